@@ -1,0 +1,329 @@
+// Generated from proto/toolplane/v1/tools.proto.
+import type { Shape } from '../shape.ts';
+
+/** Where a call comes from. Each value is at most 255 bytes. */
+export interface CallContext {
+  agent_id: string;
+  user_id: string;
+  session_key: string;
+  channel: string;
+  chat_id: string;
+  peer_kind: string;
+  group_id: string;
+  provider: string;
+  sandbox_key: string;
+  turn_id: string;
+  run_id: string;
+  /** When not empty, only these tools are allowed for this request. */
+  allow: string[];
+}
+export const callContextShape: Shape<CallContext> = {
+  name: 'CallContext',
+  fields: [
+    ['agent_id', 'string'],
+    ['user_id', 'string'],
+    ['session_key', 'string'],
+    ['channel', 'string'],
+    ['chat_id', 'string'],
+    ['peer_kind', 'string'],
+    ['group_id', 'string'],
+    ['provider', 'string'],
+    ['sandbox_key', 'string'],
+    ['turn_id', 'string'],
+    ['run_id', 'string'],
+    ['allow', 'string', 'list'],
+  ],
+};
+
+export interface CallError {
+  code: string;
+  message: string;
+  retry_after_ms?: number;
+}
+export const callErrorShape: Shape<CallError> = {
+  name: 'CallError',
+  fields: [
+    ['code', 'string'],
+    ['message', 'string'],
+    ['retry_after_ms', 'uint', 'optional'],
+  ],
+};
+
+export interface ListToolsRequest {
+  context: CallContext;
+  page_token: string;
+}
+export const listToolsRequestShape: Shape<ListToolsRequest> = {
+  name: 'ListToolsRequest',
+  fields: [
+    ['context', () => callContextShape],
+    ['page_token', 'string'],
+  ],
+};
+
+export interface ListedTool {
+  name: string;
+  description: string;
+  /** JSON Schema of the arguments. */
+  parameters: Record<string, unknown>;
+  capability: string;
+  groups: string[];
+}
+export const listedToolShape: Shape<ListedTool> = {
+  name: 'ListedTool',
+  fields: [
+    ['name', 'string'],
+    ['description', 'string'],
+    ['parameters', 'object'],
+    ['capability', 'string'],
+    ['groups', 'string', 'list'],
+  ],
+};
+
+export interface ToolList {
+  tools: ListedTool[];
+  /** Empty on the last page. */
+  next_page_token: string;
+}
+export const toolListShape: Shape<ToolList> = {
+  name: 'ToolList',
+  fields: [
+    ['tools', () => listedToolShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface CallRequest {
+  tool: string;
+  /** An object, or a string that holds one as JSON. */
+  args: unknown;
+  context: CallContext;
+  /** Unique in the tenant. Sending it again gives the first call's outcome. */
+  call_id: string;
+  wait_ms?: number;
+}
+export const callRequestShape: Shape<CallRequest> = {
+  name: 'CallRequest',
+  fields: [
+    ['tool', 'string'],
+    ['args', 'json'],
+    ['context', () => callContextShape],
+    ['call_id', 'string'],
+    ['wait_ms', 'uint', 'optional'],
+  ],
+};
+
+export interface Media {
+  /** Relative to the caller's workspace. */
+  path: string;
+  mime_type: string;
+  size: number;
+}
+export const mediaShape: Shape<Media> = {
+  name: 'Media',
+  fields: [
+    ['path', 'string'],
+    ['mime_type', 'string'],
+    ['size', 'number'],
+  ],
+};
+
+export interface Progress {
+  message: string;
+  done?: number;
+  total?: number;
+}
+export const progressShape: Shape<Progress> = {
+  name: 'Progress',
+  fields: [
+    ['message', 'string'],
+    ['done', 'number', 'optional'],
+    ['total', 'number', 'optional'],
+  ],
+};
+
+export interface Approval {
+  reason: string;
+  expires_at: string;
+}
+export const approvalShape: Shape<Approval> = {
+  name: 'Approval',
+  fields: [
+    ['reason', 'string'],
+    ['expires_at', 'string'],
+  ],
+};
+
+export interface CallResult {
+  call_id: string;
+  /** finished, running, awaiting_approval or not_started. */
+  state: string;
+  /** What happened and what to try next, written for the model. */
+  for_llm: string;
+  for_user: string;
+  is_error: boolean;
+  silent: boolean;
+  async: boolean;
+  structured?: unknown;
+  media: Media[];
+  progress?: Progress;
+  approval?: Approval;
+  /** How many secrets were replaced by [REDACTED]. */
+  redactions: number;
+  truncated: boolean;
+  /** Whether an earlier request started this call. */
+  replayed: boolean;
+  error?: CallError;
+}
+export const callResultShape: Shape<CallResult> = {
+  name: 'CallResult',
+  fields: [
+    ['call_id', 'string'],
+    ['state', 'string'],
+    ['for_llm', 'string'],
+    ['for_user', 'string'],
+    ['is_error', 'bool'],
+    ['silent', 'bool'],
+    ['async', 'bool'],
+    ['structured', 'json', 'optional'],
+    ['media', () => mediaShape, 'list'],
+    ['progress', () => progressShape, 'optional'],
+    ['approval', () => approvalShape, 'optional'],
+    ['redactions', 'uint'],
+    ['truncated', 'bool'],
+    ['replayed', 'bool'],
+    ['error', () => callErrorShape, 'optional'],
+  ],
+};
+
+export interface BatchedCall {
+  tool: string;
+  args: unknown;
+  call_id: string;
+}
+export const batchedCallShape: Shape<BatchedCall> = {
+  name: 'BatchedCall',
+  fields: [
+    ['tool', 'string'],
+    ['args', 'json'],
+    ['call_id', 'string'],
+  ],
+};
+
+export interface BatchRequest {
+  calls: BatchedCall[];
+  context: CallContext;
+  wait_ms?: number;
+}
+export const batchRequestShape: Shape<BatchRequest> = {
+  name: 'BatchRequest',
+  fields: [
+    ['calls', () => batchedCallShape, 'list'],
+    ['context', () => callContextShape],
+    ['wait_ms', 'uint', 'optional'],
+  ],
+};
+
+export interface BatchResults {
+  results: CallResult[];
+}
+export const batchResultsShape: Shape<BatchResults> = {
+  name: 'BatchResults',
+  fields: [
+    ['results', () => callResultShape, 'list'],
+  ],
+};
+
+/** One step of a policy decision. */
+export interface DecisionStep {
+  step: string;
+  /** kept, removed, restored, allow, ask or deny. */
+  effect: string;
+  detail: string;
+  /** The path to the configuration that acted; empty for a built-in rule. */
+  source: string[];
+}
+export const decisionStepShape: Shape<DecisionStep> = {
+  name: 'DecisionStep',
+  fields: [
+    ['step', 'string'],
+    ['effect', 'string'],
+    ['detail', 'string'],
+    ['source', 'string', 'list'],
+  ],
+};
+
+export interface CheckResult {
+  /** allow, ask or deny. */
+  verdict: string;
+  reason: string;
+  steps: DecisionStep[];
+}
+export const checkResultShape: Shape<CheckResult> = {
+  name: 'CheckResult',
+  fields: [
+    ['verdict', 'string'],
+    ['reason', 'string'],
+    ['steps', () => decisionStepShape, 'list'],
+  ],
+};
+
+export interface CallReference {
+  call_id: string;
+  wait_ms?: number;
+}
+export const callReferenceShape: Shape<CallReference> = {
+  name: 'CallReference',
+  fields: [
+    ['call_id', 'string'],
+    ['wait_ms', 'uint', 'optional'],
+  ],
+};
+
+export const Tools = {
+  /** The tools that this caller may use, sorted by name. */
+  list: {
+    subject: 'toolplane.v1.tools.list',
+    summary: "The tools that this caller may use, sorted by name.",
+    request: listToolsRequestShape,
+    reply: toolListShape,
+  },
+  /** Judges, limits, records, runs and scrubs one call. */
+  call: {
+    subject: 'toolplane.v1.tools.call',
+    summary: "Judges, limits, records, runs and scrubs one call.",
+    request: callRequestShape,
+    reply: callResultShape,
+  },
+  /** Runs the calls of one model reply, in order. */
+  batch: {
+    subject: 'toolplane.v1.tools.batch',
+    summary: "Runs the calls of one model reply, in order.",
+    request: batchRequestShape,
+    reply: batchResultsShape,
+  },
+  /** Says what policy would do with a call. Runs, counts and records nothing. */
+  check: {
+    subject: 'toolplane.v1.tools.check',
+    summary: "Says what policy would do with a call. Runs, counts and records nothing.",
+    request: callRequestShape,
+    reply: checkResultShape,
+  },
+};
+
+export const Calls = {
+  /** A call's result, waiting for it up to wait_ms. */
+  get: {
+    subject: 'toolplane.v1.calls.get',
+    summary: "A call's result, waiting for it up to wait_ms.",
+    request: callReferenceShape,
+    reply: callResultShape,
+  },
+  /** Ends a call that is running or held. */
+  cancel: {
+    subject: 'toolplane.v1.calls.cancel',
+    summary: "Ends a call that is running or held.",
+    request: callReferenceShape,
+    reply: callResultShape,
+  },
+};

@@ -1,0 +1,5 @@
+export * from './decode.ts';
+export * from './generated/index.ts';
+export * from './result.ts';
+export * from './shape.ts';
+export * from './tool-spec.ts';

@@ -1,0 +1,74 @@
+export const ERROR_CODES = [
+  'bad_request',
+  'unauthenticated',
+  'unknown_agent',
+  'unknown_tool',
+  'not_found',
+  'invalid_arguments',
+  'denied',
+  'rate_limited',
+  'conflict',
+  'too_large',
+  'overloaded',
+  'timeout',
+  'cancelled',
+  'tool_failed',
+  'unavailable',
+  'outcome_unknown',
+] as const;
+export type ErrorCode = (typeof ERROR_CODES)[number];
+
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+  retry_after_ms?: number;
+}
+
+export interface Refusal {
+  ok: false;
+  error: Failure;
+}
+
+/** What rules, deciders and tools return: saying no is an ordinary answer, not an exception. */
+export type Result<Value> = { ok: true; value: Value } | Refusal;
+
+export const ok = <Value>(value: Value): { ok: true; value: Value } => ({ ok: true, value });
+
+export const refuse = (code: ErrorCode, message: string): Refusal => ({
+  ok: false,
+  error: { code, message },
+});
+
+/** A failure that ends a whole request or tool call. Its code and message reach the caller. */
+export class Fault extends Error {
+  override readonly name = 'Fault';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+
+  static from({ code, message, retry_after_ms }: Failure): Fault {
+    return new Fault(code, message, retry_after_ms);
+  }
+
+  get failure(): Failure {
+    const { code, message, retryAfterMs } = this;
+    return { code, message, ...(retryAfterMs !== undefined && { retry_after_ms: retryAfterMs }) };
+  }
+}
+
+export function unwrap<Value>(result: Result<Value>): Value {
+  if (!result.ok) throw Fault.from(result.error);
+  return result.value;
+}
+
+export const isFault = (error: unknown, ...codes: ErrorCode[]): error is Fault =>
+  error instanceof Fault && (codes.length === 0 || codes.includes(error.code));
+
+/** Reads the property, since `instanceof Error` fails for errors from another realm. */
+export const messageOf = (error: unknown): string =>
+  (error as Partial<Error> | undefined)?.message ?? String(error);
