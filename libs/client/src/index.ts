@@ -1,0 +1,11 @@
+export { Calls, Fault, isFault, Tools } from '#contracts';
+export type { CallResult, CheckResult, ErrorCode, ListedTool, Operation } from '#contracts';
+export type { CallOptions, Context, ToolCall } from './call.types.ts';
+export { connect, type ConnectOptions } from './connect.ts';
+export * from './formats/anthropic.format.ts';
+export type { ModelCall } from './formats/model-call.ts';
+export * from './formats/openai.format.ts';
+export type { RequestOptions } from './requester.ts';
+export type { RetryPolicy } from './retry.ts';
+export type { ToolplaneClient } from './toolplane.client.ts';
+export type { NatsLike } from './transports/nats.transport.ts';
