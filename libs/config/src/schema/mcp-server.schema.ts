@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import {
+  enabled,
+  httpUrl,
+  id,
+  secretEnv,
+  secretHeaders,
+  secretText,
+  slug,
+  spellings,
+  texts,
+} from './common.schema.ts';
+
+const grant = z.strictObject({
+  tool_allow: texts
+    .min(1, 'is empty, which could mean all tools or none. Leave it out, or remove the grant')
+    .optional()
+    .describe("Only these, by the server's own names."),
+  tool_deny: texts.default([]),
+  enabled,
+});
+export type McpGrant = z.output<typeof grant>;
+
+const oauth = z.strictObject({
+  token_url: httpUrl,
+  client_id: z.string().min(1),
+  client_secret: secretText,
+  scope: z.string().optional(),
+});
+
+export const mcpServer = z
+  .strictObject({
+    transport: z.enum(['stdio', 'sse', 'streamable-http']),
+    command: z.string().min(1).optional(),
+    args: z.array(z.string()).default([]),
+    env: secretEnv,
+    url: httpUrl.optional(),
+    headers: secretHeaders,
+    oauth: oauth.optional().describe('OAuth client credentials.'),
+    require_user_credentials: z
+      .boolean()
+      .default(false)
+      .describe("Every call needs the user's own credentials."),
+    tool_prefix: slug.optional(),
+    timeout_sec: z.int().min(1).max(3_600).default(60),
+    pin: z.boolean().default(false).describe('Holds a changed tool until the change is accepted.'),
+    agent_grants: z.record(id, grant).default({}),
+    user_grants: z.record(id, grant).default({}),
+    enabled,
+  })
+  .superRefine((server, context) => {
+    const [needed, unused] =
+      server.transport === 'stdio' ? (['command', 'url'] as const) : (['url', 'command'] as const);
+    const transport = `the ${server.transport} transport`;
+    if (server[needed] === undefined) {
+      context.addIssue({ code: 'custom', path: [needed], message: `is required for ${transport}` });
+    }
+    if (server[unused] !== undefined) {
+      context.addIssue({ code: 'custom', path: [unused], message: `is not used by ${transport}` });
+    }
+  })
+  .meta(spellings({ timeout_seconds: 'timeout_sec' }));
+export type McpServerConfig = z.output<typeof mcpServer>;
+
+export const mcp = z.strictObject({
+  search_threshold: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('Bridged tools past this number (40) are found with mcp_tool_search.'),
+});

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { variableName } from './common.schema.ts';
+
+const required = z.strictObject({
+  backend: z.enum(['landlock', 'docker', 'host']),
+  network_enabled: z.boolean(),
+  read_paths: z.array(z.string().startsWith('/', 'must be an absolute path')),
+  workspace_access: z.enum(['rw', 'ro', 'none']),
+  memory_mb: z.int().min(6),
+  max_processes: z.int().min(1),
+  max_output_bytes: z.int().min(1_024),
+  env: z.record(variableName, z.string()).describe('Plain values. Not for secrets.'),
+  image: z.string().min(1),
+  scope: z.enum(['session', 'agent', 'shared']).describe('How widely a container is reused.'),
+  cpus: z.number().positive(),
+  timeout_sec: z.int().min(1).max(3_600).describe('Docker only; see settings.exec for the rest.'),
+  read_only_root: z.boolean(),
+  tmpfs_size_mb: z.int().min(0),
+  user: z.string(),
+  setup_command: z.string().describe('Runs once in each new container.'),
+  idle_hours: z.number().positive(),
+  max_age_days: z.number().positive(),
+  prune_interval_min: z.number().positive(),
+});
+export type SandboxConfig = z.output<typeof required>;
+
+/** One level. Platform, tenant and agent merge per key. */
+export const sandbox = required.partial();
+
+export const SANDBOX_DEFAULTS: SandboxConfig = {
+  backend: 'landlock',
+  network_enabled: false,
+  read_paths: [],
+  workspace_access: 'rw',
+  memory_mb: 512,
+  max_processes: 256,
+  max_output_bytes: 1024 * 1024,
+  env: {},
+  image: 'toolplane-sandbox',
+  scope: 'session',
+  cpus: 1,
+  timeout_sec: 300,
+  read_only_root: true,
+  tmpfs_size_mb: 0,
+  user: '',
+  setup_command: '',
+  idle_hours: 24,
+  max_age_days: 7,
+  prune_interval_min: 5,
+};

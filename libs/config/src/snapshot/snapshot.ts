@@ -1,0 +1,36 @@
+import {
+  platformSchema,
+  tenantSchema,
+  type PlatformConfig,
+  type PlatformInput,
+  type TenantConfig,
+  type TenantInput,
+} from '../schema/installation.schema.ts';
+import type { KeyRecord } from './api-key.ts';
+
+/** All that governs one tenant. Secrets are masked. Never mutated, so it can key a WeakMap. */
+export interface Snapshot {
+  tenant: string;
+  revision: number;
+  platform: PlatformConfig;
+  config: TenantConfig;
+  keys: KeyRecord[];
+  naming_key: string;
+}
+
+type SnapshotParts = Partial<Omit<Snapshot, 'platform' | 'config'>> & {
+  platform?: PlatformInput;
+  config?: TenantInput;
+};
+
+/** Fills in every default. Throws on a document that the schema refuses. */
+export function makeSnapshot(parts: SnapshotParts = {}): Snapshot {
+  return {
+    tenant: parts.tenant ?? 'default',
+    revision: parts.revision ?? 1,
+    platform: platformSchema.parse(parts.platform ?? {}),
+    config: tenantSchema.parse(parts.config ?? {}),
+    keys: parts.keys ?? [],
+    naming_key: parts.naming_key ?? '',
+  };
+}
