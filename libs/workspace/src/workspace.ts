@@ -1,0 +1,323 @@
+import fs, { type Stats } from 'node:fs';
+import { lstat, mkdir, readlink, symlink, unlink } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { Readable } from 'node:stream';
+import { promisify } from 'node:util';
+
+import { anchorOf, type Disk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
+import { cannotUse, explain, ignoring, missing, outside, oversize } from './faults.ts';
+import {
+  type FolderEntry,
+  type FolderPage,
+  type PageRequest,
+  readFolderPage,
+} from './folder-page.ts';
+import { hasAllNamesUnder } from './hard-links.ts';
+import type { WorkspaceLocation } from './location.ts';
+import { OpenFile } from './open-file.ts';
+import { below, normalisePath, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
+import { type FileContent, StagedFile, type WriteOptions } from './staged-write.ts';
+import { fromAbsolute, Walk } from './walk.ts';
+
+const PATH_LENGTH_MAX = 4096;
+const LOCATION_PATTERN = /^[\w-]+(\/[\w-]+)*$/;
+const OPEN_TO_APPEND = OPEN_FILE | fs.constants.O_WRONLY | fs.constants.O_APPEND;
+const appendTo = promisify(fs.appendFile);
+
+export interface FileInfo {
+  /** Relative to the workspace, with links resolved. */
+  path: string;
+  kind: 'file' | 'folder';
+  size: number;
+  modifiedAt: Date;
+}
+
+/**
+ * The files of one tenant, agent and user. Every method takes paths as an agent wrote them, and
+ * throws a `tool_failed` Fault for one that is missing, leads outside or is not a regular file.
+ */
+export class Workspace {
+  readonly root: string;
+  /** Seen as `team/`. */
+  readonly teamRoot?: string;
+  /** Seen as `.skills/`, and only to be read. */
+  readonly skillsRoot: string;
+  private readonly disk: Disk;
+
+  constructor(
+    private readonly volumeRoot: string,
+    readonly location: WorkspaceLocation,
+  ) {
+    const { folder, team_folder } = location;
+    if (!LOCATION_PATTERN.test(folder) || !LOCATION_PATTERN.test(team_folder || folder)) {
+      throw new Error('A workspace location must come from locateWorkspace.');
+    }
+    const volume = volumeAt(volumeRoot);
+    this.disk = volume.disk;
+    this.root = `${volume.root}/${folder}`;
+    this.skillsRoot = `${this.root}.skills`;
+    if (team_folder) this.teamRoot = `${volume.root}/${team_folder}`;
+  }
+
+  /** Makes the roots, and the links by which a process finds `team/` and `.skills/`. */
+  async ensure(): Promise<void> {
+    await this.makeRoots();
+    await mkdir(this.skillsRoot, { recursive: true });
+    await this.linkRoot(TEAM_FOLDER, this.teamRoot);
+    const hasSkills = (await fs.promises.readdir(this.skillsRoot)).length > 0;
+    await this.linkRoot(SKILLS_FOLDER, hasSkills ? this.skillsRoot : undefined);
+  }
+
+  /** The path's one spelling relative to the workspace, without a look at the disk. */
+  relative(path: string): string {
+    if (path.includes('\0')) throw cannotUse(JSON.stringify(path), 'it holds a NUL character');
+    if (path.length > PATH_LENGTH_MAX) {
+      throw cannotUse('that path', `it is longer than ${PATH_LENGTH_MAX} characters`);
+    }
+    const inside = path.startsWith('/') ? this.fromHostPath(posix.normalize(path)) : path;
+    if (inside === undefined) throw outside(path);
+    const normal = normalisePath(inside);
+    if (below('..', normal) !== undefined) throw outside(path);
+    return normal;
+  }
+
+  /** Where the path leads once links are resolved, whether or not a file is there yet. */
+  resolve(path: string): Promise<string> {
+    return this.walk(path, async (walk) => {
+      await inspect(walk);
+      return walk.resolved;
+    });
+  }
+
+  /** The same for every spelling of a file, in every workspace and process that sees it. */
+  async lockKey(path: string): Promise<string> {
+    const resolved = await this.resolve(path);
+    const { folder, team_folder } = this.location;
+    const isShared = team_folder !== '' && below(TEAM_FOLDER, resolved) !== undefined;
+    // Some file systems ignore case and Unicode form.
+    return `${isShared ? team_folder : folder}/${resolved.normalize().toLowerCase()}`;
+  }
+
+  stat(path: string): Promise<FileInfo | undefined> {
+    return this.walk(path, async (walk) => {
+      const stats = await inspect(walk);
+      if (!stats) return undefined;
+      if (!stats.isDirectory()) requireFile(path, stats);
+      const kind = stats.isFile() ? 'file' : 'folder';
+      return { path: walk.resolved, kind, size: stats.size, modifiedAt: stats.mtime };
+    });
+  }
+
+  /** An existing folder to start a process in. */
+  async workingDirectory(path = '.'): Promise<{ absolute: string; relative: string }> {
+    await this.ensure();
+    return this.walk(path, async (walk) => {
+      if (!(await inspect(walk))?.isDirectory()) throw cannotUse(path, 'there is no such folder');
+      const relative = walk.resolved;
+      const inArea = walk.area === this.root ? [relative] : relative.split('/').slice(1);
+      return { absolute: posix.join(walk.area, ...inArea), relative };
+    });
+  }
+
+  /** Gives undefined when there is no such file. */
+  open(path: string): Promise<OpenFile | undefined> {
+    return this.walk(path, async (walk) => {
+      const descriptor = await walk.open(OPEN_FILE);
+      if (descriptor === undefined) return undefined;
+      try {
+        return new OpenFile(this.disk, descriptor, await this.admit(path, walk, descriptor));
+      } catch (error) {
+        await this.disk.close(descriptor);
+        throw error;
+      }
+    });
+  }
+
+  /** Read the stream to its end or destroy it: either closes the file. */
+  async openRead(path: string): Promise<{ size: number; stream: Readable }> {
+    const file = await this.open(path);
+    if (!file) throw missing(path);
+    const stream = Readable.from(file.chunks(), { objectMode: false });
+    stream.once('close', () => void file.close().catch(ignoring('EIO')));
+    return { size: file.size, stream };
+  }
+
+  /** Throws `too_large` for a file of more than `bytesMax`. */
+  async readBytes(path: string, bytesMax: number): Promise<Buffer> {
+    const file = await this.open(path);
+    if (!file) throw missing(path);
+    try {
+      if (file.size > bytesMax) throw oversize(path, bytesMax);
+      return await file.read(0, file.size);
+    } finally {
+      await file.close();
+    }
+  }
+
+  /** Creates or replaces a file, and the folders above it. A reader sees all of it or none. */
+  async write(
+    path: string,
+    content: FileContent,
+    options: WriteOptions = {},
+  ): Promise<{ path: string; size: number }> {
+    const { around = (publish) => publish(), signal } = options;
+    await this.walk(path, (walk) => this.inspectToReplace(path, walk, { create: false }));
+    try {
+      await this.makeRoots();
+      const staged = await StagedFile.create(`${this.root}.staging`);
+      const publish = (): Promise<void> =>
+        this.walk(path, async (walk) => {
+          signal?.throwIfAborted();
+          const replaced = await this.inspectToReplace(path, walk, { create: true });
+          await staged.moveTo(walk.target, replaced);
+        });
+      try {
+        await staged.fill(path, content, options);
+        await around(publish);
+      } finally {
+        await staged.discard();
+      }
+      return { path: this.relative(path), size: staged.size };
+    } catch (error) {
+      throw explain(error, path);
+    }
+  }
+
+  /** Adds to an existing file where it lies, for files too large to write anew. */
+  appendInPlace(path: string, bytes: Uint8Array): Promise<void> {
+    return this.walk(path, async (walk) => {
+      await this.inspectToReplace(path, walk, { create: false });
+      const descriptor = await walk.open(OPEN_TO_APPEND);
+      if (descriptor === undefined) throw missing(path);
+      try {
+        this.requireWritable(path, walk);
+        await this.admit(path, walk, descriptor);
+        await appendTo(descriptor, bytes);
+      } finally {
+        await this.disk.close(descriptor);
+      }
+    });
+  }
+
+  async copyTo(
+    other: Workspace,
+    path: string,
+    { as = this.relative(path), ...options }: WriteOptions & { as?: string } = {},
+  ): Promise<{ path: string; size: number }> {
+    const { stream } = await this.openRead(path);
+    try {
+      return await other.write(as, stream, options);
+    } finally {
+      stream.destroy();
+    }
+  }
+
+  /** Removes a file, or a link itself. Says whether there was one. */
+  remove(path: string): Promise<boolean> {
+    return this.walk(path, async (walk) => {
+      if (!(await walk.advance())) return false;
+      this.requireWritable(path, walk);
+      const removed = await unlink(walk.target).then(() => true, ignoring('ENOENT'));
+      return removed ?? false;
+    });
+  }
+
+  /** Gives undefined when there is no such folder. */
+  list(path: string, request: PageRequest): Promise<FolderPage | undefined> {
+    return this.walk(path, async (walk) => {
+      const descriptor = await walk.open(OPEN_FOLDER);
+      try {
+        const { resolved } = walk;
+        const overlay = [...(request.overlay ?? []), ...(await this.rootsSeenIn(resolved))];
+        const isRoot = resolved === '.' || (resolved === TEAM_FOLDER && this.teamRoot);
+        if (descriptor === undefined && !isRoot && overlay.length === 0) return undefined;
+        const anchor = descriptor === undefined ? undefined : anchorOf(descriptor, walk.target);
+        return await readFolderPage(anchor, { ...request, overlay });
+      } finally {
+        if (descriptor !== undefined) await this.disk.close(descriptor);
+      }
+    });
+  }
+
+  private async walk<Value>(path: string, use: (walk: Walk) => Promise<Value>): Promise<Value> {
+    const walk = new Walk(this, this.disk, this.relative(path));
+    try {
+      return await use(walk);
+    } catch (error) {
+      throw explain(error, path);
+    } finally {
+      await walk.close();
+    }
+  }
+
+  /** The volume may be known by a name with a link in it, such as /tmp on macOS. */
+  private fromHostPath(path: string): string | undefined {
+    const inVolume = below(posix.resolve(this.volumeRoot), path);
+    return fromAbsolute(this, inVolume ? `${volumeAt(this.volumeRoot).root}/${inVolume}` : path);
+  }
+
+  private async admit(path: string, walk: Walk, descriptor: number): Promise<Stats> {
+    const stats = await this.disk.stat(descriptor);
+    requireFile(path, stats);
+    if (stats.nlink > 1 && !(await hasAllNamesUnder(walk.area, descriptor))) {
+      throw cannotUse(path, 'it has hard links that may lie outside the workspace. Use a copy');
+    }
+    return stats;
+  }
+
+  private async inspectToReplace(
+    path: string,
+    walk: Walk,
+    { create }: { create: boolean },
+  ): Promise<Stats | undefined> {
+    if (path.endsWith('/')) throw cannotUse(path, 'it names a folder. Name a file');
+    const stats = await inspect(walk, create);
+    this.requireWritable(path, walk);
+    if (stats) requireFile(path, stats);
+    return stats;
+  }
+
+  private requireWritable(path: string, walk: Walk): void {
+    if (walk.area === this.skillsRoot) {
+      throw cannotUse(path, "a skill's files can be read but not changed. Work on a copy");
+    }
+  }
+
+  private async makeRoots(): Promise<void> {
+    await mkdir(this.root, { recursive: true });
+    if (this.teamRoot) await mkdir(this.teamRoot, { recursive: true });
+  }
+
+  /** Also removes a link that an earlier team left. An agent's own entry of that name stays. */
+  private async linkRoot(name: string, target: string | undefined): Promise<void> {
+    const path = `${this.root}/${name}`;
+    const current = await readlink(path).catch(ignoring('ENOENT', 'EINVAL'));
+    if (current === target) return;
+    const isOurs = current !== undefined && below(volumeAt(this.volumeRoot).root, current);
+    if (isOurs) await unlink(path).catch(ignoring('ENOENT'));
+    if (target) await symlink(target, path).catch(ignoring('EEXIST'));
+  }
+
+  private async rootsSeenIn(folder: string): Promise<FolderEntry[]> {
+    if (folder !== '.') return [];
+    const skills = await fs.promises.readdir(this.skillsRoot).catch(ignoring('ENOENT'));
+    const names = [this.teamRoot && TEAM_FOLDER, skills?.length && SKILLS_FOLDER];
+    return names.flatMap((name) => (name ? [{ name, kind: 'folder', size: 0 }] : []));
+  }
+}
+
+/** Walks to what the path leads to and describes it, without opening it. */
+async function inspect(walk: Walk, create = false): Promise<Stats | undefined> {
+  while (await walk.advance({ create })) {
+    const stats = await lstat(walk.target).catch(ignoring('ENOENT'));
+    if (!stats) return walk.absent();
+    if (!stats.isSymbolicLink() || !(await walk.follow())) return stats;
+  }
+  if (create) throw cannotUse(walk.resolved, 'a folder above it was removed during the call');
+  return undefined;
+}
+
+function requireFile(path: string, stats: Stats): void {
+  if (stats.isDirectory()) throw cannotUse(path, 'it is a folder. Name a file, or try list_files');
+  if (!stats.isFile()) throw cannotUse(path, 'it is a device, socket or pipe, not a regular file');
+}
