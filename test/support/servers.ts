@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { type LocalNats, startNats, startPostgres } from '#local-servers';
+
+interface Restart {
+  /** Runs while the server is down. */
+  meanwhile?: () => unknown;
+}
+
+export interface Servers {
+  /** Logs in as the database's owner, as the product does. */
+  databaseUrl: string;
+  superuserUrl: string;
+  nats: Pick<LocalNats, 'url' | 'port' | 'service' | 'client'>;
+  /** A temporary folder that tests may add to. `stop` removes it. */
+  folder: string;
+  /** Both come back on the same port, with the same passwords. `wipe` loses JetStream's disk. */
+  restartNats(options?: Restart & { wipe?: boolean }): Promise<void>;
+  restartPostgres(options?: Restart): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Starts a real NATS server and a real Postgres that belong to the caller alone. */
+export async function startServers(): Promise<Servers> {
+  const folder = await fs.realpath(await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-test-')));
+  const natsOptions = { folder, secret: randomBytes(32) };
+  const postgresOptions = { folder, disposable: true };
+  let startingNats = startNats(natsOptions);
+  let startingPostgres = startPostgres(postgresOptions);
+
+  async function stop() {
+    const both = [startingNats, startingPostgres];
+    await Promise.allSettled(both.map(async (starting) => (await starting).stop()));
+    await fs.rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  const [nats, postgres] = await Promise.all([startingNats, startingPostgres]).catch(
+    async (error: unknown) => {
+      await stop();
+      throw error;
+    },
+  );
+  return {
+    databaseUrl: postgres.url,
+    superuserUrl: postgres.superuserUrl,
+    nats: { url: nats.url, port: nats.port, service: nats.service, client: nats.client },
+    folder,
+    async restartNats({ wipe = false, meanwhile } = {}) {
+      await (await startingNats).stop();
+      if (wipe) await fs.rm(path.join(folder, 'nats'), { recursive: true });
+      await meanwhile?.();
+      startingNats = startNats({ ...natsOptions, port: nats.port });
+      await startingNats;
+    },
+    async restartPostgres({ meanwhile } = {}) {
+      await (await startingPostgres).stop();
+      await meanwhile?.();
+      startingPostgres = startPostgres({ ...postgresOptions, port: postgres.port });
+      await startingPostgres;
+    },
+    stop,
+  };
+}
