@@ -1,0 +1,72 @@
+import { wordSet } from '../text.ts';
+
+/**
+ * How much a name promises about its value. A `password` may be any word, a `token` is not a plain
+ * word, and a `hint` (such as `key`) holds a secret only if the value looks generated.
+ */
+export type NameKind = 'password' | 'token' | 'hint' | 'authorization' | 'cookie' | 'plain';
+
+export const SECRET_STEM =
+  /pass|pw|secret|token|key|auth|cred|cookie|sig|session|bearer|salt|_pat|psk/i;
+
+const NAME_LENGTH_MAX = 128;
+const CACHE_SIZE_MAX = 4_096;
+
+const PASSWORD =
+  /(?:password|passwd|passphrase|passcode|secret)$|^(?:pass|pwd|pw|psk)$|^(?:db|pg|ssh|store|key|require|smtp|user|admin|root)(?:pass|pwd)$|^masterauth$/;
+const TOKEN =
+  /token$|(?:api|access|secret|private|auth|app|license|master)key$|^(?:bearer|credentials?|creds)$/;
+const HINT = wordSet(`key keys auth sig signature salt pat session sessionid jsessionid phpsessid
+  secrets passwords tokens apikeys`);
+const SECRET_KEY_QUALIFIERS =
+  wordSet(`api access secret private priv signing encryption encrypt crypto
+  master license licence account auth client app application admin service subscription shared
+  preshared hmac jwt aes deploy consumer webhook root ssh tls`);
+const HARMLESS_QUALIFIERS =
+  wordSet(`page next prev previous continuation pagination cursor sync resume
+  cancel cancellation idempotency public pub publishable site cache primary foreign sort partition
+  range row object routing sandbox host bos eos pad unk sep cls mask start end stop max min num total
+  has is use no show hide require requires need needs allow first second last single multi render`);
+const FILLER_SUFFIXES = wordSet(`base value val data string str text plain raw b64 base64 hex pem
+  prod production dev development staging test live old new`);
+const DESCRIPTIVE_SUFFIXES = wordSet(`id ids name names file path dir url uri endpoint type kind ref
+  arn hash digest sha fingerprint length size count field header prefix pattern regex re chars version
+  method algorithm alg format label message error env var at time`);
+
+const cache = new Map<string, NameKind>();
+
+export function classifyName(name: string): NameKind {
+  if (name.length > NAME_LENGTH_MAX || !SECRET_STEM.test(name)) return 'plain';
+  let kind = cache.get(name);
+  if (kind === undefined) {
+    if (cache.size >= CACHE_SIZE_MAX) cache.clear();
+    kind = classifyWords(wordsOf(name), name === name.toUpperCase());
+    // A slice would keep the whole text that it came from alive.
+    cache.set(Buffer.from(name).toString(), kind);
+  }
+  return kind;
+}
+
+export function wordsOf(name: string): string[] {
+  const words = name.match(/[Bb](?:ase)?64|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];
+  return words.map((word) => word.toLowerCase());
+}
+
+function classifyWords(words: string[], isUpperCase: boolean): NameKind {
+  const end = words.findLastIndex((word) => !FILLER_SUFFIXES.has(word));
+  const last = words[end] ?? '';
+  const qualifier = words[end - 1] ?? '';
+  if (last === 'authorization') return 'authorization';
+  if (last === 'cookie' && ['', 'set', 'http', 'headers'].includes(qualifier)) return 'cookie';
+  if (HARMLESS_QUALIFIERS.has(qualifier) || DESCRIPTIVE_SUFFIXES.has(last)) return 'plain';
+  if (last === 'key') {
+    if (qualifier === 'session' && !isUpperCase) return 'plain';
+    return SECRET_KEY_QUALIFIERS.has(qualifier) ? 'token' : 'hint';
+  }
+  if (last === 'pass' && qualifier === 'proxy' && !isUpperCase) return 'plain';
+  if (PASSWORD.test(last)) return 'password';
+  if (TOKEN.test(last)) return 'token';
+  if (HINT.has(last) || last === 'cookie') return 'hint';
+  const mentionsSecret = /password|secret(?!ar)|token(?!i)|apikey/.test(words.join(''));
+  return mentionsSecret ? 'hint' : 'plain';
+}

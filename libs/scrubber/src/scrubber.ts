@@ -1,0 +1,84 @@
+import { scrubJson } from './json.walker.ts';
+import { findAssignedSecrets } from './named/assignment.detector.ts';
+import { findPasswordsInPlace } from './named/password-place.detector.ts';
+import { isSecretField } from './named/secret-value.rule.ts';
+import { ValueMatcher } from './registered/value.matcher.ts';
+import { findArmouredKeys } from './shapes/armoured-key.detector.ts';
+import { findShapedSecrets } from './shapes/long-run.detector.ts';
+import {
+  isInsideMarker,
+  mergeSpans,
+  redactSpans,
+  type Span,
+  spansBeforeRedaction,
+} from './span.ts';
+
+const PASS_COUNT_MAX = 8;
+const SECRET_TEXT_LENGTH_MIN = 6;
+
+/** Replaces credentials with `[REDACTED]`. Immutable, so one instance serves concurrent calls. */
+export class Scrubber {
+  #matchers: readonly ValueMatcher[];
+
+  /** `values` are known secrets, caught whatever they look like. */
+  constructor(values: readonly string[] = []) {
+    this.#matchers = values.length === 0 ? [] : [new ValueMatcher(values)];
+  }
+
+  /** A scrubber that also knows `values`. Only the new values are indexed. */
+  with(values: readonly string[]): Scrubber {
+    if (values.length === 0) return this;
+    const extended = new Scrubber(values);
+    extended.#matchers = [...this.#matchers, ...extended.#matchers];
+    return extended;
+  }
+
+  text(text: string): { text: string; redactions: number } {
+    const spans = this.findSecrets(text);
+    if (spans.length === 0) return { text, redactions: 0 };
+    return { text: redactSpans(text, spans), redactions: spans.length };
+  }
+
+  /** Scrubs every string and key, and the values of secret-named keys. Clean parts are shared. */
+  json<T>(value: T): { value: T; redactions: number } {
+    const scrubbed = scrubJson(value, this);
+    return { value: scrubbed.value as T, redactions: scrubbed.redactions };
+  }
+
+  /** The spans that `text` would replace, in order and apart from each other. */
+  findSecrets(text: string): Span[] {
+    let spans = this.#scan(text);
+    // A replacement changes its neighbours' context. Looking again makes scrubbing idempotent.
+    for (let pass = 1; spans.length > 0 && pass < PASS_COUNT_MAX; pass++) {
+      const uncovered = this.#scan(redactSpans(text, spans));
+      if (uncovered.length === 0) break;
+      spans = mergeSpans([...spans, ...spansBeforeRedaction(uncovered, spans)]);
+    }
+    return spans;
+  }
+
+  #scan(text: string): Span[] {
+    const found: Span[] = [];
+    if (text.length < SECRET_TEXT_LENGTH_MIN) return found;
+    findShapedSecrets(text, found);
+    findArmouredKeys(text, found);
+    findAssignedSecrets(text, found);
+    findPasswordsInPlace(text, found);
+    for (const matcher of this.#matchers) matcher.find(text, found);
+    if (found.length === 0) return found;
+    return mergeSpans(found.filter((span) => !isInsideMarker(text, span)));
+  }
+}
+
+const plainScrubber = new Scrubber();
+
+/** The secrets that can be recognised without knowing any value. */
+export function findSecrets(text: string): Span[] {
+  return plainScrubber.findSecrets(text);
+}
+
+/** Whether a setting holds a credential, by its name or by its content. */
+export function looksLikeCredential(key: string, value: unknown): boolean {
+  if (typeof value === 'string') return isSecretField(key, value) || findSecrets(value).length > 0;
+  return plainScrubber.json({ [key]: value }).redactions > 0;
+}

@@ -1,0 +1,62 @@
+import type { Span } from '../span.ts';
+import { Alphabet, anyOf, lineBefore, matchFrom, textBefore } from '../text.ts';
+import { WORD_START } from './vendor-key.detector.ts';
+
+export const HEX_LENGTH_MIN = 64;
+const CONTEXT_LENGTH_MAX = 160;
+
+const HEX = new Alphabet(/[\da-fA-F]/);
+const STARTS_WORD = new RegExp(`${WORD_START.source}|(?<=0x)`, 'y');
+const DIGEST_WORD = new RegExp(
+  anyOf([
+    /sha-?\d|sha(?:sums?)?(?![a-z])|shake|blake|keccak|md5|hash|digest|sums?\b|integrity/,
+    /fingerprint|thumbprint|etag|commit|revision|\b(?:rev|oid|tree|parent|blobs?|objects?)\b/,
+    /\b(?:id|txid|tx|image|layer|container|sandbox|endpoint|network)s?(?:_?id)?\W{1,6}$|_id\W{1,6}$/,
+    /overlay2|docker[/-]|containerd|\bzh:|cache/,
+  ]).source,
+  'i',
+);
+const SECRET_WORD = /(?:secret|key|token|password|seed)\W{1,6}$/i;
+const ONLY_PUNCTUATION = /^[^A-Za-z]*(?:\b[br]["'])?$/;
+const HEADING_END = /[:[({=,\\]\s*$/;
+// What `sha256sum` prints, Debian's "digest size name", and a file that is named by its digest.
+const FILE_NAME_AFTER = / [ *]\S| +\d+ \S|[ \t][\w./-]{1,200}\.[a-z]\w{0,7}(?:\r?\n|$)|\.[a-z]{2}/y;
+const DIGEST_WORD_AFTER = /["']?,? {1,4}(?:[(#]|\/\/|is the) ?(?:sha|digest|hash|checksum)/iy;
+
+/** Finds long hexadecimal strings, apart from those that their context marks as digests. */
+export function findLongHex(
+  text: string,
+  run: Span,
+  seen: { digestEnd: number },
+  found: Span[],
+): void {
+  for (let position = run.start; position + HEX_LENGTH_MIN <= run.end;) {
+    const hex = { start: position, end: HEX.runEnd(text, position) };
+    position = hex.end + 1;
+    if (hex.end - hex.start < HEX_LENGTH_MIN || !standsAlone(text, hex)) continue;
+    if (isDigest(text, hex, seen.digestEnd)) seen.digestEnd = hex.end;
+    else found.push(hex);
+  }
+}
+
+function standsAlone(text: string, { start, end }: Span): boolean {
+  if (!matchFrom(STARTS_WORD, text, start) || /[A-Za-z]/.test(text.charAt(end))) return false;
+  const digits = text.slice(start, end);
+  // Decimal numbers, and masks or padding such as ffff0000, are not keys.
+  return /[a-f]/i.test(digits) && /[^0f]/i.test(digits) && !digits.startsWith('AAAA');
+}
+
+function isDigest(text: string, { start, end }: Span, previousDigestEnd: number): boolean {
+  const line = lineBefore(text, start, CONTEXT_LENGTH_MAX);
+  if (SECRET_WORD.test(line)) return /(?:cache|public|pub)[ _-]?key\W+$/i.test(line);
+  if (DIGEST_WORD.test(line) || matchFrom(DIGEST_WORD_AFTER, text, end)) return true;
+  if (/(?:^|\/|\\n|^\W*\d*\W*)$/.test(line) && matchFrom(FILE_NAME_AFTER, text, end)) return true;
+  if (!ONLY_PUNCTUATION.test(line)) return false;
+  // Alone on its line: an item of a list, which the line above introduces or continues.
+  const gapLength = start - previousDigestEnd;
+  if (gapLength < CONTEXT_LENGTH_MAX && /^["',]+\s+\W*$/.test(textBefore(text, start, gapLength))) {
+    return true;
+  }
+  const above = lineBefore(text, Math.max(0, start - line.length - 1), CONTEXT_LENGTH_MAX);
+  return HEADING_END.test(above) && DIGEST_WORD.test(above);
+}
