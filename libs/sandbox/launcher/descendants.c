@@ -1,0 +1,125 @@
+/* Finds the command's processes in /proc, to measure them or to signal them. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+#define PID_LIMIT (1 << 22)
+#define ANCESTOR_COUNT_MAX 4096
+#define THREADS_PER_PROCESS 16
+/* Process ids are reused, so what we know about strangers goes stale. */
+#define SCANS_BEFORE_FORGETTING 20
+
+struct process {
+  pid_t pid, parent;
+  long threads, resident_kb;
+};
+
+struct totals {
+  long processes, threads, memory_kb;
+};
+
+/* One bit for each process known not to be ours, which spares reading it on every scan. */
+static unsigned char strangers[PID_LIMIT / 8];
+
+static bool is_stranger(pid_t pid) { return pid <= 1 || strangers[pid / 8] & 1 << pid % 8; }
+
+static bool read_entry(pid_t pid, const char *name, char *text, size_t size) {
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+  int fd = open(path, O_RDONLY);
+  if (fd < 0) return false;
+  ssize_t count = read(fd, text, size - 1);
+  close(fd);
+  if (count > 0) text[count] = '\0';
+  return count > 0;
+}
+
+static bool read_process(pid_t pid, struct process *process) {
+  char text[1024];
+  if (!read_entry(pid, "stat", text, sizeof text)) return false;
+  /* The name, in parentheses, may hold anything. After it come fields 3 and up of proc(5). */
+  const char *fields = strrchr(text, ')');
+  const char *format = ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+                       "%ld %*s %*s %*s %ld";
+  long pages;
+  if (!fields || sscanf(fields, format, &process->parent, &process->threads, &pages) != 3)
+    return false;
+  process->pid = pid;
+  process->resident_kb = pages * (getpagesize() / 1024);
+  return true;
+}
+
+static bool is_ours(const struct process *process) {
+  pid_t supervisor = getpid();
+  struct process ancestor = *process;
+  for (int count = 0; count < ANCESTOR_COUNT_MAX; count++) {
+    if (ancestor.parent == supervisor) return true;
+    if (is_stranger(ancestor.parent)) {
+      strangers[process->pid / 8] |= 1 << process->pid % 8;
+      return false;
+    }
+    /* An ancestor has just ended. The next scan will find where its children went. */
+    if (!read_process(ancestor.parent, &ancestor)) return false;
+  }
+  return false;
+}
+
+static void visit_descendants(void (*visit)(const struct process *, void *), void *context) {
+  DIR *listing = opendir("/proc");
+  if (!listing) return;
+  for (struct dirent *entry; (entry = readdir(listing));) {
+    struct process process;
+    pid_t pid = atoi(entry->d_name);
+    if (is_stranger(pid) || !read_process(pid, &process)) continue;
+    if (is_ours(&process)) visit(&process, context);
+  }
+  closedir(listing);
+}
+
+static void add_resident(const struct process *process, void *context) {
+  struct totals *totals = context;
+  totals->processes += 1;
+  totals->threads += process->threads;
+  totals->memory_kb += process->resident_kb;
+}
+
+/* Slower, but it leaves out mapped files, and counts once what forked processes share. */
+static void add_proportional(const struct process *process, void *context) {
+  struct totals *totals = context;
+  char text[2048];
+  long anonymous_kb, shared_kb;
+  bool readable = read_entry(process->pid, "smaps_rollup", text, sizeof text);
+  const char *lines = readable ? strstr(text, "Pss_Anon:") : NULL;
+  const char *format = "Pss_Anon: %ld kB Pss_File: %*s kB Pss_Shmem: %ld";
+  bool parsed = lines && sscanf(lines, format, &anonymous_kb, &shared_kb) == 2;
+  totals->memory_kb += parsed ? anonymous_kb + shared_kb : process->resident_kb;
+}
+
+enum excess measure_descendants(const struct options *options) {
+  static unsigned scans;
+  if (++scans % SCANS_BEFORE_FORGETTING == 0) memset(strangers, 0, sizeof strangers);
+
+  struct totals rough = {0}, exact = {0};
+  visit_descendants(add_resident, &rough);
+  long count_max = options->processes_max, memory_kb_max = options->memory_mb_max * 1024;
+  if (count_max && (rough.processes > count_max || rough.threads > count_max * THREADS_PER_PROCESS))
+    return EXCESS_PROCESSES;
+  if (!memory_kb_max || rough.memory_kb <= memory_kb_max) return EXCESS_NONE;
+  visit_descendants(add_proportional, &exact);
+  return exact.memory_kb > memory_kb_max ? EXCESS_MEMORY : EXCESS_NONE;
+}
+
+static void send_signal(const struct process *process, void *signal_number) {
+  kill(process->pid, *(int *)signal_number);
+}
+
+void signal_descendants(int signal_number) {
+  memset(strangers, 0, sizeof strangers);
+  visit_descendants(send_signal, &signal_number);
+}

@@ -1,0 +1,87 @@
+/*
+ * The launcher runs one command in confinement and stays outside as its supervisor.
+ *
+ * Descriptor 3 is a socket to the service. When the service closes it, or dies, the command ends.
+ * The launcher writes one line to it for each thing that the service cannot see for itself:
+ *
+ *   error TEXT   the confinement could not be set up, and nothing was run
+ *   network      the command asked for a network socket and was refused
+ *   memory       the command was ended for using too much memory
+ *   processes    the command was ended for starting too many processes
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define CONTROL_FD 3
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* The Landlock versions that brought what we use. */
+#define ABI_REFER 2
+#define ABI_TRUNCATE 3
+#define ABI_SCOPES 6
+#define ABI_UNIX_PATHS 9
+
+struct paths {
+  const char **items;
+  size_t count;
+};
+
+struct options {
+  struct paths readable;
+  struct paths writable; /* Real paths, with no link in them. */
+  struct paths devices;
+  const char *directory;
+  const char *scratch; /* Removed when the command has ended. */
+  bool network;
+  bool unconfined;
+  bool probe;
+  long abi_max;
+  long processes_max; /* 0 is no limit, here and below. */
+  long memory_mb_max;
+  char **command;
+};
+
+struct child {
+  pid_t pid;
+  int output_fds[2]; /* Its standard output and standard error. */
+  int listener_fd;   /* Where seccomp asks about its system calls, or -1. */
+};
+
+enum excess { EXCESS_NONE, EXCESS_PROCESSES, EXCESS_MEMORY };
+
+/* options.c */
+struct options parse_options(int count, char **words);
+
+/* report.c */
+void report(const char *line);
+_Noreturn void fail(const char *attempt);
+
+/* child.c */
+struct child start_child(const struct options *options);
+
+/* landlock.c */
+int landlock_abi(const struct options *options);
+void restrict_files(const struct options *options);
+
+/* seccomp.c */
+int restrict_system_calls(const struct options *options);
+
+/* broker.c */
+void answer_system_call(int listener_fd, const struct options *options);
+
+/* metadata.c */
+struct seccomp_notif;
+int change_metadata(const struct seccomp_notif *call, const struct paths *writable);
+
+/* descendants.c */
+enum excess measure_descendants(const struct options *options);
+void signal_descendants(int signal_number);
+
+/* supervisor.c */
+int supervise(struct child *child, const struct options *options);
+
+/* scratch.c */
+void remove_scratch(const char *path);

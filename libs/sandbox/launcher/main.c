@@ -1,0 +1,45 @@
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+/* The supervisor gives them up too, since it changes files on the command's behalf. */
+static void drop_privileges(void) {
+  struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+  struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) fail("forbid new privileges");
+  if (syscall(SYS_capset, &header, none) != 0) fail("drop capabilities");
+}
+
+/* Prints the Landlock version, and whether seccomp lets a supervisor answer system calls. */
+static int probe(const struct options *options) {
+  int abi = landlock_abi(options);
+  bool brokered = restrict_system_calls(options) >= 0;
+  printf("{\"abi\":%d,\"brokered\":%s}\n", abi, brokered ? "true" : "false");
+  return 0;
+}
+
+int main(int count, char **words) {
+  struct options options = parse_options(count, words);
+  if (!options.unconfined) drop_privileges();
+  if (options.probe) return probe(&options);
+
+  if (fcntl(CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0) fail("find the control socket");
+  /* Orphans come to us, so no process can leave the tree by losing its parent. */
+  if (prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0) fail("become a subreaper");
+
+  /* No signal may end the supervisor before it has cleaned up. It reads them from a descriptor. */
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, NULL);
+
+  struct child child = start_child(&options);
+  int exit_code = supervise(&child, &options);
+  if (options.scratch) remove_scratch(options.scratch);
+  return exit_code;
+}

@@ -1,0 +1,120 @@
+/*
+ * Landlock does not guard a file's mode, owner or times. So the supervisor makes these changes for
+ * the command: it opens the file once, checks where that file really is, and changes that file.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/seccomp.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "launcher.h"
+
+#define PROC_PATH_MAX 64
+
+/* Every variant of the three calls, in the form of its most general one. */
+struct change {
+  enum { MODE, OWNER, TIMES } kind;
+  int directory_fd;
+  uint64_t path_address; /* 0 if the descriptor is itself the file. */
+  int flags;
+  const __u64 *values;
+};
+
+static struct change decode(const struct seccomp_data *call) {
+  const __u64 *args = call->args;
+  switch (call->nr) {
+#ifdef SYS_chmod
+    case SYS_chmod: return (struct change){MODE, AT_FDCWD, args[0], 0, args + 1};
+    case SYS_chown: return (struct change){OWNER, AT_FDCWD, args[0], 0, args + 1};
+    case SYS_lchown: return (struct change){OWNER, AT_FDCWD, args[0], AT_SYMLINK_NOFOLLOW, args + 1};
+#endif
+    case SYS_fchmod: return (struct change){MODE, args[0], 0, 0, args + 1};
+    case SYS_fchmodat: return (struct change){MODE, args[0], args[1], 0, args + 2};
+    case SYS_fchown: return (struct change){OWNER, args[0], 0, 0, args + 1};
+    case SYS_fchownat: return (struct change){OWNER, args[0], args[1], args[4], args + 2};
+    default: return (struct change){TIMES, args[0], args[1], args[3], args + 2};
+  }
+}
+
+static ssize_t read_memory(pid_t pid, uint64_t address, void *buffer, size_t size) {
+  char path[PROC_PATH_MAX];
+  snprintf(path, sizeof path, "/proc/%d/mem", pid);
+  int fd = open(path, O_RDONLY);
+  if (fd < 0) return -1;
+  ssize_t count = pread(fd, buffer, size, address);
+  close(fd);
+  return count;
+}
+
+static int open_descriptor_of(pid_t pid, int fd) {
+  char path[PROC_PATH_MAX];
+  if (fd == AT_FDCWD) snprintf(path, sizeof path, "/proc/%d/cwd", pid);
+  else snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
+  return open(path, O_PATH);
+}
+
+static int open_target(pid_t pid, const struct change *change) {
+  if (!change->path_address) return open_descriptor_of(pid, change->directory_fd);
+
+  char path[PATH_MAX];
+  ssize_t count = read_memory(pid, change->path_address, path, sizeof path);
+  errno = EPERM;
+  if (count <= 0 || !memchr(path, '\0', count)) return -1;
+  if (!path[0] && (change->flags & AT_EMPTY_PATH))
+    return open_descriptor_of(pid, change->directory_fd);
+
+  /* The C library names descriptors this way, and here "self" would be the supervisor. */
+  int named_fd, length = 0;
+  if (sscanf(path, "/proc/self/fd/%d%n", &named_fd, &length) == 1 && !path[length])
+    return open_descriptor_of(pid, named_fd);
+
+  int base_fd = open_descriptor_of(pid, path[0] == '/' ? AT_FDCWD : change->directory_fd);
+  if (base_fd < 0) return -1;
+  int fd = openat(base_fd, path, O_PATH | (change->flags & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0));
+  close(base_fd);
+  return fd;
+}
+
+static bool is_writable(const char *handle, const struct paths *writable) {
+  char path[PATH_MAX] = {0};
+  if (readlink(handle, path, sizeof path - 1) < 0) return false;
+  for (size_t index = 0; index < writable->count; index++) {
+    size_t length = strlen(writable->items[index]);
+    if (strncmp(path, writable->items[index], length) != 0) continue;
+    if (path[length] == '/' || path[length] == '\0') return true;
+  }
+  return false;
+}
+
+static int apply(pid_t pid, const struct change *change, const char *handle) {
+  const __u64 *values = change->values;
+  if (change->kind == MODE) return chmod(handle, values[0] & ~S_ISUID);
+  if (change->kind == OWNER) return chown(handle, values[0], values[1]);
+  if (!values[0]) return utimensat(AT_FDCWD, handle, NULL, 0);
+
+  struct timespec times[2];
+  if (read_memory(pid, values[0], times, sizeof times) == sizeof times)
+    return utimensat(AT_FDCWD, handle, times, 0);
+  errno = EPERM;
+  return -1;
+}
+
+/* Returns 0, or the error number for the command. */
+int change_metadata(const struct seccomp_notif *call, const struct paths *writable) {
+  struct change change = decode(&call->data);
+  int fd = open_target(call->pid, &change);
+  if (fd < 0) return errno;
+
+  char handle[PROC_PATH_MAX];
+  snprintf(handle, sizeof handle, "/proc/self/fd/%d", fd);
+  int error = EPERM;
+  if (is_writable(handle, writable)) error = apply(call->pid, &change, handle) == 0 ? 0 : errno;
+  close(fd);
+  return error;
+}

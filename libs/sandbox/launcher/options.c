@@ -1,0 +1,70 @@
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "launcher.h"
+
+static const struct option KNOWN[] = {
+    {"read", required_argument, NULL, 'r'},
+    {"write", required_argument, NULL, 'w'},
+    {"device", required_argument, NULL, 'v'},
+    {"directory", required_argument, NULL, 'd'},
+    {"scratch", required_argument, NULL, 's'},
+    {"processes-max", required_argument, NULL, 'p'},
+    {"memory-mb-max", required_argument, NULL, 'm'},
+    {"abi-max", required_argument, NULL, 'a'},
+    {"network", no_argument, NULL, 'n'},
+    {"unconfined", no_argument, NULL, 'u'},
+    {"probe", no_argument, NULL, 'P'},
+    {0},
+};
+
+static _Noreturn void refuse_options(void) {
+  errno = EINVAL;
+  fail("read the launcher's options");
+}
+
+static struct paths room_for(int count) {
+  const char **items = calloc(count, sizeof *items);
+  if (!items) fail("allocate memory");
+  return (struct paths){.items = items};
+}
+
+static void add(struct paths *paths, const char *path) { paths->items[paths->count++] = path; }
+
+static long whole_number(const char *text) {
+  char *end;
+  long number = strtol(text, &end, 10);
+  if (end == text || *end != '\0' || number < 0) refuse_options();
+  return number;
+}
+
+struct options parse_options(int count, char **words) {
+  struct options options = {
+      .readable = room_for(count),
+      .writable = room_for(count),
+      .devices = room_for(count),
+      .directory = ".",
+      .abi_max = INT_MAX,
+  };
+  for (int letter; (letter = getopt_long(count, words, "+", KNOWN, NULL)) != -1;) {
+    switch (letter) {
+      case 'r': add(&options.readable, optarg); break;
+      case 'w': add(&options.writable, optarg); break;
+      case 'v': add(&options.devices, optarg); break;
+      case 'd': options.directory = optarg; break;
+      case 's': options.scratch = optarg; break;
+      case 'p': options.processes_max = whole_number(optarg); break;
+      case 'm': options.memory_mb_max = whole_number(optarg); break;
+      case 'a': options.abi_max = whole_number(optarg); break;
+      case 'n': options.network = true; break;
+      case 'u': options.unconfined = true; break;
+      case 'P': options.probe = true; break;
+      default: refuse_options();
+    }
+  }
+  options.command = words + optind;
+  if (!options.probe && !options.command[0]) refuse_options();
+  return options;
+}

@@ -1,0 +1,147 @@
+/* Closes what Landlock leaves open. */
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <linux/netlink.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "filter.h"
+#include "launcher.h"
+
+/* fchmodat2. It and all later calls look absent, so a new kernel opens no new door. */
+#define FIRST_UNREVIEWED_CALL 452
+#define IOPRIO_WHO_PROCESS 1
+#define SOCKET_TYPE_MASK 0xf
+#define INSTRUCTION_COUNT_MAX 512
+
+static const struct sock_filter ALWAYS[] = {
+    LOAD(arch), UNLESS(BPF_JEQ, NATIVE_ARCHITECTURE, 1), RETURN(SECCOMP_RET_KILL_PROCESS),
+    LOAD(nr), IF(BPF_JGE, FIRST_UNREVIEWED_CALL, 1), RETURN(REFUSE(ENOSYS)),
+
+    /* These would act where the filter cannot see. Programs fall back to older calls. */
+    ON(io_uring_setup, REFUSE(ENOSYS)),
+    ON(io_uring_enter, REFUSE(ENOSYS)),
+    ON(io_uring_register, REFUSE(ENOSYS)),
+    ON(clone3, REFUSE(ENOSYS)),
+
+    /* A process may change itself (pid 0) and no other. */
+    ON_ARGUMENT(prlimit64, 0, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(setpriority, 0, IS_NOT(PRIO_PROCESS), REFUSE(EPERM)),
+    ON_ARGUMENT(setpriority, 1, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(ioprio_set, 0, IS_NOT(IOPRIO_WHO_PROCESS), REFUSE(EPERM)),
+    ON_ARGUMENT(ioprio_set, 1, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(sched_setaffinity, 0, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(sched_setattr, 0, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(sched_setparam, 0, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(sched_setscheduler, 0, IS_NOT(0), REFUSE(EPERM)),
+    ON_ARGUMENT(kill, 0, IS((unsigned)-1), REFUSE(EPERM)),
+
+    /* What all processes of one user share, whatever their workspace. */
+    ON(add_key, REFUSE(EPERM)), ON(keyctl, REFUSE(EPERM)), ON(request_key, REFUSE(EPERM)),
+    ON(shmget, REFUSE(EPERM)), ON(shmat, REFUSE(EPERM)), ON(shmctl, REFUSE(EPERM)),
+    ON(semget, REFUSE(EPERM)), ON(semctl, REFUSE(EPERM)),
+    ON(semop, REFUSE(EPERM)), ON(semtimedop, REFUSE(EPERM)),
+    ON(msgget, REFUSE(EPERM)), ON(msgctl, REFUSE(EPERM)),
+    ON(msgsnd, REFUSE(EPERM)), ON(msgrcv, REFUSE(EPERM)),
+    ON(mq_open, REFUSE(EPERM)), ON(mq_unlink, REFUSE(EPERM)),
+
+    /* A watch on a folder tells the names in it, and Landlock is not asked. */
+    ON(inotify_add_watch, REFUSE(ENOSYS)),
+    ON(fanotify_init, REFUSE(ENOSYS)),
+
+    /* Metadata that Landlock does not guard and that the broker does not change. */
+    ON(setxattr, REFUSE(ENOTSUP)), ON(removexattr, REFUSE(ENOTSUP)),
+    ON(lsetxattr, REFUSE(ENOTSUP)), ON(lremovexattr, REFUSE(ENOTSUP)),
+    ON(fsetxattr, REFUSE(ENOTSUP)), ON(fremovexattr, REFUSE(ENOTSUP)),
+    ON_ARGUMENT(ioctl, 1, IS(FS_IOC_SETFLAGS), REFUSE(ENOTSUP)),
+    ON_ARGUMENT(ioctl, 1, IS(FS_IOC_FSSETXATTR), REFUSE(ENOTSUP)),
+#ifdef SYS_utime
+    ON(utime, REFUSE(ENOSYS)), ON(utimes, REFUSE(ENOSYS)), ON(futimesat, REFUSE(ENOSYS)),
+#endif
+
+    /* Large parts of the kernel that no command needs. */
+    ON_ARGUMENT(clone, 0, HAS_ANY(CLONE_NEWUSER), REFUSE(EPERM)),
+    ON_ARGUMENT(unshare, 0, HAS_ANY(CLONE_NEWUSER), REFUSE(EPERM)),
+    ON(setns, REFUSE(EPERM)), ON(bpf, REFUSE(EPERM)), ON(syslog, REFUSE(EPERM)),
+    ON(perf_event_open, REFUSE(EPERM)), ON(userfaultfd, REFUSE(EPERM)),
+
+    ON_ARGUMENT(socketpair, 0, IS_NOT(AF_UNIX), REFUSE(EACCES)),
+};
+
+static const struct sock_filter WITHOUT_TRUNCATE_RIGHT[] = {
+    ON(truncate, REFUSE(EACCES)),
+    ON(openat2, REFUSE(ENOSYS)),
+    ON_MASKED_ARGUMENT(openat, 2, O_TRUNC | O_WRONLY | O_RDWR, IS(O_TRUNC), REFUSE(EACCES)),
+    ON_MASKED_ARGUMENT(openat, 2, O_WRONLY | O_RDWR, IS(O_WRONLY | O_RDWR), REFUSE(EACCES)),
+#ifdef SYS_open
+    ON_MASKED_ARGUMENT(open, 1, O_TRUNC | O_WRONLY | O_RDWR, IS(O_TRUNC), REFUSE(EACCES)),
+    ON_MASKED_ARGUMENT(open, 1, O_WRONLY | O_RDWR, IS(O_WRONLY | O_RDWR), REFUSE(EACCES)),
+#endif
+};
+
+/* Where Landlock tells a Unix socket inside from one outside. */
+static const struct sock_filter UNIX_SOCKETS[] = {ON_ARGUMENT(socket, 0, IS(AF_UNIX), ALLOW)};
+
+/* Elsewhere only connected pairs are left. One of datagrams could still send to any address. */
+static const struct sock_filter UNIX_PAIRS_ONLY[] = {
+    ON_MASKED_ARGUMENT(socketpair, 1, SOCKET_TYPE_MASK, IS(SOCK_STREAM), ALLOW),
+    ON_MASKED_ARGUMENT(socketpair, 1, SOCKET_TYPE_MASK, IS(SOCK_SEQPACKET), ALLOW),
+    ON(socketpair, REFUSE(EACCES)),
+};
+
+static const struct sock_filter NETWORK[] = {
+    ON_ARGUMENT(socket, 0, IS(AF_INET), ALLOW),
+    ON_ARGUMENT(socket, 0, IS(AF_INET6), ALLOW),
+    ON_ARGUMENT(socket, 0, IS_NOT(AF_NETLINK), REFUSE(EACCES)),
+    ON_ARGUMENT(socket, 2, IS(NETLINK_ROUTE), ALLOW),
+};
+
+static const struct sock_filter BROKERED[] = {
+    ON_ARGUMENT(socket, 0, IS(AF_INET), SECCOMP_RET_USER_NOTIF),
+    ON_ARGUMENT(socket, 0, IS(AF_INET6), SECCOMP_RET_USER_NOTIF),
+    ON(fchmod, SECCOMP_RET_USER_NOTIF), ON(fchmodat, SECCOMP_RET_USER_NOTIF),
+    ON(fchown, SECCOMP_RET_USER_NOTIF), ON(fchownat, SECCOMP_RET_USER_NOTIF),
+    ON(utimensat, SECCOMP_RET_USER_NOTIF),
+#ifdef SYS_chmod
+    ON(chmod, SECCOMP_RET_USER_NOTIF),
+    ON(chown, SECCOMP_RET_USER_NOTIF), ON(lchown, SECCOMP_RET_USER_NOTIF),
+#endif
+};
+
+static const struct sock_filter OTHERWISE[] = {ON(socket, REFUSE(EACCES)), RETURN(ALLOW)};
+
+static void append(struct sock_fprog *program, const struct sock_filter *rules, size_t count) {
+  errno = E2BIG;
+  if (program->len + count > INSTRUCTION_COUNT_MAX) fail("build the seccomp filter");
+  memcpy(program->filter + program->len, rules, count * sizeof *rules);
+  program->len += count;
+}
+#define APPEND(program, rules) append(program, rules, COUNT_OF(rules))
+
+static int install(const struct options *options, bool brokered) {
+  struct sock_filter instructions[INSTRUCTION_COUNT_MAX];
+  struct sock_fprog program = {.filter = instructions};
+  int abi = landlock_abi(options);
+
+  APPEND(&program, ALWAYS);
+  if (abi < ABI_TRUNCATE) APPEND(&program, WITHOUT_TRUNCATE_RIGHT);
+  if (abi >= ABI_UNIX_PATHS) APPEND(&program, UNIX_SOCKETS);
+  else APPEND(&program, UNIX_PAIRS_ONLY);
+  if (options->network) APPEND(&program, NETWORK);
+  if (brokered) APPEND(&program, BROKERED);
+  APPEND(&program, OTHERWISE);
+
+  unsigned flags = brokered ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0;
+  return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+}
+
+/* Returns the listener for the broker, or -1 where a container runtime already has the only one. */
+int restrict_system_calls(const struct options *options) {
+  int listener_fd = install(options, true);
+  if (listener_fd >= 0) return listener_fd;
+  if (errno != EBUSY || install(options, false) != 0) fail("install the seccomp filter");
+  return -1;
+}

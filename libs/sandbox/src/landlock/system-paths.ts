@@ -1,0 +1,45 @@
+import { readdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+const PROGRAMS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
+
+/** Entries of /etc by name, since that folder also holds password hashes, keys and our own files. */
+const SETTINGS = `
+  alternatives ca-certificates crypto-policies fonts gai.conf gitattributes gitconfig group
+  host.conf hosts ld.so.cache ld.so.conf ld.so.conf.d locale.alias localtime magic maven mime.types
+  npmrc nsswitch.conf os-release passwd perl php pip.conf pki/ca-trust pki/tls/certs
+  pki/tls/openssl.cnf profile profile.d protocols resolv.conf services shells ssh/ssh_config
+  ssh/ssh_config.d ssh/ssh_known_hosts ssl/cert.pem ssl/certs ssl/openssl.cnf terminfo timezone
+  wgetrc debian_version`;
+const VERSIONED_SETTINGS = /^(java|python|ImageMagick)/;
+
+/** What says how big the machine is. Nothing here tells of another process. */
+const MACHINE_FACTS = `
+  /proc/cpuinfo /proc/filesystems /proc/loadavg /proc/meminfo /proc/stat /proc/uptime /proc/version
+  /proc/sys/kernel/osrelease /proc/sys/kernel/random/uuid /proc/sys/vm/overcommit_memory
+  /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage`;
+
+export const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/random', '/dev/urandom'];
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
+function isWorldReadable(path: string): boolean {
+  try {
+    return (statSync(path).mode & 0o004) !== 0;
+  } catch {
+    return false;
+  }
+}
+
+function nodePaths(): string[] {
+  const modules = join(dirname(process.execPath), '../lib/node_modules');
+  return [process.execPath, join(modules, 'npm'), join(modules, 'corepack')];
+}
+
+/** What every command may read. */
+export function systemPaths(): string[] {
+  const versioned = readdirSync('/etc').filter((name) => VERSIONED_SETTINGS.test(name));
+  const settings = [...words(SETTINGS), ...versioned].map((name) => join('/etc', name));
+  const shared = [...PROGRAMS, ...settings, ...words(MACHINE_FACTS)].filter(isWorldReadable);
+  return [...shared, ...nodePaths()];
+}

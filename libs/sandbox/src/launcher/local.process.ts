@@ -1,0 +1,88 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Fault, isFault, messageOf } from '#contracts';
+import { removeTree } from '#workspace';
+import { FIXED_ENVIRONMENT, SYSTEM_PATH } from '../environment.ts';
+import { OutputCapture } from '../output.capture.ts';
+import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
+import { watchForStop } from '../stop.ts';
+import { createScratch, writeSecretFiles } from './scratch.ts';
+
+const EXIT_BY_SIGNAL = 128;
+
+/** Where a command on this machine runs, and with what. */
+export interface Setting {
+  scratch: string;
+  directory: string;
+  environment: Record<string, string>;
+}
+
+/** The system's folders, then the one with this Node.js, which may come from a version manager. */
+export const LOCAL_PATH: readonly string[] = [
+  ...new Set([...SYSTEM_PATH, dirname(process.execPath)]),
+];
+
+function settingFor(command: SandboxCommand, scratch: string, path: readonly string[]): Setting {
+  const { root, access } = command.workspace;
+  const environment = {
+    ...FIXED_ENVIRONMENT,
+    PATH: path.join(':'),
+    HOME: access === 'rw' && !command.isolated ? root : scratch,
+    TMPDIR: scratch,
+    // Caches would otherwise land in the workspace, and in the next `git add -A`.
+    XDG_CACHE_HOME: join(scratch, 'cache'),
+    npm_config_cache: join(scratch, 'cache/npm'),
+    ...command.environment,
+    ...writeSecretFiles(scratch, command.secretFiles ?? {}),
+  };
+  const directory = access === 'none' ? scratch : join(root, command.workingDirectory ?? '');
+  return { scratch, directory, environment };
+}
+
+export async function inScratch(
+  command: SandboxCommand,
+  path: readonly string[],
+  run: (setting: Setting) => Promise<CommandOutcome>,
+): Promise<CommandOutcome> {
+  let scratch: string | undefined;
+  try {
+    scratch = createScratch();
+    return await run(settingFor(command, scratch, path));
+  } catch (error) {
+    if (isFault(error)) throw error;
+    if ((error as NodeJS.ErrnoException).code === 'E2BIG') {
+      throw new Fault('too_large', 'The command is too long. Put its text in a file and run that.');
+    }
+    throw new Fault('unavailable', `The command could not be started: ${messageOf(error)}`);
+  } finally {
+    if (scratch && existsSync(scratch)) await removeTree(scratch);
+  }
+}
+
+/** Collects a process's output until it closes, and calls `stop` on timeout or cancel. */
+export async function collect(
+  child: ChildProcess,
+  command: SandboxCommand,
+  stop: () => void,
+): Promise<CommandOutcome> {
+  const stdout = new OutputCapture(command.outputBytesMax);
+  const stderr = new OutputCapture(command.outputBytesMax);
+  child.stdout?.on('data', (chunk: Buffer) => stdout.add(chunk));
+  child.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
+  const watch = watchForStop(command, stop);
+  try {
+    await once(child, 'close');
+  } finally {
+    watch.release();
+  }
+  const signalNumber = child.signalCode ? constants.signals[child.signalCode] : 0;
+  return {
+    ending: watch.reason ?? 'exited',
+    exitCode: child.exitCode ?? EXIT_BY_SIGNAL + signalNumber,
+    stdout: stdout.output,
+    stderr: stderr.output,
+  };
+}

@@ -1,0 +1,55 @@
+import type { Result } from '#contracts';
+import type { CapturedOutput } from './output.capture.ts';
+
+export interface Mount {
+  path: string;
+  access: 'rw' | 'ro';
+}
+
+export interface SandboxCommand {
+  /** The program and its arguments. No shell reads them. */
+  argv: string[];
+  /** Where it starts. With `none` it gets an empty folder instead. */
+  workspace: { root: string; access: 'rw' | 'ro' | 'none' };
+  /** Relative to the workspace. */
+  workingDirectory?: string;
+  /** Further folders that belong to the caller, each at its own path. */
+  mounts?: Mount[];
+  /** Read-only paths from configuration. Whatever the sandbox hides stays hidden in them. */
+  readPaths?: string[];
+  network?: boolean;
+  /** Added to a small fixed environment. Nothing is inherited from the service. */
+  environment?: Record<string, string>;
+  /** Each text goes to a private file, and its variable is set to that file's path. */
+  secretFiles?: Record<string, string>;
+  /** For a command with credentials: an empty `HOME`, and no container shared with others. */
+  isolated?: boolean;
+  timeoutMs: number;
+  /** Of each stream. Past it, the first half and the last half are kept. */
+  outputBytesMax: number;
+  memoryMbMax?: number;
+  processCountMax?: number;
+  signal?: AbortSignal;
+}
+
+export type Ending = 'exited' | 'timeout' | 'cancelled' | 'memory' | 'processes';
+
+export interface CommandOutcome {
+  ending: Ending;
+  /** As a shell gives it: 127 for a missing program, 128 + n after signal n. */
+  exitCode: number;
+  stdout: CapturedOutput;
+  stderr: CapturedOutput;
+  /** Whether it was refused a network socket. Left out by a backend that cannot tell. */
+  networkRefused?: boolean;
+}
+
+export interface Sandbox {
+  /** Why it is unusable, or else a sentence for each promise that it cannot keep on this machine. */
+  check(): Promise<Result<string[]>>;
+  /**
+   * Resolves once every process of the command has ended and its private folder is gone.
+   * Throws `unavailable` if the sandbox is unusable: nothing ever runs unconfined instead.
+   */
+  run(command: SandboxCommand): Promise<CommandOutcome>;
+}
