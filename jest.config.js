@@ -22,5 +22,10 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', swc] },
   extensionsToTreatAsEsm: ['.ts'],
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
+  // These publish a `source` condition of their own, which points at TypeScript.
+  moduleNameMapper: {
+    '^(eventsource|eventsource-parser)$': '<rootDir>/node_modules/$1/dist/index.cjs',
+    '^eventsource-parser/stream$': '<rootDir>/node_modules/eventsource-parser/dist/stream.cjs',
+  },
   testTimeout: 120_000,
 };

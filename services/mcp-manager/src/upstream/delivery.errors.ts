@@ -1,0 +1,26 @@
+import { messageOf } from '#contracts';
+
+/** The server certainly did not act on the request, so sending it again is safe. */
+export class Undelivered extends Error {}
+
+/** The connection broke after the request had left. */
+export class Interrupted extends Error {}
+
+export const PROCESS_ENDED = 'its process ended';
+
+const CAUSE_DEPTH_MAX = 5;
+
+/** An error and those that caused it, outermost first. */
+export function causesOf(error: unknown): { code?: unknown; cause?: unknown }[] {
+  const causes: { code?: unknown; cause?: unknown }[] = [];
+  let next = error;
+  while (typeof next === 'object' && next !== null && causes.length < CAUSE_DEPTH_MAX) {
+    causes.push(next);
+    next = causes.at(-1)?.cause;
+  }
+  return causes;
+}
+
+/** Wrappers say "fetch failed" or "probe failed"; the innermost error says why. */
+export const reasonOf = (error: unknown): string =>
+  messageOf(causesOf(error).findLast((cause) => messageOf(cause) !== '') ?? error);

@@ -1,0 +1,78 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdir, readFile } from 'node:fs/promises';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { StdioEndpoint } from './endpoint.ts';
+
+const INHERITED_VARIABLES = ['PATH', 'HOME', 'LANG', 'TMPDIR', 'TZ'];
+const EXIT_GRACE_MS = 1_000;
+const DESCENDANT_COUNT_MAX = 1_000;
+
+/** Its input is a pipe from this process, so it wakes even when this process is killed outright. */
+const WATCHDOG_SCRIPT = 'read -r _; kill -s KILL -- "-$1"';
+
+/** A server's process and all that it starts, in a process group of their own. */
+export class ProcessTree {
+  readonly leader: ChildProcessWithoutNullStreams;
+  private readonly watchdog?: ChildProcessWithoutNullStreams;
+  private ending?: Promise<void>;
+
+  constructor({ command, args, env }: StdioEndpoint) {
+    const inherited = Object.fromEntries(
+      INHERITED_VARIABLES.map((name) => [name, process.env[name]]),
+    );
+    this.leader = spawn(command, args, { env: { ...inherited, ...env }, detached: true });
+    if (this.leader.pid === undefined) return;
+    const watchdogArgs = ['-c', WATCHDOG_SCRIPT, 'mcp-watchdog', String(this.leader.pid)];
+    this.watchdog = spawn('/bin/sh', watchdogArgs, { env: {}, detached: true });
+    this.watchdog.on('error', () => undefined);
+  }
+
+  end(): Promise<void> {
+    return (this.ending ??= this.endAll());
+  }
+
+  private async endAll(): Promise<void> {
+    const { leader, watchdog } = this;
+    if (leader.pid === undefined) return;
+    // Looked up first: a child that left the group can be found only while its parent lives.
+    const descendants = hasExited(leader) ? [] : await descendantsOf(leader.pid);
+    leader.stdin.end();
+    signal(-leader.pid, 'SIGTERM');
+    await exitOf(leader);
+    for (const target of [-leader.pid, ...descendants]) signal(target, 'SIGKILL');
+    watchdog?.kill('SIGKILL');
+    await Promise.all([exitOf(leader), watchdog && exitOf(watchdog)]);
+    for (const pipe of [leader.stdin, leader.stdout, leader.stderr]) pipe.destroy();
+  }
+}
+
+const hasExited = (child: ChildProcessWithoutNullStreams): boolean =>
+  child.exitCode !== null || child.signalCode !== null;
+
+async function exitOf(child: ChildProcessWithoutNullStreams): Promise<void> {
+  if (hasExited(child)) return;
+  const exit = once(child, 'exit').catch(() => undefined);
+  await Promise.race([exit, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
+}
+
+function signal(target: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(target, name);
+  } catch {
+    // It has gone already.
+  }
+}
+
+async function descendantsOf(root: number): Promise<number[]> {
+  const found = [root];
+  for (const pid of found) {
+    if (found.length > DESCENDANT_COUNT_MAX) break;
+    for (const thread of await readdir(`/proc/${pid}/task`).catch(() => [])) {
+      const path = `/proc/${pid}/task/${thread}/children`;
+      const children = await readFile(path, 'utf8').catch(() => '');
+      found.push(...children.split(' ').filter(Boolean).map(Number));
+    }
+  }
+  return found.slice(1);
+}

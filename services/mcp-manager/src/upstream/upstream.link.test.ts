@@ -1,0 +1,174 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import {
+  EVERYTHING,
+  FIXTURE,
+  isAlive,
+  linesOf,
+  startHttpUpstream,
+  until,
+} from '../testing/upstreams.ts';
+import { egressFor } from '#egress';
+import { Interrupted, Undelivered } from './delivery.errors.ts';
+import type { Endpoint } from './endpoint.ts';
+import { backoffMs, LINK_TIMING } from './link-timing.ts';
+import { UpstreamLink } from './upstream.link.ts';
+
+const unlimited = { timeoutMs: Infinity, bytesMax: Infinity };
+const guardedFetch = egressFor(['127.0.0.1']).fetchWith(unlimited);
+
+let folder: string;
+let files: { TOOLS_FILE: string; CALLS_FILE: string };
+let endings: (() => Promise<void>)[];
+
+beforeEach(() => {
+  folder = mkdtempSync(join(tmpdir(), 'link-'));
+  files = { TOOLS_FILE: join(folder, 'tools.json'), CALLS_FILE: join(folder, 'calls') };
+  endings = [];
+});
+afterEach(async () => {
+  for (const end of endings.reverse()) await end();
+  rmSync(folder, { recursive: true });
+});
+
+const stdio = (command: string, ...args: string[]): Endpoint => {
+  return { transport: 'stdio', command, args, env: files };
+};
+
+async function http(transport: 'sse' | 'streamable-http', ...args: string[]) {
+  const server = await startHttpUpstream(args, files);
+  endings.push(() => server.stop());
+  const url = `${server.origin}/${transport === 'sse' ? 'sse' : 'mcp'}`;
+  return { server, endpoint: { transport, url, headers: {}, fetch: guardedFetch } };
+}
+
+async function linkTo(endpoint: Endpoint, timing = {}) {
+  const seen = { tools: [] as any[], states: [] as string[] };
+  const link = new UpstreamLink(
+    endpoint,
+    {
+      onTools: async (tools) => void (seen.tools = tools),
+      onHealth: ({ state }) => seen.states.push(state),
+    },
+    { ...LINK_TIMING, callWaitMs: 60_000, attemptGapMinMs: 20, ...timing },
+  );
+  endings.push(() => link.stop());
+  await link.connect();
+  const call = async (name: string, args = {}, more = {}) => {
+    const { signal } = new AbortController();
+    const defaults = { inputSchema: {}, timeoutMs: 60_000, signal, onProgress() {} };
+    const { content } = await link.call(() => ({ name, args, ...defaults, ...more }));
+    return (content[0] as { text: string }).text;
+  };
+  return { link, seen, call };
+}
+
+describe.each([
+  ['sse', 'sse'],
+  ['streamable-http', 'streamableHttp'],
+] as const)('server-everything over %s', (transport, mode) => {
+  it('answers the first call after a restart, and fails the one that was in flight', async () => {
+    const { server, endpoint } = await http(transport, EVERYTHING, mode);
+    const { link, call } = await linkTo(endpoint);
+    expect(link.health).toMatchObject({ state: 'connected', protocolVersion: '2025-11-25' });
+
+    const long = { duration: 600, steps: 6_000 };
+    const onProgress = () => void server.stop();
+    await expect(call('trigger-long-running-operation', long, { onProgress })).rejects.toThrow(
+      Interrupted,
+    );
+    await server.start();
+    expect(await call('echo', { message: 'one' })).toBe('Echo: one');
+
+    await server.stop();
+    await server.start();
+    const echoes = ['a', 'b', 'c'].map((message) => call('echo', { message }));
+    expect(await Promise.all(echoes)).toEqual(['Echo: a', 'Echo: b', 'Echo: c']);
+
+    await server.stop();
+    await until(() => call('echo', { message: 'x' }).catch((it) => it instanceof Undelivered));
+    expect(link.health.reason).toContain('ECONNREFUSED');
+  });
+});
+
+describe.each(['stdio', 'http'])('a 2026 server over %s', (mode) => {
+  it('is paged, followed, cancelled, and never sent a call twice', async () => {
+    const overHttp = mode === 'http' ? await http('streamable-http', FIXTURE, 'http') : undefined;
+    const endpoint = overHttp?.endpoint ?? stdio(process.execPath, FIXTURE, 'stdio');
+    const { link, seen, call } = await linkTo(endpoint);
+    expect(link.health.protocolVersion).toBe('2026-07-28');
+    expect(seen.tools).toHaveLength(9);
+
+    writeFileSync(files.TOOLS_FILE, JSON.stringify([{ name: 'odd', inputSchema: 'none' }]));
+    await call('announce');
+    await until(() => seen.tools.at(-1).name === 'odd');
+
+    const stop = new AbortController();
+    const stopping = { signal: stop.signal, onProgress: () => stop.abort() };
+    await expect(call('slow', {}, stopping)).rejects.toThrow('abort');
+    await until(() => linesOf(files.CALLS_FILE).includes('cancelled'));
+
+    await expect(call('crash')).rejects.toThrow(Interrupted);
+    await overHttp?.server.start();
+    expect(await call('pid')).toMatch(/^\d+$/);
+    expect(linesOf(files.CALLS_FILE)).toEqual(['announce', 'slow', 'cancelled', 'crash', 'pid']);
+  });
+});
+
+/** An older server in the shell, which starts far faster than Node. It ends on any other method. */
+const SHELL_SERVER = String.raw`
+  while read -r line; do
+    id=$(printf %s "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+    case $line in
+      *'"initialize"'*) printf '{"jsonrpc":"2.0","id":%s,"result":{"protocolVersion":"2024-11-05","capabilities":{},"serverInfo":{"name":"sh","version":"1"}}}\n' "$id";;
+      *'server/discover'*) exit 1;;
+    esac
+  done`;
+
+it('leaves no process after 50 connects and drops, whatever the server started', async () => {
+  const children = `(trap '' TERM; exec sleep 600) & echo "$!\n$$" >> "$CALLS_FILE"`;
+  for (let round = 0; round < 50; round += 1) {
+    const { link } = await linkTo(stdio('sh', '-c', `${children}; ${SHELL_SERVER}`));
+    expect(link.health).toMatchObject({ state: 'connected', protocolVersion: '2024-11-05' });
+    if (round % 2 === 0) {
+      process.kill(Number(linesOf(files.CALLS_FILE).at(-1)), 'SIGKILL');
+      await until(() => link.health.state === 'reconnecting');
+    }
+    await link.stop();
+  }
+  expect(linesOf(files.CALLS_FILE).length).toBeGreaterThanOrEqual(100);
+  await until(() => !linesOf(files.CALLS_FILE).some(isAlive));
+});
+
+it('drops a server that stops answering health checks, and connects again', async () => {
+  const timing = { healthIntervalMs: 10, healthTimeoutMs: 10, backoffMinMs: 10 };
+  const { seen } = await linkTo(stdio('sh', '-c', SHELL_SERVER), timing);
+  await until(() => seen.states.length >= 3);
+  expect(seen.states.slice(0, 3)).toEqual(['connected', 'reconnecting', 'connected']);
+});
+
+it.each([
+  [['no-such-mcp-server'], {}, '"no-such-mcp-server" was not found'],
+  [['sh', '-c', 'echo no licence >&2; exit 7'], {}, 'status 7: no licence'],
+  [['sleep', '600'], { connectTimeoutMs: 200 }, 'did not answer within 200 ms'],
+  [['yes'], {}, 'floods'],
+  [['cat', '/dev/zero'], {}, 'a message of more than'],
+])('says why %j is down', async ([command, ...args], timing, reason) => {
+  const { link } = await linkTo(stdio(command!, ...args), timing);
+  expect(link.health.state).toBe('reconnecting');
+  expect(link.health.reason).toContain(reason);
+});
+
+it('backs off from 2 s to 60 s for ten attempts, then keeps trying slowly', async () => {
+  const seconds = Array.from({ length: 12 }, (_, at) => backoffMs(at + 1, LINK_TIMING) / 1_000);
+  expect(seconds).toEqual([2, 4, 8, 16, 32, 60, 60, 60, 60, 60, 300, 300]);
+
+  const script = join(folder, 'late.sh');
+  const timing = { backoffMinMs: 1, backoffMaxMs: 1, attemptsMax: 2, slowRetryMs: 20 };
+  const { link } = await linkTo(stdio('sh', script), timing);
+  await until(() => link.health.state === 'down');
+  writeFileSync(script, SHELL_SERVER);
+  await until(() => link.health.state === 'connected');
+});

@@ -1,0 +1,194 @@
+import {
+  type CallToolResult,
+  Client,
+  type Progress,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { setTimeout as delay } from 'node:timers/promises';
+import { z } from 'zod';
+import type { JsonObject } from '#contracts';
+import { Interrupted, reasonOf, Undelivered } from './delivery.errors.ts';
+import type { Endpoint } from './endpoint.ts';
+import { httpTransport, STREAM_ENDED } from './http.transport.ts';
+import { StdioTransport } from './stdio.transport.ts';
+
+const PAGE_COUNT_MAX = 1_000;
+const TOOL_COUNT_MAX = 2_000;
+const PROBE_SILENCE_MS = 5_000;
+const FAREWELL_WAIT_MS = 500;
+
+const toolPage = z.object({
+  unchecked_tools: z.array(z.unknown()),
+  nextCursor: z.string().nullish(),
+});
+const silentLogger = { debug(): void {}, info(): void {}, warn(): void {}, error(): void {} };
+
+export interface SessionListener {
+  onBroken(reason: string): void;
+  onToolsChanged(): void;
+}
+
+export interface UpstreamCall {
+  name: string;
+  args: JsonObject;
+  inputSchema: JsonObject;
+  meta?: JsonObject;
+  /** Starts again with each report of progress. */
+  timeoutMs: number;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+}
+
+/** One connection to a server, from its handshake to its end. */
+export class UpstreamSession {
+  brokenBecause?: string;
+  private readonly client: Client;
+  private readonly transport: Transport;
+  private readonly calls = new Set<Promise<unknown>>();
+  private isListening = false;
+  private closing?: Promise<void>;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    listener: SessionListener,
+    private readonly timeoutMs: number,
+  ) {
+    const onBroken = (reason: string): void => {
+      if (this.closing || this.brokenBecause) return;
+      this.brokenBecause = reason;
+      listener.onBroken(reason);
+      void this.close();
+    };
+    const isStdio = endpoint.transport === 'stdio';
+    this.transport = isStdio
+      ? new StdioTransport(endpoint, onBroken)
+      : httpTransport(endpoint, onBroken);
+    const probe = { timeoutMs: isStdio ? Math.min(PROBE_SILENCE_MS, timeoutMs / 2) : timeoutMs };
+    this.client = new Client(
+      { name: 'toolplane', version: '1' },
+      { versionNegotiation: { mode: 'auto', probe }, logger: silentLogger },
+    );
+    this.client.setNotificationHandler('notifications/tools/list_changed', () =>
+      listener.onToolsChanged(),
+    );
+  }
+
+  get protocolVersion(): string {
+    return this.client.getNegotiatedProtocolVersion() ?? '';
+  }
+
+  async open({ skipProbe }: { skipProbe: boolean }): Promise<void> {
+    const isLegacy = skipProbe || this.endpoint.transport === 'sse';
+    await this.client.connect(this.transport, {
+      timeout: this.timeoutMs,
+      ...(isLegacy && { prior: { kind: 'legacy' } }),
+    });
+    hideToolsFromValidation(this.transport);
+    await this.listen();
+  }
+
+  /** Every page, with each entry as the server sent it. */
+  async listTools(): Promise<unknown[]> {
+    if (!this.client.getServerCapabilities()?.tools) return [];
+    const tools: unknown[] = [];
+    let cursor: string | undefined;
+    for (let count = 0; count < PAGE_COUNT_MAX && tools.length <= TOOL_COUNT_MAX; count += 1) {
+      const request = { method: 'tools/list', params: { cursor } };
+      const page = await this.client.request(request, toolPage, { timeout: this.timeoutMs });
+      tools.push(...page.unchecked_tools.slice(0, TOOL_COUNT_MAX + 1));
+      if (!page.nextCursor && tools.length <= TOOL_COUNT_MAX) return tools;
+      cursor = page.nextCursor ?? undefined;
+    }
+    throw new Error(`it lists more than ${TOOL_COUNT_MAX} tools or ${PAGE_COUNT_MAX} pages`);
+  }
+
+  /** The 2026 revision has no ping. Any answer, even a refusal, shows that the server lives. */
+  async checkHealth(timeout: number): Promise<void> {
+    const isModern = this.client.getProtocolEra() === 'modern';
+    try {
+      await (isModern ? this.client.discover({ timeout }) : this.client.ping({ timeout }));
+    } catch (error) {
+      if (!(error instanceof ProtocolError) || error.code === STREAM_ENDED) throw error;
+    }
+    await this.listen();
+  }
+
+  async call(call: UpstreamCall): Promise<CallToolResult> {
+    if (this.closing) throw new Undelivered(this.brokenBecause ?? 'its connection was closed');
+    const { name, args, meta, signal } = call;
+    const calling = this.client.callTool(
+      { name, arguments: args, _meta: meta },
+      {
+        signal,
+        timeout: call.timeoutMs,
+        resetTimeoutOnProgress: true,
+        onprogress: (progress) => call.onProgress(progress),
+        // Without an output schema, so that a result which strays from its own still arrives.
+        toolDefinition: { name, inputSchema: { ...call.inputSchema, type: 'object' } },
+      },
+    );
+    this.calls.add(calling);
+    try {
+      return await calling;
+    } catch (error) {
+      throw isInterruption(error) ? new Interrupted(this.brokenBecause ?? reasonOf(error)) : error;
+    } finally {
+      this.calls.delete(calling);
+    }
+  }
+
+  /** Closes once the calls under way have ended, each by its own answer or timeout. */
+  async retire(): Promise<void> {
+    await Promise.allSettled(this.calls);
+    await this.close();
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.shutDown());
+  }
+
+  private async shutDown(): Promise<void> {
+    // Yields, so that `closing` is set before the transport reports its own end.
+    await Promise.resolve();
+    if (this.transport instanceof StreamableHTTPClientTransport && !this.brokenBecause) {
+      const farewell = this.transport.terminateSession().catch(() => undefined);
+      await Promise.race([farewell, delay(FAREWELL_WAIT_MS, undefined, { ref: false })]);
+    }
+    await Promise.allSettled([this.client.close(), this.transport.close()]);
+  }
+
+  /** In the 2026 revision, change notices come only on a stream that the client asks for. */
+  private async listen(): Promise<void> {
+    const announces = this.client.getServerCapabilities()?.tools?.listChanged;
+    if (this.isListening || !announces || this.client.getProtocolEra() !== 'modern') return;
+    const subscription = await this.client
+      .listen({ toolsListChanged: true }, { timeout: this.timeoutMs })
+      .catch(() => undefined);
+    this.isListening = subscription !== undefined;
+    void subscription?.closed.then(() => (this.isListening = false));
+  }
+}
+
+/** The SDK refuses a whole list over one malformed tool. We judge each tool alone. */
+function hideToolsFromValidation(transport: Transport): void {
+  const deliver = transport.onmessage;
+  transport.onmessage = (message, extra) => {
+    if ('result' in message && Array.isArray(message.result?.tools)) {
+      message.result = { ...message.result, unchecked_tools: message.result.tools, tools: [] };
+    }
+    deliver?.(message, extra);
+  };
+}
+
+function isInterruption(error: unknown): boolean {
+  if (error instanceof Undelivered) return false;
+  if (error instanceof ProtocolError) return error.code === STREAM_ENDED;
+  if (error instanceof SdkHttpError) return error.status >= 500;
+  if (error instanceof SdkError) return error.code === SdkErrorCode.ConnectionClosed;
+  return true;
+}
