@@ -1,3 +1,5 @@
+import os from 'node:os';
+
 const swc = {
   jsc: {
     target: 'es2023',
@@ -14,11 +16,14 @@ const swc = {
 /** Tests named `*.system.test.ts` need Docker, Kubernetes or a browser, and run apart. */
 const system = process.env.TOOLPLANE_TESTS === 'system';
 
+/** A worker's tests start servers of their own, so half the cores keep the machine busy. */
+const workers = Math.min(8, Math.max(2, Math.floor(os.availableParallelism() / 2)));
+
 export default {
   roots: ['<rootDir>'],
   testMatch: [system ? '**/*.system.test.ts' : '**/*.test.ts'],
   testPathIgnorePatterns: ['/node_modules/', ...(system ? [] : ['\\.system\\.test\\.ts$'])],
-  modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/.toolplane/'],
+  modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/.toolplane/', '<rootDir>/.nx/'],
   transform: { '\\.ts$': ['@swc/jest', swc] },
   extensionsToTreatAsEsm: ['.ts'],
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
@@ -27,5 +32,8 @@ export default {
     '^(eventsource|eventsource-parser)$': '<rootDir>/node_modules/$1/dist/index.cjs',
     '^eventsource-parser/stream$': '<rootDir>/node_modules/eventsource-parser/dist/stream.cjs',
   },
+  maxWorkers: system ? 1 : workers,
+  // Node never frees the ES modules that a test file loaded.
+  workerIdleMemoryLimit: '1GB',
   testTimeout: 120_000,
 };

@@ -4,19 +4,25 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { identityOf, isAlive, pidOf } from './process-identity.ts';
 
-const ATTEMPTS_MAX = 6;
+/** An owner that is on its way out gets this long to finish. */
+const PATIENCE_MS = 2_000;
 const BACK_OFF_MS_MAX = 150;
-const CLAIM = /^\.lock\.(\d+-[0-9a-f]+)\./;
+const CLAIM = /^\.lock\.(\d+-[0-9a-f]+)\.(\d+)\./;
 
 export interface FolderLock {
   release(): Promise<void>;
 }
 
+/** Written into records about a folder, so that a copy of the folder does not inherit them. */
+export async function inodeOf(folder: string): Promise<string> {
+  return String((await fs.stat(folder, { bigint: true })).ino);
+}
+
 async function findRival(folder: string, ownClaim: string): Promise<string | undefined> {
   for (const name of await fs.readdir(folder)) {
-    const identity = CLAIM.exec(name)?.[1];
+    const [, identity, inode] = CLAIM.exec(name) ?? [];
     if (identity === undefined || name === ownClaim) continue;
-    if (await isAlive(identity)) return identity;
+    if (inode === (await inodeOf(folder)) && (await isAlive(identity))) return identity;
     await fs.rm(path.join(folder, name), { force: true });
   }
   return undefined;
@@ -30,15 +36,16 @@ export async function lockFolder(folder: string): Promise<FolderLock> {
   const identity = await identityOf(process.pid);
   if (identity === undefined) throw new Error(`Cannot lock ${folder}: /proc or ps is missing.`);
   await fs.mkdir(folder, { recursive: true, mode: 0o700 });
-  const claim = `.lock.${identity}.${randomUUID()}`;
+  const claim = `.lock.${identity}.${await inodeOf(folder)}.${randomUUID()}`;
   const release = (): Promise<void> => fs.rm(path.join(folder, claim), { force: true });
 
-  for (let attempt = 1; ; attempt++) {
+  const deadline = performance.now() + PATIENCE_MS;
+  while (true) {
     await fs.writeFile(path.join(folder, claim), '', { mode: 0o600 });
     const rival = await findRival(folder, claim);
     if (rival === undefined) return { release };
     await release();
-    if (attempt === ATTEMPTS_MAX) {
+    if (performance.now() > deadline) {
       throw new Error(
         `${folder} is in use: Toolplane is already running there (process ${pidOf(rival)}). ` +
           'Stop it, or choose another folder with --data.',

@@ -4,6 +4,7 @@ import path from 'node:path';
 const OUTPUT_CHARS_MAX = 1_000_000;
 const RUN_TIMEOUT_MS = 600_000;
 const REPORTED_LINES_MAX = 8;
+const SYSTEM_PATH = '/usr/bin:/bin:/usr/sbin:/sbin';
 
 export interface Launch {
   cwd?: string;
@@ -22,11 +23,12 @@ export function lastLines(text: string): string {
 export function runProgram(
   program: string,
   args: readonly string[],
-  { descriptor, input, ...launch }: Launch & { input?: string } = {},
+  { descriptor, input, env = process.env, ...launch }: Launch & { input?: string } = {},
 ): Promise<string> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
       ...launch,
+      env: { ...env, PATH: env.PATH ? `${env.PATH}:${SYSTEM_PATH}` : SYSTEM_PATH },
       stdio: ['pipe', 'pipe', 'pipe', descriptor ?? 'ignore'],
     });
     const timer = setTimeout(() => child.kill('SIGKILL'), RUN_TIMEOUT_MS).unref();

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { inodeOf } from './folder.lock.ts';
 import { identityOf, isAlive, pidOf } from './process-identity.ts';
 import { type Launch, lastLines } from './run-program.ts';
 
@@ -55,8 +56,9 @@ async function endProcess(identity: string, stopSignal: StopSignal): Promise<voi
 
 /** Ends the server that an earlier, killed owner left in this folder, if it still runs. */
 export async function endLeftover({ folder, stopSignal }: ServerHome): Promise<void> {
-  const identity = await fs.readFile(path.join(folder, IDENTITY_FILE), 'utf8').catch(() => '');
-  if (identity !== '') await endProcess(identity, stopSignal);
+  const record = await fs.readFile(path.join(folder, IDENTITY_FILE), 'utf8').catch(() => '');
+  const [identity, inode] = record.split(' ');
+  if (identity && inode === (await inodeOf(folder))) await endProcess(identity, stopSignal);
 }
 
 export async function launchServer(
@@ -97,7 +99,8 @@ export async function launchServer(
   const pid = child.pid ?? 0;
   try {
     await log.close();
-    await fs.writeFile(path.join(folder, IDENTITY_FILE), (await identityOf(pid)) ?? '');
+    const record = `${(await identityOf(pid)) ?? ''} ${await inodeOf(folder)}`;
+    await fs.writeFile(path.join(folder, IDENTITY_FILE), record);
     const deadline = performance.now() + START_TIMEOUT_MS;
     while (!(await command.isReady({ pid, log: await readLog() }))) {
       if (ending !== undefined) throw await failure(`could not start (${ending})`);

@@ -1,3 +1,4 @@
+// The bootstrap script uses a compiled copy of this file, so it must import nothing.
 export type ProgramId = 'nats' | 'postgres';
 
 interface ProgramFacts {
@@ -70,7 +71,7 @@ export function describeMissing(missing: readonly Missing[]): string {
   const list = (key: 'debianPackage' | 'brewFormula' | 'flag'): string =>
     all.map((facts) => facts[key]).join(' ');
   return [
-    'Toolplane needs programs that are not on this machine and could not be fetched:',
+    'Toolplane needs programs that are not on this machine:',
     ...missing.flatMap((entry) => {
       const { title, wanted } = factsFor(entry);
       return [`  - ${title} ${wanted}`, ...entry.reasons.map((reason) => `      ${reason}`)];

@@ -1,0 +1,79 @@
+const TESTS = '\\.test\\.tsx?$|/testing/|^test/';
+const WIRING = [
+  '\\.(module|controller|dto|guard|filter|pipe|interceptor|decorator|strategy)\\.ts$',
+  '^libs/service/',
+];
+
+const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
+
+export default {
+  forbidden: [
+    forbid(
+      'no-cycle',
+      'Files must not load each other.',
+      {},
+      { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    ),
+    forbid(
+      'library-imports-only-libraries',
+      'Imports run one way: apps, services, libraries.',
+      { path: '^libs/' },
+      { path: '^(apps|services)/' },
+    ),
+    forbid(
+      'service-stands-alone',
+      'Services talk over NATS, and import neither an app nor each other.',
+      { path: '^(services/[^/]+/)' },
+      { path: '^(apps|services)/', pathNot: '^$1' },
+    ),
+    forbid(
+      'project-imported-by-alias',
+      'Import another project as #name or #services/name, never by a path into it.',
+      { path: '^((?:apps|services|libs)/[^/]+/)' },
+      {
+        path: '^(apps|services|libs)/',
+        pathNot: '^$1',
+        dependencyTypesNot: ['aliased-subpath-import'],
+      },
+    ),
+    forbid(
+      'nest-only-in-wiring',
+      'Rules, deciders and adapters are plain TypeScript.',
+      { pathNot: WIRING },
+      { path: 'node_modules/@nestjs/' },
+    ),
+    forbid(
+      'client-loads-no-server-code',
+      'toolplane/client may load the contracts and a NATS connection, and nothing else.',
+      { path: '^libs/(client|contracts)/' },
+      {
+        pathNot: '^libs/(client|contracts)/|node_modules/@nats-io/(transport-node|nats-core)/',
+        dependencyTypesNot: ['core'],
+      },
+    ),
+    forbid(
+      'product-needs-no-development-package',
+      'An installed package has only its dependencies.',
+      { path: '/src/', pathNot: '^apps/console/' },
+      {
+        dependencyTypes: ['npm-dev', 'npm-no-pkg'],
+        dependencyTypesNot: ['npm', 'type-only'],
+      },
+    ),
+    forbid('product-imports-no-test', 'Test helpers are not built.', {}, { path: TESTS }),
+    forbid('no-unresolvable', 'The import leads nowhere.', {}, { couldNotResolve: true }),
+  ].map((rule) => ({
+    ...rule,
+    from: { ...rule.from, pathNot: [TESTS, rule.from.pathNot ?? []].flat() },
+  })),
+  options: {
+    doNotFollow: { path: ['node_modules', TESTS] },
+    exclude: { path: '^dist/|\\.test\\.tsx?$' },
+    tsPreCompilationDeps: true,
+    preserveSymlinks: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['source', 'import', 'node', 'default', 'types'],
+    },
+  },
+};
