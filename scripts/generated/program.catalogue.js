@@ -15,7 +15,7 @@ export const PROGRAMS = {
         title: 'Postgres',
         executable: 'postgres',
         companions: ['initdb'],
-        versionMin: [14, 0],
+        versionMin: [14],
         folders: [
             '/usr/lib/postgresql/*/bin',
             '/usr/pgsql-*/bin',

@@ -2,6 +2,7 @@ import { randomInt, randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '#contracts';
 import { identityOf, isAlive, pidOf } from './process-identity.ts';
 
 /** An owner that is on its way out gets this long to finish. */
@@ -16,6 +17,18 @@ export interface FolderLock {
 /** Written into records about a folder, so that a copy of the folder does not inherit them. */
 export async function inodeOf(folder: string): Promise<string> {
   return String((await fs.stat(folder, { bigint: true })).ino);
+}
+
+async function makeWritable(folder: string): Promise<void> {
+  try {
+    await fs.mkdir(folder, { recursive: true, mode: 0o700 });
+    await fs.access(folder, fs.constants.R_OK | fs.constants.W_OK);
+  } catch (error) {
+    throw new Error(
+      `Cannot keep data in ${folder} (${messageOf(error)}). ` +
+        'Choose a folder that this user can write to with --data.',
+    );
+  }
 }
 
 async function findRival(folder: string, ownClaim: string): Promise<string | undefined> {
@@ -35,7 +48,7 @@ async function findRival(folder: string, ownClaim: string): Promise<string | und
 export async function lockFolder(folder: string): Promise<FolderLock> {
   const identity = await identityOf(process.pid);
   if (identity === undefined) throw new Error(`Cannot lock ${folder}: /proc or ps is missing.`);
-  await fs.mkdir(folder, { recursive: true, mode: 0o700 });
+  await makeWritable(folder);
   const claim = `.lock.${identity}.${await inodeOf(folder)}.${randomUUID()}`;
   const release = (): Promise<void> => fs.rm(path.join(folder, claim), { force: true });
 

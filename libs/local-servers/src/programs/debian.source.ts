@@ -1,12 +1,14 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { messageOf } from '#contracts';
 import { runProgram } from '../process/run-program.ts';
 import { buildOnce } from './program.cache.ts';
 import { type ProgramId, PROGRAMS } from './program.catalogue.ts';
 import type { Search } from './program.finder.ts';
 
 /** Perl serves Debian's cluster scripts and LLVM the query compiler. Neither is used. */
-const UNUSED_LIBRARY = /perl|^libllvm|^libz3|^libc6|^libc-/;
+const UNUSED_LIBRARY = /perl|^libllvm|^libz3|^libc6|^libc-|-dev$/;
+const NETWORK_SETTINGS = ['Acquire::Retries=1', 'Acquire::http::Timeout=30'];
 
 export interface Fetch extends Search {
   cache: string;
@@ -23,12 +25,16 @@ async function serverPackage(id: ProgramId, major: number | undefined, apt: Apt)
   return name[1];
 }
 
-async function download(id: ProgramId, { major, say }: Fetch, apt: Apt): Promise<void> {
-  const server = await serverPackage(id, major, apt);
+async function missingLibraries(server: string, apt: Apt): Promise<string[]> {
   const plan = await apt('apt-get', 'install', '--simulate', '--no-install-recommends', server);
-  const libraries = [...plan.matchAll(/^Inst (lib\S+)/gm)]
+  return [...plan.matchAll(/^Inst (lib\S+)/gm)]
     .map(([, name = '']) => name)
     .filter((name) => !UNUSED_LIBRARY.test(name));
+}
+
+async function download(id: ProgramId, { major, say }: Fetch, apt: Apt): Promise<void> {
+  const server = await serverPackage(id, major, apt);
+  const libraries = id === 'postgres' ? await missingLibraries(server, apt) : [];
   say(`Downloading with apt-get: ${[server, ...libraries].join(', ')}`);
   await apt('apt-get', 'download', server, ...libraries);
 }
@@ -45,7 +51,9 @@ export async function fetchFromDebian(id: ProgramId, request: Fetch): Promise<vo
     const lists = path.join(scratch, 'lists');
     await fs.mkdir(path.join(lists, 'partial'), { recursive: true });
     const aptWith = (...settings: string[]): Apt => {
-      const flags = [`Dir::Cache=${scratch}`, ...settings].flatMap((setting) => ['-o', setting]);
+      const flags = [`Dir::Cache=${scratch}`, ...NETWORK_SETTINGS, ...settings].flatMap(
+        (setting) => ['-o', setting],
+      );
       return (program, ...args) => runProgram(program, [...flags, ...args], { cwd: scratch, env });
     };
     try {
@@ -54,8 +62,13 @@ export async function fetchFromDebian(id: ProgramId, request: Fetch): Promise<vo
       say("The system's package lists are missing or old: fetching a private copy");
       const apt = aptWith(`Dir::State::Lists=${lists}`);
       // One unreachable source fails the update, yet the others may have the package.
-      await apt('apt-get', 'update').catch(() => undefined);
-      await download(id, request, apt);
+      const trouble = await apt('apt-get', '-o', 'APT::Update::Error-Mode=any', 'update').then(
+        () => '',
+        messageOf,
+      );
+      await download(id, request, apt).catch((error: unknown) => {
+        throw new Error(trouble || messageOf(error));
+      });
     }
     for (const name of await fs.readdir(scratch)) {
       if (name.endsWith('.deb'))

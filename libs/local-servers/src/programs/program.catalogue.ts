@@ -6,7 +6,7 @@ interface ProgramFacts {
   executable: string;
   /** Programs that must be in the same folder. */
   companions: string[];
-  versionMin: [major: number, minor: number];
+  versionMin: [major: number, minor?: number];
   /** Where installers put it off the PATH. A `*` matches any text within one name. */
   folders: string[];
   debianPackage: string;
@@ -31,7 +31,7 @@ export const PROGRAMS: Record<ProgramId, ProgramFacts> = {
     title: 'Postgres',
     executable: 'postgres',
     companions: ['initdb'],
-    versionMin: [14, 0],
+    versionMin: [14],
     folders: [
       '/usr/lib/postgresql/*/bin',
       '/usr/pgsql-*/bin',

@@ -77,7 +77,7 @@ async function inspect(id: ProgramId, place: Place, wantedMajor?: number): Promi
   const account = id === 'postgres' ? await standInAccount() : undefined;
   const version = (await runProgram(file, ['--version'], { ...account, cwd: '/', env })).trim();
   const [major = 0, minor = 0] = /\d+(\.\d+)?/.exec(version)?.[0].split('.').map(Number) ?? [];
-  const [majorMin, minorMin] = versionMin;
+  const [majorMin, minorMin = 0] = versionMin;
   const recent = major > majorMin || (major === majorMin && minor >= minorMin);
   if (!recent || major !== (wantedMajor ?? major)) throw new Error(`it is ${version}`);
   return { path: file, version, env };
@@ -95,7 +95,9 @@ export async function findProgram(
     try {
       return { program: await inspect(id, place, major), rejections: [...rejections] };
     } catch (error) {
-      rejections.add(`Cannot use ${file}: ${messageOf(error)}`);
+      const hint = 'the account that runs it must be able to reach its folder';
+      const reason = messageOf(error).includes('EACCES') ? hint : messageOf(error);
+      rejections.add(`Cannot use ${file}: ${reason}`);
     }
   }
   return { rejections: [...rejections] };

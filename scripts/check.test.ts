@@ -1,0 +1,97 @@
+import { afterEach, expect, it } from '@jest/globals';
+import { makeRepository, type Repository } from './testing/repository.ts';
+
+let repository: Repository;
+const check = (...names: string[]) => repository.node(['scripts/check.mjs', ...names]);
+const git = (...args: string[]) =>
+  repository.run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args]);
+
+afterEach(() => repository.remove());
+
+it('catches each import that breaks a rule, and no other', () => {
+  repository = makeRepository({
+    'apps/cli/src/main.ts': "import '#services/one'; import '#client';",
+    'services/one/src/index.ts': "import '#services/two';",
+    'services/one/src/one.module.ts': "import '@nestjs/common';",
+    'services/one/src/one.decider.ts': "import '@nestjs/common';",
+    'services/two/src/index.ts': "import '../../../libs/left/src/inner.ts';",
+    'libs/client/src/index.ts': "import 'node:http'; await import('pg');",
+    'libs/left/src/index.ts': "import '#right';",
+    'libs/left/src/inner.ts': "import 'fast-check'; import './testing/helper.ts';",
+    'libs/left/src/testing/helper.ts': "import '#services/one';",
+    'libs/right/src/index.ts': "import '#left';",
+    'libs/upward/src/index.ts': "import '#services/two'; import '#nowhere';",
+  });
+  const { status, output } = check('imports', 'cycles');
+  const errors = [...output.matchAll(/error ([\w-]+): (\S+)/g)].map((match) => match.slice(1));
+  expect(status).toBe(1);
+  expect(errors).toHaveLength(9);
+  expect(Object.fromEntries(errors)).toEqual({
+    'service-stands-alone': 'services/one/src/index.ts',
+    'nest-only-in-wiring': 'services/one/src/one.decider.ts',
+    'project-imported-by-alias': 'services/two/src/index.ts',
+    'client-loads-no-server-code': 'libs/client/src/index.ts',
+    'no-cycle': 'libs/left/src/index.ts',
+    'product-needs-no-development-package': 'libs/left/src/inner.ts',
+    'product-imports-no-test': 'libs/left/src/inner.ts',
+    'library-imports-only-libraries': 'libs/upward/src/index.ts',
+    'no-unresolvable': 'libs/upward/src/index.ts',
+  });
+  expect(output).toContain('libs/left > libs/right > libs/left');
+});
+
+it("catches SQL that names another service's schema", () => {
+  repository = makeRepository({
+    'services/one/src/index.ts': "const NAME = 'runs'; export default { name: NAME, migrations };",
+    'services/two/src/index.ts': [
+      "query('CREATE TABLE board.runs (id text)');",
+      "query('SELECT runs.id FROM board.runs');",
+      "request('toolplane.v1.runs.claim', 'See runs.claim');",
+      "query('select * from runs.leases');",
+      "const OTHER = 'runs'; query(`DELETE FROM ${OTHER}.leases`);",
+      'query(`SELECT 1 FROM board.tasks, "runs".leases`);',
+      "entity({ schema: 'runs' });",
+    ].join('\n'),
+  });
+  const lines = [...check('schemas').output.matchAll(/two\/src\/index.ts:(\d) names "runs"/g)];
+  expect(lines.map(([, line]) => Number(line))).toEqual([4, 5, 6, 7]);
+});
+
+it('catches a generated file that is out of date', () => {
+  repository = makeRepository({
+    'libs/one/src/index.ts': 'export {};',
+    'scripts/generate-contracts.mjs': '',
+    'scripts/generate-page.mjs': "(await import('node:fs')).writeFileSync('page.md', 'new');",
+    'page.md': 'old',
+  });
+  git('init');
+  expect(check('generated').output).toContain('page.md was out of date');
+  expect(check('generated').status).toBe(0);
+});
+
+it('catches a field that the last release had', () => {
+  const proto = (fields: string) => `syntax = "proto3"; package a.v1; message A { ${fields} }`;
+  repository = makeRepository({ 'proto/a/v1/a.proto': proto('string id = 1;') });
+  git('init');
+  git('add', 'proto', 'buf.yaml');
+  git('commit', '-m', 'Release');
+  git('tag', 'v1.0.0');
+  expect(check('breaking').status).toBe(0);
+  repository.write('proto/a/v1/a.proto', proto(''));
+  expect(check('breaking').output).toContain('not compatible with v1.0.0');
+});
+
+it('gives Nx a project for each folder, and an edge for each import', () => {
+  repository = makeRepository({
+    'apps/cli/src/main.ts': "await import('#services/one');",
+    'services/one/src/index.ts': "import type { Bus } from '#bus';",
+    'libs/bus/src/index.ts': 'export interface Bus {}',
+  });
+  const { graph } = JSON.parse(repository.run('node_modules/.bin/nx', ['graph', '--print']).stdout);
+  expect(graph.dependencies).toMatchObject({
+    cli: [{ target: 'one' }],
+    one: [{ target: 'bus' }],
+    bus: [],
+  });
+  expect(Object.keys(graph.nodes.bus.data.targets).sort()).toEqual(['build', 'lint', 'test']);
+});
