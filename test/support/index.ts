@@ -1,1 +1,2 @@
 export { type Servers, startServers } from './servers.ts';
+export { startDockerEngine, type TestEngine } from './docker.ts';

@@ -1,6 +1,11 @@
+export type { ContainerSettings } from './docker/container.plan.ts';
+export { ContainerPool } from './docker/container.pool.ts';
+export { DockerEngine } from './docker/docker.engine.ts';
+export { DockerSandbox } from './docker/docker.sandbox.ts';
 export { HostSandbox } from './host/host.sandbox.ts';
 export { LandlockSandbox } from './landlock/landlock.sandbox.ts';
 export { sweepScratch } from './launcher/scratch.ts';
 export type { CapturedOutput } from './output.capture.ts';
-export type { Concealment } from './read-paths.ts';
+export { isWithin, realPath } from './paths.ts';
+export { type Concealment, ReadPaths } from './read-paths.ts';
 export type { CommandOutcome, Mount, Sandbox, SandboxCommand } from './sandbox.ts';
