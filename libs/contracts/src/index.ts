@@ -1,3 +1,4 @@
+export * from './attachment.ts';
 export * from './decode.ts';
 export * from './generated/index.ts';
 export * from './result.ts';

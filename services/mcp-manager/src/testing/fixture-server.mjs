@@ -61,6 +61,7 @@ if (mode === 'stdio') {
   serveStdio(() => build());
 } else {
   const handler = createMcpHandler(() => build(() => handler.notify.toolsChanged()));
-  const server = createServer(toNodeHandler(handler));
+  const handle = toNodeHandler(handler);
+  const server = createServer((request, response) => void handle(request, response));
   server.listen(Number(port), '127.0.0.1');
 }

@@ -1,0 +1,69 @@
+import { Fault, isFault, type ToolSpec } from '#contracts';
+import type { Visitor } from './visitor.ts';
+
+const WATCHER_COUNT_MAX = 1_000;
+const LOOK_INTERVAL_MS = 3_000;
+
+interface Watcher {
+  tenant: string;
+  look(): Promise<void>;
+  end(): void;
+}
+
+export interface ListListener {
+  onChanged(): void;
+  onEnd(): void;
+}
+
+/** Tells the clients that hold a stream open when their own list of tools is no longer the same. */
+export class ListWatchers {
+  private readonly watchers = new Set<Watcher>();
+  private readonly timer = setInterval(() => this.wake(), LOOK_INTERVAL_MS).unref();
+
+  /** Returns the function that stops watching. */
+  async watch(visitor: Visitor, listener: ListListener): Promise<() => void> {
+    const { tenant } = visitor;
+    let seen = await visitor.listTools();
+    if ([...this.watchers].filter((it) => it.tenant === tenant).length >= WATCHER_COUNT_MAX) {
+      throw new Fault('overloaded', `This tenant has ${WATCHER_COUNT_MAX} streams open here.`);
+    }
+    let isLooking = false;
+    const look = async (): Promise<void> => {
+      if (isLooking) return;
+      isLooking = true;
+      try {
+        const tools = await visitor.listTools();
+        if (this.watchers.has(watcher) && !areSame(tools, seen)) listener.onChanged();
+        seen = tools;
+      } catch (error) {
+        if (isFault(error, 'unauthenticated', 'unknown_agent', 'denied')) watcher.end();
+      } finally {
+        isLooking = false;
+      }
+    };
+    const end = (): void => {
+      if (this.watchers.delete(watcher)) listener.onEnd();
+    };
+    const watcher: Watcher = { tenant, look, end };
+    this.watchers.add(watcher);
+    return end;
+  }
+
+  wake(tenant?: string): void {
+    for (const watcher of this.watchers) {
+      if (tenant === undefined || watcher.tenant === tenant) void watcher.look();
+    }
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    for (const watcher of this.watchers) watcher.end();
+  }
+}
+
+const shown = (tool?: ToolSpec): string =>
+  JSON.stringify([tool?.name, tool?.description, tool?.parameters]);
+
+const areSame = (tools: ToolSpec[], others: ToolSpec[]): boolean =>
+  tools.length === others.length &&
+  tools.every((tool, index) => tool === others[index] || shown(tool) === shown(others[index]));

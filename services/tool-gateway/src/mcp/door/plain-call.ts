@@ -1,0 +1,93 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import {
+  classifyInboundRequest,
+  INTERNAL_ERROR,
+  isJsonContentType,
+  ProtocolError,
+  ProtocolErrorCode,
+  SERVER_INFO_META_KEY,
+  SUPPORTED_PROTOCOL_VERSIONS,
+} from '@modelcontextprotocol/server';
+import { isFault, isJsonObject, type JsonObject } from '#contracts';
+import { handleCall, type McpCall } from './call.handler.ts';
+import { SERVER_INFO, type Visit } from './protocol.server.ts';
+import { ReplyStream } from './reply.stream.ts';
+
+const MODERN_VERSION = '2026-07-28';
+const mirrorsHeadersBySchema = new WeakMap<JsonObject, boolean>();
+
+type PlainCall = Pick<McpCall, 'id' | 'params' | 'isModern'>;
+
+/**
+ * Recognises a well-formed call that wants no progress, which is nearly all traffic. It is answered
+ * without building an SDK server, a Request and a Response. The SDK gets whatever is in doubt.
+ */
+export function asPlainCall(
+  request: IncomingMessage,
+  body: JsonObject,
+  schema?: JsonObject,
+): PlainCall | undefined {
+  const { id, params } = body;
+  if (body.method !== 'tools/call' || !isJsonObject(params)) return undefined;
+  const { name, arguments: args = {}, _meta: meta = {}, ...others } = params;
+  const isWellFormed = typeof name === 'string' && isJsonObject(args) && isJsonObject(meta);
+  if (!isWellFormed || (typeof id !== 'string' && typeof id !== 'number')) return undefined;
+  if ('progressToken' in meta || Object.keys(others).length > 0) return undefined;
+  if (!isJsonContentType(header(request, 'content-type') ?? '')) return undefined;
+
+  const version = header(request, 'mcp-protocol-version');
+  const { kind } = classifyInboundRequest({
+    httpMethod: 'POST',
+    protocolVersionHeader: version,
+    body,
+  });
+  const isModern =
+    kind === 'modern' &&
+    version === MODERN_VERSION &&
+    header(request, 'mcp-method') === 'tools/call' &&
+    header(request, 'mcp-name') === name &&
+    !(schema && mirrorsHeaders(schema));
+  const isLegacy = kind === 'legacy' && (!version || SUPPORTED_PROTOCOL_VERSIONS.includes(version));
+  if (!isModern && !isLegacy) return undefined;
+  return { id, isModern, params: { name, arguments: args, _meta: meta } };
+}
+
+export async function servePlainCall(
+  call: PlainCall,
+  { visitor, cancellations, sessionId }: Visit,
+  response: ServerResponse,
+): Promise<void> {
+  const { id, isModern } = call;
+  const reply = new ReplyStream(response);
+  const closed = new AbortController();
+  response.once('close', () => response.writableEnded || closed.abort());
+  try {
+    const { signal } = closed;
+    const result = await handleCall({ ...call, sessionId, signal }, visitor, cancellations);
+    if (!isModern) return reply.end({ id, result });
+    const _meta = { ...result._meta, [SERVER_INFO_META_KEY]: SERVER_INFO };
+    reply.end({ id, result: { ...result, resultType: 'complete', _meta } });
+  } catch (error) {
+    if (closed.signal.aborted) return;
+    if (error instanceof ProtocolError) {
+      const { code, message, data } = error;
+      const lacksCapability = code === Number(ProtocolErrorCode.MissingRequiredClientCapability);
+      return reply.end({ id, error: { code, message, data } }, lacksCapability ? 400 : 200);
+    }
+    const message = isFault(error) ? error.message : 'Internal error.';
+    reply.end({ id, error: { code: INTERNAL_ERROR, message } });
+    if (!isFault(error)) throw error;
+  }
+}
+
+export function header({ headers }: IncomingMessage, name: string): string | undefined {
+  const value = headers[name];
+  return Array.isArray(value) ? value[0] : value;
+}
+
+function mirrorsHeaders(schema: JsonObject): boolean {
+  const mirrors =
+    mirrorsHeadersBySchema.get(schema) ?? JSON.stringify(schema).includes('"x-mcp-header"');
+  mirrorsHeadersBySchema.set(schema, mirrors);
+  return mirrors;
+}
