@@ -4,3 +4,4 @@ export * from './generated/index.ts';
 export * from './result.ts';
 export * from './shape.ts';
 export * from './tool-spec.ts';
+export * from './version.ts';

@@ -1,0 +1,120 @@
+import { randomBytes } from 'node:crypto';
+import { Match, type Msg, type Subscription } from '@nats-io/transport-node';
+import { InFlight, within } from '#concurrency';
+import { type Failure, Fault, VERSION } from '#contracts';
+import { ATTRIBUTE, inSpan, log, SpanKind } from '#telemetry';
+import type { Bus } from './bus.ts';
+import { answerDiscovery, type EndpointStats } from './discovery.ts';
+import { DEADLINE_HEADER, type Envelope, failureOf } from './envelope.ts';
+
+const UNSUBSCRIBE_MS_MAX = 2_000;
+const REQUESTS_IN_FLIGHT_MAX = 50_000;
+
+type Handler = (envelope: Envelope) => Promise<unknown>;
+
+/** Answers requests in a queue group. Every request gets a reply, if only an `error`. */
+export class Responder {
+  /** Tells this process from its replicas, and is safe as a subject token. */
+  readonly id = randomBytes(11).toString('hex');
+  private readonly subscriptions: Subscription[] = [];
+  private readonly endpoints: EndpointStats[] = [];
+  private readonly inFlight = new InFlight();
+
+  constructor(private readonly bus: Bus) {}
+
+  answer(subject: string, handler: Handler): void {
+    const stats: EndpointStats = {
+      name: subject.replace(/^.*\.v1\./, '').replaceAll('.', '-'),
+      subject,
+      queue_group: this.bus.name,
+      num_requests: 0,
+      num_errors: 0,
+      processing_time: 0,
+    };
+    const subscription = this.bus.connection.subscribe(subject, {
+      queue: stats.queue_group,
+      callback: (error, message) => {
+        if (error) log.error({ error, subject }, 'NATS ended a subscription');
+        else void this.serve(message, handler, stats);
+      },
+    });
+    this.endpoints.push(stats);
+    this.subscriptions.push(subscription);
+  }
+
+  announce(): void {
+    const identity = { name: this.bus.name, id: this.id, version: VERSION };
+    this.subscriptions.push(...answerDiscovery(this.bus.connection, identity, this.endpoints));
+  }
+
+  /** Takes no more requests. Those that NATS has already sent this way are still answered. */
+  async withdraw(): Promise<void> {
+    const drains = this.subscriptions.splice(0).map(async (subscription) => subscription.drain());
+    await within(this.bus.isConnected ? UNSUBSCRIBE_MS_MAX : 0, Promise.allSettled(drains));
+  }
+
+  async drain(timeoutMs: number): Promise<void> {
+    await this.withdraw();
+    await within(timeoutMs, this.inFlight.idle());
+  }
+
+  private async serve(message: Msg, handler: Handler, stats: EndpointStats): Promise<void> {
+    const startedMs = performance.now();
+    this.inFlight.enter();
+    try {
+      this.reply(message, (await this.handle(message, handler)) ?? {});
+    } catch (error) {
+      stats.num_errors += 1;
+      this.replyWithError(message, failureOf(error));
+    }
+    stats.num_requests += 1;
+    stats.processing_time += (performance.now() - startedMs) * 1e6;
+    this.inFlight.leave();
+  }
+
+  private handle(message: Msg, handler: Handler): Promise<unknown> {
+    if (this.inFlight.size > REQUESTS_IN_FLIGHT_MAX) {
+      const held = `This replica already holds ${REQUESTS_IN_FLIGHT_MAX} requests.`;
+      throw new Fault('overloaded', `${held} Try again shortly.`, 1_000);
+    }
+    const header = headerReader(message);
+    const deadline = header(DEADLINE_HEADER);
+    if (deadline && Number(deadline) < Date.now()) {
+      throw new Fault('timeout', 'The request arrived after its deadline, and was not begun.');
+    }
+    const options = {
+      kind: SpanKind.SERVER,
+      parent: { traceparent: header('traceparent'), tracestate: header('tracestate') },
+      attributes: { [ATTRIBUTE.messagingSystem]: 'nats', [ATTRIBUTE.subject]: message.subject },
+    };
+    // Internal chatter that no call caused, such as polling, would bury the traces that matter.
+    const traced = options.parent.traceparent || message.subject.startsWith('toolplane.v1.');
+    const work = (): Promise<unknown> => handler({ body: message.data, header });
+    return traced ? inSpan(message.subject, options, work) : work();
+  }
+
+  private reply(message: Msg, body: unknown): void {
+    const payload = Buffer.from(JSON.stringify(body));
+    if (payload.length > this.bus.payloadBytesMax) {
+      throw new Fault('too_large', `The reply is ${payload.length} bytes. Ask for less at once.`);
+    }
+    if (!this.bus.connection.isClosed()) message.respond(payload);
+  }
+
+  private replyWithError(message: Msg, failure: Failure): void {
+    try {
+      this.reply(message, { error: failure });
+    } catch (error) {
+      log.warn({ error, subject: message.subject }, 'An error reply could not be sent');
+    }
+  }
+}
+
+function headerReader(message: Msg): Envelope['header'] {
+  try {
+    const { headers } = message;
+    return (name) => headers?.get(name, Match.IgnoreCase) ?? '';
+  } catch {
+    throw new Fault('bad_request', 'The headers are not valid NATS headers.');
+  }
+}

@@ -1,0 +1,6 @@
+/** The time of day, injected so that tests can move it. */
+export class Clock {
+  now(): Date {
+    return new Date();
+  }
+}

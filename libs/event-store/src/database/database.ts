@@ -1,0 +1,163 @@
+import pg from 'pg';
+import { DataSource, type DataSourceOptions, type EntityManager, type QueryRunner } from 'typeorm';
+import { retryUntil } from '#concurrency';
+import { log } from '#telemetry';
+import { isDeadlock, translate } from './errors.ts';
+
+const CONNECT_TIMEOUT_MS = 5_000;
+/** Longer than the server's own statement timeout: this one catches a silent network. */
+const QUERY_TIMEOUT_MS = 35_000;
+const DEADLOCK_ATTEMPTS_MAX = 3;
+const READ_BACK_MS_MAX = 5_000;
+
+export interface DatabaseSettings {
+  url: string;
+  poolSize: number;
+  /** Off for a pooler that cannot carry named prepared statements. */
+  preparedStatements: boolean;
+}
+
+export interface Sql {
+  /** A statement that runs often may be given a `name`, under which it is prepared. */
+  query<Row = never>(text: string, values?: unknown[], name?: string): Promise<Row[]>;
+}
+
+export interface Transaction extends Sql {
+  readonly manager: EntityManager;
+  /** Waits for a named lock, which is held until the transaction ends. */
+  lock(name: string): Promise<void>;
+  tryLock(name: string): Promise<boolean>;
+  afterCommit(action: () => void): void;
+  /** Gives a way to find out whether the commit happened, should its acknowledgement be lost. */
+  proveBy(proof: (tx: Transaction) => Promise<boolean>): void;
+}
+
+interface Ending {
+  actions: (() => void)[];
+  proof?: (tx: Transaction) => Promise<boolean>;
+}
+
+const types: pg.CustomTypesConfig = {
+  getTypeParser: (oid, format) =>
+    oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid, format),
+};
+
+export function dataSourceOptions({ url, poolSize }: DatabaseSettings): DataSourceOptions {
+  return {
+    type: 'postgres',
+    url,
+    poolSize,
+    applicationName: 'toolplane',
+    installExtensions: false,
+    connectTimeoutMS: CONNECT_TIMEOUT_MS,
+    poolErrorHandler: (error: unknown) => log.info({ error }, 'A database connection broke'),
+    extra: { types, query_timeout: QUERY_TIMEOUT_MS, keepAlive: true },
+  };
+}
+
+/** A pool that keeps no state in a session, and so works through a transaction-mode pooler. */
+export class Database implements Sql {
+  private readonly pool: pg.Pool;
+
+  private constructor(
+    private readonly source: DataSource,
+    private readonly settings: DatabaseSettings,
+  ) {
+    this.pool = (source.driver as unknown as { master: pg.Pool }).master;
+    // A connection that breaks between two statements of a transaction must not end the process.
+    this.pool.on('acquire', (client) => {
+      if (client.listenerCount('error') < 2) client.on('error', () => undefined);
+    });
+  }
+
+  static async open(
+    settings: DatabaseSettings,
+    entities: DataSourceOptions['entities'] = [],
+  ): Promise<Database> {
+    const source = new DataSource({ ...dataSourceOptions(settings), entities });
+    return new Database(await source.initialize(), settings);
+  }
+
+  get manager(): EntityManager {
+    return this.source.manager;
+  }
+
+  query<Row = never>(text: string, values?: unknown[], name?: string): Promise<Row[]> {
+    return this.run(this.pool, text, values, name);
+  }
+
+  /** The work may run again after a deadlock, so it must touch nothing but the database. */
+  transaction<Value>(work: (tx: Transaction) => Promise<Value>): Promise<Value> {
+    let attempts = 0;
+    return retryUntil(
+      () => this.attempt(work),
+      (error) => !isDeadlock(error) || (attempts += 1) >= DEADLOCK_ATTEMPTS_MAX,
+    );
+  }
+
+  close(): Promise<void> {
+    return this.source.destroy();
+  }
+
+  private async run<Row>(
+    client: pg.Pool | pg.PoolClient,
+    text: string,
+    values?: unknown[],
+    name?: string,
+  ): Promise<Row[]> {
+    try {
+      const prepared = this.settings.preparedStatements ? name : undefined;
+      return (await client.query({ text, values, name: prepared })).rows as Row[];
+    } catch (error) {
+      throw translate(error);
+    }
+  }
+
+  private async attempt<Value>(work: (tx: Transaction) => Promise<Value>): Promise<Value> {
+    const runner = this.source.createQueryRunner();
+    const ending: Ending = { actions: [] };
+    let done: { value: Value } | undefined;
+    try {
+      done = { value: await work(await this.begin(runner, ending)) };
+      await runner.commitTransaction().catch(rethrowTranslated);
+    } catch (error) {
+      await runner.rollbackTransaction().catch(() => undefined);
+      await runner.release();
+      if (!done || !ending.proof || !(await this.readBack(ending.proof))) throw error;
+    }
+    await runner.release();
+    for (const action of ending.actions) action();
+    return done.value;
+  }
+
+  private async begin(runner: QueryRunner, ending: Ending): Promise<Transaction> {
+    const client = (await runner.connect().catch(rethrowTranslated)) as pg.PoolClient;
+    await runner.startTransaction().catch(rethrowTranslated);
+    const query: Sql['query'] = (text, values, name) => this.run(client, text, values, name);
+    return {
+      query,
+      manager: runner.manager,
+      async lock(name) {
+        await query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
+      },
+      async tryLock(name) {
+        const sql = 'SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0)) AS held';
+        return (await query<{ held: boolean }>(sql, [name]))[0]?.held === true;
+      },
+      afterCommit: (action) => void ending.actions.push(action),
+      proveBy: (proof) => void (ending.proof ??= proof),
+    };
+  }
+
+  private readBack(proof: (tx: Transaction) => Promise<boolean>): Promise<boolean> {
+    const deadline = Date.now() + READ_BACK_MS_MAX;
+    return retryUntil(
+      () => this.attempt(proof),
+      () => Date.now() > deadline,
+    );
+  }
+}
+
+function rethrowTranslated(error: unknown): never {
+  throw translate(error);
+}

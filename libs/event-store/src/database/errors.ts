@@ -1,0 +1,17 @@
+import { Fault, isFault, messageOf } from '#contracts';
+
+/** SQLSTATE classes: connection, rollback, resources, lock timeout, shutdown, read-only replica. */
+const PASSING = /^(08|40|53|55P03|57|25006|25P03)/;
+const SQL_STATE = /^[0-9][0-9A-Z]{4}$|^(P0|XX)\d{3}$/;
+
+const codeOf = (error: unknown): string => (error as { code?: string }).code ?? '';
+
+export const isDeadlock = (error: unknown): boolean => codeOf(error) === '40P01';
+
+/** An error that may pass becomes `unavailable`. Any other is a mistake, and stays as it is. */
+export function translate(error: unknown): unknown {
+  const code = codeOf(error);
+  if (isFault(error) || isDeadlock(error)) return error;
+  if (SQL_STATE.test(code) && !PASSING.test(code)) return error;
+  return new Fault('unavailable', `The database is unavailable: ${messageOf(error) || code}.`);
+}

@@ -1,0 +1,15 @@
+export { type Column, textArray } from './database/binary-array.ts';
+export {
+  Database,
+  type DatabaseSettings,
+  type Sql,
+  type Transaction,
+} from './database/database.ts';
+export { migrate, type Migration, type Schema } from './database/migrate.ts';
+export { Cipher } from './cipher.ts';
+export type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';
+export { EventStore, type Executed, type Loaded } from './event-store.ts';
+export type { CloudEvent, EventRow } from './jetstream/cloud-event.ts';
+export { EventConsumer, type Subscriber } from './jetstream/event-consumer.ts';
+export { type EventTable, Relay } from './jetstream/relay.ts';
+export { outboxTablesSql } from './tables.ts';

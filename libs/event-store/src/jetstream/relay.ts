@@ -1,0 +1,146 @@
+import type { Bus } from '#bus';
+import { pause, Repeater } from '#concurrency';
+import { gauge } from '#telemetry';
+import type { Database, Transaction } from '../database/database.ts';
+import type { EventRow } from './cloud-event.ts';
+import { publishAll } from './publish.ts';
+import { ensureStream } from './streams.ts';
+
+const POLL_MS = 1_000;
+const STREAM_CHECK_MS = 3_000;
+const COMMITS_PER_ROUND_MAX = 64;
+const REFILL_PAGE_SIZE = 1_000;
+
+export interface EventTable {
+  /** With its schema. */
+  name: string;
+  streamTypes: string[];
+  /** How long to let commits gather before a round, on a table where throughput matters most. */
+  gatherMs?: number;
+  /** Sees each event once, in the transaction that takes it off the outbox. */
+  onRelayed?(tx: Transaction, rows: EventRow[]): Promise<void>;
+}
+
+/**
+ * Publishes a table's events to JetStream, at least once. It empties an outbox rather than follow
+ * a position, since positions are not in commit order. One replica relays at a time, which keeps
+ * each stream in order. A JetStream stream that was wiped is filled again from the table.
+ */
+export class Relay {
+  private readonly repeater: Repeater;
+  private streamsCheckedAt = 0;
+  private refilling = false;
+  private withdrawGauge?: () => void;
+
+  constructor(
+    private readonly database: Database,
+    private readonly bus: Bus,
+    private readonly table: EventTable,
+    private readonly replicas = 1,
+  ) {
+    this.repeater = new Repeater(`Relaying ${table.name}`, POLL_MS, () => this.round());
+  }
+
+  start(): void {
+    this.repeater.start();
+    this.withdrawGauge = gauge(
+      'toolplane.outbox.lag.seconds',
+      'The age of the oldest event that JetStream does not have yet',
+      async (observe) => observe(await this.lagSeconds(), { table: this.table.name }),
+    );
+  }
+
+  wake(): void {
+    this.repeater.wake();
+  }
+
+  async stop(): Promise<void> {
+    this.withdrawGauge?.();
+    await this.repeater.stop();
+  }
+
+  private async round(): Promise<boolean> {
+    if (!this.bus.isConnected) return false;
+    const more = await this.database
+      .transaction(async (tx) => {
+        if (!(await tx.tryLock(`relay ${this.table.name}`))) return false;
+        if (Date.now() - this.streamsCheckedAt > STREAM_CHECK_MS) await this.checkStreams(tx);
+        if (await this.publishOutbox(tx)) return true;
+        if (this.refilling) this.refilling = await this.queueRefill(tx);
+        return this.refilling;
+      })
+      .catch((error: unknown) => {
+        this.streamsCheckedAt = 0;
+        throw error;
+      });
+    if (!more && this.table.gatherMs) await pause(this.table.gatherMs);
+    return more;
+  }
+
+  private async checkStreams(tx: Transaction): Promise<void> {
+    const { name, streamTypes } = this.table;
+    for (const streamType of streamTypes) {
+      const epoch = await ensureStream(this.bus.connection, streamType, this.replicas);
+      await tx.query(
+        `INSERT INTO ${name}_relayed AS known (stream_type, epoch) VALUES ($1, $2)
+         ON CONFLICT (stream_type) DO UPDATE
+         SET epoch = $2, refill_stream_id = '', refill_version = 0 WHERE known.epoch <> $2`,
+        [streamType, epoch],
+      );
+    }
+    this.refilling = true;
+    this.streamsCheckedAt = Date.now();
+  }
+
+  /** Returns whether more may be waiting. */
+  private async publishOutbox(tx: Transaction): Promise<boolean> {
+    const { name } = this.table;
+    const rows = await tx.query<EventRow & { commit: number; refill: boolean }>(
+      `WITH taken AS (
+         DELETE FROM ${name}_outbox
+         WHERE id = ANY(ARRAY(SELECT id FROM ${name}_outbox ORDER BY id LIMIT $1)) RETURNING *)
+       SELECT taken.id AS commit, taken.refill, event.*
+       FROM taken, unnest(stream_ids, versions) AS mark(stream_id, version), LATERAL (
+         SELECT stream_id, version, tenant, type, data, traceparent, person, digest,
+           to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at
+         FROM ${name} WHERE stream_id = mark.stream_id AND version = mark.version LIMIT 1
+       ) AS event
+       ORDER BY taken.id, mark.version`,
+      [COMMITS_PER_ROUND_MAX],
+    );
+    await publishAll(this.bus.connection, this.bus.name, rows);
+    const fresh = rows.filter(({ refill }) => !refill);
+    if (fresh.length > 0) await this.table.onRelayed?.(tx, fresh);
+    return new Set(rows.map(({ commit }) => commit)).size === COMMITS_PER_ROUND_MAX;
+  }
+
+  /** Puts the next page of a wiped stream's events in the outbox. Returns whether there was one. */
+  private async queueRefill(tx: Transaction): Promise<boolean> {
+    const { name } = this.table;
+    const advanced = await tx.query(
+      `WITH wiped AS (SELECT * FROM ${name}_relayed WHERE refill_stream_id IS NOT NULL LIMIT 1),
+       page AS (
+         SELECT event.* FROM wiped, LATERAL (
+           SELECT stream_id, version FROM ${name}
+           WHERE (stream_id, version) > (refill_stream_id, refill_version)
+             AND starts_with(type, stream_type || '.')
+           ORDER BY stream_id, version LIMIT $1) AS event),
+       queued AS (
+         INSERT INTO ${name}_outbox (stream_ids, versions, refill)
+         SELECT array_agg(stream_id), array_agg(version), true FROM page HAVING count(*) > 0)
+       UPDATE ${name}_relayed SET (refill_stream_id, refill_version) =
+         (SELECT stream_id, version FROM page ORDER BY stream_id DESC, version DESC LIMIT 1)
+       WHERE stream_type IN (SELECT stream_type FROM wiped) RETURNING stream_type`,
+      [REFILL_PAGE_SIZE],
+    );
+    return advanced.length > 0;
+  }
+
+  private async lagSeconds(): Promise<number> {
+    const [oldest] = await this.database.query<{ seconds: number }>(
+      `SELECT extract(epoch FROM now() - at)::float8 AS seconds
+       FROM ${this.table.name}_outbox ORDER BY id LIMIT 1`,
+    );
+    return oldest?.seconds ?? 0;
+  }
+}
