@@ -5,3 +5,4 @@ export * from './result.ts';
 export * from './shape.ts';
 export * from './tool-spec.ts';
 export * from './version.ts';
+export * from './manifest.ts';

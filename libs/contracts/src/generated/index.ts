@@ -1,1 +1,3 @@
+export * from './internal-hosts.ts';
+export * from './internal-policy.ts';
 export * from './public-tools.ts';

@@ -1,16 +1,11 @@
-import {
-  AckPolicy,
-  type ConsumerMessages,
-  jetstreamManager,
-  type JsMsg,
-  StreamNotFoundError,
-} from '@nats-io/jetstream';
+import { AckPolicy, type ConsumerMessages, jetstreamManager, type JsMsg } from '@nats-io/jetstream';
 import { nanos } from '@nats-io/transport-node';
 import type { Bus } from '#bus';
 import { Repeater } from '#concurrency';
 import { inSpan, log, SpanKind } from '#telemetry';
 import type { Database, Transaction } from '../database/database.ts';
 import { type CloudEvent, jetStreamNameOf } from './cloud-event.ts';
+import { isMissingStream } from './streams.ts';
 
 const RETRY_MS = 500;
 const FETCH_SIZE_MAX = 32;
@@ -69,7 +64,7 @@ export class EventConsumer<Data = unknown> {
         ack_wait: nanos(ACK_WAIT_MS),
       })
       .catch((error: unknown) => {
-        if (!(error instanceof StreamNotFoundError)) throw error;
+        if (!isMissingStream(error)) throw error;
       });
     if (!info) return false;
     const consumer = manager.jetstream().consumers.getConsumerFromInfo(info);

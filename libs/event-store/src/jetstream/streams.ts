@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { jetstreamManager, StreamNotFoundError } from '@nats-io/jetstream';
+import { JetStreamApiCodes, JetStreamApiError, jetstreamManager } from '@nats-io/jetstream';
 import { nanos, type NatsConnection } from '@nats-io/transport-node';
 import { jetStreamNameOf } from './cloud-event.ts';
 
@@ -7,6 +7,9 @@ const AGE_MS_MAX = 7 * 24 * 3_600_000;
 const MESSAGES_MAX = 2_000_000;
 /** Short, because the server keeps every id in memory and consumers skip repeats anyway. */
 const DUPLICATE_WINDOW_MS = 15_000;
+
+export const isMissingStream = (error: unknown): boolean =>
+  error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound;
 
 /**
  * Creates the stream type's JetStream stream unless it exists, and returns its epoch: a mark that
@@ -20,7 +23,7 @@ export async function ensureStream(
   const { streams } = await jetstreamManager(connection, { checkAPI: false });
   const name = jetStreamNameOf(streamType);
   const info = await streams.info(name).catch((error: unknown) => {
-    if (!(error instanceof StreamNotFoundError)) throw error;
+    if (!isMissingStream(error)) throw error;
     return streams.add({
       name,
       description: `epoch ${randomUUID()}`,

@@ -1,0 +1,181 @@
+import type { Bus } from '#bus';
+import { Batcher, type Clock, Repeater } from '#concurrency';
+import type { PlatformConfig, Snapshot } from '#config';
+import { type Credentials, Fault, isFault, messageOf, Policy } from '#contracts';
+import { Cipher } from '#event-store';
+import { Scrubber } from '#scrubber';
+
+const POLL_MS = 750;
+const REQUEST_TIMEOUT_MS = 3_000;
+const UNCONFIRMED_MS_MAX = 60_000;
+const CONFIRMATIONS_WAITING_MAX = 10_000;
+
+export interface TenantSecrets {
+  /** By path, as `secretPath` spells it. */
+  values: Record<string, string>;
+  /** Seals and digests the tenant's stored text. */
+  cipher: Cipher;
+  /** Knows the tenant's own secrets. */
+  scrubber: Scrubber;
+}
+
+/** A service's copy of the configuration, so that no call waits for the policy service. */
+export class ConfigCache {
+  private readonly known = new Set<string>();
+  private readonly snapshots = new Map<string, Promise<Snapshot>>();
+  private readonly secretSets = new Map<string, Promise<TenantSecrets>>();
+  private readonly listeners = new Set<(tenants: string[]) => void>();
+  private readonly poller = new Repeater('Confirming the configuration', POLL_MS, () =>
+    this.poll(),
+  );
+  /** A confirmation must have begun after it was asked for, which a batch guarantees. */
+  private readonly confirmations = new Batcher<void, void>({
+    name: 'confirming the configuration',
+    batchSizeMax: CONFIRMATIONS_WAITING_MAX,
+    queueSizeMax: CONFIRMATIONS_WAITING_MAX,
+    flush: () => this.fetchRevisions().then(() => []),
+  });
+  private revision = 0;
+  private confirmedAtMs = -Infinity;
+  private platformConfig?: PlatformConfig;
+  private stopListening?: () => void;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly clock: Clock,
+  ) {}
+
+  start(): void {
+    this.stopListening = this.bus.listen(Policy.noteChange, () => this.poller.wake());
+    this.poller.start();
+  }
+
+  async stop(): Promise<void> {
+    this.stopListening?.();
+    await this.poller.stop();
+  }
+
+  get isConfirmed(): boolean {
+    return this.clock.now().getTime() - this.confirmedAtMs < UNCONFIRMED_MS_MAX;
+  }
+
+  /** Catches up with every change that was committed before now, or throws `unavailable`. */
+  confirm(): Promise<void> {
+    return this.confirmations.submit();
+  }
+
+  /** Called with the tenants whose configuration has changed, and once with all of them. */
+  onChange(listener: (tenants: string[]) => void): () => void {
+    this.listeners.add(listener);
+    if (this.known.size > 0) listener([...this.known]);
+    return () => void this.listeners.delete(listener);
+  }
+
+  async tenants(): Promise<string[]> {
+    if (!this.isConfirmed) await this.confirm();
+    return [...this.known].sort();
+  }
+
+  async platform(): Promise<PlatformConfig> {
+    if (!this.isConfirmed) await this.confirm();
+    if (!this.platformConfig) throw new Fault('unavailable', 'There is no configuration yet.');
+    return this.platformConfig;
+  }
+
+  /** Throws `not_found` for an unknown tenant. */
+  async snapshot(tenant: string, revisionMin = 0): Promise<Snapshot> {
+    if (this.revision < revisionMin) await this.confirm();
+    return this.cached(this.snapshots, tenant, async () => {
+      const reply = await this.ask(() => this.bus.request(Policy.getSnapshot, { tenant }));
+      return reply.snapshot as unknown as Snapshot;
+    });
+  }
+
+  secrets(tenant: string): Promise<TenantSecrets> {
+    return this.cached(this.secretSets, tenant, async () => {
+      const reply = await this.ask(() => this.bus.request(Policy.getSecrets, { tenant }));
+      const scrubber = new Scrubber(reply.scrub_values);
+      return { values: reply.values, cipher: new Cipher([reply.data_key]), scrubber };
+    });
+  }
+
+  async cipherOf(tenant: string): Promise<Cipher> {
+    return (await this.secrets(tenant)).cipher;
+  }
+
+  /** Never cached: a credential that cannot be confirmed now is not used. */
+  credentials(tenant: string, resource: string, userId: string): Promise<Credentials> {
+    const request = { tenant, resource, user_id: userId };
+    return this.ask(() =>
+      this.bus.request(Policy.getCredentials, request, { timeoutMs: REQUEST_TIMEOUT_MS }),
+    );
+  }
+
+  private async cached<Value>(
+    cache: Map<string, Promise<Value>>,
+    tenant: string,
+    fetch: () => Promise<Value>,
+  ): Promise<Value> {
+    if (!this.isConfirmed || !this.known.has(tenant)) await this.confirm();
+    if (!this.known.has(tenant)) throw new Fault('not_found', `There is no tenant ${tenant}.`);
+    const held = cache.get(tenant);
+    if (held) return held;
+    const fetched = fetch();
+    cache.set(tenant, fetched);
+    fetched.catch(() => cache.get(tenant) === fetched && cache.delete(tenant));
+    return fetched;
+  }
+
+  private async poll(): Promise<void> {
+    await this.confirm().catch((error: unknown) => {
+      // Services start in any order, so a policy service that was never seen is no news.
+      if (this.platformConfig) throw error;
+    });
+  }
+
+  private async fetchRevisions(): Promise<void> {
+    const askedAtMs = this.clock.now().getTime();
+    const { revision, platform, changed, removed } = await this.ask(() =>
+      this.bus.request(
+        Policy.getRevisions,
+        { since: this.revision },
+        { timeoutMs: REQUEST_TIMEOUT_MS },
+      ),
+    );
+    if (revision < this.revision) return this.startOver();
+    this.revision = revision;
+    this.confirmedAtMs = askedAtMs;
+    if (platform) this.platformConfig = platform as unknown as PlatformConfig;
+    for (const tenant of removed) this.known.delete(tenant);
+    for (const tenant of changed) this.known.add(tenant);
+    this.forget([...(platform ? this.known : changed), ...removed]);
+  }
+
+  /** The revision goes back when the database is restored from a backup. */
+  private startOver(): Promise<void> {
+    const tenants = [...this.known];
+    this.revision = 0;
+    this.known.clear();
+    this.forget(tenants);
+    return this.fetchRevisions();
+  }
+
+  private forget(tenants: string[]): void {
+    if (tenants.length === 0) return;
+    for (const tenant of tenants) {
+      this.snapshots.delete(tenant);
+      this.secretSets.delete(tenant);
+    }
+    for (const listener of this.listeners) listener(tenants);
+  }
+
+  private async ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
+    try {
+      return await request();
+    } catch (error) {
+      if (isFault(error, 'not_found')) throw error;
+      const cause = messageOf(error);
+      throw new Fault('unavailable', `The policy service cannot confirm the rules. ${cause}`);
+    }
+  }
+}

@@ -1,0 +1,1 @@
+export { ConfigCache, type TenantSecrets } from './config-cache.ts';

@@ -1,0 +1,141 @@
+// Generated from proto/toolplane/internal/v1/policy.proto.
+import type { Shape } from '../shape.ts';
+
+export interface Done {
+}
+export const doneShape: Shape<Done> = {
+  name: 'Done',
+  fields: [
+  ],
+};
+
+export interface TenantReference {
+  tenant: string;
+}
+export const tenantReferenceShape: Shape<TenantReference> = {
+  name: 'TenantReference',
+  fields: [
+    ['tenant', 'string'],
+  ],
+};
+
+export interface RevisionsRequest {
+  since: number;
+}
+export const revisionsRequestShape: Shape<RevisionsRequest> = {
+  name: 'RevisionsRequest',
+  fields: [
+    ['since', 'uint'],
+  ],
+};
+
+export interface Revisions {
+  revision: number;
+  /** The platform's document, when it has changed, and always when since is 0. */
+  platform?: Record<string, unknown>;
+  /** Tenants that were added or changed. */
+  changed: string[];
+  removed: string[];
+}
+export const revisionsShape: Shape<Revisions> = {
+  name: 'Revisions',
+  fields: [
+    ['revision', 'uint'],
+    ['platform', 'object', 'optional'],
+    ['changed', 'string', 'list'],
+    ['removed', 'string', 'list'],
+  ],
+};
+
+export interface SnapshotReply {
+  snapshot: Record<string, unknown>;
+}
+export const snapshotReplyShape: Shape<SnapshotReply> = {
+  name: 'SnapshotReply',
+  fields: [
+    ['snapshot', 'object'],
+  ],
+};
+
+export interface SecretsReply {
+  /** By path. The platform's scrub values are under platform/. */
+  values: Record<string, string>;
+  /** The values to remove from results: all but the entries of kind `value`. */
+  scrub_values: string[];
+  data_key: string;
+}
+export const secretsReplyShape: Shape<SecretsReply> = {
+  name: 'SecretsReply',
+  fields: [
+    ['values', 'string', 'map'],
+    ['scrub_values', 'string', 'list'],
+    ['data_key', 'string'],
+  ],
+};
+
+export interface CredentialsRequest {
+  tenant: string;
+  /** The start of a secret's path, such as secure_cli/gh. */
+  resource: string;
+  user_id: string;
+}
+export const credentialsRequestShape: Shape<CredentialsRequest> = {
+  name: 'CredentialsRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['resource', 'string'],
+    ['user_id', 'string'],
+  ],
+};
+
+export interface Credentials {
+  /** By full path. */
+  values: Record<string, string>;
+  /** The user's own credentials for the resource, as they were saved. */
+  user: Record<string, unknown>[];
+}
+export const credentialsShape: Shape<Credentials> = {
+  name: 'Credentials',
+  fields: [
+    ['values', 'string', 'map'],
+    ['user', 'object', 'list'],
+  ],
+};
+
+export const Policy = {
+  /** What has changed after a revision. Every change to a document, key or secret takes a new one. */
+  getRevisions: {
+    subject: 'toolplane.internal.v1.policy.get_revisions',
+    summary: "What has changed after a revision. Every change to a document, key or secret takes a new one.",
+    request: revisionsRequestShape,
+    reply: revisionsShape,
+  },
+  /** All that governs one tenant, with secrets masked. An unknown tenant is not_found. */
+  getSnapshot: {
+    subject: 'toolplane.internal.v1.policy.get_snapshot',
+    summary: "All that governs one tenant, with secrets masked. An unknown tenant is not_found.",
+    request: tenantReferenceShape,
+    reply: snapshotReplyShape,
+  },
+  /** The secrets of a tenant and of the platform, and the key to the tenant's stored text. */
+  getSecrets: {
+    subject: 'toolplane.internal.v1.policy.get_secrets',
+    summary: "The secrets of a tenant and of the platform, and the key to the tenant's stored text.",
+    request: tenantReferenceShape,
+    reply: secretsReplyShape,
+  },
+  /** The secrets of one resource and one user's credential for it, for a single call. */
+  getCredentials: {
+    subject: 'toolplane.internal.v1.policy.get_credentials',
+    summary: "The secrets of one resource and one user's credential for it, for a single call.",
+    request: credentialsRequestShape,
+    reply: credentialsShape,
+  },
+  /** A notice to every service, sent after each commit. */
+  noteChange: {
+    subject: 'toolplane.internal.v1.policy.note_change',
+    summary: "A notice to every service, sent after each commit.",
+    request: revisionsRequestShape,
+    reply: doneShape,
+  },
+};

@@ -1,0 +1,106 @@
+import { Bus, Responder } from '#bus';
+import { type Clock, retryUntil, within } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { messageOf } from '#contracts';
+import { type Cipher, Database, EventStore, migrate, Relay } from '#event-store';
+import { log } from '#telemetry';
+import type { ServiceDefinition } from './definition.ts';
+import type { ServiceSettings } from './settings.ts';
+
+const PING_MS_MAX = 2_000;
+
+/** What every service stands on. */
+export class Infrastructure {
+  readonly responder: Responder;
+  readonly config: ConfigCache;
+  readonly events?: EventStore;
+  private readonly relay?: Relay;
+  cipherOf = (tenant: string): Promise<Cipher> => this.config.cipherOf(tenant);
+
+  private constructor(
+    private readonly definition: ServiceDefinition,
+    readonly settings: ServiceSettings,
+    readonly clock: Clock,
+    readonly bus: Bus,
+    readonly database?: Database,
+  ) {
+    this.responder = new Responder(bus);
+    this.config = new ConfigCache(bus, clock);
+    const schema = definition.schemas?.find(({ events }) => events);
+    if (!schema?.events || !database) return;
+    const table = { name: `${schema.name}.events`, streamTypes: schema.events.streamTypes };
+    const relay = new Relay(database, bus, table, settings.natsReplicas);
+    this.relay = relay;
+    this.events = new EventStore(
+      schema,
+      (tenant) => this.cipherOf(tenant),
+      clock,
+      () => relay.wake(),
+    );
+  }
+
+  /** Waits for NATS and Postgres for up to `patienceMs`, and applies pending migrations. */
+  static async connect(
+    definition: ServiceDefinition,
+    settings: ServiceSettings,
+    clock: Clock,
+    patienceMs: number,
+  ): Promise<Infrastructure> {
+    const { name, schemas } = definition;
+    const { nats } = settings;
+    const databaseSettings = schemas && settings.database;
+    const database = await waitFor('Postgres', patienceMs, async () => {
+      if (!schemas || !databaseSettings) return undefined;
+      for (const schema of schemas) await migrate(databaseSettings, schema);
+      return Database.open(
+        databaseSettings,
+        schemas.flatMap(({ entities }) => entities ?? []),
+      );
+    });
+    const bus = await waitFor('NATS', patienceMs, () => Bus.connect(name, nats)).catch(
+      async (error: unknown) => {
+        await database?.close();
+        throw error;
+      },
+    );
+    return new Infrastructure(definition, settings, clock, bus, database);
+  }
+
+  start(): void {
+    if (!this.definition.ciphers) this.config.start();
+    this.relay?.start();
+  }
+
+  async problems(): Promise<string[]> {
+    const ping = this.database?.query('SELECT 1').catch(() => undefined) ?? Promise.resolve([]);
+    return [
+      !this.bus.isConnected && 'NATS is out of reach',
+      !(await within(PING_MS_MAX, ping)) && 'Postgres is out of reach',
+      !this.definition.ciphers && !this.config.isConfirmed && 'the policy service is out of reach',
+    ].filter((problem) => problem !== false);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.relay?.stop(), this.config.stop()]);
+    await this.bus.close();
+    await this.database?.close();
+  }
+}
+
+function waitFor<Value>(
+  what: string,
+  patienceMs: number,
+  reach: () => Promise<Value>,
+): Promise<Value> {
+  const giveUpAtMs = Date.now() + patienceMs;
+  let reported = '';
+  const giveUp = (error: unknown): boolean => {
+    if (Date.now() >= giveUpAtMs) return true;
+    if (messageOf(error) !== reported) log.warn(`Waiting for ${what}: ${messageOf(error)}`);
+    reported = messageOf(error);
+    return false;
+  };
+  return retryUntil(reach, giveUp).catch((error: unknown) => {
+    throw new Error(`${what} cannot be used: ${messageOf(error)}`);
+  });
+}

@@ -1,0 +1,72 @@
+import 'reflect-metadata';
+import type { RequestListener } from 'node:http';
+import { type DynamicModule, type INestApplicationContext, Module } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { NatsTransport, PassFaults } from '#bus';
+import { Clock } from '#concurrency';
+import { MESSAGE_BYTES_MAX } from '#contracts';
+import type { ServiceDefinition } from './definition.ts';
+import type { Infrastructure } from './infrastructure.ts';
+
+const OPTIONS = { logger: false, abortOnError: false } as const;
+/** An id is at most 255 bytes, and a URL spends three characters on a byte. */
+const URL_PARAMETER_LENGTH_MAX = 1_024;
+
+export interface NestApplication {
+  context: INestApplicationContext;
+  /** Starts answering on NATS. Returns the handler of HTTP requests, if the service has one. */
+  listen(): Promise<RequestListener | undefined>;
+}
+
+@Module({})
+class RootModule {}
+
+function rootModule(definition: ServiceDefinition, infrastructure: Infrastructure): DynamicModule {
+  const { settings, clock, bus, responder, config, database, events } = infrastructure;
+  const parts = [settings, bus, responder, config, database, events].filter((part) => !!part);
+  const providers = [
+    { provide: Clock, useValue: clock },
+    ...parts.map((part) => ({ provide: part.constructor, useValue: part })),
+  ];
+  return {
+    module: RootModule,
+    global: true,
+    imports: [definition.module],
+    providers,
+    exports: providers,
+  };
+}
+
+export async function createNestApplication(
+  definition: ServiceDefinition,
+  infrastructure: Infrastructure,
+): Promise<NestApplication> {
+  const root = rootModule(definition, infrastructure);
+  const strategy = new NatsTransport(infrastructure.bus, infrastructure.responder);
+  if (!definition.configureHttp) {
+    const context = await NestFactory.createMicroservice(root, { ...OPTIONS, strategy });
+    context.useGlobalFilters(new PassFaults());
+    return { context, listen: () => context.listen().then(() => undefined) };
+  }
+
+  const { FastifyAdapter } = await import('@nestjs/platform-fastify');
+  const adapter = new FastifyAdapter({
+    bodyLimit: MESSAGE_BYTES_MAX,
+    routerOptions: { maxParamLength: URL_PARAMETER_LENGTH_MAX },
+  });
+  const context = await NestFactory.create<NestFastifyApplication>(root, adapter, OPTIONS);
+  const microservice = context.connectMicroservice({ strategy }, { deferInitialization: true });
+  microservice.useGlobalFilters(new PassFaults());
+  await definition.configureHttp(context);
+  return {
+    context,
+    async listen() {
+      await microservice.listen();
+      await context.init();
+      const fastify = adapter.getInstance();
+      await fastify.ready();
+      return (request, response) => fastify.routing(request, response);
+    },
+  };
+}

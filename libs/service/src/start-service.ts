@@ -1,0 +1,77 @@
+import type { Type } from '@nestjs/common';
+import { Clock } from '#concurrency';
+import type { ServiceDefinition, Token, Worker } from './definition.ts';
+import { HttpServer } from './http-server.ts';
+import { Infrastructure } from './infrastructure.ts';
+import { createNestApplication } from './nest-application.ts';
+import type { ServiceSettings } from './settings.ts';
+
+/** Work that the drain time cuts short still gets to say so. */
+const REPLY_GRACE_MS = 1_000;
+
+export interface StartOptions {
+  clock?: Clock;
+  /** How long to wait for NATS and Postgres. Services start in any order, so by default, for ever. */
+  patienceMs?: number;
+  /** Services that share a process leave the HTTP port to the gateway. */
+  probes?: boolean;
+}
+
+export interface RunningService {
+  httpUrl?: string;
+  get<Instance>(token: Token<Instance>): Instance;
+  /** Takes no more work, finishes what is under way within the drain time, and lets go of all. */
+  stop(): Promise<void>;
+}
+
+export async function startService(
+  definition: ServiceDefinition,
+  settings: ServiceSettings,
+  { clock = new Clock(), patienceMs = Infinity, probes = true }: StartOptions = {},
+): Promise<RunningService> {
+  const undo: (() => void | Promise<void>)[] = [];
+  const release = async (): Promise<void> => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+  try {
+    const { drainMs } = settings;
+    const http = new HttpServer();
+    const httpUrl =
+      probes || definition.configureHttp ? await http.listen(settings.http) : undefined;
+    undo.push(() => http.close());
+    const infrastructure = await Infrastructure.connect(definition, settings, clock, patienceMs);
+    undo.push(() => infrastructure.stop());
+    const nest = await createNestApplication(definition, infrastructure);
+    undo.push(() => nest.context.close());
+
+    const get = <Instance>(token: Token<Instance>): Instance =>
+      nest.context.get(token as Type<Instance>, { strict: false });
+    const { ciphers } = definition;
+    if (ciphers) infrastructure.cipherOf = (tenant) => get(ciphers).cipherOf(tenant);
+    infrastructure.start();
+    const workers: Worker[] = (definition.workers ?? []).map(get);
+    for (const worker of workers) {
+      await worker.start();
+      undo.push(() => worker.stop());
+    }
+    http.application = await nest.listen();
+    http.problems = () => infrastructure.problems();
+    await infrastructure.bus.connection.flush();
+
+    const drainAndRelease = async (): Promise<void> => {
+      http.problems = () => Promise.resolve(['stopping']);
+      await infrastructure.responder.withdraw();
+      await Promise.all([
+        infrastructure.responder.drain(drainMs + REPLY_GRACE_MS),
+        http.drain(drainMs + REPLY_GRACE_MS),
+        ...workers.map(async (worker) => worker.drain?.(drainMs)),
+      ]);
+      await release();
+    };
+    let stopping: Promise<void> | undefined;
+    return { httpUrl, get, stop: () => (stopping ??= drainAndRelease()) };
+  } catch (error) {
+    await release();
+    throw error;
+  }
+}

@@ -1,0 +1,45 @@
+import type { ErrorObject } from 'ajv';
+import { pathOf } from './repair.ts';
+
+const ERRORS_SHOWN_MAX = 5;
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  integer: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+};
+
+const typeName = (type: unknown): string =>
+  [type]
+    .flat()
+    .map((one) => TYPE_NAMES[String(one)] ?? String(one))
+    .join(' or ');
+
+/** Names each field that is wrong and what was expected. Values are never quoted. */
+export function describeErrors(errors: ErrorObject[]): string {
+  const sentences = [...new Set(errors.slice(0, 50).map(describe))].slice(0, ERRORS_SHOWN_MAX);
+  return `${sentences.join('; ')}. Correct the arguments and call again.`;
+}
+
+function describe(error: ErrorObject): string {
+  const { keyword, params, parentSchema } = error;
+  const field = (...more: string[]): string => [...pathOf(error), ...more].join('.') || 'arguments';
+  switch (keyword) {
+    case 'required': {
+      const type: unknown = parentSchema?.properties?.[params.missingProperty]?.type;
+      return `${field(params.missingProperty)} is required${type ? ` (${typeName(type)})` : ''}`;
+    }
+    case 'additionalProperties': {
+      const known = Object.keys(parentSchema?.properties ?? {}).join(', ') || 'none';
+      return `${field(params.additionalProperty)} is not an argument (known: ${known})`;
+    }
+    case 'type':
+      return `${field()} must be ${typeName(params.type)}`;
+    case 'enum':
+      return `${field()} must be one of ${JSON.stringify(params.allowedValues)}`;
+    default:
+      return `${field()} ${error.message ?? 'is not valid'}`;
+  }
+}

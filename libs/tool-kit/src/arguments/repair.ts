@@ -1,0 +1,64 @@
+import type { ErrorObject } from 'ajv';
+import { isJsonObject, type JsonObject } from '#contracts';
+
+const NUMBER = /^\s*-?\d+(\.\d+)?([eE][+-]?\d+)?\s*$/;
+
+export function parseIfJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+export const pathOf = ({ instancePath }: ErrorObject): string[] =>
+  instancePath
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+
+/**
+ * Mends, in place, the mistakes that have only one reading: null for a value that is left out, and
+ * a value spelled as another type. Returns whether it changed anything.
+ */
+export function repair(args: JsonObject, errors: ErrorObject[]): boolean {
+  const mended = new Set<string>();
+  for (const error of errors) {
+    const path = pathOf(error);
+    const key =
+      error.keyword === 'additionalProperties' ? error.params.additionalProperty : path.pop();
+    const parent = path.reduce<unknown>((at, part) => (at as JsonObject | undefined)?.[part], args);
+    const place = JSON.stringify([...path, key]);
+    if (key === undefined || mended.has(place) || typeof parent !== 'object' || !parent) continue;
+    if (mend(parent as JsonObject, key, error)) mended.add(place);
+  }
+  return mended.size > 0;
+}
+
+function mend(parent: JsonObject, key: string, error: ErrorObject): boolean {
+  if (!Object.hasOwn(parent, key)) return false;
+  const value = parent[key];
+  if (value === null) return !Array.isArray(parent) && delete parent[key];
+  if (error.keyword !== 'type') return false;
+  for (const type of [error.params.type as string | string[]].flat()) {
+    const converted = convert(value, type);
+    if (converted === undefined) continue;
+    parent[key] = converted;
+    return true;
+  }
+  return false;
+}
+
+function convert(value: unknown, type: string): unknown {
+  if (type === 'string') return Number.isSafeInteger(value) ? String(value as number) : undefined;
+  if (typeof value !== 'string') return undefined;
+  const parsed = parseIfJson(type === 'boolean' ? value.toLowerCase() : value);
+  const fits: Record<string, boolean> = {
+    integer: NUMBER.test(value) && Number.isSafeInteger(parsed),
+    number: NUMBER.test(value) && Math.abs(Number(parsed)) <= Number.MAX_SAFE_INTEGER,
+    boolean: typeof parsed === 'boolean',
+    array: Array.isArray(parsed),
+    object: isJsonObject(parsed),
+  };
+  return fits[type] ? parsed : undefined;
+}

@@ -1,0 +1,89 @@
+import { within } from '#concurrency';
+import {
+  type AuditNote,
+  type ExecutionState,
+  Fault,
+  isFault,
+  type JsonObject,
+  type Progress,
+} from '#contracts';
+import { fitOutput } from '../fit-output.ts';
+import type { ToolOutput } from '../tool.ts';
+import type { Reporter } from './invocation.ts';
+
+/** With the values to scrub, this stays under the 1 MiB that NATS carries by default. */
+const OUTPUT_BYTES_MAX = 940 * 1024;
+const PROGRESS_CHARACTERS_MAX = 2_000;
+
+/** One tool running for a gateway in another process, and the news that the gateway has not had. */
+export class Execution implements Reporter {
+  ended: Promise<void> = Promise.resolve();
+  private readonly controller = new AbortController();
+  private readonly scrubValues = new Set<string>();
+  private readonly notes: (AuditNote & { recorded(): void })[] = [];
+  private notesRecorded = 0;
+  private latestProgress?: Progress;
+  private output?: ToolOutput;
+  private news = false;
+  private wake = (): void => undefined;
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  /** Whether the host's own stopping cut the tool short. */
+  get wasInterrupted(): boolean {
+    return isFault(this.signal.reason, 'unavailable');
+  }
+
+  readonly scrub = (value: string): void => void this.scrubValues.add(value);
+
+  readonly progress = (progress: Progress): void => {
+    const fits = progress.message.length <= PROGRESS_CHARACTERS_MAX;
+    this.latestProgress = fits ? progress : { ...progress, message: '' };
+    this.announce();
+  };
+
+  readonly audit = (type: string, data: JsonObject): Promise<void> =>
+    new Promise((recorded, reject) => {
+      this.signal.throwIfAborted();
+      this.signal.addEventListener('abort', () => reject(this.signal.reason));
+      this.notes.push({ type, data, recorded });
+      this.announce();
+    });
+
+  abort(code: 'cancelled' | 'timeout' | 'unavailable', message: string): void {
+    this.controller.abort(new Fault(code, message));
+  }
+
+  finish(output: ToolOutput): void {
+    // Only the gateway knows every secret, so text that must be cut here is cut again there.
+    this.output = fitOutput(output, OUTPUT_BYTES_MAX);
+    this.announce();
+  }
+
+  acknowledgeNotes(count: number): void {
+    for (const note of this.notes.slice(this.notesRecorded, count)) note.recorded();
+    this.notesRecorded = Math.max(this.notesRecorded, count);
+  }
+
+  /** Waits for news, but no longer than `waitMs`. */
+  async state(instance: string, waitMs: number): Promise<ExecutionState> {
+    if (!this.news && !this.output) {
+      await within(waitMs, new Promise<void>((resolve) => (this.wake = resolve)));
+    }
+    this.news = false;
+    return {
+      instance,
+      result: this.output as JsonObject | undefined,
+      scrub_values: [...this.scrubValues],
+      progress: this.latestProgress,
+      notes: this.notes.slice(this.notesRecorded).map(({ type, data }) => ({ type, data })),
+    };
+  }
+
+  private announce(): void {
+    this.news = true;
+    this.wake();
+  }
+}

@@ -1,0 +1,116 @@
+import type { Bus } from '#bus';
+import { pause, retryUntil } from '#concurrency';
+import { type ExecutionState, Host, isFault, messageOf, type ToolSpec } from '#contracts';
+import type { ToolOutput } from '../tool.ts';
+import { failedOutput, type Invocation, type Reporter } from './invocation.ts';
+
+const REPLY_MS_MAX = 5_000;
+/** How long a host may be out of reach, as during a restart of NATS, before it counts as dead. */
+const SILENCE_MS_MAX = 8_000;
+const ATTEMPTS_MAX = 3;
+/** How long a call that can be resumed waits for another host to appear. */
+const HOST_RETURN_MS_MAX = 60_000;
+const HOST_RETURN_POLL_MS = 500;
+
+/** The gateway's end of the line to a `ToolHost`. */
+export class RemoteTools {
+  constructor(private readonly bus: Bus) {}
+
+  /** Never throws. A tool that may have changed something is sent to its service only once. */
+  async run(tool: ToolSpec, invocation: Invocation, reporter: Reporter): Promise<ToolOutput> {
+    const repeatable = tool.resumable || (tool.capability === 'read-only' && !tool.inferred);
+    let output = await this.attempt(tool, invocation, reporter);
+    for (let attempts = 1; repeatable && attempts < ATTEMPTS_MAX; attempts += 1) {
+      if (output.error?.code !== 'outcome_unknown' || reporter.signal.aborted) break;
+      const patienceMs = tool.resumable ? HOST_RETURN_MS_MAX : 0;
+      output = await this.attempt(tool, invocation, reporter, { patienceMs, lost: output });
+    }
+    return output;
+  }
+
+  private async attempt(
+    tool: ToolSpec,
+    invocation: Invocation,
+    reporter: Reporter,
+    retry?: { patienceMs: number; lost: ToolOutput },
+  ): Promise<ToolOutput> {
+    const giveUpAtMs = Date.now() + (retry?.patienceMs ?? 0);
+    let state: ExecutionState | undefined;
+    while (!state) {
+      try {
+        state = await this.start(tool, invocation);
+      } catch (error) {
+        if (isFault(error, 'too_large', 'overloaded')) return failedOutput(error.failure);
+        if (!isFault(error, 'unavailable')) return lost(tool, error);
+        if (Date.now() >= giveUpAtMs || reporter.signal.aborted) return retry?.lost ?? down(tool);
+        await pause(HOST_RETURN_POLL_MS, reporter.signal);
+      }
+    }
+    return this.follow(tool, invocation.recordId, state, reporter).catch((error: unknown) =>
+      lost(tool, error),
+    );
+  }
+
+  private start(
+    { name, source, upstream, host }: ToolSpec,
+    call: Invocation,
+  ): Promise<ExecutionState> {
+    const message = {
+      record_id: call.recordId,
+      tool: { name, source, upstream },
+      args: call.args,
+      caller: { ...call.caller },
+      revision: call.snapshot.revision,
+      deadline_ms: call.deadlineMs,
+    };
+    return this.bus.request(Host.run, message, { to: host, timeoutMs: REPLY_MS_MAX });
+  }
+
+  private async follow(
+    tool: ToolSpec,
+    recordId: string,
+    first: ExecutionState,
+    reporter: Reporter,
+  ): Promise<ToolOutput> {
+    const options = { to: `${tool.host}.${first.instance}`, timeoutMs: REPLY_MS_MAX };
+    let notesRecorded = 0;
+    const ask = (): Promise<ExecutionState> => {
+      const request = { record_id: recordId, notes_recorded: notesRecorded };
+      return this.bus.request(
+        Host.follow,
+        { ...request, cancel: reporter.signal.aborted },
+        options,
+      );
+    };
+    const cancel = (): void => void ask().catch(() => undefined);
+    if (!first.result) reporter.signal.addEventListener('abort', cancel, { once: true });
+    for (let state = first; ;) {
+      for (const value of state.scrub_values) reporter.scrub(value);
+      if (state.result) return state.result as unknown as ToolOutput;
+      if (state.progress) reporter.progress(state.progress);
+      for (const { type, data } of state.notes) await reporter.audit(type, data);
+      notesRecorded += state.notes.length;
+      const silentAtMs = Date.now() + SILENCE_MS_MAX;
+      const aborted = reporter.signal.aborted;
+      state = await retryUntil(
+        ask,
+        (error) => isFault(error, 'not_found') || Date.now() > silentAtMs,
+      );
+      if (aborted && !state.result) reporter.signal.throwIfAborted();
+    }
+  }
+}
+
+const down = ({ name, host }: ToolSpec): ToolOutput =>
+  failedOutput({
+    code: 'unavailable',
+    message: `${name} did not run, because its service (${host}) is down. Try again later.`,
+  });
+
+const lost = ({ name, host }: ToolSpec, error: unknown): ToolOutput =>
+  failedOutput({
+    code: 'outcome_unknown',
+    message:
+      `${name} was sent to ${host}, which then stopped answering. It may or may not have taken ` +
+      `effect: check before calling it again. (${messageOf(error)})`,
+  });

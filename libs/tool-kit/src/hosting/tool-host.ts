@@ -1,0 +1,126 @@
+import { type Bus, failureOf, readRequest, Responder } from '#bus';
+import { InFlight, pause, within } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
+import {
+  type Caller,
+  type ExecutionState,
+  Fault,
+  type FollowRequest,
+  Host,
+  type InvocationMessage,
+} from '#contracts';
+import type { ToolRunner } from '../pack.ts';
+import type { ToolOutput, ToolReference } from '../tool.ts';
+import { Execution } from './execution.ts';
+import { failedOutput, runInvocation } from './invocation.ts';
+
+/** Short, because until this first reply the gateway does not know which replica has the call. */
+const FIRST_REPLY_MS = 200;
+const FOLLOW_MS = 2_000;
+/** How long a result waits for a gateway whose connection has dropped. */
+const RESULT_KEPT_MS = 30_000;
+const ABORT_GRACE_MS = 5_000;
+const COLLECTION_MS = 100;
+
+/** Runs a service's tools for the gateway. */
+export class ToolHost {
+  private readonly executions = new Map<string, Execution>();
+  private readonly running = new InFlight();
+  private readonly intake: Responder;
+  private readonly follower: Responder;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly config: ConfigCache,
+    private readonly workspaceRoot: string,
+    private readonly runners: ToolRunner[],
+  ) {
+    this.intake = new Responder(bus);
+    this.follower = new Responder(bus);
+  }
+
+  start(): void {
+    const { name } = this.bus;
+    this.follower.answer(`${Host.follow.subject}.${name}.${this.follower.id}`, (envelope) =>
+      this.follow(readRequest(Host.follow, envelope)),
+    );
+    this.intake.answer(`${Host.run.subject}.${name}`, (envelope) =>
+      this.run(readRequest(Host.run, envelope, Infinity)),
+    );
+  }
+
+  /** Takes no more calls, and gives those that are running until the drain time is up. */
+  async drain(timeoutMs: number): Promise<void> {
+    await this.intake.drain(timeoutMs);
+    if (await within(timeoutMs, this.running.idle())) return;
+    for (const execution of this.executions.values()) {
+      execution.abort('unavailable', `${this.bus.name} stopped before the tool had finished.`);
+    }
+    await within(ABORT_GRACE_MS, this.running.idle());
+  }
+
+  async stop(): Promise<void> {
+    if (this.executions.size > 0) await pause(COLLECTION_MS);
+    await this.follower.drain(FOLLOW_MS);
+  }
+
+  private async run(message: InvocationMessage): Promise<ExecutionState> {
+    const id = message.record_id;
+    if (Date.now() > message.deadline_ms) {
+      throw new Fault('unavailable', 'The call reached its service too late, and did not run.');
+    }
+    const execution = this.executions.get(id) ?? this.begin(message);
+    const state = await execution.state(this.follower.id, FIRST_REPLY_MS);
+    if (state.result) this.executions.delete(id);
+    else void execution.ended.then(() => this.forgetLater(id));
+    return state;
+  }
+
+  private async follow(request: FollowRequest): Promise<ExecutionState> {
+    const execution = this.executions.get(request.record_id);
+    if (!execution) throw new Fault('not_found', 'This host no longer has the call.');
+    execution.acknowledgeNotes(request.notes_recorded);
+    if (request.cancel) execution.abort('cancelled', 'The call was cancelled.');
+    return execution.state(this.follower.id, request.cancel ? 0 : FOLLOW_MS);
+  }
+
+  private begin(message: InvocationMessage): Execution {
+    const execution = new Execution();
+    this.executions.set(message.record_id, execution);
+    this.running.enter();
+    const timer = setTimeout(
+      () => execution.abort('timeout', 'The tool ran out of time.'),
+      message.deadline_ms - Date.now(),
+    );
+    execution.ended = this.execute(message, execution)
+      .then((output) => execution.finish(output))
+      .catch((error: unknown) => execution.finish(failedOutput(failureOf(error))))
+      .finally(() => {
+        clearTimeout(timer);
+        this.running.leave();
+      });
+    return execution;
+  }
+
+  private async execute(message: InvocationMessage, execution: Execution): Promise<ToolOutput> {
+    const caller = message.caller as unknown as Caller;
+    const invocation = {
+      recordId: message.record_id,
+      tool: message.tool as ToolReference,
+      args: message.args,
+      caller,
+      snapshot: await this.config.snapshot(caller.tenant, message.revision),
+      deadlineMs: message.deadline_ms,
+    };
+    const output = await runInvocation(this.runners, this.workspaceRoot, invocation, execution);
+    if (!output.error || !execution.wasInterrupted) return output;
+    return {
+      ...output,
+      error: { code: 'outcome_unknown', message: execution.signal.reason.message },
+    };
+  }
+
+  private forgetLater(id: string): void {
+    setTimeout(() => this.executions.delete(id), RESULT_KEPT_MS).unref();
+  }
+}

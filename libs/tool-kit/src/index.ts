@@ -1,0 +1,23 @@
+export { builtinTools } from '#contracts';
+export { checkArguments, compileSchema } from './arguments/check-arguments.ts';
+export { inferCapability } from './capability.ts';
+export { dropUnsafeTail, fitOutput } from './fit-output.ts';
+export { RemoteTools } from './hosting/remote-tools.ts';
+export {
+  failedOutput,
+  type Invocation,
+  type Reporter,
+  runInvocation,
+  workspaceOf,
+} from './hosting/invocation.ts';
+export { ToolHost } from './hosting/tool-host.ts';
+
+export { bindPack, definePack, type Pack, specsOf, type ToolRunner } from './pack.ts';
+export {
+  defineTool,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+  type ToolReference,
+} from './tool.ts';
+export { markUntrusted } from './untrusted.ts';

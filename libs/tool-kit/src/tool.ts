@@ -1,0 +1,68 @@
+import type { z } from 'zod';
+import type { Snapshot } from '#config';
+import type {
+  Caller,
+  Capability,
+  ErrorCode,
+  JsonObject,
+  Media,
+  Progress,
+  Result,
+  ToolSpec,
+  ToolTraits,
+} from '#contracts';
+import type { Workspace } from '#workspace';
+
+/** What a tool produced, before the gateway scrubs it and cuts it to size. */
+export interface ToolOutput {
+  forLlm: string;
+  forUser?: string;
+  silent?: boolean;
+  async?: boolean;
+  structured?: unknown;
+  media?: Media[];
+  /** Asks for `media` to be delivered to the caller's chat. */
+  deliver?: boolean;
+  truncated?: boolean;
+  /** Secrets that the tool had to blank itself, such as the part of one that falls in a page. */
+  redactions?: number;
+  /** For a failure that has output worth keeping. `refuse` serves for any other. */
+  error?: { code: ErrorCode; message: string };
+}
+
+export interface ToolContext<Settings = JsonObject> {
+  /** The call's id in the journal. It stays the same if the call is resumed or run again. */
+  recordId: string;
+  caller: Caller;
+  snapshot: Snapshot;
+  settings: Settings;
+  workspace: Workspace;
+  /** Aborts when the call is cancelled or its time is up. */
+  signal: AbortSignal;
+  progress: (progress: Progress) => void;
+  /** Has the gateway remove a value from this call's result. The value is never stored. */
+  scrub: (value: string) => void;
+  /** Adds an event to the call's stream, and resolves once it is committed. Metadata only. */
+  audit: (type: string, data: JsonObject) => Promise<void>;
+}
+
+export type ToolReference = Pick<ToolSpec, 'name' | 'source' | 'upstream'>;
+
+export interface Tool<Uses = unknown, Args = unknown, Settings = unknown> extends ToolTraits {
+  name: string;
+  description: string;
+  /** Left out, it is inferred from the name. */
+  capability?: Capability;
+  groups?: string[];
+  input: z.ZodType<Args>;
+  /** The tool's entry under `settings`. It must accept `{}`. */
+  settings?: z.ZodType<Settings>;
+  /** The longest that a call may take: 60 s unless given. */
+  timeoutMs?: number;
+  run(args: Args, context: ToolContext<Settings>, uses: Uses): Promise<Result<ToolOutput>>;
+}
+
+/** One schema gives the arguments' validation, their types and the contract that models see. */
+export const defineTool = <Args, Settings = JsonObject, Uses = unknown>(
+  tool: Tool<Uses, Args, Settings>,
+): Tool<Uses, Args, Settings> => tool;
