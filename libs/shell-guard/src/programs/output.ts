@@ -1,0 +1,83 @@
+import { decodeEscapes } from '../text/escapes.ts';
+import { setOf } from '../text/names.ts';
+import { Options } from '../text/options.ts';
+import {
+  COMPUTED,
+  DECODED,
+  DOWNLOADED,
+  INHERITED,
+  derivedFrom,
+  isKnown,
+} from '../text/unknown-text.ts';
+import { foundPaths, readFind } from './file-walkers.ts';
+
+const DOWNLOADERS = setOf('curl wget fetch http https xh aria2c lynx nc ncat netcat socat telnet');
+const SILENT = setOf('cd export set unset true false : sleep mkdir touch test [ local shift read');
+const DIRECTIVE = /%%|%[-+ #\d.]{0,16}[a-z]/gi;
+const PRINTF_ROUNDS_MAX = 64;
+
+/** What `printf` prints. It uses its format again for as long as values are left. */
+export function printed([format = '', ...values]: readonly string[]): string {
+  let text = '';
+  let used = 0;
+  const next = (directive: string): string => {
+    if (directive === '%%') return '%';
+    const value = values[used] ?? '';
+    used += 1;
+    if (directive === '%b') return decodeEscapes(value);
+    return directive === '%s' ? value : derivedFrom(value);
+  };
+  for (let round = 0; round < PRINTF_ROUNDS_MAX; round += 1) {
+    text += decodeEscapes(format).replace(DIRECTIVE, next);
+    if (used === 0 || used >= values.length) return text;
+  }
+  return text + derivedFrom(...values);
+}
+
+function echoed(args: readonly string[]): string {
+  const start = args.findIndex((argument) => !/^-[neE]+$/.test(argument));
+  const flags = args.slice(0, start).join('');
+  const text = start < 0 ? '' : args.slice(start).join(' ');
+  return (flags.includes('e') ? decodeEscapes(text) : text) + (flags.includes('n') ? '' : '\n');
+}
+
+function decodes(family: string, args: readonly string[], stdin: string | undefined): boolean {
+  if (/^base(16|32|64|nc)$/.test(family)) return Options.of(args).has('-d -D --decode');
+  if (family === 'xxd') return args.some((argument) => argument.startsWith('-r'));
+  if (family === 'openssl') return args.includes('-d');
+  // Scrambling text that the line spells out serves only to hide it.
+  const isLiteral = stdin !== undefined && isKnown(stdin);
+  return family === 'uudecode' || (isLiteral && (family === 'rev' || family === 'tr'));
+}
+
+/** What a program prints, as far as that is known, and otherwise where it comes from. */
+export function outputOf(
+  family: string,
+  args: readonly string[],
+  stdin: string | undefined,
+  readFile: (path: string) => string | undefined,
+): string {
+  if (SILENT.has(family)) return '';
+  if (DOWNLOADERS.has(family) || args[0] === 's_client') return DOWNLOADED;
+  if (decodes(family, args, stdin)) return DECODED;
+  switch (family) {
+    case 'echo':
+      return echoed(args);
+    case 'printf':
+      return printed(args[0] === '--' ? args.slice(1) : args);
+    case 'tee':
+      return stdin ?? COMPUTED;
+    case 'cat':
+      return (args.length > 0 ? args : ['-']).map((path) => readFile(path) ?? COMPUTED).join('');
+    case 'find':
+      return foundPaths(readFind(args)).join('\n');
+    case 'which':
+    case 'command':
+    case 'type': {
+      const [name, ...others] = Options.of(args).operands;
+      return name !== undefined && others.length === 0 ? `${INHERITED}/${name}\n` : COMPUTED;
+    }
+    default:
+      return derivedFrom(stdin ?? '', ...args);
+  }
+}
