@@ -1,4 +1,16 @@
-export { classifyCommand, type Classification } from './credentialed/classify-command.ts';
-export { deniedArguments, type CliRules } from './credentialed/denied-arguments.ts';
+export {
+  callItAlone,
+  classifyCommand,
+  registeredBinary,
+  type Classification,
+} from './credentialed/classify-command.ts';
+export { deniedArguments } from './credentialed/denied-arguments.ts';
 export { CLI_PRESETS, presetOf, type CliPreset } from './credentialed/presets.ts';
+export { judgeApproval } from './exec-approval.ts';
+export { judgeCommands, type GuardSettings, type Judgement } from './judge.ts';
 export { splitGitArguments } from './programs/git.ts';
+export type { Command } from './reader/command.ts';
+export { readCommandLine } from './reader/read-command-line.ts';
+export { quoteForShell } from './text/names.ts';
+export { compileTemplate, renderTemplate } from './templates/command-template.ts';
+export { judgeTemplate } from './templates/judge-template.ts';

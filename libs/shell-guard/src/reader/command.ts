@@ -40,6 +40,8 @@ export interface Command {
   isFed: boolean;
   /** Whether it only starts the commands that are listed after it. */
   isWrapper: boolean;
+  /** Text that is handed to a shell or another interpreter. */
+  source?: string;
   code?: InlineCode;
   hazard?: Hazard;
   /** What a hazard is about, for the refusal. */

@@ -125,6 +125,7 @@ export class ProgramFollower {
   private script(launch: ScriptLaunch, frame: Frame): string {
     const { source, name, args, inSameShell, isEval } = launch;
     this.checkDepth(frame);
+    this.record.add(frame, { source });
     const isComputed = isEval && !isKnown(source.replaceAll(ABSENT, ''));
     const hazard = originHazard(source) ?? (isComputed ? 'computed_code' : undefined);
     const scope = inSameShell ? frame.scope : frame.scope.newShell();
@@ -142,7 +143,7 @@ export class ProgramFollower {
     const hazard = originHazard(source) ?? (isComputed ? 'computed_code' : undefined);
     if (hazard) this.record.warn(frame, hazard);
     const code = readInlineCode(language, source);
-    this.record.add(frame, { code });
+    this.record.add(frame, { source, code });
     for (const launch of commandsWithin(code)) {
       this.record.budget.descend(() => this.launch(launch, { ...frame, depth: frame.depth - 1 }));
     }

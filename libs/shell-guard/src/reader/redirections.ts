@@ -7,7 +7,7 @@ import type { WordExpander } from './word-expander.ts';
 export interface Redirections {
   stdin: string | undefined;
   /** Stores a command's output in the files that take it, and returns what is left for a pipe. */
-  deliver(output: string): string;
+  deliver: (output: string) => string;
 }
 
 function hereDocument(node: HereDoc, frame: Frame, words: WordExpander): string {

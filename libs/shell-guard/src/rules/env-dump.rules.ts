@@ -1,0 +1,58 @@
+import { launchesOf } from '../programs/launches.ts';
+import { isWithinAny } from '../text/paths.ts';
+import { anyOf, inlineCode, rulesOf, runs, type ShellRule } from './shell-rule.ts';
+
+const SECRET_NAME = /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY|^TOOLPLANE_/i;
+const WHOLE_ENVIRONMENT =
+  /\b(print|pprint|log|dumps?|stringify|entries|var_dump|print_r)\((dict\()?(os\.environ|process\.env|getenv\(\))[),]|\bos\.environ\.items\(\)|^process\.env$|%ENV\b|\bin ENVIRON\b|\bENV\.(each|to_h|inspect)/;
+
+export const envDump: ShellRule[] = rulesOf('env_dump', [
+  {
+    reason:
+      'This prints the environment, which may hold secrets. Print one variable: echo "$NAME".',
+    matches: anyOf(
+      runs(
+        'env',
+        (options, { args }) =>
+          launchesOf('env', args, undefined).length === 0 && !options.has('--version --help'),
+      ),
+      runs(
+        'printenv',
+        ({ operands }) => operands.length === 0 || operands.some((name) => SECRET_NAME.test(name)),
+      ),
+      runs('set', (_, { args }) => args.length === 0),
+      runs(
+        'export declare typeset',
+        (options) => options.operands.length === 0 && !options.has('-f -F'),
+      ),
+      runs('compgen', (options) => options.has('-e -v')),
+      runs('ps', (_, { args }) => /^[auxw]*e[auxw]*$/.test(args[0] ?? '')),
+      runs('jq', ({ operands }) => /^(env|\$ENV)$/.test(operands[0] ?? '')),
+      inlineCode(WHOLE_ENVIRONMENT),
+      ({ paths }) =>
+        paths.some(
+          (path) =>
+            /^\/proc\/.*\/e[^/]*$/.test(path) &&
+            isWithinAny(path, ['/proc/*/environ', '/proc/*/task/*/environ']),
+        ),
+    ),
+    blocks: [
+      'env',
+      'A=1 env -0 B=2 | sort',
+      'printenv',
+      'printenv GH_TOKEN',
+      'set | grep A',
+      'export -p',
+      'tr "\\0" "\\n" < /proc/$$/environ',
+      'node -p process.env',
+    ],
+    allows: [
+      'env CI=1 npm test',
+      'printenv HOME',
+      'set -eu',
+      'ps -ef',
+      'python3 -m venv env',
+      'node -p process.env.HOME',
+    ],
+  },
+]);
