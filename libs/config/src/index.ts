@@ -29,3 +29,16 @@ export * from './snapshot/api-key.ts';
 export * from './snapshot/overlay.ts';
 export * from './snapshot/secret-path.ts';
 export * from './snapshot/snapshot.ts';
+
+export { diff, merge, same, tidy, type Difference } from './document/merge.ts';
+export { normalise } from './document/normalise.ts';
+export * from './document/path.ts';
+export * from './document/problem.ts';
+export { installationNode, nodeAt, type SchemaNode } from './document/schema-node.ts';
+export * from './document/secrets.ts';
+export { childrenOf, namesAt, treeAt, treeOf, valueAt, walk, withValue } from './document/tree.ts';
+export { validate } from './document/validate.ts';
+export { parseConfigSource, readConfigSource, type ConfigSource } from './file/read-source.ts';
+export { formatConfig } from './file/write-source.ts';
+export { pack, unpack } from './file/pack.ts';
+export { userCredentialSchema, type UserCredential } from './schema/user-credential.schema.ts';

@@ -7,7 +7,7 @@ import { shellDenyGroups } from './shell.schema.ts';
 import { toolPolicy } from './tool-policy.schema.ts';
 
 export const settings = z
-  .record(z.string(), jsonObject.meta({ tool_settings: true }))
+  .record(z.string(), jsonObject)
   .default({})
   .describe('By tool name. The most specific level wins whole.');
 

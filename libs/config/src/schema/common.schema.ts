@@ -33,13 +33,13 @@ export const enabled = z.boolean().default(true);
 
 export const texts = z.array(z.string().min(1));
 
-export const jsonObject = z.record(z.string(), z.unknown());
+export const jsonObject = z.record(z.string(), z.unknown()).meta({ whole: true });
 
 export const variableName = z
   .string()
   .regex(/^[A-Za-z_][A-Za-z0-9_]*$/, 'must be letters, digits or "_", and not start with a digit');
 
-const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be an HTTP header name');
+export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be an HTTP header name');
 
 /** Stored encrypted and masked in documents and snapshots. Services look its value up by path. */
 export const secretText = z.string().meta({ secret: true });
@@ -55,6 +55,7 @@ const secretEntry = z
       value: secretText,
     }),
   ])
+  .meta({ secret_entry: true })
   .transform((entry) =>
     typeof entry === 'string' ? { kind: 'sensitive' as const, value: entry } : entry,
   );

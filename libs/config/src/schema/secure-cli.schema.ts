@@ -29,7 +29,10 @@ export const secureCli = z
     description: z.string().optional(),
     ...overridable,
     is_global: z.boolean().default(false).describe('Every agent may use it, without a grant.'),
-    grants: z.array(grant).meta(keyedBy('agent_id')).default([]),
+    grants: z
+      .array(grant)
+      .meta({ ...keyedBy('agent_id'), whole: true })
+      .default([]),
     enabled,
   })
   .meta(spellings({ encrypted_env: 'env', adapter: 'adapter_name' }));

@@ -1,0 +1,722 @@
+// Generated from proto/toolplane/internal/v1/admin.proto.
+import type { Shape } from '../shape.ts';
+
+export interface Actor {
+  /** master, admin, agent or approver. */
+  kind: string;
+  /** Empty for the master. */
+  tenant: string;
+  key_id: string;
+  name: string;
+}
+export const actorShape: Shape<Actor> = {
+  name: 'Actor',
+  fields: [
+    ['kind', 'string'],
+    ['tenant', 'string'],
+    ['key_id', 'string'],
+    ['name', 'string'],
+  ],
+};
+
+export interface AdminDone {
+}
+export const adminDoneShape: Shape<AdminDone> = {
+  name: 'AdminDone',
+  fields: [
+  ],
+};
+
+export interface ScopeRequest {
+  actor: Actor;
+  /** Empty means all that the actor may see. */
+  tenant: string;
+}
+export const scopeRequestShape: Shape<ScopeRequest> = {
+  name: 'ScopeRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+  ],
+};
+
+export interface ScopePageRequest {
+  actor: Actor;
+  tenant: string;
+  page_token: string;
+  page_size: number;
+}
+export const scopePageRequestShape: Shape<ScopePageRequest> = {
+  name: 'ScopePageRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['page_token', 'string'],
+    ['page_size', 'uint'],
+  ],
+};
+
+export interface PackedDocument {
+  /** JSON, gzipped, in base64. */
+  packed: string;
+  revision: number;
+}
+export const packedDocumentShape: Shape<PackedDocument> = {
+  name: 'PackedDocument',
+  fields: [
+    ['packed', 'string'],
+    ['revision', 'uint'],
+  ],
+};
+
+export interface ApplyRequest {
+  actor: Actor;
+  /** The document and its origins as JSON, gzipped, in base64. */
+  packed: string;
+  dry_run: boolean;
+  prune: boolean;
+  /** Does nothing when the last apply with this flag had the same content. */
+  if_changed: boolean;
+  /** Refuses when something that the file names has changed since this revision. */
+  if_revision?: number;
+}
+export const applyRequestShape: Shape<ApplyRequest> = {
+  name: 'ApplyRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['packed', 'string'],
+    ['dry_run', 'bool'],
+    ['prune', 'bool'],
+    ['if_changed', 'bool'],
+    ['if_revision', 'uint', 'optional'],
+  ],
+};
+
+export interface PreviewRequest {
+  actor: Actor;
+  packed: string;
+  prune: boolean;
+  /** Whose snapshot to give. It need not be one that the file names. */
+  tenant: string;
+}
+export const previewRequestShape: Shape<PreviewRequest> = {
+  name: 'PreviewRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['packed', 'string'],
+    ['prune', 'bool'],
+    ['tenant', 'string'],
+  ],
+};
+
+export interface PreviewReply {
+  /** The tenants that the file changes, or all that there are when it changes the platform. */
+  tenants: string[];
+  /** Without keys. Missing when no tenant was asked for. */
+  snapshot?: Record<string, unknown>;
+  warnings: string[];
+}
+export const previewReplyShape: Shape<PreviewReply> = {
+  name: 'PreviewReply',
+  fields: [
+    ['tenants', 'string', 'list'],
+    ['snapshot', 'object', 'optional'],
+    ['warnings', 'string', 'list'],
+  ],
+};
+
+export interface ConfigChange {
+  path: string;
+  /** added, changed or removed. */
+  action: string;
+  /** Secrets are masked, and long values left out. */
+  before?: unknown;
+  after?: unknown;
+}
+export const configChangeShape: Shape<ConfigChange> = {
+  name: 'ConfigChange',
+  fields: [
+    ['path', 'string'],
+    ['action', 'string'],
+    ['before', 'json', 'optional'],
+    ['after', 'json', 'optional'],
+  ],
+};
+
+export interface ChangeReport {
+  /** The newest revision: the one that was made, if any was. */
+  revision: number;
+  saved: boolean;
+  changes: ConfigChange[];
+  /** How many more changes there are than are listed. */
+  changes_omitted: number;
+  /** What the file leaves out, and prune would remove. */
+  kept: string[];
+  warnings: string[];
+}
+export const changeReportShape: Shape<ChangeReport> = {
+  name: 'ChangeReport',
+  fields: [
+    ['revision', 'uint'],
+    ['saved', 'bool'],
+    ['changes', () => configChangeShape, 'list'],
+    ['changes_omitted', 'uint'],
+    ['kept', 'string', 'list'],
+    ['warnings', 'string', 'list'],
+  ],
+};
+
+export interface HistoryEntry {
+  revision: number;
+  /** Empty for the platform. */
+  tenant: string;
+  at: string;
+  actor: string;
+  key_id: string;
+  cause: string;
+  changes: ConfigChange[];
+  changes_omitted: number;
+}
+export const historyEntryShape: Shape<HistoryEntry> = {
+  name: 'HistoryEntry',
+  fields: [
+    ['revision', 'uint'],
+    ['tenant', 'string'],
+    ['at', 'string'],
+    ['actor', 'string'],
+    ['key_id', 'string'],
+    ['cause', 'string'],
+    ['changes', () => configChangeShape, 'list'],
+    ['changes_omitted', 'uint'],
+  ],
+};
+
+export interface HistoryPage {
+  items: HistoryEntry[];
+  next_page_token: string;
+}
+export const historyPageShape: Shape<HistoryPage> = {
+  name: 'HistoryPage',
+  fields: [
+    ['items', () => historyEntryShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface RollbackRequest {
+  actor: Actor;
+  tenant: string;
+  revision: number;
+  dry_run: boolean;
+}
+export const rollbackRequestShape: Shape<RollbackRequest> = {
+  name: 'RollbackRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['revision', 'uint'],
+    ['dry_run', 'bool'],
+  ],
+};
+
+export interface EncryptionKeyUse {
+  key_id: string;
+  /** How many stored values are still sealed with it. */
+  values: number;
+}
+export const encryptionKeyUseShape: Shape<EncryptionKeyUse> = {
+  name: 'EncryptionKeyUse',
+  fields: [
+    ['key_id', 'string'],
+    ['values', 'uint'],
+  ],
+};
+
+export interface RekeyReport {
+  resealed: number;
+  /** Newest first. */
+  keys: EncryptionKeyUse[];
+}
+export const rekeyReportShape: Shape<RekeyReport> = {
+  name: 'RekeyReport',
+  fields: [
+    ['resealed', 'uint'],
+    ['keys', () => encryptionKeyUseShape, 'list'],
+  ],
+};
+
+export interface TenantSummary {
+  name: string;
+  enabled: boolean;
+  description: string;
+  revision: number;
+  agent_count: number;
+}
+export const tenantSummaryShape: Shape<TenantSummary> = {
+  name: 'TenantSummary',
+  fields: [
+    ['name', 'string'],
+    ['enabled', 'bool'],
+    ['description', 'string'],
+    ['revision', 'uint'],
+    ['agent_count', 'uint'],
+  ],
+};
+
+export interface TenantPage {
+  items: TenantSummary[];
+  next_page_token: string;
+}
+export const tenantPageShape: Shape<TenantPage> = {
+  name: 'TenantPage',
+  fields: [
+    ['items', () => tenantSummaryShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface ResourceRequest {
+  actor: Actor;
+  /** From the top of a file, such as tenants, acme, agents, coder. */
+  path: string[];
+}
+export const resourceRequestShape: Shape<ResourceRequest> = {
+  name: 'ResourceRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['path', 'string', 'list'],
+  ],
+};
+
+export interface ResourceListRequest {
+  actor: Actor;
+  path: string[];
+  page_token: string;
+  page_size: number;
+}
+export const resourceListRequestShape: Shape<ResourceListRequest> = {
+  name: 'ResourceListRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['path', 'string', 'list'],
+    ['page_token', 'string'],
+    ['page_size', 'uint'],
+  ],
+};
+
+export interface Resource {
+  name: string;
+  /** Changes whenever the value does, secrets included. */
+  version: string;
+  value: unknown;
+}
+export const resourceShape: Shape<Resource> = {
+  name: 'Resource',
+  fields: [
+    ['name', 'string'],
+    ['version', 'string'],
+    ['value', 'json'],
+  ],
+};
+
+export interface ResourcePage {
+  items: Resource[];
+  next_page_token: string;
+}
+export const resourcePageShape: Shape<ResourcePage> = {
+  name: 'ResourcePage',
+  fields: [
+    ['items', () => resourceShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface ResourceWrite {
+  actor: Actor;
+  path: string[];
+  /** put, patch or delete. */
+  mode: string;
+  value: unknown;
+  /** The version that was read, or * for any. Needed to put over an existing value. */
+  version: string;
+}
+export const resourceWriteShape: Shape<ResourceWrite> = {
+  name: 'ResourceWrite',
+  fields: [
+    ['actor', () => actorShape],
+    ['path', 'string', 'list'],
+    ['mode', 'string'],
+    ['value', 'json'],
+    ['version', 'string'],
+  ],
+};
+
+export interface ResourceWritten {
+  resource: Resource;
+  revision: number;
+  warnings: string[];
+}
+export const resourceWrittenShape: Shape<ResourceWritten> = {
+  name: 'ResourceWritten',
+  fields: [
+    ['resource', () => resourceShape],
+    ['revision', 'uint'],
+    ['warnings', 'string', 'list'],
+  ],
+};
+
+export interface EffectiveSettingsRequest {
+  actor: Actor;
+  tenant: string;
+  agent_id: string;
+}
+export const effectiveSettingsRequestShape: Shape<EffectiveSettingsRequest> = {
+  name: 'EffectiveSettingsRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['agent_id', 'string'],
+  ],
+};
+
+export interface EffectiveSettings {
+  tool: string;
+  /** agent, tenant, platform or default. */
+  tier: string;
+  /** With the tool's own defaults filled in. */
+  value: Record<string, unknown>;
+  /** JSON Schema of the tool's settings. */
+  schema: Record<string, unknown>;
+}
+export const effectiveSettingsShape: Shape<EffectiveSettings> = {
+  name: 'EffectiveSettings',
+  fields: [
+    ['tool', 'string'],
+    ['tier', 'string'],
+    ['value', 'object'],
+    ['schema', 'object'],
+  ],
+};
+
+export interface EffectiveSettingsList {
+  items: EffectiveSettings[];
+}
+export const effectiveSettingsListShape: Shape<EffectiveSettingsList> = {
+  name: 'EffectiveSettingsList',
+  fields: [
+    ['items', () => effectiveSettingsShape, 'list'],
+  ],
+};
+
+export interface KeyRequest {
+  actor: Actor;
+  tenant: string;
+  name: string;
+  /** admin, agent or approver. */
+  kind: string;
+  agent_ids: string[];
+}
+export const keyRequestShape: Shape<KeyRequest> = {
+  name: 'KeyRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['name', 'string'],
+    ['kind', 'string'],
+    ['agent_ids', 'string', 'list'],
+  ],
+};
+
+export interface KeyInfo {
+  id: string;
+  name: string;
+  kind: string;
+  agent_ids: string[];
+  created_at: string;
+  created_by: string;
+  /** Empty while the key is in force. */
+  revoked_at: string;
+}
+export const keyInfoShape: Shape<KeyInfo> = {
+  name: 'KeyInfo',
+  fields: [
+    ['id', 'string'],
+    ['name', 'string'],
+    ['kind', 'string'],
+    ['agent_ids', 'string', 'list'],
+    ['created_at', 'string'],
+    ['created_by', 'string'],
+    ['revoked_at', 'string'],
+  ],
+};
+
+export interface CreatedKey {
+  info: KeyInfo;
+  key: string;
+}
+export const createdKeyShape: Shape<CreatedKey> = {
+  name: 'CreatedKey',
+  fields: [
+    ['info', () => keyInfoShape],
+    ['key', 'string'],
+  ],
+};
+
+export interface DerivedKey {
+  tenant: string;
+  name: string;
+  kind: string;
+  hash: string;
+}
+export const derivedKeyShape: Shape<DerivedKey> = {
+  name: 'DerivedKey',
+  fields: [
+    ['tenant', 'string'],
+    ['name', 'string'],
+    ['kind', 'string'],
+    ['hash', 'string'],
+  ],
+};
+
+export interface KeyRegistration {
+  actor: Actor;
+  keys: DerivedKey[];
+}
+export const keyRegistrationShape: Shape<KeyRegistration> = {
+  name: 'KeyRegistration',
+  fields: [
+    ['actor', () => actorShape],
+    ['keys', () => derivedKeyShape, 'list'],
+  ],
+};
+
+export interface KeyReference {
+  actor: Actor;
+  tenant: string;
+  id: string;
+}
+export const keyReferenceShape: Shape<KeyReference> = {
+  name: 'KeyReference',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['id', 'string'],
+  ],
+};
+
+export interface KeyPage {
+  items: KeyInfo[];
+  next_page_token: string;
+}
+export const keyPageShape: Shape<KeyPage> = {
+  name: 'KeyPage',
+  fields: [
+    ['items', () => keyInfoShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface UserCredentialWrite {
+  actor: Actor;
+  tenant: string;
+  /** secure_cli/<binary> or mcp_servers/<server>. */
+  resource: string;
+  user_id: string;
+  credential: Record<string, unknown>;
+}
+export const userCredentialWriteShape: Shape<UserCredentialWrite> = {
+  name: 'UserCredentialWrite',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['resource', 'string'],
+    ['user_id', 'string'],
+    ['credential', 'object'],
+  ],
+};
+
+export interface UserCredentialListRequest {
+  actor: Actor;
+  tenant: string;
+  resource: string;
+  page_token: string;
+  page_size: number;
+}
+export const userCredentialListRequestShape: Shape<UserCredentialListRequest> = {
+  name: 'UserCredentialListRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['resource', 'string'],
+    ['page_token', 'string'],
+    ['page_size', 'uint'],
+  ],
+};
+
+export interface UserCredentialInfo {
+  user_id: string;
+  credential_type: string;
+  host_scope: string;
+  /** The names of its variables and headers. */
+  names: string[];
+  updated_at: string;
+}
+export const userCredentialInfoShape: Shape<UserCredentialInfo> = {
+  name: 'UserCredentialInfo',
+  fields: [
+    ['user_id', 'string'],
+    ['credential_type', 'string'],
+    ['host_scope', 'string'],
+    ['names', 'string', 'list'],
+    ['updated_at', 'string'],
+  ],
+};
+
+export interface UserCredentialPage {
+  items: UserCredentialInfo[];
+  next_page_token: string;
+}
+export const userCredentialPageShape: Shape<UserCredentialPage> = {
+  name: 'UserCredentialPage',
+  fields: [
+    ['items', () => userCredentialInfoShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export const Admin = {
+  /** Applies a file, all or nothing. */
+  apply: {
+    subject: 'toolplane.internal.v1.admin.apply',
+    summary: "Applies a file, all or nothing.",
+    request: applyRequestShape,
+    reply: changeReportShape,
+  },
+  /** Checks a file as Apply does, saves nothing, and gives a snapshot that it would produce. */
+  preview: {
+    subject: 'toolplane.internal.v1.admin.preview',
+    summary: "Checks a file as Apply does, saves nothing, and gives a snapshot that it would produce.",
+    request: previewRequestShape,
+    reply: previewReplyShape,
+  },
+  /** The configuration as a file, with secrets masked. */
+  export: {
+    subject: 'toolplane.internal.v1.admin.export',
+    summary: "The configuration as a file, with secrets masked.",
+    request: scopeRequestShape,
+    reply: packedDocumentShape,
+  },
+  /** Where each part of a tenant's and the platform's configuration was written. */
+  origins: {
+    subject: 'toolplane.internal.v1.admin.origins',
+    summary: "Where each part of a tenant's and the platform's configuration was written.",
+    request: scopeRequestShape,
+    reply: packedDocumentShape,
+  },
+  /** Who changed what, newest first. */
+  history: {
+    subject: 'toolplane.internal.v1.admin.history',
+    summary: "Who changed what, newest first.",
+    request: scopePageRequestShape,
+    reply: historyPageShape,
+  },
+  /** Returns to an earlier revision, as a new one. */
+  rollback: {
+    subject: 'toolplane.internal.v1.admin.rollback',
+    summary: "Returns to an earlier revision, as a new one.",
+    request: rollbackRequestShape,
+    reply: changeReportShape,
+  },
+  /** Seals every secret again under the newest encryption key. */
+  rekey: {
+    subject: 'toolplane.internal.v1.admin.rekey',
+    summary: "Seals every secret again under the newest encryption key.",
+    request: scopeRequestShape,
+    reply: rekeyReportShape,
+  },
+};
+
+export const Resources = {
+  /** The tenants that the actor may see, sorted by name. */
+  listTenants: {
+    subject: 'toolplane.internal.v1.resources.list_tenants',
+    summary: "The tenants that the actor may see, sorted by name.",
+    request: scopePageRequestShape,
+    reply: tenantPageShape,
+  },
+  /** The items of a section, sorted by name. */
+  list: {
+    subject: 'toolplane.internal.v1.resources.list',
+    summary: "The items of a section, sorted by name.",
+    request: resourceListRequestShape,
+    reply: resourcePageShape,
+  },
+  read: {
+    subject: 'toolplane.internal.v1.resources.read',
+    summary: "",
+    request: resourceRequestShape,
+    reply: resourceShape,
+  },
+  write: {
+    subject: 'toolplane.internal.v1.resources.write',
+    summary: "",
+    request: resourceWriteShape,
+    reply: resourceWrittenShape,
+  },
+  /** The settings in force for each tool that takes some, with the tier that they come from. */
+  effectiveSettings: {
+    subject: 'toolplane.internal.v1.resources.effective_settings',
+    summary: "The settings in force for each tool that takes some, with the tier that they come from.",
+    request: effectiveSettingsRequestShape,
+    reply: effectiveSettingsListShape,
+  },
+};
+
+export const Keys = {
+  create: {
+    subject: 'toolplane.internal.v1.keys.create',
+    summary: "",
+    request: keyRequestShape,
+    reply: createdKeyShape,
+  },
+  /** Adds keys that the caller derived. One that is known, or was revoked, is left as it is. */
+  register: {
+    subject: 'toolplane.internal.v1.keys.register',
+    summary: "Adds keys that the caller derived. One that is known, or was revoked, is left as it is.",
+    request: keyRegistrationShape,
+    reply: adminDoneShape,
+  },
+  list: {
+    subject: 'toolplane.internal.v1.keys.list',
+    summary: "",
+    request: scopePageRequestShape,
+    reply: keyPageShape,
+  },
+  revoke: {
+    subject: 'toolplane.internal.v1.keys.revoke',
+    summary: "",
+    request: keyReferenceShape,
+    reply: keyInfoShape,
+  },
+};
+
+export const UserCredentials = {
+  set: {
+    subject: 'toolplane.internal.v1.user_credentials.set',
+    summary: "",
+    request: userCredentialWriteShape,
+    reply: userCredentialInfoShape,
+  },
+  list: {
+    subject: 'toolplane.internal.v1.user_credentials.list',
+    summary: "",
+    request: userCredentialListRequestShape,
+    reply: userCredentialPageShape,
+  },
+  remove: {
+    subject: 'toolplane.internal.v1.user_credentials.remove',
+    summary: "",
+    request: userCredentialWriteShape,
+    reply: adminDoneShape,
+  },
+};
