@@ -1,0 +1,128 @@
+import {
+  limitsFor,
+  pathKey,
+  same,
+  sandboxFor,
+  subagentLimitsFor,
+  type AgentConfig,
+  type Path,
+  type Problem,
+  type Snapshot,
+} from '#config';
+import { isJsonObject } from '#contracts';
+
+/** Something in a tenant's configuration that only the master may put there. */
+interface Reach {
+  path: Path;
+  what: string;
+  /** A number may be lowered and a list shortened. Anything else must stay as it is. */
+  value: unknown;
+}
+
+type Level = Pick<AgentConfig, 'sandbox' | 'subagents' | 'memory' | 'settings'>;
+
+const SANDBOX_LIMITS = [
+  'memory_mb',
+  'cpus',
+  'max_processes',
+  'max_output_bytes',
+  'timeout_sec',
+  'tmpfs_size_mb',
+  'idle_hours',
+  'max_age_days',
+];
+const SUBAGENT_LIMITS = [
+  'max_concurrent',
+  'max_spawn_depth',
+  'max_children_per_agent',
+  'max_iterations',
+  'max_retries',
+];
+const UNLIMITED_AT_ZERO = /rate_limit_per_hour$/;
+const ADDRESS_KEY = /(^|_)(base_url|api_base|endpoint)$/;
+
+/** What a change adds that reaches beyond the tenant. Both snapshots hold their real secrets. */
+export function masterOnlyChanges(before: Snapshot, after: Snapshot): Problem[] {
+  const granted = new Map([...reachOf(before)].map(({ path, value }) => [pathKey(path), value]));
+  return [...reachOf(after)]
+    .filter(({ path, value }) => !isCovered(value, granted.get(pathKey(path))))
+    .map(({ path, what }) => ({
+      path: ['tenants', after.tenant, ...path],
+      message: `needs a master key, since it ${what}`,
+    }));
+}
+
+function isCovered(value: unknown, granted: unknown): boolean {
+  if (typeof value === 'number') return typeof granted === 'number' && value <= granted;
+  if (!Array.isArray(value)) return same(value, granted);
+  return value.every((item) => Array.isArray(granted) && granted.includes(item));
+}
+
+function* reachOf(snapshot: Snapshot): Generator<Reach> {
+  const { config, platform } = snapshot;
+  const bare = { ...config, tools: platform.tools, sandbox: {}, subagents: {}, agents: {} };
+  const ceiling = { ...snapshot, config: bare };
+  const limits = limitsFor(ceiling);
+  yield* limitsAbove(['tools'], config.tools, limits, Object.keys(limits));
+  yield* levelReach([], config, ceiling);
+  for (const [id, agent] of Object.entries(config.agents)) {
+    yield* levelReach(['agents', id], agent, ceiling);
+  }
+
+  const ranges = config.network.allow_private;
+  yield { path: ['network', 'allow_private'], what: 'opens private addresses', value: ranges };
+  yield* addressesIn(['providers'], config.providers);
+  for (const { binary_name, binary_path: value } of config.secure_cli) {
+    const path = ['secure_cli', binary_name, 'binary_path'];
+    if (value !== undefined) yield { path, what: 'names a program on the host', value };
+  }
+  for (const [name, { transport, command, args, env }] of Object.entries(config.mcp_servers)) {
+    if (transport !== 'stdio') continue;
+    const what = 'starts a program on the host (the stdio transport)';
+    yield { path: ['mcp_servers', name], what, value: { command, args, env } };
+  }
+}
+
+function* levelReach(path: Path, level: Level, ceiling: Snapshot): Generator<Reach> {
+  const { backend, network_enabled, read_paths = [], user } = level.sandbox;
+  const sandbox = (key: string, what: string, value: unknown): Reach => ({
+    path: [...path, 'sandbox', key],
+    what,
+    value,
+  });
+  if (backend === 'host') yield sandbox('backend', 'runs commands with no sandbox', backend);
+  if (network_enabled) yield sandbox('network_enabled', 'opens the network', network_enabled);
+  if (user) yield sandbox('user', "chooses the container's user", user);
+  yield sandbox('read_paths', "opens the host's files", read_paths);
+
+  yield* limitsAbove([...path, 'sandbox'], level.sandbox, sandboxFor(ceiling, ''), SANDBOX_LIMITS);
+  const subagents = subagentLimitsFor(ceiling, '');
+  yield* limitsAbove([...path, 'subagents'], level.subagents, subagents, SUBAGENT_LIMITS);
+  yield* addressesIn([...path, 'memory'], level.memory);
+  yield* addressesIn([...path, 'settings'], level.settings);
+}
+
+function* limitsAbove(
+  path: Path,
+  chosen: Record<string, unknown>,
+  ceilings: Record<string, unknown>,
+  names: string[],
+): Generator<Reach> {
+  for (const name of names.filter((each) => chosen[each] !== undefined)) {
+    const sizeOf = (limit: unknown): number =>
+      limit === 0 && UNLIMITED_AT_ZERO.test(name) ? Infinity : Number(limit);
+    const [value, ceiling] = [sizeOf(chosen[name]), sizeOf(ceilings[name])];
+    const what = `is above the platform's limit of ${ceiling}`;
+    if (value > ceiling) yield { path: [...path, name], what, value };
+  }
+}
+
+function* addressesIn(path: Path, section: unknown): Generator<Reach> {
+  if (!isJsonObject(section) && !Array.isArray(section)) return;
+  for (const [key, value] of Object.entries(section)) {
+    if (typeof value === 'string' && ADDRESS_KEY.test(key)) {
+      yield { path: [...path, key], what: "sets a provider's address", value };
+    }
+    yield* addressesIn([...path, key], value);
+  }
+}

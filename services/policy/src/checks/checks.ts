@@ -1,0 +1,19 @@
+import type { Check } from './check.ts';
+import { checkNames } from './names.check.ts';
+import { checkPatterns } from './patterns.check.ts';
+import { checkReferences } from './references.check.ts';
+import { checkRules } from './rules.check.ts';
+import { checkSecrets } from './secrets.check.ts';
+import { checkSize } from './size.check.ts';
+import { checkToolEntries } from './tool-entries.check.ts';
+
+/** Run on every save of a scope, after the schema. */
+export const CHECKS: Check[] = [
+  checkToolEntries,
+  checkRules,
+  checkReferences,
+  checkNames,
+  checkPatterns,
+  checkSecrets,
+  checkSize,
+];

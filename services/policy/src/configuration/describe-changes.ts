@@ -1,0 +1,27 @@
+import { diff, maskSensitive, showPath, valueAt } from '#config';
+import type { JsonObject } from '#contracts';
+import type { Changes } from './scope.decider.ts';
+
+export const CHANGES_LISTED_MAX = 500;
+const VALUE_BYTES_MAX = 4 * 1024;
+const VALUES_BYTES_MAX = 192 * 1024;
+
+/** Compares the real values, so that a new secret counts as a change, and shows masked ones. */
+export function describeChanges(before: JsonObject, after: JsonObject): Changes {
+  const differences = diff(before, after);
+  const masked = { before: maskSensitive(before), after: maskSensitive(after) };
+  let bytesLeft = VALUES_BYTES_MAX;
+  const unlessLong = (value: unknown): unknown => {
+    const bytes = Buffer.byteLength(JSON.stringify(value ?? null));
+    if (bytes > Math.min(VALUE_BYTES_MAX, bytesLeft)) return undefined;
+    bytesLeft -= bytes;
+    return value;
+  };
+  const changes = differences.slice(0, CHANGES_LISTED_MAX).map(({ path, action }) => ({
+    path: showPath(path),
+    action,
+    before: unlessLong(valueAt(masked.before, path)),
+    after: unlessLong(valueAt(masked.after, path)),
+  }));
+  return { changes, changes_omitted: differences.length - changes.length };
+}

@@ -1,0 +1,145 @@
+import { mapSecrets, type Problem } from '#config';
+import {
+  Fault,
+  type ChangeReport,
+  type HistoryEntry,
+  type HistoryPage,
+  type JsonObject,
+  type RollbackRequest,
+  type ScopePageRequest,
+} from '#contracts';
+import type { Recorded, Sql } from '#event-store';
+import { chosenTenant } from '../access/actor.ts';
+import { cursorOf, pageOf, sizeOf } from '../paging.ts';
+import { streamOf, type ConfigStore, type Stored } from './config-store.ts';
+import type { Editor } from './editor.ts';
+import { reportOf } from './files.ts';
+import { secretFinder } from './review.ts';
+import type { ScopeEvent } from './scope.decider.ts';
+import { partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
+
+const REVISION = `(data::jsonb ->> 'revision')::int`;
+const REVISION_MAX = 2 ** 31 - 1;
+
+interface Position {
+  tenant: string;
+  version: number;
+}
+
+export class History {
+  constructor(
+    private readonly store: ConfigStore,
+    private readonly editor: Editor,
+  ) {}
+
+  async list(request: ScopePageRequest): Promise<HistoryPage> {
+    const { database } = this.store;
+    const tenant = chosenTenant(request.actor, request.tenant) ?? null;
+    const [, revision = REVISION_MAX, scope = ''] =
+      /^(\d{1,9}) (.*)$/.exec(cursorOf(request)) ?? [];
+    const positions = await database.query<Position>(
+      `SELECT tenant, version FROM policy.events
+       WHERE tenant = coalesce($1, tenant) AND (${REVISION}, tenant) < ($2, $3)
+       ORDER BY ${REVISION} DESC, tenant DESC LIMIT $4`,
+      [tenant, revision, scope, sizeOf(request) + 1],
+    );
+    const entries: HistoryEntry[] = [];
+    for (const position of positions) {
+      entries.push(entryOf(position.tenant, await this.eventAt(database, position)));
+    }
+    return pageOf(request, entries, (entry) => `${entry.revision} ${entry.tenant || PLATFORM}`);
+  }
+
+  async rollback({ actor, revision, ...request }: RollbackRequest): Promise<ChangeReport> {
+    const tenant = chosenTenant(actor, request.tenant) ?? null;
+    return this.store.exclusively(async (tx) => {
+      const newest = await this.store.revision(tx);
+      if (revision < 1 || revision > newest) {
+        throw new Fault('not_found', `There is no revision ${revision}. The newest is ${newest}.`);
+      }
+      const moved = await tx.query<Position>(
+        `SELECT DISTINCT tenant FROM policy.events WHERE tenant = coalesce($1, tenant) AND ${REVISION} > $2`,
+        [tenant, revision],
+      );
+      const scopes = moved.map((row) => row.tenant).sort();
+      const notes: Problem[] = [];
+      const edited = await this.editor.edit(tx, {
+        actor,
+        cause: `rollback to ${revision}`,
+        scopes,
+        dryRun: request.dry_run,
+        propose: async (stored) => {
+          let document = stored.document;
+          for (const scope of scopes) {
+            const earlier = await this.documentAt(tx, scope, revision);
+            document = restore(document, scope, earlier, notes);
+          }
+          return withoutLostSecrets(document, stored, notes);
+        },
+      });
+      return reportOf({ ...edited, warnings: [...notes, ...edited.warnings] });
+    });
+  }
+
+  private async documentAt(
+    sql: Sql,
+    scope: string,
+    revision: number,
+  ): Promise<JsonObject | undefined> {
+    const [position] = await sql.query<Position>(
+      `SELECT tenant, version FROM policy.events
+       WHERE tenant = $1 AND ${REVISION} <= $2 AND type IN ('config.changed', 'config.removed')
+       ORDER BY version DESC LIMIT 1`,
+      [scope, revision],
+    );
+    const event = position && (await this.eventAt(sql, position));
+    if (event?.type === 'changed') return event.payload.document;
+    return scope === PLATFORM ? {} : undefined;
+  }
+
+  private async eventAt(sql: Sql, { tenant, version }: Position): Promise<Recorded<ScopeEvent>> {
+    const page = { afterVersion: version - 1, limit: 1 };
+    const [event] = await this.store.events.read<ScopeEvent>(sql, 'config', streamOf(tenant), page);
+    if (!event) throw new Error(`Event ${version} of ${tenant} is missing.`);
+    return event;
+  }
+}
+
+const entryOf = (scope: string, { at, data, payload }: Recorded<ScopeEvent>): HistoryEntry => ({
+  revision: data.revision,
+  tenant: scope === PLATFORM ? '' : scope,
+  at: at.toISOString(),
+  actor: data.actor,
+  key_id: data.key_id,
+  cause: data.cause,
+  changes: payload?.changes ?? [],
+  changes_omitted: payload?.changes_omitted ?? 0,
+});
+
+/** Nothing that only its owner could give again is thrown away: not a tenant, nor its secrets. */
+function restore(
+  document: JsonObject,
+  scope: string,
+  earlier: JsonObject | undefined,
+  notes: Problem[],
+): JsonObject {
+  const current = partOf(document, scope);
+  if (!earlier) {
+    const message = 'did not exist at that revision, and is left as it is';
+    if (current) notes.push({ path: pathOfScope(scope), message, warning: true });
+    return document;
+  }
+  const { secrets, scrub_values } = current ?? {};
+  const kept = { ...(secrets ? { secrets } : {}), ...(scrub_values ? { scrub_values } : {}) };
+  return withPart(document, scope, { ...earlier, ...kept });
+}
+
+function withoutLostSecrets(document: JsonObject, stored: Stored, notes: Problem[]): JsonObject {
+  const find = secretFinder(stored.document);
+  return mapSecrets(document, (secret) => {
+    const value = find(secret);
+    const message = 'was a secret, which a rollback does not bring back. Set it again';
+    if (value === undefined) notes.push({ path: secret.path, message, warning: true });
+    return value;
+  });
+}

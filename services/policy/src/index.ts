@@ -1,0 +1,13 @@
+import type { ServiceDefinition } from '#service';
+import { PolicyModule } from './policy.module.ts';
+import { policySchema } from './policy.schema.ts';
+import { Vault } from './secrets/vault.ts';
+
+export { prepareInstallation, type Prepared } from './bootstrap.ts';
+
+export const policyService: ServiceDefinition = {
+  name: 'policy',
+  module: PolicyModule,
+  schemas: [policySchema],
+  ciphers: Vault,
+};

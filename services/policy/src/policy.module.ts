@@ -1,0 +1,42 @@
+import { Module } from '@nestjs/common';
+import { Bus } from '#bus';
+import { Database, EventStore } from '#event-store';
+import { provide, ServiceSettings } from '#service';
+import { ConfigStore } from './configuration/config-store.ts';
+import { Editor } from './configuration/editor.ts';
+import { FilesController } from './configuration/files.controller.ts';
+import { Files } from './configuration/files.ts';
+import { History } from './configuration/history.ts';
+import { ResourceEditor } from './configuration/resource-editor.ts';
+import { ResourcesController } from './configuration/resources.controller.ts';
+import { KeyRing } from './keys/key-ring.ts';
+import { KeysController } from './keys/keys.controller.ts';
+import { CredentialStore } from './secrets/credential-store.ts';
+import { SecretsController } from './secrets/secrets.controller.ts';
+import { Vault } from './secrets/vault.ts';
+import { SnapshotsController } from './snapshots/snapshots.controller.ts';
+import { Snapshots } from './snapshots/snapshots.ts';
+
+@Module({
+  controllers: [
+    SnapshotsController,
+    FilesController,
+    ResourcesController,
+    KeysController,
+    SecretsController,
+  ],
+  providers: [
+    provide(Vault, [Database, ServiceSettings], (database, settings) =>
+      Vault.open(database, settings.encryptionKeys),
+    ),
+    provide(ConfigStore, [Database, EventStore, Vault, Bus]),
+    provide(Editor, [ConfigStore]),
+    provide(Files, [ConfigStore, Editor]),
+    provide(History, [ConfigStore, Editor]),
+    provide(ResourceEditor, [ConfigStore, Editor]),
+    provide(KeyRing, [ConfigStore]),
+    provide(CredentialStore, [ConfigStore]),
+    provide(Snapshots, [ConfigStore, CredentialStore]),
+  ],
+})
+export class PolicyModule {}

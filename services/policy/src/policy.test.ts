@@ -1,0 +1,196 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { Bus } from '#bus';
+import { Clock } from '#concurrency';
+import { hashKey, MASK, pack } from '#config';
+import { ConfigCache } from '#config-cache';
+import { Admin, Keys, Policy, Resources, UserCredentials } from '#contracts';
+import { Database, EventStore } from '#event-store';
+import { ServiceSettings, startService } from '#service';
+import { policyService, prepareInstallation } from '#services/policy';
+import { startServers } from '#testing';
+
+const [OLD_KEY, NEW_KEY] = ['a'.repeat(32), 'b'.repeat(32)];
+const actor = { kind: 'master', name: 'master' };
+const TOKEN = ['plain', 'token', 'value'].join('-');
+const acme = {
+  agents: { coder: {} },
+  secrets: { 'tools.web.brave.api_key': `${TOKEN}-1` },
+  secure_cli: [
+    {
+      binary_name: 'git',
+      env: { TOKEN: `${TOKEN}-2`, HOST: { kind: 'value', value: 'git.example' } },
+    },
+  ],
+};
+const source = { document: { scrub_values: [`${TOKEN}-3`], tenants: { acme } }, origins: {} };
+
+let servers, service, bus, cache;
+
+function start(keys) {
+  const settings = new ServiceSettings({
+    TOOLPLANE_NATS_URL: servers.nats.url,
+    TOOLPLANE_NATS_USER: servers.nats.service.user,
+    TOOLPLANE_NATS_PASSWORD: servers.nats.service.password,
+    TOOLPLANE_DATABASE_URL: servers.databaseUrl,
+    TOOLPLANE_ENCRYPTION_KEYS: keys.join(','),
+  });
+  return startService(policyService, settings, { probes: false });
+}
+
+async function restart(keys) {
+  await service.stop();
+  service = await start(keys);
+}
+
+async function snapshot(tenant = 'acme') {
+  await cache.confirm();
+  return cache.snapshot(tenant);
+}
+
+const prepare = (given = source) => prepareInstallation(bus, { source: given, secret: 'local' });
+const write = (path, mode, value?) => bus.request(Resources.write, { actor, path, mode, value });
+
+beforeAll(async () => {
+  servers = await startServers();
+  service = await start([OLD_KEY]);
+  bus = await Bus.connect('test', { url: servers.nats.url, ...servers.nats.service });
+  cache = new ConfigCache(bus, new Clock());
+}, 60_000);
+
+afterAll(async () => {
+  await bus?.close();
+  await service?.stop();
+  await servers?.stop();
+});
+
+describe('starting up', () => {
+  it('gives an empty installation a default tenant, with keys that stay the same', async () => {
+    const first = await prepareInstallation(bus, { secret: 'local' });
+    expect(await prepareInstallation(bus, { secret: 'local' })).toEqual(first);
+    const { config, keys } = await snapshot('default');
+    expect(Object.keys(config.agents)).toEqual(['default']);
+    expect(keys).toHaveLength(2);
+    expect(keys.find(({ kind }) => kind === 'agent').hash).toBe(
+      hashKey(first.tenants.default.api_key),
+    );
+  });
+
+  it('applies a file only when its content changed, so an emergency change outlives a restart', async () => {
+    const file = (description) => ({
+      document: { tenants: { acme: { ...acme, description, tools: { deny: [] } } } },
+      origins: {},
+    });
+    await prepare(file('one'));
+    await write(['tenants', 'acme'], 'patch', { tools: { deny: ['exec'] } });
+    expect((await prepare(file('one'))).report.saved).toBe(false);
+    expect((await snapshot()).config.tools.deny).toEqual(['exec']);
+    await prepare(file('two'));
+    expect((await snapshot()).config.tools.deny).toEqual([]);
+  });
+
+  it('does not bring back a derived key that was revoked', async () => {
+    const { id } = (await snapshot()).keys.find(({ kind }) => kind === 'agent');
+    await bus.request(Keys.revoke, { actor, tenant: 'acme', id });
+    await prepare();
+    expect((await snapshot()).keys.map(({ kind }) => kind)).toEqual(['admin']);
+  });
+});
+
+describe('secrets', () => {
+  const place = { actor, tenant: 'acme', resource: 'secure_cli/git', user_id: 'ada' };
+  const credential = { credential_type: 'pat', token: `${TOKEN}-4`, host_scope: 'git.example' };
+  beforeAll(() => bus.request(UserCredentials.set, { ...place, credential }));
+
+  it('reach services by path, and are masked in snapshots', async () => {
+    expect((await snapshot()).config.secrets).toEqual({ 'tools.web.brave.api_key': MASK });
+    const { values, scrub_values } = await bus.request(Policy.getSecrets, { tenant: 'acme' });
+    expect(values).toEqual({
+      'platform/scrub_values/0': `${TOKEN}-3`,
+      'secrets/tools.web.brave.api_key': `${TOKEN}-1`,
+      'secure_cli/git/env/TOKEN': `${TOKEN}-2`,
+      'secure_cli/git/env/HOST': 'git.example',
+    });
+    expect(scrub_values.sort()).toEqual([1, 2, 3].map((index) => `${TOKEN}-${index}`));
+  });
+
+  it("give a user's credential to that user alone", async () => {
+    expect((await cache.credentials('acme', 'secure_cli/git', 'ada')).user).toMatchObject([
+      credential,
+    ]);
+    expect((await cache.credentials('acme', 'secure_cli/git', 'bo')).user).toEqual([]);
+    expect((await cache.credentials('default', 'secure_cli/git', 'ada')).user).toEqual([]);
+  });
+
+  it('are in no table in the clear', async () => {
+    const database = service.get(Database);
+    const tables = await database.query(
+      `SELECT tablename FROM pg_tables WHERE schemaname = 'policy'`,
+    );
+    expect(tables.length).toBeGreaterThan(5);
+    for (const { tablename } of tables) {
+      const rows = JSON.stringify(await database.query(`SELECT * FROM policy.${tablename}`));
+      expect(rows).not.toMatch(new RegExp(`${TOKEN}|git\\.example|tp_acme`));
+    }
+  });
+
+  it('survive a start with the wrong key, which says so', async () => {
+    await expect(start([NEW_KEY])).rejects.toThrow(
+      /sealed with the encryption key \w+, but TOOLPLANE_ENC/,
+    );
+    await restart([OLD_KEY]);
+    expect((await cache.credentials('acme', 'secure_cli/git', 'ada')).user).toHaveLength(1);
+  });
+
+  it('move to a new key, while names and stored text stay as they were', async () => {
+    const ask = () =>
+      Promise.all([
+        bus.request(Policy.getSecrets, { tenant: 'acme' }),
+        bus.request(Policy.getSnapshot, { tenant: 'acme' }),
+        bus.request(Admin.history, { actor }),
+        cache.credentials('acme', 'secure_cli/git', 'ada'),
+      ]);
+    const before = await ask();
+    await restart([NEW_KEY, OLD_KEY]);
+    const report = await bus.request(Admin.rekey, { actor });
+    expect(report).toMatchObject({ resealed: 6, keys: [{ values: 6 }, { values: 0 }] });
+    await restart([NEW_KEY]);
+    expect(await ask()).toEqual(before);
+  });
+
+  it('go with the CLI that they belong to', async () => {
+    const path = ['tenants', 'acme', 'secure_cli', 'git'];
+    await write(path, 'delete');
+    await write(path, 'put', {});
+    expect(await cache.credentials('acme', 'secure_cli/git', 'ada')).toEqual({
+      values: {},
+      user: [],
+    });
+  });
+});
+
+describe('snapshots', () => {
+  it('come back the same when projections are rebuilt from events', async () => {
+    const before = await bus.request(Policy.getSnapshot, { tenant: 'acme' });
+    await service.get(Database).transaction((tx) => service.get(EventStore).rebuild(tx));
+    expect(await bus.request(Policy.getSnapshot, { tenant: 'acme' })).toEqual(before);
+  });
+
+  it('can be previewed for a file without saving it', async () => {
+    const packed = await pack({ document: { tools: { forbid: ['exec'] } } });
+    const preview = await bus.request(Admin.preview, { actor, packed, tenant: 'acme' });
+    expect(preview).toMatchObject({
+      tenants: ['acme', 'default'],
+      snapshot: {
+        platform: { tools: { forbid: ['exec'] }, scrub_values: [MASK] },
+        config: { agents: { coder: {} } },
+      },
+    });
+    expect((await snapshot()).platform.tools.forbid).toEqual([]);
+  });
+
+  it('end with their tenant', async () => {
+    await write(['tenants', 'default'], 'delete');
+    await expect(snapshot('default')).rejects.toMatchObject({ code: 'not_found' });
+    expect(await cache.tenants()).toEqual(['acme']);
+  });
+});

@@ -1,0 +1,83 @@
+import { makeSnapshot, platformSchema, secretPath, secretsOf, type Snapshot } from '#config';
+import type { Credentials, CredentialsRequest, Revisions, SecretsReply } from '#contracts';
+import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
+import { PLATFORM } from '../configuration/scope.ts';
+import { keysInForce } from '../keys/key-ring.ts';
+import type { CredentialStore } from '../secrets/credential-store.ts';
+
+/** What the other services ask for. */
+export class Snapshots {
+  constructor(
+    private readonly store: ConfigStore,
+    private readonly userCredentials: CredentialStore,
+  ) {}
+
+  async revisions(since: number): Promise<Revisions> {
+    const newest = await this.store.revision(this.store.database);
+    if (newest === since && since > 0) return { revision: newest, changed: [], removed: [] };
+    return this.store.steadily(async (tx) => {
+      const moved = await tx.query<{ scope: string; present: boolean }>(
+        `SELECT scope, true AS present FROM policy.scopes WHERE revision > $1
+         UNION
+         SELECT tenant, false FROM policy.events
+         WHERE $1 > 0 AND (data::jsonb ->> 'revision')::int > $1
+           AND tenant NOT IN (SELECT scope FROM policy.scopes)`,
+        [since],
+      );
+      const named = (present: boolean): string[] =>
+        moved.filter((row) => row.present === present).map(({ scope }) => scope);
+      const platformRow = (await this.store.rows(tx, [])).get(PLATFORM);
+      const hasMoved = since === 0 || named(true).includes(PLATFORM);
+      return {
+        revision: await this.store.revision(tx),
+        platform: hasMoved ? platformSchema.parse(platformRow?.document ?? {}) : undefined,
+        changed: named(true).filter((scope) => scope !== PLATFORM),
+        removed: named(false),
+      };
+    });
+  }
+
+  snapshot(tenant: string): Promise<Snapshot> {
+    return this.store.steadily(async (tx) => {
+      const rows = await this.store.rows(tx, [tenant]);
+      const [platform, own] = [rows.get(PLATFORM), rows.get(tenant)];
+      if (!own || own === platform) throw noSuchTenant(tenant);
+      return makeSnapshot({
+        tenant,
+        revision: Math.max(own.revision, platform?.revision ?? 0),
+        platform: platform?.document,
+        config: own.document,
+        keys: await keysInForce(tx, tenant),
+        naming_key: this.store.vault.derive('naming', tenant),
+      });
+    });
+  }
+
+  async secrets(tenant: string): Promise<SecretsReply> {
+    const { document, rows } = await this.store.steadily((tx) => this.store.load(tx, [tenant]));
+    if (!rows.has(tenant) || tenant === PLATFORM) throw noSuchTenant(tenant);
+    const secrets = secretsOf(document);
+    const entries = secrets.map(({ path, value }) => {
+      const parts = path[0] === 'tenants' ? path.slice(2) : ['platform', ...path];
+      return [secretPath(...parts), value];
+    });
+    const sensitive = secrets.filter(({ visible }) => !visible);
+    return {
+      values: Object.fromEntries(entries),
+      scrub_values: [...new Set(sensitive.map(({ value }) => bareSecret(value)))],
+      data_key: this.store.vault.dataKeyOf(tenant),
+    };
+  }
+
+  credentials(request: CredentialsRequest): Promise<Credentials> {
+    const { tenant, resource, user_id } = request;
+    return this.store.steadily(async (tx) => {
+      const values = await this.store.vault.read(tx, tenant, { prefix: `${resource}/` });
+      const user = user_id === '' ? [] : await this.userCredentials.get(tx, request);
+      return { values: Object.fromEntries(values), user };
+    });
+  }
+}
+
+/** A server that echoes a token leaves off the scheme before it and the line end after it. */
+const bareSecret = (value: string): string => value.trim().replace(/^(Bearer|Basic|Token) +/i, '');
