@@ -1,0 +1,233 @@
+import { generateKeyPairSync } from 'node:crypto';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+
+import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import iconv from 'iconv-lite';
+
+import { makeSnapshot } from '#config';
+import { Scrubber } from '#scrubber';
+import { bindPack } from '#tool-kit';
+
+import { rewrite } from './file-access.ts';
+import { FileLocks, filePack } from './index.ts';
+import { toolCaller } from './testing/tool-caller.ts';
+
+const token = `ghp_${'a1B2c3D4e'.repeat(4)}`;
+const registered = 'plain words nobody would suspect';
+const scrubber = new Scrubber([registered]);
+const runner = bindPack(filePack, {
+  locks: new FileLocks((_key, work) => work()),
+  scrubberOf: () => scrubber,
+});
+const snapshot = makeSnapshot({
+  config: {
+    agents: {
+      coder: {},
+      reader: { sandbox: { workspace_access: 'ro' } },
+      blind: { sandbox: { workspace_access: 'none' } },
+    },
+  },
+});
+
+let volume: string;
+let agent: ReturnType<typeof toolCaller>;
+const save = (path: string, content: string | Uint8Array) => agent.workspace.write(path, content);
+const saved = (path: string) => fs.readFileSync(`${agent.workspace.root}/${path}`);
+
+beforeEach(() => {
+  volume = fs.mkdtempSync(`${tmpdir()}/file-tools-`);
+  agent = toolCaller([runner], { volume, snapshot });
+});
+afterEach(() => fs.rmSync(volume, { recursive: true }));
+
+/** Every page as the model gets it, after the gateway's own scrubbing. */
+async function readAll(path: string, limit?: number) {
+  const pages: string[] = [];
+  for (let next = {}; next;) {
+    const page = await agent.call('read_file', { path, limit, ...next });
+    pages.push(scrubber.text(page.forLlm).text);
+    next = page.structured?.next;
+  }
+  return pages;
+}
+
+describe('files as people save them', () => {
+  const text = 'Grüße – “café”\r\nsecond line\r\nend';
+  const edited = 'Grüße – “café”\r\nnew €\r\nlines\r\nend';
+  const savedAs = [
+    ['utf8', false],
+    ['utf8', true],
+    ['utf16le', true],
+    ['utf16le', false],
+    ['utf16be', true],
+    ['windows1252', false],
+  ] as const;
+
+  it.each(savedAs)('reads, edits and appends to %s (BOM: %s)', async (charset, addBOM) => {
+    await save('a.txt', iconv.encode(text, charset, { addBOM }));
+    expect(await agent.text('read_file', { path: 'a.txt' })).toBe(text);
+    const change = { old_string: '”\nsecond line', new_string: '”\nnew €\nlines' };
+    await agent.call('edit', { path: 'a.txt', ...change });
+    await agent.call('write_file', { path: 'a.txt', content: ' é', append: true });
+    expect(saved('a.txt')).toEqual(iconv.encode(`${edited} é`, charset, { addBOM }));
+  });
+
+  it.each(savedAs)('pages a long file in %s (BOM: %s)', async (charset, addBOM) => {
+    await save('a.txt', iconv.encode(`${'ascii\n'.repeat(60_000)}${text}`, charset, { addBOM }));
+    expect(await agent.text('read_file', { path: 'a.txt', offset: 60_000 })).toBe(text);
+  });
+
+  it('refuses a character that Latin-1 lacks, and binary files', async () => {
+    await save('a.txt', Buffer.from('café', 'latin1'));
+    const edit = { path: 'a.txt', old_string: 'café', new_string: '日本' };
+    expect(await agent.text('edit', edit)).toMatch(/Latin-1, which has no "日"/);
+    await save('a.png', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'));
+    expect(await agent.text('read_file', { path: 'a.png' })).toMatch(/not a text file/);
+  });
+
+  it('keeps a damaged byte in a UTF-8 file', async () => {
+    const bytes = (word: string) => Buffer.concat([Buffer.from(`é 💀 ${word} `), Buffer.of(0xff)]);
+    await save('a.log', bytes('ü'));
+    await agent.call('edit', { path: 'a.log', old_string: 'ü', new_string: 'ö' });
+    expect(saved('a.log')).toEqual(bytes('ö'));
+  });
+});
+
+describe('pages', () => {
+  it('names the next offset, and the end', async () => {
+    await save('a.txt', 'one\ntwo\nthree\n');
+    expect(await agent.text('read_file', { path: 'a.txt', offset: 1, limit: 1 })).toBe(
+      'two\n\n[The file goes on. Read on with offset=2.]',
+    );
+    expect(await agent.text('read_file', { path: 'a.txt', offset: 9 })).toMatch(/after 3 lines/);
+  });
+
+  it.each([2, 20, 38])('hides a secret that a long line cuts after %i characters', async (cut) => {
+    for (const secret of [token, `${registered}      `]) {
+      await save('a.txt', `${'. '.repeat((50_000 - cut) / 2)}${secret} .`);
+      const shown = (await readAll('a.txt')).map((page) => page.split('\n')[0]).join('');
+      expect(shown.replaceAll('[REDACTED]', '')).toMatch(/^[. ]+$/);
+    }
+  });
+
+  it('hides a value on the line after its name', async () => {
+    await save('a.yaml', 'env:\n- name: DB_PASSWORD\n  value: tr0ub4dor93x\nport: 1\n');
+    expect((await readAll('a.yaml', 1)).join()).not.toMatch(/tr0ub4dor/);
+    const page = await agent.call('read_file', { path: 'a.yaml', offset: 2, limit: 1 });
+    expect(page.redactions).toBe(1);
+  });
+
+  it('hides every line of a private key, read one at a time', async () => {
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'secp384r1' });
+    const key = String(privateKey.export({ type: 'pkcs8', format: 'pem' }));
+    await save('key.pem', `before\n${key}after\n`);
+    const shown = (await readAll('key.pem', 1)).join();
+    expect(
+      key
+        .split('\n')
+        .slice(1, -2)
+        .filter((line) => shown.includes(line)),
+    ).toEqual([]);
+    expect(shown).toMatch(/^before[^]*after/);
+  });
+
+  it('lists a large folder in order, from any offset', async () => {
+    await save('many/sub/a', 'abc');
+    const name = (index: number) => `f${String(index).padStart(5, '0')}`;
+    const { root } = agent.workspace;
+    for (let index = 0; index < 21_000; index += 1) {
+      fs.linkSync(`${root}/many/sub/a`, `${root}/many/${name(index)}`);
+    }
+    expect(await agent.text('list_files', { path: 'many' })).toMatch(/21001 entries.*offset=1000/);
+    expect(await agent.text('list_files', { path: 'many', offset: 20_999 })).toBe(
+      '[FILE] f20999 (3 bytes)\n[DIR]  sub/',
+    );
+  }, 60_000);
+
+  it('says when there is nothing to list', async () => {
+    expect(await agent.call('list_files')).toEqual({ forLlm: '[The folder is empty.]' });
+    expect((await agent.call('list_files', { path: 'no' })).error).toBeUndefined();
+    expect((await agent.call('list_files', { path: '..' })).error?.code).toBe('tool_failed');
+  });
+});
+
+describe('[REDACTED]', () => {
+  const original = `PORT=1\nGITHUB_TOKEN=${token}\n`;
+
+  it('never takes the place of a secret', async () => {
+    await save('.env', original);
+    const content = 'PORT=2\nGITHUB_TOKEN=[REDACTED]\n';
+    const answers = [
+      await agent.text('write_file', { path: '.env', content }),
+      await agent.text('edit', { path: '.env', old_string: token, new_string: '[REDACTED]' }),
+      await agent.text('edit', { path: '.env', old_string: '=[REDACTED]', new_string: '=' }),
+    ];
+    for (const answer of answers) expect(answer).toMatch(/\[REDACTED\].*secret/);
+    expect(String(saved('.env'))).toBe(original);
+  });
+
+  it('may be written as text, and a secret may be changed', async () => {
+    await save('.env', original);
+    const results = [
+      await agent.call('write_file', { path: 'doc.md', content: 'You will see [REDACTED].' }),
+      await agent.call('edit', { path: '.env', old_string: 'PORT=1', new_string: '# [REDACTED]' }),
+      await agent.call('edit', { path: '.env', old_string: token, new_string: 'rotated' }),
+    ];
+    expect(results.filter(({ error }) => error)).toEqual([]);
+    expect(String(saved('.env'))).toBe('# [REDACTED]\nGITHUB_TOKEN=rotated\n');
+  });
+});
+
+describe('changes', () => {
+  it('loses none of many concurrent edits and appends', async () => {
+    const numbers = Array.from({ length: 15 }, (_, index) => index);
+    await save('a.txt', numbers.map((number) => `<${number}>`).join(''));
+    fs.symlinkSync('a.txt', `${agent.workspace.root}/link`);
+    await Promise.all(
+      numbers.flatMap((number) => [
+        agent.call('edit', { path: 'a.txt', old_string: `<${number}>`, new_string: 'x' }),
+        agent.call('write_file', { path: 'link', content: 'y', append: true }),
+      ]),
+    );
+    expect(String(saved('a.txt'))).toBe('x'.repeat(15) + 'y'.repeat(15));
+  });
+
+  it('starts again when a command changes the file meanwhile', async () => {
+    await save('a.txt', 'first');
+    await rewrite('a.txt', { workspace: agent.workspace } as never, (bytes) => {
+      if (String(bytes) === 'first') fs.appendFileSync(`${agent.workspace.root}/a.txt`, ' second');
+      return Buffer.from(`${String(bytes)} third`);
+    });
+    expect(String(saved('a.txt'))).toBe('first second third');
+  });
+
+  it('appends to a file that is too large to edit', async () => {
+    await save('big.log', Buffer.alloc(17 * 1024 * 1024, 'line\n'));
+    await agent.call('write_file', { path: 'big.log', content: 'last', append: true });
+    expect(String(saved('big.log').subarray(-4))).toBe('last');
+    const edit = { path: 'big.log', old_string: 'last', new_string: 'end' };
+    expect(await agent.text('edit', edit)).toMatch(/too large/);
+  });
+
+  it('asks for delivery only when told to', async () => {
+    const write = { path: './out/a.csv', content: 'a,b' };
+    expect(await agent.call('write_file', write)).toEqual({
+      forLlm: 'Wrote 3 bytes to out/a.csv.',
+    });
+    expect(await agent.call('write_file', { ...write, deliver: true })).toMatchObject({
+      deliver: true,
+      media: [{ path: 'out/a.csv', mime_type: 'text/csv', size: 3 }],
+    });
+  });
+
+  it('keeps to sandbox.workspace_access', async () => {
+    const reader = toolCaller([runner], { volume, snapshot, agentId: 'reader' });
+    const blind = toolCaller([runner], { volume, snapshot, agentId: 'blind' });
+    await reader.workspace.write('a', 'text');
+    expect(await reader.text('read_file', { path: 'a' })).toBe('text');
+    expect(await reader.text('write_file', { path: 'a', content: '' })).toMatch(/access is ro/);
+    expect(await blind.text('read_file', { path: 'a' })).toMatch(/access is none/);
+    expect(await blind.text('list_files')).toMatch(/access is none/);
+  });
+});

@@ -1,0 +1,12 @@
+import { definePack } from '#tool-kit';
+
+import { editTool } from './edit.tool.ts';
+import { listFilesTool } from './list-files.tool.ts';
+import { readFileTool } from './read-file.tool.ts';
+import { writeFileTool } from './write-file.tool.ts';
+
+export const filePack = definePack({
+  name: 'file',
+  host: 'tool-gateway',
+  tools: [readFileTool, writeFileTool, editTool, listFilesTool],
+});

@@ -1,0 +1,12 @@
+export { FileLocks, type SharedLock } from './file-locks.ts';
+export type {
+  FileContext,
+  FileSpace,
+  FileToolDeps,
+  SpaceFile,
+  VirtualFiles,
+} from './file-tools.deps.ts';
+export { filePack } from './file.pack.ts';
+export { scrubPage } from './secrets.ts';
+export { decodeFile } from './text/encoding.ts';
+export { replaceText } from './text/replace.ts';

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+
+import { ok, refuse } from '#contracts';
+import { defineTool } from '#tool-kit';
+import type { FolderEntry, FolderPage } from '#workspace';
+
+import { fileContext, requireAccess } from './file-access.ts';
+import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import { PAGE_CHARACTERS_MAX } from './text/page.ts';
+
+const PAGE_ENTRIES_MAX = 1000;
+
+export const listFilesTool = defineTool({
+  name: 'list_files',
+  description: 'List one folder of the workspace, in order of name. A large folder comes in pages.',
+  capability: 'read-only',
+  groups: ['fs'],
+  paths: ['path'],
+  input: z.strictObject({
+    path: z.string().default('.').describe('Relative to the workspace root.'),
+    offset: z.int().min(0).default(0).describe('The first entry, counted from 0.'),
+    limit: z.int().min(1).optional().describe(`How many entries, up to ${PAGE_ENTRIES_MAX}.`),
+  }),
+  async run({ path, offset, limit = PAGE_ENTRIES_MAX }, call, deps: FileToolDeps) {
+    const context = fileContext(call, deps);
+    const folder = context.workspace.relative(path);
+    const range = { offset, limit: Math.min(limit, PAGE_ENTRIES_MAX) };
+    const page = await listFolder(folder, range, context, deps);
+    if (page === 'file') return refuse('tool_failed', `${path} is a file. Use read_file.`);
+    if (!page) return ok({ forLlm: `[There is no folder at ${folder}.]` });
+    if (page.total === 0) return ok({ forLlm: '[The folder is empty.]' });
+    if (page.entries.length === 0) {
+      return ok({ forLlm: `[Nothing there: the folder has ${page.total} entries.]` });
+    }
+
+    let length = 0;
+    const lines = page.entries
+      .map(lineOf)
+      .filter((line) => (length += line.length + 1) <= PAGE_CHARACTERS_MAX);
+    const next = offset + lines.length;
+    if (next >= page.total) return ok({ forLlm: lines.join('\n') });
+    const footer = `[The folder has ${page.total} entries. List on with offset=${next}.]`;
+    return ok({
+      forLlm: `${lines.join('\n')}\n\n${footer}`,
+      structured: { next: { offset: next }, total: page.total },
+      truncated: true,
+    });
+  },
+});
+
+async function listFolder(
+  folder: string,
+  range: { offset: number; limit: number },
+  context: FileContext,
+  { virtualFiles }: FileToolDeps,
+): Promise<FolderPage | 'file' | undefined> {
+  const { workspace, signal } = context;
+  const isVirtual = virtualFiles?.claims(folder, context);
+  if (!isVirtual) requireAccess(context, 'read');
+  const found = isVirtual ? undefined : await workspace.stat(folder);
+  if (found?.kind === 'file') return 'file';
+  const resolved = found?.path ?? folder;
+  const overlay = await virtualFiles?.list(resolved, context);
+  const hides = (name: string): boolean =>
+    virtualFiles?.claims(resolved === '.' ? name : `${resolved}/${name}`, context) ?? false;
+  const page = await workspace.list(folder, { ...range, overlay, hides, signal });
+  if (page || !isVirtual) return page;
+  return (await virtualFiles?.read(folder, context)) === undefined ? undefined : 'file';
+}
+
+function lineOf({ name, kind, size }: FolderEntry): string {
+  // A name with a line break in it could pass for further entries.
+  const shown = /[\0-\x1F]/.test(name) ? JSON.stringify(name) : name;
+  if (kind === 'folder') return `[DIR]  ${shown}/`;
+  if (kind === 'file') return `[FILE] ${shown} (${size} bytes)`;
+  return kind === 'link' ? `[LINK] ${shown}` : `[SPECIAL] ${shown}`;
+}
