@@ -1,0 +1,497 @@
+// Generated from proto/toolplane/internal/v1/supervisor.proto.
+import type { Shape } from '../shape.ts';
+import { type CallContext, callContextShape } from './public-tools.ts';
+import { type Media, mediaShape } from './public-tools.ts';
+import { type CallError, callErrorShape } from './public-tools.ts';
+import { type LeasedDelivery, leasedDeliveryShape } from './public-runs.ts';
+import { type ClaimRunRequest, claimRunRequestShape } from './public-runs.ts';
+import { type BeginRunRequest, beginRunRequestShape } from './public-runs.ts';
+import { type RenewRunRequest, renewRunRequestShape } from './public-runs.ts';
+import { type FinishRunRequest, finishRunRequestShape } from './public-runs.ts';
+import { type CancelRunsRequest, cancelRunsRequestShape } from './public-runs.ts';
+import { type ClaimDeliveryRequest, claimDeliveryRequestShape } from './public-runs.ts';
+import { type AckDeliveryRequest, ackDeliveryRequestShape } from './public-runs.ts';
+import { type AppendSessionRequest, appendSessionRequestShape } from './public-runs.ts';
+import { type CancelledRuns, cancelledRunsShape } from './public-runs.ts';
+import { type Done, doneShape } from './internal-policy.ts';
+import { type RunOffer, runOfferShape } from './public-runs.ts';
+import { type RunRenewal, runRenewalShape } from './public-runs.ts';
+import { type FinishedRun, finishedRunShape } from './public-runs.ts';
+import { type DeliveryOffer, deliveryOfferShape } from './public-runs.ts';
+import { type AckedDelivery, ackedDeliveryShape } from './public-runs.ts';
+import { type AppendedSession, appendedSessionShape } from './public-runs.ts';
+
+export interface StartRunRequest {
+  tenant: string;
+  key: string;
+  /** team, or result for news that reaches an agent on its own session. */
+  kind: string;
+  /** Without a session_key, the run gets a session of its own. */
+  context: CallContext;
+  message: string;
+  label: string;
+  /** Comes back in the run's events, which are published: no one's text belongs here. */
+  reference: string;
+  /** How often it is offered again after a lost lease. */
+  max_retries: number;
+  /** From now until it fails for taking too long. 0 is no limit. */
+  timeout_ms: number;
+  /** An ended run whose files are copied to this run's workspace and named in its message. */
+  files_from_run_id: string;
+  /** The run in which `context` was seen. This one gets no more rights than that one had. */
+  continues_run_id: string;
+}
+export const startRunRequestShape: Shape<StartRunRequest> = {
+  name: 'StartRunRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['key', 'string'],
+    ['kind', 'string'],
+    ['context', () => callContextShape],
+    ['message', 'string'],
+    ['label', 'string'],
+    ['reference', 'string'],
+    ['max_retries', 'uint'],
+    ['timeout_ms', 'uint'],
+    ['files_from_run_id', 'string'],
+    ['continues_run_id', 'string'],
+  ],
+};
+
+export interface RunReference {
+  tenant: string;
+  run_id: string;
+}
+export const runReferenceShape: Shape<RunReference> = {
+  name: 'RunReference',
+  fields: [
+    ['tenant', 'string'],
+    ['run_id', 'string'],
+  ],
+};
+
+export interface RunRecord {
+  run_id: string;
+  kind: string;
+  /** queued, running, completed, failed or cancelled. */
+  state: string;
+  /** Why it ended, as in the event run.ended. */
+  cause: string;
+  agent_id: string;
+  user_id: string;
+  session_key: string;
+  label: string;
+  reference: string;
+  parent_run_id: string;
+  depth: number;
+  attempt: number;
+  message: string;
+  result: string;
+  error: string;
+  media: Media[];
+  queued_at: string;
+  ended_at: string;
+  archived: boolean;
+}
+export const runRecordShape: Shape<RunRecord> = {
+  name: 'RunRecord',
+  fields: [
+    ['run_id', 'string'],
+    ['kind', 'string'],
+    ['state', 'string'],
+    ['cause', 'string'],
+    ['agent_id', 'string'],
+    ['user_id', 'string'],
+    ['session_key', 'string'],
+    ['label', 'string'],
+    ['reference', 'string'],
+    ['parent_run_id', 'string'],
+    ['depth', 'uint'],
+    ['attempt', 'uint'],
+    ['message', 'string'],
+    ['result', 'string'],
+    ['error', 'string'],
+    ['media', () => mediaShape, 'list'],
+    ['queued_at', 'string'],
+    ['ended_at', 'string'],
+    ['archived', 'bool'],
+  ],
+};
+
+export interface ListRunsRequest {
+  tenant: string;
+  agent_id: string;
+  state: string;
+  kind: string;
+  session_key: string;
+  limit: number;
+  page_token: string;
+}
+export const listRunsRequestShape: Shape<ListRunsRequest> = {
+  name: 'ListRunsRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['agent_id', 'string'],
+    ['state', 'string'],
+    ['kind', 'string'],
+    ['session_key', 'string'],
+    ['limit', 'uint'],
+    ['page_token', 'string'],
+  ],
+};
+
+export interface RunRecords {
+  /** Their texts are cut short. */
+  runs: RunRecord[];
+  next_page_token: string;
+}
+export const runRecordsShape: Shape<RunRecords> = {
+  name: 'RunRecords',
+  fields: [
+    ['runs', () => runRecordShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface ResolveRunRequest {
+  tenant: string;
+  run_id: string;
+  session_key: string;
+}
+export const resolveRunRequestShape: Shape<ResolveRunRequest> = {
+  name: 'ResolveRunRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['run_id', 'string'],
+    ['session_key', 'string'],
+  ],
+};
+
+export interface RunIdentity {
+  context: CallContext;
+  /** 0 for a run that is no subagent. */
+  depth: number;
+  origins: CallContext[];
+  /** Why the run may make no more calls, if so. */
+  refusal?: CallError;
+}
+export const runIdentityShape: Shape<RunIdentity> = {
+  name: 'RunIdentity',
+  fields: [
+    ['context', () => callContextShape],
+    ['depth', 'uint'],
+    ['origins', () => callContextShape, 'list'],
+    ['refusal', () => callErrorShape, 'optional'],
+  ],
+};
+
+export interface MediaOffer {
+  tenant: string;
+  record_id: string;
+  context: CallContext;
+  media: Media[];
+  deliver: boolean;
+}
+export const mediaOfferShape: Shape<MediaOffer> = {
+  name: 'MediaOffer',
+  fields: [
+    ['tenant', 'string'],
+    ['record_id', 'string'],
+    ['context', () => callContextShape],
+    ['media', () => mediaShape, 'list'],
+    ['deliver', 'bool'],
+  ],
+};
+
+export interface AdapterClaim {
+  channel: string;
+  wait_ms: number;
+  lease_ms?: number;
+}
+export const adapterClaimShape: Shape<AdapterClaim> = {
+  name: 'AdapterClaim',
+  fields: [
+    ['channel', 'string'],
+    ['wait_ms', 'uint'],
+    ['lease_ms', 'uint', 'optional'],
+  ],
+};
+
+export interface AdapterOffer {
+  tenant: string;
+  delivery?: LeasedDelivery;
+}
+export const adapterOfferShape: Shape<AdapterOffer> = {
+  name: 'AdapterOffer',
+  fields: [
+    ['tenant', 'string'],
+    ['delivery', () => leasedDeliveryShape, 'optional'],
+  ],
+};
+
+export interface EraseRunsRequest {
+  tenant: string;
+  user_id: string;
+}
+export const eraseRunsRequestShape: Shape<EraseRunsRequest> = {
+  name: 'EraseRunsRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['user_id', 'string'],
+  ],
+};
+
+export interface ErasedRuns {
+  /** Of runs, deliveries and schedules. */
+  payloads: number;
+  messages: number;
+  sessions: number;
+}
+export const erasedRunsShape: Shape<ErasedRuns> = {
+  name: 'ErasedRuns',
+  fields: [
+    ['payloads', 'uint'],
+    ['messages', 'uint'],
+    ['sessions', 'uint'],
+  ],
+};
+
+export interface SupervisorChange {
+  tenant: string;
+  /** The run that was queued, taken back or ended. Empty when a delivery was queued. */
+  run_id: string;
+}
+export const supervisorChangeShape: Shape<SupervisorChange> = {
+  name: 'SupervisorChange',
+  fields: [
+    ['tenant', 'string'],
+    ['run_id', 'string'],
+  ],
+};
+
+export interface KeyScope {
+  tenant: string;
+  /** Empty: all of the tenant's agents. */
+  agent_ids: string[];
+}
+export const keyScopeShape: Shape<KeyScope> = {
+  name: 'KeyScope',
+  fields: [
+    ['tenant', 'string'],
+    ['agent_ids', 'string', 'list'],
+  ],
+};
+
+export interface ScopedRunClaim {
+  scope: KeyScope;
+  request: ClaimRunRequest;
+}
+export const scopedRunClaimShape: Shape<ScopedRunClaim> = {
+  name: 'ScopedRunClaim',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => claimRunRequestShape],
+  ],
+};
+
+export interface ScopedRunBegin {
+  scope: KeyScope;
+  request: BeginRunRequest;
+}
+export const scopedRunBeginShape: Shape<ScopedRunBegin> = {
+  name: 'ScopedRunBegin',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => beginRunRequestShape],
+  ],
+};
+
+export interface ScopedRunRenewal {
+  scope: KeyScope;
+  request: RenewRunRequest;
+}
+export const scopedRunRenewalShape: Shape<ScopedRunRenewal> = {
+  name: 'ScopedRunRenewal',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => renewRunRequestShape],
+  ],
+};
+
+export interface ScopedRunFinish {
+  scope: KeyScope;
+  request: FinishRunRequest;
+}
+export const scopedRunFinishShape: Shape<ScopedRunFinish> = {
+  name: 'ScopedRunFinish',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => finishRunRequestShape],
+  ],
+};
+
+export interface ScopedRunCancel {
+  scope: KeyScope;
+  request: CancelRunsRequest;
+}
+export const scopedRunCancelShape: Shape<ScopedRunCancel> = {
+  name: 'ScopedRunCancel',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => cancelRunsRequestShape],
+  ],
+};
+
+export interface ScopedDeliveryClaim {
+  scope: KeyScope;
+  request: ClaimDeliveryRequest;
+}
+export const scopedDeliveryClaimShape: Shape<ScopedDeliveryClaim> = {
+  name: 'ScopedDeliveryClaim',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => claimDeliveryRequestShape],
+  ],
+};
+
+export interface ScopedDeliveryAck {
+  scope: KeyScope;
+  request: AckDeliveryRequest;
+}
+export const scopedDeliveryAckShape: Shape<ScopedDeliveryAck> = {
+  name: 'ScopedDeliveryAck',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => ackDeliveryRequestShape],
+  ],
+};
+
+export interface ScopedSessionAppend {
+  scope: KeyScope;
+  request: AppendSessionRequest;
+}
+export const scopedSessionAppendShape: Shape<ScopedSessionAppend> = {
+  name: 'ScopedSessionAppend',
+  fields: [
+    ['scope', () => keyScopeShape],
+    ['request', () => appendSessionRequestShape],
+  ],
+};
+
+export const Supervisor = {
+  /** Queues a run. A key that the tenant has used before gives that run and changes nothing. */
+  startRun: {
+    subject: 'toolplane.internal.v1.supervisor.start_run',
+    summary: "Queues a run. A key that the tenant has used before gives that run and changes nothing.",
+    request: startRunRequestShape,
+    reply: runRecordShape,
+  },
+  /** A run, with its result once it has ended. */
+  getRun: {
+    subject: 'toolplane.internal.v1.supervisor.get_run',
+    summary: "A run, with its result once it has ended.",
+    request: runReferenceShape,
+    reply: runRecordShape,
+  },
+  /** Ends a run and its children. One that has ended stays as it is. */
+  stopRun: {
+    subject: 'toolplane.internal.v1.supervisor.stop_run',
+    summary: "Ends a run and its children. One that has ended stays as it is.",
+    request: runReferenceShape,
+    reply: cancelledRunsShape,
+  },
+  /** A page of runs, newest first. */
+  listRuns: {
+    subject: 'toolplane.internal.v1.supervisor.list_runs',
+    summary: "A page of runs, newest first.",
+    request: listRunsRequestShape,
+    reply: runRecordsShape,
+  },
+  /** Who a call with this run_id or reserved session key is made by. */
+  resolveRun: {
+    subject: 'toolplane.internal.v1.supervisor.resolve_run',
+    summary: "Who a call with this run_id or reserved session key is made by.",
+    request: resolveRunRequestShape,
+    reply: runIdentityShape,
+  },
+  /** Takes the media of a tool's output: for the chat, and for the parent of the caller's run. */
+  offerMedia: {
+    subject: 'toolplane.internal.v1.supervisor.offer_media',
+    summary: "Takes the media of a tool's output: for the chat, and for the parent of the caller's run.",
+    request: mediaOfferShape,
+    reply: doneShape,
+  },
+  /** Takes a delivery for a built-in adapter, from any tenant that has set the channel's token. */
+  claimForAdapter: {
+    subject: 'toolplane.internal.v1.supervisor.claim_for_adapter',
+    summary: "Takes a delivery for a built-in adapter, from any tenant that has set the channel's token.",
+    request: adapterClaimShape,
+    reply: adapterOfferShape,
+  },
+  /** Ends a user's runs and deliveries, and erases their text and transcripts. */
+  eraseUser: {
+    subject: 'toolplane.internal.v1.supervisor.erase_user',
+    summary: "Ends a user's runs and deliveries, and erases their text and transcripts.",
+    request: eraseRunsRequestShape,
+    reply: erasedRunsShape,
+  },
+  /** A notice to supervisors and gateways, sent after a commit. */
+  noteChange: {
+    subject: 'toolplane.internal.v1.supervisor.note_change',
+    summary: "A notice to supervisors and gateways, sent after a commit.",
+    request: supervisorChangeShape,
+    reply: doneShape,
+  },
+};
+
+export const Loop = {
+  claimRun: {
+    subject: 'toolplane.internal.v1.loop.claim_run',
+    summary: "",
+    request: scopedRunClaimShape,
+    reply: runOfferShape,
+  },
+  beginRun: {
+    subject: 'toolplane.internal.v1.loop.begin_run',
+    summary: "",
+    request: scopedRunBeginShape,
+    reply: runOfferShape,
+  },
+  renewRun: {
+    subject: 'toolplane.internal.v1.loop.renew_run',
+    summary: "",
+    request: scopedRunRenewalShape,
+    reply: runRenewalShape,
+  },
+  finishRun: {
+    subject: 'toolplane.internal.v1.loop.finish_run',
+    summary: "",
+    request: scopedRunFinishShape,
+    reply: finishedRunShape,
+  },
+  cancelRuns: {
+    subject: 'toolplane.internal.v1.loop.cancel_runs',
+    summary: "",
+    request: scopedRunCancelShape,
+    reply: cancelledRunsShape,
+  },
+  claimDelivery: {
+    subject: 'toolplane.internal.v1.loop.claim_delivery',
+    summary: "",
+    request: scopedDeliveryClaimShape,
+    reply: deliveryOfferShape,
+  },
+  /** Built-in adapters use this too, with no agents in the scope. */
+  ackDelivery: {
+    subject: 'toolplane.internal.v1.loop.ack_delivery',
+    summary: "Built-in adapters use this too, with no agents in the scope.",
+    request: scopedDeliveryAckShape,
+    reply: ackedDeliveryShape,
+  },
+  appendSession: {
+    subject: 'toolplane.internal.v1.loop.append_session',
+    summary: "",
+    request: scopedSessionAppendShape,
+    reply: appendedSessionShape,
+  },
+};
