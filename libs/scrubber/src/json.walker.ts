@@ -1,4 +1,4 @@
-import { findHeaderSecrets, isSecretField } from './named/secret-value.rule.ts';
+import { findFieldSecrets, isSecretNumber } from './named/secret-field.rule.ts';
 import { REDACTED, redactSpans } from './span.ts';
 
 interface Scrubbed {
@@ -88,17 +88,13 @@ function isFlag(value: unknown): value is string {
 }
 
 function scrubLeaf(name: string, value: unknown, scrubber: TextScrubber): Scrubbed {
-  if (typeof value === 'number' && isSecretField(name, value)) {
+  if (typeof value === 'number' && isSecretNumber(name, value)) {
     return { value: REDACTED, redactions: 1 };
   }
   if (typeof value !== 'string') return { value, redactions: 0 };
-  if (isSecretField(name, value)) {
-    const parts = findHeaderSecrets(name, value) ?? [{ start: 0, end: value.length }];
-    const rest = scrubber.text(redactSpans(value, parts));
-    return { value: rest.text, redactions: parts.length + rest.redactions };
-  }
-  const { text, redactions } = scrubber.text(value);
-  return { value: text, redactions };
+  const named = findFieldSecrets(name, value);
+  const rest = scrubber.text(named.length > 0 ? redactSpans(value, named) : value);
+  return { value: rest.text, redactions: named.length + rest.redactions };
 }
 
 /** Scrubbed keys that would collide are numbered, so that no entry is lost. */

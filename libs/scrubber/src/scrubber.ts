@@ -1,7 +1,5 @@
 import { scrubJson } from './json.walker.ts';
-import { findAssignedSecrets } from './named/assignment.detector.ts';
-import { findPasswordsInPlace } from './named/password-place.detector.ts';
-import { isSecretField } from './named/secret-value.rule.ts';
+import { findSecretsByContext } from './named/context.detector.ts';
 import { ValueMatcher } from './registered/value.matcher.ts';
 import { findArmouredKeys } from './shapes/armoured-key.detector.ts';
 import { findShapedSecrets } from './shapes/long-run.detector.ts';
@@ -62,8 +60,7 @@ export class Scrubber {
     if (text.length < SECRET_TEXT_LENGTH_MIN) return found;
     findShapedSecrets(text, found);
     findArmouredKeys(text, found);
-    findAssignedSecrets(text, found);
-    findPasswordsInPlace(text, found);
+    findSecretsByContext(text, found);
     for (const matcher of this.#matchers) matcher.find(text, found);
     if (found.length === 0) return found;
     return mergeSpans(found.filter((span) => !isInsideMarker(text, span)));
@@ -79,6 +76,5 @@ export function findSecrets(text: string): Span[] {
 
 /** Whether a setting holds a credential, by its name or by its content. */
 export function looksLikeCredential(key: string, value: unknown): boolean {
-  if (typeof value === 'string') return isSecretField(key, value) || findSecrets(value).length > 0;
   return plainScrubber.json({ [key]: value }).redactions > 0;
 }

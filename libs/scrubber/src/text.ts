@@ -59,15 +59,17 @@ export function lineBefore(text: string, position: number, lengthMax: number): s
 
 const SAMPLE_LENGTH_MAX = 256;
 const WORD_SHARE_MIN = 0.75;
-const WORDS = /[A-Z]?[a-z]{3,}|(?<![A-Za-z\d])(?:[A-Z]{2,}|[a-z]{2})(?![A-Za-z\d])|[_./ -]/g;
-const CONSONANT_CLUSTER = /[b-df-hj-np-tv-xz]{6}/i;
+const WORDS =
+  /[A-Z]?[a-z]{3,}|[A-Z]{2,4}(?=[A-Z][a-z]{3})|(?<![A-Za-z\d])(?:[A-Z]{2,}\d{0,3}|[a-z]{2})(?![A-Za-z\d])|(?<=[a-z]{3})(?:32|64|256)|[_./ =-]/g;
+const UNPRONOUNCEABLE =
+  /[b-df-hj-np-tv-xz]{6}|q[^ul]|[jvz][b-df-hj-np-tv-x]|[b-df-hk-mp-tv-x][jx]/i;
 
 /** Tells generated strings from names, paths and phrases, which are mostly made of words. */
 export function looksRandom(value: string): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH_MAX);
   let wordLength = 0;
   for (const word of sample.match(WORDS) ?? []) {
-    if (!CONSONANT_CLUSTER.test(word)) wordLength += word.length;
+    if (!UNPRONOUNCEABLE.test(word)) wordLength += word.length;
   }
   return wordLength < sample.length * WORD_SHARE_MIN;
 }

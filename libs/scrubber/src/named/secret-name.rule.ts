@@ -6,8 +6,13 @@ import { wordSet } from '../text.ts';
  */
 export type NameKind = 'password' | 'token' | 'hint' | 'authorization' | 'cookie' | 'plain';
 
-export const SECRET_STEM =
-  /pass|pw|secret|token|key|auth|cred|cookie|sig|session|bearer|salt|_pat|psk/i;
+/** Every secret name contains one of these. */
+export const SECRET_STEMS: readonly string[] = [
+  ...wordSet(
+    'pass pwd _pw secret token key auth cred cookie sig session sessid bearer salt _pat psk',
+  ),
+];
+const SECRET_STEM = new RegExp(SECRET_STEMS.join('|'), 'i');
 
 const NAME_LENGTH_MAX = 128;
 const CACHE_SIZE_MAX = 4_096;
@@ -26,7 +31,7 @@ const HARMLESS_QUALIFIERS =
   wordSet(`page next prev previous continuation pagination cursor sync resume
   cancel cancellation idempotency public pub publishable site cache primary foreign sort partition
   range row object routing sandbox host bos eos pad unk sep cls mask start end stop max min num total
-  has is use no show hide require requires need needs allow first second last single multi render`);
+  has is use no show hide require requires need needs allow gpg pgp socket progress lock first second last single multi render`);
 const FILLER_SUFFIXES = wordSet(`base value val data string str text plain raw b64 base64 hex pem
   prod production dev development staging test live old new`);
 const DESCRIPTIVE_SUFFIXES = wordSet(`id ids name names file path dir url uri endpoint type kind ref
@@ -56,6 +61,7 @@ function classifyWords(words: string[], isUpperCase: boolean): NameKind {
   const end = words.findLastIndex((word) => !FILLER_SUFFIXES.has(word));
   const last = words[end] ?? '';
   const qualifier = words[end - 1] ?? '';
+  if (['is', 'has'].includes(words[0] ?? '')) return 'plain';
   if (last === 'authorization') return 'authorization';
   if (last === 'cookie' && ['', 'set', 'http', 'headers'].includes(qualifier)) return 'cookie';
   if (HARMLESS_QUALIFIERS.has(qualifier) || DESCRIPTIVE_SUFFIXES.has(last)) return 'plain';
@@ -64,6 +70,7 @@ function classifyWords(words: string[], isUpperCase: boolean): NameKind {
     return SECRET_KEY_QUALIFIERS.has(qualifier) ? 'token' : 'hint';
   }
   if (last === 'pass' && qualifier === 'proxy' && !isUpperCase) return 'plain';
+  if (last === 'pass' && ['all', 'per', 'by', 'to'].includes(qualifier)) return 'plain';
   if (PASSWORD.test(last)) return 'password';
   if (TOKEN.test(last)) return 'token';
   if (HINT.has(last) || last === 'cookie') return 'hint';

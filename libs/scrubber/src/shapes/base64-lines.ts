@@ -8,7 +8,7 @@ const BREAK = /(?:["'`,;+. \t\\]{0,6}?(?:\r?\n|\r|\\{1,4}[rn]|&#(?:10|13|xA|xD);
 
 /** What tools put before a line: a file name, a line number, indentation, a quote or a mark. */
 const MARGIN =
-  /(?:[\w./-]{1,80}\.\w{1,8}[:-](?:\d{1,9}[:-])?|[ \t]{0,12}\d{1,9}(?:[\t:|→-]| {1,2}\|?))?[ \t]{0,80}(?:(?:[#>*-]|\/\/ |\+ )[ \t]{0,80})?(?:b?\\?["'`])?/;
+  /(?:[\w./-]{1,80}(?:[:-]\d{1,9}[:-]|\.\w{1,8}:)|[ \t]{0,12}\d{1,9}(?:[\t:|→-]| {1,2}\|?))?[ \t]{0,80}(?:(?:[#>*]|-(?!---[- ]?[A-Z])|\/\/ |\+(?= |----))[ \t]{0,80})?(?:b?\\?["'`])?/;
 
 export const LINE_GAP = joinPatterns([BREAK, MARGIN]);
 const NEXT_LINE = joinPatterns([LINE_GAP], 'y');

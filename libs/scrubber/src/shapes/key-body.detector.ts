@@ -1,7 +1,7 @@
 import type { Span } from '../span.ts';
 import { matchFrom, textBefore } from '../text.ts';
 import { endsLine, LINE_GAP, nextLine, startsLine } from './base64-lines.ts';
-import { classifyBase64 } from './key-material.rule.ts';
+import { classifyBase64, holdsCertificateFields } from './key-material.rule.ts';
 
 export const KEY_BODY_LENGTH_MIN = 60;
 const PEM_WIDTH = 64;
@@ -9,6 +9,8 @@ const OPENSSH_WIDTH = 70;
 const CONTEXT_LENGTH_MAX = 240;
 
 const PADDED_BASE64 = /[A-Za-z\d+/]*={0,2}/y;
+const PRIVATE_START_HINT = /^(?:M[C-I]|b3Bl|LS0t|ew|eyJ)/;
+const QUOTED_FILE_CONTENT = /(?:contents?|text|lines?|output|stdout|for_llm)\\?": ?\[?\\?"$/;
 const PRIVATE_END = /-{3,5} ?END [A-Z\d ]{0,24}PRIVATE KEY/y;
 const OTHER_END = /-{3,5} ?END /y;
 const PUBLIC_HEADING =
@@ -77,17 +79,25 @@ function isLastLine(text: string, line: Span): boolean {
   return content.length >= 16 || endsLine(text, line.end);
 }
 
+function isWholeLine(text: string, { start, end }: Span): boolean {
+  if (!endsLine(text, end)) return false;
+  if (startsLine(text, start)) return true;
+  const before = textBefore(text, start, CONTEXT_LENGTH_MAX);
+  return QUOTED_FILE_CONTENT.test(before) || (before.endsWith('"') && text.startsWith('\\n', end));
+}
+
 function isPrivate(text: string, block: Block): boolean {
   const after = nextLine(text, block.end)?.start ?? block.end;
   if (matchFrom(PRIVATE_END, text, after)) return true;
-  const material = classifyBase64(text.slice(block.start, block.start + block.width));
-  if (material === 'private') return true;
-  if (material === 'harmless' || matchFrom(OTHER_END, text, after)) return false;
+  const firstLine = text.slice(block.start, block.start + block.width);
   // In a diff, every added line starts with a plus, which is also a base64 character.
   const widths = text[block.start] === '+' ? [block.width, block.width - 1] : [block.width];
-  if (!widths.includes(PEM_WIDTH) && !widths.includes(OPENSSH_WIDTH)) return false;
-  if (block.lineCount === 1 && !(startsLine(text, block.start) && endsLine(text, block.end))) {
-    return false;
-  }
+  const hasKeyWidth = widths.includes(PEM_WIDTH) || widths.includes(OPENSSH_WIDTH);
+  if (!hasKeyWidth && !PRIVATE_START_HINT.test(firstLine)) return false;
+  const material = classifyBase64(firstLine);
+  if (material === 'private') return true;
+  if (material === 'harmless' || !hasKeyWidth || matchFrom(OTHER_END, text, after)) return false;
+  if (block.lineCount === 1 && !isWholeLine(text, block)) return false;
+  if (holdsCertificateFields(text.slice(block.start, block.end))) return false;
   return !PUBLIC_HEADING.test(textBefore(text, block.start, CONTEXT_LENGTH_MAX));
 }

@@ -1,21 +1,22 @@
 import type { Span } from '../span.ts';
 import { Alphabet, anyOf, lineBefore, matchFrom, textBefore } from '../text.ts';
-import { WORD_START } from './vendor-key.detector.ts';
+import { startsWord } from './vendor-key.detector.ts';
 
 export const HEX_LENGTH_MIN = 64;
 const CONTEXT_LENGTH_MAX = 160;
 
 const HEX = new Alphabet(/[\da-fA-F]/);
-const STARTS_WORD = new RegExp(`${WORD_START.source}|(?<=0x)`, 'y');
 const DIGEST_WORD = new RegExp(
   anyOf([
     /sha-?\d|sha(?:sums?)?(?![a-z])|shake|blake|keccak|md5|hash|digest|sums?\b|integrity/,
     /fingerprint|thumbprint|etag|commit|revision|\b(?:rev|oid|tree|parent|blobs?|objects?)\b/,
     /\b(?:id|txid|tx|image|layer|container|sandbox|endpoint|network)s?(?:_?id)?\W{1,6}$|_id\W{1,6}$/,
-    /overlay2|docker[/-]|containerd|\bzh:|cache/,
+    /overlay2|docker[/-]|containerd|\bzh:|cache|expected|\{:hex, |"hexpm"/,
   ]).source,
   'i',
 );
+// Decimal and binary numbers, masks, padding, and a URL in hexadecimal.
+const NOT_A_KEY = /^(?:\d+|0b[01]+|[0f]+|(.)\1+)$|^68747470/i;
 const SECRET_WORD = /(?:secret|key|token|password|seed)\W{1,6}$/i;
 const ONLY_PUNCTUATION = /^[^A-Za-z]*(?:\b[br]["'])?$/;
 const HEADING_END = /[:[({=,\\]\s*$/;
@@ -33,22 +34,23 @@ export function findLongHex(
   for (let position = run.start; position + HEX_LENGTH_MIN <= run.end;) {
     const hex = { start: position, end: HEX.runEnd(text, position) };
     position = hex.end + 1;
-    if (hex.end - hex.start < HEX_LENGTH_MIN || !standsAlone(text, hex)) continue;
+    if (hex.end - hex.start < HEX_LENGTH_MIN || !mayBeKey(text, hex, run)) continue;
     if (isDigest(text, hex, seen.digestEnd)) seen.digestEnd = hex.end;
     else found.push(hex);
   }
 }
 
-function standsAlone(text: string, { start, end }: Span): boolean {
-  if (!matchFrom(STARTS_WORD, text, start) || /[A-Za-z]/.test(text.charAt(end))) return false;
-  const digits = text.slice(start, end);
-  // Decimal numbers, and masks or padding such as ffff0000, are not keys.
-  return /[a-f]/i.test(digits) && /[^0f]/i.test(digits) && !digits.startsWith('AAAA');
+function mayBeKey(text: string, { start, end }: Span, run: Span): boolean {
+  const hasPrefix = textBefore(text, start, 2) === '0x';
+  if (!(hasPrefix || startsWord(text, start, run)) || /[A-Za-z]/.test(text.charAt(end)))
+    return false;
+  return !NOT_A_KEY.test(text.slice(start, Math.min(end, start + CONTEXT_LENGTH_MAX)));
 }
 
 function isDigest(text: string, { start, end }: Span, previousDigestEnd: number): boolean {
   const line = lineBefore(text, start, CONTEXT_LENGTH_MAX);
-  if (SECRET_WORD.test(line)) return /(?:cache|public|pub)[ _-]?key\W+$/i.test(line);
+  if (SECRET_WORD.test(line) && !/\) ?= $/.test(line))
+    return /(?:cache|public|pub)[ _-]?key\W+$/i.test(line);
   if (DIGEST_WORD.test(line) || matchFrom(DIGEST_WORD_AFTER, text, end)) return true;
   if (/(?:^|\/|\\n|^\W*\d*\W*)$/.test(line) && matchFrom(FILE_NAME_AFTER, text, end)) return true;
   if (!ONLY_PUNCTUATION.test(line)) return false;

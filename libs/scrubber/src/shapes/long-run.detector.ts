@@ -1,10 +1,11 @@
 import type { Span } from '../span.ts';
-import { Alphabet } from '../text.ts';
+import { Alphabet, matchFrom } from '../text.ts';
 import { findKeyBodies, KEY_BODY_LENGTH_MIN } from './key-body.detector.ts';
 import { findLongHex, HEX_LENGTH_MIN } from './long-hex.detector.ts';
 import { findVendorKeys } from './vendor-key.detector.ts';
 
 const RUN_LENGTH_MIN = 20;
+const PERCENT_CODE = /[023][\dA-F]|[57][B-D]/y;
 const KEY_CHARACTERS = new Alphabet(/[\w+/=.:~$-]/);
 
 /**
@@ -21,6 +22,7 @@ export function findShapedSecrets(text: string, found: Span[]): void {
       start = runStart;
       continue;
     }
+    if (start > 0 && text[start - 1] === '%' && matchFrom(PERCENT_CODE, text, start)) start += 2;
     const run = { start, end: KEY_CHARACTERS.runEnd(text, probe) };
     findVendorKeys(text, run, found);
     if (run.end - start >= HEX_LENGTH_MIN) findLongHex(text, run, seen, found);

@@ -1,52 +1,101 @@
 import type { Span } from '../span.ts';
-import { anyOf, endOf, joinPatterns, looksRandom, matchFrom } from '../text.ts';
-import { PREFIXED_FORMATS, VENDOR_FORMATS } from './vendor.formats.ts';
+import { Alphabet, endOf, matchFrom } from '../text.ts';
+import { type KeyFormat, VENDOR_FORMATS } from './vendor.formats.ts';
 
-const LEAD_LENGTH = 8;
+const ASCII_BITS = 7;
+const LETTERS_AND_DIGITS = new Alphabet(/[A-Za-z\d]/);
+const AFTER_ESCAPE = /(?<=\\[nrt]|%[\dA-Fa-f]{2}|\\u[\dA-Fa-f]{4}|[[;]\d{0,3}[mK])/y;
+const ESCAPE_LENGTH_MAX = 5;
+const AWS_KEY_ID = /^A[KS]IA/;
+const AWS_SECRET_NEXT = /["']?[\s,:;|]{1,8}["']?([A-Za-z\d+/]{40})(?![\w+/=])/y;
 
-/** A key starts a word, or follows an escape such as `\n`, `%20` or a terminal colour. */
-export const WORD_START =
-  /(?<=^|[^A-Za-z\d]|\\[nrt]|%[\dA-Fa-f]{2}|\\u[\dA-Fa-f]{4}|[[;]\d{0,3}[mK])/;
+interface Candidate {
+  marker: string;
+  format: KeyFormat;
+  pattern: RegExp;
+}
 
-const JWT = /ey[JA][\w-]{8,}(?:\.[\w-]*){0,4}/;
-const GENERIC_SK = /sk-[\w-]{20,}/;
+/** Formats by the first two characters of their markers, so that most positions cost one look-up. */
+const candidatesByPair = new Map<number, Candidate[]>();
+const reachByPair = new Uint8Array(2 ** (2 * ASCII_BITS));
+const REACH = { nowhere: 0, wordStart: 1, anywhere: 2 };
 
-const KEY = withoutCounters(
-  anyOf([
-    joinPatterns([WORD_START, anyOf([...Object.values(VENDOR_FORMATS), JWT, GENERIC_SK])]),
-    // Distinctive enough to be caught in the middle of a word.
-    /gh[pousr]_[A-Za-z\d]{36,}|sk-ant-api\d\d-[\w-]{32,}/,
-  ]),
-);
-const PREFIXED_KEY = withoutCounters(anyOf(PREFIXED_FORMATS));
-const PREFIX_HINT = /hook|\/bot\d/;
-const SIGNED_TOKEN = /^[\w-]+\.[\w-]*\.[\w-]|^[\w-]+\.ey[\w-]{8}/;
-const KNOWN_SK = /^sk-(?:ant|proj|svcacct|admin|or)-|[A-Za-z\d]{20}/;
-
-/** Finds vendors' keys and JWTs in one long run of key characters. */
-export function findVendorKeys(text: string, run: Span, found: Span[]): void {
-  const offset = Math.max(0, run.start - LEAD_LENGTH);
-  const piece = text.slice(offset, run.end);
-  const patterns = PREFIX_HINT.test(piece) ? [KEY, PREFIXED_KEY] : [KEY];
-  for (const pattern of patterns) {
-    let match = matchFrom(pattern, piece, run.start - offset);
-    for (; match; match = matchFrom(pattern, piece, endOf(match))) {
-      const length = secretLength(match[0]);
-      const start = offset + match.index;
-      if (length > 0) found.push({ start, end: start + length });
+for (const format of Object.values(VENDOR_FORMATS)) {
+  const pattern = compile(format);
+  const reach = isAnywhere(format) ? REACH.anywhere : REACH.wordStart;
+  for (const marker of format.markers.split(' ')) {
+    for (const pair of pairsOf(marker)) {
+      candidatesByPair.set(pair, [
+        ...(candidatesByPair.get(pair) ?? []),
+        { marker, format, pattern },
+      ]);
+      reachByPair[pair] = Math.max(reach, reachByPair[pair] ?? REACH.nowhere);
     }
   }
 }
 
-function secretLength(candidate: string): number {
-  if (candidate.startsWith('sk-')) {
-    return KNOWN_SK.test(candidate) || looksRandom(candidate) ? candidate.length : 0;
+/** Finds vendors' keys and JWTs in one run of key characters, all of which are ASCII. */
+export function findVendorKeys(text: string, run: Span, found: Span[]): void {
+  let pair = text.charCodeAt(run.start);
+  let resumeAt = run.start;
+  for (let position = run.start; position < run.end - 1; position++) {
+    pair = ((pair << ASCII_BITS) | text.charCodeAt(position + 1)) & (reachByPair.length - 1);
+    const reach = reachByPair[pair];
+    if (reach === REACH.nowhere || position < resumeAt) continue;
+    const isWordStart = startsWord(text, position, run);
+    if (reach === REACH.wordStart && !isWordStart) continue;
+    for (const candidate of candidatesByPair.get(pair) ?? []) {
+      const key = (isWordStart || isAnywhere(candidate.format)) && keyAt(text, position, candidate);
+      if (!key) continue;
+      key.start = Math.max(key.start, run.start);
+      found.push(key, ...companionsOf(text, key));
+      resumeAt = key.end;
+      break;
+    }
   }
-  if (!candidate.startsWith('ey')) return candidate.length;
-  return SIGNED_TOKEN.test(candidate) ? candidate.replace(/\.{1,4}$/, '').length : 0;
 }
 
-/** V8 keeps a stack entry for each character of `x{n,}`, and none for `x{n}x*`. */
-function withoutCounters(pattern: RegExp): RegExp {
-  return new RegExp(pattern.source.replace(/(\[[^[\]]+\]|\\w)\{(\d+),\}/g, '$1{$2}$1*'), 'g');
+/** A word also starts after an escape such as `\n`, `%20` or a terminal colour. */
+export function startsWord(text: string, position: number, run: Span): boolean {
+  if (position === run.start || !LETTERS_AND_DIGITS.has(text.charCodeAt(position - 1))) return true;
+  if (position - run.start > ESCAPE_LENGTH_MAX) return false;
+  return matchFrom(AFTER_ESCAPE, text, position) !== null;
+}
+
+function keyAt(
+  text: string,
+  position: number,
+  { marker, format, pattern }: Candidate,
+): Span | undefined {
+  if (!text.startsWith(marker, position)) return undefined;
+  const match = matchFrom(pattern, text, position + marker.length);
+  if (!match) return undefined;
+  const start = format.keepsMarker ? match.index : position - (match[1]?.length ?? 0);
+  return { start, end: endOf(match) };
+}
+
+/** An AWS secret key has no marker, but it often follows its key id, as in the console's CSV. */
+function companionsOf(text: string, key: Span): Span[] {
+  if (!AWS_KEY_ID.test(text.slice(key.start, key.end))) return [];
+  const match = matchFrom(AWS_SECRET_NEXT, text, key.end);
+  return match?.[1] ? [{ start: endOf(match) - match[1].length, end: endOf(match) }] : [];
+}
+
+function isAnywhere({ anywhere = false, lead }: KeyFormat): boolean {
+  return anywhere || lead !== undefined;
+}
+
+function pairsOf(marker: string): number[] {
+  const first = marker.charCodeAt(0) << ASCII_BITS;
+  if (marker.length > 1) return [first | marker.charCodeAt(1)];
+  return Array.from({ length: 2 ** ASCII_BITS }, (_, second) => first | second);
+}
+
+/** The expression to try just after a marker. The markers of a format with a lead are equally long. */
+function compile({ markers, body, lead }: KeyFormat): RegExp {
+  const [marker = ''] = markers.split(' ');
+  const behind = lead ? `(?<=(${lead.source}).{${marker.length}})` : '';
+  // V8 keeps a stack entry for each character of `x{n,}`, and none for `x{n}x*`.
+  const ahead = body.source.replace(/(\[[^[\]]+\]|\\w)\{(\d+),\}/g, '$1{$2}$1*');
+  return new RegExp(`${behind}(?:${ahead})`, 'y');
 }

@@ -1,0 +1,72 @@
+import type { Span } from '../span.ts';
+import { Alphabet, anyOf, endOf, joinPatterns, matchFrom } from '../text.ts';
+import { readAssignedSecrets } from './assigned-value.reader.ts';
+import { classifyName } from './secret-name.rule.ts';
+import type { Assignment } from './unquoted-value.reader.ts';
+
+const NAME_LEAD_LENGTH_MAX = 64;
+const NAME_CHARACTERS = new Alphabet(/[\w.-]/);
+const SEPARATOR_START = new Alphabet(/[\s"'`\\*:=>?,]/);
+
+const CLOSING_QUOTE = /(?:\\{0,3}["'`]\]?|\*\*)?/;
+const OPERATOR =
+  /[ \t]{0,40}(?::=|=>(?= ?["'])|\?=|=(?![=~>])|:(?!:|\/\/)(?:\*\*(?= ))?)[ \t]{0,40}/;
+const SEPARATOR = joinPatterns(
+  [
+    anyOf([
+      // A name and a value side by side, as in Kubernetes, ECS and .NET settings.
+      /(?:\\?["'],?\s{0,40}|\r?\n {1,40})\\?["']?[vV]alue\\?["']? ?[:=] ?/,
+      // A declaration with a type.
+      /: ?(?:&?str|[sS]tring|bytes|SecretStr) ?= ?| string = /,
+      joinPatterns([CLOSING_QUOTE, OPERATOR]),
+      />(?=[^<\n]{1,4096}<\/)/,
+    ]),
+  ],
+  'y',
+);
+const FLAG_SEPARATOR = /(?: {1,8}|["'], ?(?=["']))(?!["']?-)/y;
+const CALL_SEPARATOR = /["'], ?(?=["'])/y;
+const SETTER =
+  /(?<=(?:define|[sS]etenv|putenv|set(?:Request)?Header|setProperty|[hH]eaders?\.(?:[sS]et|[aA]dd|append))\( ?["'])/y;
+const DIRECTIVE = /(?<=(?:^|\n)(?:ENV|setenv|SetEnv) )/y;
+const WORD_BEFORE = /(?<=([A-Za-z]{1,16}) )/y;
+const IN_EXPRESSION = /(?<=\$\{|\? ["']?|\bcase ["']?)/y;
+
+/** Reads the value that is given to the secret-sounding name at `position`, in any common syntax. */
+export function readAssignmentAt(text: string, position: number, found: Span[]): number {
+  const end = NAME_CHARACTERS.runEnd(text, position);
+  if (!SEPARATOR_START.has(text.charCodeAt(end))) return end;
+  const floor = Math.max(0, position - NAME_LEAD_LENGTH_MAX);
+  const assignment = readAssignment(text, NAME_CHARACTERS.runStart(text, position, floor), end);
+  const secrets = assignment ? readAssignedSecrets(text, assignment) : [];
+  for (const secret of secrets) found.push(secret);
+  return secrets.at(-1)?.end ?? end;
+}
+
+function readAssignment(text: string, start: number, end: number): Assignment | undefined {
+  const separator = readSeparator(text, start, end);
+  if (!separator) return undefined;
+  const isEscape = text[start - 1] === '\\' && /[nrt]/.test(text.charAt(start));
+  const nameStart = isEscape ? start + 1 : start;
+  const name = withQualifier(text, nameStart, end);
+  const kind = classifyName(name);
+  if (kind === 'plain' || matchFrom(IN_EXPRESSION, text, start)) return undefined;
+  return { name, kind, nameStart, separator: separator[0], valueStart: endOf(separator) };
+}
+
+/** People write names with spaces: "API key" and "public key" differ by the word before. */
+function withQualifier(text: string, start: number, end: number): string {
+  const name = text.slice(start, end);
+  const qualifier = /^(?:[kK]ey|[tT]oken)$/.test(name) && matchFrom(WORD_BEFORE, text, start)?.[1];
+  return qualifier ? `${qualifier} ${name}` : name;
+}
+
+function readSeparator(text: string, start: number, end: number): RegExpExecArray | null {
+  const separator = matchFrom(SEPARATOR, text, end);
+  if (separator) return separator;
+  if (text.startsWith('--', start) || matchFrom(DIRECTIVE, text, start)) {
+    return matchFrom(FLAG_SEPARATOR, text, end);
+  }
+  const comma = matchFrom(CALL_SEPARATOR, text, end);
+  return comma && matchFrom(SETTER, text, start) ? comma : null;
+}

@@ -1,0 +1,28 @@
+import type { Span } from '../span.ts';
+import { readAssignmentAt } from './assignment.reader.ts';
+import { CueFinder } from './cue.finder.ts';
+import { PASSWORD_PLACES, readPlace } from './password-place.reader.ts';
+import { readJsonWebKey, readKubernetesSecret } from './secret-document.reader.ts';
+import { SECRET_STEMS } from './secret-name.rule.ts';
+
+/** Adds the secrets that a cue points to, and returns how far this reader is done with the text. */
+type Reader = (text: string, position: number, found: Span[]) => number;
+
+const READERS: readonly { cues: readonly string[]; read: Reader }[] = [
+  { cues: SECRET_STEMS, read: readAssignmentAt },
+  { cues: ['data:', 'data":'], read: readKubernetesSecret },
+  { cues: ['"kty"'], read: readJsonWebKey },
+  ...PASSWORD_PLACES.map((place) => ({ cues: place.cues, read: readPlace.bind(undefined, place) })),
+];
+
+const finder = new CueFinder(
+  READERS.flatMap(({ cues, read }, index) => cues.map((cue) => [cue, { read, index }] as const)),
+);
+
+/** Finds secrets that could look like anything, and are given away by the text around them. */
+export function findSecretsByContext(text: string, found: Span[]): void {
+  const doneUpTo: number[] = [];
+  finder.scan(text, ({ read, index }, position) => {
+    if (position >= (doneUpTo[index] ?? 0)) doneUpTo[index] = read(text, position, found);
+  });
+}
