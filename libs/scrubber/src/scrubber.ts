@@ -1,6 +1,7 @@
 import { scrubJson } from './json.walker.ts';
 import { findSecretsByContext } from './named/context.detector.ts';
 import { ValueMatcher } from './registered/value.matcher.ts';
+import { prepareScan } from './scanned-text.ts';
 import { findArmouredKeys } from './shapes/armoured-key.detector.ts';
 import { findShapedSecrets } from './shapes/long-run.detector.ts';
 import {
@@ -58,10 +59,11 @@ export class Scrubber {
   #scan(text: string): Span[] {
     const found: Span[] = [];
     if (text.length < SECRET_TEXT_LENGTH_MIN) return found;
-    findShapedSecrets(text, found);
+    const scanned = prepareScan(text);
+    findShapedSecrets(scanned, found);
     findArmouredKeys(text, found);
-    findSecretsByContext(text, found);
-    for (const matcher of this.#matchers) matcher.find(text, found);
+    findSecretsByContext(scanned, found);
+    for (const matcher of this.#matchers) matcher.find(scanned, found);
     if (found.length === 0) return found;
     return mergeSpans(found.filter((span) => !isInsideMarker(text, span)));
   }

@@ -59,8 +59,17 @@ export function lineBefore(text: string, position: number, lengthMax: number): s
 
 const SAMPLE_LENGTH_MAX = 256;
 const WORD_SHARE_MIN = 0.75;
-const WORDS =
-  /[A-Z]?[a-z]{3,}|[A-Z]{2,4}(?=[A-Z][a-z]{3})|(?<![A-Za-z\d])(?:[A-Z]{2,}\d{0,3}|[a-z]{2})(?![A-Za-z\d])|(?<=[a-z]{3})(?:32|64|256)|[_./ =-]/g;
+const WORDS = joinPatterns(
+  [
+    anyOf([
+      /[A-Z]?[a-z]{3,}|[_./ =-]/,
+      /[A-Z]{2,4}(?=[A-Z][a-z]{3})/, // An acronym that leads a word
+      /(?<![A-Za-z\d])(?:[A-Z]{2,}\d{0,3}|[a-z]{2})(?![A-Za-z\d])/,
+      /(?<=[a-z]{2})(?:[A-Z][a-z]{2}|Of|By|Is|To|In|On|Or|As|At|Id|32|64|256)(?![a-z])/,
+    ]),
+  ],
+  'g',
+);
 const UNPRONOUNCEABLE =
   /[b-df-hj-np-tv-xz]{6}|q[^ul]|[jvz][b-df-hj-np-tv-x]|[b-df-hk-mp-tv-x][jx]/i;
 

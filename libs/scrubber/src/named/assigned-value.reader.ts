@@ -11,7 +11,7 @@ const HEADER_END = /[\r\n`"']|\\[nr"]|cookie|authorization|$/gi;
 const QUOTING_HEADER_END = /[\r\n`']|\\[nr]|cookie|authorization|$/gi;
 const QUOTED_PARAMETER = /(?:[\w-]{1,24} )?[\w.-]{1,32}="\w/y;
 // In `"password=" + input + "&"` the quote closes a string; it does not open one.
-const BETWEEN_STRINGS = /^\s*[+,.%)]\s|^\s*\+[\w\s.()]*\+\s*$|^[,;)\]}]+(?:\s|$)|^\\$/;
+const BETWEEN_STRINGS = /^\s*[+,.%)]\s|^\s*\+[\w\s.()]*\+\s*$|^[,;)\]}]+(?:\s|$)|^[)\]}][,;)]|^\\$/;
 
 export function readAssignedSecrets(text: string, assignment: Assignment): Span[] {
   const { name, kind, valueStart } = assignment;

@@ -16,6 +16,10 @@ const SEPARATOR = joinPatterns(
     anyOf([
       // A name and a value side by side, as in Kubernetes, ECS and .NET settings.
       /(?:\\?["'],?\s{0,40}|\r?\n {1,40})\\?["']?[vV]alue\\?["']? ?[:=] ?/,
+      // A value on the next line, unless that line opens a mapping.
+      /["']?:\r?\n {1,40}(?:- )?(?=["'][^\n]{1,200}["'],?\r?(?:\n|$)|[^\s:(]{6,200}\r?(?:\n|$))(?!"[^"\n]{0,200}":)/,
+      // The first item of a list, and YAML's tags and anchors.
+      /["']?: (?:\[(?=["'])|!!str |&\w{1,40} )/,
       // A declaration with a type.
       /: ?(?:&?str|[sS]tring|bytes|SecretStr) ?= ?| string = /,
       joinPatterns([CLOSING_QUOTE, OPERATOR]),
@@ -28,9 +32,10 @@ const FLAG_SEPARATOR = /(?: {1,8}|["'], ?(?=["']))(?!["']?-)/y;
 const CALL_SEPARATOR = /["'], ?(?=["'])/y;
 const SETTER =
   /(?<=(?:define|[sS]etenv|putenv|set(?:Request)?Header|setProperty|[hH]eaders?\.(?:[sS]et|[aA]dd|append))\( ?["'])/y;
-const DIRECTIVE = /(?<=(?:^|\n)(?:ENV|setenv|SetEnv) )/y;
+const DIRECTIVE = /(?<=(?:^|\n)(?:ENV|setenv|SetEnv) )|(?<=^|\n)(?:bind|root)pw/y;
 const WORD_BEFORE = /(?<=([A-Za-z]{1,16}) )/y;
-const IN_EXPRESSION = /(?<=\$\{|\? ["']?|\bcase ["']?)/y;
+const STARTS_LINE = /(?<=(?:^|\n) {0,40}"?)/y;
+const IN_EXPRESSION = /(?<=\$\{|\? ["']?|\bcase ["']?|arn:\S{0,80}:)/y;
 
 /** Reads the value that is given to the secret-sounding name at `position`, in any common syntax. */
 export function readAssignmentAt(text: string, position: number, found: Span[]): number {
@@ -50,6 +55,7 @@ function readAssignment(text: string, start: number, end: number): Assignment | 
   const nameStart = isEscape ? start + 1 : start;
   const name = withQualifier(text, nameStart, end);
   const kind = classifyName(name);
+  if (/:\r?\n/.test(separator[0]) && !matchFrom(STARTS_LINE, text, start)) return undefined;
   if (kind === 'plain' || matchFrom(IN_EXPRESSION, text, start)) return undefined;
   return { name, kind, nameStart, separator: separator[0], valueStart: endOf(separator) };
 }
@@ -64,7 +70,7 @@ function withQualifier(text: string, start: number, end: number): string {
 function readSeparator(text: string, start: number, end: number): RegExpExecArray | null {
   const separator = matchFrom(SEPARATOR, text, end);
   if (separator) return separator;
-  if (text.startsWith('--', start) || matchFrom(DIRECTIVE, text, start)) {
+  if (text[start] === '-' || matchFrom(DIRECTIVE, text, start)) {
     return matchFrom(FLAG_SEPARATOR, text, end);
   }
   const comma = matchFrom(CALL_SEPARATOR, text, end);

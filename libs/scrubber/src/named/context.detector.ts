@@ -1,3 +1,4 @@
+import type { ScannedText } from '../scanned-text.ts';
 import type { Span } from '../span.ts';
 import { readAssignmentAt } from './assignment.reader.ts';
 import { CueFinder } from './cue.finder.ts';
@@ -16,13 +17,20 @@ const READERS: readonly { cues: readonly string[]; read: Reader }[] = [
 ];
 
 const finder = new CueFinder(
-  READERS.flatMap(({ cues, read }, index) => cues.map((cue) => [cue, { read, index }] as const)),
+  READERS.flatMap(({ cues, read }, index) =>
+    cues.map((word) => ({ word, meaning: { read, index } })),
+  ),
 );
 
 /** Finds secrets that could look like anything, and are given away by the text around them. */
-export function findSecretsByContext(text: string, found: Span[]): void {
+export function findSecretsByContext(scanned: ScannedText, found: Span[]): void {
+  const { text } = scanned;
   const doneUpTo: number[] = [];
-  finder.scan(text, ({ read, index }, position) => {
-    if (position >= (doneUpTo[index] ?? 0)) doneUpTo[index] = read(text, position, found);
-  });
+  let position = finder.next(scanned, 0);
+  while (position < text.length) {
+    for (const { read, index } of finder.meaningsAt(scanned, position)) {
+      if (position >= (doneUpTo[index] ?? 0)) doneUpTo[index] = read(text, position, found);
+    }
+    position = finder.next(scanned, position + 1);
+  }
 }

@@ -1,13 +1,14 @@
 import type { Span } from '../span.ts';
 import { endOf, wordSet } from '../text.ts';
-import { isGenerated, isPlaceholder, isUserAndPassword } from './secret-value.rule.ts';
+import { isGenerated, isPlaceholder, isScrambled } from './secret-value.rule.ts';
 
 const CREDENTIAL_LENGTH_MIN = 4;
 const SESSION_LENGTH_MIN = 6;
 
 const SCHEME = /^[A-Za-z][\w-]{1,24} {1,8}(?=\S)/;
 const WELL_KNOWN_SCHEME = /^(?:bearer|basic|token|bot|api-?key) /i;
-const WORD_OR_CONSTANT = /^[A-Za-z]?[a-z]{1,10}[.,:]?$|^[A-Z_]+$/;
+const NAME_OF_CREDENTIAL =
+  /^(?:[A-Z_]+|[a-z]{4,5}|(?:access|api)?[_-]?(?:[Tt]okens?|[Kk]ey)|credentials?|headers?|scheme|prefix|auth[a-z]*)[.:]?$/;
 const COOKIE = /(?:^|[; ])([\w.-]{1,80})=([^;\s]+)/g;
 const COOKIE_ATTRIBUTES = wordSet('path domain expires max-age samesite version comment priority');
 
@@ -24,8 +25,8 @@ function findCredential(value: string): Span[] {
   const credential = hasParameters ? rest : (/^[^\s,;]*/.exec(rest)?.[0] ?? '');
   if (credential.length < CREDENTIAL_LENGTH_MIN || isPlaceholder(credential)) return [];
   const isSecret = WELL_KNOWN_SCHEME.test(value)
-    ? !WORD_OR_CONSTANT.test(credential) || isUserAndPassword(credential)
-    : /\d/.test(credential) || isGenerated(credential);
+    ? !NAME_OF_CREDENTIAL.test(credential)
+    : /\d/.test(credential) || isScrambled(credential);
   return isSecret ? [{ start, end: start + credential.length }] : [];
 }
 

@@ -30,6 +30,8 @@ export const PASSWORD_PLACES: readonly Place[] = [
   },
   { cues: ['://'], syntax: /:\/\/([\w%-]{20,256})(?::|:x-oauth-basic)?@/dy, accepts: isGenerated },
   { cues: ['%3a%2f%2f'], syntax: /.{9}[\w.-]{0,64}%3A([\w.%~!*-]{1,256}?)%40/diy },
+  { cues: ['code='], syntax: /(?<=[?&])code=([\w%./+=-]{20,2048})/dy, accepts: isGenerated },
+  { cues: ['password={', 'pwd={'], syntax: /(?<=;)\w+=\{(?=[^}]{0,64}\d)([^}\n]{1,256})\};/dy },
   { cues: ['@tcp('], syntax: /(?<=\w:([^\s:"']{1,128}))@tcp\(/dy },
   { cues: ['jdbc:oracle:'], syntax: /jdbc:oracle:\w{1,8}:\w{1,64}\/([^\s@]{1,128})@/dy },
   { cues: [':5432:'], syntax: /:5432:[\w*-]{1,64}:[A-Za-z_*][\w.@-]{0,64}:(\S{1,256})/dy },
@@ -53,7 +55,11 @@ export const PASSWORD_PLACES: readonly Place[] = [
     syntax: /\w+ is ["'`]?([^\s"'`]{5,4096}[^\s"'`.,;)])/dy,
     accepts: (value) => isGenerated(value) || /^[A-Za-z]{4,}[\w!@#$%]*\d[\w!@#$%]*$/.test(value),
   },
-  { cues: ['identified '], syntax: /IDENTIFIED (?:WITH \w{1,40} )?BY ['"]([^'"\n]{1,256})['"]/diy },
+  {
+    cues: ['identified '],
+    syntax:
+      /(?<=(?:user|to) \S{1,80}\s{1,8}|['"`]\s{1,8})IDENTIFIED (?:WITH \w{1,40} )?BY ['"]([^'"\n]{1,256})['"]/diy,
+  },
   { cues: ['requirepass ', 'masterauth '], syntax: /(?<=^|\n)\w+ "?([^\s"]{1,256})/dy },
   {
     cues: ['curl '],

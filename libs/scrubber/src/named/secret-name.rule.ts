@@ -9,7 +9,7 @@ export type NameKind = 'password' | 'token' | 'hint' | 'authorization' | 'cookie
 /** Every secret name contains one of these. */
 export const SECRET_STEMS: readonly string[] = [
   ...wordSet(
-    'pass pwd _pw secret token key auth cred cookie sig session sessid bearer salt _pat psk',
+    'pass pwd _pw dbpw ndpw otpw secret token key auth cred cookie sig session sessid bearer salt _pat psk',
   ),
 ];
 const SECRET_STEM = new RegExp(SECRET_STEMS.join('|'), 'i');
@@ -18,11 +18,11 @@ const NAME_LENGTH_MAX = 128;
 const CACHE_SIZE_MAX = 4_096;
 
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|secret)$|^(?:pass|pwd|pw|psk)$|^(?:db|pg|ssh|store|key|require|smtp|user|admin|root)(?:pass|pwd)$|^masterauth$/;
+  /(?:passwords?|passwd|passphrase|passcode|secret)$|^(?:pass|pwd|pw|psk)$|^(?:db|pg|ssh|store|key|require|smtp|user|admin|root)(?:pass|pwd)$|^(?:masterauth|dbpw|bindpw|rootpw)$/;
 const TOKEN =
-  /token$|(?:api|access|secret|private|auth|app|license|master)key$|^(?:bearer|credentials?|creds)$/;
+  /token$|(?:api|access|secret|private|auth|app|license|master)keys?$|^(?:bearer|credentials?|creds)$/;
 const HINT = wordSet(`key keys auth sig signature salt pat session sessionid jsessionid phpsessid
-  secrets passwords tokens apikeys`);
+  secrets tokens`);
 const SECRET_KEY_QUALIFIERS =
   wordSet(`api access secret private priv signing encryption encrypt crypto
   master license licence account auth client app application admin service subscription shared
@@ -61,11 +61,12 @@ function classifyWords(words: string[], isUpperCase: boolean): NameKind {
   const end = words.findLastIndex((word) => !FILLER_SUFFIXES.has(word));
   const last = words[end] ?? '';
   const qualifier = words[end - 1] ?? '';
-  if (['is', 'has'].includes(words[0] ?? '')) return 'plain';
+  if (['is', 'has'].includes(words[0] ?? '') || words.join(' ') === 'public key token')
+    return 'plain';
   if (last === 'authorization') return 'authorization';
   if (last === 'cookie' && ['', 'set', 'http', 'headers'].includes(qualifier)) return 'cookie';
   if (HARMLESS_QUALIFIERS.has(qualifier) || DESCRIPTIVE_SUFFIXES.has(last)) return 'plain';
-  if (last === 'key') {
+  if (last === 'key' || (last === 'keys' && qualifier === 'api')) {
     if (qualifier === 'session' && !isUpperCase) return 'plain';
     return SECRET_KEY_QUALIFIERS.has(qualifier) ? 'token' : 'hint';
   }

@@ -1,11 +1,12 @@
 import { REDACTED } from '../span.ts';
 import { anyOf, looksRandom, wordSet } from '../text.ts';
-import { classifyName, type NameKind, wordsOf } from './secret-name.rule.ts';
+import { type NameKind, wordsOf } from './secret-name.rule.ts';
 
 /** A value is judged by its start, which keeps the work for each name constant. */
 export const JUDGED_LENGTH_MAX = 128;
 const PASSWORD_LENGTH_MIN = 3;
 const TOKEN_LENGTH_MIN = 6;
+const SCRAMBLED_LENGTH_MIN = 10;
 const GENERATED_LENGTH_MIN = 16;
 
 const PLACEHOLDER_START = anyOf([
@@ -21,13 +22,17 @@ const LOCATION_START =
   /^(?:https?:\/\/|\.{1,2}\/|~\/|[A-Z]:\\|\/(?:Users|(?:[a-z][a-z\d._-]*)(?:$|\/[a-z.])))/;
 const FILE_EXTENSION = /\.(?:pem|key|json|txt|ya?ml|[cm]?[jt]s|py)$/;
 const VERSION_RANGE = /^[~^<>=v ]{0,3}\d{1,4}\.[\dx]{1,4}(?:\.[\dx]{1,4}|$)/;
-const CREDENTIAL_NAME = /key|auth|api|access|refresh|bot|secret|bearer|session|^[A-Z]+_TOKEN$/;
+const CREDENTIAL_NAME =
+  /key|auth|api|access|refresh|bot|secret|bearer|session|private|^[A-Z]+_TOKEN$/;
+const SECRET_VARIABLE = /^[A-Z\d_]*(?:_KEY$|AUTH$|PASSWORD_|SECRET_)/;
+const PASSWORD_LIKE = /^(?=[^\d]*\d)(?=.*[a-z]{2})[A-Za-z\d!@#%&*-]{10,}$/;
+const COLOUR = /^#[\da-f]{6}$/i;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const NON_VALUES = wordSet(`true false yes no on off none null nil undefined empty unset required
   optional string str bytes int number boolean bool any unknown object text redacted hidden masked
   include omit same-origin inherit read write default auto enabled disabled await new function not
-  pass fail`);
+  pass fail basic bearer options`);
 const PROSE_WORDS =
   wordSet(`a an the to of for is are be if in or and with that this your you not too
   must should will when from by as it was has can use used enter please password invalid required`);
@@ -40,7 +45,7 @@ export function isPlaceholder(literal: string): boolean {
     PLACEHOLDER_START.test(value) ||
     PLACEHOLDER_END.test(value.slice(-8)) ||
     INTERPOLATION.test(value) ||
-    NON_VALUES.has(value.toLowerCase())
+    NON_VALUES.has(value.trimEnd().toLowerCase())
   );
 }
 
@@ -50,6 +55,8 @@ export function isSecretLiteral(kind: NameKind, name: string, literal: string): 
   const value = literal.slice(0, JUDGED_LENGTH_MAX);
   if (kind === 'hint') {
     if (/auth$/i.test(name) && isUserAndPassword(value)) return true;
+    if (SECRET_VARIABLE.test(name) && (PASSWORD_LIKE.test(value) || isScrambled(value)))
+      return !isPlaceholder(value);
     return isGenerated(value) && !isRecordName(name, value) && !/abcdefgh/.test(value);
   }
   if (kind === 'token' && !mayBeToken(name, value)) return false;
@@ -57,9 +64,14 @@ export function isSecretLiteral(kind: NameKind, name: string, literal: string): 
   return !isProse(value) && !namesItself(name, value);
 }
 
+/** Whether a value looks machine-made, and is long enough to be a secret on its looks. */
 export function isGenerated(literal: string): boolean {
+  return literal.length >= GENERATED_LENGTH_MIN && isScrambled(literal);
+}
+
+export function isScrambled(literal: string): boolean {
   const value = literal.slice(0, JUDGED_LENGTH_MAX);
-  if (value.length < GENERATED_LENGTH_MIN || !/\d|[A-Z][a-z]?[A-Z]/.test(value)) return false;
+  if (value.length < SCRAMBLED_LENGTH_MIN || !/\d|[A-Z][a-z]?[A-Z]/.test(value)) return false;
   if (!/^[\w+/=.~%:-]+$/.test(value) || !/[A-Za-z]/.test(value)) return false;
   return looksRandom(value) && !isPlaceholder(value) && !isLocation(value);
 }
@@ -74,7 +86,8 @@ export function isUserAndPassword(value: string): boolean {
 function mayBeToken(name: string, value: string): boolean {
   if (value.length < TOKEN_LENGTH_MIN || /\s/.test(value.trim().replace(/^(?:Bearer|Basic) /, '')))
     return false;
-  if (/\d/.test(value) || isGenerated(value)) return true;
+  if (COLOUR.test(value)) return false;
+  if (/\d/.test(value) || isScrambled(value)) return true;
   return (
     /^[\w.+/=!@#-]+$/.test(value) &&
     (CREDENTIAL_NAME.test(name) || CREDENTIAL_NAME.test(name.toLowerCase()))
@@ -82,6 +95,7 @@ function mayBeToken(name: string, value: string): boolean {
 }
 
 function isLocation(value: string): boolean {
+  if (/^[A-Za-z\d+/]{24,}={0,2}$/.test(value) && looksRandom(value)) return false;
   return LOCATION_START.test(value) || FILE_EXTENSION.test(value.slice(-5));
 }
 
@@ -102,7 +116,7 @@ function isProse(value: string): boolean {
 /** `PASSWORD_FIELD = "password"` and `token: "GITHUB_TOKEN"` say where a secret is, not what. */
 function namesItself(name: string, value: string): boolean {
   if (!/^[A-Za-z_. :-]+$/.test(value)) return false;
-  if (/^[A-Z]+(?:_[A-Z]+)+$/.test(value) && classifyName(value) !== 'plain') return true;
+  if (/^[A-Z]+(?:_[A-Z]+)+$/.test(value) && /KEY|TOKEN|SECRET|PASS/.test(value)) return true;
   const nameText = wordsOf(name).join('');
   const valueText = wordsOf(value).join('');
   // Weak passwords such as `secret` are still passwords; `password: "Password"` is a label.

@@ -1,7 +1,12 @@
 import type { Span } from '../span.ts';
 import { anyOf, lineBefore, matchFrom } from '../text.ts';
 import { classifyName, type NameKind } from './secret-name.rule.ts';
-import { isGenerated, isSecretLiteral, JUDGED_LENGTH_MAX } from './secret-value.rule.ts';
+import {
+  isGenerated,
+  isScrambled,
+  isSecretLiteral,
+  JUDGED_LENGTH_MAX,
+} from './secret-value.rule.ts';
 
 /** A secret-sounding name, and where the value that it is given starts. */
 export interface Assignment {
@@ -18,6 +23,7 @@ interface Surroundings {
   rest: string;
 }
 
+const WORD_TOKEN_LENGTH_MIN = 8;
 const MARGIN_LENGTH_MAX = 80;
 
 // Where a value ends depends on the syntax around it.
@@ -30,27 +36,32 @@ const UNTIL = {
   lineEnd: /[\r\n]|$/g,
 };
 
-const LINE_MARGIN = /^(?:\s*\d+[\t:|→])?[\s#+>-]*(?:export |set |ENV )?["']?$|\\n *$/;
-const ENV_MARGIN = /^(?:\s*\d+[\t:|→])?(?:export |\+| *- )?$/;
+// What grep, `cat -n` and file viewers put before a line.
+const LINE_LABEL = /^(?:[\w./-]+:\d+:|[\w./-]*\.\w+:|\s*\d+[\t:|→])/;
+const LINE_MARGIN = /^[\s#+>-]*(?:export |set |ENV )?["']?$|\\n *$/;
+const ENV_MARGIN = /^(?:export |\+| *- )?$/;
 const PHRASE = /^[A-Za-z\d]+(?: [A-Za-z\d!]+){2,7}\r?(?:\n|$)/;
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const EXPRESSION = anyOf([
   /^[!&*@-]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.#?|::|->)[A-Za-z_$][\w$]*)+(?:[([,;)}!?|&\s]|$)/,
   /^[!&*@-]{0,2}[A-Za-z_$][\w$]*(?:[([](?:["'`]|$|[\w$.\s-]*[,)\]([:=])|<\w+[,>[<]|\[\]|!\()/,
+  /^[a-z](?:64|32)?[A-Za-z_]{5,64}\(|^!![a-z]/,
   /^[\w$]{1,3}(?:[)}\]]{2}|=>|[)}\]][,;=]|\|\||&&)/,
 ]);
 
 export function readUnquoted(text: string, assignment: Assignment): Span[] {
   const { name, kind, nameStart, valueStart: start } = assignment;
-  const margin = lineBefore(text, nameStart, MARGIN_LENGTH_MAX);
+  const margin = lineBefore(text, nameStart, MARGIN_LENGTH_MAX).replace(LINE_LABEL, '');
   const sample = text.slice(start, start + JUDGED_LENGTH_MAX);
   const terminator = chooseTerminator(assignment, margin, sample);
   const raw = sample.slice(0, matchFrom(terminator, sample, 0)?.index);
   const value = terminator === UNTIL.whitespace ? raw.replace(/[,;]$/, '') : withoutClosers(raw);
-  if (!isSecretLiteral(kind, name, value)) return [];
 
   const isCodeOrProse = terminator === UNTIL.space || terminator === UNTIL.lineEnd;
   const isData = !isCodeOrProse || isVariable(assignment) || name.startsWith('--');
+  // No lexer's token is set through the environment, a flag or a URL.
+  const isCredential = kind === 'token' && isData && value.length >= WORD_TOKEN_LENGTH_MIN;
+  if (!isSecretLiteral(isCredential ? 'password' : kind, name, value)) return [];
   const isSecret = isData
     ? !isReference(raw, terminator === UNTIL.whitespace)
     : isLiteral(assignment, value, { margin, rest: sample.slice(value.length) });
@@ -62,7 +73,8 @@ export function readUnquoted(text: string, assignment: Assignment): Span[] {
 /** Whether text starts like source code: a member, a call, an index or a generic type. */
 export function isExpression(text: string): boolean {
   const expression = EXPRESSION.exec(text)?.[0];
-  return expression !== undefined && !expression.split(/\W/).some(isGenerated);
+  if (expression === undefined) return false;
+  return /\.[a-z_]+\($/.test(expression) || !expression.split(/\W/).some(isGenerated);
 }
 
 function isVariable({ name, separator }: Assignment): boolean {
@@ -72,7 +84,7 @@ function isVariable({ name, separator }: Assignment): boolean {
 function isReference(value: string, isEnvFile: boolean): boolean {
   if (!isExpression(value)) return false;
   if (/^[\w.]+[([](?:["']|[A-Za-z_.]*(?:[)\]],?)?$)/.test(value)) return true;
-  return !isEnvFile && !/\d/.test(value);
+  return !isEnvFile && !/^[\w.]*\d/.test(value);
 }
 
 function chooseTerminator(assignment: Assignment, margin: string, sample: string): RegExp {
@@ -81,7 +93,7 @@ function chooseTerminator(assignment: Assignment, margin: string, sample: string
     return UNTIL.whitespace;
   if (separator === '>') return UNTIL.tag;
   if (separator === '=') {
-    if (/(?:[^&]&|\?|&amp;)$/.test(margin) || /^[\w%.+~-]+&\w+=/.test(sample))
+    if (/(?:[^&]&|\?|&amp;)$/.test(margin) || /^[\w%.+/=~-]+&\w+=/.test(sample))
       return UNTIL.parameter;
     if (/=[^=;]*; ?$/.test(margin) || /^[^\s;]+;[\w ]+=/.test(sample)) return UNTIL.semicolon;
   }
@@ -108,7 +120,8 @@ function isLiteral(assignment: Assignment, value: string, around: Surroundings):
   if (/^-?[\d._]+$|^0x[\da-f]{1,8}$/i.test(value)) {
     return assignment.kind === 'password' && /^\d{4,}$/.test(value);
   }
-  if (isGenerated(value)) return true;
+  if (assignment.kind === 'hint' && /Key[A-Z]|Private|_(?:key|signature)/.test(value)) return false;
+  if (isScrambled(value)) return true;
   if (!/\d|[!@#%^&*+/=]|[^ -~]/.test(value)) return isWordLiteral(assignment, value, around);
   if (!IDENTIFIER.test(value)) return true;
   // An identifier with a digit in it, which passwords often are.
@@ -130,11 +143,11 @@ function isWordLiteral(
   around: Surroundings,
 ): boolean {
   const isKeywordArgument = separator === '=' && !/[(,]/.test(around.margin);
-  const ending = isKeywordArgument ? /^(?:\s|\\n|$)/ : /^ *(?:[\r\n#]|\\n|$)/;
+  const ending = isKeywordArgument ? /^(?:[\s"']|\\n|$)/ : /^ *(?:[\r\n#]|\\n|$)/;
   if (!ending.test(around.rest)) return false;
   const isCompound = /^[_$]|_|[a-z][A-Z]|^[A-Z]/.test(value) && IDENTIFIER.test(value);
   if (isCompound && classifyName(value) !== 'plain') return false;
-  if (/value/i.test(separator)) return true;
+  if (/value|\n/i.test(separator)) return true;
   if (!separator.includes('=')) return LINE_MARGIN.test(around.margin);
   if (isKeywordArgument) return !/^\s+$/.test(around.margin) || !isCompound;
   return (

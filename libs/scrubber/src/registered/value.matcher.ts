@@ -1,3 +1,4 @@
+import type { ScannedText } from '../scanned-text.ts';
 import type { Span } from '../span.ts';
 import { Alphabet, endOf, matchFrom } from '../text.ts';
 import { type Needle, needlesFor, VALUE_LENGTH_MIN } from './value.encodings.ts';
@@ -8,7 +9,7 @@ const HASH_STEP_BITS = 5;
 const HASH_MASK = 2 ** (WINDOW_LENGTH * HASH_STEP_BITS) - 1;
 const HASH_SPREAD = 0x9e3779b1;
 const FILTER_BITS_MAX = 20;
-const FILTER_SPARSENESS_BITS = 6;
+const FILTER_SPARSENESS_BITS = 7;
 const WRAP_LENGTH_MAX = 32;
 
 const BASE64 = new Alphabet(/[\w+/-]/);
@@ -38,12 +39,12 @@ export class ValueMatcher {
     }
   }
 
-  find(text: string, found: Span[]): void {
+  find({ text, bytes }: ScannedText, found: Span[]): void {
     const filter = this.#filter;
     const shift = this.#filterShift;
     let hash = 0;
-    for (let index = 0; index < text.length; index++) {
-      hash = roll(hash, text.charCodeAt(index));
+    for (let index = 0, end = text.length; index < end; index++) {
+      hash = roll(hash, bytes[index] ?? 0);
       if (filter[Math.imul(hash, HASH_SPREAD) >>> shift] === 0) continue;
       for (const anchor of this.#anchors.get(hash) ?? []) {
         const span = matchAround(text, index + 1, anchor);
@@ -80,7 +81,7 @@ function roll(hash: number, code: number): number {
 function hashBefore(text: string, end: number): number {
   let hash = 0;
   for (let index = end - WINDOW_LENGTH; index < end; index++) {
-    hash = roll(hash, text.charCodeAt(index));
+    hash = roll(hash, text.charCodeAt(index) & 0xff);
   }
   return hash;
 }

@@ -76,7 +76,12 @@ function lastLineBefore(text: string, armour: Span): Span | undefined {
   if (!above) return undefined;
   const [lineStart, end] = above;
   const start = text[lineStart - 1] === '\\' ? lineStart + 1 : lineStart;
-  const isPrefixedWord = /[A-Za-z] $/.test(textBefore(text, start, 2));
-  if (isPrefixedWord && !looksRandom(text.slice(start, end))) return undefined;
+  // A whole last line has a multiple of four characters; prose that names the armour does not.
+  const line = text.slice(start, end);
+  if (
+    /^[A-Za-z][a-z]*$/.test(line) &&
+    (line.length % 4 !== 0 || /[A-Za-z'] $/.test(textBefore(text, start, 2)))
+  )
+    return undefined;
   return end - start >= 2 ? { start, end: armour.end } : undefined;
 }

@@ -16,12 +16,14 @@ const DIGEST_WORD = new RegExp(
   'i',
 );
 // Decimal and binary numbers, masks, padding, and a URL in hexadecimal.
-const NOT_A_KEY = /^(?:\d+|0b[01]+|[0f]+|(.)\1+)$|^68747470/i;
+const NOT_A_KEY = /^(?:\d+e?|0b[01]+|[0f]+|(.)\1+)$|^68747470/i;
 const SECRET_WORD = /(?:secret|key|token|password|seed)\W{1,6}$/i;
 const ONLY_PUNCTUATION = /^[^A-Za-z]*(?:\b[br]["'])?$/;
 const HEADING_END = /[:[({=,\\]\s*$/;
 // What `sha256sum` prints, Debian's "digest size name", and a file that is named by its digest.
 const FILE_NAME_AFTER = / [ *]\S| +\d+ \S|[ \t][\w./-]{1,200}\.[a-z]\w{0,7}(?:\r?\n|$)|\.[a-z]{2}/y;
+const FILE_NAME_BEFORE =
+  /\w\.(?:[a-z]{1,2}|zip|tgz|whl|jar|txt|dat|json|toml|lock|exe|deb|rpm|cpp|ya?ml|html)["']: ?["']$/;
 const DIGEST_WORD_AFTER = /["']?,? {1,4}(?:[(#]|\/\/|is the) ?(?:sha|digest|hash|checksum)/iy;
 
 /** Finds long hexadecimal strings, apart from those that their context marks as digests. */
@@ -32,9 +34,15 @@ export function findLongHex(
   found: Span[],
 ): void {
   for (let position = run.start; position + HEX_LENGTH_MIN <= run.end;) {
-    const hex = { start: position, end: HEX.runEnd(text, position) };
+    const probe = position + HEX_LENGTH_MIN;
+    const start = HEX.runStart(text, probe, position);
+    if (start > position) {
+      position = start;
+      continue;
+    }
+    const hex = { start, end: HEX.runEnd(text, probe) };
     position = hex.end + 1;
-    if (hex.end - hex.start < HEX_LENGTH_MIN || !mayBeKey(text, hex, run)) continue;
+    if (!mayBeKey(text, hex, run)) continue;
     if (isDigest(text, hex, seen.digestEnd)) seen.digestEnd = hex.end;
     else found.push(hex);
   }
@@ -51,7 +59,8 @@ function isDigest(text: string, { start, end }: Span, previousDigestEnd: number)
   const line = lineBefore(text, start, CONTEXT_LENGTH_MAX);
   if (SECRET_WORD.test(line) && !/\) ?= $/.test(line))
     return /(?:cache|public|pub)[ _-]?key\W+$/i.test(line);
-  if (DIGEST_WORD.test(line) || matchFrom(DIGEST_WORD_AFTER, text, end)) return true;
+  if (DIGEST_WORD.test(line) || FILE_NAME_BEFORE.test(line)) return true;
+  if (matchFrom(DIGEST_WORD_AFTER, text, end)) return true;
   if (/(?:^|\/|\\n|^\W*\d*\W*)$/.test(line) && matchFrom(FILE_NAME_AFTER, text, end)) return true;
   if (!ONLY_PUNCTUATION.test(line)) return false;
   // Alone on its line: an item of a list, which the line above introduces or continues.

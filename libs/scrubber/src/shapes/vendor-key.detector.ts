@@ -1,8 +1,15 @@
+import type { ScannedText } from '../scanned-text.ts';
 import type { Span } from '../span.ts';
 import { Alphabet, endOf, matchFrom } from '../text.ts';
 import { type KeyFormat, VENDOR_FORMATS } from './vendor.formats.ts';
 
-const ASCII_BITS = 7;
+const START_LENGTH = 3;
+const START_STEP_BITS = 6;
+const START_MASK = 2 ** (START_LENGTH * START_STEP_BITS) - 1;
+const REACH = { nowhere: 0, wordStart: 1, anywhere: 2 };
+const MARKER_PADDING = Buffer.from(
+  'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-~.',
+);
 const LETTERS_AND_DIGITS = new Alphabet(/[A-Za-z\d]/);
 const AFTER_ESCAPE = /(?<=\\[nrt]|%[\dA-Fa-f]{2}|\\u[\dA-Fa-f]{4}|[[;]\d{0,3}[mK])/y;
 const ESCAPE_LENGTH_MAX = 5;
@@ -15,40 +22,39 @@ interface Candidate {
   pattern: RegExp;
 }
 
-/** Formats by the first two characters of their markers, so that most positions cost one look-up. */
-const candidatesByPair = new Map<number, Candidate[]>();
-const reachByPair = new Uint8Array(2 ** (2 * ASCII_BITS));
-const REACH = { nowhere: 0, wordStart: 1, anywhere: 2 };
+/** Formats by the first three characters of their markers: most positions cost one look-up. */
+const candidatesByStart = new Map<number, Candidate[]>();
+const reachByStart = new Uint8Array(START_MASK + 1);
 
 for (const format of Object.values(VENDOR_FORMATS)) {
   const pattern = compile(format);
   const reach = isAnywhere(format) ? REACH.anywhere : REACH.wordStart;
   for (const marker of format.markers.split(' ')) {
-    for (const pair of pairsOf(marker)) {
-      candidatesByPair.set(pair, [
-        ...(candidatesByPair.get(pair) ?? []),
-        { marker, format, pattern },
-      ]);
-      reachByPair[pair] = Math.max(reach, reachByPair[pair] ?? REACH.nowhere);
+    for (const start of startsOf(marker)) {
+      const candidates = candidatesByStart.get(start) ?? [];
+      candidatesByStart.set(start, [...candidates, { marker, format, pattern }]);
+      reachByStart[start] = Math.max(reach, reachByStart[start] ?? REACH.nowhere);
     }
   }
 }
 
-/** Finds vendors' keys and JWTs in one run of key characters, all of which are ASCII. */
-export function findVendorKeys(text: string, run: Span, found: Span[]): void {
-  let pair = text.charCodeAt(run.start);
+/** Finds vendors' keys and JWTs in one run of key characters. */
+export function findVendorKeys({ text, bytes }: ScannedText, run: Span, found: Span[]): void {
+  let start = roll(roll(0, bytes[run.start] ?? 0), bytes[run.start + 1] ?? 0);
   let resumeAt = run.start;
-  for (let position = run.start; position < run.end - 1; position++) {
-    pair = ((pair << ASCII_BITS) | text.charCodeAt(position + 1)) & (reachByPair.length - 1);
-    const reach = reachByPair[pair];
+  for (let position = run.start, last = run.end - START_LENGTH; position <= last; position++) {
+    start = roll(start, bytes[position + START_LENGTH - 1] ?? 0);
+    const reach = reachByStart[start];
     if (reach === REACH.nowhere || position < resumeAt) continue;
     const isWordStart = startsWord(text, position, run);
     if (reach === REACH.wordStart && !isWordStart) continue;
-    for (const candidate of candidatesByPair.get(pair) ?? []) {
+    for (const candidate of candidatesByStart.get(start) ?? []) {
       const key = (isWordStart || isAnywhere(candidate.format)) && keyAt(text, position, candidate);
       if (!key) continue;
-      key.start = Math.max(key.start, run.start);
-      found.push(key, ...companionsOf(text, key));
+      found.push(
+        { start: Math.max(key.start, run.start), end: key.end },
+        ...companionsOf(text, key),
+      );
       resumeAt = key.end;
       break;
     }
@@ -85,10 +91,16 @@ function isAnywhere({ anywhere = false, lead }: KeyFormat): boolean {
   return anywhere || lead !== undefined;
 }
 
-function pairsOf(marker: string): number[] {
-  const first = marker.charCodeAt(0) << ASCII_BITS;
-  if (marker.length > 1) return [first | marker.charCodeAt(1)];
-  return Array.from({ length: 2 ** ASCII_BITS }, (_, second) => first | second);
+function roll(start: number, byte: number): number {
+  return ((start << START_STEP_BITS) ^ byte) & START_MASK;
+}
+
+/** A marker of two characters is entered once for each character that may follow it. */
+function startsOf(marker: string): number[] {
+  const start = Buffer.from(marker.slice(0, START_LENGTH)).reduce(roll, 0);
+  return marker.length >= START_LENGTH
+    ? [start]
+    : [...MARKER_PADDING].map((byte) => roll(start, byte));
 }
 
 /** The expression to try just after a marker. The markers of a format with a lead are equally long. */

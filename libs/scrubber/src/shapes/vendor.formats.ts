@@ -1,6 +1,6 @@
 /** A key format that identifies itself by a fixed marker, usually its prefix. */
 export interface KeyFormat {
-  /** The possible markers, separated by spaces. */
+  /** The possible markers, separated by spaces: two characters or more each. */
   markers: string;
   /** What follows. An open-ended repeat may only come where it cannot fail: that keeps time linear. */
   body: RegExp;
@@ -106,9 +106,10 @@ export const VENDOR_FORMATS: Readonly<Record<string, KeyFormat>> = {
     'slack.com/services/ slack.com/workflows/ slack.com/triggers/',
     /[A-Za-z\d/]{24,}/,
   ),
-  telegram: key(':', /AA[\w-]{30,}|(?=[\w-]{0,34}[A-Z])[\w-]{35}(?![\w-])/, { lead: /\d{6,12}/ }),
+  telegram: key(':A', /[\w-]{31,}/, { lead: /\d{6,12}/ }),
   telegramUrl: webhook('/bot', /\d{5,12}:[\w-]{30,}/),
-  discord: key('M N O', /(?=[\w-]{0,26}(?:\d|[A-Z]{2}))[\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}/),
+  // The start of a number in base64.
+  discord: key('MD MT Mj Mz ND NT Nj Nz OD OT', /[\w-]{22,26}\.[\w-]{6}\.[\w-]{27,}/),
   discordWebhook: webhook('/api/webhooks/', /\d{15,24}\/[\w-]{30,}/),
   feishuWebhook: webhook('/bot/v2/hook/', /[\w-]{30,}/),
   teamsWebhook: webhook('/IncomingWebhook/', /[\w/-]{32,}/),
