@@ -12,14 +12,14 @@ const SKIPPED_FOLDERS = new Set(['site-packages', 'dist-packages', '__pycache__'
 const GROWTH_MAX = 3;
 
 const HOSTILE_UNITS = [
-  ...['a', 'A', '0', 'a1', ' ', '\n', '\\', '"', '-', '=', 'aB3+', '[REDACTED]'],
-  ...['eyJ', '-eyJa', 'eyJhbGciOiJ.', 'sk-', 'tp_', 'ghp_', '1234567890:', 'AKIA', '/hook'],
-  ...['token', 'token=', 'key=', 'password="', 'password: a ', 'password: |\n ', 'secret=${'],
-  ...['password=hunter2 ', 'cookie: a=', 'authorization:', 'Bearer ', 'curl ', 'mysql '],
-  ...['://', '://a:', '://a:b@', '-----BEGIN PRIVATE KEY-----', '-----END PRIVATE KEY-----\n'],
+  ['a', 'A', '0', 'a1', ' ', '\n', '\\', '"', '-', '=', 'aB3+', '[REDACTED]'],
+  ['eyJ', '-eyJa', 'eyJhbGciOiJ.', 'sk-', 'tp_', 'ghp_', '1234567890:', 'AKIA', '/hook'],
+  ['token', 'token=', 'key=', 'password="', 'password: a ', 'password: |\n ', 'secret=${'],
+  ['password=hunter2 ', 'cookie: a=', 'authorization:', 'Bearer ', 'curl ', '<key>', 'mysql '],
+  ['://', '://a:', '://a:b@', '-----BEGIN PRIVATE KEY-----', '-----END PRIVATE KEY-----\n'],
   `${'aB3+'.repeat(16)}\n`,
   `${'a1'.repeat(32)} `,
-];
+].flat();
 
 function* filesUnder(folder, suffixes) {
   for (const entry of readdirSync(folder, { withFileTypes: true })) {

@@ -23,7 +23,7 @@ const SEPARATOR = joinPatterns(
       // A declaration with a type.
       /: ?(?:&?str|[sS]tring|bytes|SecretStr) ?= ?| string = /,
       joinPatterns([CLOSING_QUOTE, OPERATOR]),
-      />(?=[^<\n]{1,4096}<\/)/,
+      /(?<=<[\w.:-]{1,80})>(?=[^<\n]{1,4096}<\/)/,
     ]),
   ],
   'y',
