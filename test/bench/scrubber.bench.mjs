@@ -62,7 +62,7 @@ function reportThroughput(scrubbers) {
     const megabytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0) / MEGABYTE;
     rows[name] = {};
     for (const [label, scrubber] of Object.entries(scrubbers)) {
-      const elapsedMs = bestMs(15, () => texts.forEach((text) => scrubber.text(text)));
+      const elapsedMs = bestMs(40, () => texts.forEach((text) => scrubber.text(text)));
       rows[name][`MB/s, ${label}`] = Math.round((megabytes * 1000) / elapsedMs);
     }
   }

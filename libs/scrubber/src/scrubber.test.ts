@@ -7,13 +7,15 @@ const scrubber = new Scrubber(['known-value']);
 const key = `ghp_${alphanumeric(36)}`;
 
 describe('text', () => {
-  const fragments = fc.constantFrom(
-    ...[key, `AKIA${base32(16)}`, hex(64), base64(48), alphanumeric(24), 'known-value', 'hunter2'],
-    ...['password', 'API_KEY', 'Authorization', 'Cookie', 'Bearer ', 'sha256', '--token ', 'sid'],
-    ...['=', ': ', '"', "'", '\n', '\\n', ' ', '&', ';', '@', '.', 'https://a:', '[REDACTED]'],
-    ...['BEGIN', 'END'].map((edge) => `-----${edge} PRIVATE KEY-----`),
-  );
-  const texts = fc.array(fragments, { maxLength: 14, size: 'max' }).map((parts) => parts.join(''));
+  const fragments = [
+    [key, `AKIA${base32(16)}`, hex(64), base64(48), alphanumeric(24), 'known-value', 'hunter2'],
+    ['password', 'API_KEY', 'Authorization', 'Cookie', 'Bearer ', 'sha256', '--token ', 'sid'],
+    ['=', ': ', '"', "'", '\n', '\\n', ' ', '&', ';', '@', '.', 'https://a:', '[REDACTED]'],
+    ['BEGIN', 'END'].map((edge) => `-----${edge} PRIVATE KEY-----`),
+  ].flat();
+  const texts = fc
+    .array(fc.constantFrom(...fragments), { maxLength: 14, size: 'max' })
+    .map((parts) => parts.join(''));
 
   it('finds nothing the second time, and never keeps a known secret', () => {
     fc.assert(

@@ -8,8 +8,8 @@ const WINDOW_LENGTH = VALUE_LENGTH_MIN;
 const HASH_STEP_BITS = 5;
 const HASH_MASK = 2 ** (WINDOW_LENGTH * HASH_STEP_BITS) - 1;
 const HASH_SPREAD = 0x9e3779b1;
-const FILTER_BITS_MAX = 20;
-const FILTER_SPARSENESS_BITS = 7;
+const FILTER_BITS_MAX = 22;
+const FILTER_SPARSENESS_BITS = 8;
 const WRAP_LENGTH_MAX = 32;
 
 const BASE64 = new Alphabet(/[\w+/-]/);
@@ -25,29 +25,27 @@ interface Anchor {
 /** Finds any number of values in one pass: a rolling hash picks the few places to compare. */
 export class ValueMatcher {
   readonly #anchors = new Map<number, Anchor[]>();
-  readonly #filter: Uint8Array;
+  /** One bit for each slot, to stay in the processor's cache. */
+  readonly #filter: Int32Array;
   readonly #filterShift: number;
 
   constructor(values: readonly string[]) {
     for (const needle of [...new Set(values)].flatMap(needlesFor)) this.#index(needle);
     const sizeBits = Math.ceil(Math.log2(this.#anchors.size + 1));
     const filterBits = Math.min(FILTER_BITS_MAX, sizeBits + FILTER_SPARSENESS_BITS);
-    this.#filter = new Uint8Array(2 ** filterBits);
+    this.#filter = new Int32Array(2 ** filterBits / 32);
     this.#filterShift = 32 - filterBits;
     for (const hash of this.#anchors.keys()) {
-      this.#filter[Math.imul(hash, HASH_SPREAD) >>> this.#filterShift] = 1;
+      const slot = Math.imul(hash, HASH_SPREAD) >>> this.#filterShift;
+      this.#filter[slot >>> 5] = (this.#filter[slot >>> 5] ?? 0) | (1 << slot);
     }
   }
 
   find({ text, bytes }: ScannedText, found: Span[]): void {
-    const filter = this.#filter;
-    const shift = this.#filterShift;
-    let hash = 0;
-    for (let index = 0, end = text.length; index < end; index++) {
-      hash = roll(hash, bytes[index] ?? 0);
-      if (filter[Math.imul(hash, HASH_SPREAD) >>> shift] === 0) continue;
-      for (const anchor of this.#anchors.get(hash) ?? []) {
-        const span = matchAround(text, index + 1, anchor);
+    const candidates = candidateEnds(bytes, text.length, this.#filter, this.#filterShift);
+    for (const end of candidates) {
+      for (const anchor of this.#anchors.get(hashBefore(text, end)) ?? []) {
+        const span = matchAround(text, end, anchor);
         if (span) found.push(span);
       }
     }
@@ -72,6 +70,23 @@ export class ValueMatcher {
     if (bucket) bucket.push(anchor);
     else this.#anchors.set(hash, [anchor]);
   }
+}
+
+/** Where the windows that pass the filter end. */
+function candidateEnds(
+  bytes: Uint8Array,
+  length: number,
+  filter: Int32Array,
+  shift: number,
+): number[] {
+  const ends: number[] = [];
+  let hash = 0;
+  for (let index = 0; index < length; index++) {
+    hash = roll(hash, bytes[index] ?? 0);
+    const slot = Math.imul(hash, HASH_SPREAD) >>> shift;
+    if (((filter[slot >>> 5] ?? 0) & (1 << slot)) !== 0) ends.push(index + 1);
+  }
+  return ends;
 }
 
 function roll(hash: number, code: number): number {
