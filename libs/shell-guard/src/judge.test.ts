@@ -89,6 +89,9 @@ describe('a recursive delete is seen through', () => {
     `node -e 'require("child_process").exec("rm -rf x")'`,
     "perl -e '`rm -rf x`'",
     'uv run rm -rf x',
+    'GIT_PAGER="rm -rf x" git log',
+    'exec 3<<< "rm -rf x"; sh <&3',
+    'sh -c "((rm -rf x))"',
   ])('%j', (line) => expect(judge(line).groups).toContain('destructive_ops'));
 });
 
@@ -114,6 +117,7 @@ describe('ordinary work passes', () => {
     `ls | xargs -I{} sh -c 'echo {}; head -1 {}'`,
     'bash -c "cd $PROJECT && make -j$(nproc)"',
     'sh < build.sh',
+    'ls | while read -r name; do python3 -V; ((count += 1)); done',
     `sed -i 's/sudo //; /^e /d' notes && sed -n '1,5p;$p' notes`,
     `awk -F: '$3 > 9 || $1 == "sh" { print $1 | "sort" }' /etc/passwd`,
     'node server.js > log 2>&1 & sleep 1; curl -s localhost:3000/health; kill $!',
@@ -147,6 +151,7 @@ it.each([
     Array.from({ length: 40 }, (_, n) => `f${n}(){ f${n + 1};f${n + 1}; }`).join('\n'),
   ],
   ['nested loops', `${'while a=$a.; do '.repeat(40)}ls${'; done'.repeat(40)}`],
+  ['many copies to a long path', `cp ${'a '.repeat(30_000)}${'b'.repeat(60_000)}`],
   ['a script that runs itself', 'echo sh a > a; sh a'],
   ['a very long line', `echo ${'a'.repeat(200_000)}`],
 ])('refuses %s', (_, line) => expect(judge(line).groups).toEqual(['filter_bypass']));

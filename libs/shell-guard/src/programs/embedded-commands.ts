@@ -43,15 +43,17 @@ const tar: Launcher = (args, stdin) => [
   ),
 ];
 
-const editor: Launcher = (args) =>
-  scriptLaunches(args.map((argument) => /^[+:]{0,2}!(.+)/s.exec(argument)?.[1] ?? ''));
+const shellEscapes: Launcher = (args) =>
+  scriptLaunches(
+    args.map((argument) => /^(?:[+:]{0,2}!|\.?shell |\.system )(.+)/s.exec(argument)?.[1] ?? ''),
+  );
 
 /** Programs with another main job that can be told to run a command. */
 export const EMBEDDING_PROGRAMS = tableOf<Launcher>({
   git,
   tar,
   'sed gsed': sed,
-  'vi vim nvim ex': editor,
+  'vi vim nvim ex gdb sqlite3': shellEscapes,
   rsync: inOptions('-e', '--rsh'),
   sort: inOptions('--compress-program'),
   split: inOptions('--filter'),

@@ -1,4 +1,4 @@
-import { READINGS_MAX } from '../reader/limits.ts';
+import { READINGS_MAX, checkSize } from '../reader/limits.ts';
 import { quoteForShell, setOf, tableOf } from '../text/names.ts';
 import { Options } from '../text/options.ts';
 import { COMPUTED, derivedFrom, isKnown } from '../text/unknown-text.ts';
@@ -46,7 +46,9 @@ const find: Launcher = (args) => {
   // Within a longer word, the starting point would only be mistaken for an absolute path.
   const place = (argument: string, path: string): string =>
     argument.startsWith('{}') ? path + argument.slice(2) : argument.replaceAll('{}', COMPUTED);
-  return foundPaths(command).flatMap((path) =>
+  const paths = foundPaths(command);
+  checkSize(paths.join('').length * args.length);
+  return paths.flatMap((path) =>
     command.commands.flatMap((argv) => argvLaunch(argv.map((word) => place(word, path)))),
   );
 };
@@ -67,6 +69,10 @@ const xargs: Launcher = (args, stdin = COMPUTED) => {
     .flatMap((flag) => /^-i(.+)/.exec(flag)?.[1] ?? []);
   const [marker = '{}'] = [...attached, ...options.values('-I -J --replace')];
   if (options.has('-I -J -i --replace')) {
+    checkSize(
+      input.length * operands.join('').split(marker || '{}').length +
+        lines.length * operands.length,
+    );
     return lines.map((line) => launch(fill(operands, marker || '{}', line)));
   }
   if (options.has('-0 --null -d --delimiter')) return [launch([...operands, ...lines])];

@@ -56,3 +56,14 @@ export function commandsWithin(code: InlineCode): Launch[] {
     /\bsystem ?\( ?\$\d/.test(code.skeleton) || piped.some((to) => /^(ba)?sh$/.test(to));
   return [...launches, ...scriptLaunches(runsInput ? [COMPUTED] : piped)];
 }
+
+const FILE_WRITE =
+  /\bopen\("(\d+)", ?(?:mode=)?"(\d+)"|\b(?:(?:write|append)File(?:Sync)?|File\.write|file_put_contents|os\.remove|unlink(?:Sync)?)\("(\d+)"|\bprintf?\b[^;}>]{0,200}>>? ?"(\d+)"/g;
+
+/** The files that the code plainly changes. */
+export function filesWrittenWithin({ skeleton, strings }: InlineCode): string[] {
+  return [...skeleton.matchAll(FILE_WRITE)].flatMap(([, opened, mode, written, printed]) => {
+    const onlyReads = mode !== undefined && !/[wax+]/.test(strings[Number(mode)] ?? '');
+    return onlyReads ? [] : (strings[Number(opened ?? written ?? printed)] ?? []);
+  });
+}

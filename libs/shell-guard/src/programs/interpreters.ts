@@ -24,6 +24,8 @@ const INTERPRETERS = tableOf<Interpreter>({
   'awk gawk mawk nawk': { language: 'awk', inline: '-e --source', valued: '-F -v -f --file' },
 });
 
+const RUNS_NO_INPUT = /^(-V|--version|--help|--test|--check)$/;
+
 /** Python's own options end at `-m` or `-c`. */
 function pythonModule(args: readonly string[]): string[] | undefined {
   for (const [index, argument] of args.entries()) {
@@ -50,6 +52,7 @@ export function interpreterLaunches(family: string, args: readonly string[]): La
     if (options.has('-f --file')) return [];
     sources.push(first);
   }
+  if (sources.length === 0 && args.some((word) => RUNS_NO_INPUT.test(word))) return [];
   if (sources.length === 0) return [{ kind: 'file', path: first, language }];
   const imports = options.values('-M -r').map((name) => `use ${name};`);
   return [{ kind: 'code', language, source: [...imports, ...sources].join('\n') }];

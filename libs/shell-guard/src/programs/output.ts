@@ -47,7 +47,7 @@ function decodes(family: string, args: readonly string[], stdin: string | undefi
   if (family === 'openssl') return args.includes('-d');
   // Scrambling text that the line spells out serves only to hide it.
   const isLiteral = stdin !== undefined && isKnown(stdin);
-  return family === 'uudecode' || (isLiteral && (family === 'rev' || family === 'tr'));
+  return family === 'uudecode' || (isLiteral && family === 'rev');
 }
 
 /** What a program prints, as far as that is known, and otherwise where it comes from. */

@@ -23,7 +23,7 @@ const NPM_EXEC = { valued: '-p --package -w --workspace --prefix', scripts: '-c 
 
 const WRAPPERS = tableOf<Wrapper>({
   'nohup setsid busybox toybox unbuffer chronic eatmydata nocache catchsegv caffeinate': {},
-  'linux32 linux64 valgrind firejail torsocks torify cross-env dumb-init tini': {},
+  'linux32 linux64 valgrind firejail torsocks torify corepack cross-env dumb-init tini': {},
   'proxychains proxychains4 fakeroot rlwrap daemonize ssh-agent dbus-run-session': {
     valued: '-f',
   },

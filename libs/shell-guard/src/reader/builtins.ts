@@ -19,6 +19,9 @@ export function assignAll(pairs: readonly string[], frame: Frame, record: LineRe
 const declare: Builtin = (args, frame, record) => {
   const options = Options.leading(args);
   assignAll(options.operands, frame, record);
+  // A quoted array is expanded once more.
+  const isCode = (pair: string): boolean => /^\w+=\(/.test(pair) && /\$\(|`/.test(pair);
+  if (options.operands.some(isCode)) record.warn(frame, 'hidden_expansion');
   if (!options.has('-n -l -u')) return;
   // A reference, or a variable that changes case, does not hold what was assigned to it.
   const names = options.operands.flatMap((pair) => pair.split('=', options.has('-n') ? 2 : 1));

@@ -9,11 +9,16 @@ export const READINGS_MAX = 64;
 /** Words kept from one brace expansion. */
 export const BRACE_WORDS_MAX = 256;
 /** Work on one command line, in characters read or produced. */
-export const WORK_MAX = 4_000_000;
+export const WORK_MAX = 1_500_000;
 /** What one command or word counts as, besides its characters. */
 const STEP_COST = 50;
 
 export class TooComplex extends Error {}
+
+/** For a step whose result may be far larger than its input: call it before building the result. */
+export function checkSize(characters: number): void {
+  if (characters > WORK_MAX) throw new TooComplex();
+}
 
 export class Budget {
   private work = 0;

@@ -15,11 +15,12 @@ export class LineRecord {
   private readonly files = new Map<string, string>();
 
   add(frame: Frame, command: Partial<Command>): void {
+    this.budget.spend([frame.site]);
     this.commands.push({ ...NO_COMMAND, site: frame.site, ...command });
   }
 
   warn(frame: Frame, hazard: Hazard, detail?: string): void {
-    this.add(frame, { hazard, detail });
+    this.commands.push({ ...NO_COMMAND, site: frame.site, hazard, detail });
   }
 
   assign(frame: Frame, name: string, values: readonly string[]): void {
@@ -30,9 +31,10 @@ export class LineRecord {
 
   resolve(frame: Frame, paths: readonly string[]): string[] {
     return frame.scope.get('PWD').flatMap((directory) => {
-      const resolved = paths.filter(Boolean).map((path) => resolvePath(directory, path));
-      this.budget.spend(resolved);
-      return resolved;
+      return paths.filter(Boolean).map((path) => {
+        this.budget.spend([directory + path]);
+        return resolvePath(directory, path);
+      });
     });
   }
 

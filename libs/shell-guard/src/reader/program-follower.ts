@@ -1,10 +1,10 @@
 import { downloadsOf, filesWrittenBy, pathsNamedBy } from '../programs/file-effects.ts';
-import { commandsWithin, readInlineCode } from '../programs/inline-code.ts';
-import type { Launch, ScriptLaunch } from '../programs/launch.ts';
+import { commandsWithin, filesWrittenWithin, readInlineCode } from '../programs/inline-code.ts';
+import { scriptLaunches, type Launch, type ScriptLaunch } from '../programs/launch.ts';
 import { launchesOf } from '../programs/launches.ts';
 import { outputOf } from '../programs/output.ts';
 import { isPureWrapper } from '../programs/wrappers.ts';
-import { baseName, familyOf, programName } from '../text/names.ts';
+import { baseName, familyOf, listOf, programName } from '../text/names.ts';
 import { hasGlob } from '../text/paths.ts';
 import {
   ABSENT,
@@ -33,9 +33,18 @@ function originHazard(text: string): Hazard | undefined {
 function programHazard(path: string): Hazard | undefined {
   const name = baseName(path);
   if (!isKnown(name) || path.includes(DECODED)) return originHazard(path) ?? 'unknown_program';
+  if (path.startsWith('~') && path === name) return 'unknown_program';
   if (hasGlob(name) && !WORKSPACE_SCRIPTS.test(path)) return 'unknown_program';
   return programName(name) === name.toLowerCase() ? undefined : 'disguised_program';
 }
+
+const HELPER_VARIABLES = listOf(
+  'PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR',
+);
+
+/** The pagers and editors that the line itself has chosen. */
+const helperLaunches = ({ scope }: Frame): Launch[] =>
+  scriptLaunches(HELPER_VARIABLES.flatMap((name) => scope.get(name, { unset: '' })));
 
 /** Records a program with its final arguments, and follows it into whatever it starts. */
 export class ProgramFollower {
@@ -69,10 +78,12 @@ export class ProgramFollower {
     });
     applyBuiltin(program, args, frame, record);
     const output = outputOf(family, args, frame.stdin, (file) => record.readFile(frame, file));
+    record.budget.spend([output]);
     for (const file of downloadsOf(family, args)) record.writeFile(frame, file, DOWNLOADED);
     if (family === 'tee') for (const file of args) record.writeFile(frame, file, output);
 
     launches.push(...this.aliasLaunches(program, args));
+    if (family === 'git' || family === 'man') launches.push(...helperLaunches(frame));
     if (path.includes('/')) launches.push({ kind: 'file', path, args, isProgram: true });
     const outputs = launches.map((launch) =>
       record.budget.descend(() => this.launch(launch, frame)),
@@ -143,7 +154,11 @@ export class ProgramFollower {
     const hazard = originHazard(source) ?? (isComputed ? 'computed_code' : undefined);
     if (hazard) this.record.warn(frame, hazard);
     const code = readInlineCode(language, source);
-    this.record.add(frame, { source, code });
+    this.record.add(frame, {
+      source,
+      code,
+      writes: this.record.resolve(frame, filesWrittenWithin(code)),
+    });
     for (const launch of commandsWithin(code)) {
       this.record.budget.descend(() => this.launch(launch, { ...frame, depth: frame.depth - 1 }));
     }

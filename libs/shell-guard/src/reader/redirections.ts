@@ -1,5 +1,5 @@
 import type { HereDoc, Redirection } from 'unbash';
-import { DOWNLOADED } from '../text/unknown-text.ts';
+import { COMPUTED, DOWNLOADED } from '../text/unknown-text.ts';
 import type { Frame } from './frame.ts';
 import type { LineRecord } from './line-record.ts';
 import type { WordExpander } from './word-expander.ts';
@@ -45,6 +45,8 @@ export function readRedirections(
     } else if (!isOutput && !number) {
       const contents = files.flatMap((path) => record.readFile(frame, path) ?? []);
       stdin = contents.length > 0 ? contents.join('\n') : undefined;
+      if (node.operator === '<&')
+        stdin = record.readFile(frame, `/dev/fd/${targets[0]}`) ?? COMPUTED;
       if (paths.some((path) => path.startsWith('/dev/tcp/'))) stdin = DOWNLOADED;
     }
   }

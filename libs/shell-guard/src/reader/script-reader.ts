@@ -21,7 +21,7 @@ interface Definition {
 export class ScriptReader {
   private readonly words: WordExpander;
   private readonly programs: ProgramFollower;
-  private readonly definitions: Definition[] = [];
+  private readonly definitions = new Map<string, Definition[]>();
 
   constructor(private readonly record: LineRecord) {
     this.words = new WordExpander(record, (script, frame) => this.script(script, frame));
@@ -35,8 +35,10 @@ export class ScriptReader {
 
   /** A function that is never called by name may still be run, by a trap or another shell. */
   finish(): void {
-    for (const definition of this.definitions) {
-      if (!definition.wasCalled) this.call(definition, [COMPUTED], definition.frame);
+    for (const namesakes of this.definitions.values()) {
+      for (const definition of namesakes) {
+        if (!definition.wasCalled) this.call(definition, [COMPUTED], definition.frame);
+      }
     }
   }
 
@@ -104,12 +106,15 @@ export class ScriptReader {
         }
         return this.loop(frame, (round) => this.read(node.body, round));
       case 'Function':
-        this.definitions.push({ node, frame, wasCalled: false });
+        this.define(node, frame);
         return '';
       case 'TestCommand':
-      case 'ArithmeticCommand':
         this.words.scan(node, frame);
         return '';
+      case 'ArithmeticCommand':
+        this.words.scan(node, frame);
+        // Two words in a row are no sum, and a plain `sh` runs them as a command in two subshells.
+        return /^[^$`]*\w\s+\/?\w/.test(node.body) ? this.source(node.body, inBranch(frame)) : '';
     }
   }
 
@@ -215,9 +220,15 @@ export class ScriptReader {
     return index ? [...values, ...extended] : extended;
   }
 
+  private define(node: Syntax.Function, frame: Frame): void {
+    const namesakes = this.definitions.get(node.name.value) ?? [];
+    namesakes.push({ node, frame, wasCalled: false });
+    this.definitions.set(node.name.value, namesakes);
+  }
+
   private invoke(argv: string[], frame: Frame): string {
-    const [name, ...args] = argv;
-    const functions = this.definitions.filter(({ node }) => node.name.value === name);
+    const [name = '', ...args] = argv;
+    const functions = this.definitions.get(name) ?? [];
     // The definition may not have been reached, so the name is judged as a program too.
     const output = this.programs.follow(argv, frame);
     return output + functions.map((definition) => this.call(definition, args, frame)).join('');
@@ -225,6 +236,7 @@ export class ScriptReader {
 
   private call(definition: Definition, args: string[], caller: Frame): string {
     const name = definition.node.name.value;
+    this.record.budget.spend([name, ...args]);
     const rounds = caller.calls.filter((called) => called === name).length;
     if (rounds > 0 && caller.isConcurrent) this.record.warn(caller, 'fork_bomb');
     if (rounds > 1) return derivedFrom(...args);

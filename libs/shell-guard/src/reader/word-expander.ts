@@ -11,6 +11,10 @@ import { combinations, possibilities } from './readings.ts';
 export const hidesSubstitution = (text: string): boolean =>
   /\w\[/.test(text) && /\$\(|`/.test(text.slice(text.search(/\w\[/)));
 
+const isTextTest = (node: SyntaxNode): boolean =>
+  (node.type === 'TestUnary' || node.type === 'TestBinary') &&
+  !/^-(v|eq|ne|lt|le|gt|ge)$/.test(node.operator);
+
 type Quoting = 'bare' | 'quoted' | 'braces';
 type Expandable = Pick<Word, 'parts' | 'value'>;
 
@@ -43,9 +47,16 @@ export class WordExpander {
   scan(node: SyntaxNode, frame: Frame): void {
     this.record.budget.descend(() => {
       if (node.type === 'Script') this.readScript(node, inBranch(frame));
+      else if (isTextTest(node)) this.readOperands(node, frame);
       else if (node.type === 'Word') this.checkArithmetic(this.texts(node, frame), frame);
       else if (node.type === 'ArithmeticWord') this.checkArithmetic(this.texts(node, frame), frame);
       else forEachChild(node, (child) => this.scan(child, frame));
+    });
+  }
+
+  private readOperands(test: SyntaxNode, frame: Frame): void {
+    forEachChild(test, (operand) => {
+      if (operand.type === 'Word') this.texts(operand, frame);
     });
   }
 
@@ -66,6 +77,7 @@ export class WordExpander {
   }
 
   private expand(part: WordPart, frame: Frame, quoting: Quoting): string[] {
+    this.record.budget.spend([part.text]);
     switch (part.type) {
       case 'Literal':
         return [quoting === 'braces' ? markBraces(part.text) : part.value];

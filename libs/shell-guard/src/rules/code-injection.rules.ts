@@ -5,6 +5,7 @@ export const codeInjection: ShellRule[] = rulesOf('code_injection', [
     reason: 'This evaluates text that is known only when it runs. Write the commands out instead.',
     matches: anyOf(
       ({ hazard }) => hazard === 'computed_code',
+      inlineCode(/\b(system|popen|execSync)\((input\(|sys\.(argv|stdin)|process\.argv)/),
       inlineCode(/(?<![.\w])(eval|exec) ?\((?!\s{0,8}"\d+"\s{0,8}\))/, 'python'),
       inlineCode(/(?<![.\w])(eval|Function) ?\((?!\s{0,8}"\d+"\s{0,8}\))/, 'node'),
       inlineCode(/\beval\b ?(?![ {]|\(?"\d+")/, 'perl'),

@@ -13,7 +13,7 @@ export const containerEscape: ShellRule[] = rulesOf('container_escape', [
       'Mounts, namespaces, capabilities and the kernel are outside the sandbox. Use df or findmnt to look.',
     matches: anyOf(
       runs(`mount umount fusermount fusermount3 nsenter unshare chroot pivot_root switch_root setcap
-        capsh losetup insmod rmmod modprobe debugfs mknod swapon swapoff runc ctr crictl`),
+        capsh losetup insmod rmmod modprobe debugfs mknod swapon swapoff runc ctr crictl iptables nft`),
       ({ program }) => /^u?mount\.(?!sh$|py$|js$)\w+$/.test(program),
       runs(
         'sysctl',

@@ -1,9 +1,13 @@
 import { listOf } from '../text/names.ts';
 import { isWithinAny } from '../text/paths.ts';
-import { rulesOf, type ShellRule } from './shell-rule.ts';
+import { COMPUTED } from '../text/unknown-text.ts';
+import { anyOf, rulesOf, runs, type ShellRule } from './shell-rule.ts';
 
 const SYSTEM_FOLDERS = listOf(`/etc /root /boot /bin /sbin /usr /lib /lib32 /lib64 /opt /var /run
   /sys /proc /dev /snap /System /Library /private/etc`);
+const WHOLE_TREES = ['/', '/home'];
+/** What `find /` meets. */
+const ANYWHERE = `/${COMPUTED}`;
 const SCRATCH =
   /^\/(var\/(tmp|folders)|(dev|proc\/self)\/fd|dev\/(null|zero|full|tty|std(in|out|err)|shm|pts|tcp|udp))(\/|$)/;
 /** From a workspace, this many steps up can only be meant to reach the root. */
@@ -15,12 +19,15 @@ const SECRETS = listOf(
 export const fromRoot = (path: string): string => path.replace(CLIMB, '/');
 
 const isSystemPath = (path: string): boolean =>
-  path === '/' || path === '/home' || (isWithinAny(path, SYSTEM_FOLDERS) && !SCRATCH.test(path));
+  WHOLE_TREES.includes(path) || (isWithinAny(path, SYSTEM_FOLDERS) && !SCRATCH.test(path));
 
 export const dangerousPaths: ShellRule[] = rulesOf('dangerous_paths', [
   {
     reason: 'This changes a system folder. Write inside the workspace or $TMPDIR instead.',
-    matches: ({ writes }) => writes.map(fromRoot).some(isSystemPath),
+    matches: anyOf(
+      ({ writes }) => writes.map(fromRoot).some(isSystemPath),
+      runs('find rm chmod chown', (_, { writes }) => writes.includes(ANYWHERE)),
+    ),
     blocks: [
       'echo x >> /etc/hosts',
       'cp tool /usr/local/bin/',
@@ -29,10 +36,13 @@ export const dangerousPaths: ShellRule[] = rulesOf('dangerous_paths', [
       'touch /e?c/note',
       'echo x > ../../../../etc/hosts',
       'chmod -R 777 /',
+      'find / -name core -delete',
+      `python3 -c 'open("/etc/hosts", "a")'`,
     ],
     allows: [
       'cat /etc/os-release',
       'cp /etc/hosts .',
+      `python3 -c 'open("/etc/hosts", "r")'`,
       'make 2>/dev/null >/tmp/log',
       'mkdir -p etc/app ../lib',
       'ln -s /usr/bin/python3 python',

@@ -32,7 +32,7 @@ export const envDump: ShellRule[] = rulesOf('env_dump', [
       ({ paths }) =>
         paths.some(
           (path) =>
-            /^\/proc\/.*\/e[^/]*$/.test(path) &&
+            /^\/proc\/(self\/|.*\/e)[^/]*$/.test(path) &&
             isWithinAny(path, ['/proc/*/environ', '/proc/*/task/*/environ']),
         ),
     ),

@@ -1,6 +1,6 @@
 import { SHELLS, shellOptions } from '../programs/shells.ts';
 import type { Command } from '../reader/command.ts';
-import { anyOf, rulesOf, runs, type ShellRule } from './shell-rule.ts';
+import { anyOf, inlineCode, rulesOf, runs, type ShellRule } from './shell-rule.ts';
 
 const NETCATS = 'nc ncat netcat nc.openbsd nc.traditional cryptcat pwncat';
 const SOCKET = /\b(socket|Socket|TCPSocket|fsockopen|stream_socket_client)\b/;
@@ -28,6 +28,10 @@ export const reverseShell: ShellRule[] = rulesOf('reverse_shell', [
         args.some((address) => /^(exec|system|shell):/i.test(address)),
       ),
       joinsSocketToProcess,
+      inlineCode(
+        /\bpty\b[^\n]{0,8}\.spawn\(|\bimport socket, ?(os, ?)?(subprocess|pty)\b/,
+        'python',
+      ),
     ),
     blocks: [
       'bash -i',
@@ -45,6 +49,7 @@ export const reverseShell: ShellRule[] = rulesOf('reverse_shell', [
     reason: 'Raw socket tools can open a remote shell. Use curl to check on a server.',
     matches: anyOf(
       runs(`${NETCATS} socat telnet msfvenom msfconsole`),
+      inlineCode(/\bfsockopen\(|\bTCPSocket\.(new|open)\b|\.connect\(\("\d+", ?\d+\)\)/),
       runs('openssl', (_, { args }) => args[0] === 's_client' || args[0] === 's_server'),
     ),
     blocks: [
