@@ -3,6 +3,7 @@ import { slug, texts } from './common.schema.ts';
 
 const provider = z.strictObject({
   base_url: z.url({ protocol: /^(http|ws)s?$/, error: 'must be an http or https URL' }).optional(),
+  embedding_batch_size: z.int().min(1).max(2_048).optional().describe('Texts in one request.'),
 });
 export type ProviderConfig = z.output<typeof provider>;
 
