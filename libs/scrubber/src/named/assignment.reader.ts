@@ -18,6 +18,7 @@ const SEPARATOR = joinPatterns(
       /(?:\\?["'],?\s{0,40}|\r?\n {1,40})\\?["']?[vV]alue\\?["']? ?[:=] ?/,
       // A value on the next line, unless that line opens a mapping.
       /["']?:\r?\n {1,40}(?:- )?(?=["'][^\n]{1,200}["'],?\r?(?:\n|$)|[^\s:(]{6,200}\r?(?:\n|$))(?!"[^"\n]{0,200}":)/,
+      /":\r?\n[ \t]{0,40}(?="[^"\n]{1,4096}"(?!:))/,
       // The first item of a list, and YAML's tags and anchors.
       /["']?: (?:\[(?=["'])|!!str |&\w{1,40} )/,
       // A declaration with a type.
@@ -34,7 +35,7 @@ const SETTER =
   /(?<=(?:define|[sS]etenv|putenv|set(?:Request)?Header|setProperty|[hH]eaders?\.(?:[sS]et|[aA]dd|append))\( ?["'])/y;
 const DIRECTIVE = /(?<=(?:^|\n)(?:ENV|setenv|SetEnv) )|(?<=^|\n)(?:bind|root)pw/y;
 const WORD_BEFORE = /(?<=([A-Za-z]{1,16}) )/y;
-const STARTS_LINE = /(?<=(?:^|\n) {0,40}"?)/y;
+const STARTS_ENTRY = /(?<=(?:^|\n) {0,40}|")/y;
 const IN_EXPRESSION = /(?<=\$\{|\? ["']?|\bcase ["']?|arn:\S{0,80}:)/y;
 
 /** Reads the value that is given to the secret-sounding name at `position`, in any common syntax. */
@@ -55,7 +56,7 @@ function readAssignment(text: string, start: number, end: number): Assignment | 
   const nameStart = isEscape ? start + 1 : start;
   const name = withQualifier(text, nameStart, end);
   const kind = classifyName(name);
-  if (/:\r?\n/.test(separator[0]) && !matchFrom(STARTS_LINE, text, start)) return undefined;
+  if (/:\r?\n/.test(separator[0]) && !matchFrom(STARTS_ENTRY, text, start)) return undefined;
   if (kind === 'plain' || matchFrom(IN_EXPRESSION, text, start)) return undefined;
   return { name, kind, nameStart, separator: separator[0], valueStart: endOf(separator) };
 }

@@ -25,6 +25,7 @@ describe('secrets that their context gives away', () => {
     'database:\r\n  password: § # rotate\r\n',
     'password: |\n  §\nport: 1',
     'password:\n  §\n',
+    '{"password":\n\t"§", "port": 1}',
     'config.yml:3:  password: §',
     'psql "host=db password=§"',
     '- name: DB_PASSWORD\n  value: §',
