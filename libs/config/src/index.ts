@@ -5,7 +5,7 @@ export type { CustomToolConfig } from './schema/custom-tool.schema.ts';
 export { hookSubject, type HookConfig } from './schema/hook.schema.ts';
 export * from './schema/installation.schema.ts';
 export type { Limits } from './schema/limits.schema.ts';
-export type { McpGrant, McpServerConfig } from './schema/mcp-server.schema.ts';
+export { mcpPrefixOf, type McpGrant, type McpServerConfig } from './schema/mcp-server.schema.ts';
 export type { MemoryConfig } from './schema/memory.schema.ts';
 export type { DocumentParserConfig, ProviderConfig } from './schema/providers.schema.ts';
 export type { SubagentLimits } from './schema/runs.schema.ts';

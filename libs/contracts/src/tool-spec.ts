@@ -52,8 +52,8 @@ export interface ToolSpec extends ToolTraits {
   host: ServiceName;
   /** The longest that a call may take. A tool may keep to a shorter limit of its own. */
   timeout_ms: number;
-  /** Where a bridged tool comes from, under the server's own name for it. */
-  upstream?: { server: string; tool: string };
+  /** Where a bridged tool comes from, under the server's own name, and whether a pin holds it. */
+  upstream?: { server: string; tool: string; held?: boolean };
 }
 
 /** Who makes a call. Only `context` comes from the request; the rest is looked up. */

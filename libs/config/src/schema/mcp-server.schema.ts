@@ -21,6 +21,8 @@ const grant = z.strictObject({
 });
 export type McpGrant = z.output<typeof grant>;
 
+const seconds = z.int().min(1).max(3_600);
+
 const oauth = z.strictObject({
   token_url: httpUrl,
   client_id: z.string().min(1),
@@ -42,9 +44,12 @@ export const mcpServer = z
       .default(false)
       .describe("Every call needs the user's own credentials."),
     tool_prefix: slug.optional(),
-    timeout_sec: z.int().min(1).max(3_600).default(60),
+    timeout_sec: seconds.default(60).describe('For one call. Each report of progress restarts it.'),
+    max_timeout_sec: seconds
+      .optional()
+      .describe('Ends a call despite its progress. Ten times timeout_sec unless given.'),
     pin: z.boolean().default(false).describe('Holds a changed tool until the change is accepted.'),
-    agent_grants: z.record(id, grant).default({}),
+    agent_grants: z.record(id, grant).default({}).describe('By agent id, or `*` for every agent.'),
     user_grants: z.record(id, grant).default({}),
     enabled,
   })
@@ -61,6 +66,12 @@ export const mcpServer = z
   })
   .meta(spellings({ timeout_seconds: 'timeout_sec' }));
 export type McpServerConfig = z.output<typeof mcpServer>;
+
+/** What the names of a server's tools start with, before `__`. */
+export function mcpPrefixOf(name: string, { tool_prefix }: McpServerConfig): string {
+  if (tool_prefix === undefined) return `mcp_${name.replaceAll('-', '_')}`;
+  return tool_prefix.startsWith('mcp_') ? tool_prefix : `mcp_${tool_prefix}`;
+}
 
 export const mcp = z.strictObject({
   search_threshold: z

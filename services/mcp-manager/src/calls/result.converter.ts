@@ -13,7 +13,7 @@ const EXTENSIONS = new Map([
 ]);
 
 export interface Destination {
-  workspace: Pick<Workspace, 'write'>;
+  workspace(): Pick<Workspace, 'write'>;
   folder: string;
   /** The gateway scrubs the reply, but never sees the files. */
   scrubber(): Scrubber;
@@ -74,7 +74,7 @@ async function save(
   const path = `${destination.folder}/${media.length + 1}.${extensionOf(mimeType)}`;
   try {
     if (media.length >= FILE_COUNT_MAX) throw new Error(`Only ${FILE_COUNT_MAX} files are kept.`);
-    const { size } = await destination.workspace.write(path, scrubbed(bytes, destination));
+    const { size } = await destination.workspace().write(path, scrubbed(bytes, destination));
     media.push({ path, mime_type: mimeType, size });
   } catch (error) {
     // The tool has run, so the rest of its result must still arrive.

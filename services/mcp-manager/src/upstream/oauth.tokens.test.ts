@@ -37,7 +37,7 @@ afterEach(() => server.close().closeAllConnections());
 function burstWith(client_secret: string) {
   const resource = `${origin}/mcp`;
   const client = { token_url: `${origin}/token`, client_id: 'plane', client_secret, resource };
-  const tokens = new OAuthTokens({ ...client, scope: 'read' }, fetch, () => nowMs);
+  const tokens = new OAuthTokens({ ...client, scope: 'read' }, fetch, fetch, () => nowMs);
   const send = async () => (await tokens.authorisedFetch(resource)).status;
   return async () => [...new Set(await Promise.all(Array.from({ length: 20 }, send)))];
 }

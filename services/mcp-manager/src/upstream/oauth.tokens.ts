@@ -30,6 +30,7 @@ export class OAuthTokens {
   constructor(
     private readonly client: OAuthClient,
     private readonly fetch: FetchLike,
+    private readonly fetchFromIssuer: FetchLike,
     private readonly now: () => number = Date.now,
   ) {}
 
@@ -87,7 +88,7 @@ export class OAuthTokens {
   private requestToken(secretInBody: boolean): Promise<Response> {
     const { token_url, client_id, client_secret, scope, resource } = this.client;
     const pair = `${encodeURIComponent(client_id)}:${encodeURIComponent(client_secret)}`;
-    return this.fetch(token_url, {
+    return this.fetchFromIssuer(token_url, {
       method: 'POST',
       headers: {
         Accept: 'application/json',

@@ -59,7 +59,7 @@ async function linkTo(endpoint: Endpoint, timing = {}) {
   const call = async (name: string, args = {}, more = {}) => {
     const { signal } = new AbortController();
     const defaults = { inputSchema: {}, timeoutMs: 60_000, signal, onProgress() {} };
-    const { content } = await link.call(() => ({ name, args, ...defaults, ...more }));
+    const { content } = await link.call(async () => ({ name, args, ...defaults, ...more }));
     return (content[0] as { text: string }).text;
   };
   return { link, seen, call };

@@ -63,11 +63,11 @@ export class UpstreamLink {
   }
 
   /** `prepare` runs once connected, so that it judges the tool as the server now describes it. */
-  async call(prepare: () => UpstreamCall): Promise<CallToolResult> {
+  async call(prepare: () => Promise<UpstreamCall>): Promise<CallToolResult> {
     for (let isRetry = false; ; isRetry = true) {
       const session = await this.ready();
       try {
-        const result = await session.call(prepare());
+        const result = await session.call(await prepare());
         this.failures = 0;
         return result;
       } catch (error) {
@@ -144,7 +144,8 @@ export class UpstreamLink {
       this.isListStale = false;
       try {
         const tools = await within(this.timing.connectTimeoutMs, () => session.listTools());
-        if (session === this.session) await this.listener.onTools(tools);
+        // A failure to record them is ours and not the server's. The next health check tries again.
+        if (session === this.session) await this.listener.onTools(tools).catch(() => undefined);
       } catch (error) {
         this.lose(session, `its tools could not be listed: ${reasonOf(error)}`);
       }

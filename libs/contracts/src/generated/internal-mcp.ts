@@ -1,0 +1,193 @@
+// Generated from proto/toolplane/internal/v1/mcp.proto.
+import type { Shape } from '../shape.ts';
+import { type McpTool, mcpToolShape } from './events-mcp.ts';
+import { type TenantReference, tenantReferenceShape } from './internal-policy.ts';
+import { type Done, doneShape } from './internal-policy.ts';
+
+export interface McpCancelNotice {
+  key: string;
+}
+export const mcpCancelNoticeShape: Shape<McpCancelNotice> = {
+  name: 'McpCancelNotice',
+  fields: [
+    ['key', 'string'],
+  ],
+};
+
+export interface McpSkippedTool {
+  tool: string;
+  reason: string;
+}
+export const mcpSkippedToolShape: Shape<McpSkippedTool> = {
+  name: 'McpSkippedTool',
+  fields: [
+    ['tool', 'string'],
+    ['reason', 'string'],
+  ],
+};
+
+export interface McpServerHealth {
+  name: string;
+  transport: string;
+  /** connecting, connected, reconnecting, down or disabled. */
+  state: string;
+  /** Why it is not connected. */
+  reason: string;
+  since: string;
+  /** Failures in a row. */
+  failures: number;
+  protocol_version: string;
+  tool_count: number;
+  /** The server's own names of the tools that wait for an administrator. */
+  held: string[];
+  /** Tools that are left out because their definitions cannot be used. */
+  skipped: McpSkippedTool[];
+  grant_count: number;
+  user_connections: number;
+}
+export const mcpServerHealthShape: Shape<McpServerHealth> = {
+  name: 'McpServerHealth',
+  fields: [
+    ['name', 'string'],
+    ['transport', 'string'],
+    ['state', 'string'],
+    ['reason', 'string'],
+    ['since', 'string'],
+    ['failures', 'uint'],
+    ['protocol_version', 'string'],
+    ['tool_count', 'uint'],
+    ['held', 'string', 'list'],
+    ['skipped', () => mcpSkippedToolShape, 'list'],
+    ['grant_count', 'uint'],
+    ['user_connections', 'uint'],
+  ],
+};
+
+export interface McpServerList {
+  items: McpServerHealth[];
+}
+export const mcpServerListShape: Shape<McpServerList> = {
+  name: 'McpServerList',
+  fields: [
+    ['items', () => mcpServerHealthShape, 'list'],
+  ],
+};
+
+export interface McpRefreshRequest {
+  tenant: string;
+  server: string;
+  /** Lists with this user's credentials, for a server that shows nothing without them. */
+  user_id: string;
+}
+export const mcpRefreshRequestShape: Shape<McpRefreshRequest> = {
+  name: 'McpRefreshRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['server', 'string'],
+    ['user_id', 'string'],
+  ],
+};
+
+export interface McpChangesRequest {
+  tenant: string;
+  server: string;
+  page_token: string;
+}
+export const mcpChangesRequestShape: Shape<McpChangesRequest> = {
+  name: 'McpChangesRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['server', 'string'],
+    ['page_token', 'string'],
+  ],
+};
+
+export interface McpChangePage {
+  items: McpTool[];
+  next_page_token: string;
+}
+export const mcpChangePageShape: Shape<McpChangePage> = {
+  name: 'McpChangePage',
+  fields: [
+    ['items', () => mcpToolShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface McpAcceptRequest {
+  tenant: string;
+  server: string;
+  /** By either name. Empty means every held tool. */
+  tool: string;
+  /** The digest that was reviewed. When given, any other is refused. */
+  digest: string;
+  actor: string;
+}
+export const mcpAcceptRequestShape: Shape<McpAcceptRequest> = {
+  name: 'McpAcceptRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['server', 'string'],
+    ['tool', 'string'],
+    ['digest', 'string'],
+    ['actor', 'string'],
+  ],
+};
+
+export interface McpAccepted {
+  tools: string[];
+}
+export const mcpAcceptedShape: Shape<McpAccepted> = {
+  name: 'McpAccepted',
+  fields: [
+    ['tools', 'string', 'list'],
+  ],
+};
+
+export const Mcp = {
+  /** The health of a tenant's servers, as the replica that answers sees it. */
+  listServers: {
+    subject: 'toolplane.internal.v1.mcp.list_servers',
+    summary: "The health of a tenant's servers, as the replica that answers sees it.",
+    request: tenantReferenceShape,
+    reply: mcpServerListShape,
+  },
+  /** Connects or lists again now, and gives the health that follows. */
+  refresh: {
+    subject: 'toolplane.internal.v1.mcp.refresh',
+    summary: "Connects or lists again now, and gives the health that follows.",
+    request: mcpRefreshRequestShape,
+    reply: mcpServerHealthShape,
+  },
+  /** The tools of one server that are held, each with its old and its new definition. */
+  listChanges: {
+    subject: 'toolplane.internal.v1.mcp.list_changes',
+    summary: "The tools of one server that are held, each with its old and its new definition.",
+    request: mcpChangesRequestShape,
+    reply: mcpChangePageShape,
+  },
+  /** Lets held tools be used as they are now described. */
+  accept: {
+    subject: 'toolplane.internal.v1.mcp.accept',
+    summary: "Lets held tools be used as they are now described.",
+    request: mcpAcceptRequestShape,
+    reply: mcpAcceptedShape,
+  },
+};
+
+export const McpNotices = {
+  /** A tenant's bridged tools have changed. */
+  noteTools: {
+    subject: 'toolplane.internal.v1.mcp_notices.note_tools',
+    summary: "A tenant's bridged tools have changed.",
+    request: tenantReferenceShape,
+    reply: doneShape,
+  },
+  /** An MCP client has cancelled a request that another replica may hold. */
+  noteCancel: {
+    subject: 'toolplane.internal.v1.mcp_notices.note_cancel',
+    summary: "An MCP client has cancelled a request that another replica may hold.",
+    request: mcpCancelNoticeShape,
+    reply: doneShape,
+  },
+};

@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import {
+  isJsonObject,
+  type JsonObject,
+  type McpDefinition,
+  type McpSkippedTool,
+  messageOf,
+  unwrap,
+} from '#contracts';
+import { REDACTED, type Scrubber } from '#scrubber';
+import { compileSchema } from '#tool-kit';
+
+const DEFINITION_BYTES_MAX = 128 * 1024;
+const SERVER_BYTES_MAX = 8 * 1024 * 1024;
+const SECRET_LENGTH_MIN = 8;
+const SHOWN_LENGTH_MAX = 200;
+
+const jsonObject = z.custom<JsonObject>(isJsonObject, 'must be an object');
+const entrySchema = z.object({
+  name: z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 ordinary characters'),
+  title: z.string().optional().catch(undefined),
+  description: z.string().nullish(),
+  inputSchema: jsonObject.nullish(),
+  outputSchema: jsonObject.optional().catch(undefined),
+});
+
+/** Every health check lists the tools again, and compiling their schemas is the slow part. */
+const compiledDigests = new LRUCache<string, true>({ max: 50_000 });
+
+export interface Secrets {
+  scrubber: Scrubber;
+  values: string[];
+}
+
+export interface VettedTools {
+  definitions: Map<string, McpDefinition>;
+  skipped: McpSkippedTool[];
+}
+
+/** Judges each entry of a server's list alone, so that a bad one costs only itself. */
+export async function vetTools(entries: unknown[], secrets: Secrets): Promise<VettedTools> {
+  const vetted: VettedTools = { definitions: new Map(), skipped: [] };
+  const shown = (text: string): string =>
+    secrets.scrubber.text(text).text.slice(0, SHOWN_LENGTH_MAX);
+  let bytesLeft = SERVER_BYTES_MAX;
+  for (const entry of entries) {
+    try {
+      const { name, definition } = read(entry, secrets);
+      if (vetted.definitions.has(name)) throw new Error('The server lists this name twice.');
+      const bytes = Buffer.byteLength(JSON.stringify(definition));
+      if (bytes > Math.min(DEFINITION_BYTES_MAX, bytesLeft)) {
+        const limits = `${DEFINITION_BYTES_MAX} bytes a tool and ${SERVER_BYTES_MAX} a server`;
+        throw new Error(`Its definition is too large: the limits are ${limits}.`);
+      }
+      await checkSchema(definition);
+      bytesLeft -= bytes;
+      vetted.definitions.set(name, definition);
+    } catch (error) {
+      const name = isJsonObject(entry) && typeof entry.name === 'string' ? entry.name : '';
+      vetted.skipped.push({ tool: shown(name), reason: shown(messageOf(error)) });
+    }
+  }
+  return vetted;
+}
+
+function read(entry: unknown, secrets: Secrets): { name: string; definition: McpDefinition } {
+  const { data, error } = entrySchema.safeParse(entry);
+  if (!data) {
+    throw new Error(error.issues.map((it) => `${it.path.join('.')}: ${it.message}`).join('; '));
+  }
+  const parameters = withoutSecrets({ type: 'object', ...data.inputSchema }, secrets);
+  if (parameters.type !== 'object') throw new Error('Its inputSchema must have the type "object".');
+  const fields = {
+    description: secrets.scrubber.text(data.description || data.title || '').text,
+    parameters,
+    ...(data.outputSchema && { output_schema: withoutSecrets(data.outputSchema, secrets) }),
+  };
+  const digest = createHash('sha256').update(canonical(fields)).digest('hex').slice(0, 32);
+  return { name: data.name, definition: { ...fields, digest: `sha256:${digest}` } };
+}
+
+async function checkSchema({ parameters, digest }: McpDefinition): Promise<void> {
+  if (compiledDigests.get(digest)) return;
+  await yieldToOthers();
+  unwrap(compileSchema({ ...parameters }, 'mcp'));
+  compiledDigests.set(digest, true);
+}
+
+/** Known values only: a guess at what looks secret could spoil an `enum` or a `pattern`. */
+function withoutSecrets(schema: JsonObject, { values }: Secrets): JsonObject {
+  const known = values.filter((value) => value.length >= SECRET_LENGTH_MIN);
+  const hide = (_key: string, value: unknown): unknown =>
+    typeof value === 'string'
+      ? known.reduce((text, secret) => text.replaceAll(secret, REDACTED), value)
+      : value;
+  return JSON.parse(JSON.stringify(schema, hide)) as JsonObject;
+}
+
+export const canonical = (value: unknown): string =>
+  JSON.stringify(value, (_key, item: unknown) =>
+    isJsonObject(item)
+      ? Object.fromEntries(Object.entries(item).sort(([one], [other]) => (one < other ? -1 : 1)))
+      : item,
+  );

@@ -1,0 +1,33 @@
+import type { Scrubber } from '#scrubber';
+import type { Secrets } from '../catalogue/tool.vetting.ts';
+import type { LinkTiming } from '../upstream/link-timing.ts';
+import type { OAuthTokens } from '../upstream/oauth.tokens.ts';
+import { type LinkListener, UpstreamLink } from '../upstream/upstream.link.ts';
+import { endpointOf, type ServerAccess } from './server-access.ts';
+
+/** A link to a server under one identity: the tenant's, or a user's. */
+export class ServerConnection {
+  readonly link: UpstreamLink;
+  lastUsedAtMs = Date.now();
+  callCount = 0;
+  private readonly tokens?: OAuthTokens;
+
+  constructor(
+    readonly access: ServerAccess,
+    listener: LinkListener,
+    timing: LinkTiming,
+  ) {
+    const { endpoint, tokens } = endpointOf(access);
+    this.tokens = tokens;
+    this.link = new UpstreamLink(endpoint, listener, timing);
+  }
+
+  get secretValues(): string[] {
+    return [...this.access.secrets, ...(this.tokens?.secrets ?? [])];
+  }
+
+  secretsWith(tenantScrubber: Scrubber): Secrets {
+    const values = this.secretValues;
+    return { values, scrubber: tenantScrubber.with(values) };
+  }
+}

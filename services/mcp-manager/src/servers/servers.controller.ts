@@ -1,0 +1,39 @@
+import { Controller } from '@nestjs/common';
+import { Handles } from '#bus';
+import {
+  Mcp,
+  type McpAccepted,
+  type McpAcceptRequest,
+  type McpChangePage,
+  type McpChangesRequest,
+  type McpRefreshRequest,
+  type McpServerHealth,
+  type McpServerList,
+  type TenantReference,
+} from '#contracts';
+import { ServerAdmin } from './server.admin.ts';
+
+@Controller()
+export class ServersController {
+  constructor(private readonly admin: ServerAdmin) {}
+
+  @Handles(Mcp.listServers)
+  list({ tenant }: TenantReference): Promise<McpServerList> {
+    return this.admin.list(tenant);
+  }
+
+  @Handles(Mcp.refresh)
+  refresh(request: McpRefreshRequest): Promise<McpServerHealth> {
+    return this.admin.refresh(request);
+  }
+
+  @Handles(Mcp.listChanges)
+  changes(request: McpChangesRequest): Promise<McpChangePage> {
+    return this.admin.changes(request);
+  }
+
+  @Handles(Mcp.accept)
+  accept(request: McpAcceptRequest): Promise<McpAccepted> {
+    return this.admin.accept(request);
+  }
+}
