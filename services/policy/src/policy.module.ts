@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
+import { Clock } from '#concurrency';
 import { Database, EventStore } from '#event-store';
 import { provide, ServiceSettings } from '#service';
 import { ConfigStore } from './configuration/config-store.ts';
@@ -11,6 +12,8 @@ import { ResourceEditor } from './configuration/resource-editor.ts';
 import { ResourcesController } from './configuration/resources.controller.ts';
 import { KeyRing } from './keys/key-ring.ts';
 import { KeysController } from './keys/keys.controller.ts';
+import { AccessRequestsController } from './mcp-access/access-requests.controller.ts';
+import { AccessRequests } from './mcp-access/access-requests.ts';
 import { CredentialStore } from './secrets/credential-store.ts';
 import { SecretsController } from './secrets/secrets.controller.ts';
 import { Vault } from './secrets/vault.ts';
@@ -24,6 +27,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     ResourcesController,
     KeysController,
     SecretsController,
+    AccessRequestsController,
   ],
   providers: [
     provide(Vault, [Database, ServiceSettings], (database, settings) =>
@@ -34,6 +38,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     provide(Files, [ConfigStore, Editor]),
     provide(History, [ConfigStore, Editor]),
     provide(ResourceEditor, [ConfigStore, Editor]),
+    provide(AccessRequests, [ConfigStore, Editor, Clock]),
     provide(KeyRing, [ConfigStore]),
     provide(CredentialStore, [ConfigStore]),
     provide(Snapshots, [ConfigStore, CredentialStore]),

@@ -1,5 +1,9 @@
 import type { Schema } from '#event-store';
 import { scopeProjection } from './configuration/scope.decider.ts';
+import {
+  accessRequestProjection,
+  accessRequestsMigration,
+} from './mcp-access/access-request.table.ts';
 
 const TABLES_SQL = `
   CREATE TABLE policy.installation (
@@ -42,6 +46,12 @@ const TABLES_SQL = `
 
 export const policySchema: Schema = {
   name: 'policy',
-  migrations: [{ name: 'PolicyTables', at: '2026-12-25T07:00:00Z', sql: TABLES_SQL }],
-  events: { streamTypes: ['config'], projections: [scopeProjection] },
+  migrations: [
+    { name: 'PolicyTables', at: '2026-12-25T07:00:00Z', sql: TABLES_SQL },
+    accessRequestsMigration,
+  ],
+  events: {
+    streamTypes: ['config', 'mcp_access'],
+    projections: [scopeProjection, accessRequestProjection],
+  },
 };

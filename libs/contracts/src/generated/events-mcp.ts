@@ -101,3 +101,38 @@ export const mcpServerForgottenShape: Shape<McpServerForgotten> = {
   fields: [
   ],
 };
+
+/** mcp_access.requested. The user and the reason are in the payload. */
+export interface McpAccessRequested {
+  server: string;
+  /** user or agent. */
+  scope: string;
+  agent_id: string;
+  tool_allow: string[];
+  requested_at: string;
+}
+export const mcpAccessRequestedShape: Shape<McpAccessRequested> = {
+  name: 'McpAccessRequested',
+  fields: [
+    ['server', 'string'],
+    ['scope', 'string'],
+    ['agent_id', 'string'],
+    ['tool_allow', 'string', 'list'],
+    ['requested_at', 'string'],
+  ],
+};
+
+/** mcp_access.approved and mcp_access.rejected. The note is in the payload. */
+export interface McpAccessReviewed {
+  tool_allow: string[];
+  reviewed_by: string;
+  reviewed_at: string;
+}
+export const mcpAccessReviewedShape: Shape<McpAccessReviewed> = {
+  name: 'McpAccessReviewed',
+  fields: [
+    ['tool_allow', 'string', 'list'],
+    ['reviewed_by', 'string'],
+    ['reviewed_at', 'string'],
+  ],
+};

@@ -3,6 +3,7 @@ export * from './events-mcp.ts';
 export * from './events-runs.ts';
 export * from './internal-admin.ts';
 export * from './internal-hosts.ts';
+export * from './internal-mcp-access.ts';
 export * from './internal-mcp.ts';
 export * from './internal-media.ts';
 export * from './internal-policy.ts';

@@ -39,7 +39,7 @@ function* agentReferences(config: TenantConfig): Generator<[Path, string]> {
       yield [['secure_cli', binary_name, 'grants', agent_id], agent_id];
   }
   for (const [name, { agent_grants }] of Object.entries(config.mcp_servers)) {
-    for (const id of Object.keys(agent_grants))
+    for (const id of Object.keys(agent_grants).filter((key) => key !== '*'))
       yield [['mcp_servers', name, 'agent_grants', id], id];
   }
   for (const [name, { lead, members }] of Object.entries(config.teams)) {

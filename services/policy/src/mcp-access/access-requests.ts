@@ -1,0 +1,183 @@
+import { v7 as timeOrderedId, validate as isUuid } from 'uuid';
+import type { Clock } from '#concurrency';
+import { valueAt, withValue } from '#config';
+import {
+  type Actor,
+  Fault,
+  isJsonObject,
+  type JsonObject,
+  type McpAccessAsk,
+  type McpAccessListRequest,
+  type McpAccessPage,
+  type McpAccessReference,
+  type McpAccessRequest,
+  type McpAccessReview,
+  unwrap,
+} from '#contracts';
+import type { Sql } from '#event-store';
+import { requireTenant } from '../access/actor.ts';
+import { type ConfigStore, noSuchTenant } from '../configuration/config-store.ts';
+import type { Editor } from '../configuration/editor.ts';
+import { cursorOf, pageOf, sizeOf } from '../paging.ts';
+import { type AccessCommand, accessRequestDecider } from './access-request.decider.ts';
+import { openRequest, wishOf } from './access-request.table.ts';
+
+const PENDING_COUNT_MAX = 1_000;
+const TEXT_LENGTH_MAX = 2_000;
+const TOOL_COUNT_MAX = 200;
+const NAME_BYTES_MAX = 255;
+const STATUSES = ['', 'pending', 'approved', 'rejected'];
+
+/** Any key of a tenant may ask. Only an administrator sees the list and decides. */
+export class AccessRequests {
+  constructor(
+    private readonly store: ConfigStore,
+    private readonly editor: Editor,
+    private readonly clock: Clock,
+  ) {}
+
+  async request(ask: McpAccessAsk): Promise<McpAccessRequest> {
+    const { actor, tenant, server, user_id, agent_id, tool_allow, reason } = ask;
+    requireMember(actor, tenant);
+    if (!user_id && !agent_id) throw new Fault('bad_request', 'Give a user_id or an agent_id.');
+    requireModest([user_id, agent_id, ...tool_allow], reason);
+    const wish = wishOf(ask, await this.store.vault.cipherOf(tenant));
+
+    return this.store.database.transaction(async (tx) => {
+      await this.requireTargets(tx, ask);
+      await tx.lock(`mcp access/${tenant}`);
+      const pending = await tx.query<{ id: string; wish: string }>(
+        `SELECT id, wish FROM policy.mcp_access_requests WHERE tenant = $1 AND status = 'pending'`,
+        [tenant],
+      );
+      const same = pending.find((row) => row.wish === wish);
+      if (!same && pending.length >= PENDING_COUNT_MAX) {
+        throw new Fault(
+          'overloaded',
+          `${PENDING_COUNT_MAX} requests wait for an administrator already.`,
+        );
+      }
+      const id = same?.id ?? timeOrderedId();
+      const scope = user_id ? 'user' : 'agent';
+      const data = { server, scope, agent_id, tool_allow, requested_at: this.now };
+      const command: AccessCommand = { type: 'request', data, requester: { user_id, reason } };
+      const stream = { tenant, id, userId: user_id };
+      unwrap(await this.store.events.execute(tx, accessRequestDecider, stream, command));
+      return this.read(tx, tenant, id);
+    });
+  }
+
+  async list(request: McpAccessListRequest): Promise<McpAccessPage> {
+    const { actor, tenant, status } = request;
+    requireTenant(actor, tenant);
+    if (!STATUSES.includes(status)) {
+      throw new Fault('bad_request', 'status must be pending, approved or rejected.');
+    }
+    const rows = await this.store.database.query<{ id: string; sealed: string }>(
+      `SELECT id, sealed FROM policy.mcp_access_requests
+       WHERE tenant = $1 AND $2 IN ('', status) AND id > $3 ORDER BY id LIMIT $4`,
+      [tenant, status, cursorOf(request), sizeOf(request) + 1],
+    );
+    const cipher = await this.store.vault.cipherOf(tenant);
+    return pageOf(
+      request,
+      rows.map((row) => openRequest(row, cipher)),
+      ({ id }) => id,
+    );
+  }
+
+  async get({ actor, tenant, id }: McpAccessReference): Promise<McpAccessRequest> {
+    requireMember(actor, tenant);
+    return this.read(this.store.database, tenant, id);
+  }
+
+  async review({
+    actor,
+    tenant,
+    id,
+    approve,
+    note,
+    tool_allow,
+  }: McpAccessReview): Promise<McpAccessRequest> {
+    requireTenant(actor, tenant);
+    requireModest(tool_allow, note);
+    const data = { tool_allow, reviewed_by: actor.name, reviewed_at: this.now };
+    const command: AccessCommand = {
+      type: 'review',
+      status: approve ? 'approved' : 'rejected',
+      data,
+      note,
+    };
+
+    return this.store.exclusively(async (tx) => {
+      const stream = { tenant, id, userId: (await this.read(tx, tenant, id)).user_id };
+      const { events } = unwrap(
+        await this.store.events.execute(tx, accessRequestDecider, stream, command),
+      );
+      const request = await this.read(tx, tenant, id);
+      if (!approve || events.length === 0) return request;
+      await this.requireTargets(tx, { ...request, tenant });
+      await this.editor.edit(tx, {
+        actor,
+        cause: `MCP access request ${id}`,
+        scopes: [tenant],
+        propose: ({ document }) => withGrant(document, tenant, request),
+      });
+      return request;
+    });
+  }
+
+  private get now(): string {
+    return this.clock.now().toISOString();
+  }
+
+  private async read(sql: Sql, tenant: string, id: string): Promise<McpAccessRequest> {
+    const text = 'SELECT id, sealed FROM policy.mcp_access_requests WHERE tenant = $1 AND id = $2';
+    const [row] = isUuid(id)
+      ? await sql.query<{ id: string; sealed: string }>(text, [tenant, id])
+      : [];
+    if (!row) throw new Fault('not_found', 'There is no such access request.');
+    return openRequest(row, await this.store.vault.cipherOf(tenant));
+  }
+
+  private async requireTargets(
+    sql: Sql,
+    { tenant, server, agent_id }: Pick<McpAccessAsk, 'tenant' | 'server' | 'agent_id'>,
+  ): Promise<void> {
+    const row = (await this.store.rows(sql, [tenant])).get(tenant);
+    if (!row) throw noSuchTenant(tenant);
+    if (valueAt(row.document, ['mcp_servers', server]) === undefined) {
+      throw new Fault('not_found', `There is no MCP server ${JSON.stringify(server)}.`);
+    }
+    if (agent_id && valueAt(row.document, ['agents', agent_id]) === undefined) {
+      throw new Fault('unknown_agent', `There is no agent ${JSON.stringify(agent_id)}.`);
+    }
+  }
+}
+
+function requireMember(actor: Actor, tenant: string): void {
+  if (actor.tenant !== tenant) requireTenant(actor, tenant);
+}
+
+function requireModest(names: string[], text: string): void {
+  const isLong = (name: string): boolean => Buffer.byteLength(name) > NAME_BYTES_MAX;
+  if (names.length <= TOOL_COUNT_MAX && !names.some(isLong) && text.length <= TEXT_LENGTH_MAX)
+    return;
+  const limits = `${TOOL_COUNT_MAX} tools, ${NAME_BYTES_MAX} bytes a name and ${TEXT_LENGTH_MAX} characters of text`;
+  throw new Fault('bad_request', `An access request has at most ${limits}.`);
+}
+
+/** Widens a grant that is in force, and keeps what any earlier grant denies. */
+function withGrant(document: JsonObject, tenant: string, request: McpAccessRequest): JsonObject {
+  const { server, scope, user_id, agent_id } = request;
+  const path = ['tenants', tenant, 'mcp_servers', server, `${scope}_grants`, user_id || agent_id];
+  const earlier = valueAt(document, path);
+  const { tool_allow, enabled, ...kept } = isJsonObject(earlier) ? earlier : {};
+  const isInForce = earlier !== undefined && enabled !== false;
+  const allowsAll = request.tool_allow.length === 0 || (isInForce && !Array.isArray(tool_allow));
+  const before: unknown[] = isInForce && Array.isArray(tool_allow) ? tool_allow : [];
+  const grant = allowsAll
+    ? kept
+    : { ...kept, tool_allow: [...new Set([...before, ...request.tool_allow])] };
+  return withValue(document, path, grant);
+}
