@@ -11,6 +11,10 @@ export { judgeCommands, type GuardSettings, type Judgement } from './judge.ts';
 export { splitGitArguments } from './programs/git.ts';
 export type { Command } from './reader/command.ts';
 export { readCommandLine } from './reader/read-command-line.ts';
-export { quoteForShell } from './text/names.ts';
-export { compileTemplate, renderTemplate } from './templates/command-template.ts';
+export {
+  compileTemplate,
+  renderTemplate,
+  type RenderedCommand,
+} from './templates/command-template.ts';
+export { judgeInvocation } from './credentialed/judge-invocation.ts';
 export { judgeTemplate } from './templates/judge-template.ts';

@@ -7,7 +7,7 @@ import { judgeTemplate } from './judge-template.ts';
 
 const schema = {
   type: 'object',
-  properties: { a: {}, b: { type: 'string' }, n: { type: 'integer' }, d: { default: 'usual' } },
+  properties: { a: {}, b: { type: 'string' }, n: { type: 'integer' } },
 };
 const render = (template: string, args: JsonObject) =>
   unwrap(renderTemplate(unwrap(compileTemplate(template, schema)), args));
@@ -44,9 +44,9 @@ describe.each(['sh', 'bash'])('under %s', (shell) => {
     fc.assert(property, { seed: 1, numRuns: 40 });
   });
 
-  it('an omitted value vanishes, unless it has a default', () => {
-    const template = `set -u; printf '[%s]' {{.a}} x{{.a}} "y{{.a}}" 'z{{.a}}' {{.b}} {{.d}}`;
-    expect(run(shell, template, { b: null })).toBe('[x][y][z][usual]');
+  it('an omitted value vanishes', () => {
+    const template = `set -u; printf '[%s]' {{.a}} x{{.a}} "y{{.a}}" 'z{{.a}}' {{.b}}`;
+    expect(run(shell, template, { b: null })).toBe('[x][y][z]');
   });
 
   it('other values are written as JSON', () => {

@@ -14,7 +14,7 @@ const PLACEHOLDER = /(\\*)(\$?)\{\{ *\.([A-Za-z_][\w-]*) *\}\}/g;
 export interface CommandTemplate {
   script: string;
   /** In the order of their variables. */
-  parameters: { name: string; fallback: unknown }[];
+  parameters: string[];
 }
 
 export interface RenderedCommand {
@@ -54,7 +54,7 @@ function problemWithScript({ script, parameters }: CommandTemplate): string | un
       (_, index) => source?.includes(markerFor(index)) && source.trim() !== markerFor(index),
     );
     if (spliced) {
-      return `{{.${spliced.name}}} is part of a script that another interpreter reads, where its value would be code. Pass it as an argument, as in: sh -c 'echo "$1"' sh {{.${spliced.name}}}`;
+      return `{{.${spliced}}} is part of a script that another interpreter reads, where its value would be code. Pass it as an argument, as in: sh -c 'echo "$1"' sh {{.${spliced}}}`;
     }
   }
   return undefined;
@@ -73,7 +73,7 @@ export function compileTemplate(template: string, schema: JsonObject): Result<Co
   );
   const [stray] = /\{\{[^\n]{0,30}/.exec(marked) ?? [];
   if (stray !== undefined) {
-    const advice = `Only {{.name}} is understood. For literal braces, write {''{ outside quotes.`;
+    const advice = `Only {{.name}} is understood. Write two literal braces as '{''{'.`;
     return refuse('bad_request', `"${stray}" is not a placeholder. ${advice}`);
   }
 
@@ -87,20 +87,16 @@ export function compileTemplate(template: string, schema: JsonObject): Result<Co
     if (problem !== undefined) return refuse('bad_request', problem);
   }
 
-  const distinct = [...new Set(names)];
+  const parameters = [...new Set(names)];
   let index = -1;
   const script = template.replace(
     PLACEHOLDER,
     (_, backslashes: string, dollar: string, name: string) => {
       index += 1;
-      const reference = referenceTo(variableFor(distinct.indexOf(name)), contextAt(index));
+      const reference = referenceTo(variableFor(parameters.indexOf(name)), contextAt(index));
       return literalLead(backslashes, dollar, contextAt(index)) + reference;
     },
   );
-  const parameters = distinct.map((name) => {
-    const property = properties.get(name);
-    return { name, fallback: isJsonObject(property) ? property.default : undefined };
-  });
   const problem = problemWithScript({ script, parameters });
   return problem === undefined ? ok({ script, parameters }) : refuse('bad_request', problem);
 }
@@ -116,8 +112,8 @@ export function renderTemplate(
 ): Result<RenderedCommand> {
   const variables = new Map<string, string | undefined>();
   const assignments: string[] = [];
-  for (const [index, { name, fallback }] of parameters.entries()) {
-    const text = textOf(Object.hasOwn(args, name) ? args[name] : fallback);
+  for (const [index, name] of parameters.entries()) {
+    const text = textOf(Object.hasOwn(args, name) ? args[name] : undefined);
     if (text?.includes('\0')) {
       return refuse(
         'invalid_arguments',

@@ -1,4 +1,5 @@
 import type { Check } from './check.ts';
+import { checkCustomTools } from './custom-tools.check.ts';
 import { checkNames } from './names.check.ts';
 import { checkPatterns } from './patterns.check.ts';
 import { checkReferences } from './references.check.ts';
@@ -13,6 +14,7 @@ export const CHECKS: Check[] = [
   checkRules,
   checkReferences,
   checkNames,
+  checkCustomTools,
   checkPatterns,
   checkSecrets,
   checkSize,

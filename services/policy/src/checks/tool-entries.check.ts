@@ -16,6 +16,7 @@ const STANDING_GROUPS = [
   'builtin',
   'goclaw',
   'mcp',
+  'custom',
 ];
 
 type Finding = Omit<Problem, 'path'>;

@@ -1,0 +1,65 @@
+import { agentOf, type SecureCliConfig, type Snapshot, type ToolPolicy } from '#config';
+import type { ToolSpec } from '#contracts';
+import { deniedArguments, presetOf, type Judgement } from '#shell-guard';
+
+type Terms = Pick<SecureCliConfig, 'deny_args' | 'deny_verbose' | 'tips'>;
+
+export const enabledClis = ({ config }: Snapshot): SecureCliConfig[] =>
+  config.secure_cli.filter(({ enabled }) => enabled);
+
+export function policiesAround(snapshot: Snapshot, agentId: string): ToolPolicy[] {
+  const levels = [snapshot.platform, snapshot.config, agentOf(snapshot, agentId)];
+  return levels.flatMap((level) => level?.tools ?? []);
+}
+
+/** The terms on which an agent may use a CLI, if it may. A grant's own replace the CLI's. */
+function termsFor(cli: SecureCliConfig, agentId: string): Terms | undefined {
+  const grant = cli.grants.find(({ agent_id, enabled }) => enabled && agent_id === agentId);
+  if (!grant) return cli.is_global ? cli : undefined;
+  return {
+    deny_args: grant.deny_args ?? cli.deny_args,
+    deny_verbose: grant.deny_verbose ?? cli.deny_verbose,
+    tips: grant.tips ?? cli.tips,
+  };
+}
+
+export function judgeGrant(cli: SecureCliConfig, agentId: string): Judgement {
+  if (termsFor(cli, agentId)) return { verdict: 'allow', reason: '' };
+  const reason =
+    `${cli.binary_name} is a credentialed CLI, and the agent ${agentId} has no grant for it. ` +
+    `Ask an administrator to add one under secure_cli.`;
+  return { verdict: 'deny', reason };
+}
+
+export function judgeCliArguments(
+  cli: SecureCliConfig,
+  args: readonly string[],
+  snapshot: Snapshot,
+  agentId: string,
+): Judgement {
+  const { deny_args = [], deny_verbose = [] } = termsFor(cli, agentId) ?? cli;
+  const reason = deniedArguments(cli.binary_name, args, {
+    preset: presetOf(cli.preset),
+    denyArgs: deny_args,
+    denyVerbose: deny_verbose,
+    keywordRules: policiesAround(snapshot, agentId).flatMap(
+      (policy) => policy.command_keyword_allowlist,
+    ),
+  });
+  return reason === undefined ? { verdict: 'allow', reason: '' } : { verdict: 'deny', reason };
+}
+
+/** A tool as it is listed: the description of `exec` tells of the CLIs that the agent may use. */
+export function withCliTips(tool: ToolSpec, snapshot: Snapshot, agentId: string): ToolSpec {
+  if (tool.name !== 'exec') return tool;
+  const lines = enabledClis(snapshot).flatMap((cli) => {
+    const terms = termsFor(cli, agentId);
+    if (!terms) return [];
+    const notes = [cli.description, terms.tips ?? presetOf(cli.preset)?.tips].filter(Boolean);
+    return notes.length > 0 ? `- ${cli.binary_name}: ${notes.join(' ')}` : `- ${cli.binary_name}`;
+  });
+  if (lines.length === 0) return tool;
+  const heading =
+    'These CLIs come with credentials. Call each alone, with no pipes, redirections or wrappers:';
+  return { ...tool, description: [tool.description, '', heading, ...lines].join('\n') };
+}
