@@ -1,3 +1,4 @@
+export { containerSpaceOf } from './container/container.space.ts';
 export { FileLocks, type SharedLock } from './file-locks.ts';
 export type {
   FileContext,

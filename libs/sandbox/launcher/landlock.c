@@ -75,8 +75,6 @@ void restrict_files(const struct options *options) {
   allow_all(ruleset_fd, &options->readable, EXECUTE | READ_FILE | READ_DIR);
   allow_all(ruleset_fd, &options->writable, ruleset.handled_files & ~(MAKE_CHAR | MAKE_BLOCK));
   allow_all(ruleset_fd, &options->devices, READ_FILE | WRITE_FILE);
-  /* The kernel ties a rule to one directory, so this reaches the first process and no later one. */
-  allow(ruleset_fd, "/proc/self", READ_FILE | READ_DIR);
 
   if (syscall(RESTRICT_SELF, ruleset_fd, 0) != 0) fail("enforce the Landlock ruleset");
   close(ruleset_fd);

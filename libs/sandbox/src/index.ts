@@ -4,6 +4,7 @@ export { DockerEngine } from './docker/docker.engine.ts';
 export { DockerSandbox } from './docker/docker.sandbox.ts';
 export { HostSandbox } from './host/host.sandbox.ts';
 export { LandlockSandbox } from './landlock/landlock.sandbox.ts';
+export { LOCAL_PATH } from './launcher/local.process.ts';
 export { sweepScratch } from './launcher/scratch.ts';
 export type { CapturedOutput } from './output.capture.ts';
 export { isWithin, realPath } from './paths.ts';

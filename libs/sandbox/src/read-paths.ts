@@ -7,7 +7,7 @@ import { isWithin, realPath } from './paths.ts';
 export interface Concealment {
   /** Never readable through a read path: secrets, databases, the volume of workspaces. */
   secretPaths?: string[];
-  /** Left out of any read path that holds them. A read path may still name what is inside. */
+  /** Hidden too, except that a read path may name something inside them. */
   privatePaths?: string[];
 }
 
@@ -31,15 +31,15 @@ export class ReadPaths {
 
   constructor({ secretPaths = [], privatePaths = [] }: Concealment) {
     this.secret = [...secretPaths, SCRATCH_ROOT].map(realPath);
-    this.private = [...privatePaths, PACKAGE_ROOT].map(realPath);
+    this.private = privatePaths.map(realPath);
   }
 
   resolve(paths: readonly string[]): string[] {
     const real = new Set(paths.filter((path) => existsSync(path)).map(realPath));
     return [...real].flatMap((path) => {
       if (this.secret.some((secret) => isWithin(path, secret))) return [];
-      const others = this.private.filter((each) => each !== path);
-      return carve(path, [...this.secret, ...others]);
+      const installation = path === PACKAGE_ROOT ? [] : [PACKAGE_ROOT];
+      return carve(path, [...this.secret, ...this.private, ...installation]);
     });
   }
 }

@@ -47,6 +47,8 @@ export interface CommandOutcome {
 export interface Sandbox {
   /** Why it is unusable, or else a sentence for each promise that it cannot keep on this machine. */
   check(): Promise<Result<string[]>>;
+  /** The `argv` that runs a script: with bash where there is one, and else with sh. */
+  shell(script: string): string[];
   /**
    * Resolves once every process of the command has ended and its private folder is gone.
    * Throws `unavailable` if the sandbox is unusable: nothing ever runs unconfined instead.

@@ -2,6 +2,7 @@ export * from './events-config.ts';
 export * from './events-mcp.ts';
 export * from './events-runs.ts';
 export * from './internal-admin.ts';
+export * from './internal-container.ts';
 export * from './internal-hosts.ts';
 export * from './internal-mcp-access.ts';
 export * from './internal-mcp.ts';

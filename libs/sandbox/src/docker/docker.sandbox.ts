@@ -12,6 +12,7 @@ const EXIT_KILLED = 137;
 const SETUP_TIMEOUT_MS = 300_000;
 const SWEEP_TIMEOUT_MS = 10_000;
 const OWN_OUTPUT_BYTES_MAX = 4_096;
+const PICK_SHELL = 'exec "$(command -v bash || echo /bin/sh)" -c -- "$1"';
 
 /** Runs commands in containers. One is cheap to make, for the settings of a single call. */
 export class DockerSandbox implements Sandbox {
@@ -38,6 +39,10 @@ export class DockerSandbox implements Sandbox {
     } catch (error) {
       return refuse('unavailable', messageOf(error));
     }
+  }
+
+  shell(script: string): string[] {
+    return ['/bin/sh', '-c', PICK_SHELL, 'sh', script];
   }
 
   async run(given: SandboxCommand): Promise<CommandOutcome> {

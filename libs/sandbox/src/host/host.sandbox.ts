@@ -2,7 +2,13 @@ import { spawn } from 'node:child_process';
 import { ok, type Result } from '#contracts';
 import { launch } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher.program.ts';
-import { collect, inScratch, LOCAL_PATH, type Setting } from '../launcher/local.process.ts';
+import {
+  collect,
+  inScratch,
+  LOCAL_PATH,
+  localShell,
+  type Setting,
+} from '../launcher/local.process.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 
 /** A process that left the group may hold the pipes open for ever. */
@@ -40,6 +46,10 @@ export class HostSandbox implements Sandbox {
     const launcher = await this.launcher();
     if (!launcher.ok) gaps.push('A process that leaves its process group outlives its command.');
     return ok(gaps);
+  }
+
+  shell(script: string): string[] {
+    return localShell(script);
   }
 
   async run(command: SandboxCommand): Promise<CommandOutcome> {

@@ -1,12 +1,12 @@
 import { Fault, type Result, unwrap } from '#contracts';
 import { launch, repeatFlag } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher.program.ts';
-import { inScratch, LOCAL_PATH } from '../launcher/local.process.ts';
+import { inScratch, LOCAL_PATH, localShell } from '../launcher/local.process.ts';
 import { isWithin, realPath } from '../paths.ts';
 import { type Concealment, ReadPaths } from '../read-paths.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 import { probeKernel } from './kernel.probe.ts';
-import { DEVICES, systemPaths } from './system-paths.ts';
+import { DEVICES, OWN_PROCESS, systemPaths } from './system-paths.ts';
 
 export interface LandlockOptions extends Concealment {
   /** Behaves as on a kernel with this Landlock version. */
@@ -39,6 +39,10 @@ export class LandlockSandbox implements Sandbox {
     return this.checked;
   }
 
+  shell(script: string): string[] {
+    return localShell(script);
+  }
+
   async run(command: SandboxCommand): Promise<CommandOutcome> {
     const checked = await this.check();
     if (!checked.ok) {
@@ -59,7 +63,7 @@ export class LandlockSandbox implements Sandbox {
     const readable = [...this.system, ...this.readPaths.resolve(readPaths), ...withAccess('ro')];
     return [
       ...this.abiFlags,
-      ...repeatFlag('--read', readable),
+      ...repeatFlag('--read', [...OWN_PROCESS, ...readable]),
       ...repeatFlag('--write', [scratch, ...withAccess('rw')]),
       ...repeatFlag('--device', DEVICES),
       ...(command.network ? ['--network'] : []),

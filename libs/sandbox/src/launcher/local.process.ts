@@ -25,6 +25,10 @@ export const LOCAL_PATH: readonly string[] = [
   ...new Set([...SYSTEM_PATH, dirname(process.execPath)]),
 ];
 
+const LOCAL_SHELL = SYSTEM_PATH.map((folder) => join(folder, 'bash')).find(existsSync) ?? '/bin/sh';
+
+export const localShell = (script: string): string[] => [LOCAL_SHELL, '-c', '--', script];
+
 function settingFor(command: SandboxCommand, scratch: string, path: readonly string[]): Setting {
   const { root, access } = command.workspace;
   const environment = {

@@ -1,0 +1,4 @@
+import { definePack } from '#tool-kit';
+import { execTool } from './exec.tool.ts';
+
+export const execPack = definePack({ name: 'exec', host: 'secure-cli-exec', tools: [execTool] });

@@ -1,0 +1,82 @@
+import { sandboxFor } from '#config';
+import type { ConfigCache } from '#config-cache';
+import { ok, refuse, type Result } from '#contracts';
+import type { CommandOutcome } from '#sandbox';
+import type { ServiceSettings } from '#service';
+import type { ToolOutput } from '#tool-kit';
+import { present } from '../output/outcome.presenter.ts';
+import { Job, type JobContext } from './job.ts';
+import type { Sandboxes } from './sandboxes.ts';
+import { TenantSlots } from './tenant.slots.ts';
+
+const RUNNING_PER_TENANT_MAX = 32;
+const WAITING_PER_TENANT_MAX = 256;
+const SLOT_WAIT_MS_MAX = 30_000;
+
+export interface JobRequest {
+  timeoutMs: number;
+  /** As the agent wrote it. */
+  workingDirectory?: string;
+}
+
+export interface ShellRequest extends JobRequest {
+  command: string;
+  /** Variables besides those of the sandbox. */
+  env?: Record<string, string>;
+}
+
+/** The one way by which a process starts for an agent. */
+export class CommandRunner {
+  private readonly slots: TenantSlots;
+
+  constructor(
+    private readonly sandboxes: Sandboxes,
+    private readonly config: ConfigCache,
+    settings: ServiceSettings,
+  ) {
+    this.slots = new TenantSlots({
+      runningMax: settings.wholeNumber('TOOLPLANE_COMMANDS_PER_TENANT', RUNNING_PER_TENANT_MAX),
+      waitingMax: WAITING_PER_TENANT_MAX,
+      waitMsMax: SLOT_WAIT_MS_MAX,
+    });
+  }
+
+  async runShell(request: ShellRequest, context: JobContext): Promise<Result<ToolOutput>> {
+    const { command, env: environment } = request;
+    if ([command, ...Object.values(environment ?? {})].some((text) => text.includes('\0'))) {
+      return refuse('invalid_arguments', 'A command cannot hold a NUL character. Remove it.');
+    }
+    return this.run(request, context, (job) =>
+      job.run({ argv: job.sandbox.shell(command), environment }),
+    );
+  }
+
+  /** Does the work, and turns the outcome of its last program into the call's result. */
+  async run(
+    request: JobRequest & { command?: string },
+    context: JobContext,
+    work: (job: Job) => Promise<CommandOutcome>,
+  ): Promise<Result<ToolOutput>> {
+    const { scrubber } = await this.config.secrets(context.caller.tenant);
+    return this.withJob(request, context, async (job) => {
+      const outcome = await work(job);
+      return ok(present(outcome, job, scrubber.with(job.secrets), request.command));
+    });
+  }
+
+  withJob<Value>(
+    { timeoutMs, workingDirectory }: JobRequest,
+    context: JobContext,
+    work: (job: Job) => Promise<Value>,
+  ): Promise<Value> {
+    const { caller, snapshot, workspace, signal } = context;
+    return this.slots.hold(caller.tenant, signal, async () => {
+      const config = sandboxFor(snapshot, caller.context.agent_id);
+      const directory = config.workspace_access === 'none' ? undefined : workingDirectory;
+      const found = await (directory ? workspace.workingDirectory(directory) : workspace.ensure());
+      signal.throwIfAborted();
+      const sandbox = this.sandboxes.select(config, caller);
+      return work(new Job(sandbox, config, timeoutMs, context, found?.relative ?? ''));
+    });
+  }
+}

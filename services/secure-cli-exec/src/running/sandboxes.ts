@@ -1,0 +1,61 @@
+import { delimiter } from 'node:path';
+import type { SandboxConfig } from '#config';
+import type { Caller } from '#contracts';
+import {
+  type Concealment,
+  ContainerPool,
+  DockerEngine,
+  DockerSandbox,
+  HostSandbox,
+  LandlockSandbox,
+  ReadPaths,
+  type Sandbox,
+} from '#sandbox';
+import type { ServiceSettings } from '#service';
+import { log } from '#telemetry';
+
+function concealmentOf({ env, workspaceRoot }: ServiceSettings): Concealment {
+  const listed = (...names: string[]): string[] =>
+    names.flatMap((name) => env[name]?.split(delimiter) ?? []).filter(Boolean);
+  const logins = listed('TOOLPLANE_NATS_CREDS_FILE', 'TOOLPLANE_NATS_KEY_FILE');
+  return {
+    secretPaths: [workspaceRoot, ...logins, ...listed('TOOLPLANE_SECRET_PATHS')],
+    privatePaths: listed('TOOLPLANE_PRIVATE_PATHS'),
+  };
+}
+
+function reuseKeyOf(scope: SandboxConfig['scope'], { context }: Caller): string {
+  if (scope === 'session') return `session:${context.sandbox_key || context.session_key}`;
+  return scope === 'agent' ? `agent:${context.agent_id}` : 'shared';
+}
+
+/** The service's backends. Which one a call gets is up to its configuration, and nothing else. */
+export class Sandboxes {
+  private readonly landlock: Sandbox;
+  private readonly host = new HostSandbox();
+  private readonly containers: ContainerPool;
+  private readonly readPaths: ReadPaths;
+
+  constructor(settings: ServiceSettings) {
+    const concealment = concealmentOf(settings);
+    this.landlock = new LandlockSandbox(concealment);
+    this.readPaths = new ReadPaths(concealment);
+    const engine = new DockerEngine(settings.env.TOOLPLANE_DOCKER_SOCKET || undefined);
+    this.containers = new ContainerPool(engine, {
+      onError: (error) => log.warn({ error }, 'Containers could not be cleared away'),
+    });
+  }
+
+  /** Without a caller, the sandbox is good only for a check. */
+  select(config: SandboxConfig, caller?: Caller): Sandbox {
+    if (config.backend === 'landlock') return this.landlock;
+    if (config.backend === 'host') return this.host;
+    const owner = caller?.tenant ?? '';
+    const reuseKey = caller ? reuseKeyOf(config.scope, caller) : '';
+    return new DockerSandbox(this.containers, { ...config, owner, reuseKey }, this.readPaths);
+  }
+
+  close(): Promise<void> {
+    return this.containers.close();
+  }
+}
