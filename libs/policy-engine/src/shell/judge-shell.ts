@@ -105,8 +105,7 @@ function judgeCustomTool(call: ShellCall): ShellStep[] {
   const definition = customToolOf(snapshot, caller.context.agent_id, tool.name);
   if (!definition) return denial('shell_guard', `This agent has no custom tool ${tool.name}.`);
   const rendered = renderCustomTool(definition, args);
-  // Nothing can run. The runner renders it too, and answers with the fitting error.
-  if (!rendered.ok) return [];
+  if (!rendered.ok) return denial('shell_guard', rendered.error.message);
 
   const guard = judgeTemplate(rendered.value, guardSettings(call));
   const added = guard.added.filter(({ program, hazard }) => program !== '' || hazard);
