@@ -1,2 +1,3 @@
 export { type Servers, startServers } from './servers.ts';
 export { startDockerEngine, type TestEngine } from './docker.ts';
+export { type GitServer, startGitServer } from './git-server.ts';

@@ -7,26 +7,25 @@ export const WITH_INERT_GIT = `
 if TOOLPLANE_GIT=$(command -v git); then
   mkdir "$HOME/bin" && cat >"$HOME/bin/git" <<'END' && chmod +x "$HOME/bin/git" || exit 125
 #!/bin/sh
-subcommand= previous= before_last= last= has_options=
+subcommand= previous= is_plain=yes
 for word; do
-  before_last=$last last=$word
-  case $subcommand:$previous:$word in
-    :-[cC]:* | :*:-*) ;;
-    :*) subcommand=$word ;;
-    *:-*) has_options=yes ;;
-  esac
+  if [ -n "$subcommand" ]; then
+    case $word in -* | /* | *..*) is_plain=no ;; esac
+  elif [ "$previous" != -c ] && [ "$previous" != -C ]; then
+    case $word in -*) ;; *) subcommand=$word ;; esac
+  fi
   previous=$word
 done
 
-case $subcommand:$has_options in
+case $subcommand:$is_plain in
   status:*) exit 0 ;;
-  clone:)
-    mkdir "$HOME/stage" && origin=$PWD && cd "$HOME/stage" || exit 128
-    case $before_last in clone) ;; *) case $last in /* | *..* | .) exit 128 ;; esac ;; esac
+  clone:yes)
+    origin=$PWD
+    mkdir "$HOME/stage" && cd "$HOME/stage" || exit 128
     GIT_ALLOW_PROTOCOL=https:http "$TOOLPLANE_GIT" "$@" || exit
-    made=$(ls -A)
-    [ ! -e "$origin/$made" ] || { echo "fatal: '$made' already exists." >&2; exit 128; }
-    exec cp -RP "./$made" "$origin" ;;
+    made=$(dirname "$(find . -name .git -prune)")
+    [ -z "$(ls -A "$origin/$made" 2>/dev/null)" ] || { echo "fatal: $made already exists." >&2; exit 128; }
+    exec cp -RP . "$origin" ;;
   config:* | remote:* | rev-parse:* | symbolic-ref:* | show-ref:* | log:* | version:*)
     GIT_ALLOW_PROTOCOL=none exec "$TOOLPLANE_GIT" -c core.fsmonitor=false \\
       -c core.hooksPath=/dev/null -c log.showSignature=false "$@" ;;

@@ -39,7 +39,7 @@ shift 2
 if [ -z "$real" ]; then GIT_DIR=$HOME/none exec "$@"; fi
 
 mkdir "$frozen" && cp "$TOOLPLANE_GIT_CONFIG" "$frozen/config" || exit 128
-for name in objects refs packed-refs reftable logs shallow worktrees; do
+for name in HEAD objects refs packed-refs reftable logs shallow worktrees; do
   ln -s "$real/$name" "$frozen/$name" || exit 128
 done
 export GIT_COMMON_DIR="$frozen"

@@ -1,0 +1,78 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { makeSnapshot, type SandboxConfig, userCredentialSchema } from '#config';
+import type { ConfigCache } from '#config-cache';
+import type { Caller, JsonObject } from '#contracts';
+import { Scrubber } from '#scrubber';
+import { ServiceSettings } from '#service';
+import { bindPack, runInvocation, workspaceOf } from '#tool-kit';
+import { CliRunner } from '../credentialed/cli.runner.ts';
+import { execPack } from '../exec.pack.ts';
+import { CommandRunner } from '../running/command.runner.ts';
+import { Sandboxes } from '../running/sandboxes.ts';
+
+export type ExecCaller = ReturnType<typeof execCaller>;
+
+export interface CallerOptions {
+  sandbox?: Partial<SandboxConfig>;
+  /** The one registered CLI, open to every agent. */
+  cli?: { binary_name: string } & JsonObject;
+  /** The user's credentials for it. */
+  credentials?: JsonObject[];
+  dockerSocket?: string;
+}
+
+/** Calls `exec` as its host does, with real sandboxes and the configuration held in memory. */
+export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: CallerOptions) {
+  const volume = mkdtempSync(join(tmpdir(), 'exec-test-'));
+  const secure_cli = cli ? [{ ...cli, is_global: true }] : [];
+  const snapshot = makeSnapshot({ config: { agents: { coder: { sandbox } }, secure_cli } });
+  const user = credentials.map((credential) => userCredentialSchema.parse(credential));
+  const config = {
+    secrets: async () => ({ scrubber: new Scrubber() }),
+    credentials: async () => ({ values: {}, user }),
+  } as unknown as ConfigCache;
+  const settings = new ServiceSettings({
+    TOOLPLANE_WORKSPACE_ROOT: volume,
+    TOOLPLANE_DOCKER_SOCKET: dockerSocket,
+  });
+  const sandboxes = new Sandboxes(settings);
+  const commands = new CommandRunner(sandboxes, config, settings);
+  const runner = bindPack(execPack, { commands, clis: new CliRunner(commands, config, settings) });
+  const caller = {
+    tenant: snapshot.tenant,
+    context: { agent_id: 'coder', user_id: 'u1' },
+  } as Caller;
+  const { root } = workspaceOf(volume, snapshot, 'coder', 'u1');
+
+  async function exec(command: string, working_dir?: string) {
+    const injections: JsonObject[] = [];
+    const reporter = {
+      signal: new AbortController().signal,
+      progress() {},
+      scrub() {},
+      audit: async (_type: string, data: JsonObject) => void injections.push(data),
+    };
+    const tool = { name: 'exec', source: 'builtin' } as const;
+    const args = { command, working_dir };
+    const invocation = { recordId: 'record', tool, args, caller, snapshot, deadlineMs: Infinity };
+    return { ...(await runInvocation([runner], volume, invocation, reporter)), injections };
+  }
+
+  return {
+    root,
+    exec,
+    /** For a command that must succeed. */
+    async run(command: string, workingDirectory?: string) {
+      const output = await exec(command, workingDirectory);
+      if (output.error) throw new Error(`${command}\n${output.forLlm}`);
+      return output;
+    },
+    read: (path: string) => readFileSync(join(root, path), 'utf8'),
+    async stop() {
+      await sandboxes.close();
+      rmSync(volume, { recursive: true, force: true });
+    },
+  };
+}
