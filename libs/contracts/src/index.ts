@@ -2,6 +2,7 @@ export * from './attachment.ts';
 export * from './decode.ts';
 export * from './generated/index.ts';
 export * from './result.ts';
+export * from './run-session.ts';
 export * from './shape.ts';
 export * from './tool-spec.ts';
 export * from './version.ts';

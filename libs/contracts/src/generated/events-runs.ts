@@ -116,6 +116,8 @@ export interface RunEnded {
   agent_id: string;
   reference: string;
   at_ms: number;
+  /** The record id of the tool call that cancelled it, if one did. */
+  stopped_by: string;
 }
 export const runEndedShape: Shape<RunEnded> = {
   name: 'RunEnded',
@@ -126,6 +128,7 @@ export const runEndedShape: Shape<RunEnded> = {
     ['agent_id', 'string'],
     ['reference', 'string'],
     ['at_ms', 'number'],
+    ['stopped_by', 'string'],
   ],
 };
 

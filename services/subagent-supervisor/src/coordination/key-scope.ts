@@ -1,0 +1,26 @@
+import { agentOf, type Snapshot } from '#config';
+import { Fault, type KeyScope } from '#contracts';
+
+export const covers = ({ agent_ids }: KeyScope, agentId: string): boolean =>
+  agent_ids.length === 0 || agent_ids.includes(agentId);
+
+export const isEnabled = (snapshot: Snapshot, agentId: string): boolean =>
+  snapshot.config.enabled && agentOf(snapshot, agentId)?.enabled === true;
+
+/** The agents that a claim is for. Empty means all. */
+export function claimedAgents(snapshot: Snapshot, scope: KeyScope, asked: string[]): string[] {
+  for (const agentId of asked) {
+    if (!covers(scope, agentId)) {
+      throw new Fault('denied', `This key may not act for the agent ${agentId}.`);
+    }
+    if (!agentOf(snapshot, agentId)) {
+      throw new Fault('unknown_agent', `There is no agent ${agentId}. Check agent_ids.`);
+    }
+  }
+  return [...new Set(asked.length > 0 ? asked : scope.agent_ids)];
+}
+
+export function enabledAmong(snapshot: Snapshot, agentIds: string[]): string[] {
+  const candidates = agentIds.length > 0 ? agentIds : Object.keys(snapshot.config.agents);
+  return candidates.filter((agentId) => isEnabled(snapshot, agentId));
+}

@@ -1,0 +1,26 @@
+import type { Projection } from '#event-store';
+import { upsert } from '../coordination/upsert.ts';
+import { deliveryDecider, type DeliveryState, isOpen } from './delivery.decider.ts';
+
+export const deliveryProjection: Projection<DeliveryState | undefined> = {
+  decider: deliveryDecider,
+  tables: ['supervisor.deliveries'],
+  async save(tx, { tenant, id }, delivery) {
+    if (!delivery) return;
+    const { position, agent_id, channel, person, turn, files } = delivery.order;
+    await upsert(tx, 'supervisor.deliveries', {
+      tenant,
+      id,
+      position,
+      agent_id,
+      channel,
+      person,
+      turn,
+      files,
+      state: delivery.state,
+      is_open: isOpen(delivery),
+      ready_at_ms: delivery.readyAtMs,
+      due_at_ms: delivery.dueAtMs,
+    });
+  },
+};

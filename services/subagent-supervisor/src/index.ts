@@ -1,0 +1,13 @@
+import type { ServiceDefinition } from '#service';
+import { ToolHost } from '#tool-kit';
+import { Changes } from './coordination/changes.ts';
+import { Sweeper } from './coordination/sweeper.ts';
+import { SupervisorModule } from './supervisor.module.ts';
+import { supervisorSchema } from './supervisor.schema.ts';
+
+export const supervisorService: ServiceDefinition = {
+  name: 'subagent-supervisor',
+  module: SupervisorModule,
+  schemas: [supervisorSchema],
+  workers: [Changes, Sweeper, ToolHost],
+};

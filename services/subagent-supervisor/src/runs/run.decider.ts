@@ -1,0 +1,162 @@
+import { type Media, ok, refuse, type Result, type RunQueued } from '#contracts';
+import type { Decider } from '#event-store';
+import type { Brief, CancelCause, Ending, Outcome, RunEvent, RunState } from './run.types.ts';
+
+export const RUN_FILES_MAX = 50;
+const RETRY_DELAY_MS_MAX = 30_000;
+/** A renewal that would add less than this share of the lease is not worth an event. */
+const RENEWAL_SHARE_MIN = 0.1;
+
+export type RunChange =
+  | { type: 'claim'; leaseMs: number; serves: string[] }
+  | { type: 'renew'; attempt: number }
+  | { type: 'finish'; attempt: number; outcome: Outcome }
+  | { type: 'note_files'; files: Media[] }
+  | { type: 'cancel'; cause: CancelCause; stoppedBy?: string }
+  | { type: 'lapse' };
+
+export type RunCommand =
+  | { type: 'queue'; order: RunQueued; brief: Brief }
+  | (RunChange & { nowMs: number });
+
+type Decision = Result<RunEvent[]>;
+
+const LEASE_LOST = refuse(
+  'conflict',
+  'This lease is not the current one: it has expired, or was never given. Stop working on the run.',
+);
+
+export const isOpen = ({ state }: Pick<RunState, 'state'>): boolean =>
+  state === 'queued' || state === 'running';
+
+export const leaseEndMs = ({ heardAtMs, claim }: RunState): number =>
+  heardAtMs + (claim?.lease_ms ?? 0);
+
+/** When time alone will next change the run. */
+export function dueAtMs(run: RunState): number {
+  const { order, ending } = run;
+  if (ending) {
+    const awaitsArchive = order.archive_after_ms > 0 && !run.archived;
+    return awaitsArchive ? ending.at_ms + order.archive_after_ms : Infinity;
+  }
+  const leaseEnd = run.state === 'running' ? leaseEndMs(run) : Infinity;
+  return Math.min(leaseEnd, order.deadline_ms ?? Infinity);
+}
+
+export const holdsLease = (run: RunState, attempt: number): boolean =>
+  attempt === run.attempt && run.cause !== 'lease_expired';
+
+function decide(command: RunCommand, run: RunState | undefined): Decision {
+  if (command.type === 'queue') {
+    return ok(run ? [] : [{ type: 'queued', data: command.order, payload: command.brief }]);
+  }
+  if (!run) return refuse('not_found', 'There is no such run.');
+  const { nowMs } = command;
+  switch (command.type) {
+    case 'claim': {
+      if (run.state !== 'queued') return refuse('conflict', `This run is ${run.state}.`);
+      const claim = { attempt: run.attempt + 1, lease_ms: command.leaseMs, serves: command.serves };
+      return ok([{ type: 'claimed', data: { ...claim, at_ms: nowMs } }]);
+    }
+    case 'renew':
+      return holdsLease(run, command.attempt) ? ok(renew(run, nowMs)) : LEASE_LOST;
+    case 'finish':
+      return holdsLease(run, command.attempt)
+        ? ok(finish(run, command.outcome, nowMs))
+        : LEASE_LOST;
+    case 'note_files':
+      return ok(noteFiles(run, command.files));
+    case 'cancel': {
+      const how = { state: 'cancelled', cause: command.cause } as const;
+      return ok(isOpen(run) ? [ended(run, { ...how, stopped_by: command.stoppedBy }, nowMs)] : []);
+    }
+    case 'lapse':
+      return ok(nowMs < dueAtMs(run) ? [] : [lapse(run, nowMs)]);
+  }
+}
+
+function renew(run: RunState, nowMs: number): RunEvent[] {
+  if (run.state !== 'running' || !run.claim) return [];
+  if (nowMs - run.heardAtMs < run.claim.lease_ms * RENEWAL_SHARE_MIN) return [];
+  return [{ type: 'renewed', data: { at_ms: nowMs } }];
+}
+
+function finish(run: RunState, outcome: Outcome, nowMs: number): RunEvent[] {
+  if (run.state !== 'running') return [];
+  if (!outcome.error)
+    return [ended(run, { state: 'completed', cause: 'finished' }, nowMs, outcome)];
+  const { retry_delay_ms, max_retries } = run.order;
+  if (retry_delay_ms === undefined || run.attempt > max_retries) {
+    return [ended(run, { state: 'failed', cause: 'error' }, nowMs, outcome)];
+  }
+  const delayMs = Math.min(retry_delay_ms * 2 ** (run.attempt - 1), RETRY_DELAY_MS_MAX);
+  return [{ type: 'requeued', data: { cause: 'error', ready_at_ms: nowMs + delayMs } }];
+}
+
+function noteFiles(run: RunState, offered: Media[]): RunEvent[] {
+  const files = offered
+    .filter(({ path }) => !run.files.some((noted) => noted.path === path))
+    .slice(0, RUN_FILES_MAX - run.files.length);
+  if (!isOpen(run) || files.length === 0) return [];
+  return [{ type: 'files_noted', data: { count: files.length }, payload: { files } }];
+}
+
+function lapse(run: RunState, nowMs: number): RunEvent {
+  if (!isOpen(run)) return { type: 'archived', data: {} };
+  if (nowMs >= (run.order.deadline_ms ?? Infinity)) {
+    return ended(run, { state: 'failed', cause: 'timeout' }, nowMs);
+  }
+  if (run.attempt > run.order.max_retries) {
+    return ended(run, { state: 'failed', cause: 'lease_expired' }, nowMs);
+  }
+  return { type: 'requeued', data: { cause: 'lease_expired', ready_at_ms: nowMs } };
+}
+
+function ended(
+  { order: { kind, agent_id, reference } }: RunState,
+  { state, cause, stopped_by = '' }: Pick<Ending, 'state' | 'cause'> & { stopped_by?: string },
+  nowMs: number,
+  payload?: Outcome,
+): RunEvent {
+  const data = { state, cause, kind, agent_id, reference, stopped_by, at_ms: nowMs };
+  return { type: 'ended', data, ...(payload && { payload }) };
+}
+
+function evolve(run: RunState | undefined, event: RunEvent): RunState | undefined {
+  if (event.type === 'queued') {
+    const { data: order, payload: brief } = event;
+    const times = { readyAtMs: order.at_ms, heardAtMs: order.at_ms };
+    return { order, brief, state: 'queued', attempt: 0, files: [], archived: false, ...times };
+  }
+  if (!run) return run;
+  switch (event.type) {
+    case 'claimed': {
+      const { attempt, at_ms: heardAtMs } = event.data;
+      return { ...run, state: 'running', cause: undefined, claim: event.data, attempt, heardAtMs };
+    }
+    case 'renewed':
+      return { ...run, heardAtMs: event.data.at_ms };
+    case 'files_noted':
+      return { ...run, files: [...run.files, ...(event.payload?.files ?? [])] };
+    case 'requeued':
+      return {
+        ...run,
+        state: 'queued',
+        cause: event.data.cause,
+        readyAtMs: event.data.ready_at_ms,
+      };
+    case 'ended': {
+      const { data: ending, payload: outcome } = event;
+      return { ...run, state: ending.state, cause: ending.cause, ending, outcome };
+    }
+    case 'archived':
+      return { ...run, archived: true };
+  }
+}
+
+export const runDecider: Decider<RunState | undefined, RunCommand, RunEvent> = {
+  streamType: 'run',
+  initial: undefined,
+  decide,
+  evolve,
+};

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import type { Clock } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
+import {
+  type BeginRunRequest,
+  type ClaimRunRequest,
+  Fault,
+  type KeyScope,
+  type LeasedRun,
+  type RunOffer,
+} from '#contracts';
+import type { Database } from '#event-store';
+import { type Changes, runsTopic } from '../coordination/changes.ts';
+import { claimedAgents, enabledAmong } from '../coordination/key-scope.ts';
+import { leaseMsOf, leaseOf } from '../coordination/lease.ts';
+import { sessionOf } from '../sessions/scope.ts';
+import type { SessionStore } from '../sessions/session.store.ts';
+import type { LoopPresence } from './loop.presence.ts';
+import { noSuchRun, type RunLedger } from './run.ledger.ts';
+import { nextReady, runningIn } from './run.queries.ts';
+import type { Run } from './run.types.ts';
+
+/** Hands runs to agent loops, under a lease. */
+export class RunDispatcher {
+  constructor(
+    private readonly ledger: RunLedger,
+    private readonly presence: LoopPresence,
+    private readonly sessions: SessionStore,
+    private readonly database: Database,
+    private readonly config: ConfigCache,
+    private readonly changes: Changes,
+    private readonly clock: Clock,
+  ) {}
+
+  async claim(scope: KeyScope, request: ClaimRunRequest): Promise<RunOffer> {
+    const { tenant } = scope;
+    const leaseMs = leaseMsOf(request.lease_ms);
+    const serves = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
+    await this.presence.noteClaim(tenant, serves, request.wait_ms);
+    const run = await this.changes.until(runsTopic(tenant), { waitMs: request.wait_ms }, () =>
+      this.take(tenant, serves, leaseMs),
+    );
+    return { run: run && (await this.leased(run)) };
+  }
+
+  async begin({ tenant }: KeyScope, { context, lease_ms }: BeginRunRequest): Promise<RunOffer> {
+    const leaseMs = leaseMsOf(lease_ms);
+    const session = sessionOf(await this.config.cipherOf(tenant), context);
+    const order = { key: randomUUID(), kind: 'turn', context, message: '', maxRetries: 0 } as const;
+    const run = await this.ledger.transact(tenant, async (tx) => {
+      const other = await runningIn(tx, { tenant, agentId: context.agent_id, session });
+      if (other) {
+        const busy = `This session is in the middle of run ${other}.`;
+        throw new Fault('conflict', `${busy} Begin again when it has ended, or cancel it.`);
+      }
+      await this.sessions.touch(tx, tenant, context);
+      const queued = await this.ledger.start(tx, tenant, order);
+      return this.ledger.apply(tx, queued, { type: 'claim', leaseMs, serves: [] });
+    });
+    return { run: await this.leased(run) };
+  }
+
+  private async take(tenant: string, serves: string[], leaseMs: number): Promise<Run | undefined> {
+    const agentIds = enabledAmong(await this.config.snapshot(tenant), serves);
+    const nowMs = this.clock.now().getTime();
+    // An idle loop's look takes no lock.
+    if (!(await nextReady(this.database, tenant, agentIds, nowMs))) return undefined;
+    return this.ledger.transact(tenant, async (tx) => {
+      const id = await nextReady(tx, tenant, agentIds, nowMs);
+      if (!id) return undefined;
+      const run = await this.ledger.get(tx, tenant, id);
+      return this.ledger.apply(tx, run, { type: 'claim', leaseMs, serves });
+    });
+  }
+
+  private async leased({ tenant, id, order, brief, claim }: Run): Promise<LeasedRun> {
+    if (!brief || !claim) throw noSuchRun();
+    return {
+      run_id: id,
+      lease: leaseOf(await this.config.cipherOf(tenant), id, claim.attempt),
+      lease_ms: claim.lease_ms,
+      kind: order.kind,
+      message: brief.message,
+      model: brief.model || undefined,
+      max_iterations: order.max_iterations,
+      context: brief.context,
+      attempt: claim.attempt,
+      media: brief.media,
+    };
+  }
+}

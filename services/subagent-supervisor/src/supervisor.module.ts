@@ -1,0 +1,86 @@
+import { Module } from '@nestjs/common';
+import { Bus } from '#bus';
+import { Clock } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { Database, EventStore } from '#event-store';
+import { provide, provideToolHost, ServiceSettings } from '#service';
+import { bindPack } from '#tool-kit';
+import { Changes } from './coordination/changes.ts';
+import { SerialTransactions } from './coordination/serial.transactions.ts';
+import { Sweeper } from './coordination/sweeper.ts';
+import { DeliveryController } from './deliveries/delivery.controller.ts';
+import { DeliveryDispatcher } from './deliveries/delivery.dispatcher.ts';
+import { DeliveryLedger } from './deliveries/delivery.ledger.ts';
+import { MediaIntake } from './deliveries/media.intake.ts';
+import { messagingPack } from './deliveries/messaging.pack.ts';
+import { ErasureController } from './erasure/erasure.controller.ts';
+import { UserEraser } from './erasure/user.eraser.ts';
+import { FileCarrier } from './files/file.carrier.ts';
+import { LoopPresence } from './runs/loop.presence.ts';
+import { RunController } from './runs/run.controller.ts';
+import { RunDirectory } from './runs/run.directory.ts';
+import { RunDispatcher } from './runs/run.dispatcher.ts';
+import { RunIntake } from './runs/run.intake.ts';
+import { RunLedger } from './runs/run.ledger.ts';
+import { RunTracker } from './runs/run.tracker.ts';
+import { SessionController } from './sessions/session.controller.ts';
+import { SessionReader } from './sessions/session.reader.ts';
+import { SessionStore } from './sessions/session.store.ts';
+import { sessionsPack } from './sessions/sessions.pack.ts';
+import { Delegator } from './subagents/delegator.ts';
+import { Parentage } from './subagents/parentage.ts';
+import { RunWaiter } from './subagents/run.waiter.ts';
+import { Spawner } from './subagents/spawner.ts';
+import { subagentsPack } from './subagents/subagents.pack.ts';
+
+@Module({
+  controllers: [DeliveryController, ErasureController, RunController, SessionController],
+  providers: [
+    provide(Changes, [Bus]),
+    provide(SerialTransactions, [Database]),
+    provide(Sweeper, [Database, ConfigCache, Clock, RunLedger, DeliveryLedger]),
+    provide(DeliveryDispatcher, [DeliveryLedger, Database, ConfigCache, Changes, Clock]),
+    provide(DeliveryLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
+    provide(MediaIntake, [DeliveryLedger, RunLedger, FileCarrier, Database]),
+    provide(UserEraser, [RunLedger, DeliveryLedger, SessionStore, EventStore, ConfigCache]),
+    provide(FileCarrier, [ConfigCache, ServiceSettings]),
+    provide(LoopPresence, [Database, Clock]),
+    provide(RunDirectory, [RunLedger, Database, ConfigCache]),
+    provide(RunDispatcher, [
+      RunLedger,
+      LoopPresence,
+      SessionStore,
+      Database,
+      ConfigCache,
+      Changes,
+      Clock,
+    ]),
+    provide(RunIntake, [RunLedger, FileCarrier, Database]),
+    provide(RunLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
+    provide(RunTracker, [RunLedger, FileCarrier, Database, ConfigCache, Clock]),
+    provide(SessionReader, [Database, ConfigCache, Clock]),
+    provide(SessionStore, [ConfigCache, Clock]),
+    provide(Delegator, [RunLedger, Parentage]),
+    provide(Parentage, [RunLedger, ConfigCache]),
+    provide(RunWaiter, [RunLedger, LoopPresence, Database, Changes, Clock]),
+    provide(Spawner, [RunLedger, Parentage, Database, ConfigCache]),
+    provideToolHost(
+      [
+        Spawner,
+        Delegator,
+        RunWaiter,
+        LoopPresence,
+        SessionReader,
+        RunLedger,
+        Parentage,
+        DeliveryLedger,
+      ],
+      (spawner, delegator, waiter, presence, sessions, runs, parentage, deliveries) => [
+        bindPack(subagentsPack, { spawner, delegator, waiter, presence }),
+        bindPack(sessionsPack, { sessions, runs, parentage }),
+        bindPack(messagingPack, deliveries),
+      ],
+    ),
+  ],
+})
+export class SupervisorModule {}

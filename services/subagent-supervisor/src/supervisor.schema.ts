@@ -1,0 +1,15 @@
+import type { Schema } from '#event-store';
+import { createDeliveries } from './deliveries/delivery.migration.ts';
+import { deliveryProjection } from './deliveries/delivery.projection.ts';
+import { createRuns } from './runs/run.migration.ts';
+import { runProjection } from './runs/run.projection.ts';
+import { createSessions } from './sessions/session.migration.ts';
+
+export const supervisorSchema: Schema = {
+  name: 'supervisor',
+  migrations: [createRuns, createDeliveries, createSessions],
+  events: {
+    streamTypes: ['run', 'delivery'],
+    projections: [runProjection, deliveryProjection],
+  },
+};
