@@ -1,0 +1,47 @@
+import { compileRule, type Rule, type RuleCondition, type RuleInput } from '#config';
+import { type DecisionStep, type JsonObject, messageOf, type ToolSpec, unwrap } from '#contracts';
+import { normalisePath } from '#workspace';
+import { type Call, type Check, step } from './decision.ts';
+import { matchesAny } from './entries.ts';
+import { levelsOf } from './levels.ts';
+
+const conditions = new WeakMap<Rule, RuleCondition>();
+
+/** The CEL rules of every level. A run answers to them in the contexts that started it too. */
+export const rulesCheck: Check = (call, { context, origins = [] }, tool, snapshot) => {
+  const steps: DecisionStep[] = [];
+  for (const { policy, source } of levelsOf(snapshot, context.agent_id)) {
+    for (const rule of policy.rules) {
+      if (!matchesAny(rule.tools, tool)) continue;
+      const args = withNormalPaths(call, tool);
+      const inputs = [context, ...origins].map((one) => ({ tool: tool.name, args, context: one }));
+      const acted = apply(rule, inputs, [...source, 'rules', rule.name]);
+      if (acted) steps.push(acted);
+    }
+  }
+  return steps;
+};
+
+function apply(rule: Rule, inputs: RuleInput[], source: string[]): DecisionStep | undefined {
+  try {
+    const condition = conditions.get(rule) ?? unwrap(compileRule(rule.when));
+    conditions.set(rule, condition);
+    if (!inputs.some((input) => condition(input))) return undefined;
+    const detail = `The rule ${rule.name} applies${rule.reason ? `: ${rule.reason}` : '.'}`;
+    return step('rule', rule.verdict, detail, source);
+  } catch (error) {
+    const detail = `The rule ${rule.name} could not be evaluated (${messageOf(error)}).`;
+    return step('rule', 'deny', detail, source);
+  }
+}
+
+function withNormalPaths({ args, workspaceRoot }: Call, { paths = [] }: ToolSpec): JsonObject {
+  const normal = (value: unknown): unknown => {
+    if (typeof value === 'string') return normalisePath(value, workspaceRoot);
+    if (Array.isArray(value)) return value.map(normal);
+    const path = (value as JsonObject | null)?.path;
+    return path === undefined ? value : { ...(value as JsonObject), path: normal(path) };
+  };
+  const present = paths.filter((name) => args[name] !== undefined);
+  return { ...args, ...Object.fromEntries(present.map((name) => [name, normal(args[name])])) };
+}
