@@ -3,8 +3,9 @@ import type { Caller, ToolSpec } from '#contracts';
 import { availability } from './availability.ts';
 import { type Call, type Check, type Decision, step } from './decision.ts';
 import { rulesCheck } from './rules.check.ts';
+import { shellCheck } from './shell/shell.check.ts';
 
-const CHECKS: Check[] = [rulesCheck];
+const CHECKS: Check[] = [rulesCheck, shellCheck];
 const ALLOWED = step('verdict', 'allow', 'Nothing refuses this call.');
 
 /** The one judge of calls, dry runs and replays. Pure: its inputs alone give its answer. */

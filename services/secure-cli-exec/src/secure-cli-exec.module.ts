@@ -5,6 +5,7 @@ import { bindPack } from '#tool-kit';
 import { ContainerFilesController } from './container-files/container-files.controller.ts';
 import { ContainerFiles } from './container-files/container-files.ts';
 import { CliRunner } from './credentialed/cli.runner.ts';
+import { CustomToolRunner } from './custom-tools/custom-tool.runner.ts';
 import { execPack } from './exec.pack.ts';
 import { CommandRunner } from './running/command.runner.ts';
 import { SandboxInspector } from './running/sandbox.inspector.ts';
@@ -18,8 +19,9 @@ import { Sandboxes } from './running/sandboxes.ts';
     provide(CommandRunner, [Sandboxes, ConfigCache, ServiceSettings]),
     provide(CliRunner, [CommandRunner, ConfigCache, ServiceSettings]),
     provide(ContainerFiles, [CommandRunner, ConfigCache, ServiceSettings]),
-    provideToolHost([CommandRunner, CliRunner], (commands, clis) => [
+    provideToolHost([CommandRunner, CliRunner, ConfigCache], (commands, clis, config) => [
       bindPack(execPack, { commands, clis }),
+      new CustomToolRunner(commands, config),
     ]),
   ],
 })
