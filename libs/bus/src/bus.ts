@@ -3,7 +3,6 @@ import {
   connect,
   credsAuthenticator,
   headers,
-  type Msg,
   type NatsConnection,
   RequestError,
 } from '@nats-io/transport-node';
@@ -91,7 +90,9 @@ export class Bus {
     { timeoutMs = REQUEST_TIMEOUT_MS, to }: RequestOptions = {},
   ): Promise<Reply> {
     const subject = to ? `${operation.subject}.${to}` : operation.subject;
-    const reply = parseJson((await this.send(subject, body, timeoutMs)).data) as JsonObject;
+    const reply = parseJson(
+      await this.exchange(subject, JSON.stringify(body), timeoutMs),
+    ) as JsonObject;
     if (reply.error && Object.keys(reply).length === 1) throw Fault.from(reply.error as Failure);
     return decode(operation.reply, reply);
   }
@@ -124,9 +125,10 @@ export class Bus {
     await this.connection.close();
   }
 
-  private async send(subject: string, body: unknown, timeout: number): Promise<Msg> {
+  /** One request and its reply, unread. For subjects that are not operations of ours. */
+  async exchange(subject: string, body: string, timeout: number): Promise<Uint8Array> {
     if (!this.isConnected) throw new Fault('unavailable', 'The connection to NATS is down.');
-    const payload = Buffer.from(JSON.stringify(body));
+    const payload = Buffer.from(body);
     if (payload.length > this.payloadBytesMax) {
       const limit = `NATS carries at most ${this.payloadBytesMax}`;
       throw new Fault('too_large', `The message is ${payload.length} bytes, and ${limit}.`);
@@ -135,7 +137,7 @@ export class Bus {
     head.set(DEADLINE_HEADER, String(Date.now() + timeout));
     for (const [name, value] of Object.entries(currentTrace())) head.set(name, value);
     try {
-      return await this.connection.request(subject, payload, { timeout, headers: head });
+      return (await this.connection.request(subject, payload, { timeout, headers: head })).data;
     } catch (error) {
       if (error instanceof RequestError && error.isNoResponders()) {
         throw new Fault('unavailable', `No running service answers ${subject}.`);

@@ -1,3 +1,4 @@
+export * from './events-calls.ts';
 export * from './events-config.ts';
 export * from './events-mcp.ts';
 export * from './events-runs.ts';
@@ -9,5 +10,6 @@ export * from './internal-mcp.ts';
 export * from './internal-media.ts';
 export * from './internal-policy.ts';
 export * from './internal-supervisor.ts';
+export * from './public-hooks.ts';
 export * from './public-runs.ts';
 export * from './public-tools.ts';

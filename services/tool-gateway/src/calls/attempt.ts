@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import type {
+  BatchedCall,
+  Caller,
+  CallContext,
+  CallOpened,
+  Failure,
+  JsonObject,
+  ToolSpec,
+} from '#contracts';
+import type { Decision } from '#policy-engine';
+import { currentTrace } from '#telemetry';
+import { type Access, requireAgent } from '../door/access.ts';
+import type { OpeningPayload } from '../journal/call.decider.ts';
+import type { CallStream } from '../journal/event-row.ts';
+import { newRecordId } from '../journal/record-id.ts';
+import { fingerprintOf } from './fingerprint.ts';
+import { checkContext, checkId, requireId } from './identifiers.ts';
+
+/** A well-formed request for one call, and what has been learned of it on its way to the judge. */
+export interface Attempt {
+  access: Access;
+  callId: string;
+  /** Whether the caller chose the id, and so may have sent the call before. */
+  named: boolean;
+  toolName: string;
+  fingerprint: string;
+  caller: Caller;
+  args: unknown;
+  tool?: ToolSpec;
+  decision?: Decision;
+  /** Set once it is clear that the call will not run. */
+  failure?: Failure;
+}
+
+/** An attempt that policy allows or holds. */
+export interface Admitted extends Attempt {
+  tool: ToolSpec;
+  args: JsonObject;
+  decision: Decision;
+}
+
+export const isAdmitted = (attempt: Attempt): attempt is Admitted =>
+  attempt.failure === undefined && attempt.decision !== undefined;
+
+/** Throws when the request is malformed, or names an agent that its key does not cover. */
+export function attemptOf(
+  { tool, args, call_id }: BatchedCall,
+  context: CallContext,
+  access: Access,
+): Attempt {
+  requireId('tool', tool);
+  checkId('call_id', call_id);
+  checkContext(context);
+  requireAgent(access.principal, context.agent_id);
+  return {
+    access,
+    callId: call_id || randomUUID(),
+    named: call_id !== '',
+    toolName: tool,
+    fingerprint: fingerprintOf(access.secrets.cipher, tool, args, context),
+    caller: { tenant: access.tenant, context },
+    args,
+  };
+}
+
+/** A new stream for the attempt, and its first event's contents, with the arguments scrubbed. */
+export function openingOf(attempt: Attempt): {
+  stream: CallStream;
+  data: CallOpened;
+  payload: OpeningPayload;
+} {
+  const { access, caller, decision } = attempt;
+  const { cipher, scrubber } = access.secrets;
+  const args = scrubber.json(attempt.args);
+  const steps = decision?.steps ?? [];
+  return {
+    stream: {
+      recordId: newRecordId(),
+      tenant: access.tenant,
+      person: cipher.person(caller.context.user_id),
+      traceparent: currentTrace().traceparent ?? access.traceparent,
+    },
+    data: {
+      call_id: attempt.callId,
+      tool: attempt.tool?.name ?? scrubber.text(attempt.toolName).text,
+      agent_id: caller.context.agent_id,
+      run_id: caller.context.run_id,
+      key_id: access.principal.id,
+      revision: access.snapshot.revision,
+      verdict: decision?.verdict ?? '',
+      argument_redactions: args.redactions,
+    },
+    // A step that refuses or holds may quote the arguments.
+    payload: {
+      caller,
+      args: args.value,
+      steps: decision?.verdict === 'allow' ? steps : scrubber.json(steps).value,
+    },
+  };
+}

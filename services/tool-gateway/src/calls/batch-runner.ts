@@ -1,0 +1,126 @@
+import { failureOf } from '#bus';
+import {
+  type BatchRequest,
+  type BatchResults,
+  type CallResult,
+  Fault,
+  MESSAGE_BYTES_MAX,
+} from '#contracts';
+import type { Access } from '../door/access.ts';
+import type { Authenticator } from '../door/authenticator.ts';
+import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
+import { type CallPipeline, waitMsOf } from './call-pipeline.ts';
+import type { Examiner } from './examiner.ts';
+import { checkContext } from './identifiers.ts';
+import { failedResult, notStartedResult } from './results.ts';
+
+const CALLS_MAX = 128;
+const SIDE_BY_SIDE_MAX = 8;
+const EXCERPT_CHARACTERS = 200;
+/** More than an excerpt and its ids can take, even when JSON escapes every character. */
+const EXCERPT_BYTES_MAX = 5_000;
+
+/** A call to carry out, or the answer to one that is malformed. */
+type Entry = Attempt | CallResult;
+
+const isAttempt = (entry: Entry): entry is Attempt => 'access' in entry;
+
+/** Runs the calls of one model reply in order, and side by side where that cannot matter. */
+export class BatchRunner {
+  constructor(
+    private readonly pipeline: CallPipeline,
+    private readonly examiner: Examiner,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  async run(request: BatchRequest, access: Access): Promise<BatchResults> {
+    const untilMs = Date.now() + waitMsOf(request);
+    const entries = entriesOf(request, access);
+    // Every hook has its say before any tool starts.
+    for (let at = 0; at < entries.length; at += SIDE_BY_SIDE_MAX) {
+      const attempts = entries.slice(at, at + SIDE_BY_SIDE_MAX).filter(isAttempt);
+      await Promise.all(attempts.map((attempt) => this.pipeline.prepare(attempt)));
+    }
+    const results: CallResult[] = [];
+    while (results.length < entries.length && results.every(({ state }) => state === 'finished')) {
+      const wave = nextWave(entries.slice(results.length));
+      results.push(...(await Promise.all(wave.map((entry) => this.carryOut(entry, untilMs)))));
+    }
+    const behind = request.calls
+      .slice(results.length)
+      .map(({ call_id }) => notStartedResult(shortId(call_id)));
+    return { results: fitResults([...results, ...behind]) };
+  }
+
+  private async carryOut(entry: Entry, untilMs: number): Promise<CallResult> {
+    if (!isAttempt(entry)) return entry;
+    if (isAdmitted(entry)) await this.reexamine(entry);
+    return this.pipeline.carryOut(entry, { waitMs: untilMs - Date.now() });
+  }
+
+  /** The key, the policy or the run may have changed while the call waited its turn. */
+  private async reexamine(attempt: Attempt): Promise<void> {
+    const { tenant, principal, traceparent } = attempt.access;
+    try {
+      attempt.access = await this.authenticator.reenter(tenant, principal.id, traceparent);
+      await this.examiner.examine(attempt);
+    } catch (error) {
+      attempt.failure = failureOf(error);
+    }
+  }
+}
+
+/** An id that is too long to be valid is not echoed. */
+export const shortId = (callId: string): string => (callId.length > 255 ? '' : callId);
+
+function entriesOf({ calls, context }: BatchRequest, access: Access): Entry[] {
+  checkContext(context);
+  if (calls.length > CALLS_MAX) {
+    throw new Fault('too_large', `A batch holds at most ${CALLS_MAX} calls, not ${calls.length}.`);
+  }
+  return calls.map((call) => {
+    try {
+      return attemptOf(call, context, access);
+    } catch (error) {
+      return failedResult(shortId(call.call_id), failureOf(error), access.secrets.scrubber);
+    }
+  });
+}
+
+function nextWave(entries: Entry[]): Entry[] {
+  const alone = entries.findIndex((entry) => !sharesItsTurn(entry));
+  return entries.slice(0, Math.min(alone < 0 ? Infinity : Math.max(alone, 1), SIDE_BY_SIDE_MAX));
+}
+
+function sharesItsTurn(entry: Entry): boolean {
+  if (!isAttempt(entry) || !isAdmitted(entry) || entry.decision.verdict !== 'allow') return false;
+  const { capability, inferred, waits, source } = entry.tool;
+  return capability === 'read-only' && !inferred && !waits && source !== 'mcp';
+}
+
+/** Keeps the smallest results whole, and as many of them as one message holds. */
+function fitResults(results: CallResult[]): CallResult[] {
+  const sized = results.map((result) => ({
+    result,
+    bytes: Buffer.byteLength(JSON.stringify(result)) + 1,
+  }));
+  let excess = sized.reduce((sum, { bytes }) => sum + bytes, 100) - MESSAGE_BYTES_MAX;
+  for (const entry of sized.toSorted((a, b) => b.bytes - a.bytes)) {
+    if (excess <= 0) break;
+    excess -= entry.bytes - EXCERPT_BYTES_MAX;
+    entry.result = excerptOf(entry.result);
+  }
+  return sized.map(({ result }) => result);
+}
+
+function excerptOf({ structured: _dropped, error, ...result }: CallResult): CallResult {
+  const notice = '\n[Too large for a batch. calls.get has the whole result.]';
+  return {
+    ...result,
+    for_llm: result.for_llm.slice(0, EXCERPT_CHARACTERS) + notice,
+    for_user: '',
+    media: [],
+    truncated: true,
+    ...(error && { error: { ...error, message: error.message.slice(0, EXCERPT_CHARACTERS) } }),
+  };
+}

@@ -1,0 +1,141 @@
+import { within } from '#concurrency';
+import {
+  type CallReference,
+  type CallResult,
+  type Failure,
+  Fault,
+  type Progress,
+  unwrap,
+} from '#contracts';
+import { Scrubber } from '#scrubber';
+import { type Access, coversAgent } from '../door/access.ts';
+import { decide } from '../journal/call.decider.ts';
+import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
+import type { JournalWriter } from '../journal/journal.writer.ts';
+import type { CallSelection, OpenCalls } from '../journal/open-calls.repository.ts';
+import { timeOfRecord } from '../journal/record-id.ts';
+import type { CallOwner } from './call-owner.ts';
+import type { CallWatcher } from './call-watcher.ts';
+import { requireId } from './identifiers.ts';
+import type { LiveCall } from './live-call.ts';
+import { failedResult, resultOfRecord, runningResult } from './results.ts';
+import type { Slots } from './slots.ts';
+
+/** NATS drops a reply that crosses accounts after about two minutes. */
+export const WAIT_MS_MAX = 60_000;
+
+export interface Waiting {
+  waitMs: number;
+  /** Hears the progress of a call that runs on this replica. */
+  onProgress?: (progress: Progress) => void;
+}
+
+interface Ending {
+  by?: string;
+  scrubber?: Scrubber;
+}
+
+/** Waits for, reads and ends calls that have been recorded, whichever replica runs them. */
+export class CallOutcomes {
+  constructor(
+    private readonly owner: CallOwner,
+    private readonly watcher: CallWatcher,
+    private readonly slots: Slots,
+    private readonly reader: JournalReader,
+    private readonly writer: JournalWriter,
+    private readonly openCalls: OpenCalls,
+  ) {}
+
+  async get({ call_id, wait_ms = 0 }: CallReference, access: Access): Promise<CallResult> {
+    const waiting = { waitMs: Math.min(wait_ms, WAIT_MS_MAX) };
+    const live = this.owner.find(access.tenant, call_id);
+    if (live && coversAgent(access.principal, live.call.invocation.caller.context.agent_id)) {
+      return this.awaitLive(live, waiting);
+    }
+    return this.awaitRecord(await this.find(call_id, access), waiting.waitMs);
+  }
+
+  async cancel({ call_id }: CallReference, access: Access): Promise<CallResult> {
+    return resultOfRecord(
+      await this.cancelRecord(await this.find(call_id, access), access.principal.name),
+    );
+  }
+
+  /** Returns the ids of the calls that it ended. */
+  async cancelAll(selection: CallSelection, by: string): Promise<string[]> {
+    const cancelling = (await this.openCalls.matching(selection)).map(async (recordId) => {
+      const record = await this.reader.load(recordId);
+      const state = record && (await this.cancelRecord(record, by)).state;
+      return record && state?.status === 'finished' && state.outcome === 'cancelled'
+        ? [record.opened.call_id]
+        : [];
+    });
+    return (await Promise.all(cancelling)).flat();
+  }
+
+  /** A key that is limited to other agents is not told that the call exists. */
+  async find(callId: string, { tenant, principal }: Access): Promise<CallRecord> {
+    requireId('call_id', callId);
+    const record = await this.reader.find(tenant, callId);
+    if (record && coversAgent(principal, record.opened.agent_id)) return record;
+    throw new Fault(
+      'not_found',
+      'No call has this call_id. It was refused or never sent, or is too old.',
+    );
+  }
+
+  async awaitLive(live: LiveCall, { waitMs, onProgress }: Waiting): Promise<CallResult> {
+    if (onProgress) live.onProgress(onProgress);
+    const result = waitMs > 0 ? await within(waitMs, live.outcome) : undefined;
+    return result ?? runningResult(live.call.callId, live.latestProgress);
+  }
+
+  async awaitRecord(record: CallRecord, waitMs: number): Promise<CallResult> {
+    if (record.state.status === 'finished' || waitMs <= 0) return resultOfRecord(record);
+    const release = this.slots.wait(record.tenant);
+    await this.watcher.closed(record.recordId, waitMs).finally(release);
+    return resultOfRecord(await this.reload(record));
+  }
+
+  /** Ends a call that is still as `record` shows it. Returns the call as it then stands. */
+  async end(
+    record: CallRecord,
+    failure: Failure,
+    { by, scrubber = new Scrubber() }: Ending = {},
+  ): Promise<CallRecord> {
+    const { call_id, tool, agent_id } = record.opened;
+    const result = failedResult(call_id, failure, scrubber);
+    const data = {
+      call_id,
+      tool,
+      agent_id,
+      outcome: failure.code,
+      duration_ms: Math.max(Date.now() - timeOfRecord(record.recordId), 0),
+      redactions: result.redactions,
+      by,
+    };
+    if (await this.writer.close(record, data, result, record.version)) {
+      this.owner.find(record.tenant, call_id)?.abort(failure);
+    }
+    return this.reload(record);
+  }
+
+  isRunningHere({ tenant, opened }: CallRecord): boolean {
+    return this.owner.find(tenant, opened.call_id) !== undefined;
+  }
+
+  async reload(record: CallRecord): Promise<CallRecord> {
+    return (await this.reader.load(record.recordId)) ?? record;
+  }
+
+  private async cancelRecord(found: CallRecord, by: string): Promise<CallRecord> {
+    // A round is lost only to an event of the call's own, so this ends.
+    for (let record = found; ;) {
+      const ruling = unwrap(decide('cancel', record.state, new Date()));
+      if (ruling.action !== 'end') return record;
+      const before = record.version;
+      record = await this.end(record, ruling.error, { by });
+      if (record.version === before) return record;
+    }
+  }
+}

@@ -1,0 +1,149 @@
+import { retryUntil } from '#concurrency';
+import { limitsFor } from '#config';
+import { type Approval, Fault, isFault } from '#contracts';
+import type { CallStream } from '../journal/event-row.ts';
+import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
+import type { JournalWriter, Obstacle, RateLimits } from '../journal/journal.writer.ts';
+import type { OwnerLease } from '../journal/owner-lease.ts';
+import { type Admitted, openingOf } from './attempt.ts';
+import type { CallOwner } from './call-owner.ts';
+import type { LiveCall } from './live-call.ts';
+import type { Slots } from './slots.ts';
+import type { Sweeper } from './sweeper.ts';
+
+/** Rides out a failover of the database that is over in moments. */
+const RECORD_MS_MAX = 2_000;
+
+export type Start = { live: LiveCall } | { held: Approval } | { known: CallRecord };
+
+/** No record, no run: a tool starts only after its start is committed. */
+export class CallStarter {
+  constructor(
+    private readonly writer: JournalWriter,
+    private readonly reader: JournalReader,
+    private readonly lease: OwnerLease,
+    private readonly slots: Slots,
+    private readonly owner: CallOwner,
+    private readonly sweeper: Sweeper,
+  ) {}
+
+  /** Throws `rate_limited`, `overloaded` or `unavailable`. */
+  start(attempt: Admitted): Promise<Start> {
+    return attempt.decision.verdict === 'ask' ? this.hold(attempt) : this.run(attempt);
+  }
+
+  /** Starts a held call. Returns undefined when another approval, or an outcome, came first. */
+  startApproved(
+    attempt: Admitted,
+    record: CallRecord,
+    by: { id: string; name: string },
+  ): Promise<LiveCall | undefined> {
+    return this.own(attempt, record, (deadline) => {
+      const data = {
+        call_id: attempt.callId,
+        by: by.name,
+        key_id: by.id,
+        owner: this.lease.owner,
+        deadline,
+      };
+      return this.writer.approve(record, data, record.version);
+    });
+  }
+
+  private async run(attempt: Admitted): Promise<Start> {
+    const { stream, data, payload } = openingOf(attempt);
+    let known: CallRecord | undefined;
+    const live = await this.own(attempt, stream, async (deadline) => {
+      Object.assign(data, { fingerprint: attempt.fingerprint, owner: this.lease.owner, deadline });
+      known = await this.record(attempt, stream, { type: 'started', data, payload });
+      return known === undefined;
+    });
+    return live ? { live } : { known: known as CallRecord };
+  }
+
+  private async hold(attempt: Admitted): Promise<Start> {
+    const { snapshot, secrets } = attempt.access;
+    const { stream, data, payload } = openingOf(attempt);
+    const deadline = new Date(
+      Date.now() + limitsFor(snapshot).approval_ttl_hours * 3_600_000,
+    ).toISOString();
+    const reason = secrets.scrubber.text(attempt.decision.reason).text;
+    const sealed = secrets.cipher.seal(JSON.stringify(attempt.args), stream.recordId);
+    const known = await this.record(attempt, stream, {
+      type: 'held',
+      data: { ...data, fingerprint: attempt.fingerprint, deadline },
+      payload: { ...payload, reason, sealed },
+    });
+    return known ? { known } : { held: { reason, expires_at: deadline } };
+  }
+
+  /** Takes a slot, and runs the call if `claim` commits this process as its owner. */
+  private async own(
+    { access, tool, args, caller, callId, fingerprint }: Admitted,
+    stream: CallStream,
+    claim: (deadline: string) => Promise<boolean>,
+  ): Promise<LiveCall | undefined> {
+    const { snapshot, secrets } = access;
+    const release = tool.waits ? this.slots.wait(access.tenant) : this.slots.work(snapshot);
+    const deadlineMs = Date.now() + tool.timeout_ms;
+    let claimed = false;
+    try {
+      claimed = await claim(new Date(deadlineMs).toISOString());
+    } catch (error) {
+      if (isFault(error, 'unavailable')) this.sweeper.disown(stream.recordId);
+      throw error;
+    } finally {
+      if (!claimed) release();
+    }
+    if (!claimed) return undefined;
+    const invocation = { recordId: stream.recordId, tool, args, caller, snapshot, deadlineMs };
+    return this.owner.run(
+      { stream, callId, fingerprint, tool, invocation, scrubber: secrets.scrubber },
+      release,
+    );
+  }
+
+  /** Returns the earlier call that has the id, if there is one. */
+  private record(
+    attempt: Admitted,
+    stream: CallStream,
+    event: Parameters<JournalWriter['open']>[1],
+  ): Promise<CallRecord | undefined> {
+    const limits = rateLimitsOf(attempt);
+    const giveUpAtMs = Date.now() + RECORD_MS_MAX;
+    const open = async (): Promise<CallRecord | undefined> => {
+      const refused = await this.writer.open(stream, event, limits);
+      if (!refused) return undefined;
+      if (refused.obstacle !== 'known') throw rateLimited(refused, limits);
+      const known = await this.reader.find(stream.tenant, attempt.callId);
+      // Its twin in the same commit took the id and was then refused.
+      if (!known) throw new Fault('unavailable', 'This call_id is in flux. Send the call again.');
+      // Our own record, from a try whose acknowledgement was lost, is no earlier call.
+      return known.recordId === stream.recordId && known.version === 1 ? undefined : known;
+    };
+    return retryUntil(open, (error) => !isFault(error, 'unavailable') || Date.now() > giveUpAtMs);
+  }
+}
+
+/** Calls with no session key share one window for their agent and user. */
+function rateLimitsOf({ access, caller: { context } }: Admitted): RateLimits {
+  const limits = limitsFor(access.snapshot);
+  const session = context.session_key
+    ? `${access.tenant}/${context.session_key}`
+    : `${access.tenant}:${JSON.stringify([context.agent_id, context.user_id])}`;
+  return {
+    session,
+    perSession: limits.rate_limit_per_hour,
+    perTenant: limits.tenant_rate_limit_per_hour,
+  };
+}
+
+function rateLimited({ obstacle, retry_after_ms }: Obstacle, limits: RateLimits): Fault {
+  const limit = obstacle === 'tenant' ? limits.perTenant : limits.perSession;
+  const wait = `Try again in ${Math.ceil(retry_after_ms / 1000)} s.`;
+  return new Fault(
+    'rate_limited',
+    `This ${obstacle} has reached its limit of ${limit} calls an hour. ${wait}`,
+    retry_after_ms,
+  );
+}

@@ -1,0 +1,88 @@
+import { pause, Repeater, within } from '#concurrency';
+import type { OpenCalls } from '../journal/open-calls.repository.ts';
+import type { CallOwner } from './call-owner.ts';
+import type { LiveCall } from './live-call.ts';
+
+const POLL_MS = 100;
+/** Slows the polling down when there is much to watch, so that it costs a bounded share. */
+const CALLS_PER_MS = 10;
+
+/**
+ * Follows long calls in the database, with one query for all of them. It wakes those who wait for
+ * another replica's call, and stops a call of our own that was ended elsewhere or is out of time.
+ */
+export class CallWatcher {
+  private readonly waiters = new Map<string, Set<() => void>>();
+  private readonly poller = new Repeater('Watching calls', POLL_MS, () => this.poll());
+  private readonly timekeeper = new Repeater('Timing calls', POLL_MS, async () =>
+    this.enforceDeadlines(),
+  );
+  private draining = false;
+
+  constructor(
+    private readonly owner: CallOwner,
+    private readonly openCalls: OpenCalls,
+  ) {}
+
+  /** Resolves when the call has an outcome, the time is up, or this replica is stopping. */
+  async closed(recordId: string, waitMs: number): Promise<void> {
+    if (this.draining) return;
+    const waiters = this.waiters.get(recordId) ?? new Set();
+    this.waiters.set(recordId, waiters);
+    let wake = (): void => undefined;
+    const woken = new Promise<void>((resolve) => waiters.add((wake = resolve)));
+    await within(waitMs, woken);
+    waiters.delete(wake);
+    if (waiters.size === 0) this.waiters.delete(recordId);
+  }
+
+  start(): void {
+    this.poller.start();
+    this.timekeeper.start();
+  }
+
+  drain(): void {
+    this.draining = true;
+    for (const recordId of this.waiters.keys()) this.wake(recordId);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.poller.stop(), this.timekeeper.stop()]);
+  }
+
+  private enforceDeadlines(): void {
+    const nowMs = Date.now();
+    for (const live of this.owner.calls) {
+      const { tool, invocation } = live.call;
+      if (nowMs < invocation.deadlineMs || live.signal.aborted) continue;
+      const effect = tool.capability === 'read-only' ? '' : ' It may have done part of its work.';
+      const message = `${tool.name} did not finish within ${tool.timeout_ms / 1000} s.${effect}`;
+      live.abort({ code: 'timeout', message });
+    }
+  }
+
+  private async poll(): Promise<void> {
+    const long = [...this.owner.calls].filter((live) => Date.now() - live.startedAtMs > POLL_MS);
+    const awaited = [...this.waiters.keys()];
+    const recordIds = [...awaited, ...long.map(({ call }) => call.stream.recordId)];
+    if (recordIds.length === 0) return;
+    const open = await this.openCalls.among(recordIds);
+    for (const recordId of awaited) if (!open.has(recordId)) this.wake(recordId);
+    for (const live of long) {
+      if (open.has(live.call.stream.recordId)) await this.saveProgress(live);
+      else live.abort({ code: 'cancelled', message: 'The call was ended elsewhere.' });
+    }
+    await pause(recordIds.length / CALLS_PER_MS);
+  }
+
+  private async saveProgress(live: LiveCall): Promise<void> {
+    const progress = live.latestProgress;
+    if (!progress || progress === live.savedProgress) return;
+    await this.openCalls.saveProgress(live.call.stream.recordId, progress);
+    live.savedProgress = progress;
+  }
+
+  private wake(recordId: string): void {
+    for (const wake of this.waiters.get(recordId) ?? []) wake();
+  }
+}

@@ -1,0 +1,82 @@
+import { Global, Module } from '@nestjs/common';
+import { Bus, Responder } from '#bus';
+import { ConfigCache } from '#config-cache';
+import { Database } from '#event-store';
+import { provide, ServiceSettings } from '#service';
+import { Approvals } from '../approvals/approvals.ts';
+import { Catalogue } from '../catalogue/catalogue.ts';
+import { Authenticator } from '../door/authenticator.ts';
+import { Door } from '../door/door.ts';
+import { Hooks } from '../hooks/hooks.ts';
+import { CallRelay } from '../journal/call.relay.ts';
+import { JournalReader } from '../journal/journal.reader.ts';
+import { JournalWriter } from '../journal/journal.writer.ts';
+import { OpenCalls } from '../journal/open-calls.repository.ts';
+import { OwnerLease } from '../journal/owner-lease.ts';
+import { Retention } from '../journal/retention.ts';
+import { BatchRunner } from './batch-runner.ts';
+import { CallOutcomes } from './call-outcomes.ts';
+import { CallOwner } from './call-owner.ts';
+import { CallPipeline } from './call-pipeline.ts';
+import { CallStarter } from './call-starter.ts';
+import { CallWatcher } from './call-watcher.ts';
+import { CallRoutes } from './call.routes.ts';
+import { Callers } from './callers.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Examiner } from './examiner.ts';
+import { Refusals } from './refusals.ts';
+import { Slots } from './slots.ts';
+import { Sweeper } from './sweeper.ts';
+
+const providers = [
+  provide(Authenticator, [ConfigCache, ServiceSettings]),
+  provide(Door, [Authenticator, Responder]),
+  provide(Catalogue, []),
+  provide(Callers, []),
+  provide(Slots, []),
+  provide(Dispatcher, [Bus, ServiceSettings]),
+
+  provide(CallRelay, [Database, Bus, ServiceSettings]),
+  provide(JournalWriter, [Database, CallRelay]),
+  provide(JournalReader, [Database]),
+  provide(OpenCalls, [Database]),
+  provide(OwnerLease, [Database, ServiceSettings]),
+  provide(Retention, [Database, ConfigCache]),
+
+  provide(Examiner, [Callers, Catalogue, Dispatcher]),
+  provide(Hooks, [Bus, Slots, Examiner, Authenticator]),
+  provide(Refusals, [JournalWriter]),
+  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader]),
+  provide(CallWatcher, [CallOwner, OpenCalls]),
+  provide(CallOutcomes, [CallOwner, CallWatcher, Slots, JournalReader, JournalWriter, OpenCalls]),
+  provide(Sweeper, [OpenCalls, JournalReader, CallOutcomes, OwnerLease]),
+  provide(CallStarter, [JournalWriter, JournalReader, OwnerLease, Slots, CallOwner, Sweeper]),
+  provide(CallPipeline, [
+    Examiner,
+    Hooks,
+    CallStarter,
+    CallOwner,
+    CallOutcomes,
+    Refusals,
+    JournalReader,
+  ]),
+  provide(BatchRunner, [CallPipeline, Examiner, Authenticator]),
+  provide(Approvals, [ConfigCache, Authenticator, Examiner, CallStarter, CallOutcomes, OpenCalls]),
+  provide(CallRoutes, [Door, Callers, Catalogue, CallPipeline, BatchRunner, CallOutcomes]),
+];
+
+/** The lease outlasts the calls that it covers, and the relay outlasts their events. */
+export const callWorkers = [
+  Retention,
+  CallRelay,
+  OwnerLease,
+  Sweeper,
+  CallWatcher,
+  CallOwner,
+  Approvals,
+];
+
+/** The path of a call. The gateway's other modules plug into it. */
+@Global()
+@Module({ providers, exports: providers })
+export class CallsModule {}

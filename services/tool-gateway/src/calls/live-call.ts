@@ -1,0 +1,74 @@
+import {
+  type CallResult,
+  type Failure,
+  Fault,
+  type JsonObject,
+  type Progress,
+  type ToolSpec,
+} from '#contracts';
+import type { Scrubber } from '#scrubber';
+import { failedOutput, type Invocation, type Reporter, type ToolOutput } from '#tool-kit';
+import type { CallStream } from '../journal/event-row.ts';
+
+export interface OwnedCall {
+  stream: CallStream;
+  callId: string;
+  fingerprint: string;
+  tool: ToolSpec;
+  invocation: Invocation;
+  scrubber: Scrubber;
+}
+
+/** A call that this process has recorded as started, until its outcome is committed. */
+export class LiveCall implements Reporter {
+  readonly startedAtMs = Date.now();
+  /** What the tool produced, or why it was cut short: whichever came first. */
+  readonly output: Promise<ToolOutput>;
+  /** The committed outcome. */
+  readonly outcome: Promise<CallResult>;
+  latestProgress?: Progress;
+  savedProgress?: Progress;
+  private readonly controller = new AbortController();
+  private readonly progressListeners: ((progress: Progress) => void)[] = [];
+  private scrubValues?: Set<string>;
+  private end: (output: ToolOutput) => void = () => undefined;
+
+  constructor(
+    readonly call: OwnedCall,
+    readonly audit: (type: string, data: JsonObject) => Promise<void>,
+    conduct: (live: LiveCall) => Promise<CallResult>,
+  ) {
+    this.output = new Promise((resolve) => (this.end = resolve));
+    this.outcome = Promise.resolve(this).then(conduct);
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  get scrubber(): Scrubber {
+    return this.call.scrubber.with([...(this.scrubValues ?? [])]);
+  }
+
+  readonly scrub = (value: string): void => void (this.scrubValues ??= new Set()).add(value);
+
+  readonly progress = (progress: Progress): void => {
+    const scrubbed = { ...progress, message: this.scrubber.text(progress.message).text };
+    if (JSON.stringify(scrubbed) === JSON.stringify(this.latestProgress)) return;
+    this.latestProgress = scrubbed;
+    for (const listener of this.progressListeners) listener(scrubbed);
+  };
+
+  onProgress(listener: (progress: Progress) => void): void {
+    this.progressListeners.push(listener);
+  }
+
+  finish(output: ToolOutput): void {
+    this.end(output);
+  }
+
+  abort(failure: Failure): void {
+    this.end(failedOutput(failure));
+    this.controller.abort(Fault.from(failure));
+  }
+}

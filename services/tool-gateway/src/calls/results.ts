@@ -1,0 +1,97 @@
+import {
+  type Approval,
+  type CallResult,
+  type Failure,
+  MESSAGE_BYTES_MAX,
+  type Progress,
+} from '#contracts';
+import type { Scrubber } from '#scrubber';
+import { dropUnsafeTail, failedOutput, fitOutput, type ToolOutput } from '#tool-kit';
+import type { CallRecord } from '../journal/journal.reader.ts';
+
+/** Leaves room for a result's other fields, also inside a batch's reply. */
+const OUTPUT_BYTES_MAX = MESSAGE_BYTES_MAX - 4_096;
+
+const bare = (callId: string, state: string, forLlm: string): CallResult => ({
+  call_id: callId,
+  state,
+  for_llm: forLlm,
+  for_user: '',
+  is_error: false,
+  silent: false,
+  async: false,
+  media: [],
+  redactions: 0,
+  truncated: false,
+  replayed: false,
+});
+
+/** The only way from a tool's output to a result: scrubbed first, and then cut to size. */
+export function finishedResult(callId: string, raw: ToolOutput, scrubber: Scrubber): CallResult {
+  let redactions = raw.redactions ?? 0;
+  const clean = <Value>(value: Value): Value => {
+    if (value === undefined) return value;
+    const scrubbed = scrubber.json(value);
+    redactions += scrubbed.redactions;
+    return scrubbed.value;
+  };
+  const cleanText = (text: string): string => dropUnsafeTail(clean(text));
+  const scrubbed = {
+    forLlm: cleanText(raw.forLlm),
+    forUser: raw.forUser && cleanText(raw.forUser),
+    structured: clean(raw.structured),
+    media: clean(raw.media),
+    // The message is told to the model too, and was counted there.
+    error: raw.error && { ...raw.error, message: scrubber.text(raw.error.message).text },
+    truncated: raw.truncated,
+  };
+  const output = fitOutput(scrubbed, OUTPUT_BYTES_MAX);
+  const result = bare(callId, 'finished', output.forLlm || (output.error?.message ?? ''));
+  result.for_user = output.forUser ?? '';
+  result.is_error = output.error !== undefined;
+  result.silent = raw.silent ?? false;
+  result.async = raw.async ?? false;
+  result.media = output.media ?? [];
+  result.redactions = redactions;
+  result.truncated = output.truncated ?? false;
+  if (output.structured !== undefined) result.structured = output.structured;
+  if (output.error) result.error = output.error;
+  return result;
+}
+
+export const failedResult = (callId: string, failure: Failure, scrubber: Scrubber): CallResult =>
+  finishedResult(callId, failedOutput(failure), scrubber);
+
+export const runningResult = (callId: string, progress?: Progress): CallResult => ({
+  ...bare(callId, 'running', 'The call is still running. Ask for it again by its call_id.'),
+  ...(progress && { progress }),
+});
+
+export const heldResult = (callId: string, approval: Approval): CallResult => ({
+  ...bare(
+    callId,
+    'awaiting_approval',
+    `The call has not run: a person must approve it first. ${approval.reason}`,
+  ),
+  approval,
+});
+
+export const notStartedResult = (callId: string): CallResult =>
+  bare(
+    callId,
+    'not_started',
+    'The call waits behind one that has not finished. Send the batch again.',
+  );
+
+export function resultOfRecord({ opened: { call_id }, state, progress }: CallRecord): CallResult {
+  if (state.status === 'running') return runningResult(call_id, progress);
+  if (state.status === 'held') return heldResult(call_id, state.approval);
+  if (state.result) return state.result;
+  const erased = bare(
+    call_id,
+    'finished',
+    'The call finished, and its result has since been erased.',
+  );
+  const error = { code: state.outcome, message: erased.for_llm };
+  return state.outcome === 'ok' ? erased : { ...erased, is_error: true, error };
+}

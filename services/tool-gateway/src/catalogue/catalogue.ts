@@ -1,0 +1,76 @@
+import { distance } from 'fastest-levenshtein';
+import type { Snapshot } from '#config';
+import { builtinTools, type Caller, type ToolSpec } from '#contracts';
+import { availability } from '#policy-engine';
+
+const SUGGESTION_DISTANCE_MAX = 3;
+
+/** Tools that exist only at run time. They are asked for on calls, so a source must cache. */
+export interface ToolSource {
+  toolsFor(snapshot: Snapshot, caller: Caller): readonly ToolSpec[] | Promise<readonly ToolSpec[]>;
+}
+
+/** Changes what a caller is shown of the tools that it may use, which are sorted by name. */
+export type Presenter = (tools: ToolSpec[], snapshot: Snapshot, caller: Caller) => ToolSpec[];
+
+/** Every tool that exists for a caller: the built-in ones, then those of each source. */
+export class Catalogue {
+  private readonly builtin = new Map<string, ToolSpec>();
+  private readonly sources: ToolSource[] = [];
+  private readonly presenters: Presenter[] = [];
+
+  constructor() {
+    for (const tool of builtinTools()) {
+      for (const name of [tool.name, ...(tool.aliases ?? [])]) this.builtin.set(name, tool);
+    }
+  }
+
+  addSource(source: ToolSource): void {
+    this.sources.push(source);
+  }
+
+  addPresenter(presenter: Presenter): void {
+    this.presenters.push(presenter);
+  }
+
+  /** Finds a tool by its name or an alias, whether or not policy allows it. */
+  async resolve(snapshot: Snapshot, caller: Caller, name: string): Promise<ToolSpec | undefined> {
+    const builtin = this.builtin.get(name);
+    if (builtin) return builtin;
+    for (const source of this.sources) {
+      const found = (await source.toolsFor(snapshot, caller)).find((tool) => tool.name === name);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  /** Sorted by name, whether or not policy allows them. Of two with one name, the first counts. */
+  async all(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
+    const tools = new Map(builtinTools().map((tool) => [tool.name, tool]));
+    for (const source of this.sources) {
+      for (const tool of await source.toolsFor(snapshot, caller)) {
+        if (!tools.has(tool.name) && !this.builtin.has(tool.name)) tools.set(tool.name, tool);
+      }
+    }
+    return [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  async allowed(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
+    const tools = await this.all(snapshot, caller);
+    return tools.filter((tool) => !availability(caller, tool, snapshot).removal);
+  }
+
+  /** What the caller's model is offered. */
+  async listed(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
+    const allowed = await this.allowed(snapshot, caller);
+    return this.presenters.reduce((tools, present) => present(tools, snapshot, caller), allowed);
+  }
+
+  /** An allowed tool whose name is a near miss. */
+  async suggest(snapshot: Snapshot, caller: Caller, name: string): Promise<string | undefined> {
+    const ranked = (await this.allowed(snapshot, caller))
+      .map((tool) => ({ name: tool.name, away: distance(name.toLowerCase(), tool.name) }))
+      .sort((a, b) => a.away - b.away);
+    return ranked.find(({ away }) => away <= SUGGESTION_DISTANCE_MAX)?.name;
+  }
+}

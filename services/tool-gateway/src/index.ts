@@ -1,0 +1,19 @@
+import type { ServiceDefinition } from '#service';
+import { callWorkers } from './calls/calls.module.ts';
+import { Door } from './door/door.ts';
+import { FaultFilter } from './door/fault.filter.ts';
+import { serveDoor } from './door/http-door.ts';
+import { GatewayModule } from './gateway.module.ts';
+import { gatewaySchema } from './journal/gateway.schema.ts';
+
+export const gatewayService: ServiceDefinition = {
+  name: 'tool-gateway',
+  module: GatewayModule,
+  schemas: [gatewaySchema],
+  // The door opens last.
+  workers: [...callWorkers, Door],
+  configureHttp(app) {
+    app.useGlobalFilters(new FaultFilter());
+    serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));
+  },
+};

@@ -1,0 +1,44 @@
+import { hash, randomUUID } from 'node:crypto';
+import type { Column } from '#event-store';
+import type { CallEvent } from './call.decider.ts';
+
+/** What all the events of one call have in common. */
+export interface CallStream {
+  recordId: string;
+  tenant: string;
+  person: string;
+  traceparent: string;
+}
+
+const PAYLOAD_COLUMN = 8;
+
+/**
+ * The columns that every write starts with: stream, tenant, type, time, data, trace, person, digest
+ * and payload. JSON escapes NUL and lone surrogates, so no text can make Postgres refuse a batch.
+ */
+export function toColumns(
+  stream: CallStream,
+  { type, data, payload }: CallEvent,
+): (string | null)[] {
+  // The salt is erased with the payload, after which the digest cannot confirm a guess.
+  const text = payload ? JSON.stringify({ salt: randomUUID(), ...payload }) : null;
+  return [
+    stream.recordId,
+    stream.tenant,
+    `call.${type}`,
+    new Date().toISOString(),
+    JSON.stringify(data),
+    stream.traceparent || null,
+    stream.person || null,
+    text && hash('sha256', text, 'base64url'),
+    text,
+  ];
+}
+
+export const payloadSizeOf = (columns: Column): number => columns[PAYLOAD_COLUMN]?.length ?? 0;
+
+export function fromRow(row: { type: string; data: string; payload: string | null }): CallEvent {
+  const type = row.type.slice('call.'.length);
+  const payload: unknown = row.payload ? JSON.parse(row.payload) : undefined;
+  return { type, data: JSON.parse(row.data), payload } as CallEvent;
+}

@@ -1,0 +1,10 @@
+import type { Schema } from '#event-store';
+import { createCallCommits } from './migrations/create-call-commits.migration.ts';
+import { createJournal } from './migrations/create-journal.migration.ts';
+import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
+
+export const gatewaySchema: Schema = {
+  name: 'gateway',
+  migrations: [createJournal, createRateWindows, createCallCommits],
+  events: { streamTypes: [] },
+};

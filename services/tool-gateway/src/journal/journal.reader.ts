@@ -1,0 +1,99 @@
+import { Batcher } from '#concurrency';
+import type { CallOpened, Progress } from '#contracts';
+import { type Database, textArray } from '#event-store';
+import { type CallState, evolve } from './call.decider.ts';
+import { type CallStream, fromRow } from './event-row.ts';
+
+/** Each may bring a result of 900 KiB with it. */
+const LOOKUPS_PER_QUERY_MAX = 64;
+const LOOKUPS_WAITING_MAX = 20_000;
+
+/** A call as its events tell it. */
+export interface CallRecord extends CallStream {
+  opened: CallOpened;
+  state: CallState;
+  version: number;
+  /** The process that last took the call. */
+  owner?: string;
+  progress?: Progress;
+}
+
+interface Row {
+  place: number;
+  stream_id: string;
+  version: number;
+  tenant: string;
+  type: string;
+  data: string;
+  traceparent: string | null;
+  person: string | null;
+  payload: string | null;
+  progress: string | null;
+}
+
+/** `asked` has `place` and `record_id`. The arguments of a started call are left behind. */
+const eventsOf = (asked: string): string => `
+  SELECT asked.place, event.*,
+    (SELECT progress FROM gateway.open_calls WHERE record_id = asked.record_id) AS progress
+  FROM (${asked}) AS asked, LATERAL (
+    SELECT stream_id, version, tenant, type, data, traceparent, person,
+      CASE WHEN type <> 'call.started' THEN payload END AS payload
+    FROM gateway.call_events WHERE stream_id = asked.record_id ORDER BY version) AS event
+  ORDER BY asked.place, event.version`;
+
+const BY_CALL_ID = eventsOf(`
+  SELECT place, (SELECT record_id FROM gateway.call_ids AS ids
+    WHERE ids.tenant = wanted.tenant AND ids.call_id = wanted.call_id) AS record_id
+  FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted(tenant, call_id, place) OFFSET 0`);
+const BY_RECORD_ID = eventsOf(
+  'SELECT * FROM unnest($1::text[]) WITH ORDINALITY AS wanted(record_id, place)',
+);
+
+/** Looks up single calls. Concurrent look-ups share a query. */
+export class JournalReader {
+  private readonly byCallId = this.batcher(BY_CALL_ID);
+  private readonly byRecordId = this.batcher(BY_RECORD_ID);
+
+  constructor(private readonly database: Database) {}
+
+  find(tenant: string, callId: string): Promise<CallRecord | undefined> {
+    return this.byCallId.submit([tenant, callId]);
+  }
+
+  load(recordId: string): Promise<CallRecord | undefined> {
+    return this.byRecordId.submit([recordId]);
+  }
+
+  private batcher(sql: string): Batcher<string[], CallRecord | undefined> {
+    return new Batcher({
+      name: 'looking up calls',
+      batchSizeMax: LOOKUPS_PER_QUERY_MAX,
+      queueSizeMax: LOOKUPS_WAITING_MAX,
+      flush: async (keys) => {
+        const columns = keys[0]?.map((_part, index) =>
+          textArray(keys.map((key) => key[index] ?? null)),
+        );
+        const records = Array.from<CallRecord | undefined>({ length: keys.length });
+        for (const row of await this.database.query<Row>(sql, columns)) {
+          records[row.place - 1] = fold(records[row.place - 1], row);
+        }
+        return records;
+      },
+    });
+  }
+}
+
+function fold(before: CallRecord | undefined, row: Row): CallRecord {
+  const event = fromRow(row);
+  return {
+    recordId: row.stream_id,
+    tenant: row.tenant,
+    person: row.person ?? '',
+    traceparent: row.traceparent ?? '',
+    opened: before?.opened ?? (event.data as CallOpened),
+    state: evolve(before?.state ?? { status: 'running' }, event),
+    version: row.version,
+    owner: event.type === 'started' || event.type === 'approved' ? event.data.owner : before?.owner,
+    progress: row.progress ? (JSON.parse(row.progress) as Progress) : undefined,
+  };
+}

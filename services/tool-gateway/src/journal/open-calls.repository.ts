@@ -1,0 +1,81 @@
+import type { Progress } from '#contracts';
+import { type Database, textArray, type Transaction } from '#event-store';
+
+const SWEEP_SIZE_MAX = 500;
+
+export interface CallSelection {
+  tenant: string;
+  agentId?: string;
+  runIds?: string[];
+}
+
+/** The projection of the calls that have no outcome yet. */
+export class OpenCalls {
+  constructor(private readonly database: Database) {}
+
+  /** Those of the given calls that are still open. */
+  async among(recordIds: string[]): Promise<Set<string>> {
+    const sql = 'SELECT record_id FROM gateway.open_calls WHERE record_id = ANY($1::text[])';
+    return new Set(await this.recordIds(sql, [textArray(recordIds)]));
+  }
+
+  matching({ tenant, agentId, runIds }: CallSelection): Promise<string[]> {
+    return this.recordIds(
+      `SELECT record_id FROM gateway.open_calls WHERE tenant = $1
+         AND agent_id = coalesce($2, agent_id) AND ($3::text[] IS NULL OR run_id = ANY($3))`,
+      [tenant, agentId, runIds],
+    );
+  }
+
+  /** Held calls that have expired, and running ones that are long overdue or have a dead owner. */
+  abandoned(
+    overdueMs: number,
+    trustLeases: boolean,
+  ): Promise<{ record_id: string; version: number }[]> {
+    return this.database.query(
+      `SELECT record_id, version FROM gateway.open_calls AS call WHERE CASE
+         WHEN owner IS NULL THEN deadline < now()
+         ELSE $2 AND (deadline < now() - $1 * interval '1 ms' OR NOT EXISTS (
+           SELECT FROM gateway.owners WHERE id = call.owner AND expires_at > now()))
+       END LIMIT $3`,
+      [overdueMs, trustLeases, SWEEP_SIZE_MAX],
+    );
+  }
+
+  async heldByTenant(): Promise<{ tenant: string; count: number }[]> {
+    return this.database.query(
+      'SELECT tenant, count(*) FROM gateway.open_calls WHERE owner IS NULL GROUP BY tenant',
+    );
+  }
+
+  /** Progress is no event: only the latest matters, and only while the call is open. */
+  async saveProgress(recordId: string, progress: Progress): Promise<void> {
+    const sql = 'UPDATE gateway.open_calls SET progress = $2 WHERE record_id = $1';
+    await this.database.query(sql, [recordId, JSON.stringify(progress)]);
+  }
+
+  private async recordIds(sql: string, values: unknown[]): Promise<string[]> {
+    const rows = await this.database.query<{ record_id: string }>(sql, values);
+    return rows.map(({ record_id }) => record_id);
+  }
+}
+
+/** Fills the journal's two projections again from its events. Calls wait meanwhile. */
+export async function rebuildCallProjections(tx: Transaction): Promise<void> {
+  await tx.query(`
+    SET LOCAL statement_timeout = 0;
+    LOCK TABLE gateway.call_ids, gateway.open_calls, gateway.call_events IN EXCLUSIVE MODE;
+    DELETE FROM gateway.call_ids;
+    DELETE FROM gateway.open_calls;
+    INSERT INTO gateway.call_ids
+    SELECT DISTINCT ON (1, 2) tenant, data::json->>'call_id', stream_id FROM gateway.call_events
+    WHERE type IN ('call.started', 'call.held') ORDER BY 1, 2, 3 DESC;
+    INSERT INTO gateway.open_calls
+    SELECT stream_id, max(version), min(tenant),
+      min(data::json->>'agent_id') FILTER (WHERE version = 1),
+      min(nullif(data::json->>'run_id', '')) FILTER (WHERE version = 1),
+      min(data::json->>'owner') FILTER (WHERE type <> 'call.noted'),
+      (array_agg(data::json->>'deadline' ORDER BY version DESC)
+        FILTER (WHERE type <> 'call.noted'))[1]::timestamptz
+    FROM gateway.call_events GROUP BY stream_id HAVING count(outcome) = 0`);
+}
