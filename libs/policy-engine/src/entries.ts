@@ -20,7 +20,7 @@ function matches(entry: string, tool: Named): boolean {
 }
 
 /** Matches without a regular expression, since a request may supply the pattern. */
-function fits(pattern: string, name: string): boolean {
+export function fits(pattern: string, name: string): boolean {
   if (!pattern.includes('*')) return pattern === name;
   const [head = '', ...middle] = pattern.split('*');
   const tail = middle.pop() ?? '';

@@ -1,6 +1,7 @@
 import { agentOf, type Snapshot, subagentLimitsFor, teamOf } from '#config';
 import type { ToolSpec } from '#contracts';
 import { type Gate, step } from './decision.ts';
+import { mcpGate } from './mcp-grants.ts';
 
 const SUBAGENT_DENY = [
   'session_status',
@@ -70,4 +71,4 @@ const subagentGate: Gate = ({ subagent, context }, { name }, snapshot) => {
   );
 };
 
-export const GATES: Gate[] = [enabledGate, channelGate, requirementGate, subagentGate];
+export const GATES: Gate[] = [enabledGate, channelGate, requirementGate, subagentGate, mcpGate];
