@@ -42,3 +42,4 @@ export { parseConfigSource, readConfigSource, type ConfigSource } from './file/r
 export { formatConfig } from './file/write-source.ts';
 export { pack, unpack } from './file/pack.ts';
 export { userCredentialSchema, type UserCredential } from './schema/user-credential.schema.ts';
+export { editorSchema, schemaAt } from './document/published-schema.ts';
