@@ -47,8 +47,12 @@ export const writeFileTool = defineTool({
     const done = `${append ? 'Appended' : 'Wrote'} ${Buffer.byteLength(content)} bytes`;
     const relative = context.workspace.relative(path);
     const forLlm = `${done} to ${relative}.${note}`;
-    if (!deliver) return ok({ forLlm });
-    if (virtual) return ok({ forLlm: `${forLlm} Memory and context files cannot be delivered.` });
+    if (virtual && deliver) {
+      return ok({ forLlm: `${forLlm} Memory and context files cannot be delivered.` });
+    }
+    // What a run lists under media is handed to the run that started it.
+    const isInRun = Boolean(call.caller.context.run_id || call.caller.subagent);
+    if (virtual || !(deliver || isInRun)) return ok({ forLlm });
     const size = (await context.workspace.stat(path))?.size ?? 0;
     return ok({
       forLlm,

@@ -29,6 +29,7 @@ export interface FileInfo {
   path: string;
   kind: 'file' | 'folder';
   size: number;
+  executable: boolean;
   modifiedAt: Date;
 }
 
@@ -104,7 +105,8 @@ export class Workspace {
       if (!stats) return undefined;
       if (!stats.isDirectory()) requireFile(path, stats);
       const kind = stats.isFile() ? 'file' : 'folder';
-      return { path: walk.resolved, kind, size: stats.size, modifiedAt: stats.mtime };
+      const executable = (stats.mode & 0o100) !== 0;
+      return { path: walk.resolved, kind, size: stats.size, executable, modifiedAt: stats.mtime };
     });
   }
 

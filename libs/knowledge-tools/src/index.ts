@@ -1,0 +1,11 @@
+export type { Embed } from './embedding/embedding.ts';
+export { type Entity, parseGraphRecord, type Relation } from './graph/graph-record.ts';
+export { knowledgePack } from './knowledge.pack.ts';
+export { Knowledge } from './knowledge.ts';
+export type { Episode } from './memory/memory.store.ts';
+export { readSkillFolder, type SkillSource } from './skills/skill-folder.ts';
+export { packageSkill, SKILL_FILE } from './skills/skill-package.ts';
+export { type Skill, skillFiles } from './skills/skill.store.ts';
+export { DOCUMENT_BYTES_MAX } from './store/scope.writer.ts';
+export { knowledgeSchema } from './store/knowledge.schema.ts';
+export { type Reader, type ScopeKey, scopeKey } from './store/scope.ts';

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+
+import { ok, refuse } from '#contracts';
+import { cutPage, scrubPage } from '#file-tools';
+import { defineTool } from '#tool-kit';
+
+import type { Knowledge } from '../knowledge.ts';
+import { readerOf } from '../search/search-tool.ts';
+import { isMemoryPath } from './memory.store.ts';
+
+export const memoryGetTool = defineTool({
+  name: 'memory_get',
+  description: 'Read a memory file, or the lines of it that memory_search named.',
+  capability: 'read-only',
+  groups: ['memory'],
+  paths: ['path'],
+  input: z.strictObject({
+    path: z.string().min(1).describe('MEMORY.md, or a path under memory/.'),
+    from: z.int().min(0).default(1).describe('The first line, counted from 1.'),
+    lines: z.int().min(0).optional().describe('How many lines. Left out or 0: all.'),
+  }),
+  async run({ from, lines, ...args }, call, knowledge: Knowledge) {
+    const path = call.workspace.relative(args.path);
+    if (!isMemoryPath(path)) {
+      const advice = 'Use memory_expand for an episode, and read_file for other files.';
+      return refuse('tool_failed', `${path} is not a memory file. ${advice}`);
+    }
+    const text = await knowledge.memory.read(readerOf(call), path);
+    if (text === undefined) {
+      return refuse('tool_failed', `No memory file at ${path}. Try memory_search.`);
+    }
+    if (text === '') return ok({ forLlm: `[${path} is empty.]` });
+    const range = { offset: Math.max(0, from - 1), column: 0, limit: lines || undefined };
+    const page = await cutPage([text], range);
+    if (page.lineCount !== undefined) {
+      return ok({ forLlm: `[Nothing there: ${path} ends after ${page.lineCount} lines.]` });
+    }
+    const scrubbed = scrubPage(page, await knowledge.scrubberOf(call.caller.tenant));
+    const { redactions } = scrubbed;
+    if (!page.isFull || !page.next) return ok({ forLlm: scrubbed.text, redactions });
+    const { offset, column } = page.next;
+    const rest =
+      column > 0 ? `read_file, offset=${offset} and column=${column}` : `from=${offset + 1}`;
+    const forLlm = `${scrubbed.text}\n[The file goes on. Read on with ${rest}.]`;
+    return ok({ forLlm, redactions, truncated: true });
+  },
+});

@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { access, mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+
+import type { Database } from '#event-store';
+import { removeTree, SKILLS_FOLDER, Workspace } from '#workspace';
+
+import { SKILL_FILE, type SkillFile } from './skill-package.ts';
+import { lockSlug, skillFiles, type SkillOwner, visibleSkills } from './skill.store.ts';
+
+export const baseDirOf = (slug: string): string => `${SKILLS_FOLDER}/${slug}`;
+
+/**
+ * Puts skills where an agent and its commands can read them. A copy is made when a skill is first
+ * found or used, follows new versions, and goes when the agent may no longer use the skill.
+ */
+export class SkillCopies {
+  constructor(
+    private readonly database: Database,
+    private readonly volumeRoot: string,
+  ) {}
+
+  /** Makes one user's copy agree with the database. `folder` is their workspace's. */
+  async sync(user: SkillOwner, folder: string, slug: string): Promise<void> {
+    const { skillsRoot } = new Workspace(this.volumeRoot, { folder, team_folder: '' });
+    const target = `${skillsRoot}/${slug}`;
+    await this.database.transaction(async (tx) => {
+      await lockSlug(tx, user.tenant, slug);
+      const [skill] = await visibleSkills(tx, user, slug);
+      const [copy] = await tx.query<{ digest: string }>(
+        'SELECT digest FROM knowledge.skill_copies WHERE folder = $1 AND slug = $2',
+        [folder, slug],
+      );
+      if (!skill) {
+        if (copy) await removeTree(target);
+        await tx.query('DELETE FROM knowledge.skill_copies WHERE folder = $1 AND slug = $2', [
+          folder,
+          slug,
+        ]);
+        return;
+      }
+      if (copy?.digest === skill.digest && (await exists(`${target}/${SKILL_FILE}`))) return;
+      await replaceFolder(target, `${skillsRoot}.${randomUUID()}`, await skillFiles(tx, skill));
+      await tx.query(
+        `INSERT INTO knowledge.skill_copies (folder, slug, tenant, agent_id, user_id, digest)
+         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (folder, slug) DO UPDATE SET digest = $6`,
+        [folder, slug, user.tenant, user.agent, user.user, skill.digest],
+      );
+    });
+  }
+
+  async syncAll(tenant: string, slug: string): Promise<void> {
+    const copies = await this.database.query<SkillOwner & { folder: string }>(
+      `SELECT tenant, agent_id AS agent, user_id AS user, folder FROM knowledge.skill_copies
+       WHERE tenant = $1 AND slug = $2`,
+      [tenant, slug],
+    );
+    for (const copy of copies) await this.sync(copy, copy.folder, slug);
+  }
+}
+
+const exists = (path: string): Promise<boolean> =>
+  access(path).then(
+    () => true,
+    () => false,
+  );
+
+async function replaceFolder(target: string, staging: string, files: SkillFile[]): Promise<void> {
+  try {
+    for (const { path, content, executable } of files) {
+      const mode = executable || content.toString('latin1', 0, 2) === '#!' ? 0o555 : 0o444;
+      await mkdir(dirname(`${staging}/new/${path}`), { recursive: true });
+      await writeFile(`${staging}/new/${path}`, content, { mode });
+    }
+    await mkdir(dirname(target), { recursive: true });
+    if (await exists(target)) await rename(target, `${staging}/old`);
+    await rename(`${staging}/new`, target);
+  } finally {
+    await removeTree(staging);
+  }
+}
