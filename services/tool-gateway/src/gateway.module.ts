@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { CallsModule } from './calls/calls.module.ts';
+import { FilesModule } from './files/files.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
-@Module({ imports: [CallsModule, TimeToolsModule] })
+@Module({ imports: [CallsModule, FilesModule, TimeToolsModule] })
 export class GatewayModule {}

@@ -1,0 +1,15 @@
+import type { ServiceName } from '#contracts';
+import type { ServiceDefinition } from '#service';
+
+/** Loaded on demand, so that `serve` pays for one service only. The gateway comes last. */
+export const SERVICES = {
+  policy: async () => (await import('#services/policy')).policyService,
+  'secure-cli-exec': async () => (await import('#services/secure-cli-exec')).secureCliExecService,
+  'mcp-manager': async () => (await import('#services/mcp-manager')).mcpManagerService,
+  'subagent-supervisor': async () =>
+    (await import('#services/subagent-supervisor')).supervisorService,
+  'tool-gateway': async () => (await import('#services/tool-gateway')).gatewayService,
+} satisfies Partial<Record<ServiceName, () => Promise<ServiceDefinition>>>;
+
+export const loadServices = (): Promise<ServiceDefinition[]> =>
+  Promise.all(Object.values(SERVICES).map((load) => load()));

@@ -1,0 +1,98 @@
+import type { Command } from 'commander';
+import { type Failure, Fault, messageOf } from '#contracts';
+import { DATA_FOLDER, readConnection } from './connection-file.ts';
+
+const DEFAULT_NAME = 'default';
+const TENANT_OF_KEY = /^tp_(.+)_[0-9a-f]{40}$/;
+
+export interface ClientOptions {
+  data?: string;
+  tenant?: string;
+  json?: boolean;
+}
+
+type Query = Record<string, string | number | boolean | undefined>;
+
+/** Adds a command that talks to a running Toolplane. */
+export const clientCommand = (parent: Command, usage: string, description: string): Command =>
+  parent
+    .command(usage)
+    .description(description)
+    .option('--data <folder>', `the folder of a running "toolplane up" (default: ${DATA_FOLDER})`)
+    .option('--tenant <name>', "the tenant (default: the key's own, or the only one)")
+    .option('--json', 'print JSON');
+
+/** Builds a path whose values stay single segments: path`/v1/admin/tenants/${name}`. */
+export const path = (parts: TemplateStringsArray, ...values: string[]): string =>
+  String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+
+/** The HTTP API of a running Toolplane. */
+export class Api {
+  private constructor(
+    readonly url: string,
+    readonly key: string,
+    /** The tenant that was named, or that the key belongs to. */
+    readonly chosenTenant: string | undefined,
+    private readonly localTenants: string[],
+  ) {}
+
+  /** `--data` wins over the environment, which wins over the default folder. */
+  static async connect({ data, tenant }: ClientOptions): Promise<Api> {
+    const { TOOLPLANE_URL: url, TOOLPLANE_KEY: key } = process.env;
+    if (data === undefined && url && key) {
+      return new Api(url.replace(/\/+$/, ''), key, tenant ?? TENANT_OF_KEY.exec(key)?.[1], []);
+    }
+    if (data === undefined && (url || key))
+      throw new Error('Set both TOOLPLANE_URL and TOOLPLANE_KEY.');
+    const local = await readConnection(data ?? DATA_FOLDER);
+    return new Api(local.http_url, local.master_key, tenant, Object.keys(local.tenants));
+  }
+
+  /** For a command that needs one tenant. */
+  get tenant(): string {
+    const [only, ...others] = this.localTenants;
+    if (this.chosenTenant) return this.chosenTenant;
+    if (only && others.length === 0) return only;
+    if (this.localTenants.includes(DEFAULT_NAME)) return DEFAULT_NAME;
+    throw new Error(
+      `Name a tenant with --tenant${only ? `: ${this.localTenants.join(', ')}` : ''}.`,
+    );
+  }
+
+  /** Throws the API's error. */
+  async request<Reply>(
+    method: string,
+    route: string,
+    { query, body }: { query?: Query; body?: unknown } = {},
+  ): Promise<Reply> {
+    const init =
+      body === undefined
+        ? {}
+        : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
+    const text = await (await this.fetch(route, { method, ...init }, query)).text();
+    return (text ? JSON.parse(text) : undefined) as Reply;
+  }
+
+  /** For bodies that are streamed. Throws the API's error. */
+  async fetch(
+    route: string,
+    init: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> } = {},
+    query: Query = {},
+  ): Promise<Response> {
+    const url = new URL(this.url + route);
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
+    }
+    const headers = { ...init.headers, authorization: `Bearer ${this.key}` };
+    const response = await fetch(url, { ...init, headers }).catch((error: Error) => {
+      throw new Error(
+        `Toolplane does not answer at ${this.url}: ${messageOf(error.cause ?? error)}`,
+      );
+    });
+    if (response.ok) return response;
+    const reply = (await response.json().catch(() => ({}))) as { error?: Failure };
+    throw reply.error
+      ? Fault.from(reply.error)
+      : new Error(`${this.url} answered ${response.status}.`);
+  }
+}

@@ -1,0 +1,58 @@
+import { relative } from 'node:path';
+import { connect } from '#client';
+import type { ConfigCache } from '#config-cache';
+import { type ConnectionFile, connectionPath, DATA_FOLDER } from '../support/connection-file.ts';
+import { print } from '../support/output.ts';
+
+const quoted = (word: string): string =>
+  /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+function shortest(path: string): string {
+  const nearby = relative('.', path);
+  return nearby.startsWith('..') ? path : nearby || '.';
+}
+
+/** Says where Toolplane listens, and shows a line to paste for a call. */
+export async function printBanner(
+  folder: string,
+  connection: ConnectionFile,
+  config: ConfigCache,
+  sample = false,
+): Promise<void> {
+  const { sandbox } = await config.platform();
+  print(`Toolplane is ready.
+
+  HTTP     ${connection.http_url}
+  NATS     ${connection.nats_url}
+  Keys     ${shortest(connectionPath(folder))}
+  Sandbox  ${sandbox.backend ?? 'landlock'}
+`);
+  const [tenant, keys] = Object.entries(connection.tenants)[0] ?? [];
+  const agent = tenant && Object.keys((await config.snapshot(tenant)).config.agents)[0];
+  if (!tenant || !keys || !agent) return;
+  if (sample) await sampleCall(connection, keys.api_key, agent);
+  const flags = [
+    shortest(folder) !== DATA_FOLDER && `--data ${quoted(shortest(folder))}`,
+    tenant !== 'default' && `--tenant ${tenant}`,
+    agent !== 'default' && `--agent ${quoted(agent)}`,
+  ].filter(Boolean);
+  const command = process.env.npm_lifecycle_event ? 'npx toolplane' : 'toolplane';
+  print(`Try this in another terminal, and press Ctrl-C here to stop:
+
+  ${[command, 'call write_file path=hello.txt content=Hello', ...flags].join(' ')}
+`);
+}
+
+async function sampleCall(connection: ConnectionFile, key: string, agent: string): Promise<void> {
+  const { nats_url: servers, nats_user: user, nats_password: pass } = connection;
+  const client = await connect({ key, nats: { servers, ...(user && { user, pass }) } });
+  try {
+    const result = await client.call(
+      { tool: 'datetime' },
+      { agent_id: agent, session_key: 'sample' },
+    );
+    print(`A sample call of datetime over NATS, as agent ${agent}:\n\n  ${result.for_llm}\n`);
+  } finally {
+    await client.close();
+  }
+}

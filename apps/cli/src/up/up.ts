@@ -1,0 +1,165 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { delimiter, join, resolve } from 'node:path';
+import { Bus } from '#bus';
+import { Repeater } from '#concurrency';
+import { type ConfigSource, readConfigSource } from '#config';
+import { ConfigCache } from '#config-cache';
+import { type ChangeReport, type JsonObject, messageOf, type ServiceName } from '#contracts';
+import { isPortFree, lockFolder } from '#local-servers';
+import { type RunningService, ServiceSettings, startService } from '#service';
+import { prepareInstallation } from '#services/policy';
+import { SandboxInspector } from '#services/secure-cli-exec';
+import { log } from '#telemetry';
+import { loadServices } from '../services.ts';
+import {
+  type ConnectionFile,
+  connectionPath,
+  removeConnection,
+  writeConnection,
+} from '../support/connection-file.ts';
+import { observeProcess, stopRequested } from '../support/process-life.ts';
+import { type BackingServers, startBackingServers } from './backing-servers.ts';
+import { printBanner } from './banner.ts';
+import { derive, localSecret, secretPath } from './local-secret.ts';
+import type { UpOptions } from './up.options.ts';
+
+const HTTP_PORT = 8080;
+const DRAIN_MS = 5_000;
+const CONNECT_PATIENCE_MS = 3_000;
+const TENANT_CHECK_MS = 60_000;
+
+type OnStop = (step: () => unknown) => void;
+
+export async function up(options: UpOptions): Promise<void> {
+  if (!process.env.TOOLPLANE_LOG_LEVEL) log.level = 'warn';
+  const source = await sourceOf(options);
+  const stopping = stopRequested();
+  const undo: (() => unknown)[] = [];
+  try {
+    const { crashed } = await start(options, source, (step) => undo.push(step));
+    const crash = await Promise.race([stopping, crashed]);
+    if (crash) throw crash;
+  } catch (error) {
+    console.error(`toolplane: ${messageOf(error)}`);
+    process.exitCode = 1;
+  }
+  for (const step of undo.reverse()) await step();
+  process.exit();
+}
+
+async function sourceOf({ config, sandbox }: UpOptions): Promise<ConfigSource | undefined> {
+  const source = config === undefined ? undefined : await readConfigSource(config);
+  if (!sandbox) return source;
+  const { document = {}, origins = {} } = source ?? {};
+  const sandboxSection = { ...(document.sandbox as JsonObject | undefined), backend: sandbox };
+  return { document: { ...document, sandbox: sandboxSection }, origins };
+}
+
+async function start(
+  options: UpOptions,
+  source: ConfigSource | undefined,
+  onStop: OnStop,
+): Promise<BackingServers> {
+  const lock = await lockFolder(resolve(options.data));
+  onStop(() => lock.release());
+  const folder = await realpath(options.data);
+  await removeConnection(folder);
+  const secret = await localSecret(folder);
+  const loading = loadServices();
+  const servers = await startBackingServers(folder, secret, options, onStop);
+  const telemetry = await observeProcess('toolplane');
+  onStop(() => telemetry.stop());
+
+  const settings = await settingsOf(folder, secret, servers, options);
+  const services = new Map<ServiceName, RunningService>();
+  for (const definition of await loading) {
+    const service = await startService(definition, settings, {
+      probes: false,
+      patienceMs: CONNECT_PATIENCE_MS,
+    });
+    services.set(definition.name, service);
+    onStop(() => service.stop());
+  }
+  const gateway = services.get('tool-gateway') as RunningService;
+  const [bus, config] = [gateway.get(Bus), gateway.get(ConfigCache)];
+  const { tenants, report } = await prepareInstallation(bus, { source, secret });
+  if (report) printReport(report);
+  await config.confirm();
+
+  const connection: ConnectionFile = {
+    nats_url: servers.nats.url,
+    nats_user: servers.nats.client.user,
+    nats_password: servers.nats.client.password,
+    http_url: gateway.httpUrl ?? '',
+    master_key: settings.masterKeys[0] ?? '',
+    workspace_root: settings.workspaceRoot,
+    tenants,
+  };
+  await writeConnection(folder, connection);
+  onStop(() => removeConnection(folder));
+  onStop(
+    followTenants(config, connection, async () => {
+      connection.tenants = (await prepareInstallation(bus, { secret })).tenants;
+      await writeConnection(folder, connection);
+    }),
+  );
+  await printBanner(folder, connection, config, options.sample);
+  const findings = (await services.get('secure-cli-exec')?.get(SandboxInspector).inspect()) ?? [];
+  if (findings.some(({ isUnusable }) => isUnusable)) {
+    console.error(
+      'The sandbox cannot be used here, so exec is refused. Choose another with --sandbox.',
+    );
+  }
+  return servers;
+}
+
+async function settingsOf(
+  folder: string,
+  secret: string,
+  servers: BackingServers,
+  { httpPort }: UpOptions,
+): Promise<ServiceSettings> {
+  const workspaceRoot = join(folder, 'workspaces');
+  await mkdir(workspaceRoot, { recursive: true, mode: 0o700 });
+  // Nothing in the environment may point a local installation at someone's real servers.
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^TOOLPLANE_(NATS|DATABASE|HTTP)_/.test(name),
+  );
+  const extraKeys = process.env.TOOLPLANE_ENCRYPTION_KEYS ?? '';
+  return new ServiceSettings({
+    TOOLPLANE_DRAIN_MS: String(DRAIN_MS),
+    ...Object.fromEntries(inherited),
+    TOOLPLANE_NATS_URL: servers.nats.url,
+    TOOLPLANE_NATS_USER: servers.nats.service.user,
+    TOOLPLANE_NATS_PASSWORD: servers.nats.service.password,
+    TOOLPLANE_DATABASE_URL: servers.databaseUrl,
+    TOOLPLANE_HTTP_PORT: String(httpPort ?? ((await isPortFree(HTTP_PORT)) ? HTTP_PORT : 0)),
+    TOOLPLANE_WORKSPACE_ROOT: workspaceRoot,
+    TOOLPLANE_PRIVATE_PATHS: folder,
+    TOOLPLANE_SECRET_PATHS: [secretPath(folder), connectionPath(folder)].join(delimiter),
+    TOOLPLANE_MASTER_KEYS: derive(secret, 'master key'),
+    TOOLPLANE_ENCRYPTION_KEYS: `${extraKeys},${derive(secret, 'encryption key')}`,
+  });
+}
+
+/** A tenant that is added later gets its keys too. Returns a function that stops following. */
+function followTenants(
+  config: ConfigCache,
+  connection: ConnectionFile,
+  refresh: () => Promise<void>,
+): () => Promise<void> {
+  const follower = new Repeater('Updating connection.json', TENANT_CHECK_MS, async () => {
+    const tenants = await config.tenants();
+    if (tenants.length > 0 && tenants.join() !== Object.keys(connection.tenants).sort().join())
+      await refresh();
+  });
+  config.onChange(() => follower.wake());
+  follower.start();
+  return () => follower.stop();
+}
+
+function printReport({ warnings, kept }: ChangeReport): void {
+  for (const warning of warnings) console.error(`Warning: ${warning}`);
+  if (kept.length > 0)
+    console.error(`Kept, though the file does not name them: ${kept.join(', ')}`);
+}
