@@ -1,7 +1,23 @@
 import type { Command } from 'commander';
+import { registerApply } from './commands/apply.command.ts';
 import { registerCall } from './commands/call.command.ts';
+import { registerExplain } from './commands/explain.command.ts';
+import { registerHistory } from './commands/history.command.ts';
+import { registerKeys } from './commands/keys.command.ts';
+import { registerSecrets } from './commands/secrets.command.ts';
 import { registerServe } from './commands/serve.command.ts';
+import { registerSettings } from './commands/settings.command.ts';
 import { registerUp } from './commands/up.command.ts';
 
 /** In the order of `--help`. A command imports what is heavy only once it runs. */
-export const COMMANDS: ((program: Command) => void)[] = [registerUp, registerServe, registerCall];
+export const COMMANDS: ((program: Command) => void)[] = [
+  registerUp,
+  registerServe,
+  registerCall,
+  registerApply,
+  registerHistory,
+  registerExplain,
+  registerKeys,
+  registerSecrets,
+  registerSettings,
+];

@@ -2,5 +2,6 @@ export { type Availability, availability } from './availability.ts';
 export { decide } from './decide.ts';
 export type { Call, Decision, Verdict } from './decision.ts';
 export { matchesAny } from './entries.ts';
+export { levelsOf } from './levels.ts';
 export { withCliTips } from './shell/cli-access.ts';
 export { customToolOf, customToolsFor, renderCustomTool } from './shell/custom-tools.ts';

@@ -1,4 +1,5 @@
 import type { ServiceDefinition } from '#service';
+import { configureAdminHttp } from './admin/admin-http.ts';
 import { callWorkers } from './calls/calls.module.ts';
 import { Door } from './door/door.ts';
 import { FaultFilter } from './door/fault.filter.ts';
@@ -14,6 +15,7 @@ export const gatewayService: ServiceDefinition = {
   workers: [...callWorkers, Door],
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
+    configureAdminHttp(app);
     serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));
   },
 };

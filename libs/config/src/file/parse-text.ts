@@ -11,7 +11,9 @@ export interface ParsedDocument {
   problems: Problem[];
 }
 
-const ALIAS_COUNT_MAX = 100_000;
+const ALIAS_COUNT_MAX = 10_000;
+/** With aliases written out, counting the paths too. */
+const EXPANDED_LENGTH_MAX = 24 * 1024 * 1024;
 const LOOKALIKES: [RegExp, string][] = [
   [/^[“”‘’].*[“”‘’]$/s, 'is in curly quotes. Use straight ones'],
   [/^\u00a0/, 'is indented with no-break spaces. Use plain ones'],
@@ -63,6 +65,7 @@ class Converter {
   readonly typed: Record<string, string> = {};
   readonly problems: Problem[] = [];
   private readonly open = new Set<unknown>();
+  private length = 0;
 
   constructor(
     private readonly document: yaml.Document,
@@ -72,7 +75,15 @@ class Converter {
 
   convert(node: unknown, path: Path): unknown {
     if (!yaml.isNode(node)) return null;
-    this.origins[pathKey(path)] ??= this.at(node.range?.[0] ?? 0);
+    const key = pathKey(path);
+    const origin = (this.origins[key] ??= this.at(node.range?.[0] ?? 0));
+    this.length += key.length + (yaml.isScalar(node) ? (node.source?.length ?? 0) : 0);
+    if (this.length > EXPANDED_LENGTH_MAX) {
+      throw new Fault(
+        'too_large',
+        `${origin}: the file is too large with its aliases written out.`,
+      );
+    }
     if (yaml.isScalar(node)) return this.convertScalar(node, path);
     if (yaml.isSeq(node)) {
       return node.items.map((item, index) => this.convert(item, [...path, String(index)]));

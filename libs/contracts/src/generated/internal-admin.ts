@@ -584,6 +584,67 @@ export const userCredentialPageShape: Shape<UserCredentialPage> = {
   ],
 };
 
+export interface ExportedConfig {
+  revision: number;
+  document: Record<string, unknown>;
+}
+export const exportedConfigShape: Shape<ExportedConfig> = {
+  name: 'ExportedConfig',
+  fields: [
+    ['revision', 'uint'],
+    ['document', 'object'],
+  ],
+};
+
+export interface ExplainedStep {
+  step: string;
+  /** kept, removed or restored; for a rule, the verdict that it gives when it applies. */
+  effect: string;
+  detail: string;
+  /** In the configuration. Empty for a built-in rule. */
+  path: string;
+  /** The file and line, or the revision, that set it. */
+  origin: string;
+}
+export const explainedStepShape: Shape<ExplainedStep> = {
+  name: 'ExplainedStep',
+  fields: [
+    ['step', 'string'],
+    ['effect', 'string'],
+    ['detail', 'string'],
+    ['path', 'string'],
+    ['origin', 'string'],
+  ],
+};
+
+export interface ToolExplanation {
+  tool: string;
+  available: boolean;
+  decisive: ExplainedStep;
+  steps: ExplainedStep[];
+}
+export const toolExplanationShape: Shape<ToolExplanation> = {
+  name: 'ToolExplanation',
+  fields: [
+    ['tool', 'string'],
+    ['available', 'bool'],
+    ['decisive', () => explainedStepShape],
+    ['steps', () => explainedStepShape, 'list'],
+  ],
+};
+
+export interface Explanation {
+  revision: number;
+  items: ToolExplanation[];
+}
+export const explanationShape: Shape<Explanation> = {
+  name: 'Explanation',
+  fields: [
+    ['revision', 'uint'],
+    ['items', () => toolExplanationShape, 'list'],
+  ],
+};
+
 export const Admin = {
   /** Applies a file, all or nothing. */
   apply: {

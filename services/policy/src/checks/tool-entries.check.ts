@@ -55,6 +55,7 @@ function entryJudge(proposal: Proposal): (entry: string) => Finding | undefined 
     const quoted = JSON.stringify(entry);
     if (/[\s,]/.test(entry))
       return { message: `is ${quoted}, but an entry names one tool or group` };
+    if (entry.startsWith('group:') && entry.includes('*')) return undefined;
     if (entry.includes(':')) {
       return { message: `is ${quoted}, an unknown group. ${suggest(entry, classes)}` };
     }

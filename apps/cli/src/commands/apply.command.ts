@@ -1,0 +1,69 @@
+import type { Command } from 'commander';
+import type { ChangeReport, ExportedConfig, JsonObject } from '#contracts';
+import { Api, clientCommand, type ClientOptions } from '../support/api.ts';
+import { printReport, REVISION_MAX } from '../support/change-report.ts';
+import { wholeNumber } from '../support/options.ts';
+import { printJson } from '../support/output.ts';
+
+interface ApplyOptions extends ClientOptions {
+  file: string;
+  dryRun?: boolean;
+  prune?: boolean;
+  ifChanged?: boolean;
+  ifRevision?: number;
+}
+
+export function registerApply(program: Command): void {
+  clientCommand(program, 'apply', 'apply a configuration file or folder, all or nothing')
+    .requiredOption('-f, --file <path>', 'a YAML or JSON file, a folder of them, or - for stdin')
+    .option('--dry-run', 'show the difference and save nothing')
+    .option('--prune', 'remove what the file leaves out, inside the tenants that it names')
+    .option('--if-changed', 'do nothing if this content was the last applied with this flag')
+    .option('--if-revision <n>', 'refuse if changed since this revision', wholeNumber(REVISION_MAX))
+    .action(apply);
+  clientCommand(program, 'export', 'print the configuration, with secrets masked').action(
+    exportAll,
+  );
+  program
+    .command('schema')
+    .description('print the JSON Schema of configuration files')
+    .action(async () => printJson((await import('#config')).editorSchema()));
+}
+
+async function apply(options: ApplyOptions): Promise<void> {
+  const { pack, readConfigSource } = await import('#config');
+  const source = await readConfigSource(options.file);
+  if (options.tenant !== undefined) requireOnly(options.tenant, source.document);
+  const api = await Api.connect(options);
+  const body = {
+    packed: await pack(source),
+    dry_run: options.dryRun,
+    prune: options.prune,
+    if_changed: options.ifChanged,
+    if_revision: options.ifRevision,
+  };
+  printReport(await api.request<ChangeReport>('POST', '/v1/admin/apply', { body }), options);
+}
+
+/** With a master key, a file meant for one tenant would otherwise change the whole platform. */
+function requireOnly(tenant: string, { tenants, ...platform }: JsonObject): void {
+  const others = Object.keys(tenants ?? {}).filter((name) => name !== tenant);
+  const outside = [...Object.keys(platform), ...others.map((name) => `tenants.${name}`)];
+  if (outside.length === 0) return;
+  throw new Error(
+    `With --tenant, all of the file must be under tenants.${tenant}, but it has ${outside.join(', ')}.`,
+  );
+}
+
+async function exportAll(options: ClientOptions): Promise<void> {
+  const { formatConfig } = await import('#config');
+  const api = await Api.connect(options);
+  const query = { tenant: api.chosenTenant };
+  const { document, revision } = await api.request<ExportedConfig>('GET', '/v1/admin/export', {
+    query,
+  });
+  const heading = options.json
+    ? ''
+    : `# Revision ${revision}. A masked value keeps the stored secret.\n`;
+  process.stdout.write(heading + (await formatConfig(document, options.json ? 'json' : 'yaml')));
+}

@@ -1,0 +1,33 @@
+import type { ChangeReport, ConfigChange } from '#contracts';
+import { print, printable, printJson } from './output.ts';
+
+export const REVISION_MAX = 2 ** 31 - 1;
+
+const SIGNS: Record<string, string> = { added: '+', removed: '-', changed: '~' };
+const VALUE_LENGTH_MAX = 120;
+
+export function describeChange({ path, action, before, after }: ConfigChange): string {
+  const values = [before, after].filter((value) => value !== undefined).map(show);
+  return `${SIGNS[action]} ${path}${values.length > 0 ? `: ${values.join(' -> ')}` : ''}`;
+}
+
+function show(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.length > VALUE_LENGTH_MAX ? `${text.slice(0, VALUE_LENGTH_MAX)}…` : text;
+}
+
+export function printWarnings(warnings: string[]): void {
+  for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
+}
+
+export function printReport(report: ChangeReport, { json }: { json?: boolean }): void {
+  if (json) return printJson(report);
+  const { changes, changes_omitted, kept, revision, saved } = report;
+  for (const change of changes) print(describeChange(change));
+  if (changes_omitted > 0) print(`… and ${changes_omitted} more`);
+  if (kept.length > 0) print(`Not in the file, and kept without --prune:\n  ${kept.join('\n  ')}`);
+  printWarnings(report.warnings);
+  if (saved) print(`Saved as revision ${revision}.`);
+  else if (changes.length > 0) print(`Dry run against revision ${revision}: nothing was saved.`);
+  else print(`No changes. The revision is ${revision}.`);
+}

@@ -1,0 +1,32 @@
+import { Global, Module } from '@nestjs/common';
+import { Bus } from '#bus';
+import { ConfigCache } from '#config-cache';
+import { provide } from '#service';
+import { PolicyClient } from './kit/index.ts';
+import { ConfigurationController } from './routes/configuration.controller.ts';
+import { credentialsController } from './routes/credentials.controller.ts';
+import { ExplainController } from './routes/explain.controller.ts';
+import { KeysController } from './routes/keys.controller.ts';
+import { PlatformController } from './routes/platform.controller.ts';
+import { ResourceClient } from './routes/resource-client.ts';
+import { resourceController } from './routes/resource.controller.ts';
+import { RESOURCE_ROUTES } from './routes/resources.ts';
+import { SecretsController } from './routes/secrets.controller.ts';
+import { TenantsController } from './routes/tenants.controller.ts';
+
+@Global()
+@Module({
+  controllers: [
+    ConfigurationController,
+    PlatformController,
+    TenantsController,
+    ...RESOURCE_ROUTES.map(resourceController),
+    ...RESOURCE_ROUTES.filter((route) => route.hasCredentials).map(credentialsController),
+    SecretsController,
+    KeysController,
+    ExplainController,
+  ],
+  providers: [provide(PolicyClient, [Bus, ConfigCache]), provide(ResourceClient, [PolicyClient])],
+  exports: [PolicyClient],
+})
+export class AdminModule {}

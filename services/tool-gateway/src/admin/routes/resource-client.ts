@@ -1,0 +1,47 @@
+import type { Path } from '#config';
+import { type Actor, Fault, type Resource, type ResourcePage, Resources } from '#contracts';
+import type { PageQuery, PolicyClient } from '../kit/index.ts';
+
+export interface Removal {
+  revision: number;
+}
+
+export interface Written extends Resource, Removal {
+  warnings: string[];
+}
+
+/** Reads and writes any part of the configuration by its path. */
+export class ResourceClient {
+  constructor(private readonly policy: PolicyClient) {}
+
+  list(actor: Actor, path: Path, { page_token, page_size }: PageQuery): Promise<ResourcePage> {
+    return this.policy.ask(Resources.list, { actor, path: [...path], page_token, page_size });
+  }
+
+  read(actor: Actor, path: Path): Promise<Resource> {
+    return this.policy.ask(Resources.read, { actor, path: [...path] });
+  }
+
+  async write(
+    mode: 'put' | 'patch',
+    actor: Actor,
+    path: Path,
+    value: unknown,
+    match = '',
+  ): Promise<Written> {
+    if (value === undefined || value === null) {
+      throw new Fault('bad_request', 'This needs a JSON body. For an empty one, send {}.');
+    }
+    const request = { actor, path: [...path], mode, value, version: versionIn(match) };
+    const { resource, ...rest } = await this.policy.change(Resources.write, request);
+    return { ...resource, ...rest };
+  }
+
+  async remove(actor: Actor, path: Path, match = ''): Promise<Removal> {
+    const request = { actor, path: [...path], mode: 'delete', version: versionIn(match) };
+    const { revision } = await this.policy.change(Resources.write, request);
+    return { revision };
+  }
+}
+
+const versionIn = (match: string): string => match.trim().replace(/^(?:W\/)?"(.*)"$/, '$1');

@@ -1,0 +1,54 @@
+import { Body, Delete, Get, Headers, Param, Put, Query } from '@nestjs/common';
+import type { Actor, ResourcePage } from '#contracts';
+import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
+import { SecretBody } from './bodies.dto.ts';
+import { type Removal, ResourceClient, type Written } from './resource-client.ts';
+import { removalSchema, resourceSchemas, Writes } from './resource-schemas.ts';
+
+const schemas = resourceSchemas('Secret', ['tenants', '', 'secrets', '']);
+
+type Place = { tenant: string; name: string };
+
+@AdminController('tenants/:tenant/secrets')
+export class SecretsController {
+  constructor(private readonly resources: ResourceClient) {}
+
+  @Get()
+  @Replies(schemas.page, 'Lists their names. Values are masked.')
+  list(
+    @Acting() actor: Actor,
+    @Param('tenant') tenant: string,
+    @Query() page: PageQuery,
+  ): Promise<ResourcePage> {
+    return this.resources.list(actor, ['tenants', tenant, 'secrets'], page);
+  }
+
+  @Put(':name')
+  @Writes()
+  @Replies(schemas.written, 'Sets one. It cannot be read first, so If-Match is optional.')
+  put(
+    @Acting() actor: Actor,
+    @Param() { tenant, name }: Place,
+    @Body() { value }: SecretBody,
+    @Headers('if-match') match?: string,
+  ): Promise<Written> {
+    return this.resources.write(
+      'put',
+      actor,
+      ['tenants', tenant, 'secrets', name],
+      value,
+      match ?? '*',
+    );
+  }
+
+  @Delete(':name')
+  @Writes()
+  @Replies(removalSchema, 'Removes one.')
+  remove(
+    @Acting() actor: Actor,
+    @Param() { tenant, name }: Place,
+    @Headers('if-match') match?: string,
+  ): Promise<Removal> {
+    return this.resources.remove(actor, ['tenants', tenant, 'secrets', name], match);
+  }
+}
