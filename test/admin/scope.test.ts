@@ -1,0 +1,170 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { gatewayService } from '#services/tool-gateway';
+import { type Plane, startPlane } from '#testing';
+import { adminOf } from './admin.ts';
+
+const PRIVATE = 'text-of-the-other-tenant';
+const tenantWith = (description) => ({
+  description,
+  agents: { thing: { description }, other: {} },
+  secrets: { thing: 'a-secret-value' },
+  hooks: [{ name: 'thing', enabled: false }],
+  secure_cli: [{ binary_name: 'thing', description }],
+  mcp_servers: { thing: { transport: 'sse', url: 'http://127.0.0.1:1/', enabled: false } },
+  teams: { thing: { lead: 'thing', description } },
+});
+
+let plane: Plane;
+let url: string;
+const routes: { method: string; url: string }[] = [];
+const keys: Record<string, string> = {};
+
+beforeAll(async () => {
+  const tenants = { own: tenantWith('ours'), other: tenantWith(PRIVATE), limits: { agents: { a: {} } } };
+  plane = await startPlane({ config: { tenants } });
+  const replica = await plane.start({
+    ...gatewayService,
+    configureHttp(app) {
+      app.getHttpAdapter().getInstance().addHook('onRoute', (route) => {
+        for (const method of [route.method].flat()) routes.push({ method, url: route.url });
+      });
+      return gatewayService.configureHttp!(app);
+    },
+  });
+  url = replica.httpUrl!;
+  for (const kind of ['admin', 'agent', 'approver']) {
+    keys[kind] = (await adminOf(plane).post('tenants/own/keys', { name: kind, kind })).key;
+  }
+  await plane.as('other', 'thing').call('write_file', { path: 'thing', content: PRIVATE }, { call_id: 'thing' });
+}, 90_000);
+afterAll(() => plane?.stop());
+
+/** Sends every route that passes the filter, naming the tenant in each place that might count. */
+async function walk(key: string, tenant: string, filter: (route: string) => boolean) {
+  const chosen = routes.filter((route) => route.method !== 'HEAD' && filter(`${route.method} ${route.url}`));
+  const answers: { route: string; status: number; text: string }[] = [];
+  for (const { method, url: pattern } of chosen) {
+    const path = pattern.replace(':tenant', tenant).replace(/:\w+|\*/g, 'thing');
+    const context = { agent_id: 'thing', user_id: 'u1' };
+    const door = { tenant, context, call_id: 'thing', tool: 'read_file', args: { path: 'thing' }, wait_ms: 0 };
+    const isAdmin = path.startsWith('/v1/admin/');
+    const query = isAdmin ? `tenant=${tenant}` : `tenant=${tenant}&agent_id=thing&user_id=u1`;
+    const response = await fetch(`${url}${path}?${query}`, {
+      method,
+      headers: { authorization: `Bearer ${key}`, 'toolplane-tenant': tenant, 'content-type': 'application/json' },
+      body: method === 'GET' ? undefined : JSON.stringify(isAdmin ? { tenant, revision: 1 } : door),
+    });
+    answers.push({ route: `${method} ${pattern}`, status: response.status, text: await response.text() });
+  }
+  expect(answers.length).toBeGreaterThan(0);
+  return answers;
+}
+
+const apartFrom = (statuses: number[], answers) =>
+  answers.filter(({ status }) => !statuses.includes(status)).map(({ route, status }) => `${route}: ${status}`);
+const isApi = (route) => / \/(v1|mcp)\b/.test(route) && !route.startsWith('OPTIONS');
+const isAdmin = (route) => route.includes(' /v1/admin/') && !route.endsWith('/whoami');
+
+describe('every route that the server has', () => {
+  it.each(['', 'wrong', `tp_other_${'0'.repeat(40)}`])('refuses the key "%s"', async (key) => {
+    expect(apartFrom([401, 405], await walk(key, 'other', isApi))).toEqual([]);
+  });
+
+  it.each(['admin', 'agent', 'approver'])("keeps another tenant from an %s's key", async (kind) => {
+    const state = () => Promise.all([adminOf(plane).get('history?tenant=other'), adminOf(plane).get('platform')]);
+    const before = await state();
+    const answers = await walk(keys[kind]!, 'other', isApi);
+    expect(apartFrom([403], answers.filter(({ route }) => route.includes(':tenant')))).toEqual([]);
+    expect(answers.filter(({ text }) => text.includes(PRIVATE))).toEqual([]);
+    expect(await state()).toEqual(before);
+    expect((await plane.as('other', 'thing').call('read_file', { path: 'thing' })).for_llm).toContain(PRIVATE);
+  });
+
+  it("keeps an agent's key out of the admin API", async () => {
+    expect(apartFrom([403], await walk(keys.agent!, 'own', isAdmin))).toEqual([]);
+  });
+
+  it("keeps an approver's key to approvals", async () => {
+    const isOther = (route) => isApi(route) && !/\/approvals|\/whoami/.test(route);
+    expect(apartFrom([403, 405], await walk(keys.approver!, 'own', isOther))).toEqual([]);
+  });
+
+  it("keeps the platform from a tenant's administrator", async () => {
+    const isMasters = (route) => /\/admin\/(platform|rekey)|^DELETE .*:tenant$/.test(route);
+    expect(apartFrom([403], await walk(keys.admin!, 'own', isMasters))).toEqual([]);
+  });
+
+  it('is in /openapi.json, with a typed reply and no dangling reference', async () => {
+    const { body } = await plane.http('GET', '/openapi.json');
+    const undescribed = routes.filter(({ method, url: pattern }) => {
+      if (method === 'HEAD' || !isAdmin(`${method} ${pattern}`)) return false;
+      const operation = body.paths[pattern.replace(/:(\w+)/g, '{$1}')]?.[method.toLowerCase()];
+      return !operation?.responses[200]?.content;
+    });
+    expect(undescribed).toEqual([]);
+    const names = [...JSON.stringify(body).matchAll(/"#\/components\/schemas\/(\w+)"/g)].map(([, name]) => name);
+    expect(names.filter((name) => !body.components.schemas[name!])).toEqual([]);
+    expect(body.paths['/v1/tools/call'].post.requestBody).toBeDefined();
+  });
+});
+
+describe('what reaches beyond a tenant', () => {
+  const stdio = { transport: 'stdio', command: 'node', enabled: false };
+  const admin = () => adminOf(plane, plane.keys.limits!.admin_key);
+
+  it.each([
+    [{ sandbox: { backend: 'host' } }],
+    [{ agents: { a: { sandbox_config: { networkEnabled: 'yes' } } } }],
+    [{ sandbox: { read_paths: ['/etc'] } }],
+    [{ sandbox: { memory_mb: 513 } }],
+    [{ mcp_servers: { local: stdio } }],
+    [{ secure_cli: [{ binary_name: 'gh', binary_path: '/bin/sh' }] }],
+    [{ network: { allow_private: ['10.0.0.0/8'] } }],
+    [{ providers: { brave: { base_url: 'http://127.0.0.1:1' } } }],
+    [{ agents: { a: { memory: { embedding_api_base: 'http://127.0.0.1:1' } } } }],
+    [{ tools: { rate_limit_per_hour: 151 } }],
+    [{ tools: { rate_limit_per_hour: 0 } }],
+    [{ tools: { max_concurrent_calls: 257 } }],
+    [{ agents: { a: { subagents: { max_spawn_depth: 2 } } } }],
+  ])('is the master\'s alone, by route, file or rollback: %j', async (change) => {
+    const refused = { status: 403, error: { message: expect.stringContaining('needs a master key') } };
+    const clean = (await admin().get('tenants/limits')).value;
+    expect(await admin().patch('tenants/limits', change)).toMatchObject(refused);
+    expect(await admin().post('apply', { document: { tenants: { limits: change } } })).toMatchObject(refused);
+
+    const { revision } = await adminOf(plane).patch('tenants/limits', change);
+    expect((await admin().patch('tenants/limits', { description: 'It may stay.' })).status).toBe(200);
+    expect((await admin().put('tenants/limits', clean, '*')).status).toBe(200);
+    expect(await admin().post('rollback', { revision })).toMatchObject(refused);
+  });
+
+  it("lets an administrator lower a limit and grant the master's server, but not alter that", async () => {
+    await adminOf(plane).patch('tenants/limits', { tools: { rate_limit_per_hour: 1000 }, mcp_servers: { local: stdio } });
+    const server = 'tenants/limits/mcp-servers/local';
+    const statuses = [
+      await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 500 } }),
+      await admin().put(`${server}/agent-grants/a`, {}),
+      await admin().put(`${server}/credentials/ada`, { env: { API_TOKEN: 'hers' } }),
+      await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 501 } }),
+      await admin().patch(server, { args: ['other.js'] }),
+      await admin().patch(server, { env: { NODE_OPTIONS: '--version' } }),
+      await admin().put(`${server}/credentials/ada`, { env: { NODE_OPTIONS: '--version' } }),
+    ].map(({ status }) => status);
+    expect(statuses).toEqual([200, 200, 200, 403, 403, 403, 403]);
+  });
+
+  it.each([{ tools: { deny: ['exec'] } }, { tenants: { other: {} } }, { tenants: { fresh: {} } }])(
+    'cannot be applied from the file %j',
+    async (document) => {
+      expect((await admin().post('apply', { document, dry_run: true })).status).toBe(403);
+    },
+  );
+
+  it('includes switching on a tenant that the master switched off', async () => {
+    const turn = async (who, enabled) => (await who.patch('tenants/limits', { enabled })).status;
+    expect([await turn(admin(), false), await turn(admin(), true)]).toEqual([200, 200]);
+    expect([await turn(adminOf(plane), false), await turn(admin(), true)]).toEqual([200, 403]);
+    expect((await plane.as('limits', 'a').call('datetime')).error.code).toBe('denied');
+    expect(await turn(adminOf(plane), true)).toBe(200);
+  });
+});
