@@ -19,12 +19,16 @@ const system = process.env.TOOLPLANE_TESTS === 'system';
 /** A worker's tests start servers of their own, so half the cores keep the machine busy. */
 const workers = Math.min(8, Math.max(2, Math.floor(os.availableParallelism() / 2)));
 
+/** Fastify's adapter loads this with `require`, which Node 20 allows and jest on it does not. */
+const REQUIRED_ES_MODULE = '/middie/node_modules/path-to-regexp/.*\\.js$';
+
 export default {
   roots: ['<rootDir>'],
   testMatch: [system ? '**/*.system.test.ts' : '**/*.test.ts'],
   testPathIgnorePatterns: ['/node_modules/', ...(system ? [] : ['\\.system\\.test\\.ts$'])],
   modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/.toolplane/', '<rootDir>/.nx/'],
-  transform: { '\\.ts$': ['@swc/jest', swc] },
+  transform: { '\\.ts$': ['@swc/jest', swc], [REQUIRED_ES_MODULE]: '@swc/jest' },
+  transformIgnorePatterns: [`^(?!.*${REQUIRED_ES_MODULE}).*/node_modules/`],
   extensionsToTreatAsEsm: ['.ts'],
   testEnvironmentOptions: { customExportConditions: ['source', 'node'] },
   // These publish a `source` condition of their own, which points at TypeScript.

@@ -17,7 +17,8 @@ beforeAll(async () => {
 afterAll(() => plane?.stop());
 
 const refusal = (status, text) => ({ status, error: { message: expect.stringContaining(text) } });
-const applyTo = (name, tenant, flags = {}) => master.post('apply', { document: { tenants: { [name]: tenant } }, ...flags });
+const applyTo = (name, tenant, flags = {}) =>
+  master.post('apply', { document: { tenants: { [name]: tenant } }, ...flags });
 
 describe('resources', () => {
   it('are created, changed and removed, and the next call meets each change', async () => {
@@ -35,8 +36,12 @@ describe('resources', () => {
   it('take one write of many that read the same version', async () => {
     const route = 'tenants/acme/agents/reader';
     const { version } = await master.get(route);
-    const writes = ['a', 'b', 'c', 'd'].map((description) => master.put(route, { description }, `"${version}"`));
-    expect((await Promise.all(writes)).map(({ status }) => status).sort((a, b) => a - b)).toEqual([200, 409, 409, 409]);
+    const writes = ['a', 'b', 'c', 'd'].map((description) =>
+      master.put(route, { description }, `"${version}"`),
+    );
+    expect((await Promise.all(writes)).map(({ status }) => status).sort((a, b) => a - b)).toEqual([
+      200, 409, 409, 409,
+    ]);
     expect(await master.put(route, {})).toMatchObject(refusal(409, 'If-Match'));
     expect((await master.remove(route, version)).status).toBe(409);
   });
@@ -45,11 +50,15 @@ describe('resources', () => {
     const names = ['constructor', 'a/b', 'ünï code', '%2F', "'; --", '42'];
     await applyTo('paged', { agents: Object.fromEntries(names.map((name) => [name, {}])) });
     const first = await master.get('tenants/paged/agents?page_size=4');
-    const second = await master.get(`tenants/paged/agents?page_size=4&page_token=${first.next_page_token}`);
+    const second = await master.get(
+      `tenants/paged/agents?page_size=4&page_token=${first.next_page_token}`,
+    );
     expect([...first.items, ...second.items].map(({ name }) => name)).toEqual([...names].sort());
     expect(second.next_page_token).toBe('');
     for (const name of names) {
-      expect(await master.get(`tenants/paged/agents/${encodeURIComponent(name)}`)).toMatchObject({ name });
+      expect(await master.get(`tenants/paged/agents/${encodeURIComponent(name)}`)).toMatchObject({
+        name,
+      });
     }
   });
 
@@ -61,13 +70,23 @@ describe('resources', () => {
     ['agents/__proto__', {}, 400, 'cannot be used as a name'],
     ['agents/a%00', {}, 400, 'NUL'],
     ['agents/nobody/settings/exec', {}, 404, 'no tenants.acme.agents.nobody'],
-    ['rules/r', { when: 'args.path.startWith("a")', verdict: 'ask' }, 400, 'no function "startWith"'],
+    [
+      'rules/r',
+      { when: 'args.path.startWith("a")', verdict: 'ask' },
+      400,
+      'no function "startWith"',
+    ],
     ['hooks/h', { name: 'other' }, 400, 'not the one in the path'],
     ['hooks/h', { subject: 'toolplane.hooks.paged.x' }, 400, 'under toolplane.hooks.acme.'],
     ['teams/t', { lead: 'codr' }, 400, 'Did you mean "coder"?'],
     ['links/coder/coder', {}, 400, 'to itself'],
     ['secure-cli/gh', { deny_args: ['(?=a)'] }, 400, 'not an RE2 pattern'],
-    ['custom-tools/exec', { description: 'a', parameters: { type: 'object' }, command: 'true' }, 400, 'built-in'],
+    [
+      'custom-tools/exec',
+      { description: 'a', parameters: { type: 'object' }, command: 'true' },
+      400,
+      'built-in',
+    ],
     ['mcp-servers/m', { transport: 'sse' }, 400, 'url is required'],
     ['secrets/s', { value: '' }, 400, 'is empty'],
     ['secrets/s', { valu: 'a' }, 400, 'valu should not exist'],
@@ -87,8 +106,13 @@ describe('resources', () => {
   });
 
   it('keep an agent that a link names', async () => {
-    expect((await master.put('tenants/acme/links/coder/mixed', {})).value).toEqual({ source: 'coder', target: 'mixed' });
-    expect(await master.remove('tenants/acme/agents/mixed')).toMatchObject(refusal(400, 'links.coder->mixed'));
+    expect((await master.put('tenants/acme/links/coder/mixed', {})).value).toEqual({
+      source: 'coder',
+      target: 'mixed',
+    });
+    expect(await master.remove('tenants/acme/agents/mixed')).toMatchObject(
+      refusal(400, 'links.coder->mixed'),
+    );
   });
 });
 
@@ -120,7 +144,13 @@ describe('secrets and keys', () => {
       await master.put('tenants/acme/secure-cli/gh', { env }),
       await master.put('tenants/acme/secure-cli/gh/credentials/ada', { env: { TOKEN: value } }),
       ...(await Promise.all(
-        ['export', 'history', 'tenants/acme', 'tenants/acme/secrets', 'tenants/acme/secure-cli/gh/credentials'].map(master.get),
+        [
+          'export',
+          'history',
+          'tenants/acme',
+          'tenants/acme/secrets',
+          'tenants/acme/secure-cli/gh/credentials',
+        ].map(master.get),
       )),
     ];
     expect(replies.map(({ status }) => status)).toEqual(replies.map(() => 200));
@@ -129,19 +159,32 @@ describe('secrets and keys', () => {
 
     const coder = plane.as('acme', 'coder');
     await coder.call('write_file', { path: 'a.txt', content: `${value} at git.example` });
-    expect((await coder.call('read_file', { path: 'a.txt' })).for_llm).toBe('[REDACTED] at git.example');
+    expect((await coder.call('read_file', { path: 'a.txt' })).for_llm).toBe(
+      '[REDACTED] at git.example',
+    );
   });
 
   it('cannot be uncovered by changing their kind', async () => {
     const env = { TOKEN: { kind: 'value', value: MASK } };
-    expect(await master.patch('tenants/acme/secure-cli/gh', { env })).toMatchObject(refusal(400, 'is masked'));
+    expect(await master.patch('tenants/acme/secure-cli/gh', { env })).toMatchObject(
+      refusal(400, 'is masked'),
+    );
   });
 
   it('limit a key to its agents, and revoke it on every replica', async () => {
     const replica = await plane.start(gatewayService);
-    const { key, info } = await master.post('tenants/acme/keys', { name: 'loop', agent_ids: ['coder'] });
+    const { key, info } = await master.post('tenants/acme/keys', {
+      name: 'loop',
+      agent_ids: ['coder'],
+    });
     const statusFor = async (agent_id) =>
-      (await plane.http('POST', '/v1/tools/list', { key, url: replica.httpUrl, body: { context: { agent_id } } })).status;
+      (
+        await plane.http('POST', '/v1/tools/list', {
+          key,
+          url: replica.httpUrl,
+          body: { context: { agent_id } },
+        })
+      ).status;
     expect([await statusFor('coder'), await statusFor('reader')]).toEqual([200, 403]);
     expect(JSON.stringify(await master.get('tenants/acme/keys'))).not.toContain(key);
 
@@ -161,16 +204,24 @@ describe('apply', () => {
   it('removes only with prune, and only inside the tenants that it names', async () => {
     await applyTo('pruned', { agents: { a: {}, b: {} } });
     const file = { agents: { a: {} } };
-    expect(await applyTo('pruned', file)).toMatchObject({ saved: false, kept: ['tenants.pruned.agents.b'] });
+    expect(await applyTo('pruned', file)).toMatchObject({
+      saved: false,
+      kept: ['tenants.pruned.agents.b'],
+    });
     const changes = [{ path: 'tenants.pruned.agents.b', action: 'removed' }];
-    expect(await applyTo('pruned', file, { prune: true, dry_run: true })).toMatchObject({ saved: false, changes });
+    expect(await applyTo('pruned', file, { prune: true, dry_run: true })).toMatchObject({
+      saved: false,
+      changes,
+    });
     expect(await applyTo('pruned', file, { prune: true })).toMatchObject({ saved: true, changes });
   });
 
   it('refuses to overwrite a change made since the dry run', async () => {
     const { revision } = await applyTo('pruned', { description: 'mine' }, { dry_run: true });
     await master.patch('tenants/pruned', { description: 'theirs' });
-    expect((await applyTo('pruned', { description: 'mine' }, { if_revision: revision })).status).toBe(409);
+    expect(
+      (await applyTo('pruned', { description: 'mine' }, { if_revision: revision })).status,
+    ).toBe(409);
   });
 
   it("does not read the gateway's environment", async () => {
@@ -180,8 +231,15 @@ describe('apply', () => {
 });
 
 it('rolls back the configuration, but no key and no secret', async () => {
-  const cli = { binary_name: 'gh', env: { TOKEN: 'old-token', HOST: { kind: 'value', value: 'one' } } };
-  await applyTo('back', { agents: { a: {} }, secrets: { gone: 'leaked', turned: 'first' }, secure_cli: [cli] });
+  const cli = {
+    binary_name: 'gh',
+    env: { TOKEN: 'old-token', HOST: { kind: 'value', value: 'one' } },
+  };
+  await applyTo('back', {
+    agents: { a: {} },
+    secrets: { gone: 'leaked', turned: 'first' },
+    secure_cli: [cli],
+  });
   const { key, info } = await master.post('tenants/back/keys', { name: 'old', kind: 'admin' });
   const { revision } = await master.get('export');
   await master.remove(`tenants/back/keys/${info.id}`);
@@ -201,7 +259,13 @@ it('rolls back the configuration, but no key and no secret', async () => {
   const first = await master.get('history?tenant=back&page_size=3');
   const second = await master.get(`history?tenant=back&page_token=${first.next_page_token}`);
   const causes = [...first.items, ...second.items].map(({ cause }) => cause);
-  expect(causes).toEqual([`rollback to ${revision}`, 'apply --prune', 'key revoked', 'key created', 'apply']);
+  expect(causes).toEqual([
+    `rollback to ${revision}`,
+    'apply --prune',
+    'key revoked',
+    'key created',
+    'apply',
+  ]);
 });
 
 describe('the command line', () => {
@@ -223,7 +287,9 @@ describe('the command line', () => {
 
   it('applies a file, explains a tool by its line, and exports what changes nothing', async () => {
     const file = save('coded.yaml', FILE);
-    expect((await plane.cli(['apply', '-f', file])).stdout).toMatch(/^\+ tenants.coded.*\nSaved as revision/);
+    expect((await plane.cli(['apply', '-f', file])).stdout).toMatch(
+      /^\+ tenants.coded.*\nSaved as revision/,
+    );
     const explained = await plane.cli(['explain', 'a', '--tenant', 'coded']);
     expect(explained.stdout).toMatch(/edit +removed +deny +\S+coded.yaml:9 /);
     expect(explained.stdout).toMatch(/read_file +kept +agent_allow +\S+coded.yaml:8 /);
@@ -233,12 +299,14 @@ describe('the command line', () => {
   }, 60_000);
 
   it('names the revision once the API has changed a line', async () => {
-    const { revision } = await master.patch('tenants/coded/agents/a', { tools: { deny: ['Edit'] } });
+    const { revision } = await master.patch('tenants/coded/agents/a', {
+      tools: { deny: ['Edit'] },
+    });
     const { items } = await master.get('tenants/coded/agents/a/explain?tool=edit');
     expect(items[0].decisive.origin).toBe(`revision ${revision} (admin API, by master)`);
   });
 
-  it("fails with the file and line of a mistake that only the server can see", async () => {
+  it('fails with the file and line of a mistake that only the server can see', async () => {
     const file = save('wrong.yaml', FILE.replace('[edit]', '["group:wbe"]'));
     expect(await plane.cli(['apply', '-f', file])).toMatchObject({
       status: 1,

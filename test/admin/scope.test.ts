@@ -20,14 +20,21 @@ const routes: { method: string; url: string }[] = [];
 const keys: Record<string, string> = {};
 
 beforeAll(async () => {
-  const tenants = { own: tenantWith('ours'), other: tenantWith(PRIVATE), limits: { agents: { a: {} } } };
+  const tenants = {
+    own: tenantWith('ours'),
+    other: tenantWith(PRIVATE),
+    limits: { agents: { a: {} } },
+  };
   plane = await startPlane({ config: { tenants } });
   const replica = await plane.start({
     ...gatewayService,
     configureHttp(app) {
-      app.getHttpAdapter().getInstance().addHook('onRoute', (route) => {
-        for (const method of [route.method].flat()) routes.push({ method, url: route.url });
-      });
+      app
+        .getHttpAdapter()
+        .getInstance()
+        .addHook('onRoute', (route) => {
+          for (const method of [route.method].flat()) routes.push({ method, url: route.url });
+        });
       return gatewayService.configureHttp!(app);
     },
   });
@@ -35,33 +42,54 @@ beforeAll(async () => {
   for (const kind of ['admin', 'agent', 'approver']) {
     keys[kind] = (await adminOf(plane).post('tenants/own/keys', { name: kind, kind })).key;
   }
-  await plane.as('other', 'thing').call('write_file', { path: 'thing', content: PRIVATE }, { call_id: 'thing' });
+  await plane
+    .as('other', 'thing')
+    .call('write_file', { path: 'thing', content: PRIVATE }, { call_id: 'thing' });
 }, 90_000);
 afterAll(() => plane?.stop());
 
 /** Sends every route that passes the filter, naming the tenant in each place that might count. */
 async function walk(key: string, tenant: string, filter: (route: string) => boolean) {
-  const chosen = routes.filter((route) => route.method !== 'HEAD' && filter(`${route.method} ${route.url}`));
+  const chosen = routes.filter(
+    (route) => route.method !== 'HEAD' && filter(`${route.method} ${route.url}`),
+  );
   const answers: { route: string; status: number; text: string }[] = [];
   for (const { method, url: pattern } of chosen) {
     const path = pattern.replace(':tenant', tenant).replace(/:\w+|\*/g, 'thing');
     const context = { agent_id: 'thing', user_id: 'u1' };
-    const door = { tenant, context, call_id: 'thing', tool: 'read_file', args: { path: 'thing' }, wait_ms: 0 };
+    const door = {
+      tenant,
+      context,
+      call_id: 'thing',
+      tool: 'read_file',
+      args: { path: 'thing' },
+      wait_ms: 0,
+    };
     const isAdmin = path.startsWith('/v1/admin/');
     const query = isAdmin ? `tenant=${tenant}` : `tenant=${tenant}&agent_id=thing&user_id=u1`;
     const response = await fetch(`${url}${path}?${query}`, {
       method,
-      headers: { authorization: `Bearer ${key}`, 'toolplane-tenant': tenant, 'content-type': 'application/json' },
+      headers: {
+        authorization: `Bearer ${key}`,
+        'toolplane-tenant': tenant,
+        'content-type': 'application/json',
+      },
       body: method === 'GET' ? undefined : JSON.stringify(isAdmin ? { tenant, revision: 1 } : door),
     });
-    answers.push({ route: `${method} ${pattern}`, status: response.status, text: await response.text() });
+    answers.push({
+      route: `${method} ${pattern}`,
+      status: response.status,
+      text: await response.text(),
+    });
   }
   expect(answers.length).toBeGreaterThan(0);
   return answers;
 }
 
 const apartFrom = (statuses: number[], answers) =>
-  answers.filter(({ status }) => !statuses.includes(status)).map(({ route, status }) => `${route}: ${status}`);
+  answers
+    .filter(({ status }) => !statuses.includes(status))
+    .map(({ route, status }) => `${route}: ${status}`);
 const isApi = (route) => / \/(v1|mcp)\b/.test(route) && !route.startsWith('OPTIONS');
 const isAdmin = (route) => route.includes(' /v1/admin/') && !route.endsWith('/whoami');
 
@@ -71,13 +99,21 @@ describe('every route that the server has', () => {
   });
 
   it.each(['admin', 'agent', 'approver'])("keeps another tenant from an %s's key", async (kind) => {
-    const state = () => Promise.all([adminOf(plane).get('history?tenant=other'), adminOf(plane).get('platform')]);
+    const state = () =>
+      Promise.all([adminOf(plane).get('history?tenant=other'), adminOf(plane).get('platform')]);
     const before = await state();
     const answers = await walk(keys[kind]!, 'other', isApi);
-    expect(apartFrom([403], answers.filter(({ route }) => route.includes(':tenant')))).toEqual([]);
+    expect(
+      apartFrom(
+        [403],
+        answers.filter(({ route }) => route.includes(':tenant')),
+      ),
+    ).toEqual([]);
     expect(answers.filter(({ text }) => text.includes(PRIVATE))).toEqual([]);
     expect(await state()).toEqual(before);
-    expect((await plane.as('other', 'thing').call('read_file', { path: 'thing' })).for_llm).toContain(PRIVATE);
+    expect(
+      (await plane.as('other', 'thing').call('read_file', { path: 'thing' })).for_llm,
+    ).toContain(PRIVATE);
   });
 
   it("keeps an agent's key out of the admin API", async () => {
@@ -102,7 +138,9 @@ describe('every route that the server has', () => {
       return !operation?.responses[200]?.content;
     });
     expect(undescribed).toEqual([]);
-    const names = [...JSON.stringify(body).matchAll(/"#\/components\/schemas\/(\w+)"/g)].map(([, name]) => name);
+    const names = [...JSON.stringify(body).matchAll(/"#\/components\/schemas\/(\w+)"/g)].map(
+      ([, name]) => name,
+    );
     expect(names.filter((name) => !body.components.schemas[name!])).toEqual([]);
     expect(body.paths['/v1/tools/call'].post.requestBody).toBeDefined();
   });
@@ -126,20 +164,30 @@ describe('what reaches beyond a tenant', () => {
     [{ tools: { rate_limit_per_hour: 0 } }],
     [{ tools: { max_concurrent_calls: 257 } }],
     [{ agents: { a: { subagents: { max_spawn_depth: 2 } } } }],
-  ])('is the master\'s alone, by route, file or rollback: %j', async (change) => {
-    const refused = { status: 403, error: { message: expect.stringContaining('needs a master key') } };
+  ])("is the master's alone, by route, file or rollback: %j", async (change) => {
+    const refused = {
+      status: 403,
+      error: { message: expect.stringContaining('needs a master key') },
+    };
     const clean = (await admin().get('tenants/limits')).value;
     expect(await admin().patch('tenants/limits', change)).toMatchObject(refused);
-    expect(await admin().post('apply', { document: { tenants: { limits: change } } })).toMatchObject(refused);
+    expect(
+      await admin().post('apply', { document: { tenants: { limits: change } } }),
+    ).toMatchObject(refused);
 
     const { revision } = await adminOf(plane).patch('tenants/limits', change);
-    expect((await admin().patch('tenants/limits', { description: 'It may stay.' })).status).toBe(200);
+    expect((await admin().patch('tenants/limits', { description: 'It may stay.' })).status).toBe(
+      200,
+    );
     expect((await admin().put('tenants/limits', clean, '*')).status).toBe(200);
     expect(await admin().post('rollback', { revision })).toMatchObject(refused);
   });
 
   it("lets an administrator lower a limit and grant the master's server, but not alter that", async () => {
-    await adminOf(plane).patch('tenants/limits', { tools: { rate_limit_per_hour: 1000 }, mcp_servers: { local: stdio } });
+    await adminOf(plane).patch('tenants/limits', {
+      tools: { rate_limit_per_hour: 1000 },
+      mcp_servers: { local: stdio },
+    });
     const server = 'tenants/limits/mcp-servers/local';
     const statuses = [
       await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 500 } }),

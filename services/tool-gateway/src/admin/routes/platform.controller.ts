@@ -1,11 +1,12 @@
 import { Body, Get, Headers, Patch, Put } from '@nestjs/common';
 import type { Actor, Resource } from '#contracts';
-import { Acting, AdminController, Replies } from '../kit/index.ts';
+import { Acting, AdminController, Admits, Replies } from '../kit/index.ts';
 import { ResourceClient, type Written } from './resource-client.ts';
 import { resourceSchemas, Writes } from './resource-schemas.ts';
 
 const schemas = resourceSchemas('Platform', []);
 
+@Admits('master')
 @AdminController('platform')
 export class PlatformController {
   constructor(private readonly resources: ResourceClient) {}

@@ -1,6 +1,6 @@
 import { Body, Delete, Get, Headers, Param, Patch, Put, Query, type Type } from '@nestjs/common';
 import type { Actor, Resource, ResourcePage } from '#contracts';
-import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
+import { Acting, AdminController, Admits, PageQuery, Replies } from '../kit/index.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
 import { removalSchema, resourceSchemas, Writes } from './resource-schemas.ts';
 import { itemPath, type ResourceRoute, type RouteValues, sectionPath } from './resources.ts';
@@ -9,6 +9,7 @@ export function resourceController(route: ResourceRoute): Type {
   const { name, collection, item } = route;
   const schemas = resourceSchemas(name, itemPath(route, {}));
 
+  @Admits(collection.startsWith('tenants/') ? 'admin' : 'master')
   @AdminController(collection)
   class ResourceController {
     constructor(private readonly resources: ResourceClient) {}
