@@ -36,12 +36,19 @@ export const execTool = defineTool({
     command: z.string().min(1),
     working_dir: z.string().optional().describe('A folder, relative to the workspace root.'),
   }),
-  settings: z.strictObject({
-    timeout_seconds: z
-      .preprocess(usableTimeout, z.int().min(1).max(TIMEOUT_SECONDS_MAX).optional())
-      .optional()
-      .describe(`${TIMEOUT_SECONDS} unless set. The docker sandbox uses its own timeout_sec.`),
-  }),
+  settings: z.preprocess(
+    (given: { timeout_seconds?: unknown }) => ({
+      timeout_seconds: usableTimeout(given.timeout_seconds),
+    }),
+    z.strictObject({
+      timeout_seconds: z
+        .int()
+        .min(1)
+        .max(TIMEOUT_SECONDS_MAX)
+        .default(TIMEOUT_SECONDS)
+        .describe('The docker sandbox uses its own timeout_sec.'),
+    }),
+  ),
   async run({ command, working_dir: workingDirectory }, context, { commands, clis }: ExecDeps) {
     const { snapshot, caller, settings } = context;
     const registered = snapshot.config.secure_cli.filter(({ enabled }) => enabled);
@@ -51,8 +58,7 @@ export const execTool = defineTool({
     if (use.kind === 'credentialed') return clis.run({ ...use, workingDirectory }, context);
 
     const { backend, timeout_sec } = sandboxFor(snapshot, caller.context.agent_id);
-    const seconds =
-      backend === 'docker' ? timeout_sec : (settings.timeout_seconds ?? TIMEOUT_SECONDS);
+    const seconds = backend === 'docker' ? timeout_sec : settings.timeout_seconds;
     return commands.runShell({ command, workingDirectory, timeoutMs: seconds * 1000 }, context);
   },
 });
