@@ -5,6 +5,7 @@ import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
 import { registerSecrets } from './commands/secrets.command.ts';
+import { registerMcp } from './commands/mcp.command.ts';
 import { registerServe } from './commands/serve.command.ts';
 import { registerSettings } from './commands/settings.command.ts';
 import { registerUp } from './commands/up.command.ts';
@@ -20,4 +21,5 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerKeys,
   registerSecrets,
   registerSettings,
+  registerMcp,
 ];

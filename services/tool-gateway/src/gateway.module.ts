@@ -2,7 +2,8 @@ import { Module } from '@nestjs/common';
 import { AdminModule } from './admin/admin.module.ts';
 import { CallsModule } from './calls/calls.module.ts';
 import { FilesModule } from './files/files.module.ts';
+import { McpModule } from './mcp/mcp.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
-@Module({ imports: [CallsModule, AdminModule, FilesModule, TimeToolsModule] })
+@Module({ imports: [CallsModule, AdminModule, FilesModule, McpModule, TimeToolsModule] })
 export class GatewayModule {}

@@ -86,8 +86,8 @@ export class RemoteTools {
     if (!first.result) reporter.signal.addEventListener('abort', cancel, { once: true });
     for (let state = first; ;) {
       for (const value of state.scrub_values) reporter.scrub(value);
-      if (state.result) return state.result as unknown as ToolOutput;
       if (state.progress) reporter.progress(state.progress);
+      if (state.result) return state.result as unknown as ToolOutput;
       for (const { type, data } of state.notes) await reporter.audit(type, data);
       notesRecorded += state.notes.length;
       const silentAtMs = Date.now() + SILENCE_MS_MAX;

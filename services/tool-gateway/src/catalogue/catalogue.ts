@@ -8,10 +8,16 @@ const SUGGESTION_DISTANCE_MAX = 3;
 /** Tools that exist only at run time. They are asked for on calls, so a source must cache. */
 export interface ToolSource {
   toolsFor(snapshot: Snapshot, caller: Caller): readonly ToolSpec[] | Promise<readonly ToolSpec[]>;
+  /** Answers for a name that no source lists, but that can only be this one's. */
+  presume?(snapshot: Snapshot, name: string): Promise<ToolSpec | undefined>;
 }
 
 /** Changes what a caller is shown of the tools that it may use, which are sorted by name. */
-export type Presenter = (tools: ToolSpec[], snapshot: Snapshot, caller: Caller) => ToolSpec[];
+export type Presenter = (
+  tools: ToolSpec[],
+  snapshot: Snapshot,
+  caller: Caller,
+) => ToolSpec[] | Promise<ToolSpec[]>;
 
 /** Every tool that exists for a caller: the built-in ones, then those of each source. */
 export class Catalogue {
@@ -41,6 +47,10 @@ export class Catalogue {
       const found = (await source.toolsFor(snapshot, caller)).find((tool) => tool.name === name);
       if (found) return found;
     }
+    for (const source of this.sources) {
+      const presumed = await source.presume?.(snapshot, name);
+      if (presumed) return presumed;
+    }
     return undefined;
   }
 
@@ -62,8 +72,9 @@ export class Catalogue {
 
   /** What the caller's model is offered. */
   async listed(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
-    const allowed = await this.allowed(snapshot, caller);
-    return this.presenters.reduce((tools, present) => present(tools, snapshot, caller), allowed);
+    let tools = await this.allowed(snapshot, caller);
+    for (const present of this.presenters) tools = await present(tools, snapshot, caller);
+    return tools;
   }
 
   /** An allowed tool whose name is a near miss. */

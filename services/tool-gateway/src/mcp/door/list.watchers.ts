@@ -27,10 +27,10 @@ export class ListWatchers {
     if ([...this.watchers].filter((it) => it.tenant === tenant).length >= WATCHER_COUNT_MAX) {
       throw new Fault('overloaded', `This tenant has ${WATCHER_COUNT_MAX} streams open here.`);
     }
-    let isLooking = false;
+    let looksOwed = 0;
     const look = async (): Promise<void> => {
-      if (isLooking) return;
-      isLooking = true;
+      looksOwed += 1;
+      if (looksOwed > 1) return;
       try {
         const tools = await visitor.listTools();
         if (this.watchers.has(watcher) && !areSame(tools, seen)) listener.onChanged();
@@ -38,7 +38,9 @@ export class ListWatchers {
       } catch (error) {
         if (isFault(error, 'unauthenticated', 'unknown_agent', 'denied')) watcher.end();
       } finally {
-        isLooking = false;
+        const wasWokenMeanwhile = looksOwed > 1;
+        looksOwed = 0;
+        if (wasWokenMeanwhile) void look();
       }
     };
     const end = (): void => {

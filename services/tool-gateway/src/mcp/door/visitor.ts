@@ -13,7 +13,7 @@ export interface VisitorCall {
 /** An authenticated MCP client, and what the gateway does for it. Names are as the client sees them. */
 export interface Visitor {
   readonly tenant: string;
-  /** The same on every replica, for the same key and context. */
+  /** The same on every replica, for the same key. */
   readonly scope: string;
   /** Checks the key again, since a stream may outlive it. */
   listTools(): Promise<ToolSpec[]>;

@@ -1,0 +1,85 @@
+import { LRUCache } from 'lru-cache';
+import type { Bus } from '#bus';
+import { McpNotices, type McpTool } from '#contracts';
+import type { Database } from '#event-store';
+
+const TENANT_COUNT_MAX = 1_000;
+/** For a notice that was missed. */
+const RECHECK_MS = 3_000;
+
+export interface AnnouncedTool extends McpTool {
+  server: string;
+}
+
+interface Copy {
+  /** Grows with every change to the tenant's rows. */
+  mark: number;
+  tools: AnnouncedTool[];
+}
+
+interface Entry {
+  copy: Promise<Copy>;
+  checkedAtMs: number;
+}
+
+/** Each tenant's bridged tools, in memory. The list stays the same object until it changes. */
+export class AnnouncedTools {
+  private readonly entries = new LRUCache<string, Entry>({ max: TENANT_COUNT_MAX });
+  private readonly listeners: ((tenant: string) => void)[] = [];
+  private stopListening?: () => void;
+
+  constructor(
+    private readonly database: Database,
+    private readonly bus: Bus,
+  ) {}
+
+  start(): void {
+    this.stopListening = this.bus.listen(McpNotices.noteTools, ({ tenant }) => {
+      const entry = this.entries.peek(tenant);
+      if (entry) entry.checkedAtMs = 0;
+      for (const listener of this.listeners) listener(tenant);
+    });
+  }
+
+  stop(): void {
+    this.stopListening?.();
+  }
+
+  onChange(listener: (tenant: string) => void): void {
+    this.listeners.push(listener);
+  }
+
+  async of(tenant: string): Promise<AnnouncedTool[]> {
+    let entry = this.entries.get(tenant);
+    if (!entry || Date.now() - entry.checkedAtMs > RECHECK_MS) {
+      entry = { copy: this.read(tenant, entry?.copy), checkedAtMs: Date.now() };
+      this.entries.set(tenant, entry);
+      entry.copy.catch(() => this.entries.delete(tenant));
+    }
+    return (await entry.copy).tools;
+  }
+
+  private async read(tenant: string, earlier?: Promise<Copy>): Promise<Copy> {
+    const known = await earlier?.catch(() => undefined);
+    try {
+      const [{ mark } = { mark: 0 }] = await this.database.query<{ mark: number }>(
+        'SELECT coalesce(sum(version), 0) AS mark FROM gateway.mcp_tools WHERE tenant = $1',
+        [tenant],
+      );
+      if (known?.mark === mark) return known;
+      const rows = await this.database.query<{ server: string; announced: string }>(
+        `SELECT server, announced FROM gateway.mcp_tools
+         WHERE tenant = $1 AND announced IS NOT NULL ORDER BY server, tool`,
+        [tenant],
+      );
+      const tools = rows.map(({ server, announced }) => ({
+        ...(JSON.parse(announced) as McpTool),
+        server,
+      }));
+      return { mark, tools };
+    } catch (error) {
+      if (known) return known;
+      throw error;
+    }
+  }
+}

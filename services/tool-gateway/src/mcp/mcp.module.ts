@@ -1,0 +1,56 @@
+import { Module } from '@nestjs/common';
+import { Bus } from '#bus';
+import { Database } from '#event-store';
+import { provide, ServiceSettings } from '#service';
+import { bindPack } from '#tool-kit';
+import { CallOutcomes } from '../calls/call-outcomes.ts';
+import { CallPipeline } from '../calls/call-pipeline.ts';
+import { Callers } from '../calls/callers.ts';
+import { Dispatcher } from '../calls/dispatcher.ts';
+import { Catalogue } from '../catalogue/catalogue.ts';
+import { Authenticator } from '../door/authenticator.ts';
+import { McpAccessController } from './admin/access.controller.ts';
+import { McpServersController } from './admin/servers.controller.ts';
+import { AnnouncedTools } from './bridged/announced.tools.ts';
+import { AnnouncementsConsumer } from './bridged/announcements.consumer.ts';
+import { BridgedSource } from './bridged/bridged.source.ts';
+import { McpEndpoint } from './mcp.endpoint.ts';
+import { deferralPresenter } from './search/deferral.presenter.ts';
+import { FoundTools } from './search/found.tools.ts';
+import { mcpPack } from './search/mcp.pack.ts';
+
+export const mcpWorkers = [AnnouncedTools, AnnouncementsConsumer, FoundTools, McpEndpoint];
+
+@Module({
+  controllers: [McpServersController, McpAccessController],
+  providers: [
+    provide(AnnouncedTools, [Database, Bus]),
+    provide(AnnouncementsConsumer, [Database, Bus]),
+    provide(BridgedSource, [AnnouncedTools, Bus]),
+    provide(FoundTools, [Database, Bus]),
+    provide(
+      McpEndpoint,
+      [Bus, ServiceSettings, Authenticator, Callers, Catalogue, CallPipeline, CallOutcomes],
+      (bus, settings, authenticator, callers, catalogue, pipeline, outcomes) => {
+        const { workspaceRoot } = settings;
+        const parts = { authenticator, callers, catalogue, pipeline, outcomes, workspaceRoot };
+        return new McpEndpoint(bus, settings, parts);
+      },
+    ),
+  ],
+})
+export class McpModule {
+  constructor(
+    catalogue: Catalogue,
+    dispatcher: Dispatcher,
+    source: BridgedSource,
+    announced: AnnouncedTools,
+    found: FoundTools,
+    endpoint: McpEndpoint,
+  ) {
+    catalogue.addSource(source);
+    catalogue.addPresenter(deferralPresenter(found));
+    dispatcher.addRunner(bindPack(mcpPack, { catalogue, found }));
+    announced.onChange((tenant) => endpoint.watchers.wake(tenant));
+  }
+}
