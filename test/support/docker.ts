@@ -18,9 +18,11 @@ const ASSEMBLE_IMAGE = `
   echo root:x:0:0::/root:/bin/sh > "$root/etc/passwd"
   cp -L /bin/busybox "$root/usr/bin/"
   for path in "$@"; do
-    cp -a --parents "$path" "$root"
+    mkdir -p "$root\${path%/*}"
+    cp -a "$path" "$root$path"
     find "$path" -maxdepth 1 -type f -perm -u+x -exec ldd {} + 2>/dev/null | grep -o '\\s/[^ ]*' || :
-  done | sort -u | xargs -r cp -L --parents -t "$root"
+  done > "$root.libraries"
+  sort -u "$root.libraries" | xargs -r cp -L --parents -t "$root"
   ln -s dash "$root/usr/bin/sh"
   for name in $(/bin/busybox --list); do ln -s busybox "$root/usr/bin/$name" 2>/dev/null || :; done`;
 

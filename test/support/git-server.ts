@@ -50,7 +50,7 @@ export async function startGitServer(token?: string) {
       response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
     } else void runBackend(root, request, response);
   }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
+  await once(server.unref(), 'listening');
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
   const git = (cwd: string, ...words: string[]) =>
     execFileSync('git', [...IDENTITY, ...words], { cwd, encoding: 'utf8', stdio: 'pipe' }).trim();

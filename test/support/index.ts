@@ -3,3 +3,4 @@ export { startDockerEngine, type TestEngine } from './docker.ts';
 export { type GitServer, startGitServer } from './git-server.ts';
 export { eventually } from './eventually.ts';
 export { CLI, type Plane, startPlane, TestClock } from './plane.ts';
+export { namedSleep } from './named-sleep.ts';

@@ -1,9 +1,9 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { makeSnapshot, sandboxFor } from '#config';
-import { startDockerEngine, type TestEngine } from '#testing';
+import { eventually, namedSleep, startDockerEngine, type TestEngine } from '#testing';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
-import { namedSleep, until, useWorkbench } from '../testing/workbench.ts';
+import { useWorkbench } from '../testing/workbench.ts';
 import type { ContainerSettings } from './container.plan.ts';
 import { ContainerPool } from './container.pool.ts';
 import { DockerEngine } from './docker.engine.ts';
@@ -87,7 +87,7 @@ it('prunes idle and old containers, but not a busy one', async () => {
   await outputOf(sandboxWith({ reuseKey: 'idle', idle_hours: 1 }), ':');
   await outputOf(sandboxWith({ reuseKey: 'old', idle_hours: 999, max_age_days: 1 }), ':');
   const busy = bench.run(sleep.command, { signal: cancel.signal });
-  await until(() => sleep.count() === 1);
+  await eventually(() => expect(sleep.count()).toBe(1));
   const counts = [];
   for (const hours of [0, 2, 200]) {
     skippedMs = hours * HOUR_MS;

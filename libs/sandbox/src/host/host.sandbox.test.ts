@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { refuse } from '#contracts';
+import { eventually, namedSleep } from '#testing';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
-import { namedSleep, until, useWorkbench } from '../testing/workbench.ts';
+import { useWorkbench } from '../testing/workbench.ts';
 import { HostSandbox } from './host.sandbox.ts';
 
 describe('with the launcher', () => {
@@ -17,13 +18,13 @@ describe('without the launcher', () => {
     const sleep = namedSleep();
     const outcome = await bench.run(`${sleep.command} & echo hi; exit 3`);
     expect(outcome).toMatchObject({ ending: 'exited', exitCode: 3, out: 'hi\n' });
-    await until(() => sleep.count() === 0);
+    await eventually(() => expect(sleep.count()).toBe(0));
   });
 
   it('ends it on timeout', async () => {
     const sleep = namedSleep();
     const outcome = await bench.run(`${sleep.command} & wait`, { timeoutMs: 200 });
     expect(outcome.ending).toBe('timeout');
-    await until(() => sleep.count() === 0);
+    await eventually(() => expect(sleep.count()).toBe(0));
   });
 });

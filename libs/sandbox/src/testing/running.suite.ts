@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
-import { namedSleep, until, type Workbench } from './workbench.ts';
+import { eventually, namedSleep } from '#testing';
+import { type Workbench } from './workbench.ts';
 
 /** How every backend runs a command. */
 export function itRunsCommands(bench: Workbench) {
@@ -70,7 +71,7 @@ export function itEndsCommands(bench: Workbench) {
     const cancel = new AbortController();
     const script = `echo begun; ${scatter(sleep.command)} ${sleep.command}`;
     const running = bench.run(script, { signal: cancel.signal });
-    await until(() => sleep.count() === 3);
+    await eventually(() => expect(sleep.count()).toBe(3));
     cancel.abort();
     expect(await running).toMatchObject({ ending: 'cancelled', out: 'begun\n' });
     expect(sleep.count()).toBe(0);
@@ -94,7 +95,7 @@ export function itEndsCommands(bench: Workbench) {
     const sleep = namedSleep();
     const cancel = new AbortController();
     const other = bench.run(`(${sleep.command} &); ${sleep.command}`, { signal: cancel.signal });
-    await until(() => sleep.count() === 2);
+    await eventually(() => expect(sleep.count()).toBe(2));
     await bench.run('sleep 300', { timeoutMs: 100 });
     expect(sleep.count()).toBe(2);
     cancel.abort();

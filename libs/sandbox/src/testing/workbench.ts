@@ -1,8 +1,6 @@
-import { randomInt } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach } from '@jest/globals';
 import type { Sandbox, SandboxCommand } from '../sandbox.ts';
 
@@ -35,25 +33,4 @@ export function useWorkbench(sandbox: () => Sandbox) {
   });
   afterEach(() => rmSync(bench.folder, { recursive: true, force: true }));
   return bench;
-}
-
-/** A `sleep` whose length is its name, so that a test can look for its own processes. */
-export function namedSleep() {
-  const seconds = `300.${randomInt(1e9)}`;
-  const isIt = (pid: string) => {
-    try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8') === `sleep\0${seconds}\0`;
-    } catch {
-      return false;
-    }
-  };
-  return { command: `sleep ${seconds}`, count: () => readdirSync('/proc').filter(isIt).length };
-}
-
-export async function until(condition: () => unknown): Promise<void> {
-  const deadline = Date.now() + 60_000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`Never became true: ${condition.toString()}`);
-    await sleep(20);
-  }
 }

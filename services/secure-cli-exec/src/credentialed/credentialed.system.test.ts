@@ -31,7 +31,7 @@ async function startGitHub(reply: object) {
     requests.push({ url: request.url, authorization: request.headers.authorization });
     response.setHeader('content-type', 'application/json').end(JSON.stringify(reply));
   }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
+  await once(server.unref(), 'listening');
   const proxy = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { requests, env: { GH_HOST: 'github.localhost', HTTP_PROXY: proxy }, server };
 }

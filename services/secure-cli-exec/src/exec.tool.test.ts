@@ -1,0 +1,188 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { eventually, namedSleep, type Plane, startPlane } from '#testing';
+import { execTool } from './exec.tool.ts';
+import { SandboxInspector, secureCliExecService } from './index.ts';
+
+const madeUp = () => `Q${randomBytes(12).toString('hex')}Z`;
+const [token, grantToken, kubeconfig, scrubbed] = [madeUp(), madeUp(), madeUp(), madeUp()];
+const programs = mkdtempSync(join(tmpdir(), 'programs-'));
+let plane: Plane;
+
+function program(name: string, script: string) {
+  writeFileSync(join(programs, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  return { binary_name: name, binary_path: join(programs, name) };
+}
+const exec = (command: string, agent = 'coder', more = {}) =>
+  plane.as('acme', agent).call('exec', { command, ...more });
+
+beforeAll(async () => {
+  const agents = {
+    coder: {},
+    other: {},
+    hasty: { settings: { exec: { timeout_seconds: 1 } } },
+    curious: { sandbox: { read_paths: [tmpdir()] } },
+    boxed: { sandbox: { backend: 'docker' } },
+  };
+  const secure_cli = [
+    {
+      ...program('deploy', 'printf "%s|" "$@" "$TOKEN" "$REGION"; printf %s "$TOKEN" > got'),
+      env: { TOKEN: token, REGION: { kind: 'value', value: 'north-east' } },
+      grants: ['coder', { agent_id: 'hasty', env: { TOKEN: grantToken } }],
+    },
+    {
+      ...program('kubectl', 'echo "$KUBECONFIG" > path; cp "$KUBECONFIG" got; "$@"'),
+      preset: 'kubectl',
+      env: { KUBECONFIG: kubeconfig },
+      is_global: true,
+    },
+    { binary_name: 'absent', binary_path: join(programs, 'absent'), is_global: true },
+  ];
+  plane = await startPlane({
+    config: { scrub_values: [scrubbed], tenants: { acme: { agents, secure_cli } } },
+    services: [secureCliExecService],
+    env: { TOOLPLANE_DOCKER_SOCKET: join(programs, 'no.sock') },
+  });
+});
+afterAll(async () => {
+  await plane?.stop();
+  rmSync(programs, { recursive: true });
+});
+
+const read = async (path: string, agent = 'coder') => {
+  const root = (await exec('printf %s "$PWD"', agent)).for_llm;
+  return readFileSync(join(root, path), 'utf8');
+};
+
+describe('exec', () => {
+  it('runs bash under each of its names, in the folder asked for', async () => {
+    await exec('mkdir -p "a b"');
+    const args = { command: '[[ 1 ]] && basename "$PWD"', working_dir: 'a b' };
+    for (const name of ['exec', 'bash', 'Bash']) {
+      expect((await plane.as('acme', 'coder').call(name, args)).for_llm).toBe('a b\n');
+    }
+    expect((await exec('ls', 'coder', { working_dir: '..' })).for_llm).toContain('outside');
+  });
+
+  it('fails with both streams and the exit code', async () => {
+    expect(await exec('echo out; echo err >&2; exit 3')).toMatchObject({
+      is_error: true,
+      error: { code: 'tool_failed' },
+      for_llm: 'out\nSTDERR:\nerr\n[The command ended with exit code 3.]',
+      structured: { exit_code: 3 },
+    });
+  });
+
+  it('keeps both ends of a flood, on failure too, and no half of a secret', async () => {
+    const result = await exec(`yes ${scrubbed} | head -n 200000; echo last; exit 1`);
+    expect(result).toMatchObject({ truncated: true, for_llm: expect.stringContaining('last\n') });
+    expect(result.for_llm.length).toBeLessThanOrEqual(30_000);
+    expect(result.for_llm).not.toMatch(/[QZ]/);
+  });
+
+  it('times out as the settings say', async () => {
+    const { error } = await exec('sleep 300', 'hasty');
+    expect(error).toMatchObject({ code: 'timeout', message: expect.stringContaining('after 1 s') });
+  });
+
+  it.each([
+    [0, 60],
+    ['5', 60],
+    [1.5, 60],
+    [3_601, 3_600],
+  ])('reads a timeout of %p as %p', (timeout_seconds, used) => {
+    expect(execTool.settings!.parse({ timeout_seconds }).timeout_seconds).toBe(used);
+  });
+
+  it('ends a command that is cancelled', async () => {
+    const sleep = namedSleep();
+    const coder = plane.as('acme', 'coder');
+    const running = coder.call('exec', { command: sleep.command }, { call_id: 'long' });
+    await eventually(() => expect(sleep.count()).toBe(1));
+    await coder.ask('calls.cancel', { call_id: 'long' });
+    expect((await running).error.code).toBe('cancelled');
+    await eventually(() => expect(sleep.count()).toBe(0));
+  });
+
+  it('says when the network being off is the cause', async () => {
+    const result = await exec(`git ls-remote ${plane.gateway.httpUrl}/app.git`);
+    expect(result.for_llm).toContain('network_enabled');
+    expect((await exec('false')).for_llm).not.toContain('network_enabled');
+  });
+
+  it('opens no other workspace through a read path that holds them all', async () => {
+    const theirs = (await exec('echo hush > note; printf %s "$PWD"', 'other')).for_llm;
+    const result = await exec(`head -1 ${programs}/deploy; cat ${theirs}/note`, 'curious');
+    expect(result.for_llm).toMatch(/^#!\/bin\/sh\nSTDERR:\n.*Permission denied/);
+  });
+
+  it('reports an unusable sandbox, and refuses with the cause', async () => {
+    const cause = expect.stringMatching(/docker sandbox is unusable.*cannot be reached/);
+    const findings = await plane.services['secure-cli-exec']!.get(SandboxInspector).inspect();
+    expect(findings).toContainEqual({ isUnusable: true, message: cause });
+    expect((await exec('echo hi', 'boxed')).error).toEqual({ code: 'unavailable', message: cause });
+  });
+});
+
+describe('a credentialed CLI', () => {
+  it('gets its words as data and its credential, which no result shows', async () => {
+    const result = await exec(`./elsewhere/deploy 'a | b' "; ls"`);
+    expect(result.for_llm).toBe('a | b|; ls|[REDACTED]|north-east|');
+    expect(await read('got')).toBe(token);
+    expect((await exec('echo "[$TOKEN]"')).for_llm).toBe('[]\n');
+  });
+
+  it("prefers the grant's credential, and the user's over that", async () => {
+    await exec('deploy', 'hasty');
+    expect(await read('got', 'hasty')).toBe(grantToken);
+    const own = madeUp();
+    const route = '/v1/admin/tenants/acme/secure-cli/deploy/credentials/u1';
+    await plane.http('PUT', route, { body: { env: { TOKEN: own } } });
+    expect((await exec('deploy', 'hasty')).for_llm).toBe('[REDACTED]|north-east|');
+    expect(await read('got', 'hasty')).toBe(own);
+    await plane.http('DELETE', route);
+  });
+
+  it('records one event for an injection, with names only', async () => {
+    await plane.as('acme', 'coder').call('exec', { command: 'deploy' }, { call_id: 'noted' });
+    const rows = await plane.database.query<any>(
+      `SELECT data FROM gateway.events WHERE data::jsonb->>'call_id' = 'noted' AND data LIKE '%injection%'`,
+    );
+    expect(rows).toHaveLength(1);
+    expect(JSON.parse(rows[0].data).data).toEqual({
+      adapter: 'passthrough',
+      binary: 'deploy',
+      user_id: 'u1',
+      credential_source: '',
+      env_keys: ['REGION', 'TOKEN'],
+      argv_prefix_len: 0,
+      host_scope_hash: 'none',
+    });
+  });
+
+  it('gets a file that lasts only as long as the call, and the network', async () => {
+    const result = await exec(`kubectl git ls-remote ${plane.gateway.httpUrl}/app.git`);
+    expect(result.for_llm).toContain('not found');
+    expect(await read('got')).toBe(kubeconfig);
+    expect(existsSync(dirname(await read('path')))).toBe(false);
+  });
+
+  it('is refused without a grant, in a pipeline, or when it is not installed', async () => {
+    const results = [
+      await exec('deploy', 'other'),
+      await exec('deploy | cat'),
+      await exec('absent'),
+    ];
+    expect(results.map(({ error }) => error.code)).toEqual(['denied', 'denied', 'unavailable']);
+  });
+
+  it('is refused when its credentials cannot be looked up', async () => {
+    await exec('rm -f got');
+    await plane.services.policy!.stop();
+    expect((await exec('deploy')).error.code).toBe('unavailable');
+    await expect(read('got')).rejects.toMatchObject({ code: 'ENOENT' });
+  });
+});

@@ -1,0 +1,141 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { parse } from 'yaml';
+import { PACKAGE_ROOT } from '#contracts';
+import { secureCliExecService } from '#services/secure-cli-exec';
+import {
+  eventually,
+  type GitServer,
+  namedSleep,
+  type Plane,
+  startDockerEngine,
+  startGitServer,
+  startPlane,
+  type TestEngine,
+} from '#testing';
+import { startRegistry } from './package-registry.ts';
+
+const BACKENDS = ['landlock', 'docker'];
+const NODE_FOLDER = dirname(process.execPath);
+const PROGRAMS = [
+  '/usr/bin/git',
+  '/usr/lib/git-core',
+  join(NODE_FOLDER, 'npm'),
+  join(NODE_FOLDER, '../lib/node_modules/npm'),
+];
+
+let engine: TestEngine;
+let plane: Plane;
+let git: GitServer;
+let registry: Awaited<ReturnType<typeof startRegistry>>;
+
+function documentedCoder() {
+  const page = readFileSync(join(PACKAGE_ROOT, 'docs/sandboxes.md'), 'utf8');
+  return parse(/## A coding agent[^]*?```yaml\n([^]*?)```/.exec(page)![1]!).tenants.acme.agents
+    .coder;
+}
+
+beforeAll(async () => {
+  [engine, git, registry] = await Promise.all([
+    startDockerEngine(PROGRAMS),
+    startGitServer(),
+    startRegistry(),
+  ]);
+  git.commit('app', {
+    '.npmrc': `registry=${registry.url}\naudit=false\nfund=false\nupdate-notifier=false\n`,
+    'package.json': JSON.stringify({
+      dependencies: { adder: '1' },
+      scripts: { test: 'add && node --test' },
+    }),
+    'add.test.js': `require('node:test')('adds', () => require('assert').equal(require('adder').add(1, 1), 2))`,
+  });
+  const coder = documentedCoder();
+  const docker = { backend: 'docker', image: engine.image };
+  const agents = {
+    landlock: coder,
+    docker: { ...coder, sandbox: { ...coder.sandbox, ...docker } },
+    offline: { sandbox: docker },
+    hasty: { sandbox: { ...docker, timeout_sec: 1 }, settings: { exec: { timeout_seconds: 900 } } },
+    reader: { sandbox: { ...docker, workspace_access: 'ro' } },
+    stranger: { sandbox: { ...docker, user: '4242' } },
+  };
+  const teams = { pair: { lead: 'landlock', members: ['offline'] } };
+  plane = await startPlane({
+    config: { tenants: { acme: { agents, teams } } },
+    services: [secureCliExecService],
+    env: { TOOLPLANE_DOCKER_SOCKET: engine.socketPath },
+  });
+});
+afterAll(async () => {
+  await plane?.stop();
+  git?.stop();
+  registry?.stop();
+  await engine?.stop();
+});
+
+const exec = (agent: string, command: string, context = {}) =>
+  plane.as('acme', agent, context).call('exec', { command });
+
+it.each(BACKENDS)(
+  'clones, installs and tests with the documented configuration in %s',
+  async (agent) => {
+    expect(await exec(agent, `git clone ${git.url}/app.git`)).toMatchObject({ is_error: false });
+    expect(await exec(agent, 'cd app && npm install')).toMatchObject({ is_error: false });
+    expect((await exec(agent, 'cd app && npm test')).for_llm).toMatch(/sum 5[^]*pass 1[^]*fail 0/);
+  },
+);
+
+describe('in a container', () => {
+  it('names network_enabled, and keeps to timeout_sec', async () => {
+    expect((await exec('offline', `git clone ${git.url}/app.git`)).for_llm).toContain(
+      'network_enabled',
+    );
+    expect((await exec('hasty', 'sleep 300')).error.code).toBe('timeout');
+  });
+
+  it('shares by sandbox_key, or else by session', async () => {
+    const count = async (context: object) =>
+      (await exec('offline', 'echo >> /tmp/n; wc -l < /tmp/n', context)).for_llm.trim();
+    expect(await count({ session_key: 'a', sandbox_key: 'k' })).toBe('1');
+    expect(await count({ session_key: 'b', sandbox_key: 'k' })).toBe('2');
+    expect(await count({ session_key: 'b' })).toBe('1');
+  });
+
+  it('serves the file tools, with names as data', async () => {
+    const { call } = plane.as('acme', 'offline');
+    const path = `-rf/$(touch pwned) 'a" *;.txt`;
+    const content = `${'line of text\n'.repeat(50_000)}end\n`;
+    expect(await call('write_file', { path, content })).toMatchObject({ is_error: false });
+    await exec('offline', 'chmod 750 ./-rf/*');
+    await call('edit', { path: `/workspace/${path}`, old_string: 'end', new_string: 'édité' });
+    await call('write_file', { path, content: 'more\n', append: true });
+    await call('write_file', { path: 'team/plan', content: 'shared\n' });
+
+    expect((await call('read_file', { path, offset: 50_000 })).for_llm).toBe('édité\nmore\n');
+    expect((await call('list_files', { path: '-rf' })).for_llm).toBe(
+      `[FILE] ${path.slice(4)} (650013 bytes)`,
+    );
+    expect((await exec('offline', 'ls -A; stat -c %a ./-rf/*')).for_llm).toBe('-rf\nteam\n750\n');
+    expect((await exec('landlock', 'cat team/plan')).for_llm).toBe('shared\n');
+  });
+
+  it("holds the file tools to the container's user and to workspace_access", async () => {
+    const write = async (agent: string) =>
+      (await plane.as('acme', agent).call('write_file', { path: 'note', content: 'x' })).for_llm;
+    expect(await write('stranger')).toContain('in the container: Permission denied');
+    expect(await write('reader')).toContain('workspace_access');
+    expect((await exec('reader', 'touch note')).for_llm).toContain('workspace_access');
+  });
+});
+
+it.each(BACKENDS)('ends a command in %s when its service is killed', async (agent) => {
+  await plane.services['secure-cli-exec']!.stop();
+  const service = await plane.spawn('secure-cli-exec');
+  const sleep = namedSleep();
+  const running = exec(agent, `(setsid ${sleep.command} &); ${sleep.command}`);
+  await eventually(() => expect(sleep.count()).toBe(2));
+  await service.kill();
+  await eventually(() => expect(sleep.count()).toBe(0));
+  expect((await running).error.code).toBe('outcome_unknown');
+});
