@@ -149,10 +149,12 @@ describe('a credentialed CLI', () => {
   it('records one event for an injection, with names only', async () => {
     await plane.as('acme', 'coder').call('exec', { command: 'deploy' }, { call_id: 'noted' });
     const rows = await plane.database.query<any>(
-      `SELECT data FROM gateway.events WHERE data::jsonb->>'call_id' = 'noted' AND data LIKE '%injection%'`,
+      `SELECT data FROM gateway.call_events WHERE data::jsonb->>'call_id' = 'noted' AND data LIKE '%injection%'`,
     );
     expect(rows).toHaveLength(1);
-    expect(JSON.parse(rows[0].data).data).toEqual({
+    expect(JSON.parse(rows[0].data)).toEqual({
+      call_id: 'noted',
+      note: 'security.system_env_injection',
       adapter: 'passthrough',
       binary: 'deploy',
       user_id: 'u1',

@@ -105,10 +105,8 @@ async function start(
   );
   await printBanner(folder, connection, config, options.sample);
   const findings = (await services.get('secure-cli-exec')?.get(SandboxInspector).inspect()) ?? [];
-  if (findings.some(({ isUnusable }) => isUnusable)) {
-    console.error(
-      'The sandbox cannot be used here, so exec is refused. Choose another with --sandbox.',
-    );
+  for (const { message } of findings.filter(({ isUnusable }) => isUnusable)) {
+    console.error(`${message} You can choose another with --sandbox.`);
   }
   return servers;
 }
@@ -117,7 +115,7 @@ async function settingsOf(
   folder: string,
   secret: string,
   servers: BackingServers,
-  { httpPort }: UpOptions,
+  { httpPort, config }: UpOptions,
 ): Promise<ServiceSettings> {
   const workspaceRoot = join(folder, 'workspaces');
   await mkdir(workspaceRoot, { recursive: true, mode: 0o700 });
@@ -125,6 +123,7 @@ async function settingsOf(
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^TOOLPLANE_(NATS|DATABASE|HTTP)_/.test(name),
   );
+  const serverFolders = ['nats', 'postgres'].map((name) => join(folder, name));
   const extraKeys = process.env.TOOLPLANE_ENCRYPTION_KEYS ?? '';
   return new ServiceSettings({
     TOOLPLANE_DRAIN_MS: String(DRAIN_MS),
@@ -135,8 +134,10 @@ async function settingsOf(
     TOOLPLANE_DATABASE_URL: servers.databaseUrl,
     TOOLPLANE_HTTP_PORT: String(httpPort ?? ((await isPortFree(HTTP_PORT)) ? HTTP_PORT : 0)),
     TOOLPLANE_WORKSPACE_ROOT: workspaceRoot,
-    TOOLPLANE_PRIVATE_PATHS: folder,
-    TOOLPLANE_SECRET_PATHS: [secretPath(folder), connectionPath(folder)].join(delimiter),
+    TOOLPLANE_PRIVATE_PATHS: [folder, ...(config ? [resolve(config)] : [])].join(delimiter),
+    TOOLPLANE_SECRET_PATHS: [secretPath(folder), connectionPath(folder), ...serverFolders].join(
+      delimiter,
+    ),
     TOOLPLANE_MASTER_KEYS: derive(secret, 'master key'),
     TOOLPLANE_ENCRYPTION_KEYS: `${extraKeys},${derive(secret, 'encryption key')}`,
   });
