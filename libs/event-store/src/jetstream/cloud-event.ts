@@ -38,20 +38,20 @@ export const subjectOf = (row: EventRow): string => `toolplane.events.${row.tena
 export const jetStreamNameOf = (streamType: string): string =>
   `TOOLPLANE_${streamType.toUpperCase()}`;
 
-/** The data is JSON already, and goes in as it is. */
-export function toCloudEvent(row: EventRow, id: string, source: string): string {
-  const envelope: Omit<CloudEvent, 'data'> = {
-    specversion: '1.0',
-    id,
-    source,
-    type: `toolplane.${row.type}`,
-    subject: row.stream_id.replace(/^[^/]*\/[^/]*\//, ''),
-    time: row.at,
-    datacontenttype: 'application/json',
-    tenant: row.tenant,
-    streamversion: row.version,
-    payloaddigest: row.digest ?? undefined,
-    traceparent: row.traceparent ?? undefined,
-  };
-  return `${JSON.stringify(envelope).slice(0, -1)},"data":${row.data}}`;
+export const streamTypeOf = ({ type }: EventRow): string => type.slice(0, type.indexOf('.'));
+
+/**
+ * Written by hand, since it runs twice for every call. The data is JSON already, and only the
+ * stream's id can hold a character that needs escaping.
+ */
+export function toCloudEvent(row: EventRow, id: string, service: string): string {
+  const subject = row.stream_id.replace(/^[^/]*\/[^/]*\//, '');
+  const digest = row.digest ? `"payloaddigest":"${row.digest}",` : '';
+  const trace = row.traceparent ? `"traceparent":"${row.traceparent}",` : '';
+  return (
+    `{"specversion":"1.0","id":"${id}","source":"/toolplane/${service}",` +
+    `"type":"toolplane.${row.type}","subject":${JSON.stringify(subject)},"time":"${row.at}",` +
+    `"datacontenttype":"application/json","tenant":"${row.tenant}",` +
+    `"streamversion":${row.version},${digest}${trace}"data":${row.data}}`
+  );
 }

@@ -1,42 +1,61 @@
+import type { PubAck } from '@nats-io/jetstream';
 import { createInbox, headers, type NatsConnection } from '@nats-io/transport-node';
 import { within } from '#concurrency';
-import { eventIdOf, type EventRow, subjectOf, toCloudEvent } from './cloud-event.ts';
+import { eventIdOf, type EventRow, streamTypeOf, subjectOf, toCloudEvent } from './cloud-event.ts';
 
 const ACKNOWLEDGE_MS_MAX = 5_000;
 
+type Acknowledgement = PubAck & { error?: { description: string } };
+
 /**
- * Publishes the events and waits until JetStream has stored them all. The acknowledgements are
- * counted on one inbox, which costs far less than a request with its own timer for each event.
+ * Publishes the events and waits until JetStream has stored them all. One relay writes to a stream
+ * at a time, so when the first and the last event are as far apart there as they are here, those
+ * between have arrived too. Otherwise all go again, each asking for its own acknowledgement.
  */
 export async function publishAll(
   connection: NatsConnection,
   service: string,
   rows: EventRow[],
 ): Promise<void> {
-  if (rows.length === 0) return;
+  const [first, last] = [rows[0], rows.at(-1)];
+  if (!first || !last) return;
+  const prefix = `${streamTypeOf(first)}.`;
+  if (first !== last && rows.every(({ type }) => type.startsWith(prefix))) {
+    const [from, to] = await publish(connection, service, rows, new Set([first, last]));
+    const fresh = from && to && !from.duplicate && !to.duplicate;
+    if (fresh && to.seq - from.seq === rows.length - 1) return;
+  }
+  await publish(connection, service, rows, new Set(rows));
+}
+
+async function publish(
+  connection: NatsConnection,
+  service: string,
+  rows: EventRow[],
+  asking: Set<EventRow>,
+): Promise<Acknowledgement[]> {
   const reply = createInbox(`_INBOX.${service}`);
-  const subscription = connection.subscribe(reply, { callback: (error, ack) => hear(error, ack) });
-  let hear: (error: Error | null, ack: { string(): string }) => void;
-  let awaited = rows.length;
-  const stored = new Promise<true>((resolve, reject) => {
-    hear = (error, ack) => {
-      const text = error?.message ?? ack.string();
-      if (!text.startsWith('{"stream"')) {
-        reject(new Error(`JetStream did not store an event: ${text || 'it has no such stream'}`));
-      } else if ((awaited -= 1) === 0) resolve(true);
-    };
-  });
+  const subscription = connection.subscribe(reply, { max: asking.size });
+  const collect = async (): Promise<Acknowledgement[]> => {
+    const acknowledgements: Acknowledgement[] = [];
+    for await (const message of subscription) {
+      if (message.data.length === 0) throw new Error('JetStream has no stream for these events');
+      const acknowledgement = message.json<Acknowledgement>();
+      if (acknowledgement.error) throw new Error(`JetStream: ${acknowledgement.error.description}`);
+      acknowledgements.push(acknowledgement);
+    }
+    return acknowledgements;
+  };
   try {
-    const source = `/toolplane/${service}`;
     for (const row of rows) {
       const id = eventIdOf(row);
-      const head = headers();
-      head.set('Nats-Msg-Id', id);
-      connection.publish(subjectOf(row), toCloudEvent(row, id, source), { reply, headers: head });
+      const options = { headers: headers(), reply: asking.has(row) ? reply : '' };
+      options.headers.append('Nats-Msg-Id', id);
+      connection.publish(subjectOf(row), Buffer.from(toCloudEvent(row, id, service)), options);
     }
-    if (!(await within(ACKNOWLEDGE_MS_MAX, stored))) {
-      throw new Error(`JetStream left ${awaited} events unacknowledged`);
-    }
+    const acknowledgements = await within(ACKNOWLEDGE_MS_MAX, collect());
+    if (acknowledgements?.length !== asking.size) throw new Error('JetStream did not acknowledge');
+    return acknowledgements;
   } finally {
     subscription.unsubscribe();
   }

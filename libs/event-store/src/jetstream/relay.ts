@@ -3,6 +3,7 @@ import { pause, Repeater } from '#concurrency';
 import { gauge } from '#telemetry';
 import type { Database, Transaction } from '../database/database.ts';
 import type { EventRow } from './cloud-event.ts';
+import { Outbox } from './outbox.ts';
 import { publishAll } from './publish.ts';
 import { ensureStream } from './streams.ts';
 
@@ -28,6 +29,7 @@ export interface EventTable {
  */
 export class Relay {
   private readonly repeater: Repeater;
+  private readonly outbox: Outbox;
   private streamsCheckedAt = 0;
   private refilling = false;
   private withdrawGauge?: () => void;
@@ -38,6 +40,7 @@ export class Relay {
     private readonly table: EventTable,
     private readonly replicas = 1,
   ) {
+    this.outbox = new Outbox(table.name);
     this.repeater = new Repeater(`Relaying ${table.name}`, POLL_MS, () => this.round());
   }
 
@@ -50,7 +53,9 @@ export class Relay {
     );
   }
 
-  wake(): void {
+  /** Call after a commit. Its events, if given exactly as stored, need not be read back. */
+  wake(committed: EventRow[] = []): void {
+    this.outbox.remember(committed);
     this.repeater.wake();
   }
 
@@ -94,24 +99,10 @@ export class Relay {
 
   /** Returns whether more may be waiting. */
   private async publishOutbox(tx: Transaction): Promise<boolean> {
-    const { name } = this.table;
-    const rows = await tx.query<EventRow & { commit: number; refill: boolean }>(
-      `WITH taken AS (
-         DELETE FROM ${name}_outbox
-         WHERE id = ANY(ARRAY(SELECT id FROM ${name}_outbox ORDER BY id LIMIT $1)) RETURNING *)
-       SELECT taken.id AS commit, taken.refill, event.*
-       FROM taken, unnest(stream_ids, versions) AS mark(stream_id, version), LATERAL (
-         SELECT stream_id, version, tenant, type, data, traceparent, person, digest,
-           to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS at
-         FROM ${name} WHERE stream_id = mark.stream_id AND version = mark.version LIMIT 1
-       ) AS event
-       ORDER BY taken.id, mark.version`,
-      [COMMITS_PER_ROUND_MAX],
-    );
+    const { rows, fresh, commits } = await this.outbox.take(tx, COMMITS_PER_ROUND_MAX);
     await publishAll(this.bus.connection, this.bus.name, rows);
-    const fresh = rows.filter(({ refill }) => !refill);
     if (fresh.length > 0) await this.table.onRelayed?.(tx, fresh);
-    return new Set(rows.map(({ commit }) => commit)).size === COMMITS_PER_ROUND_MAX;
+    return commits === COMMITS_PER_ROUND_MAX;
   }
 
   /** Puts the next page of a wiped stream's events in the outbox. Returns whether there was one. */

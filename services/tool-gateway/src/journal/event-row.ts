@@ -1,5 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
-import type { Column } from '#event-store';
+import type { Column, EventRow } from '#event-store';
 import type { CallEvent } from './call.decider.ts';
 
 /** What all the events of one call have in common. */
@@ -33,6 +33,12 @@ export function toColumns(
     text && hash('sha256', text, 'base64url'),
     text,
   ];
+}
+
+/** The event in those columns, as the relay would read it back. */
+export function toEventRow(columns: Column, version: number): EventRow {
+  const [stream_id, tenant, type, at, data, traceparent, person, digest] = columns;
+  return { stream_id, version, tenant, type, at, data, traceparent, person, digest } as EventRow;
 }
 
 export const payloadSizeOf = (columns: Column): number => columns[PAYLOAD_COLUMN]?.length ?? 0;

@@ -3,7 +3,7 @@ import type { CallApproved, CallFinished, CallOpened, CallResult, JsonObject } f
 import { type Column, type Database, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
 import type { CallRelay } from './call.relay.ts';
-import { type CallStream, payloadSizeOf, toColumns } from './event-row.ts';
+import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
 
 const BATCH_SIZE_MAX = 128;
 const BATCH_BYTES_MAX = 8 * 2 ** 20;
@@ -20,6 +20,8 @@ export interface Obstacle {
   obstacle: 'known' | 'session' | 'tenant';
   retry_after_ms: number;
 }
+
+type Written = [place: number, version: number][];
 
 const placeholders = (count: number): string =>
   Array.from({ length: count }, (_, index) => `$${index + 1}::text[]`).join(', ');
@@ -51,16 +53,22 @@ export class JournalWriter {
     const refused = await this.commit<Obstacle & { place: number }>(OPEN_SQL, rows, 'open_calls');
     const answers = Array.from<Obstacle | undefined>({ length: rows.length });
     for (const obstacle of refused) answers[obstacle.place - 1] = obstacle;
+    this.relay.wake(rows.filter((_row, index) => !answers[index]).map((row) => toEventRow(row, 1)));
     return answers;
   });
   private readonly closings = this.batcher('recording outcomes', async (rows) => {
-    const [reply] = await this.commit<{ written: number[] }>(CLOSE_SQL, rows, 'close_calls');
-    const written = new Set(reply?.written);
-    return rows.map((_row, index) => written.has(index + 1));
+    const [reply] = await this.commit<{ written: Written }>(CLOSE_SQL, rows, 'close_calls');
+    const versions = new Map(reply?.written);
+    this.relay.wake(
+      [...versions].map(([place, version]) => toEventRow(rows[place - 1] ?? [], version)),
+    );
+    return rows.map((_row, index) => versions.has(index + 1));
   });
-  private readonly refusals = this.batcher<void>('recording refusals', (rows) =>
-    this.commit(REFUSE_SQL, rows, 'refuse_calls'),
-  );
+  private readonly refusals = this.batcher<void>('recording refusals', async (rows) => {
+    await this.commit(REFUSE_SQL, rows, 'refuse_calls');
+    this.relay.wake();
+    return [];
+  });
 
   constructor(
     private readonly database: Database,
@@ -135,12 +143,10 @@ export class JournalWriter {
     });
   }
 
-  private async commit<Row = never>(sql: string, rows: Column[], name: string): Promise<Row[]> {
+  private commit<Row = never>(sql: string, rows: Column[], name: string): Promise<Row[]> {
     const columns = rows[0]?.map((_value, index) =>
       textArray(rows.map((row) => row[index] ?? null)),
     );
-    const reply = await this.database.query<Row>(sql, columns, name);
-    this.relay.wake();
-    return reply;
+    return this.database.query<Row>(sql, columns, name);
   }
 }

@@ -68,16 +68,16 @@ export const createCallCommits: Migration = {
       SELECT array_agg(record_id), array_agg(1) FROM admitted HAVING count(*) > 0;
     END $$;
 
-    -- Returns the calls whose outcome it wrote. The others had one already, or had moved past the
-    -- version that was expected of them.
+    -- Returns the place and version of each outcome that it wrote. The other calls had one already,
+    -- or had moved past the version that was expected of them.
     CREATE FUNCTION gateway.close_call_batch(
       record_ids text[], tenants text[], types text[], times text[], datas text[],
       traceparents text[], persons text[], digests text[], payloads text[],
       agent_ids text[], tools text[], outcomes text[], durations text[], expected_versions text[]
-    ) RETURNS int[] LANGUAGE plpgsql ${BY_INDEX}
+    ) RETURNS json LANGUAGE plpgsql ${BY_INDEX}
       SET enable_hashjoin = off SET enable_mergejoin = off AS $$
     DECLARE
-      written int[];
+      written json;
     BEGIN
       WITH asked AS MATERIALIZED (
         SELECT * FROM unnest(record_ids, tenants, types, times, datas, traceparents, persons,
@@ -98,7 +98,7 @@ export const createCallCommits: Migration = {
         INSERT INTO gateway.call_events_outbox (stream_ids, versions)
         SELECT array_agg(record_id), array_agg(version) FROM closed HAVING count(*) > 0
       )
-      SELECT coalesce(array_agg(number), '{}') INTO written FROM closed;
+      SELECT coalesce(json_agg(ARRAY[number, version]), '[]') INTO written FROM closed;
       RETURN written;
     END $$;`,
 };
