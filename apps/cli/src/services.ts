@@ -8,6 +8,7 @@ export const SERVICES = {
   'mcp-manager': async () => (await import('#services/mcp-manager')).mcpManagerService,
   'subagent-supervisor': async () =>
     (await import('#services/subagent-supervisor')).supervisorService,
+  'team-board': async () => (await import('#services/team-board')).boardService,
   'tool-gateway': async () => (await import('#services/tool-gateway')).gatewayService,
 } satisfies Partial<Record<ServiceName, () => Promise<ServiceDefinition>>>;
 

@@ -20,4 +20,6 @@ export {
   type ToolOutput,
   type ToolReference,
 } from './tool.ts';
+export { cut } from './cut.ts';
+export { teamFileFor } from './team-file.ts';
 export { markUntrusted } from './untrusted.ts';

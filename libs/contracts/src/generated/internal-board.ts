@@ -1,0 +1,239 @@
+// Generated from proto/toolplane/internal/v1/board.proto.
+import type { Shape } from '../shape.ts';
+
+export interface ListTasksRequest {
+  tenant: string;
+  team: string;
+  /** A status, or active for all that are neither completed nor cancelled. */
+  status: string;
+  owner: string;
+  /** Words that the task's text must all contain. */
+  query: string;
+  limit: number;
+  page_token: string;
+}
+export const listTasksRequestShape: Shape<ListTasksRequest> = {
+  name: 'ListTasksRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['team', 'string'],
+    ['status', 'string'],
+    ['owner', 'string'],
+    ['query', 'string'],
+    ['limit', 'uint'],
+    ['page_token', 'string'],
+  ],
+};
+
+export interface TaskRecord {
+  task_id: string;
+  team: string;
+  subject: string;
+  /** pending, blocked, in_progress, in_review, completed, failed, cancelled or stale. */
+  status: string;
+  owner: string;
+  priority: number;
+  task_type: string;
+  require_approval: boolean;
+  /** The tasks that it still waits for. */
+  blocked_by: string[];
+  /** Every task that it depends on, finished or not. */
+  depends_on: string[];
+  percent: number;
+  description: string;
+  result: string;
+  /** Why it failed or was cancelled. */
+  reason: string;
+  /** What its owner is waiting to hear from the user. */
+  question: string;
+  /** The run that is working on it. */
+  run_id: string;
+  created_by: string;
+  created_at: string;
+  updated_at: string;
+}
+export const taskRecordShape: Shape<TaskRecord> = {
+  name: 'TaskRecord',
+  fields: [
+    ['task_id', 'string'],
+    ['team', 'string'],
+    ['subject', 'string'],
+    ['status', 'string'],
+    ['owner', 'string'],
+    ['priority', 'number'],
+    ['task_type', 'string'],
+    ['require_approval', 'bool'],
+    ['blocked_by', 'string', 'list'],
+    ['depends_on', 'string', 'list'],
+    ['percent', 'uint'],
+    ['description', 'string'],
+    ['result', 'string'],
+    ['reason', 'string'],
+    ['question', 'string'],
+    ['run_id', 'string'],
+    ['created_by', 'string'],
+    ['created_at', 'string'],
+    ['updated_at', 'string'],
+  ],
+};
+
+export interface TaskRecords {
+  /** Their texts are cut short. */
+  tasks: TaskRecord[];
+  next_page_token: string;
+}
+export const taskRecordsShape: Shape<TaskRecords> = {
+  name: 'TaskRecords',
+  fields: [
+    ['tasks', () => taskRecordShape, 'list'],
+    ['next_page_token', 'string'],
+  ],
+};
+
+export interface GetTaskRequest {
+  tenant: string;
+  task_id: string;
+  /** The history starts after this version. */
+  after_version: number;
+}
+export const getTaskRequestShape: Shape<GetTaskRequest> = {
+  name: 'GetTaskRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['task_id', 'string'],
+    ['after_version', 'uint'],
+  ],
+};
+
+export interface TaskComment {
+  /** note, blocker, progress, rejection, question or answer. */
+  type: string;
+  by: string;
+  at: string;
+  text: string;
+}
+export const taskCommentShape: Shape<TaskComment> = {
+  name: 'TaskComment',
+  fields: [
+    ['type', 'string'],
+    ['by', 'string'],
+    ['at', 'string'],
+    ['text', 'string'],
+  ],
+};
+
+export interface TaskHistoryEntry {
+  version: number;
+  event: string;
+  /** An agent's id, operator, or empty for the board itself. */
+  by: string;
+  at: string;
+  /** The task's status after the event. */
+  status: string;
+  detail: string;
+  record_id: string;
+}
+export const taskHistoryEntryShape: Shape<TaskHistoryEntry> = {
+  name: 'TaskHistoryEntry',
+  fields: [
+    ['version', 'uint'],
+    ['event', 'string'],
+    ['by', 'string'],
+    ['at', 'string'],
+    ['status', 'string'],
+    ['detail', 'string'],
+    ['record_id', 'string'],
+  ],
+};
+
+export interface TaskDetail {
+  task: TaskRecord;
+  comments: TaskComment[];
+  attachments: string[];
+  history: TaskHistoryEntry[];
+  has_more_history: boolean;
+}
+export const taskDetailShape: Shape<TaskDetail> = {
+  name: 'TaskDetail',
+  fields: [
+    ['task', () => taskRecordShape],
+    ['comments', () => taskCommentShape, 'list'],
+    ['attachments', 'string', 'list'],
+    ['history', () => taskHistoryEntryShape, 'list'],
+    ['has_more_history', 'bool'],
+  ],
+};
+
+export interface SteerTaskRequest {
+  tenant: string;
+  task_id: string;
+  /** assign, approve, reject, cancel or retry. */
+  action: string;
+  assignee: string;
+  text: string;
+}
+export const steerTaskRequestShape: Shape<SteerTaskRequest> = {
+  name: 'SteerTaskRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['task_id', 'string'],
+    ['action', 'string'],
+    ['assignee', 'string'],
+    ['text', 'string'],
+  ],
+};
+
+export interface EraseTasksRequest {
+  tenant: string;
+  user_id: string;
+}
+export const eraseTasksRequestShape: Shape<EraseTasksRequest> = {
+  name: 'EraseTasksRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['user_id', 'string'],
+  ],
+};
+
+export interface ErasedTasks {
+  tasks: number;
+  payloads: number;
+}
+export const erasedTasksShape: Shape<ErasedTasks> = {
+  name: 'ErasedTasks',
+  fields: [
+    ['tasks', 'uint'],
+    ['payloads', 'uint'],
+  ],
+};
+
+export const Board = {
+  /** A page of tasks, newest first. */
+  listTasks: {
+    subject: 'toolplane.internal.v1.board.list_tasks',
+    summary: "A page of tasks, newest first.",
+    request: listTasksRequestShape,
+    reply: taskRecordsShape,
+  },
+  /** A task with its comments, its attachments and a page of its history. */
+  getTask: {
+    subject: 'toolplane.internal.v1.board.get_task',
+    summary: "A task with its comments, its attachments and a page of its history.",
+    request: getTaskRequestShape,
+    reply: taskDetailShape,
+  },
+  /** Does what a team's lead may do. */
+  steerTask: {
+    subject: 'toolplane.internal.v1.board.steer_task',
+    summary: "Does what a team's lead may do.",
+    request: steerTaskRequestShape,
+    reply: taskRecordShape,
+  },
+  /** Cancels the tasks that a user asked for, and erases that user's text from all tasks. */
+  eraseUser: {
+    subject: 'toolplane.internal.v1.board.erase_user',
+    summary: "Cancels the tasks that a user asked for, and erases that user's text from all tasks.",
+    request: eraseTasksRequestShape,
+    reply: erasedTasksShape,
+  },
+};

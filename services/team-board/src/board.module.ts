@@ -1,0 +1,33 @@
+import { Module } from '@nestjs/common';
+import { Bus } from '#bus';
+import { Clock } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { Database, EventStore } from '#event-store';
+import { provide, provideToolHost } from '#service';
+import { bindPack } from '#tool-kit';
+import { BoardController } from './admin/board.controller.ts';
+import { BoardOffice } from './admin/board.office.ts';
+import { TaskFinder } from './board/task.finder.ts';
+import { TaskLedger } from './board/task.ledger.ts';
+import { ErrandRunner } from './dispatch/errand.runner.ts';
+import { RunLink } from './dispatch/run.link.ts';
+import { RunListener } from './dispatch/run.listener.ts';
+import { BoardDesk } from './tool/board.desk.ts';
+import { TaskCreator } from './tool/task.creator.ts';
+import { teamPack } from './tool/team.pack.ts';
+
+@Module({
+  controllers: [BoardController],
+  providers: [
+    provide(BoardOffice, [TaskLedger, TaskFinder, EventStore, Database, ConfigCache]),
+    provide(TaskFinder, [TaskLedger, Database, ConfigCache]),
+    provide(TaskLedger, [EventStore, Database, Clock]),
+    provide(ErrandRunner, [TaskLedger, RunLink, Database, ConfigCache, Clock]),
+    provide(RunLink, [Bus]),
+    provide(RunListener, [TaskLedger, RunLink, Database, Bus]),
+    provide(BoardDesk, [TaskLedger, TaskCreator, TaskFinder, RunLink, Database, ConfigCache]),
+    provide(TaskCreator, [TaskLedger, ConfigCache]),
+    provideToolHost([BoardDesk], (desk) => [bindPack(teamPack, desk)]),
+  ],
+})
+export class BoardModule {}

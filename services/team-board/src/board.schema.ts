@@ -1,0 +1,52 @@
+import type { Migration, Schema } from '#event-store';
+import { taskProjection } from './board/task.projection.ts';
+
+const createTasks: Migration = {
+  name: 'CreateTasks',
+  at: '2026-12-25T07:30:00Z',
+  sql: `
+    CREATE TABLE board.tasks (
+      tenant text NOT NULL,
+      id text NOT NULL,
+      team text NOT NULL,
+      position bigint NOT NULL,
+      audience text NOT NULL,
+      person text NOT NULL,
+      is_erased boolean NOT NULL,
+      is_open boolean NOT NULL,
+      status text NOT NULL,
+      owner text NOT NULL,
+      priority int NOT NULL,
+      depends_on text[] NOT NULL,
+      waiting_for text[] NOT NULL,
+      -- The run that works on it. Empty while the supervisor is being asked for one.
+      run_id text,
+      dispatch int NOT NULL,
+      subject_terms text[] NOT NULL,
+      terms text[] NOT NULL,
+      PRIMARY KEY (tenant, id)
+    );
+    CREATE UNIQUE INDEX ON board.tasks (tenant, position);
+    CREATE INDEX ON board.tasks (tenant, team, audience);
+    CREATE INDEX ON board.tasks (tenant, team) WHERE is_open;
+    CREATE INDEX ON board.tasks (tenant, person);
+    CREATE INDEX ON board.tasks (tenant, run_id) WHERE run_id IS NOT NULL;
+    CREATE INDEX ON board.tasks USING gin (terms);
+
+    CREATE TABLE board.errands (
+      tenant text NOT NULL,
+      task_id text NOT NULL,
+      team text NOT NULL,
+      kind text NOT NULL,
+      agent_id text NOT NULL,
+      due_at_ms bigint NOT NULL,
+      PRIMARY KEY (tenant, task_id, kind)
+    );
+    CREATE INDEX ON board.errands (due_at_ms);`,
+};
+
+export const boardSchema: Schema = {
+  name: 'board',
+  migrations: [createTasks],
+  events: { streamTypes: ['task'], projections: [taskProjection] },
+};

@@ -1,0 +1,111 @@
+import { type Clock, Repeater } from '#concurrency';
+import { agentOf, type Snapshot, teamOf } from '#config';
+import type { ConfigCache } from '#config-cache';
+import type { Database } from '#event-store';
+import type { TaskLedger } from '../board/task.ledger.ts';
+import type { Errand } from '../task/task.state.ts';
+import type { Dispatch, Task } from '../task/task.types.ts';
+import type { RunLink } from './run.link.ts';
+
+const SWEEP_MS = 500;
+const ERRANDS_PER_AGENT_MAX = 20;
+
+/** The errands that are due for one agent, most urgent first. */
+interface Round {
+  tenant: string;
+  team: string;
+  agent_id: string;
+  errands: { kind: Errand['kind']; id: string }[];
+}
+
+function isAtWork(snapshot: Snapshot, { team, agent_id }: Round): boolean {
+  if (agent_id === '') return true;
+  const isEnabled = snapshot.config.enabled && agentOf(snapshot, agent_id)?.enabled === true;
+  return isEnabled && teamOf(snapshot, agent_id)?.name === team;
+}
+
+/**
+ * Does what the board owes its tasks. Every replica may do the same errand, or do it again after a
+ * crash: the supervisor's keys and the decider make it count once.
+ */
+export class ErrandRunner {
+  private readonly repeater = new Repeater("The board's errands", SWEEP_MS, () => this.sweep());
+
+  constructor(
+    private readonly ledger: TaskLedger,
+    private readonly runs: RunLink,
+    private readonly database: Database,
+    private readonly config: ConfigCache,
+    private readonly clock: Clock,
+  ) {}
+
+  start(): void {
+    this.ledger.onChange(() => this.repeater.wake());
+    this.repeater.start();
+  }
+
+  stop(): Promise<void> {
+    return this.repeater.stop();
+  }
+
+  /** One agent's failure does not hold up the others. Whatever changes a task wakes the next sweep. */
+  async sweep(): Promise<void> {
+    if (!this.config.isConfirmed) return;
+    const failures: unknown[] = [];
+    for (const round of await this.due()) {
+      await this.make(round).catch((error: unknown) => failures.push(error));
+    }
+    if (failures.length > 0) throw failures[0];
+  }
+
+  private async due(): Promise<Round[]> {
+    return this.database.query<Round>(
+      `SELECT errands.tenant, errands.team, agent_id, to_json((array_agg(
+         json_build_object('kind', kind, 'id', id) ORDER BY priority DESC, position))[1:$3]) AS errands
+       FROM board.errands JOIN board.tasks ON tasks.tenant = errands.tenant AND id = task_id
+       WHERE due_at_ms <= $1 AND errands.tenant = ANY($2) GROUP BY 1, 2, 3 ORDER BY agent_id`,
+      [this.clock.now().getTime(), await this.config.tenants(), ERRANDS_PER_AGENT_MAX],
+    );
+  }
+
+  private async make(round: Round): Promise<void> {
+    const { tenant } = round;
+    if (!isAtWork(await this.config.snapshot(tenant), round)) return;
+    for (const { kind, id } of round.errands) {
+      if (kind === 'lapse') await this.ledger.change({ tenant, id }, { type: 'lapse' });
+      else if (kind === 'dispatch') await this.dispatch(tenant, id);
+      else if (kind === 'stop') await this.stopRuns(tenant, id);
+      else await this.tell(tenant, id);
+    }
+  }
+
+  private async dispatch(tenant: string, id: string): Promise<void> {
+    const task = await this.ledger.change({ tenant, id }, { type: 'dispatch' });
+    if (task.dispatch?.runId !== '') return;
+    const runId = await this.startRun(task, task.dispatch);
+    await this.ledger.change(task, { type: 'note_run', number: task.dispatch.number, runId });
+  }
+
+  private async startRun(task: Task, dispatch: Dispatch): Promise<string> {
+    const inputs = await this.ledger.getAll(this.database, task.tenant, task.dependsOn);
+    return this.runs.start(task, dispatch, inputs);
+  }
+
+  private async stopRuns(tenant: string, id: string): Promise<void> {
+    const task = await this.ledger.get(this.database, tenant, id);
+    for (const dispatch of task.withdrawn) {
+      // Asking again is the only way to learn whether an unanswered request started a run.
+      const runId = dispatch.runId || (await this.startRun(task, dispatch));
+      await this.runs.stop(tenant, runId);
+      await this.ledger.change(task, { type: 'close_run', number: dispatch.number, runId });
+    }
+  }
+
+  private async tell(tenant: string, id: string): Promise<void> {
+    const task = await this.ledger.get(this.database, tenant, id);
+    for (const notice of task.brief ? task.notices : []) {
+      const runId = await this.runs.tell(task, notice);
+      await this.ledger.change(task, { type: 'note_told', number: notice.number, runId });
+    }
+  }
+}
