@@ -4,6 +4,7 @@ import { registerCall } from './commands/call.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
+import { registerRuns } from './commands/runs.command.ts';
 import { registerSecrets } from './commands/secrets.command.ts';
 import { registerMcp } from './commands/mcp.command.ts';
 import { registerServe } from './commands/serve.command.ts';
@@ -15,6 +16,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerUp,
   registerServe,
   registerCall,
+  registerRuns,
   registerApply,
   registerHistory,
   registerExplain,

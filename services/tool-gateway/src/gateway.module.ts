@@ -3,7 +3,10 @@ import { AdminModule } from './admin/admin.module.ts';
 import { CallsModule } from './calls/calls.module.ts';
 import { FilesModule } from './files/files.module.ts';
 import { McpModule } from './mcp/mcp.module.ts';
+import { RunsModule } from './runs/runs.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
-@Module({ imports: [CallsModule, AdminModule, FilesModule, McpModule, TimeToolsModule] })
+@Module({
+  imports: [CallsModule, AdminModule, FilesModule, RunsModule, McpModule, TimeToolsModule],
+})
 export class GatewayModule {}

@@ -6,6 +6,7 @@ import { FaultFilter } from './door/fault.filter.ts';
 import { serveDoor } from './door/http-door.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './journal/gateway.schema.ts';
+import { runWorkers } from './runs/runs.module.ts';
 import { McpEndpoint } from './mcp/mcp.endpoint.ts';
 import { mcpWorkers } from './mcp/mcp.module.ts';
 
@@ -14,7 +15,7 @@ export const gatewayService: ServiceDefinition = {
   module: GatewayModule,
   schemas: [gatewaySchema],
   // The door opens last.
-  workers: [...callWorkers, ...mcpWorkers, Door],
+  workers: [...callWorkers, ...runWorkers, ...mcpWorkers, Door],
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
     configureAdminHttp(app);

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, CommandOptions } from 'commander';
 import { type Failure, Fault, messageOf } from '#contracts';
 import { DATA_FOLDER, readConnection } from './connection-file.ts';
 
@@ -14,9 +14,14 @@ export interface ClientOptions {
 type Query = Record<string, string | number | boolean | undefined>;
 
 /** Adds a command that talks to a running Toolplane. */
-export const clientCommand = (parent: Command, usage: string, description: string): Command =>
+export const clientCommand = (
+  parent: Command,
+  usage: string,
+  description: string,
+  options?: CommandOptions,
+): Command =>
   parent
-    .command(usage)
+    .command(usage, options)
     .description(description)
     .option('--data <folder>', `the folder of a running "toolplane up" (default: ${DATA_FOLDER})`)
     .option('--tenant <name>', "the tenant (default: the key's own, or the only one)")

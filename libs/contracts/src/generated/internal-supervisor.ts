@@ -142,13 +142,13 @@ export const listRunsRequestShape: Shape<ListRunsRequest> = {
 
 export interface RunRecords {
   /** Their texts are cut short. */
-  runs: RunRecord[];
+  items: RunRecord[];
   next_page_token: string;
 }
 export const runRecordsShape: Shape<RunRecords> = {
   name: 'RunRecords',
   fields: [
-    ['runs', () => runRecordShape, 'list'],
+    ['items', () => runRecordShape, 'list'],
     ['next_page_token', 'string'],
   ],
 };

@@ -7,16 +7,25 @@ export const covers = ({ agent_ids }: KeyScope, agentId: string): boolean =>
 export const isEnabled = (snapshot: Snapshot, agentId: string): boolean =>
   snapshot.config.enabled && agentOf(snapshot, agentId)?.enabled === true;
 
+export function requireAgent(snapshot: Snapshot, scope: KeyScope, agentId: string): void {
+  if (!covers(scope, agentId)) {
+    throw new Fault('denied', `This key is limited to the agents ${scope.agent_ids.join(', ')}.`);
+  }
+  if (!agentOf(snapshot, agentId)) {
+    throw new Fault('unknown_agent', `The tenant ${scope.tenant} has no agent "${agentId}".`);
+  }
+}
+
+export function requireEnabledAgent(snapshot: Snapshot, scope: KeyScope, agentId: string): void {
+  requireAgent(snapshot, scope, agentId);
+  if (!isEnabled(snapshot, agentId)) {
+    throw new Fault('denied', `The agent ${agentId}, or its tenant, is disabled.`);
+  }
+}
+
 /** The agents that a claim is for. Empty means all. */
 export function claimedAgents(snapshot: Snapshot, scope: KeyScope, asked: string[]): string[] {
-  for (const agentId of asked) {
-    if (!covers(scope, agentId)) {
-      throw new Fault('denied', `This key may not act for the agent ${agentId}.`);
-    }
-    if (!agentOf(snapshot, agentId)) {
-      throw new Fault('unknown_agent', `There is no agent ${agentId}. Check agent_ids.`);
-    }
-  }
+  for (const agentId of asked) requireAgent(snapshot, scope, agentId);
   return [...new Set(asked.length > 0 ? asked : scope.agent_ids)];
 }
 

@@ -4,9 +4,19 @@ import { specify } from '../../../../libs/event-store/src/testing/specify.ts';
 import { runDecider } from './run.decider.ts';
 
 const given = specify(runDecider);
-const order = { kind: 'subagent', agent_id: 'main', reference: '', max_retries: 1, archive_after_ms: 500, at_ms: 0 };
+const order = {
+  kind: 'subagent',
+  agent_id: 'main',
+  reference: '',
+  max_retries: 1,
+  archive_after_ms: 500,
+  at_ms: 0,
+};
 const queued = (changes = {}): any => ({ type: 'queued', data: { ...order, ...changes } });
-const claimed = (attempt, at_ms = 0) => ({ type: 'claimed', data: { attempt, lease_ms: 100, serves: [], at_ms } });
+const claimed = (attempt, at_ms = 0) => ({
+  type: 'claimed',
+  data: { attempt, lease_ms: 100, serves: [], at_ms },
+});
 const requeued = (cause, ready_at_ms) => ({ type: 'requeued', data: { cause, ready_at_ms } });
 const ended = (state, cause, at_ms, payload?) => ({
   type: 'ended',
@@ -19,13 +29,20 @@ const finish = (attempt, outcome = success) => ({ type: 'finish', attempt, outco
 const lapse = (nowMs) => ({ type: 'lapse', nowMs });
 
 describe('a lease', () => {
-  it('holds until its last moment', () => given([queued(), claimed(1)]).when(lapse(99)).thenEvents([]));
+  it('holds until its last moment', () =>
+    given([queued(), claimed(1)])
+      .when(lapse(99))
+      .thenEvents([]));
 
   it('is taken back when it expires', () =>
-    given([queued(), claimed(1)]).when(lapse(100)).thenEvents([requeued('lease_expired', 100)]));
+    given([queued(), claimed(1)])
+      .when(lapse(100))
+      .thenEvents([requeued('lease_expired', 100)]));
 
   it('counts from its last renewal', () =>
-    given([queued(), claimed(1), { type: 'renewed', data: { at_ms: 60 } }]).when(lapse(159)).thenEvents([]));
+    given([queued(), claimed(1), { type: 'renewed', data: { at_ms: 60 } }])
+      .when(lapse(159))
+      .thenEvents([]));
 
   it('fails the run when no retry is left', () =>
     given([queued(), claimed(1), requeued('lease_expired', 100), claimed(2, 100)])
@@ -35,37 +52,56 @@ describe('a lease', () => {
   it('fences off its worker once taken back, and once given to another', () => {
     const takenBack = [queued(), claimed(1), requeued('lease_expired', 100)];
     given(takenBack).when(finish(1)).thenRefused('conflict');
-    given([...takenBack, claimed(2)]).when(finish(1)).thenRefused('conflict');
-    given([...takenBack, claimed(2)]).when({ type: 'renew', attempt: 1, nowMs: 120 }).thenRefused('conflict');
+    given([...takenBack, claimed(2)])
+      .when(finish(1))
+      .thenRefused('conflict');
+    given([...takenBack, claimed(2)])
+      .when({ type: 'renew', attempt: 1, nowMs: 120 })
+      .thenRefused('conflict');
   });
 });
 
 describe('finishing', () => {
   it('records nothing the second time', () =>
-    given([queued(), claimed(1), ended('completed', 'finished', 50)]).when(finish(1)).thenEvents([]));
+    given([queued(), claimed(1), ended('completed', 'finished', 50)])
+      .when(finish(1))
+      .thenEvents([]));
 
   it('leaves a cancelled run cancelled', () =>
-    given([queued(), claimed(1), ended('cancelled', 'cancelled', 9)]).when(finish(1)).thenEvents([]));
+    given([queued(), claimed(1), ended('cancelled', 'cancelled', 9)])
+      .when(finish(1))
+      .thenEvents([]));
 
   it('fails the run on an error', () =>
-    given([queued(), claimed(1)]).when(finish(1, failure)).thenEvents([ended('failed', 'error', 50, failure)]));
+    given([queued(), claimed(1)])
+      .when(finish(1, failure))
+      .thenEvents([ended('failed', 'error', 50, failure)]));
 
   it('retries an error with a doubling delay, when the order asks for it', () =>
-    given([queued({ retry_delay_ms: 10, max_retries: 2 }), claimed(1), requeued('error', 10), claimed(2)])
+    given([
+      queued({ retry_delay_ms: 10, max_retries: 2 }),
+      claimed(1),
+      requeued('error', 10),
+      claimed(2),
+    ])
       .when(finish(2, failure))
       .thenEvents([requeued('error', 70)]));
 });
 
 describe('time', () => {
   it('fails a run at its deadline, claimed or not', () =>
-    given([queued({ deadline_ms: 30 })]).when(lapse(30)).thenEvents([ended('failed', 'timeout', 30)]));
+    given([queued({ deadline_ms: 30 })])
+      .when(lapse(30))
+      .thenEvents([ended('failed', 'timeout', 30)]));
 
   it('archives an ended run, not before its time and only once', () => {
     const history = [queued(), ended('cancelled', 'cancelled', 10)];
     const archived = { type: 'archived', data: {} };
     given(history).when(lapse(509)).thenEvents([]);
     given(history).when(lapse(510)).thenEvents([archived]);
-    given([...history, archived]).when(lapse(9_999)).thenEvents([]);
+    given([...history, archived])
+      .when(lapse(9_999))
+      .thenEvents([]);
   });
 });
 
@@ -76,7 +112,9 @@ it('ends at most once and is never handed out again, whatever happens in whateve
     fc.constant({ type: 'lapse' }),
     fc.constant({ type: 'cancel', cause: 'cancelled' }),
     attempt.map((held) => ({ type: 'renew', attempt: held })),
-    fc.tuple(attempt, fc.constantFrom(success, failure)).map(([held, outcome]) => finish(held, outcome)),
+    fc
+      .tuple(attempt, fc.constantFrom(success, failure))
+      .map(([held, outcome]) => finish(held, outcome)),
   );
   const property = fc.property(fc.array(command, { maxLength: 20 }), (commands: any[]) => {
     let state = runDecider.evolve(undefined, queued({ retry_delay_ms: 10 }));

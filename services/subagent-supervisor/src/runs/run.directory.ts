@@ -41,7 +41,7 @@ export class RunDirectory {
     if (!/^\d{0,15}$/.test(page_token)) {
       throw new Fault('bad_request', 'page_token must come from an earlier page.');
     }
-    if (agent_id.includes('\0')) return { runs: [], next_page_token: '' };
+    if (agent_id.includes('\0')) return { items: [], next_page_token: '' };
     const session = session_key && sessionOfKey(await this.config.cipherOf(tenant), session_key);
     const limit = Math.min(request.limit || PAGE_SIZE, PAGE_SIZE_MAX);
     const rows = await this.database.query<{ id: string; position: number }>(
@@ -53,7 +53,7 @@ export class RunDirectory {
     );
     const runs = await this.ledger.getAll(this.database, tenant, rows.slice(0, limit));
     return {
-      runs: runs.map((run) => recordOf(run, LISTED_CHARACTERS_MAX)),
+      items: runs.map((run) => recordOf(run, LISTED_CHARACTERS_MAX)),
       next_page_token: rows.length > limit ? String(rows[limit - 1]?.position) : '',
     };
   }

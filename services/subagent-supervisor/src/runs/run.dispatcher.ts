@@ -11,7 +11,7 @@ import {
 } from '#contracts';
 import type { Database } from '#event-store';
 import { type Changes, runsTopic } from '../coordination/changes.ts';
-import { claimedAgents, enabledAmong } from '../coordination/key-scope.ts';
+import { claimedAgents, enabledAmong, requireEnabledAgent } from '../coordination/key-scope.ts';
 import { leaseMsOf, leaseOf } from '../coordination/lease.ts';
 import { sessionOf } from '../sessions/scope.ts';
 import type { SessionStore } from '../sessions/session.store.ts';
@@ -43,7 +43,9 @@ export class RunDispatcher {
     return { run: run && (await this.leased(run)) };
   }
 
-  async begin({ tenant }: KeyScope, { context, lease_ms }: BeginRunRequest): Promise<RunOffer> {
+  async begin(scope: KeyScope, { context, lease_ms }: BeginRunRequest): Promise<RunOffer> {
+    const { tenant } = scope;
+    requireEnabledAgent(await this.config.snapshot(tenant), scope, context.agent_id);
     const leaseMs = leaseMsOf(lease_ms);
     const session = sessionOf(await this.config.cipherOf(tenant), context);
     const order = { key: randomUUID(), kind: 'turn', context, message: '', maxRetries: 0 } as const;

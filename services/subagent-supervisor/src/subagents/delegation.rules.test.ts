@@ -3,8 +3,12 @@ import { makeSnapshot } from '#config';
 import { routeDelegation } from './delegation.rules.ts';
 
 const agents = { a: {}, b: {}, c: {}, off: { enabled: false } };
-const route = (links, chain, to) => routeDelegation(makeSnapshot({ config: { agents, links } }), chain, to);
-const refusal = (text) => ({ ok: false, error: { code: 'denied', message: expect.stringContaining(text) } });
+const route = (links, chain, to) =>
+  routeDelegation(makeSnapshot({ config: { agents, links } }), chain, to);
+const refusal = (text) => ({
+  ok: false,
+  error: { code: 'denied', message: expect.stringContaining(text) },
+});
 
 it.each([
   ['outbound', true, false],
@@ -16,7 +20,10 @@ it.each([
 });
 
 it('refuses a disabled link, and says who can be called', () => {
-  const links = [{ source: 'a', target: 'b', status: 'disabled' }, { source: 'a', target: 'c' }];
+  const links = [
+    { source: 'a', target: 'b', status: 'disabled' },
+    { source: 'a', target: 'c' },
+  ];
   expect(route(links, ['a'], 'b')).toEqual(refusal('It may call: c.'));
 });
 

@@ -27,6 +27,13 @@ export class OpenCalls {
     );
   }
 
+  /** The runs that have an open call. */
+  runs(): Promise<{ tenant: string; run_id: string }[]> {
+    return this.database.query(
+      `SELECT DISTINCT tenant, run_id FROM gateway.open_calls WHERE run_id <> ''`,
+    );
+  }
+
   /** Held calls that have expired, and running ones that are long overdue or have a dead owner. */
   abandoned(
     overdueMs: number,

@@ -1,0 +1,45 @@
+import {
+  type CallContext,
+  type Caller,
+  type Failure,
+  Fault,
+  RUN_SESSION_PREFIX,
+  type RunIdentity,
+} from '#contracts';
+
+export const namesRun = ({ run_id, session_key }: CallContext): boolean =>
+  run_id !== '' || session_key.startsWith(RUN_SESSION_PREFIX);
+
+/** Who and where come from the run. The request keeps only what can take rights away. */
+export function callerOfRun({ tenant, context: claimed }: Caller, identity: RunIdentity): Caller {
+  const { context: run, depth, origins, refusal } = identity;
+  if (!isSameCaller(claimed, run)) {
+    const mismatch = 'This run belongs to another agent, user or session.';
+    throw new Fault('denied', `${mismatch} Call tools with the context that came with the run.`);
+  }
+  if (refusal) throw Fault.from(refusal as Failure);
+  const context = {
+    ...run,
+    provider: claimed.provider || run.provider,
+    turn_id: claimed.turn_id || run.turn_id,
+    allow: claimed.allow.length > 0 ? claimed.allow : run.allow,
+  };
+  // A list of the request's own must not replace the one that the run began with.
+  const replacesList = run.allow.length > 0 && claimed.allow.length > 0;
+  const bounds = replacesList ? [...origins, run] : origins;
+  return {
+    tenant,
+    context,
+    ...(depth > 0 && { subagent: { depth } }),
+    ...(bounds.length > 0 && { origins: bounds }),
+  };
+}
+
+function isSameCaller(claimed: CallContext, run: CallContext): boolean {
+  const isReserved = claimed.session_key.startsWith(RUN_SESSION_PREFIX);
+  return (
+    claimed.agent_id === run.agent_id &&
+    (claimed.user_id === '' || claimed.user_id === run.user_id) &&
+    (!isReserved || claimed.session_key === run.session_key)
+  );
+}
