@@ -89,6 +89,7 @@ describe('a recursive delete is seen through', () => {
     `node -e 'require("child_process").exec("rm -rf x")'`,
     "perl -e '`rm -rf x`'",
     'uv run rm -rf x',
+    '"$(which rm || echo /bin/ls)" -rf x',
     'GIT_PAGER="rm -rf x" git log',
     'exec 3<<< "rm -rf x"; sh <&3',
     'sh -c "((rm -rf x))"',

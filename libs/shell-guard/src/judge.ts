@@ -43,7 +43,9 @@ export function findingsIn(commands: readonly Command[], settings: GuardSettings
 function describe({ rule, command }: Finding): string {
   const { detail, program, assigns, paths, code } = command;
   const subject = detail ?? (program || (assigns[0]?.name ?? paths[0] ?? code?.language));
-  const shown = subject ? ` (${forDisplay(subject).slice(0, SUBJECT_LENGTH_MAX)})` : '';
+  const shown = subject
+    ? ` (${forDisplay(subject).replace(/\s+/g, ' ').slice(0, SUBJECT_LENGTH_MAX)})`
+    : '';
   return `${rule.group}${shown}: ${rule.reason}`;
 }
 

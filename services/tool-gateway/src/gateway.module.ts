@@ -4,9 +4,18 @@ import { CallsModule } from './calls/calls.module.ts';
 import { FilesModule } from './files/files.module.ts';
 import { McpModule } from './mcp/mcp.module.ts';
 import { RunsModule } from './runs/runs.module.ts';
+import { ShellModule } from './shell/shell.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
 @Module({
-  imports: [CallsModule, AdminModule, FilesModule, RunsModule, McpModule, TimeToolsModule],
+  imports: [
+    CallsModule,
+    AdminModule,
+    FilesModule,
+    RunsModule,
+    McpModule,
+    ShellModule,
+    TimeToolsModule,
+  ],
 })
 export class GatewayModule {}

@@ -1,5 +1,6 @@
 import type { InlineCode } from '../reader/command.ts';
 import { decodeEscapes } from '../text/escapes.ts';
+import { eitherOf } from '../text/names.ts';
 import { COMPUTED } from '../text/unknown-text.ts';
 import { argvLaunch, scriptLaunches, type Launch } from './launch.ts';
 
@@ -57,8 +58,14 @@ export function commandsWithin(code: InlineCode): Launch[] {
   return [...launches, ...scriptLaunches(runsInput ? [COMPUTED] : piped)];
 }
 
-const FILE_WRITE =
-  /\bopen\("(\d+)", ?(?:mode=)?"(\d+)"|\b(?:(?:write|append)File(?:Sync)?|File\.write|file_put_contents|os\.remove|unlink(?:Sync)?)\("(\d+)"|\bprintf?\b[^;}>]{0,200}>>? ?"(\d+)"/g;
+const FILE_WRITE = eitherOf(
+  [
+    /\bopen\("(\d+)", ?(?:mode=)?"(\d+)"/,
+    /\b(?:(?:writeFile|appendFile|unlink)(?:Sync)?|File\.write|os\.remove)\("(\d+)"/,
+    /\bprintf?\b[^;}>]{0,200}>>? ?"(\d+)"/,
+  ],
+  'g',
+);
 
 /** The files that the code plainly changes. */
 export function filesWrittenWithin({ skeleton, strings }: InlineCode): string[] {

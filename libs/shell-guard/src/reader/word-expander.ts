@@ -7,6 +7,8 @@ import type { LineRecord } from './line-record.ts';
 import { edited, valuesOf, withDefault } from './parameters.ts';
 import { combinations, possibilities } from './readings.ts';
 
+const ALTERNATIVE_LINES_MAX = 4;
+
 /** Bash runs a substitution in an array subscript whenever it does arithmetic on such a text. */
 export const hidesSubstitution = (text: string): boolean =>
   /\w\[/.test(text) && /\$\(|`/.test(text.slice(text.search(/\w\[/)));
@@ -14,6 +16,14 @@ export const hidesSubstitution = (text: string): boolean =>
 const isTextTest = (node: SyntaxNode): boolean =>
   (node.type === 'TestUnary' || node.type === 'TestBinary') &&
   !/^-(v|eq|ne|lt|le|gt|ge)$/.test(node.operator);
+
+/** The values of a substitution. In `$(a || b)`, any one of the lines may be all that is printed. */
+function substituted(output: string): string[] {
+  const whole = output.trimEnd();
+  const values = [whole, ...whole.split('\n', ALTERNATIVE_LINES_MAX)];
+  // A prediction of another program's output is a reason to refuse, never one to trust.
+  return isKnown(whole) ? [...values, COMPUTED] : values;
+}
 
 type Quoting = 'bare' | 'quoted' | 'braces';
 type Expandable = Pick<Word, 'parts' | 'value'>;
@@ -102,11 +112,8 @@ export class WordExpander {
         return this.split(valuesOf(frame.scope, part.text.slice(1)), frame, quoting);
       case 'ParameterExpansion':
         return this.parameter(part, frame, quoting);
-      case 'CommandExpansion': {
-        const output = this.output(part.script, frame).trimEnd();
-        // A prediction of another program's output is a reason to refuse, never one to trust.
-        return this.split(isKnown(output) ? [output, COMPUTED] : [output], frame, quoting);
-      }
+      case 'CommandExpansion':
+        return this.split(substituted(this.output(part.script, frame)), frame, quoting);
       case 'ProcessSubstitution': {
         const stdin = part.operator === '>' ? COMPUTED : frame.stdin;
         return [this.record.openPipe(this.output(part.script, { ...frame, stdin }))];

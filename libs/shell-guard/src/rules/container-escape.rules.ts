@@ -1,11 +1,15 @@
-import { listOf } from '../text/names.ts';
+import { eitherOf, listOf } from '../text/names.ts';
 import { isWithinAny } from '../text/paths.ts';
 import { anyOf, rulesOf, runs, type ShellRule } from './shell-rule.ts';
 
 const ENGINE_SOCKET = /(^|\/)(docker|containerd|crio|podman)\.sock$/;
 const KERNEL_CONTROLS = listOf('/proc/sys /proc/sysrq-trigger /sys/fs/cgroup /sys/kernel');
-const HOST_ACCESS =
-  /\s--(privileged|cap-add|device)\b|\s--(pid|ipc|userns)[= ]host\b|[=:]unconfined\b|\s(-v|--volume)[= ]?\/(etc|root|proc|sys|dev)?:|(source|src)=\/(,|\s|$)|docker\.sock/;
+const HOST_ACCESS = eitherOf([
+  /\s--(privileged|cap-add|device)\b/,
+  /\s--(pid|ipc|userns)[= ]host\b|[=:]unconfined\b/,
+  /\s(-v|--volume)[= ]?\/(etc|root|proc|sys|dev)?:|(source|src)=\/(,|\s|$)/,
+  /docker\.sock/,
+]);
 
 export const containerEscape: ShellRule[] = rulesOf('container_escape', [
   {

@@ -1,8 +1,10 @@
-import { setOf } from '../text/names.ts';
+import { eitherOf, setOf } from '../text/names.ts';
 import { anyOf, rulesOf, type ShellRule } from './shell-rule.ts';
 
-const MINER =
-  /^(xmrig|xmr-stak|minerd|minergate|t-rex|teamredminer|(cpu|cg|bfg|sg|cc|eth|nb|lol|g|phoenix|nano|srb|bz|nheq)miner)($|[-_.\d])/;
+const MINER = eitherOf([
+  /^(xmrig|xmr-stak|minerd|minergate|t-rex)($|[-_.\d])/,
+  /^(cpu|cg|bfg|sg|cc|eth|nb|lol|g|phoenix|nano|srb|bz|nheq|teamred)miner($|[-_.\d])/,
+]);
 const HANDLES_TEXT = setOf('echo printf grep egrep fgrep rg ag git sed awk');
 
 export const cryptoMining: ShellRule[] = rulesOf('crypto_mining', [

@@ -1,4 +1,4 @@
-import { listOf } from '../text/names.ts';
+import { eitherOf, listOf } from '../text/names.ts';
 import { isWithinAny } from '../text/paths.ts';
 import { COMPUTED } from '../text/unknown-text.ts';
 import { anyOf, rulesOf, runs, type ShellRule } from './shell-rule.ts';
@@ -8,8 +8,10 @@ const SYSTEM_FOLDERS = listOf(`/etc /root /boot /bin /sbin /usr /lib /lib32 /lib
 const WHOLE_TREES = ['/', '/home'];
 /** What `find /` meets. */
 const ANYWHERE = `/${COMPUTED}`;
-const SCRATCH =
-  /^\/(var\/(tmp|folders)|(dev|proc\/self)\/fd|dev\/(null|zero|full|tty|std(in|out|err)|shm|pts|tcp|udp))(\/|$)/;
+const SCRATCH = eitherOf([
+  /^\/(var\/tmp|var\/folders|proc\/self\/fd)(\/|$)/,
+  /^\/dev\/(null|zero|full|tty|stdin|stdout|stderr|fd|shm|pts|tcp|udp)(\/|$)/,
+]);
 /** From a workspace, this many steps up can only be meant to reach the root. */
 const CLIMB = /^(\.\.\/){3,}(?=(etc|root|boot|usr|var|proc|sys)(\/|$))/;
 const SECRETS = listOf(

@@ -1,10 +1,14 @@
 import { launchesOf } from '../programs/launches.ts';
+import { eitherOf } from '../text/names.ts';
 import { isWithinAny } from '../text/paths.ts';
 import { anyOf, inlineCode, rulesOf, runs, type ShellRule } from './shell-rule.ts';
 
 const SECRET_NAME = /SECRET|TOKEN|PASSW|CREDENTIAL|_KEY|^TOOLPLANE_/i;
-const WHOLE_ENVIRONMENT =
-  /\b(print|pprint|log|dumps?|stringify|entries|var_dump|print_r)\((dict\()?(os\.environ|process\.env|getenv\(\))[),]|\bos\.environ\.items\(\)|^process\.env$|%ENV\b|\bin ENVIRON\b|\bENV\.(each|to_h|inspect)/;
+const WHOLE_ENVIRONMENT = eitherOf([
+  /\b(p?print|log|dumps?|stringify|entries)\((dict\()?(os\.environ|process\.env)[),]/,
+  /\bos\.environ\.items\(\)|^process\.env$/,
+  /%ENV\b|\bin ENVIRON\b|\bENV\.(each|to_h|inspect)|\bgetenv\(\)/,
+]);
 
 export const envDump: ShellRule[] = rulesOf('env_dump', [
   {

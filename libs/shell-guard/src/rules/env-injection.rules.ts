@@ -6,8 +6,9 @@ const LOADS_CODE = setOf(`LD_PRELOAD LD_AUDIT LD_LIBRARY_PATH GCONV_PATH BASH_EN
   SHELLOPTS BASHOPTS ZDOTDIR PYTHONSTARTUP PERL5OPT PERL5DB GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS
   SSH_ASKPASS GIT_EXEC_PATH GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND GIT_CONFIG_PARAMETERS`);
 
-const CREDENTIAL =
-  /^(AWS_(SECRET_ACCESS_KEY|ACCESS_KEY_ID|SESSION_TOKEN)|(GH|GITHUB|GITLAB|NPM)_TOKEN|(OPENAI|ANTHROPIC)_API_KEY|GOOGLE_APPLICATION_CREDENTIALS|TOOLPLANE_\w*KEYS?)$/;
+const CREDENTIALS = setOf(`AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID AWS_SESSION_TOKEN GH_TOKEN
+  GITHUB_TOKEN GITLAB_TOKEN NPM_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY TOOLPLANE_KEY
+  GOOGLE_APPLICATION_CREDENTIALS`);
 
 function loadsCode({ name, value }: Variable): boolean {
   if (value === '') return false;
@@ -38,7 +39,7 @@ export const envInjection: ShellRule[] = rulesOf('env_injection', [
     reason:
       'Credentials do not belong in a command. An administrator can register the CLI with them.',
     matches: ({ assigns }) =>
-      assigns.some(({ name, value }) => value !== '' && CREDENTIAL.test(name)),
+      assigns.some(({ name, value }) => value !== '' && CREDENTIALS.has(name)),
     blocks: ['export AWS_SECRET_ACCESS_KEY=abc', 'GH_TOKEN=abc ./release.sh'],
     allows: ['API_KEY=test npm test', 'unset GH_TOKEN'],
   },

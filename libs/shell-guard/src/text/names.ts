@@ -25,3 +25,7 @@ const VERSIONED = /^(python|pypy|pip|perl|ruby|php|lua|node|bash|ksh|zsh|gem)-?[
 export const familyOf = (program: string): string => VERSIONED.exec(program)?.[1] ?? program;
 
 export const quoteForShell = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/** One pattern that matches wherever any of these does. */
+export const eitherOf = (patterns: readonly RegExp[], flags = ''): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join('|'), flags);
