@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { Adapter, Chain } from '../chain/chain.types.ts';
+import { ProviderFailure } from '../chain/provider.failure.ts';
+
+export interface EmbeddingBatch {
+  texts: string[];
+  dimensions?: number;
+}
+
+const reply = z.object({
+  data: z.array(z.object({ index: z.int().optional(), embedding: z.array(z.number()).min(1) })),
+});
+
+/** Where a provider keeps its OpenAI-compatible routes, if not at its base URL. */
+const COMPATIBLE_PREFIXES = new Map([['dashscope', '/compatible-mode/v1']]);
+
+export const compatibleEmbeddings = (provider: string): Adapter<EmbeddingBatch, number[][]> => ({
+  provider,
+  async run({ texts, dimensions }, { http, model }) {
+    const path = `${COMPATIBLE_PREFIXES.get(provider) ?? ''}/embeddings`;
+    const body = { model, input: texts, dimensions, encoding_format: 'float' };
+    const { data } = await http.post(path, body, reply);
+    const byIndex = new Map(data.map(({ index, embedding }, place) => [index ?? place, embedding]));
+    const vectors = texts.map((_text, index) => byIndex.get(index) ?? []);
+    const length = data[0]?.embedding.length;
+    if (data.length !== texts.length || vectors.some((vector) => vector.length !== length)) {
+      throw new ProviderFailure(
+        'bad_reply',
+        'it did not give one vector of one length for each text',
+      );
+    }
+    return vectors;
+  },
+});
+
+export const embeddingsChain: Chain<EmbeddingBatch, number[][]> = {
+  name: 'embeddings',
+  adapters: [],
+  adapterFor: compatibleEmbeddings,
+  timeoutMs: 30_000,
+};

@@ -1,0 +1,13 @@
+import type { ServiceDefinition } from '#service';
+import { ToolHost } from '#tool-kit';
+import { TelegramCourier } from './chat/telegram.courier.ts';
+import { ExtractorPool } from './fetch/extraction/extractor.pool.ts';
+import { MediaModule } from './media.module.ts';
+import { mediaSchema } from './media.schema.ts';
+
+export const mediaWorkersService: ServiceDefinition = {
+  name: 'media-workers',
+  module: MediaModule,
+  schemas: [mediaSchema],
+  workers: [ExtractorPool, ToolHost, TelegramCourier],
+};

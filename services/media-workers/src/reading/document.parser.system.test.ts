@@ -1,0 +1,71 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { beforeEach, describe, expect, it } from '@jest/globals';
+import { LandlockSandbox } from '#sandbox';
+import { Bench } from '../testing/bench.ts';
+import { pdfOf } from '../testing/samples.ts';
+import { DocumentParser } from './document.parser.ts';
+
+const bench = new Bench();
+const CLOUD = 'From the provider';
+const pdf = pdfOf('The first page has words', 'The second page too');
+
+beforeEach(() => {
+  bench.giveKeys('gemini');
+  bench.fake.on('POST /gemini/models/gemini-3.8-flash:generateContent', {
+    json: { candidates: [{ content: { parts: [{ text: CLOUD }] } }] },
+  });
+});
+
+async function read(bytes: Buffer, parser = {}) {
+  bench.platform.tools = { document_parser: { local_first: true, ...parser } };
+  await bench.workspace.write('-o document', bytes);
+  return (await bench.call('read_document', { path: '-o document' })).forLlm;
+}
+
+it('reads a PDF with pdftotext, up to max_pages', async () => {
+  expect(await read(pdf)).toMatch(/^The first page has words\s+The second page too$/);
+  expect(await read(pdf, { max_pages: 1 })).toBe('The first page has words');
+  expect(bench.fake.seen).toEqual([]);
+});
+
+it('reads a DOCX with pandoc', async () => {
+  const input = '# Bericht\n\nGrüße aus dem ersten Absatz.';
+  const docx = execFileSync('pandoc', ['--to=docx', '--output=-'], { input });
+  expect(await read(docx)).toBe('Bericht\n\nGrüße aus dem ersten Absatz.');
+});
+
+it('falls back below min_text_len, and for a broken file', async () => {
+  expect(await read(pdfOf('1234567890123456'))).toBe('1234567890123456');
+  expect(await read(pdfOf('123456789012345'))).toBe(CLOUD);
+  expect(await read(Buffer.from('%PDF-1.4 broken'))).toBe(CLOUD);
+});
+
+describe('with another pdftotext on the PATH', () => {
+  let folder = '';
+  const install = (script: string) =>
+    writeFileSync(`${folder}/pdftotext`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+
+  beforeEach(() => {
+    folder = `${bench.root}/${bench.tenant}-programs`;
+    mkdirSync(folder);
+    bench.uses.parser = new DocumentParser(new LandlockSandbox(), () => folder);
+  });
+
+  it('notices an installation without a restart', async () => {
+    expect(await read(pdf)).toBe(CLOUD);
+    install('echo "called with $*"');
+    expect(await read(pdf)).toBe('called with -l 200 -enc UTF-8 file -');
+  });
+
+  it('falls back after timeout_sec', async () => {
+    install('echo "more than enough text so far"; sleep 600 & sleep 600');
+    expect(await read(pdf, { timeout_sec: 1 })).toBe(CLOUD);
+  });
+
+  it('keeps it from the rest of the workspace', async () => {
+    await bench.workspace.write('notes.txt', 'private notes of the user');
+    install(`cat '${bench.workspace.root}/notes.txt' || echo "the file was refused"`);
+    expect(await read(pdf)).toBe('the file was refused');
+  });
+});
