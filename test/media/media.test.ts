@@ -60,8 +60,12 @@ it('fetches a page and a PDF, and saves overflow where read_file finds it', asyn
   fake.on('GET /paper', { body: pdfOf('Findings') });
   const page = await artist().call('web_fetch', { url: `${fake.url}/page`, maxChars: 100 });
   expect(page).toMatchObject({ truncated: true, for_llm: expect.stringContaining('# Start') });
-  expect((await artist().call('read_file', { path: page.structured.path })).for_llm).toContain('finish');
-  expect((await artist().call('web_fetch', { url: `${fake.url}/paper` })).for_llm).toContain('Findings');
+  expect((await artist().call('read_file', { path: page.structured.path })).for_llm).toContain(
+    'finish',
+  );
+  expect((await artist().call('web_fetch', { url: `${fake.url}/paper` })).for_llm).toContain(
+    'Findings',
+  );
 });
 
 it.each([
@@ -88,13 +92,22 @@ describe('Telegram', () => {
   });
 
   it("gets messages in order, through a flood wait, and without the tenant's secrets", async () => {
-    const flood = { status: 429, json: { ok: false, error_code: 429, parameters: { retry_after: 1 } } };
+    const flood = {
+      status: 429,
+      json: { ok: false, error_code: 429, parameters: { retry_after: 1 } },
+    };
     fake.on(telegram('sendMessage'), flood, sent);
     for (const message of [`one ${keyOf('openai')}`, 'two']) {
-      expect(await inChat().call('message', { action: 'send', message })).toMatchObject({ is_error: false });
+      expect(await inChat().call('message', { action: 'send', message })).toMatchObject({
+        is_error: false,
+      });
     }
     await eventually(() => expect(fake.seen).toHaveLength(3));
-    expect(fake.seen.map(({ json }) => json.text)).toEqual(['one [REDACTED]', 'one [REDACTED]', 'two']);
+    expect(fake.seen.map(({ json }) => json.text)).toEqual([
+      'one [REDACTED]',
+      'one [REDACTED]',
+      'two',
+    ]);
   });
 });
 
@@ -114,7 +127,9 @@ describe('toolplane providers', () => {
 
   it('shows the order and what is missing, without contacting anyone', async () => {
     const { status, stdout } = await providers();
-    expect(stdout).toMatch(/brave +- +ready.*\n.*exa +- +disabled.*\n.*tavily.*tools\.web\.tavily\.api_key/);
+    expect(stdout).toMatch(
+      /brave +- +ready.*\n.*exa +- +disabled.*\n.*tavily.*tools\.web\.tavily\.api_key/,
+    );
     expect([status, fake.seen]).toEqual([0, []]);
   });
 
@@ -144,14 +159,19 @@ describe('a video job', () => {
     await eventually(() => expect(fake.lines.at(-1)).toBe(`DELETE ${TASKS}/v1`));
   });
 
-  it.each(['SIGKILL', 'SIGTERM'] as const)('is paid for once when %s ends its worker', async (signal) => {
-    await startVideo(signal);
-    await worker.kill(signal);
-    const content = { video_url: `${fake.url}/video` };
-    fake.on(`GET ${TASKS}/v1`, { json: { status: 'succeeded', content } }).on('GET /video', { body: MP4 });
-    worker = await plane.spawn(mediaWorkersService.name);
-    const result = await artist().ask('calls.get', { call_id: signal, wait_ms: 60_000 });
-    expect(result).toMatchObject({ is_error: false, media: [{ mime_type: 'video/mp4' }] });
-    expect(seenAt(`POST ${TASKS}`)).toHaveLength(1);
-  });
+  it.each(['SIGKILL', 'SIGTERM'] as const)(
+    'is paid for once when %s ends its worker',
+    async (signal) => {
+      await startVideo(signal);
+      await worker.kill(signal);
+      const content = { video_url: `${fake.url}/video` };
+      fake
+        .on(`GET ${TASKS}/v1`, { json: { status: 'succeeded', content } })
+        .on('GET /video', { body: MP4 });
+      worker = await plane.spawn(mediaWorkersService.name);
+      const result = await artist().ask('calls.get', { call_id: signal, wait_ms: 60_000 });
+      expect(result).toMatchObject({ is_error: false, media: [{ mime_type: 'video/mp4' }] });
+      expect(seenAt(`POST ${TASKS}`)).toHaveLength(1);
+    },
+  );
 });

@@ -5,6 +5,7 @@ import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
 import { registerRuns } from './commands/runs.command.ts';
+import { registerProviders } from './commands/providers.command.ts';
 import { registerSecrets } from './commands/secrets.command.ts';
 import { registerMcp } from './commands/mcp.command.ts';
 import { registerServe } from './commands/serve.command.ts';
@@ -23,5 +24,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerKeys,
   registerSecrets,
   registerSettings,
+  registerProviders,
   registerMcp,
 ];

@@ -6,6 +6,7 @@ export const SERVICES = {
   policy: async () => (await import('#services/policy')).policyService,
   'secure-cli-exec': async () => (await import('#services/secure-cli-exec')).secureCliExecService,
   'mcp-manager': async () => (await import('#services/mcp-manager')).mcpManagerService,
+  'media-workers': async () => (await import('#services/media-workers')).mediaWorkersService,
   'subagent-supervisor': async () =>
     (await import('#services/subagent-supervisor')).supervisorService,
   'team-board': async () => (await import('#services/team-board')).boardService,

@@ -5,6 +5,7 @@ import { FilesModule } from './files/files.module.ts';
 import { McpModule } from './mcp/mcp.module.ts';
 import { RunsModule } from './runs/runs.module.ts';
 import { ShellModule } from './shell/shell.module.ts';
+import { ProvidersModule } from './providers/providers.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
 @Module({
@@ -16,6 +17,7 @@ import { TimeToolsModule } from './time-tools/time-tools.module.ts';
     McpModule,
     ShellModule,
     TimeToolsModule,
+    ProvidersModule,
   ],
 })
 export class GatewayModule {}

@@ -73,7 +73,9 @@ export class TelegramCourier {
   private async deliver(tenant: string, delivery: LeasedDelivery): Promise<void> {
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), delivery.lease_ms - ACK_MS_MAX);
-    const outcome = await this.inTurn(`${tenant}/${delivery.chat_id}`, () => this.send(tenant, delivery, deadline.signal))
+    const outcome = await this.inTurn(`${tenant}/${delivery.chat_id}`, () =>
+      this.send(tenant, delivery, deadline.signal),
+    )
       .catch((error: unknown) => ({ error: messageOf(error) }))
       .finally(() => clearTimeout(timer));
     const request = { delivery_id: delivery.delivery_id, lease: delivery.lease, ...outcome };
