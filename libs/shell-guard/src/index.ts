@@ -1,11 +1,6 @@
-export {
-  callItAlone,
-  classifyCommand,
-  registeredBinary,
-  type Classification,
-} from './credentialed/classify-command.ts';
+export { callItAlone, classifyCommand, registeredBinary } from './credentialed/classify-command.ts';
 export { deniedArguments } from './credentialed/denied-arguments.ts';
-export { CLI_PRESETS, presetOf, type CliPreset } from './credentialed/presets.ts';
+export { presetOf } from './credentialed/presets.ts';
 export { judgeApproval } from './exec-approval.ts';
 export { judgeCommands, type GuardSettings, type Judgement } from './judge.ts';
 export { splitGitArguments } from './programs/git.ts';

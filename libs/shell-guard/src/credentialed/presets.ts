@@ -1,7 +1,7 @@
 import { GIT_VALUED, splitGitArguments } from '../programs/git.ts';
 import { Options } from '../text/options.ts';
 
-export interface PresetVariable {
+interface PresetVariable {
   name: string;
   optional?: boolean;
   /** The stored value is a file's content. The variable gets the path of a private copy. */

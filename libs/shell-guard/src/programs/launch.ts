@@ -1,5 +1,5 @@
 /** A program that another one starts directly. */
-export interface ArgvLaunch {
+interface ArgvLaunch {
   kind: 'argv';
   argv: readonly string[];
   /** `NAME=value` pairs for its environment. */
@@ -22,14 +22,14 @@ export interface ScriptLaunch {
 }
 
 /** Text in another language that an interpreter runs. */
-export interface CodeLaunch {
+interface CodeLaunch {
   kind: 'code';
   language: string;
   source: string;
 }
 
 /** A file that is run, or the input (`-`). It is followed only if the line itself supplies it. */
-export interface FileLaunch {
+interface FileLaunch {
   kind: 'file';
   path: string;
   /** Left out for shell, and for a program, whose first line says. */

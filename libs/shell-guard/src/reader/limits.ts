@@ -3,13 +3,13 @@ export const COMMAND_BYTES_MAX = 131_071;
 /** Wrappers nested deeper than this are refused under `filter_bypass`. */
 export const WRAPPER_DEPTH_MAX = 3;
 /** Levels of syntax: groups, loops, substitutions, function calls and wrapped scripts together. */
-export const NESTING_MAX = 100;
+const NESTING_MAX = 100;
 /** Values kept for one variable, and readings kept for one word or command. */
 export const READINGS_MAX = 64;
 /** Words kept from one brace expansion. */
 export const BRACE_WORDS_MAX = 256;
 /** Work on one command line, in characters read or produced. */
-export const WORK_MAX = 1_500_000;
+const WORK_MAX = 1_500_000;
 /** What one command or word counts as, besides its characters. */
 const STEP_COST = 50;
 

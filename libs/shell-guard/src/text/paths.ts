@@ -44,7 +44,7 @@ function segmentMatches(given: string, wanted: string): boolean {
 }
 
 /** Whether a resolved path is `place` or lies below it. Either may hold globs. */
-export function isWithin(path: string, place: string): boolean {
+function isWithin(path: string, place: string): boolean {
   if (path.startsWith('/') !== place.startsWith('/')) return false;
   const wanted = place.split('/');
   const given = path.split('/', wanted.length);
