@@ -13,5 +13,6 @@ export * from './internal-media.ts';
 export * from './internal-policy.ts';
 export * from './internal-supervisor.ts';
 export * from './public-hooks.ts';
+export * from './public-records.ts';
 export * from './public-runs.ts';
 export * from './public-tools.ts';

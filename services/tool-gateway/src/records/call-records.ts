@@ -1,0 +1,151 @@
+import {
+  type CallDetail,
+  type CallSummary,
+  type CallSummaryPage,
+  Fault,
+  type JsonObject,
+} from '#contracts';
+import type { Database } from '#event-store';
+import { resultOfRecord } from '../calls/results.ts';
+import { coversAgent, type Principal } from '../door/access.ts';
+import type { OpeningPayload } from '../journal/call.decider.ts';
+import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
+import { recordIdAt, timeOfRecord } from '../journal/record-id.ts';
+
+const PAGE_SIZE = 100;
+const AFTER_EVERY_ID = 'g';
+
+export interface CallFilter {
+  agent_id?: string;
+  tool?: string;
+  state?: string;
+  /** An outcome, or `error` for any but `ok`. */
+  outcome?: string;
+  since?: string;
+  page_token?: string;
+  page_size?: number;
+}
+
+interface ListRow extends Omit<CallSummary, 'call_id' | 'started_at'> {
+  data: string;
+}
+
+interface EventRow {
+  version: number;
+  type: string;
+  at: Date;
+  data: string;
+  payload: string | null;
+}
+
+const LIST_SQL = `
+  (SELECT stream_id AS record_id, agent_id, tool, 'finished' AS state, outcome, duration_ms, data
+   FROM gateway.call_events
+   WHERE tenant = $1 AND outcome IS NOT NULL AND stream_id >= $2 AND stream_id < $3
+     AND ($4::text[] IS NULL OR agent_id = ANY($4)) AND ($5::text IS NULL OR tool = $5)
+     AND ($6::text IS NULL OR $6 = 'finished')
+     AND ($7::text IS NULL OR outcome = $7 OR ($7 = 'error' AND outcome <> 'ok'))
+   ORDER BY stream_id DESC LIMIT $8)
+  UNION ALL
+  (SELECT record_id, agent_id, data::json->>'tool', state, '', 0, data
+   FROM gateway.open_calls,
+     LATERAL (SELECT CASE WHEN owner IS NULL THEN 'awaiting_approval' ELSE 'running' END) AS now(state),
+     LATERAL (SELECT data FROM gateway.call_events
+       WHERE stream_id = record_id AND version = 1 LIMIT 1) AS opening
+   WHERE tenant = $1 AND record_id >= $2 AND record_id < $3
+     AND ($4 IS NULL OR agent_id = ANY($4)) AND ($5 IS NULL OR data::json->>'tool' = $5)
+     AND ($6 IS NULL OR $6 = state) AND $7 IS NULL
+   ORDER BY record_id DESC LIMIT $8)
+  ORDER BY record_id DESC LIMIT $8`;
+
+const startOf = (recordId: string): string => new Date(timeOfRecord(recordId)).toISOString();
+
+/** The journal for people: lists, newest first, and single calls in full. */
+export class CallRecords {
+  constructor(
+    private readonly database: Database,
+    private readonly reader: JournalReader,
+  ) {}
+
+  async list(tenant: string, principal: Principal, filter: CallFilter): Promise<CallSummaryPage> {
+    const size = filter.page_size ?? PAGE_SIZE;
+    const rows = await this.database.query<ListRow>(LIST_SQL, [
+      tenant,
+      recordIdAt(filter.since ? Date.parse(filter.since) : 0),
+      filter.page_token || AFTER_EVERY_ID,
+      visibleAgents(principal, filter.agent_id),
+      filter.tool,
+      filter.state,
+      filter.outcome,
+      size + 1,
+    ]);
+    const items = rows.slice(0, size).map(({ data, ...row }) => ({
+      ...row,
+      call_id: (JSON.parse(data) as { call_id: string }).call_id,
+      started_at: startOf(row.record_id),
+    }));
+    return { items, next_page_token: rows.length > size ? (items.at(-1)?.record_id ?? '') : '' };
+  }
+
+  /** Takes a call id or, since a refusal has no other, a record id. */
+  async show(tenant: string, principal: Principal, id: string): Promise<CallDetail> {
+    const record = (await this.reader.find(tenant, id)) ?? (await this.reader.load(id));
+    if (record?.tenant !== tenant || !coversAgent(principal, record.opened.agent_id)) {
+      throw new Fault('not_found', 'No call has this id. A refused call goes by its record id.');
+    }
+    return this.detailOf(record);
+  }
+
+  async details({ items }: CallSummaryPage): Promise<CallDetail[]> {
+    const details: CallDetail[] = [];
+    for (const record of await Promise.all(
+      items.map(({ record_id }) => this.reader.load(record_id)),
+    )) {
+      if (record) details.push(await this.detailOf(record));
+    }
+    return details;
+  }
+
+  private async detailOf(record: CallRecord): Promise<CallDetail> {
+    const { recordId, opened, state, version } = record;
+    const rows = await this.database.query<EventRow>(
+      `SELECT version, type, at, data, CASE version WHEN 1 THEN payload END AS payload
+       FROM gateway.call_events WHERE stream_id = $1 AND version <= $2 ORDER BY version`,
+      [recordId, version],
+    );
+    const payload = JSON.parse(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>;
+    const events = rows.map(({ type, at, data, ...row }) => ({
+      version: row.version,
+      type,
+      at: at.toISOString(),
+      data: JSON.parse(data) as JsonObject,
+    }));
+    const result = resultOfRecord(record);
+    return {
+      call: {
+        record_id: recordId,
+        call_id: opened.call_id,
+        started_at: startOf(recordId),
+        agent_id: opened.agent_id,
+        tool: opened.tool,
+        state: result.state,
+        outcome: state.status === 'finished' ? state.outcome : '',
+        duration_ms: Number(events.at(-1)?.data.duration_ms ?? 0),
+      },
+      context: payload.caller?.context,
+      args: payload.args,
+      argument_redactions: opened.argument_redactions,
+      verdict: opened.verdict,
+      steps: payload.steps ?? [],
+      revision: opened.revision,
+      result,
+      events,
+      trace_id: record.traceparent.split('-')[1] ?? '',
+    };
+  }
+}
+
+function visibleAgents(principal: Principal, agentId: string | undefined): string[] | undefined {
+  if (agentId !== undefined) return coversAgent(principal, agentId) ? [agentId] : [];
+  return principal.agentIds.length > 0 ? principal.agentIds : undefined;
+}

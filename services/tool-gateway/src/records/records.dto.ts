@@ -1,0 +1,62 @@
+import { ApiPropertyOptional } from '@nestjs/swagger';
+import { IsIn, IsInt, IsISO8601, IsOptional, IsString, Max, MaxLength, Min } from 'class-validator';
+import { ERROR_CODES } from '#contracts';
+import { PageQuery } from '../admin/kit/index.ts';
+import { WAIT_MS_MAX } from '../calls/call-outcomes.ts';
+
+const STATES = ['running', 'awaiting_approval', 'finished'];
+const OUTCOMES = ['ok', 'error', ...ERROR_CODES];
+
+export class CallQuery extends PageQuery {
+  @ApiPropertyOptional()
+  @IsOptional()
+  @IsString()
+  agent_id?: string;
+
+  @ApiPropertyOptional()
+  @IsOptional()
+  @IsString()
+  tool?: string;
+
+  @ApiPropertyOptional({ enum: STATES })
+  @IsOptional()
+  @IsIn(STATES)
+  state?: string;
+
+  @ApiPropertyOptional({ enum: OUTCOMES, description: '`error` is any outcome but `ok`.' })
+  @IsOptional()
+  @IsIn(OUTCOMES)
+  outcome?: string;
+
+  @ApiPropertyOptional({ format: 'date-time', description: 'Calls that began then or later.' })
+  @IsOptional()
+  @IsISO8601()
+  since?: string;
+}
+
+export class CancelBody {
+  @ApiPropertyOptional({ description: 'One call.' })
+  @IsOptional()
+  @IsString()
+  call_id?: string;
+
+  @ApiPropertyOptional({ description: 'Or every open call of this agent.' })
+  @IsOptional()
+  @IsString()
+  agent_id?: string;
+}
+
+export class RulingBody {
+  @ApiPropertyOptional({ description: 'Why it is rejected. The model is told.' })
+  @IsOptional()
+  @MaxLength(2_000)
+  @IsString()
+  reason?: string;
+
+  @ApiPropertyOptional({ description: 'How long to wait for an approved call.', default: 0 })
+  @IsOptional()
+  @Max(WAIT_MS_MAX)
+  @Min(0)
+  @IsInt()
+  wait_ms?: number;
+}

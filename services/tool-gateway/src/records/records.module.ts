@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { Database } from '#event-store';
+import { provide } from '#service';
+import { JournalReader } from '../journal/journal.reader.ts';
+import { ApprovalsController } from './approvals.controller.ts';
+import { CallRecords } from './call-records.ts';
+import { CallsController } from './calls.controller.ts';
+
+@Module({
+  controllers: [CallsController, ApprovalsController],
+  providers: [provide(CallRecords, [Database, JournalReader])],
+})
+export class RecordsModule {}
