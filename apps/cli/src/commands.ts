@@ -6,10 +6,12 @@ import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
 import { registerRuns } from './commands/runs.command.ts';
 import { registerProviders } from './commands/providers.command.ts';
+import { registerSchedules } from './commands/schedules.command.ts';
 import { registerSecrets } from './commands/secrets.command.ts';
 import { registerMcp } from './commands/mcp.command.ts';
 import { registerServe } from './commands/serve.command.ts';
 import { registerSettings } from './commands/settings.command.ts';
+import { registerTasks } from './commands/tasks.command.ts';
 import { registerUp } from './commands/up.command.ts';
 
 /** In the order of `--help`. A command imports what is heavy only once it runs. */
@@ -26,4 +28,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerSettings,
   registerProviders,
   registerMcp,
+  registerTasks,
+  registerSchedules,
 ];

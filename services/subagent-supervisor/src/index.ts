@@ -2,6 +2,7 @@ import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
 import { Sweeper } from './coordination/sweeper.ts';
+import { Scheduler } from './schedules/scheduler.ts';
 import { SupervisorModule } from './supervisor.module.ts';
 import { supervisorSchema } from './supervisor.schema.ts';
 
@@ -9,5 +10,5 @@ export const supervisorService: ServiceDefinition = {
   name: 'subagent-supervisor',
   module: SupervisorModule,
   schemas: [supervisorSchema],
-  workers: [Changes, Sweeper, ToolHost],
+  workers: [Changes, Sweeper, Scheduler, ToolHost],
 };

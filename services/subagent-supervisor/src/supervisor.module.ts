@@ -23,6 +23,14 @@ import { RunDispatcher } from './runs/run.dispatcher.ts';
 import { RunIntake } from './runs/run.intake.ts';
 import { RunLedger } from './runs/run.ledger.ts';
 import { RunTracker } from './runs/run.tracker.ts';
+import { ScheduleController } from './schedules/admin/schedule.controller.ts';
+import { ScheduleOffice } from './schedules/admin/schedule.office.ts';
+import { CronDesk } from './schedules/cron/cron.desk.ts';
+import { HeartbeatDesk } from './schedules/heartbeat/heartbeat.desk.ts';
+import { ScheduleLedger } from './schedules/schedule.ledger.ts';
+import { ScheduleLog } from './schedules/schedule.log.ts';
+import { Scheduler } from './schedules/scheduler.ts';
+import { schedulesPack } from './schedules/schedules.pack.ts';
 import { SessionController } from './sessions/session.controller.ts';
 import { SessionReader } from './sessions/session.reader.ts';
 import { SessionStore } from './sessions/session.store.ts';
@@ -34,7 +42,13 @@ import { Spawner } from './subagents/spawner.ts';
 import { subagentsPack } from './subagents/subagents.pack.ts';
 
 @Module({
-  controllers: [DeliveryController, ErasureController, RunController, SessionController],
+  controllers: [
+    DeliveryController,
+    ErasureController,
+    RunController,
+    ScheduleController,
+    SessionController,
+  ],
   providers: [
     provide(Changes, [Bus]),
     provide(SerialTransactions, [Database]),
@@ -58,6 +72,19 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
     provide(RunIntake, [RunLedger, FileCarrier, Database]),
     provide(RunLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
     provide(RunTracker, [RunLedger, FileCarrier, Database, ConfigCache, Clock]),
+    provide(ScheduleOffice, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
+    provide(CronDesk, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
+    provide(HeartbeatDesk, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
+    provide(ScheduleLedger, [
+      EventStore,
+      RunLedger,
+      DeliveryLedger,
+      ConfigCache,
+      ServiceSettings,
+      Clock,
+    ]),
+    provide(ScheduleLog, [RunLedger, Database]),
+    provide(Scheduler, [ScheduleLedger, Database, ConfigCache]),
     provide(SessionReader, [Database, ConfigCache, Clock]),
     provide(SessionStore, [ConfigCache, Clock]),
     provide(Delegator, [RunLedger, Parentage]),
@@ -74,11 +101,25 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
         RunLedger,
         Parentage,
         DeliveryLedger,
+        CronDesk,
+        HeartbeatDesk,
       ],
-      (spawner, delegator, waiter, presence, sessions, runs, parentage, deliveries) => [
+      (
+        spawner,
+        delegator,
+        waiter,
+        presence,
+        sessions,
+        runs,
+        parentage,
+        deliveries,
+        cron,
+        heartbeat,
+      ) => [
         bindPack(subagentsPack, { spawner, delegator, waiter, presence }),
         bindPack(sessionsPack, { sessions, runs, parentage }),
         bindPack(messagingPack, deliveries),
+        bindPack(schedulesPack, { cron, heartbeat }),
       ],
     ),
   ],

@@ -3,13 +3,15 @@ import { createDeliveries } from './deliveries/delivery.migration.ts';
 import { deliveryProjection } from './deliveries/delivery.projection.ts';
 import { createRuns } from './runs/run.migration.ts';
 import { runProjection } from './runs/run.projection.ts';
+import { createSchedules } from './schedules/schedule.migration.ts';
+import { scheduleProjection } from './schedules/schedule.projection.ts';
 import { createSessions } from './sessions/session.migration.ts';
 
 export const supervisorSchema: Schema = {
   name: 'supervisor',
-  migrations: [createRuns, createDeliveries, createSessions],
+  migrations: [createRuns, createDeliveries, createSessions, createSchedules],
   events: {
-    streamTypes: ['run', 'delivery'],
-    projections: [runProjection, deliveryProjection],
+    streamTypes: ['run', 'delivery', 'schedule'],
+    projections: [runProjection, deliveryProjection, scheduleProjection],
   },
 };

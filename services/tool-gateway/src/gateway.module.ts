@@ -6,6 +6,7 @@ import { McpModule } from './mcp/mcp.module.ts';
 import { RunsModule } from './runs/runs.module.ts';
 import { ShellModule } from './shell/shell.module.ts';
 import { ProvidersModule } from './providers/providers.module.ts';
+import { TeamworkModule } from './teamwork/teamwork.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
 @Module({
@@ -16,6 +17,7 @@ import { TimeToolsModule } from './time-tools/time-tools.module.ts';
     RunsModule,
     McpModule,
     ShellModule,
+    TeamworkModule,
     TimeToolsModule,
     ProvidersModule,
   ],

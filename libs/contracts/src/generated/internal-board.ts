@@ -79,13 +79,13 @@ export const taskRecordShape: Shape<TaskRecord> = {
 
 export interface TaskRecords {
   /** Their texts are cut short. */
-  tasks: TaskRecord[];
+  items: TaskRecord[];
   next_page_token: string;
 }
 export const taskRecordsShape: Shape<TaskRecords> = {
   name: 'TaskRecords',
   fields: [
-    ['tasks', () => taskRecordShape, 'list'],
+    ['items', () => taskRecordShape, 'list'],
     ['next_page_token', 'string'],
   ],
 };

@@ -52,7 +52,7 @@ export class BoardOffice {
       { order: 'newest', offset: 0, limit: Math.min(limit || PAGE_SIZE, PAGE_SIZE_MAX) },
     );
     return {
-      tasks: tasks.map((task) => recordOf(task, LISTED_CHARACTERS_MAX)),
+      items: tasks.map((task) => recordOf(task, LISTED_CHARACTERS_MAX)),
       next_page_token: hasMore ? String(tasks.at(-1)?.origin.position) : '',
     };
   }

@@ -1,0 +1,93 @@
+import type { Snapshot } from '#config';
+import { type Caller, isFault, RUN_SESSION_PREFIX } from '#contracts';
+import { workspaceOf } from '#tool-kit';
+import type { Workspace } from '#workspace';
+import { originsOf, outsideRun } from '../runs/lineage.ts';
+import type { Run, RunOrder } from '../runs/run.types.ts';
+import type { LiveSchedule, ScheduleBrief } from './schedule.types.ts';
+
+export const CHECKLIST_FILE = 'HEARTBEAT.md';
+export const CHECKLIST_BYTES_MAX = 64 * 1024;
+export const HEARTBEAT_RETRIES = 2;
+
+const NO_NEWS = 'HEARTBEAT_OK';
+const HEARTBEAT_PROMPT = 'This is your periodic check-in. See whether anything needs attention.';
+const CRON_RETRIES = 3;
+const HOUR_MS = 3_600_000;
+
+/** A run's time counts from when it is queued, and a job that runs once has no later chance. */
+const timeoutMsOf = ({ plan }: LiveSchedule): number =>
+  plan.timing.kind === 'at' ? 24 * HOUR_MS : HOUR_MS;
+
+export const isQuiet = ({ order, outcome }: Run): boolean =>
+  order.kind === 'heartbeat' && (outcome?.result.includes(NO_NEWS) ?? false);
+
+/** Whoever changes a schedule takes it over, and its runs gain no right by that. */
+export function rightsOf(
+  caller: Caller,
+  before?: ScheduleBrief,
+): Pick<ScheduleBrief, 'context' | 'origins'> {
+  const { context } = caller;
+  // Sessions give no rights, and would make every edit look like one more origin.
+  const bare = (origin: typeof context): typeof context => ({ ...origin, session_key: '' });
+  const earlier = [...(before?.origins ?? []), ...(caller.origins ?? [])].map(bare);
+  return {
+    context: outsideRun(context),
+    origins: originsOf({ context: bare(context), origins: earlier }),
+  };
+}
+
+export async function readChecklist(workspace: Workspace): Promise<string> {
+  if (!(await workspace.stat(CHECKLIST_FILE))) return '';
+  return (await workspace.readBytes(CHECKLIST_FILE, CHECKLIST_BYTES_MAX)).toString();
+}
+
+function sessionKeyOf({ brief, progress }: LiveSchedule): string {
+  if (brief.session === 'caller') return brief.context.session_key;
+  const shares = brief.session === 'shared' && progress.first_run_id !== '';
+  return shares ? RUN_SESSION_PREFIX + progress.first_run_id : '';
+}
+
+export async function orderOf(
+  schedule: LiveSchedule,
+  snapshot: Snapshot,
+  workspaceRoot: string,
+): Promise<Omit<RunOrder, 'key'>> {
+  const { brief, plan, id } = schedule;
+  const { agent_id, user_id } = brief.context;
+  const order = {
+    context: { ...brief.context, session_key: sessionKeyOf(schedule) },
+    origins: brief.origins,
+    label: brief.name,
+    reference: id,
+    timeoutMs: timeoutMsOf(schedule),
+  };
+  if (plan.kind === 'cron') {
+    const maxRetries =
+      snapshot.config.cron.max_retries ?? snapshot.platform.cron.max_retries ?? CRON_RETRIES;
+    return { ...order, kind: 'cron', message: brief.message, maxRetries, retryDelayMs: 2_000 };
+  }
+  const checklist = await readChecklist(
+    workspaceOf(workspaceRoot, snapshot, agent_id, user_id),
+  ).catch((error: unknown) => {
+    if (!isFault(error)) throw error;
+    return `It could not be read. ${error.message}`;
+  });
+  const message = [
+    brief.message || HEARTBEAT_PROMPT,
+    checklist.trim() && `Your checklist, ${CHECKLIST_FILE}:\n${checklist.trim()}`,
+    `If there is nothing to tell the user, answer ${NO_NEWS}.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+  return {
+    ...order,
+    kind: 'heartbeat',
+    message,
+    maxRetries: brief.maxRetries,
+    retryDelayMs: 1_000,
+  };
+}
+
+export const defaultZoneOf = ({ config, platform }: Snapshot): string =>
+  config.cron.default_timezone ?? platform.cron.default_timezone ?? 'UTC';

@@ -1,0 +1,26 @@
+import type { Projection } from '#event-store';
+import { upsert } from '../coordination/upsert.ts';
+import { isLive, scheduleDecider } from './schedule.decider.ts';
+import type { ScheduleState } from './schedule.types.ts';
+
+/** What schedules are found by. It holds no one's text: that is read from the events. */
+export const scheduleProjection: Projection<ScheduleState | undefined> = {
+  decider: scheduleDecider,
+  tables: ['supervisor.schedules'],
+  async save(tx, { tenant, id }, schedule) {
+    if (!schedule) return;
+    const { plan, progress } = schedule;
+    const is_live = isLive(schedule);
+    await upsert(tx, 'supervisor.schedules', {
+      tenant,
+      id,
+      kind: plan.kind,
+      agent_id: plan.agent_id,
+      owner: plan.owner,
+      is_live,
+      created_at_ms: plan.created_at_ms,
+      due_at_ms: is_live && !progress.run_id ? progress.next_at_ms : null,
+      run_id: progress.run_id || null,
+    });
+  },
+};
