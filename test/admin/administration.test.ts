@@ -216,6 +216,13 @@ describe('apply', () => {
     expect(await applyTo('pruned', file, { prune: true })).toMatchObject({ saved: true, changes });
   });
 
+  it("says that prune leaves the platform's keys", async () => {
+    await master.patch('platform', { tools: { forbid: ['cron'] } });
+    const document = { journal: { retention_days: 7 } };
+    const { warnings } = await master.post('apply', { document, prune: true });
+    expect(warnings).toEqual([expect.stringContaining('tools.forbid is not in the file, but stays')]);
+  });
+
   it('refuses to overwrite a change made since the dry run', async () => {
     const { revision } = await applyTo('pruned', { description: 'mine' }, { dry_run: true });
     await master.patch('tenants/pruned', { description: 'theirs' });

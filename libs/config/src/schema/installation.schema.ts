@@ -41,6 +41,7 @@ const SCOPE_SPELLINGS = {
   'tools.web_fetch': 'settings.web_fetch',
   shell_deny_groups: 'tools.shell_deny_groups',
   document_parser: 'tools.document_parser',
+  'settings.document_parser': 'tools.document_parser',
 };
 
 const secretName = z

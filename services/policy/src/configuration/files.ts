@@ -73,7 +73,9 @@ export class Files {
       if (if_changed && !dry_run) {
         await tx.query('UPDATE policy.installation SET applied_digest = $1', [digest]);
       }
-      return reportOf(edited, source.origins, kept);
+      const unpruned = request.prune ? unprunedPlatform(edited.after, source.document) : [];
+      const warnings = [...unpruned, ...edited.warnings];
+      return reportOf({ ...edited, warnings }, source.origins, kept);
     });
   }
 
@@ -174,6 +176,17 @@ function editOf(
     return { ...problem, message };
   };
   return { actor, cause: prune ? 'apply --prune' : 'apply', scopes, origins, propose, annotate };
+}
+
+/** Someone who takes a platform key out of the file and prunes must learn that it still holds. */
+function unprunedPlatform(saved: JsonObject, file: JsonObject): Problem[] {
+  if (!scopesOf(file).includes(PLATFORM)) return [];
+  const message =
+    'is not in the file, but stays: prune works only inside tenants. ' +
+    'Give it an empty or default value, or remove it with PATCH /v1/admin/platform';
+  return diff(partOf(saved, PLATFORM) ?? {}, partOf(file, PLATFORM) ?? {})
+    .filter(({ action }) => action === 'removed')
+    .map(({ path }) => ({ path, message, origin: '', warning: true }));
 }
 
 async function wasApplied(tx: Transaction, digest: string): Promise<boolean> {
