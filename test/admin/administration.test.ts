@@ -220,7 +220,9 @@ describe('apply', () => {
     await master.patch('platform', { tools: { forbid: ['cron'] } });
     const document = { journal: { retention_days: 7 } };
     const { warnings } = await master.post('apply', { document, prune: true });
-    expect(warnings).toEqual([expect.stringContaining('tools.forbid is not in the file, but stays')]);
+    expect(warnings).toEqual([
+      expect.stringContaining('tools.forbid is not in the file, but stays'),
+    ]);
   });
 
   it('refuses to overwrite a change made since the dry run', async () => {
@@ -295,7 +297,7 @@ describe('the command line', () => {
   it('applies a file, explains a tool by its line, and exports what changes nothing', async () => {
     const file = save('coded.yaml', FILE);
     expect((await plane.cli(['apply', '-f', file])).stdout).toMatch(
-      /^\+ tenants.coded.*\nSaved as revision/,
+      /^\+ tenants.coded.secrets.token: "\*+"\n\+ tenants.coded.agents.a: .*\nSaved as revision/,
     );
     const explained = await plane.cli(['explain', 'a', '--tenant', 'coded']);
     expect(explained.stdout).toMatch(/edit +removed +deny +\S+coded.yaml:9 /);

@@ -4,16 +4,12 @@ import { print, printable, printJson } from './output.ts';
 export const REVISION_MAX = 2 ** 31 - 1;
 
 const SIGNS: Record<string, string> = { added: '+', removed: '-', changed: '~' };
-const VALUE_LENGTH_MAX = 120;
 
 export function describeChange({ path, action, before, after }: ConfigChange): string {
-  const values = [before, after].filter((value) => value !== undefined).map(show);
+  const values = [before, after]
+    .filter((value) => value !== undefined)
+    .map((value) => JSON.stringify(value));
   return `${SIGNS[action]} ${path}${values.length > 0 ? `: ${values.join(' -> ')}` : ''}`;
-}
-
-function show(value: unknown): string {
-  const text = JSON.stringify(value);
-  return text.length > VALUE_LENGTH_MAX ? `${text.slice(0, VALUE_LENGTH_MAX)}…` : text;
 }
 
 export function printWarnings(warnings: string[]): void {

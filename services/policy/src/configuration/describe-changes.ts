@@ -1,6 +1,7 @@
-import { diff, maskSensitive, showPath, valueAt } from '#config';
+import { diff, maskSensitive, showPath, valueAt, type Difference } from '#config';
 import type { JsonObject } from '#contracts';
 import type { Changes } from './scope.decider.ts';
+import { asFile, partOf, scopeOfPath } from './scope.ts';
 
 export const CHANGES_LISTED_MAX = 500;
 const VALUE_BYTES_MAX = 4 * 1024;
@@ -8,7 +9,7 @@ const VALUES_BYTES_MAX = 192 * 1024;
 
 /** Compares the real values, so that a new secret counts as a change, and shows masked ones. */
 export function describeChanges(before: JsonObject, after: JsonObject): Changes {
-  const differences = diff(before, after);
+  const differences = diff(before, after).flatMap((difference) => itemise(difference, after));
   const masked = { before: maskSensitive(before), after: maskSensitive(after) };
   let bytesLeft = VALUES_BYTES_MAX;
   const unlessLong = (value: unknown): unknown => {
@@ -24,4 +25,13 @@ export function describeChanges(before: JsonObject, after: JsonObject): Changes 
     after: unlessLong(valueAt(masked.after, path)),
   }));
   return { changes, changes_omitted: differences.length - changes.length };
+}
+
+/** A new tenant is too much to review as one value, so its parts are listed. */
+function itemise(difference: Difference, after: JsonObject): Difference[] {
+  const { path, action } = difference;
+  if (action !== 'added' || path.length !== 2 || path[0] !== 'tenants') return [difference];
+  const tenant = scopeOfPath(path);
+  const parts = diff(asFile(tenant, {}), asFile(tenant, partOf(after, tenant)));
+  return parts.length > 0 ? parts : [difference];
 }

@@ -1,10 +1,10 @@
-import { pathKey, same, valueAt, type Origins, type Problem } from '#config';
+import { same, valueAt, type Origins, type Problem } from '#config';
 import { builtinTools, type Actor, type JsonObject } from '#contracts';
 import type { Transaction } from '#event-store';
 import { isMaster, requireScope } from '../access/actor.ts';
 import type { ConfigStore, Stored } from './config-store.ts';
 import { review } from './review.ts';
-import { partOf, pathOfScope, PLATFORM } from './scope.ts';
+import { partOf, pathOfScope, scopeOfPath } from './scope.ts';
 
 export interface Edit {
   actor: Actor;
@@ -61,8 +61,9 @@ export class Editor {
     }
     const revision = await this.store.revision(tx);
     const fallback = `revision ${revision} (${edit.cause}, by ${actor.name})`;
+    const originsByScope = splitOrigins(origins);
     for (const scope of edit.dryRun ? [] : scopes) {
-      const given = originsIn(origins, scope);
+      const given = originsByScope.get(scope) ?? {};
       await this.store.saveOrigins(tx, scope, { before, after, given, fallback });
     }
     return { before, after, changedScopes, warnings: reviewed.warnings, revision, saved };
@@ -76,9 +77,15 @@ function isSuspended(actor: Actor, scope: string, stored: Stored, after: JsonObj
   return isOff(stored.document) ? Boolean(stored.rows.get(scope)?.suspended) : isMaster(actor);
 }
 
-function originsIn(origins: Origins, scope: string): Origins {
-  const prefix = `${pathKey(pathOfScope(scope))}/`;
-  const belongs = (key: string): boolean =>
-    scope === PLATFORM ? key !== '/' && !key.startsWith('/tenants') : `${key}/`.startsWith(prefix);
-  return Object.fromEntries(Object.entries(origins).filter(([key]) => belongs(key)));
+function splitOrigins(origins: Origins): Map<string, Origins> {
+  const byScope = new Map<string, Origins>();
+  for (const [key, origin] of Object.entries(origins)) {
+    // The file's own first line says nothing about what it leaves out.
+    if (key === '/') continue;
+    const scope = scopeOfPath(key.split('/').slice(1));
+    const group = byScope.get(scope) ?? {};
+    group[key] = origin;
+    byScope.set(scope, group);
+  }
+  return byScope;
 }

@@ -19,7 +19,7 @@ import { masterOnlyChanges } from '../access/master-scope.ts';
 import { CHECKS } from '../checks/checks.ts';
 import { readSettings } from '../checks/settings.ts';
 import type { Stored } from './config-store.ts';
-import { partOf, pathOfScope, PLATFORM } from './scope.ts';
+import { asFile, partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
 
 export interface Review {
   actor: Actor;
@@ -44,8 +44,10 @@ export function review(given: Review): { document: JsonObject; warnings: Problem
   refuseErrors(validate(document));
 
   for (const scope of scopes) {
-    const read = readSettings(document, scope, builtinTools);
-    document = read.document;
+    const part = partOf(document, scope);
+    if (!part) continue;
+    const read = readSettings(asFile(scope, part), scope, builtinTools);
+    document = withPart(document, scope, partOf(read.document, scope) ?? part);
     problems.push(...read.problems);
   }
   if (!isMaster(given.actor)) scopes.forEach((scope) => guard(given, scope, document));
