@@ -134,6 +134,37 @@ it('overlays settings in four tiers, and resets to the next', async () => {
   expect(seen).toEqual(['agent 3', 'tenant 2', 'platform 1', 'default 60']);
 });
 
+it("takes settings and definitions in GoClaw's spelling", async () => {
+  const settings = {
+    web_search: {
+      provider_order: ['exa', 'unheard_of'],
+      exa: { enabled: true, max_results: 3 },
+      duckduckgo: { enabled: false },
+    },
+    web_fetch: { policy: 'allowlist', allowed_domains: ['*.example.org'], blocked_domains: [] },
+    tts: {
+      primary: 'elevenlabs',
+      default_voice_id: 'aB3dE5gH7jK9mN1pQ2sT',
+      default_model: 'eleven_flash_v2_5',
+    },
+  };
+  const rule = {
+    id: 'prose',
+    command: 'gh',
+    args: ['--body'],
+    argPositions: [],
+    keywords: ['token'],
+  };
+  const report = await applyTo('pasted', {
+    settings,
+    document_parser: { local_first: true, max_pages: 10 },
+    tools: { commandKeywordAllowlist: [rule], shellDenyGroups: { env_dump: false } },
+    secure_cli_binaries: [{ binary_name: 'gh', encrypted_env: { GH_TOKEN: 'a-value' } }],
+  });
+  expect(report).toMatchObject({ saved: true, warnings: [] });
+  expect((await master.get('tenants/pasted')).value.settings).toEqual(settings);
+});
+
 describe('secrets and keys', () => {
   const value = ['not', 'to', 'be', 'seen'].join('-');
 
@@ -217,7 +248,7 @@ describe('apply', () => {
   });
 
   it("says that prune leaves the platform's keys", async () => {
-    await master.patch('platform', { tools: { forbid: ['cron'] } });
+    await master.patch('platform', { tools: { forbid: ['wait'] } });
     const document = { journal: { retention_days: 7 } };
     const { warnings } = await master.post('apply', { document, prune: true });
     expect(warnings).toEqual([

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { request } from 'undici';
 import { gatewayService } from '#services/tool-gateway';
 import { type Plane, startPlane } from '#testing';
 import { adminOf } from './admin.ts';
@@ -67,7 +68,7 @@ async function walk(key: string, tenant: string, filter: (route: string) => bool
     };
     const isAdmin = path.startsWith('/v1/admin/');
     const query = isAdmin ? `tenant=${tenant}` : `tenant=${tenant}&agent_id=thing&user_id=u1`;
-    const response = await fetch(`${url}${path}?${query}`, {
+    const response = await request(`${url}${path}?${query}`, {
       method,
       headers: {
         authorization: `Bearer ${key}`,
@@ -78,8 +79,8 @@ async function walk(key: string, tenant: string, filter: (route: string) => bool
     });
     answers.push({
       route: `${method} ${pattern}`,
-      status: response.status,
-      text: await response.text(),
+      status: response.statusCode,
+      text: await response.body.text(),
     });
   }
   expect(answers.length).toBeGreaterThan(0);
@@ -117,7 +118,10 @@ describe('every route that the server has', () => {
   });
 
   it("keeps an agent's key out of the admin API", async () => {
-    expect(apartFrom([403], await walk(keys.agent!, 'own', isAdmin))).toEqual([]);
+    // A loop files a user's request for an MCP server, and follows it.
+    const isForLoops = /^POST .*\/mcp\/requests$|^GET .*\/mcp\/requests\/:id$/;
+    const isOther = (route) => isAdmin(route) && !isForLoops.test(route);
+    expect(apartFrom([403], await walk(keys.agent!, 'own', isOther))).toEqual([]);
   });
 
   it("keeps an approver's key to approvals", async () => {
