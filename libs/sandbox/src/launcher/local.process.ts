@@ -36,6 +36,8 @@ function settingFor(command: SandboxCommand, scratch: string, path: readonly str
     PATH: path.join(':'),
     HOME: access === 'rw' && !command.isolated ? root : scratch,
     TMPDIR: scratch,
+    // The data folder may lie inside someone's repository, which is not the agent's.
+    GIT_CEILING_DIRECTORIES: dirname(root),
     // Caches would otherwise land in the workspace, and in the next `git add -A`.
     XDG_CACHE_HOME: join(scratch, 'cache'),
     npm_config_cache: join(scratch, 'cache/npm'),
