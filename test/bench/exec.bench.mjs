@@ -70,6 +70,7 @@ try {
       once(spawn(argv[0], argv.slice(1), { env: {}, stdio: ['ignore', 'pipe', 'pipe'] }), 'close'),
     'in the Landlock sandbox': () => sandbox.run({ argv, workspace, ...limits }),
     'exec, over NATS and journalled': () => call('exec', { command: 'true' }),
+    'datetime, the same way': () => call('datetime', {}),
   });
   await close();
   const [[, bareMs]] = medians;

@@ -42,17 +42,6 @@ static int receive_descriptor(int socket_fd) {
   return fd;
 }
 
-/*
- * Each variable arrives wrapped, as N=NAME=value, so that one like LD_PRELOAD has no effect on the
- * launcher, which is not confined.
- */
-static void unwrap_environment(void) {
-  for (char **entry = environ; *entry; entry++) {
-    char *separator = strchr(*entry, '=');
-    if (separator) *entry = separator + 1;
-  }
-}
-
 /* If the machine runs out of memory, the command should go before the service does. */
 static void volunteer_for_oom_killer(void) {
   int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
@@ -80,7 +69,7 @@ static _Noreturn void become_command(const struct options *options, int handover
     dprintf(STDERR_FILENO, "cannot enter the working directory: %s\n", strerror(errno));
     _exit(EXIT_NOT_EXECUTABLE);
   }
-  unwrap_environment();
+  environ = options->environment.items;
   execvp(options->command[0], options->command);
   int cause = errno;
   dprintf(STDERR_FILENO, "%s: %s\n", options->command[0], strerror(cause));

@@ -58,7 +58,7 @@ static void allow(int ruleset_fd, const char *path, uint64_t rights) {
   close(fd);
 }
 
-static void allow_all(int ruleset_fd, const struct paths *paths, uint64_t rights) {
+static void allow_all(int ruleset_fd, const struct strings *paths, uint64_t rights) {
   for (size_t index = 0; index < paths->count; index++)
     allow(ruleset_fd, paths->items[index], rights);
 }

@@ -1,8 +1,12 @@
 /*
  * The launcher runs one command in confinement and stays outside as its supervisor.
  *
- * Descriptor 3 is a socket to the service. When the service closes it, or dies, the command ends.
- * The launcher writes one line to it for each thing that the service cannot see for itself:
+ * Descriptor 3 is a socket to the service, which sends the options and the command as one request:
+ * four bytes of length, little-endian, then words that each end in NUL. So the launcher can be
+ * started ahead of need, and a variable such as LD_PRELOAD reaches the command but not the launcher.
+ *
+ * When the service closes the socket, or dies, the command ends. The launcher writes one line to it
+ * for each thing that the service cannot see for itself:
  *
  *   error TEXT   the confinement could not be set up, and nothing was run
  *   network      the command asked for a network socket and was refused
@@ -24,15 +28,16 @@
 #define ABI_SCOPES 6
 #define ABI_UNIX_PATHS 9
 
-struct paths {
-  const char **items;
+struct strings {
+  char **items; /* Ends in NULL. */
   size_t count;
 };
 
 struct options {
-  struct paths readable;
-  struct paths writable; /* Real paths, with no link in them. */
-  struct paths devices;
+  struct strings readable;
+  struct strings writable; /* Real paths, with no link in them. */
+  struct strings devices;
+  struct strings environment;
   const char *directory;
   const char *scratch; /* Removed when the command has ended. */
   bool network;
@@ -52,8 +57,11 @@ struct child {
 
 enum excess { EXCESS_NONE, EXCESS_PROCESSES, EXCESS_MEMORY };
 
+/* request.c */
+struct strings read_request(void);
+
 /* options.c */
-struct options parse_options(int count, char **words);
+struct options parse_options(struct strings words);
 
 /* report.c */
 void report(const char *line);
@@ -74,7 +82,7 @@ void answer_system_call(int listener_fd, const struct options *options);
 
 /* metadata.c */
 struct seccomp_notif;
-int change_metadata(const struct seccomp_notif *call, const struct paths *writable);
+int change_metadata(const struct seccomp_notif *call, const struct strings *writable);
 
 /* descendants.c */
 enum excess measure_descendants(const struct options *options);

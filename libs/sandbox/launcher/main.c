@@ -24,8 +24,8 @@ static int probe(const struct options *options) {
   return 0;
 }
 
-int main(int count, char **words) {
-  struct options options = parse_options(count, words);
+int main(void) {
+  struct options options = parse_options(read_request());
   if (!options.unconfined) drop_privileges();
   if (options.probe) return probe(&options);
 

@@ -81,7 +81,7 @@ static int open_target(pid_t pid, const struct change *change) {
   return fd;
 }
 
-static bool is_writable(const char *handle, const struct paths *writable) {
+static bool is_writable(const char *handle, const struct strings *writable) {
   char path[PATH_MAX] = {0};
   if (readlink(handle, path, sizeof path - 1) < 0) return false;
   for (size_t index = 0; index < writable->count; index++) {
@@ -106,7 +106,7 @@ static int apply(pid_t pid, const struct change *change, const char *handle) {
 }
 
 /* Returns 0, or the error number for the command. */
-int change_metadata(const struct seccomp_notif *call, const struct paths *writable) {
+int change_metadata(const struct seccomp_notif *call, const struct strings *writable) {
   struct change change = decode(&call->data);
   int fd = open_target(call->pid, &change);
   if (fd < 0) return errno;

@@ -9,6 +9,7 @@ static const struct option KNOWN[] = {
     {"read", required_argument, NULL, 'r'},
     {"write", required_argument, NULL, 'w'},
     {"device", required_argument, NULL, 'v'},
+    {"env", required_argument, NULL, 'e'},
     {"directory", required_argument, NULL, 'd'},
     {"scratch", required_argument, NULL, 's'},
     {"processes-max", required_argument, NULL, 'p'},
@@ -25,13 +26,13 @@ static _Noreturn void refuse_options(void) {
   fail("read the launcher's options");
 }
 
-static struct paths room_for(int count) {
-  const char **items = calloc(count, sizeof *items);
+static struct strings room_for(int count) {
+  char **items = calloc(count + 1, sizeof *items);
   if (!items) fail("allocate memory");
-  return (struct paths){.items = items};
+  return (struct strings){.items = items};
 }
 
-static void add(struct paths *paths, const char *path) { paths->items[paths->count++] = path; }
+static void add(struct strings *list, char *item) { list->items[list->count++] = item; }
 
 static long whole_number(const char *text) {
   char *end;
@@ -40,19 +41,22 @@ static long whole_number(const char *text) {
   return number;
 }
 
-struct options parse_options(int count, char **words) {
+struct options parse_options(struct strings words) {
+  int count = words.count;
   struct options options = {
       .readable = room_for(count),
       .writable = room_for(count),
       .devices = room_for(count),
+      .environment = room_for(count),
       .directory = ".",
       .abi_max = INT_MAX,
   };
-  for (int letter; (letter = getopt_long(count, words, "+", KNOWN, NULL)) != -1;) {
+  for (int letter; (letter = getopt_long(count, words.items, "+", KNOWN, NULL)) != -1;) {
     switch (letter) {
       case 'r': add(&options.readable, optarg); break;
       case 'w': add(&options.writable, optarg); break;
       case 'v': add(&options.devices, optarg); break;
+      case 'e': add(&options.environment, optarg); break;
       case 'd': options.directory = optarg; break;
       case 's': options.scratch = optarg; break;
       case 'p': options.processes_max = whole_number(optarg); break;
@@ -64,7 +68,7 @@ struct options parse_options(int count, char **words) {
       default: refuse_options();
     }
   }
-  options.command = words + optind;
+  options.command = words.items + optind;
   if (!options.probe && !options.command[0]) refuse_options();
   return options;
 }

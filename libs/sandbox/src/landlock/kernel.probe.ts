@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { messageOf, ok, refuse, type Result } from '#contracts';
+import { requestLaunch } from '../launcher/launcher.process.ts';
 
 const PROBE_TIMEOUT_MS = 10_000;
 const ABI_REFER = 2;
@@ -30,21 +29,15 @@ function gapsOf({ abi, brokered }: Kernel): string[] {
   return gaps;
 }
 
-const textOf = async (stream: unknown): Promise<string> =>
-  stream instanceof Readable ? text(stream) : '';
-
 /** Asks the launcher what this kernel can enforce. */
 export async function probeKernel(launcher: string, flags: string[]): Promise<Result<string[]>> {
   try {
-    const child = spawn(launcher, [...flags, '--probe'], {
-      env: {},
-      stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
-      timeout: PROBE_TIMEOUT_MS,
-    });
-    const streams = [textOf(child.stdout), textOf(child.stdio[3])] as const;
-    const [facts, report] = await Promise.all([...streams, once(child, 'close')]);
+    const launched = requestLaunch(launcher, [...flags, '--probe']);
+    const { child } = launched;
+    const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
+    const [facts] = await Promise.all([text(child.stdout), once(child, 'close', { signal })]);
     if (child.exitCode === 0) return ok(gapsOf(JSON.parse(facts) as Kernel));
-    const cause = report.trim().replace(/^error /, '') || `ended with ${child.signalCode}`;
+    const cause = launched.error ?? `ended with ${child.signalCode ?? child.exitCode}`;
     return refuse('unavailable', `The launcher ${cause}.`);
   } catch (error) {
     return refuse('unavailable', `The launcher does not run: ${messageOf(error)}.`);

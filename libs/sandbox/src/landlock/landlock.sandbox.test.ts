@@ -53,6 +53,13 @@ it('says what an older kernel cannot enforce', async () => {
   expect(gaps).toContainEqual(expect.stringContaining('signal'));
 });
 
+it('lets no word of a command pass for an option of the launcher', async () => {
+  const environment = { WORD: `a\0--read=${bench.sibling}` };
+  await expect(bench.run(':', { environment })).rejects.toMatchObject({
+    code: 'invalid_arguments',
+  });
+});
+
 it('has no io_uring', async () => {
   const { out } = await bench.run('', perl('syscall(425, 1, 0); print $!'));
   expect(out).toBe('Function not implemented');

@@ -1,17 +1,10 @@
-import { spawn } from 'node:child_process';
-import { Duplex } from 'node:stream';
 import { Fault } from '#contracts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
+import { requestLaunch } from './launcher.process.ts';
 import { collect, type Setting } from './local.process.ts';
 
 /** How long the launcher has to end the command. Only a stopped or starved one takes longer. */
 const STOP_WAIT_MS = 10_000;
-
-/** See `unwrap_environment` in launcher/child.c. */
-const wrap = (environment: Record<string, string>): Record<string, string> =>
-  Object.fromEntries(
-    Object.entries(environment).map(([name, value], index) => [`V${index}`, `${name}=${value}`]),
-  );
 
 export const repeatFlag = (flag: string, values: readonly string[]): string[] =>
   values.map((value) => `${flag}=${value}`);
@@ -23,27 +16,20 @@ export async function launch(
   command: SandboxCommand,
   { scratch, directory, environment }: Setting,
 ): Promise<CommandOutcome> {
-  const words = [...flags, `--scratch=${scratch}`, `--directory=${directory}`, '--'];
-  const child = spawn(launcher, [...words, ...command.argv], {
-    env: wrap(environment),
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-    // A signal to the service's process group must leave the launcher to clean up.
-    detached: true,
-  });
-  const control = child.stdio?.[3];
-  let reported = '';
-  control?.on('data', (chunk: Buffer) => (reported += chunk.toString()));
-  control?.on('error', () => control.destroy());
+  const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
+  const places = [`--scratch=${scratch}`, `--directory=${directory}`];
+  const words = [...flags, ...places, ...repeatFlag('--env', variables), '--', ...command.argv];
+  const launched = requestLaunch(launcher, words);
+  const { child } = launched;
 
   let lastResort: NodeJS.Timeout | undefined;
   const outcome = await collect(child, command, () => {
-    if (control instanceof Duplex) control.end();
+    launched.stop();
     lastResort = setTimeout(() => child.kill('SIGKILL'), STOP_WAIT_MS);
   }).finally(() => clearTimeout(lastResort));
 
-  const reports = reported.split('\n');
-  const error = reports.find((line) => line.startsWith('error '))?.slice('error '.length);
-  if (error) throw new Fault('unavailable', `The sandbox ${error}.`);
+  const { reports } = launched;
+  if (launched.error) throw new Fault('unavailable', `The sandbox ${launched.error}.`);
   const excess = reports.find((line) => line === 'memory' || line === 'processes');
   return {
     ...outcome,

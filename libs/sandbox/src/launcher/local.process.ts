@@ -59,9 +59,6 @@ export async function inScratch(
     return await run(settingFor(command, scratch, path));
   } catch (error) {
     if (isFault(error)) throw error;
-    if ((error as NodeJS.ErrnoException).code === 'E2BIG') {
-      throw new Fault('too_large', 'The command is too long. Put its text in a file and run that.');
-    }
     throw new Fault('unavailable', `The command could not be started: ${messageOf(error)}`);
   } finally {
     if (scratch && existsSync(scratch)) await removeTree(scratch);
