@@ -129,13 +129,14 @@ describe('in a container', () => {
   });
 });
 
-it.each(BACKENDS)('ends a command in %s when its service is killed', async (agent) => {
+it('ends the commands in both sandboxes when their service is killed', async () => {
   await plane.services['secure-cli-exec']!.stop();
   const service = await plane.spawn('secure-cli-exec');
   const sleep = namedSleep();
-  const running = exec(agent, `(setsid ${sleep.command} &); ${sleep.command}`);
-  await eventually(() => expect(sleep.count()).toBe(2));
+  const command = `(setsid ${sleep.command} &); ${sleep.command}`;
+  const running = Promise.all(BACKENDS.map((agent) => exec(agent, command)));
+  await eventually(() => expect(sleep.count()).toBe(4));
   await service.kill();
   await eventually(() => expect(sleep.count()).toBe(0));
-  expect((await running).error.code).toBe('outcome_unknown');
+  for (const { error } of await running) expect(error.code).toBe('outcome_unknown');
 });
