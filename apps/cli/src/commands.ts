@@ -4,6 +4,7 @@ import { registerCall } from './commands/call.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
+import { registerKnowledge } from './commands/knowledge.command.ts';
 import { registerRuns } from './commands/runs.command.ts';
 import { registerProviders } from './commands/providers.command.ts';
 import { registerSchedules } from './commands/schedules.command.ts';
@@ -26,6 +27,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerKeys,
   registerSecrets,
   registerSettings,
+  registerKnowledge,
   registerProviders,
   registerMcp,
   registerTasks,

@@ -2,7 +2,7 @@ export type { Embed } from './embedding/embedding.ts';
 export { type Entity, parseGraphRecord, type Relation } from './graph/graph-record.ts';
 export { knowledgePack } from './knowledge.pack.ts';
 export { Knowledge } from './knowledge.ts';
-export type { Episode } from './memory/memory.store.ts';
+export type { Asker } from './search/search-tool.ts';
 export { readSkillFolder, type SkillSource } from './skills/skill-folder.ts';
 export { packageSkill, SKILL_FILE } from './skills/skill-package.ts';
 export { type Skill, skillFiles } from './skills/skill.store.ts';

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { AdminModule } from './admin/admin.module.ts';
 import { CallsModule } from './calls/calls.module.ts';
 import { FilesModule } from './files/files.module.ts';
+import { KnowledgeModule } from './knowledge/knowledge.module.ts';
 import { McpModule } from './mcp/mcp.module.ts';
 import { RunsModule } from './runs/runs.module.ts';
 import { ShellModule } from './shell/shell.module.ts';
@@ -14,6 +15,7 @@ import { TimeToolsModule } from './time-tools/time-tools.module.ts';
     CallsModule,
     AdminModule,
     FilesModule,
+    KnowledgeModule,
     RunsModule,
     McpModule,
     ShellModule,

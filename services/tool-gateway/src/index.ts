@@ -1,11 +1,14 @@
+import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
 import { configureAdminHttp } from './admin/admin-http.ts';
 import { callWorkers } from './calls/calls.module.ts';
 import { Door } from './door/door.ts';
 import { FaultFilter } from './door/fault.filter.ts';
 import { serveDoor } from './door/http-door.ts';
+import { allowUnreadBodies } from './files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './journal/gateway.schema.ts';
+import { EmbeddingWorker } from './knowledge/embeddings.ts';
 import { runWorkers } from './runs/runs.module.ts';
 import { McpEndpoint } from './mcp/mcp.endpoint.ts';
 import { mcpWorkers } from './mcp/mcp.module.ts';
@@ -13,12 +16,13 @@ import { mcpWorkers } from './mcp/mcp.module.ts';
 export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
-  schemas: [gatewaySchema],
+  schemas: [gatewaySchema, knowledgeSchema],
   // The door opens last.
-  workers: [...callWorkers, ...runWorkers, ...mcpWorkers, Door],
+  workers: [...callWorkers, EmbeddingWorker, ...runWorkers, ...mcpWorkers, Door],
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
     configureAdminHttp(app);
+    allowUnreadBodies(app.getHttpAdapter().getInstance());
     serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));
     app.get(McpEndpoint).mount(app.getHttpAdapter().getInstance());
   },

@@ -13,6 +13,8 @@ const STANDARD_NAMES = [
   'USER.md',
   'BOOTSTRAP.md',
 ];
+/** The heartbeat tool keeps it on the disk. */
+const HEARTBEAT_CHECKLIST = 'HEARTBEAT.md';
 const SELF_EVOLVING_NAMES = ['SOUL.md', 'CAPABILITIES.md'];
 
 export interface ContextFile {
@@ -34,7 +36,9 @@ const agentFor = ({ snapshot, context }: Reader): AgentConfig | undefined =>
 
 export const isContextFile = (reader: Reader, path: string): boolean =>
   STANDARD_NAMES.includes(path) ||
-  (path.endsWith('.md') && own(agentFor(reader)?.context_files, path) !== undefined);
+  (path.endsWith('.md') &&
+    path !== HEARTBEAT_CHECKLIST &&
+    own(agentFor(reader)?.context_files, path) !== undefined);
 
 /** Whose copy a write goes to, if anyone's. */
 function writableScope(

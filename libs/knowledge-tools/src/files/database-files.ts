@@ -1,5 +1,5 @@
 import { Fault } from '#contracts';
-import type { FileContext, VirtualFiles } from '#file-tools';
+import type { VirtualFiles } from '#file-tools';
 import type { FolderEntry } from '#workspace';
 
 import {
@@ -8,11 +8,9 @@ import {
   MEMORY_ROOT_FILES,
   type MemoryStore,
 } from '../memory/memory.store.ts';
-import { readerOf } from '../search/search-tool.ts';
+import { type Asker, readerOf } from '../search/search-tool.ts';
 import type { Reader } from '../store/scope.ts';
 import { type ContextFile, type ContextFileStore, isContextFile } from './context-files.store.ts';
-
-type Asker = Pick<FileContext, 'caller' | 'snapshot'>;
 
 /** Sends context files and memory files to the database instead of the disk. */
 export class DatabaseFiles implements VirtualFiles {
@@ -47,7 +45,9 @@ export class DatabaseFiles implements VirtualFiles {
     const reader = readerOf(asker);
     if (folder === MEMORY_FOLDER || isMemoryPath(folder)) return this.memory.list(reader, folder);
     if (folder !== '.') return [];
-    const files = (await this.contextFiles.all(reader)).filter(({ name }) => !isMemoryPath(name));
+    const files = (await this.contextFiles.all(reader)).filter(
+      ({ name }) => isContextFile(reader, name) && !isMemoryPath(name),
+    );
     const entries = files.map(({ name, content }): FolderEntry => {
       return { name, kind: 'file', size: Buffer.byteLength(content) };
     });

@@ -13,7 +13,7 @@ afterAll(() => host.stop());
 
 const paths = (found: any) => found.results.map(({ path }: any) => path);
 const agents = {
-  coder: { context_files: { 'SOUL.md': 'template', 'HEARTBEAT.md': 'checklist' } },
+  coder: { context_files: { 'SOUL.md': 'template', 'HOUSE.md': 'checklist' } },
   fixed: { type: 'predefined', context_files: { 'SOUL.md': 'fixed soul' } },
   evolving: { type: 'predefined', self_evolve: true, context_files: { 'SOUL.md': 'first soul' } },
 };
@@ -72,7 +72,7 @@ describe('virtual paths', () => {
     await agent.workspace.write('notes.txt', 'x');
     await agent.workspace.write('AGENTS.md', 'made by a command');
     expect((await agent.text('list_files')).split('\n')).toEqual([
-      '[FILE] HEARTBEAT.md (9 bytes)',
+      '[FILE] HOUSE.md (9 bytes)',
       '[FILE] SOUL.md (8 bytes)',
       '[DIR]  memory/',
       '[FILE] notes.txt (1 bytes)',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 import type { JsonObject } from '#contracts';
-import type { ToolContext, ToolOutput } from '#tool-kit';
+import type { ToolOutput } from '#tool-kit';
 
 import type { Reader } from '../store/scope.ts';
 
@@ -13,10 +13,13 @@ export const resultCount = z
   .describe(`How many hits, up to ${RESULTS_MAX}.`)
   .overwrite((count) => Math.min(count, RESULTS_MAX));
 
-export const readerOf = ({
-  snapshot,
-  caller,
-}: Pick<ToolContext, 'snapshot' | 'caller'>): Reader => ({
+/** A tool's context, or whatever else names a tenant's configuration and a caller. */
+export interface Asker {
+  snapshot: Reader['snapshot'];
+  caller: Pick<Reader, 'context'>;
+}
+
+export const readerOf = ({ snapshot, caller }: Asker): Reader => ({
   snapshot,
   context: caller.context,
 });

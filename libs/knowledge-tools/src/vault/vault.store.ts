@@ -22,7 +22,7 @@ export interface SavedNote {
   doc_id: string;
   path: string;
   outcome: 'created' | 'updated' | 'unchanged';
-  warning?: string;
+  warning: string;
 }
 
 export interface ListedNote {
@@ -71,7 +71,7 @@ export class VaultStore {
           return old?.digest !== digestOf(content) || old.title !== title || old.type !== kind;
         });
       const ids = await writer.save(changed, indexing);
-      return parsed.map(({ draft: { path }, warning }): SavedNote => {
+      return parsed.map(({ draft: { path }, warning = '' }): SavedNote => {
         const doc_id = ids.get(path) ?? known.get(path)?.doc_id ?? '';
         if (!ids.has(path)) return { doc_id, path, outcome: 'unchanged', warning };
         return { doc_id, path, outcome: known.has(path) ? 'updated' : 'created', warning };

@@ -1,20 +1,40 @@
 import { Module } from '@nestjs/common';
-import { ConfigCache } from '#config-cache';
-import { Database } from '#event-store';
-import { FileLocks, filePack } from '#file-tools';
-import { bindPack } from '#tool-kit';
-import { Dispatcher } from '../calls/dispatcher.ts';
 
-@Module({})
+import { Bus } from '#bus';
+import { Database } from '#event-store';
+import { containerSpaceOf, FileLocks, filePack } from '#file-tools';
+import { Knowledge } from '#knowledge-tools';
+import { provide, ServiceSettings } from '#service';
+import { bindPack } from '#tool-kit';
+
+import { Dispatcher } from '../calls/dispatcher.ts';
+import { FileTransfers } from './file-transfers.ts';
+import { FilesController } from './files.controller.ts';
+
+const locksIn = (database: Database): FileLocks =>
+  new FileLocks((key, work) =>
+    database.transaction(async (tx) => {
+      await tx.lock(`file ${key}`);
+      return work();
+    }),
+  );
+
+@Module({
+  controllers: [FilesController],
+  providers: [
+    provide(FileLocks, [Database], locksIn),
+    provide(FileTransfers, [ServiceSettings, FileLocks, Knowledge]),
+  ],
+})
 export class FilesModule {
-  constructor(dispatcher: Dispatcher, database: Database, config: ConfigCache) {
-    const locks = new FileLocks((key, work) =>
-      database.transaction(async (tx) => {
-        await tx.lock(`file ${key}`);
-        return work();
+  constructor(dispatcher: Dispatcher, bus: Bus, locks: FileLocks, knowledge: Knowledge) {
+    dispatcher.addRunner(
+      bindPack(filePack, {
+        locks,
+        scrubberOf: knowledge.scrubberOf,
+        virtualFiles: knowledge.files,
+        spaceOf: (context) => containerSpaceOf(bus, context),
       }),
     );
-    const scrubberOf = async (tenant: string) => (await config.secrets(tenant)).scrubber;
-    dispatcher.addRunner(bindPack(filePack, { locks, scrubberOf }));
   }
 }

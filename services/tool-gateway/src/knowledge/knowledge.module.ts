@@ -1,0 +1,50 @@
+import { Global, Module } from '@nestjs/common';
+
+import { Bus } from '#bus';
+import { Clock } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { Database } from '#event-store';
+import { Knowledge, knowledgePack } from '#knowledge-tools';
+import { provide, ServiceSettings } from '#service';
+import { bindPack } from '#tool-kit';
+
+import { Callers } from '../calls/callers.ts';
+import { Dispatcher } from '../calls/dispatcher.ts';
+import { Door } from '../door/door.ts';
+import { EmbeddingWorker, embedThrough } from './embeddings.ts';
+import { GraphController } from './graph.controller.ts';
+import { PromptContext } from './prompt-context.ts';
+import { SkillsController } from './skills.controller.ts';
+import { TenantSkills } from './tenant-skills.ts';
+import { VaultController } from './vault.controller.ts';
+
+const providers = [
+  provide(
+    Knowledge,
+    [Database, ServiceSettings, Clock, Bus, ConfigCache],
+    (database, settings, clock, bus, config) =>
+      new Knowledge({
+        database,
+        volumeRoot: settings.workspaceRoot,
+        clock,
+        embed: embedThrough(bus),
+        snapshotOf: (tenant) => config.snapshot(tenant),
+        scrubberOf: async (tenant) => (await config.secrets(tenant)).scrubber,
+      }),
+  ),
+  provide(EmbeddingWorker, [Knowledge, ConfigCache]),
+  provide(PromptContext, [Door, Callers, Knowledge]),
+  provide(TenantSkills, [Knowledge]),
+];
+
+@Global()
+@Module({
+  controllers: [VaultController, GraphController, SkillsController],
+  providers,
+  exports: providers,
+})
+export class KnowledgeModule {
+  constructor(dispatcher: Dispatcher, knowledge: Knowledge) {
+    dispatcher.addRunner(bindPack(knowledgePack, knowledge));
+  }
+}

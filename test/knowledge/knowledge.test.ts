@@ -1,0 +1,230 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+
+import { gatewayService } from '#services/tool-gateway';
+import { eventually, type Plane, startPlane } from '#testing';
+
+const token = `ghp_${'a1B2c3D4e'.repeat(4)}`;
+const config = {
+  tools: { rate_limit_per_hour: 0 },
+  tenants: {
+    acme: {
+      agents: {
+        coder: { context_files: { 'SOUL.md': 'Be brief.' } },
+        fixed: { type: 'predefined' },
+        resting: { enabled: false },
+      },
+    },
+    other: { agents: { coder: {} } },
+  },
+};
+
+let plane: Plane;
+beforeAll(async () => {
+  plane = await startPlane({ config });
+}, 120_000);
+afterAll(() => plane.stop());
+
+const as = (user_id: string, agent = 'coder') => plane.as('acme', agent, { user_id });
+const cli = (...words: string[]) => plane.cli(words, { key: plane.keys.acme!.admin_key });
+
+function folderOf(name: string, files: Record<string, string | Uint8Array>) {
+  const folder = path.join(plane.servers.folder, name);
+  for (const [file, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
+    fs.writeFileSync(path.join(folder, file), content);
+  }
+  return folder;
+}
+
+describe('/v1/files', () => {
+  const urlOf = (file: string, query = 'agent_id=coder&user_id=files') =>
+    `${plane.gateway.httpUrl}/v1/files/${file}?${query}`;
+  const headers = (key = plane.keys.acme!.api_key) => ({ authorization: `Bearer ${key}` });
+  const put = (url: string, body: any, more = {}) =>
+    fetch(url, { method: 'PUT', body, headers: { ...headers(), ...more } });
+  const get = (url: string, key?: string) => fetch(url, { headers: headers(key) });
+  const codeOf = async (response: Promise<Response>) =>
+    ((await (await response).json()) as any).error?.code;
+
+  it('carries a large file there and back, whatever its content type says', async () => {
+    const bytes = randomBytes(5 * 1024 * 1024);
+    const digest = (data: Uint8Array) => createHash('sha256').update(data).digest('hex');
+    const url = urlOf('in/caf%C3%A9%20100%25.bin');
+    const saved = await put(url, bytes, { 'content-type': 'application/json' });
+    expect(await saved.json()).toEqual({ path: 'in/café 100%.bin', size: bytes.length });
+    const fetched = await get(url);
+    expect(fetched.headers.get('content-disposition')).toBe('attachment');
+    expect(digest(new Uint8Array(await fetched.arrayBuffer()))).toBe(digest(bytes));
+    await put(urlOf('empty'), '');
+    expect(await (await get(urlOf('empty'))).text()).toBe('');
+  });
+
+  it('keeps the old file when an upload breaks off', async () => {
+    await put(urlOf('kept.txt'), 'old');
+    const staged = () =>
+      fs
+        .readdirSync(plane.env.TOOLPLANE_WORKSPACE_ROOT, { recursive: true })
+        .filter((file) => /\.staging\//.test(String(file)));
+    const upload = http.request(urlOf('kept.txt'), { method: 'PUT', headers: headers() });
+    upload.write('half of the new');
+    await eventually(() => expect(staged()).toHaveLength(1));
+    await once(upload.destroy(), 'error');
+    await eventually(() => expect(staged()).toEqual([]));
+    expect(await (await get(urlOf('kept.txt'))).text()).toBe('old');
+  });
+
+  it('reaches memory and context files in the database', async () => {
+    await put(urlOf('memory/day.md'), Buffer.from('\uFEFFWe saw a heron.', 'utf16le'));
+    const found = await as('files').call('memory_search', { query: 'herons' });
+    expect(found.structured.results).toMatchObject([{ path: 'memory/day.md' }]);
+    expect(await (await get(urlOf('SOUL.md'))).text()).toBe('Be brief.');
+    expect(await codeOf(put(urlOf('SOUL.md', 'agent_id=fixed'), 'x'))).toBe('bad_request');
+    expect(await codeOf(put(urlOf('MEMORY.md'), 'x'.repeat(5_000_000)))).toBe('too_large');
+  });
+
+  it('says why it refuses', async () => {
+    await put(urlOf('mine.txt'), 'x');
+    const codes = [
+      get(urlOf('mine.txt'), 'wrong'),
+      get(urlOf('mine.txt'), plane.keys.other!.api_key),
+      get(urlOf('mine.txt', 'agent_id=coder&user_id=someone')),
+      get(urlOf('mine.txt', 'agent_id=nobody')),
+      get(urlOf('mine.txt', 'agent_id=resting')),
+      get(urlOf('mine.txt', 'agent_id=coder&user=files')),
+      put(urlOf('..%2Fescape.txt'), 'x'),
+      put(urlOf('a%00b'), 'x'),
+    ].map(codeOf);
+    expect((await Promise.all(codes)).join(' ')).toBe(
+      'unauthenticated not_found not_found unknown_agent denied bad_request bad_request bad_request',
+    );
+  });
+});
+
+it('loses no edit or append across two gateways', async () => {
+  const second = await plane.start(gatewayService);
+  const agent = as('racer');
+  const numbers = Array.from({ length: 20 }, (_, index) => index);
+  await agent.call('write_file', { path: 'a.txt', content: numbers.map((n) => `<${n}>`).join('') });
+  const callAt = (url: string, tool: string, args: object) =>
+    plane.http('POST', '/v1/tools/call', {
+      url,
+      key: plane.keys.acme!.api_key,
+      body: { tool, args: { path: 'a.txt', ...args }, context: agent.context },
+    });
+  const urls = [plane.gateway.httpUrl, second.httpUrl];
+  await Promise.all(
+    numbers.flatMap((number) => [
+      callAt(urls[number % 2]!, 'edit', { old_string: `<${number}>`, new_string: 'x' }),
+      callAt(urls[1 - (number % 2)]!, 'write_file', { content: 'y', append: true }),
+    ]),
+  );
+  await second.stop();
+  expect((await agent.call('read_file', { path: 'a.txt' })).for_llm).toBe(
+    'x'.repeat(20) + 'y'.repeat(20),
+  );
+});
+
+it("gives context.get this user's files, scrubbed and cut to fit", async () => {
+  const agent = as('prompt');
+  await agent.call('write_file', { path: 'USER.md', content: `Their key is ${token}` });
+  for (const content of ['é'.repeat(400_000), 'é'.repeat(400_000)]) {
+    await agent.call('write_file', { path: 'MEMORY.md', content, append: true });
+  }
+  expect((await agent.ask('context.get')).files).toMatchObject([
+    { name: 'SOUL.md', content: 'Be brief.', scope: 'agent', truncated: false },
+    { name: 'USER.md', content: 'Their key is [REDACTED]', scope: 'user' },
+    { name: 'MEMORY.md', truncated: true },
+  ]);
+  expect((await as('stranger').ask('context.get')).files).toHaveLength(1);
+});
+
+describe('the command line', () => {
+  it('imports an Obsidian vault, and then only its changes', async () => {
+    const folder = folderOf('vault', {
+      'Home.md': '\uFEFF---\r\ntags: [start]\r\n---\r\nGo to [[Café]].',
+      'places/Cafe\u0301.md': Buffer.from('Crème brûlée', 'latin1'),
+      'Old.md': 'old',
+      '.obsidian/hidden.md': 'x',
+      'photo.png': 'x',
+    });
+    const first = await cli('vault', 'import', folder);
+    expect(first).toMatchObject({ status: 0, stdout: expect.stringMatching(/^3 created/) });
+    expect(first.stderr).toMatch(/\[#+\] 100% 3\/3/);
+
+    const agent = as('vault');
+    const [home] = (await agent.call('vault_search', { query: 'start' })).structured.results;
+    const { links } = (await agent.call('vault_read', { doc_id: home.doc_id })).structured;
+    expect((await agent.call('vault_read', { doc_id: links[0].doc_id })).for_llm).toBe(
+      'Crème brûlée',
+    );
+
+    fs.rmSync(`${folder}/Old.md`);
+    fs.appendFileSync(`${folder}/Home.md`, ' More.');
+    fs.symlinkSync(import.meta.filename, `${folder}/outside.md`);
+    const second = await cli('vault', 'import', folder, '--prune', '--json');
+    expect(second.status).toBe(1);
+    expect(JSON.parse(second.stdout)).toMatchObject({
+      created: 0,
+      updated: 1,
+      unchanged: 1,
+      removed: 1,
+      failed: [{ path: 'outside.md', message: expect.stringMatching(/outside the folder/) }],
+    });
+  });
+
+  it('imports a graph in any order, or names the bad line and imports nothing', async () => {
+    const lines = [
+      '{"source":"ada","target":"atlas","type":"leads","valid_from":"2025-01-01"}',
+      '{"id":"ada","name":"Ada","type":"person"}',
+      '{"id":"atlas","name":"Atlas","type":"project"}',
+    ];
+    const folder = folderOf('graph', {
+      'good.jsonl': `${lines.join('\r\n')}\r\n`,
+      'bad.jsonl': `${lines[1]}\n{"id":"x","valid_from":"soon"}`,
+    });
+    const explore = (user: string) => as(user).call('knowledge_graph_search', { entity_id: 'ada' });
+    const bad = await cli('graph', 'import', `${folder}/bad.jsonl`);
+    expect(bad).toMatchObject({ status: 1, stderr: expect.stringMatching(/line 2: .*valid_from/) });
+    await cli('graph', 'import', `${folder}/good.jsonl`, '--agent', 'coder', '--user', 'graph');
+    expect((await explore('graph')).structured.results).toMatchObject([{ id: 'atlas', depth: 1 }]);
+    expect((await explore('stranger')).error.code).toBe('tool_failed');
+  });
+
+  it('imports skills byte for byte, grants them, and takes them back', async () => {
+    const asset = randomBytes(1_500_000);
+    const folder = folderOf('skills', {
+      'pdf/SKILL.md': '---\nname: pdf\ndescription: Merges PDF files\n---\nSteps',
+      'pdf/assets/font.bin': asset,
+      'broken/SKILL.md': 'No front matter',
+    });
+    const imported = await cli('skills', 'import', folder, '--agent', 'coder');
+    expect(imported).toMatchObject({ status: 1, stdout: 'pdf: created (version 1, for coder)\n' });
+    expect(imported.stderr).toMatch(/broken: .*front matter/);
+    const { body } = await plane.http('GET', '/v1/admin/tenants/acme/skills/pdf?version=1');
+    expect(body.files[1].content_base64 === asset.toString('base64')).toBe(true);
+
+    const { structured } = await as('skills').call('Skill', { name: 'pdf' });
+    const read = () => as('skills').call('read_file', { path: structured.location });
+    expect((await read()).for_llm).toMatch(/Steps$/);
+    expect((await as('skills', 'fixed').call('use_skill', { name: 'pdf' })).is_error).toBe(true);
+    expect((await cli('skills', 'remove', 'pdf')).status).toBe(0);
+    expect((await read()).is_error).toBe(true);
+  });
+});
+
+it('pages the vault, and refuses a scope that is not meant', async () => {
+  const route = '/v1/admin/tenants/other/vault';
+  const body = { documents: ['a.md', 'b.md', 'c.md'].map((path) => ({ path, content: 'x' })) };
+  await plane.http('POST', route, { body });
+  const page = (await plane.http('GET', `${route}?page_size=1&page_token=a.md`)).body;
+  expect(page).toMatchObject({ items: [{ path: 'b.md' }], next_page_token: 'b.md' });
+  for (const query of ['user_id=u1', 'agent_id=coder&user_id=', 'agent=coder']) {
+    expect((await plane.http('POST', `${route}?${query}`, { body })).status).toBe(400);
+  }
+});
