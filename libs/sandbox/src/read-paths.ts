@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { PACKAGE_ROOT } from '#contracts';
 import { SCRATCH_ROOT } from './launcher/scratch.ts';
-import { PACKAGE_ROOT } from './package-root.ts';
 import { isWithin, realPath } from './paths.ts';
 
 export interface Concealment {

@@ -2,8 +2,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { messageOf, ok, refuse, type Result } from '#contracts';
-import { PACKAGE_ROOT } from '../package-root.ts';
+import { messageOf, ok, PACKAGE_ROOT, refuse, type Result } from '#contracts';
 
 const BUILD_TIMEOUT_MS = 120_000;
 const LAUNCHER = join(PACKAGE_ROOT, 'dist/bin/toolplane-launcher');
