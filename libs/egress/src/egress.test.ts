@@ -45,6 +45,19 @@ describe('addresses', () => {
     expect(target.connections()).toBe(1);
   });
 
+  it.each([
+    ['GET', 200, 3],
+    ['POST', 'unavailable', 2],
+  ])('after a reused connection drops, a %s ends in %s', async (method, outcome, requests) => {
+    const target = await serve((response) =>
+      target.seen.length === 2 ? response.destroy() : response.end(),
+    );
+    const egress = guard();
+    await egress.request(target.url);
+    const reply = await egress.request(target.url, { method }).catch((error) => error);
+    expect([reply.status ?? reply.code, target.seen.length]).toEqual([outcome, requests]);
+  });
+
   it.each(['data:text/plain,hello', 'not a url'])('refuses %s', (url) =>
     expect(guard().request(url)).rejects.toMatchObject({ code: 'denied' }),
   );

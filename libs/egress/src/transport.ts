@@ -59,8 +59,15 @@ export class Transport {
     const request = http.request(this.optionsFor(hop, route, signal));
     const abort = (): void => void request.destroy(signal.reason);
     signal.addEventListener('abort', abort, { once: true });
+    let answered = false;
+    request.once('response', () => (answered = true));
     return new Promise((resolve, reject) => {
-      request.on('response', resolve).on('error', reject);
+      request.on('response', resolve).on('error', (error: NodeJS.ErrnoException) => {
+        // The server closed an idle connection just as it was reused. Only a read may be repeated.
+        const isStale = request.reusedSocket && error.code === 'ECONNRESET';
+        if (isStale && hop.method === 'GET' && !answered) resolve(this.send(hop, signal));
+        else reject(error);
+      });
       request.on('close', () => {
         signal.removeEventListener('abort', abort);
         reject(new Error('the connection closed without a reply'));
@@ -88,9 +95,15 @@ export class Transport {
   }
 
   private optionsFor(hop: Hop, route: Route, signal: AbortSignal): DialOptions {
-    const { url, method } = hop;
+    const { url, method, body } = hop;
     const authorization = basicCredentials(url);
-    const headers = { ...(authorization && { authorization }), ...hop.headers, host: url.host };
+    const length = body === undefined || isStream(body) ? undefined : Buffer.byteLength(body);
+    const headers = {
+      ...(authorization && { authorization }),
+      ...hop.headers,
+      ...(length !== undefined && { 'content-length': length }),
+      host: url.host,
+    };
     const secure = url.protocol === 'https:';
     const agent = secure ? this.secureAgent : this.plainAgent;
     const path = url.pathname + url.search;

@@ -27,6 +27,8 @@ export class TelegramCourier {
   private readonly sending = new InFlight();
   private readonly lastSendByChat = new Map<string, Promise<unknown>>();
   private readonly stopping = new AbortController();
+  private changes = 0;
+  private checked?: { changes: number; hasCustomers: boolean };
 
   constructor(
     private readonly bus: Bus,
@@ -35,6 +37,10 @@ export class TelegramCourier {
   ) {}
 
   start(): void {
+    this.config.onChange(() => {
+      this.changes += 1;
+      this.claims.wake();
+    });
     this.claims.start();
   }
 
@@ -63,6 +69,14 @@ export class TelegramCourier {
 
   /** Without a token anywhere there is nothing to claim, and no claim to wait for at a stop. */
   private async hasCustomers(): Promise<boolean> {
+    const { changes } = this;
+    if (this.checked?.changes !== changes) {
+      this.checked = { changes, hasCustomers: await this.findToken() };
+    }
+    return this.checked.hasCustomers;
+  }
+
+  private async findToken(): Promise<boolean> {
     for (const tenant of await this.config.tenants()) {
       const { config } = await this.config.snapshot(tenant);
       if (`channels.${CHANNEL}.token` in config.secrets) return true;

@@ -12,13 +12,8 @@ const TEXT: FileType = { mimeType: 'text/plain', extension: 'txt' };
 /** The names that providers and players know, where the detector uses another. */
 const USUAL_TYPES: Record<string, FileType> = {
   opus: { mimeType: 'audio/ogg', extension: 'ogg' },
+  ogx: { mimeType: 'audio/ogg', extension: 'ogg' },
   m4a: { mimeType: 'audio/mp4', extension: 'm4a' },
-  apng: { mimeType: 'image/png', extension: 'png' },
-  xml: TEXT,
-  ics: TEXT,
-  vcf: TEXT,
-  vtt: TEXT,
-  rtf: TEXT,
 };
 
 const hasUtf16Mark = (head: Buffer): boolean =>
@@ -27,16 +22,26 @@ const hasUtf16Mark = (head: Buffer): boolean =>
 export const looksLikeText = (head: Buffer): boolean =>
   hasUtf16Mark(head) || !/[\x00-\x06\x0e-\x19]/.test(head.toString('latin1', 0, 8192));
 
+/** Others are short enough to begin a text ("BM", "MZ"), and UTF-16's mark reads as MPEG audio. */
+const SURE_SIGNATURE = /^(\s*%PDF-|GIF8|\x89PNG|\xff[\xd8\xe0-\xfb]|ID3[\x02-\x04]|RIFF|OggS|fLaC)/;
+
+/** For files whose first chunks, such as a cover picture, reach beyond the bytes at hand. */
+const SIGNATURES: [RegExp, FileType][] = [
+  [/^ID3[\x02-\x04]/, { mimeType: 'audio/mpeg', extension: 'mp3' }],
+  [/^\x89PNG\r\n/, { mimeType: 'image/png', extension: 'png' }],
+  [/^\s*%PDF-/, { mimeType: 'application/pdf', extension: 'pdf' }],
+];
+
 /** Judges the first bytes. Names and declared types are never believed. */
 export async function typeOf(head: Buffer): Promise<FileType> {
-  // Prose can start like a signature ("BM", "MZ"), and UTF-16's mark reads as an MPEG frame.
-  const hasTextHeader = /^\s*(%PDF-|GIF8)/.test(head.toString('latin1', 0, 1024));
-  if (head.length > 0 && looksLikeText(head) && !hasTextHeader) return TEXT;
+  const opening = head.toString('latin1', 0, 1024);
+  const otherwise = head.length > 0 && looksLikeText(head) ? TEXT : UNKNOWN;
+  if (otherwise === TEXT && !SURE_SIGNATURE.test(opening)) return TEXT;
+  const signed = SIGNATURES.find(([signature]) => signature.test(opening));
+  if (signed) return signed[1];
   const { fileTypeFromBuffer } = await import('file-type');
   const found = await fileTypeFromBuffer(head).catch(() => undefined);
-  if (found?.ext === 'zip' && head.includes('word/')) return { mimeType: DOCX, extension: 'docx' };
-  if (found) return USUAL_TYPES[found.ext] ?? { mimeType: found.mime, extension: found.ext };
-  // A cover picture in an ID3 tag can push the first frame beyond the bytes at hand.
-  if (head.toString('latin1', 0, 3) === 'ID3') return { mimeType: 'audio/mpeg', extension: 'mp3' };
-  return hasTextHeader ? { mimeType: 'application/pdf', extension: 'pdf' } : UNKNOWN;
+  if (!found) return otherwise;
+  if (found.ext === 'zip' && head.includes('word/')) return { mimeType: DOCX, extension: 'docx' };
+  return USUAL_TYPES[found.ext] ?? { mimeType: found.mime, extension: found.ext };
 }

@@ -20,7 +20,9 @@ const ASIDE_NAMES = new RegExp(
 interface Measure {
   all: number;
   linked: number;
-  /** In pieces that Readability chose. */
+  /** In pieces that Readability kept. */
+  kept: number;
+  /** Those of them that tell where the article is. */
   chosen: number;
 }
 type Measures = (element: DomElement) => Measure;
@@ -50,17 +52,20 @@ function measure(
   chosen: Set<string>,
   into: Map<DomElement, Measure>,
 ): Measure {
-  const sum = { all: 0, linked: 0, chosen: 0 };
+  const sum = { all: 0, linked: 0, kept: 0, chosen: 0 };
   for (const child of element.childNodes) {
     if (isElement(child)) {
       const below = measure(child, chosen, into);
       sum.all += below.all;
       sum.linked += below.linked;
+      sum.kept += below.kept;
       sum.chosen += below.chosen;
     } else {
       const text = oneLine(child.textContent ?? '');
       sum.all += text.length;
-      if (text.length >= TELLING_LENGTH_MIN && chosen.has(text)) sum.chosen += text.length;
+      if (!chosen.has(text)) continue;
+      sum.kept += text.length;
+      if (text.length >= TELLING_LENGTH_MIN) sum.chosen += text.length;
     }
   }
   if (element.localName === 'a' && element.getAttribute('href') !== null) {
@@ -106,12 +111,12 @@ const isWhole = (element: DomElement): boolean =>
   (element.localName === 'table' && isDataTable(element));
 
 function belongs(element: DomElement, besideProse: boolean, of: Measures): boolean {
-  const { all, linked, chosen } = of(element);
+  const { all, linked, kept, chosen } = of(element);
   const name = element.localName;
   if (!BLOCK_NAMES.has(name) || /^(h[1-6]|pre)$/.test(name)) return true;
   const label = `${element.getAttribute('class')} ${element.getAttribute('id')}`.toLowerCase();
   if (ASIDE_TAGS.has(name) || ASIDE_NAMES.test(label)) return chosen >= PROSE_LENGTH_MIN;
-  if (chosen > 0 || (besideProse && isWhole(element))) return true;
+  if (chosen > 0 || kept > all / 2 || (besideProse && isWhole(element))) return true;
   const tables = name === 'table' ? [element] : element.querySelectorAll('table');
   if (element.querySelector('h1, pre') || tables.some(isDataTable)) return true;
   if (linked > all / 2 || headlineLinks(element, of).length > 0) return false;

@@ -3,12 +3,15 @@ import { messageOf, refuse, type Result } from '#contracts';
 import type { Download, Extracted } from './extraction.types.ts';
 
 const LARGE_PAGE_BYTES = 1024 * 1024;
-const THREADS_PER_LANE_MAX = 2;
 const QUEUE_LENGTH_MAX = 256;
 const THREAD_HEAP_MB_MAX = 1_024;
 const THREAD_IDLE_MS_MAX = 60_000;
 
-type Lane = 'small' | 'large';
+const LANES = {
+  small: { threadsMax: 4, taskMsMax: 30_000 },
+  large: { threadsMax: 2, taskMsMax: 60_000 },
+};
+type Lane = keyof typeof LANES;
 
 /** Extracts in worker threads. Large pages have a lane of their own, so small ones never wait. */
 export class ExtractorPool {
@@ -16,15 +19,23 @@ export class ExtractorPool {
 
   /** An abort ends the thread that is at work on it. */
   async extract(download: Download, signal: AbortSignal): Promise<Result<Extracted>> {
-    const pool = await this.poolFor(download.bytes.length > LARGE_PAGE_BYTES ? 'large' : 'small');
+    const lane = download.bytes.length > LARGE_PAGE_BYTES ? 'large' : 'small';
+    const pool = await this.poolFor(lane);
     if (pool.queueSize >= QUEUE_LENGTH_MAX) {
       const message = `${QUEUE_LENGTH_MAX} pages are waiting to be converted. Try again shortly.`;
       return refuse('overloaded', message);
     }
+    const limit = AbortSignal.timeout(LANES[lane].taskMsMax);
     try {
-      return await pool.run(download, { signal });
+      return await pool.run(download, { signal: AbortSignal.any([signal, limit]) });
     } catch (error) {
       signal.throwIfAborted();
+      if (limit.aborted) {
+        return refuse(
+          'timeout',
+          `The page was not converted within ${LANES[lane].taskMsMax / 1000} s.`,
+        );
+      }
       return refuse('tool_failed', `The page could not be converted: ${messageOf(error)}`);
     }
   }
@@ -38,20 +49,20 @@ export class ExtractorPool {
   }
 
   private poolFor(lane: Lane): Promise<Piscina> {
-    const pool = this.lanes.get(lane) ?? startPool();
+    const pool = this.lanes.get(lane) ?? startPool(LANES[lane].threadsMax);
     this.lanes.set(lane, pool);
     return pool;
   }
 }
 
-async function startPool(): Promise<Piscina> {
+async function startPool(maxThreads: number): Promise<Piscina> {
   const { Piscina } = await import('piscina');
   const fromSource = import.meta.url.endsWith('.ts');
   const entry = fromSource ? './testing/source.worker.mjs' : './extraction.worker.js';
   const pool = new Piscina({
     filename: new URL(entry, import.meta.url).href,
     minThreads: 0,
-    maxThreads: THREADS_PER_LANE_MAX,
+    maxThreads,
     idleTimeout: THREAD_IDLE_MS_MAX,
     resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB_MAX },
     execArgv: [],
