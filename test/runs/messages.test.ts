@@ -121,6 +121,18 @@ describe('sessions', () => {
     ]);
   });
 
+  it("hand an episode's summary to the memory of their user alone", async () => {
+    const { main, as } = await stage.tenant();
+    const append = { summary: 'We chose a lighthouse for the logo.', append_id: 'turn-1' };
+    const { episodic_id: id } = await main.ask('sessions.append', append);
+    await main.ask('sessions.append', append);
+    const search = async (who) =>
+      (await who.call('memory_search', { query: 'lighthouse' })).structured;
+    expect((await search(main)).results).toMatchObject([{ tier: 'episodic', episodic_id: id }]);
+    expect((await main.call('memory_expand', { id })).for_llm).toContain(append.summary);
+    expect((await search(as('main', { user_id: 'u2' }))).results).toEqual([]);
+  });
+
   it('are confined to one agent, and one user or group', async () => {
     const { as } = await stage.tenant();
     await say(as('main', { session_key: 'private' }), 'a secret', { label: 'diary' });

@@ -1,13 +1,13 @@
 const CUT_NOTICE = '\n[cut short]';
+const WORD_CHARACTERS_MAX = 512;
 
-/**
- * Cuts at white space where it can: half of a secret would no longer be recognised by the
- * gateway's scrubber.
- */
+/** Leaves no half of a word: the gateway's scrubber would not recognise half of a secret. */
 export function cut(text: string, charactersMax: number): string {
   if (text.length <= charactersMax) return text;
-  const head = text.slice(0, charactersMax);
-  const lastGap = Math.max(head.lastIndexOf(' '), head.lastIndexOf('\n'));
-  const kept = lastGap > charactersMax / 2 ? head.slice(0, lastGap) : head;
-  return kept.replace(/[\uD800-\uDBFF]$/, '') + CUT_NOTICE;
+  let end = charactersMax;
+  while (end > 0 && /[!-~\uD800-\uDBFF]/.test(text.charAt(end - 1))) {
+    if (charactersMax - end === WORD_CHARACTERS_MAX) break;
+    end -= 1;
+  }
+  return text.slice(0, end) + CUT_NOTICE;
 }

@@ -1,5 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
+import { Clock } from '#concurrency';
+import { Knowledge } from '#knowledge-tools';
 import { provide } from '#service';
 import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { Callers } from '../calls/callers.ts';
@@ -26,7 +28,7 @@ export const runWorkers = [SupervisorClient, RunReaper];
     provide(SupervisorClient, [Bus, Authenticator]),
     provide(RunReaper, [Bus, RunIdentities, OpenCalls, CallOutcomes]),
     provide(RunRoutes, [Door, SupervisorClient, CallOutcomes]),
-    provide(SessionRoutes, [Door, SupervisorClient]),
+    provide(SessionRoutes, [Door, SupervisorClient, Knowledge, Clock]),
   ],
 })
 export class RunsModule {
