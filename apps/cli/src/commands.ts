@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { registerAgent } from './commands/agent.command.ts';
 import { registerApply } from './commands/apply.command.ts';
 import { registerCall } from './commands/call.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
@@ -20,6 +21,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerUp,
   registerServe,
   registerCall,
+  registerAgent,
   registerRuns,
   registerApply,
   registerHistory,

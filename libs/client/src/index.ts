@@ -1,5 +1,14 @@
-export { Calls, Fault, isFault, Tools } from '#contracts';
-export type { CallResult, CheckResult, ErrorCode, ListedTool, Operation } from '#contracts';
+export { Calls, Deliveries, Fault, isFault, messageOf, Runs, Sessions, Tools } from '#contracts';
+export type {
+  CallResult,
+  CheckResult,
+  ErrorCode,
+  LeasedDelivery,
+  LeasedRun,
+  ListedTool,
+  Operation,
+  PromptFile,
+} from '#contracts';
 export type { CallOptions, Context, ToolCall } from './call.types.ts';
 export { connect, type ConnectOptions } from './connect.ts';
 export * from './formats/anthropic.format.ts';
@@ -9,3 +18,6 @@ export type { RequestOptions } from './requester.ts';
 export type { RetryPolicy } from './retry.ts';
 export type { ToolplaneClient } from './toolplane.client.ts';
 export type { NatsLike } from './transports/nats.transport.ts';
+export type { WorkOptions } from './work/claiming.ts';
+export type { RunHandler } from './work/run.holder.ts';
+export type { DeliveryHandler, DeliveryOptions, TurnOptions } from './work/workers.ts';

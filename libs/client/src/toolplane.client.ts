@@ -1,16 +1,31 @@
 import {
+  type AppendedSession,
+  type AppendSessionRequest,
   type CallResult,
   Calls,
   type CheckResult,
+  Context as Prompt,
   Fault,
   type ListedTool,
   type Operation,
+  type PromptFile,
+  Sessions,
   type Sparse,
   Tools,
 } from '#contracts';
 import { CallRunner } from './call.runner.ts';
 import type { CallOptions, Context, ToolCall, Traced } from './call.types.ts';
 import type { Requester, RequestOptions } from './requester.ts';
+import type { WorkOptions } from './work/claiming.ts';
+import type { RunHandler } from './work/run.holder.ts';
+import {
+  type DeliveryHandler,
+  type DeliveryOptions,
+  takeTurn,
+  type TurnOptions,
+  workDeliveries,
+  workRuns,
+} from './work/workers.ts';
 
 const PAGE_COUNT_MAX = 1_000;
 
@@ -56,6 +71,37 @@ export class ToolplaneClient {
 
   cancelCall(callId: string, options: Traced = {}): Promise<CallResult> {
     return this.repeatable(Calls.cancel, { call_id: callId }, options);
+  }
+
+  /** The files for the agent's prompt. */
+  async promptFiles(context: Context, options: Traced = {}): Promise<PromptFile[]> {
+    return (await this.repeatable(Prompt.get, { context }, options)).files;
+  }
+
+  /** Adds to a session's transcript. It is retried only when it has an `append_id`. */
+  appendSession(
+    request: Sparse<AppendSessionRequest>,
+    options: Traced = {},
+  ): Promise<AppendedSession> {
+    return this.request(Sessions.append, request, {
+      ...options,
+      retry: Boolean(request.append_id),
+    });
+  }
+
+  /** Claims runs, keeps their leases and reports their outcomes, until `signal` aborts. */
+  workRuns(handler: RunHandler, options: WorkOptions = {}): Promise<void> {
+    return workRuns(this.requester, handler, options);
+  }
+
+  /** Does a turn of the loop's own as a run, once its session is free. Aborting cancels it. */
+  takeTurn(context: Context, handler: RunHandler, options: TurnOptions = {}): Promise<string> {
+    return takeTurn(this.requester, context, handler, options);
+  }
+
+  /** Claims and acknowledges messages for chats, until `signal` aborts. */
+  workDeliveries(handler: DeliveryHandler, options: DeliveryOptions = {}): Promise<void> {
+    return workDeliveries(this.requester, handler, options);
   }
 
   /** Any public operation. A reply that is only an error is thrown as a `Fault`. */
