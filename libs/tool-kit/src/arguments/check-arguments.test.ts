@@ -1,0 +1,57 @@
+import { describe, expect, it } from '@jest/globals';
+import { checkArguments, compileSchema } from './check-arguments.ts';
+
+const parameters = {
+  type: 'object',
+  properties: {
+    path: { type: 'string' },
+    count: { type: 'integer', minimum: 1 },
+    all: { type: 'boolean', default: false },
+    mode: { enum: ['fast', 'slow'] },
+    note: { type: ['string', 'null'] },
+    job: { type: 'object', properties: { every: { type: 'number' } } },
+    code: { type: 'string', pattern: '^(a+)+$' },
+  },
+  required: ['path'],
+  additionalProperties: false,
+};
+const check = (args) => checkArguments({ name: 'probe', source: 'custom', parameters } as any, args);
+
+describe('arguments as models send them', () => {
+  it.each([
+    ['{"path": "a", "count": 5}', { count: 5 }],
+    [{ path: 'a', count: '5', all: 'True' }, { count: 5, all: true }],
+    [{ path: 'a', count: null, mode: null, invented: null }, {}],
+    [{ path: 'a', note: null }, { note: null }],
+    [{ path: 'a', job: '{"every": "1.5"}' }, { job: { every: 1.5 } }],
+    [{ path: 7 }, { path: '7' }],
+  ])('takes %j', (args, more) => {
+    expect(check(args)).toEqual({ ok: true, value: { path: 'a', all: false, ...more } });
+  });
+
+  it.each([
+    [undefined, 'path is required (text)'],
+    [{ path: null }, 'path is required (text)'],
+    [{ path: 'a', count: 'five' }, 'count must be a whole number'],
+    [{ path: 'a', count: '1.5' }, 'count must be a whole number'],
+    [{ path: 'a', count: '9007199254740993' }, 'count must be a whole number'],
+    [{ path: 'a', count: 0 }, 'count must be >= 1'],
+    [{ path: 'a', mode: 'x' }, 'mode must be one of ["fast","slow"]'],
+    [{ path: 'a', job: { every: [] } }, 'job.every must be a number'],
+    [{ path: 'a', file: 'b' }, 'file is not an argument (known: path, count,'],
+    [{ path: 'a', code: `${'a'.repeat(10_000)}!` }, 'code must match pattern'],
+    ['{"path": ', 'must be a JSON object'],
+    [['a'], 'must be a JSON object'],
+  ])('says what is wrong in case %#', (args, message) => {
+    expect(check(args)).toEqual({
+      ok: false,
+      error: { code: 'invalid_arguments', message: expect.stringContaining(message) },
+    });
+  });
+
+  it('refuses a schema that it cannot enforce, unless an MCP server will', () => {
+    const lookahead = () => ({ properties: { a: { type: 'string', pattern: '(?=x)' } } });
+    expect([compileSchema(lookahead(), 'custom').ok, compileSchema(lookahead(), 'mcp').ok]).toEqual([false, true]);
+    expect(compileSchema({ type: 'sentence' }, 'mcp').ok).toBe(false);
+  });
+});
