@@ -30,11 +30,15 @@ async function up(env = {}) {
   return { stop, output, connection: JSON.parse(fs.readFileSync(connectionFile, 'utf8')) };
 }
 
-const cli = (...words) => spawnSync(process.execPath, [CLI, ...words, '--data', data], { encoding: 'utf8' });
-const isListening = (url) => new Promise((resolve) => {
-  const socket = net.connect(Number(new URL(url).port), '127.0.0.1', () => resolve(!!socket.destroy()));
-  socket.on('error', () => resolve(false));
-});
+const cli = (...words) =>
+  spawnSync(process.execPath, [CLI, ...words, '--data', data], { encoding: 'utf8' });
+const isListening = (url) =>
+  new Promise((resolve) => {
+    const socket = net.connect(Number(new URL(url).port), '127.0.0.1', () =>
+      resolve(!!socket.destroy()),
+    );
+    socket.on('error', () => resolve(false));
+  });
 
 it('starts, shows a call to paste, recovers from kill -9 with the same keys, and stops all on Ctrl-C', async () => {
   const first = await up({ TOOLPLANE_DATABASE_URL: 'postgres://127.0.0.1:1/stray' });
@@ -51,30 +55,58 @@ it('starts, shows a call to paste, recovers from kill -9 with the same keys, and
   expect(cli('call', 'read_file', '{"path": "hello.txt"}').stdout).toBe('Hello\n');
 
   expect(await second.stop('SIGINT')).toBe(0);
-  expect([fs.existsSync(connectionFile), await isListening(second.connection.nats_url)]).toEqual([false, false]);
+  expect([fs.existsSync(connectionFile), await isListening(second.connection.nats_url)]).toEqual([
+    false,
+    false,
+  ]);
   expect(cli('tools').stderr).toMatch(/not running/);
 });
 
 it("exports one trace from the caller to another service's tool, and metrics, without the secret", async () => {
   const received: any[] = [];
-  const collector = createServer((request, response) => void json(request).then((body) => (received.push(body), response.end('{}'))));
+  const collector = createServer(
+    (request, response) =>
+      void json(request).then((body) => (received.push(body), response.end('{}'))),
+  );
   await once(collector.listen(0, '127.0.0.1'), 'listening');
   const endpoint = `http://127.0.0.1:${(collector.address() as net.AddressInfo).port}`;
-  const { stop, connection } = await up({ OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' });
+  const { stop, connection } = await up({
+    OTEL_EXPORTER_OTLP_ENDPOINT: endpoint,
+    OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
+  });
   const { nats_url: servers, nats_user: user, nats_password: pass } = connection;
-  const client = await connect({ key: connection.tenants.default.api_key, nats: { servers, user, pass } });
+  const client = await connect({
+    key: connection.tenants.default.api_key,
+    nats: { servers, user, pass },
+  });
   const [traceId, token] = ['ab'.repeat(16), `ghp_${'a1B2c3D4e'.repeat(4)}`];
-  await client.call({ tool: 'exec', args: { command: `echo ${token}` } }, { agent_id: 'default' }, { traceparent: `00-${traceId}-${'cd'.repeat(8)}-01` });
+  await client.call(
+    { tool: 'exec', args: { command: `echo ${token}` } },
+    { agent_id: 'default' },
+    { traceparent: `00-${traceId}-${'cd'.repeat(8)}-01` },
+  );
   await client.close();
   await stop('SIGTERM');
   collector.close().closeAllConnections();
 
-  const spans = received.flatMap(({ resourceSpans = [] }) => resourceSpans).flatMap(({ scopeSpans }) => scopeSpans).flatMap((scope) => scope.spans);
-  const childOf = (id) => spans.find((span) => span.traceId === traceId && span.parentSpanId === id);
+  const spans = received
+    .flatMap(({ resourceSpans = [] }) => resourceSpans)
+    .flatMap(({ scopeSpans }) => scopeSpans)
+    .flatMap((scope) => scope.spans);
+  const childOf = (id) =>
+    spans.find((span) => span.traceId === traceId && span.parentSpanId === id);
   const door = childOf('cd'.repeat(8));
-  const tool = spans.find((span) => span.parentSpanId === door.spanId && span.name === 'execute_tool exec');
-  expect([door.name, childOf(tool.spanId).name]).toEqual(['toolplane.v1.tools.call', 'toolplane.internal.v1.host.run.secure-cli-exec']);
-  expect(tool.attributes).toContainEqual({ key: 'gen_ai.tool.name', value: { stringValue: 'exec' } });
+  const tool = spans.find(
+    (span) => span.parentSpanId === door.spanId && span.name === 'execute_tool exec',
+  );
+  expect([door.name, childOf(tool.spanId).name]).toEqual([
+    'toolplane.v1.tools.call',
+    'toolplane.internal.v1.host.run.secure-cli-exec',
+  ]);
+  expect(tool.attributes).toContainEqual({
+    key: 'gen_ai.tool.name',
+    value: { stringValue: 'exec' },
+  });
   expect(JSON.stringify(received)).toContain('gen_ai.execute_tool.duration');
   expect(JSON.stringify(received)).not.toContain(token);
 });

@@ -20,28 +20,53 @@ beforeAll(async () => {
     narrow: { tools: { max_concurrent_calls: 1 }, agents },
   };
   const config = { tools: { rate_limit_per_hour: 0 }, sandbox: { backend: 'host' }, tenants };
-  plane = await startPlane({ config, clock, services: [secureCliExecService], env: { TOOLPLANE_OWNER_LEASE_MS: '4000' } });
+  plane = await startPlane({
+    config,
+    clock,
+    services: [secureCliExecService],
+    env: { TOOLPLANE_OWNER_LEASE_MS: '4000' },
+  });
   coder = plane.as('acme', 'coder');
 });
 afterAll(() => plane?.stop());
 
 /** Calls one replica, which NATS would choose at random. */
-const via = ({ httpUrl }, tenant = 'acme') => async (operation, body) => {
-  const options = { url: httpUrl, key: plane.keys[tenant]!.api_key, body: { context: coder.context, ...body } };
-  return (await plane.http('POST', `/v1/${operation}`, options)).body;
-};
-const append = (path, call_id) => ({ tool: 'write_file', args: { path, content: '#', append: true }, call_id });
+const via =
+  ({ httpUrl }, tenant = 'acme') =>
+  async (operation, body) => {
+    const options = {
+      url: httpUrl,
+      key: plane.keys[tenant]!.api_key,
+      body: { context: coder.context, ...body },
+    };
+    return (await plane.http('POST', `/v1/${operation}`, options)).body;
+  };
+const append = (path, call_id) => ({
+  tool: 'write_file',
+  args: { path, content: '#', append: true },
+  call_id,
+});
 /** Leaves a mark, and then runs until the test lets it go. */
-const blocking = (name) => ({ tool: 'exec', args: { command: `printf '#' >> ${name}; until [ -e ${name}.go ]; do sleep 0.05; done` }, call_id: name });
-const release = (name, agent = coder) => agent.call('write_file', { path: `${name}.go`, content: '' });
-const marks = async (path) => (await via(plane.gateway)('tools/call', { tool: 'read_file', args: { path } })).for_llm;
+const blocking = (name) => ({
+  tool: 'exec',
+  args: { command: `printf '#' >> ${name}; until [ -e ${name}.go ]; do sleep 0.05; done` },
+  call_id: name,
+});
+const release = (name, agent = coder) =>
+  agent.call('write_file', { path: `${name}.go`, content: '' });
+const marks = async (path) =>
+  (await via(plane.gateway)('tools/call', { tool: 'read_file', args: { path } })).for_llm;
 
 describe('two replicas', () => {
   let replica;
   beforeAll(async () => (replica = await plane.start(gatewayService)));
   afterAll(() => replica.stop());
   const alternating = (count, tenant, body) =>
-    Promise.all(Array.from({ length: count }, (_, at) => via(at % 2 ? replica : plane.gateway, tenant)('tools/call', body(at))));
+    Promise.all(
+      Array.from({ length: count }, (_, at) =>
+        via(at % 2 ? replica : plane.gateway, tenant)('tools/call', body(at)),
+      ),
+    );
 
   it('run a call id once, and lose none of the appends of different ids', async () => {
     const replies = await alternating(60, 'acme', (at) => append('once', `once-${at % 3}`));
@@ -51,7 +76,10 @@ describe('two replicas', () => {
   });
 
   it('share a rate limit, which a restart does not reset', async () => {
-    const admitted = async () => (await alternating(30, 'limited', () => ({ tool: 'datetime' }))).filter(({ is_error }) => !is_error).length;
+    const admitted = async () =>
+      (await alternating(30, 'limited', () => ({ tool: 'datetime' }))).filter(
+        ({ is_error }) => !is_error,
+      ).length;
     expect(await admitted()).toBe(7);
     await replica.stop();
     replica = await plane.start(gatewayService);
@@ -62,18 +90,28 @@ describe('two replicas', () => {
     const running = via(plane.gateway)('tools/call', blocking('shared'));
     await eventually(async () => expect(await marks('shared')).toBe('#'));
     const waiting = via(replica)('tools/call', blocking('shared'));
-    expect((await via(replica)('calls/cancel', { call_id: 'shared' })).error.code).toBe('cancelled');
-    expect([(await running).error.code, (await waiting).error.code]).toEqual(['cancelled', 'cancelled']);
+    expect((await via(replica)('calls/cancel', { call_id: 'shared' })).error.code).toBe(
+      'cancelled',
+    );
+    expect([(await running).error.code, (await waiting).error.code]).toEqual([
+      'cancelled',
+      'cancelled',
+    ]);
   });
 });
 
 describe('a mutating call', () => {
   it('is not run again after its gateway is killed, and ends as outcome_unknown', async () => {
     const doomed = await plane.spawn('tool-gateway');
-    expect((await via(doomed)('tools/call', { ...blocking('killed'), wait_ms: 0 })).state).toBe('running');
+    expect((await via(doomed)('tools/call', { ...blocking('killed'), wait_ms: 0 })).state).toBe(
+      'running',
+    );
     await eventually(async () => expect(await marks('killed')).toBe('#'));
     await doomed.kill();
-    expect(await via(plane.gateway)('tools/call', blocking('killed'))).toMatchObject({ replayed: true, error: { code: 'outcome_unknown' } });
+    expect(await via(plane.gateway)('tools/call', blocking('killed'))).toMatchObject({
+      replayed: true,
+      error: { code: 'outcome_unknown' },
+    });
     expect(await marks('killed')).toBe('#');
     await eventually(() => release('killed'));
   });
@@ -88,25 +126,42 @@ describe('a mutating call', () => {
     await stopped;
   });
 
-  it.each(['open_calls', 'close_calls'])('runs once when the answer to %s is lost', async (statement) => {
-    const proxy = await startLossyProxy(plane.servers.databaseUrl);
-    const lossy = await plane.start(gatewayService, { TOOLPLANE_DATABASE_URL: proxy.url, TOOLPLANE_DATABASE_PREPARED_STATEMENTS: 'false' });
-    proxy.loseAnswerTo(statement.replace(/s$/, '_batch'));
-    const reply = await via(lossy)('tools/call', append(statement, statement));
-    await lossy.stop().finally(proxy.stop);
-    expect([proxy.losses(), reply.is_error, await marks(statement)]).toEqual([1, false, '#']);
-  });
+  it.each(['open_calls', 'close_calls'])(
+    'runs once when the answer to %s is lost',
+    async (statement) => {
+      const proxy = await startLossyProxy(plane.servers.databaseUrl);
+      const lossy = await plane.start(gatewayService, {
+        TOOLPLANE_DATABASE_URL: proxy.url,
+        TOOLPLANE_DATABASE_PREPARED_STATEMENTS: 'false',
+      });
+      proxy.loseAnswerTo(statement.replace(/s$/, '_batch'));
+      const reply = await via(lossy)('tools/call', append(statement, statement));
+      await lossy.stop().finally(proxy.stop);
+      expect([proxy.losses(), reply.is_error, await marks(statement)]).toEqual([1, false, '#']);
+    },
+  );
 
   it('does not start without the database, and stays running until its outcome is committed', async () => {
     await coder.ask('tools.call', { ...blocking('outage'), wait_ms: 0 });
-    await coder.ask('tools.call', { tool: 'wait', args: { timeMs: 1_000 }, call_id: 'pending', wait_ms: 0 });
+    await coder.ask('tools.call', {
+      tool: 'wait',
+      args: { timeMs: 1_000 },
+      call_id: 'pending',
+      wait_ms: 0,
+    });
     await plane.servers.restartPostgres({
       async meanwhile() {
-        expect((await coder.ask('tools.call', append('unrecorded', 'unrecorded'))).error.code).toBe('unavailable');
-        expect((await coder.ask('tools.call', { ...blocking('outage'), wait_ms: 10 })).state).toBe('running');
+        expect((await coder.ask('tools.call', append('unrecorded', 'unrecorded'))).error.code).toBe(
+          'unavailable',
+        );
+        expect((await coder.ask('tools.call', { ...blocking('outage'), wait_ms: 10 })).state).toBe(
+          'running',
+        );
       },
     });
-    expect((await coder.ask('calls.get', { call_id: 'pending', wait_ms: 60_000 })).for_llm).toBe('Waited 1000 ms.');
+    expect((await coder.ask('calls.get', { call_id: 'pending', wait_ms: 60_000 })).for_llm).toBe(
+      'Waited 1000 ms.',
+    );
     await release('outage');
     expect((await coder.ask('tools.call', blocking('outage'))).is_error).toBe(false);
     expect(await marks('unrecorded')).toMatch(/no file/i);
@@ -117,10 +172,17 @@ describe("a tenant's share", () => {
   it('is not used by waiting, and its end does not touch other tenants', async () => {
     const narrow = plane.as('narrow', 'coder');
     await narrow.call('wait', { timeMs: 300_000 }, { call_id: 'idle', wait_ms: 0 });
-    expect((await narrow.ask('tools.call', { ...blocking('busy'), wait_ms: 0 })).state).toBe('running');
-    expect((await narrow.call('datetime')).error).toMatchObject({ code: 'overloaded', message: expect.stringContaining('max_concurrent_calls') });
+    expect((await narrow.ask('tools.call', { ...blocking('busy'), wait_ms: 0 })).state).toBe(
+      'running',
+    );
+    expect((await narrow.call('datetime')).error).toMatchObject({
+      code: 'overloaded',
+      message: expect.stringContaining('max_concurrent_calls'),
+    });
     expect((await coder.call('datetime')).is_error).toBe(false);
-    const { body } = await plane.http('POST', '/v1/admin/tenants/narrow/calls/cancel', { body: { agent_id: 'coder' } });
+    const { body } = await plane.http('POST', '/v1/admin/tenants/narrow/calls/cancel', {
+      body: { agent_id: 'coder' },
+    });
     expect(body.call_ids.sort()).toEqual(['busy', 'idle']);
     await eventually(async () => expect((await narrow.call('datetime')).is_error).toBe(false));
   });
@@ -129,7 +191,12 @@ describe("a tenant's share", () => {
 describe('the journal', () => {
   it('has projections that its events give again', async () => {
     await coder.call('wait', { timeMs: 300_000 }, { call_id: 'open', wait_ms: 0 });
-    const projections = () => Promise.all(['call_ids', 'open_calls'].map((table) => plane.database.query(`SELECT * FROM gateway.${table} ORDER BY record_id`)));
+    const projections = () =>
+      Promise.all(
+        ['call_ids', 'open_calls'].map((table) =>
+          plane.database.query(`SELECT * FROM gateway.${table} ORDER BY record_id`),
+        ),
+      );
     const live = await projections();
     await plane.database.transaction(rebuildCallProjections);
     expect(await projections()).toEqual(live);
@@ -147,17 +214,25 @@ describe('the journal', () => {
       expect(await lookUp()).toBe('not_found');
     });
     await retention.prepare(Date.now());
-    expect(await coder.ask('tools.call', append('once', 'once-0'))).toMatchObject({ is_error: false, replayed: false });
+    expect(await coder.ask('tools.call', append('once', 'once-0'))).toMatchObject({
+      is_error: false,
+      replayed: false,
+    });
   });
 });
 
 describe('without the policy service', () => {
   it('calls go on for a minute, and are then refused', async () => {
     await plane.services.policy!.stop();
-    await expect(plane.gateway.get(ConfigCache).confirm()).rejects.toMatchObject({ code: 'unavailable' });
+    await expect(plane.gateway.get(ConfigCache).confirm()).rejects.toMatchObject({
+      code: 'unavailable',
+    });
     expect((await coder.call('datetime')).is_error).toBe(false);
     clock.advance(60_000);
     expect((await coder.call('datetime')).error.code).toBe('unavailable');
-    expect([(await plane.http('GET', '/readyz')).status, (await plane.http('GET', '/healthz')).status]).toEqual([503, 200]);
+    expect([
+      (await plane.http('GET', '/readyz')).status,
+      (await plane.http('GET', '/healthz')).status,
+    ]).toEqual([503, 200]);
   });
 });

@@ -23,11 +23,24 @@ beforeAll(async () => {
   const url = `http://127.0.0.1:${(server.address() as any).port}/`;
   const hook = { name: 'review', tools: ['write_file'], url, timeout_ms: 30_000 };
   const agents = { coder: {} };
-  const rules = [{ name: 'no-secrets', tools: ['write_file'], when: 'args.path == "secret"', verdict: 'deny' }];
+  const rules = [
+    { name: 'no-secrets', tools: ['write_file'], when: 'args.path == "secret"', verdict: 'deny' },
+  ];
   const tenants = {
-    acme: { agents, tools: { rules }, network: { allow_private: ['127.0.0.1'] }, hooks: [{ ...hook, headers: { Authorization: 'open sesame' } }] },
+    acme: {
+      agents,
+      tools: { rules },
+      network: { allow_private: ['127.0.0.1'] },
+      hooks: [{ ...hook, headers: { Authorization: 'open sesame' } }],
+    },
     outside: { agents, hooks: [hook] },
-    bus: { agents, hooks: [{ name: 'review', tools: ['datetime'], timeout_ms: 30_000 }, { name: 'absent', tools: ['list_files'], timeout_ms: 100 }] },
+    bus: {
+      agents,
+      hooks: [
+        { name: 'review', tools: ['datetime'], timeout_ms: 30_000 },
+        { name: 'absent', tools: ['list_files'], timeout_ms: 100 },
+      ],
+    },
   };
   plane = await startPlane({ config: { tenants } });
   coder = plane.as('acme', 'coder');
@@ -38,7 +51,8 @@ afterAll(async () => {
   server.close().closeAllConnections();
 });
 
-const write = (path, more = {}, agent = coder) => agent.call('write_file', { path, content: 'x' }, more);
+const write = (path, more = {}, agent = coder) =>
+  agent.call('write_file', { path, content: 'x' }, more);
 
 it('lets a hook rewrite arguments, and does not ask it about a known call or a dry run', async () => {
   answer = ({ args }) => ({ args: { ...args, content: 'rewritten' } });
@@ -46,7 +60,15 @@ it('lets a hook rewrite arguments, and does not ask it about a known call or a d
   expect((await write('a', { call_id: 'once' })).replayed).toBe(true);
   await coder.ask('tools.check', { tool: 'write_file', args: { path: 'a', content: 'x' } });
   expect((await coder.call('read_file', { path: 'a' })).for_llm).toBe('rewritten');
-  expect(heard).toMatchObject([{ event: 'PreToolUse', tool: 'write_file', call_id: 'once', context: { agent_id: 'coder' }, authorization: 'open sesame' }]);
+  expect(heard).toMatchObject([
+    {
+      event: 'PreToolUse',
+      tool: 'write_file',
+      call_id: 'once',
+      context: { agent_id: 'coder' },
+      authorization: 'open sesame',
+    },
+  ]);
 });
 
 it.each([
@@ -64,7 +86,12 @@ it.each([
 it('asks every hook of a batch before any tool starts', async () => {
   const seen: boolean[] = [];
   answer = async () => void seen.push((await coder.call('read_file', { path: 'first' })).is_error);
-  const calls = ['first', ...'123456789'].map((path) => ({ tool: 'write_file', args: { path, content: 'x' } }));
+  const calls = ['first', ...'a b c d e f g h i'.split(' ').map((name) => `batch-${name}`)].map(
+    (path) => ({
+      tool: 'write_file',
+      args: { path, content: 'x' },
+    }),
+  );
   const { results } = await coder.ask('tools.batch', { calls });
   expect(seen).toEqual(Array(10).fill(true));
   expect(results.filter(({ is_error }) => is_error)).toEqual([]);
@@ -77,7 +104,9 @@ it('does not reach a private address that the master has not allowed', async () 
 
 it("asks a hook in the tenant's NATS account, and fails closed on silence", async () => {
   const reply = JSON.stringify({ args: { timezone: 'Asia/Tokyo' } });
-  plane.nats.subscribe('toolplane.hooks.bus.review', { callback: (_error, message) => void message.respond(reply) });
+  plane.nats.subscribe('toolplane.hooks.bus.review', {
+    callback: (_error, message) => void message.respond(reply),
+  });
   await plane.nats.flush();
   expect((await plane.as('bus', 'coder').call('datetime')).structured.timezone).toBe('Asia/Tokyo');
   expect((await plane.as('bus', 'coder').call('list_files')).for_llm).toMatch(/hook absent failed/);

@@ -29,7 +29,7 @@ export async function startLossyProxy(databaseUrl: string) {
     url: url.href,
     loseAnswerTo: (text: string) => void (trigger = text),
     losses: () => losses,
-    stop() {
+    stop: () => {
       server.close();
       for (const socket of sockets) socket.destroy();
     },

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { registerAgent } from './commands/agent.command.ts';
 import { registerApply } from './commands/apply.command.ts';
+import { registerApprovals } from './commands/approvals.command.ts';
+import { registerCalls } from './commands/calls.command.ts';
 import { registerCall } from './commands/call.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
@@ -21,6 +23,8 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerUp,
   registerServe,
   registerCall,
+  registerCalls,
+  registerApprovals,
   registerAgent,
   registerRuns,
   registerApply,

@@ -9,7 +9,10 @@ function doubler(queueSizeMax = 100) {
     return items.map((item) => item * 2);
   };
   const batcher = new Batcher({ name: 'doubling', batchSizeMax: 3, queueSizeMax, flush });
-  const submitAll = (items) => Promise.all(items.map((item) => batcher.submit(item).catch((error) => error.code ?? error.message)));
+  const submitAll = (items) =>
+    Promise.all(
+      items.map((item) => batcher.submit(item).catch((error) => error.code ?? error.message)),
+    );
   return { flushes, submitAll };
 }
 

@@ -12,17 +12,26 @@ const seats = {
   streamType: 'room',
   initial: { taken: 0, notes: [] },
   decide: ({ note }, { taken }) =>
-    taken < 3 ? ok([{ type: 'seated', data: { seat: taken }, payload: { note } }]) : refuse('conflict', 'Full.'),
-  evolve: ({ taken, notes }, { payload }) => ({ taken: taken + 1, notes: [...notes, payload?.note] }),
+    taken < 3
+      ? ok([{ type: 'seated', data: { seat: taken }, payload: { note } }])
+      : refuse('conflict', 'Full.'),
+  evolve: ({ taken, notes }, { payload }) => ({
+    taken: taken + 1,
+    notes: [...notes, payload?.note],
+  }),
 } as any;
 const occupancy = {
   decider: seats,
   tables: ['hall.rooms'],
   async save(tx, { id }, { taken }) {
-    await tx.query('INSERT INTO hall.rooms VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET taken = $2', [id, taken]);
+    await tx.query(
+      'INSERT INTO hall.rooms VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET taken = $2',
+      [id, taken],
+    );
   },
 };
-const sql = 'CREATE TABLE hall.rooms (id text PRIMARY KEY, taken int); CREATE TABLE hall.heard (id text)';
+const sql =
+  'CREATE TABLE hall.rooms (id text PRIMARY KEY, taken int); CREATE TABLE hall.heard (id text)';
 const schema = {
   name: 'hall',
   migrations: [{ name: 'CreateRooms', at: '2026-02-01T00:00:00Z', sql }],
@@ -63,12 +72,17 @@ describe('the event store', () => {
   it('refuses an append at a version that has passed', async () => {
     const stale = await store.load(database, seats, room('stale'));
     await seat('stale');
-    const append = database.transaction((tx) => store.append(tx, seats, room('stale'), stale, [{ type: 'seated', data: {} }]));
+    const append = database.transaction((tx) =>
+      store.append(tx, seats, room('stale'), stale, [{ type: 'seated', data: {} }]),
+    );
     await expect(append).rejects.toMatchObject({ code: 'conflict' });
   });
 
   it('commits an event, its projection and its outbox mark together or not at all', async () => {
-    const counts = () => database.query('SELECT (SELECT count(*) FROM hall.events) AS events, count(*) FROM hall.events_outbox');
+    const counts = () =>
+      database.query(
+        'SELECT (SELECT count(*) FROM hall.events) AS events, count(*) FROM hall.events_outbox',
+      );
     const before = [await counts(), await rooms()];
     const failing = database.transaction(async (tx) => {
       await store.execute(tx, seats, room('undone'), {});
@@ -81,9 +95,12 @@ describe('the event store', () => {
   it('keeps any text, encrypted, until its person is erased', async () => {
     await seat('private', 'allergic to nuts \0 \ud800', { userId: 'u2' });
     await seat('private', 'vegan');
-    const notes = async () => ((await store.load(database, seats, room('private'))).state as any).notes;
+    const notes = async () =>
+      ((await store.load(database, seats, room('private'))).state as any).notes;
     expect(await notes()).toEqual(['allergic to nuts \0 \ud800', 'vegan']);
-    expect(JSON.stringify(await database.query('SELECT * FROM hall.events'))).not.toMatch(/allergic|"u2"/);
+    expect(JSON.stringify(await database.query('SELECT * FROM hall.events'))).not.toMatch(
+      /allergic|"u2"/,
+    );
     expect(await database.transaction((tx) => store.erase(tx, 'acme', 'u2'))).toBe(1);
     expect(await notes()).toEqual([undefined, 'vegan']);
   });
@@ -91,7 +108,9 @@ describe('the event store', () => {
   it('rebuilds its projections', async () => {
     await seat('rebuilt');
     const live = await rooms();
-    await database.query(`UPDATE hall.rooms SET taken = 99; INSERT INTO hall.rooms VALUES ('stray', 1)`);
+    await database.query(
+      `UPDATE hall.rooms SET taken = 99; INSERT INTO hall.rooms VALUES ('stray', 1)`,
+    );
     await database.transaction((tx) => store.rebuild(tx));
     expect(await rooms()).toEqual(live);
   });
@@ -100,7 +119,9 @@ describe('the event store', () => {
     const proxy = await startLossyProxy(servers.databaseUrl);
     const lossy = await Database.open({ ...settings, url: proxy.url });
     proxy.loseAnswerTo('COMMIT');
-    const result = await seat('lost', '', { on: lossy }).finally(() => lossy.close().finally(proxy.stop));
+    const result = await seat('lost', '', { on: lossy }).finally(() =>
+      lossy.close().finally(proxy.stop),
+    );
     expect([proxy.losses(), result.value.version]).toEqual([1, 1]);
     expect(await rooms()).toContainEqual({ id: 'lost', taken: 1 });
   });
@@ -115,16 +136,25 @@ describe('the event store', () => {
       schema: 'hall',
       streamType: 'room',
       async handle(tx, event) {
-        await tx.query('INSERT INTO hall.heard VALUES ($1)', [`${event.subject} ${event.streamversion}`]);
+        await tx.query('INSERT INTO hall.heard VALUES ($1)', [
+          `${event.subject} ${event.streamversion}`,
+        ]);
         if (failures-- > 0) throw new Error('not this time');
       },
     });
     const expectAllOnce = async () => {
-      const stored = await database.query(`SELECT substr(stream_id, 11) || ' ' || version AS id FROM hall.events ORDER BY 1`);
+      const stored = await database.query(
+        `SELECT substr(stream_id, 11) || ' ' || version AS id FROM hall.events ORDER BY 1`,
+      );
       const manager = await jetstreamManager(bus.connection);
       expect((await manager.streams.info('TOOLPLANE_ROOM')).state.messages).toBe(stored.length);
-      expect(await manager.consumers.info('TOOLPLANE_ROOM', 'listener')).toMatchObject({ num_pending: 0, num_ack_pending: 0 });
-      expect(await database.query('SELECT id FROM hall.heard ORDER BY id COLLATE "C"')).toEqual(stored);
+      expect(await manager.consumers.info('TOOLPLANE_ROOM', 'listener')).toMatchObject({
+        num_pending: 0,
+        num_ack_pending: 0,
+      });
+      expect(await database.query('SELECT id FROM hall.heard ORDER BY id COLLATE "C"')).toEqual(
+        stored,
+      );
     };
     try {
       relay.start();
@@ -142,8 +172,12 @@ describe('the event store', () => {
 describe('a cipher', () => {
   it('opens what an older key sealed, and only where it was sealed', () => {
     const sealed = cipher.seal('text', 'acme/one');
-    expect(new Cipher(['a newer secret', 'a secret for this test']).open(sealed, 'acme/one')).toBe('text');
+    expect(new Cipher(['a newer secret', 'a secret for this test']).open(sealed, 'acme/one')).toBe(
+      'text',
+    );
     expect(() => cipher.open(sealed, 'acme/two')).toThrow(/unable to authenticate/);
-    expect(() => new Cipher(['another']).open(sealed, 'acme/one')).toThrow(/key \w{8}, which is missing/);
+    expect(() => new Cipher(['another']).open(sealed, 'acme/one')).toThrow(
+      /key \w{8}, which is missing/,
+    );
   });
 });

@@ -10,9 +10,14 @@ function world({ platform = {}, tenant = {}, agent = {}, context = {}, more = {}
   const config = { tools: tenant, agents: { coder: { tools: agent } } };
   const snapshot = makeSnapshot({ tenant: 'acme', platform: { tools: platform }, config });
   const caller = { tenant: 'acme', context: contextOf(context), ...more };
-  const judge = (name, args = {}) => decide({ args, workspaceRoot: '/volume/a' }, caller, toolNamed(name), snapshot);
+  const judge = (name, args = {}) =>
+    decide({ args, workspaceRoot: '/volume/a' }, caller, toolNamed(name), snapshot);
   const has = (name) => !availability(caller, toolNamed(name), snapshot).removal;
-  return { judge, has, removedBy: (name) => availability(caller, toolNamed(name), snapshot).removal?.step };
+  return {
+    judge,
+    has,
+    removedBy: (name) => availability(caller, toolNamed(name), snapshot).removal?.step,
+  };
 }
 const contextOf = (fields) => decode(callContextShape, { agent_id: 'coder', ...fields });
 
@@ -37,7 +42,13 @@ describe('the allow pipeline', () => {
     [undefined, { platform: { deny: ['read_file'] }, agent: { also_allow: ['read_file'] } }],
     [undefined, { tenant: { by_provider: { other: web }, by_group: { other: web } } }],
     [undefined, { tenant: { profile: 'minimal', by_provider: { ollama: { profile: 'coding' } } } }],
-    ['global_profile', { platform: { profile: 'minimal' }, tenant: { by_provider: { ollama: { profile: 'full' } } } }],
+    [
+      'global_profile',
+      {
+        platform: { profile: 'minimal' },
+        tenant: { by_provider: { ollama: { profile: 'full' } } },
+      },
+    ],
   ])('has read_file removed by %s under %j', (step, levels) => {
     expect(world({ ...levels, context }).removedBy('read_file')).toBe(step);
   });
@@ -49,9 +60,15 @@ describe('the allow pipeline', () => {
 
   it('lets nothing undo the per-request list or the subagent lists', () => {
     const agent = { also_allow: ['*'] };
-    expect(world({ agent, context: { allow: ['datetime'] } }).removedBy('edit')).toBe('request_allow');
+    expect(world({ agent, context: { allow: ['datetime'] } }).removedBy('edit')).toBe(
+      'request_allow',
+    );
     const child = world({ agent, more: { subagent: { depth: 1 } } });
-    expect(['session_status', 'spawn', 'edit'].map(child.removedBy)).toEqual(['subagent', 'leaf', undefined]);
+    expect(['session_status', 'spawn', 'edit'].map(child.removedBy)).toEqual([
+      'subagent',
+      'leaf',
+      undefined,
+    ]);
   });
 
   it('gives a run no tool that the call which started it lacked', () => {
@@ -67,13 +84,17 @@ describe('rules', () => {
   it.each(['prod/a', './prod/a', 'x/../prod//a', '/volume/a/prod/a', '/workspace/prod/a'])(
     'see %s as prod/a',
     (path) => {
-      expect(world({ tenant: { rules: [production] } }).judge('write_file', { path }).verdict).toBe('ask');
+      expect(world({ tenant: { rules: [production] } }).judge('write_file', { path }).verdict).toBe(
+        'ask',
+      );
     },
   );
 
   it('take the strictest match, and deny when one fails', () => {
     const verdictWith = (other) =>
-      world({ tenant: { rules: [production] }, agent: { rules: [other] } }).judge('write_file', { path: 'prod/a' }).verdict;
+      world({ tenant: { rules: [production] }, agent: { rules: [other] } }).judge('write_file', {
+        path: 'prod/a',
+      }).verdict;
     expect(verdictWith(rule('yes', 'allow', 'true'))).toBe('ask');
     expect(verdictWith(rule('no', 'deny', 'true'))).toBe('deny');
     expect(verdictWith(rule('broken', 'allow', 'args.missing == 1'))).toBe('deny');
@@ -82,24 +103,46 @@ describe('rules', () => {
 
 describe('for any configuration', () => {
   const names = ['read_file', 'write_file', 'edit', 'list_files', 'datetime', 'wait'];
-  const entry = fc.constantFrom(...names, '*', '*_file', 'group:fs', 'group:runtime', 'capability:read-only', 'Edit');
+  const entry = fc.constantFrom(
+    ...names,
+    '*',
+    '*_file',
+    'group:fs',
+    'group:runtime',
+    'capability:read-only',
+    'Edit',
+  );
   const entries = fc.array(entry, { minLength: 1, maxLength: 3 });
   const optional = { requiredKeys: [] };
-  const lists = { profile: fc.constantFrom('full', 'coding', 'messaging', 'minimal'), allow: entries, deny: entries, also_allow: entries };
+  const lists = {
+    profile: fc.constantFrom('full', 'coding', 'messaging', 'minimal'),
+    allow: entries,
+    deny: entries,
+    also_allow: entries,
+  };
   const scoped = fc.record({ one: fc.record(lists, optional) });
-  const level = fc.record({ ...lists, forbid: entries, by_provider: scoped, by_group: scoped }, optional);
-  const context = fc.record({ provider: fc.constant('one'), group_id: fc.constant('one'), allow: entries }, optional);
+  const level = fc.record(
+    { ...lists, forbid: entries, by_provider: scoped, by_group: scoped },
+    optional,
+  );
+  const context = fc.record(
+    { provider: fc.constant('one'), group_id: fc.constant('one'), allow: entries },
+    optional,
+  );
   const worlds = fc.record({ platform: level, tenant: level, agent: level, context });
   const runs = { seed: 7, numRuns: 400 };
 
   it('judges a call as it lists the tool', () => {
-    const agrees = (parts, name) => world(parts).has(name) === (world(parts).judge(name).verdict === 'allow');
+    const agrees = (parts, name) =>
+      world(parts).has(name) === (world(parts).judge(name).verdict === 'allow');
     fc.assert(fc.property(worlds, fc.constantFrom(...names), agrees), runs);
   });
 
   it('lets nothing undo forbid', () => {
     const holds = (parts, name) => {
-      const forbidden = [parts.platform, parts.tenant, parts.agent].flatMap(({ forbid = [] }) => forbid);
+      const forbidden = [parts.platform, parts.tenant, parts.agent].flatMap(
+        ({ forbid = [] }) => forbid,
+      );
       return !matchesAny(forbidden, toolNamed(name)) || world(parts).judge(name).verdict === 'deny';
     };
     fc.assert(fc.property(worlds, fc.constantFrom(...names), holds), runs);

@@ -12,7 +12,10 @@ it.each([
 });
 
 it('fits output by its encoded size, which JSON can make six times its length', () => {
-  const output = fitOutput({ forLlm: '\u0001'.repeat(100_000), structured: 'x'.repeat(200_000) }, 200_000);
+  const output = fitOutput(
+    { forLlm: '\u0001'.repeat(100_000), structured: 'x'.repeat(200_000) },
+    200_000,
+  );
   expect(Buffer.byteLength(JSON.stringify(output))).toBeLessThan(200_000);
   expect(output).toMatchObject({ truncated: true, structured: undefined });
   expect(fitOutput({ forLlm: 'short' }, 200_000)).toEqual({ forLlm: 'short' });

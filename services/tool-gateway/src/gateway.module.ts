@@ -8,12 +8,14 @@ import { RunsModule } from './runs/runs.module.ts';
 import { ShellModule } from './shell/shell.module.ts';
 import { ProvidersModule } from './providers/providers.module.ts';
 import { TeamworkModule } from './teamwork/teamwork.module.ts';
+import { RecordsModule } from './records/records.module.ts';
 import { TimeToolsModule } from './time-tools/time-tools.module.ts';
 
 @Module({
   imports: [
     CallsModule,
     AdminModule,
+    RecordsModule,
     FilesModule,
     KnowledgeModule,
     RunsModule,

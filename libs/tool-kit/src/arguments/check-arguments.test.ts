@@ -15,12 +15,16 @@ const parameters = {
   required: ['path'],
   additionalProperties: false,
 };
-const check = (args) => checkArguments({ name: 'probe', source: 'custom', parameters } as any, args);
+const check = (args) =>
+  checkArguments({ name: 'probe', source: 'custom', parameters } as any, args);
 
 describe('arguments as models send them', () => {
   it.each([
     ['{"path": "a", "count": 5}', { count: 5 }],
-    [{ path: 'a', count: '5', all: 'True' }, { count: 5, all: true }],
+    [
+      { path: 'a', count: '5', all: 'True' },
+      { count: 5, all: true },
+    ],
     [{ path: 'a', count: null, mode: null, invented: null }, {}],
     [{ path: 'a', note: null }, { note: null }],
     [{ path: 'a', job: '{"every": "1.5"}' }, { job: { every: 1.5 } }],
@@ -51,7 +55,9 @@ describe('arguments as models send them', () => {
 
   it('refuses a schema that it cannot enforce, unless an MCP server will', () => {
     const lookahead = () => ({ properties: { a: { type: 'string', pattern: '(?=x)' } } });
-    expect([compileSchema(lookahead(), 'custom').ok, compileSchema(lookahead(), 'mcp').ok]).toEqual([false, true]);
+    expect([compileSchema(lookahead(), 'custom').ok, compileSchema(lookahead(), 'mcp').ok]).toEqual(
+      [false, true],
+    );
     expect(compileSchema({ type: 'sentence' }, 'mcp').ok).toBe(false);
   });
 });
