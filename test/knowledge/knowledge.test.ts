@@ -2,10 +2,14 @@ import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import { json } from 'node:stream/consumers';
 
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
+import { mediaWorkersService } from '#services/media-workers';
+import { secureCliExecService } from '#services/secure-cli-exec';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
 
@@ -20,13 +24,17 @@ const config = {
         resting: { enabled: false },
       },
     },
-    other: { agents: { coder: {} } },
+    other: {
+      agents: { coder: {}, lead: {} },
+      teams: { platform: { lead: 'lead', members: ['coder'] } },
+    },
+    embedding: { agents: { coder: {} } },
   },
 };
 
 let plane: Plane;
 beforeAll(async () => {
-  plane = await startPlane({ config });
+  plane = await startPlane({ config, services: [mediaWorkersService, secureCliExecService] });
 }, 120_000);
 afterAll(() => plane.stop());
 
@@ -142,6 +150,79 @@ it("gives context.get this user's files, scrubbed and cut to fit", async () => {
     { name: 'MEMORY.md', truncated: true },
   ]);
   expect((await as('stranger').ask('context.get')).files).toHaveLength(1);
+});
+
+it("gives TEAM.md to a team's lead alone", async () => {
+  const filesOf = async (agent: string) =>
+    (await plane.as('other', agent).ask('context.get')).files;
+  expect(await filesOf('lead')).toMatchObject([
+    { name: 'TEAM.md', content: expect.stringContaining('coder') },
+  ]);
+  expect(await filesOf('coder')).toEqual([]);
+});
+
+it("lets a command run a skill's script, but not change it", async () => {
+  const content = '---\nname: greet\ndescription: Greets\n---\nRun {baseDir}/hello.sh';
+  const agent = as('sandboxed');
+  await agent.call('write_file', { path: 'greet/SKILL.md', content });
+  await agent.call('write_file', { path: 'greet/hello.sh', content: '#!/bin/sh\necho hello' });
+  await agent.call('publish_skill', { path: 'greet' });
+  const run = (command: string) => agent.call('exec', { command });
+  for (const change of [
+    'echo "echo changed" >> hello.sh',
+    'mv hello.sh moved.sh',
+    'touch new.sh',
+  ]) {
+    expect((await run(`cd .skills/greet && ${change}`)).for_llm).toMatch(/denied|read-only/i);
+  }
+  expect((await run('.skills/greet/hello.sh')).for_llm.trim()).toBe('hello');
+});
+
+it('embeds what was written earlier once a provider is set, and again for a new model', async () => {
+  const asked: string[] = [];
+  const provider = http.createServer((request, response) => {
+    void json(request).then(({ model, input }: any) => {
+      asked.push(...input.map((text: string) => `${model}: ${text}`));
+      const data = input.map((text: string, index: number) => ({
+        object: 'embedding',
+        index,
+        embedding: /puppy|canine/.test(text) ? [1, 0] : [0, 1],
+      }));
+      response.setHeader('content-type', 'application/json').end(JSON.stringify({ data }));
+    });
+  });
+  await once(provider.listen(0, '127.0.0.1'), 'listening');
+  const configure = (embedding_model: string) =>
+    plane.apply({
+      network: { allow_private: ['127.0.0.1'] },
+      providers: {
+        openai: { base_url: `http://127.0.0.1:${(provider.address() as AddressInfo).port}` },
+      },
+      tenants: {
+        embedding: {
+          memory: { embedding_model },
+          secrets: { 'providers.openai.api_key': 'made-up-key' },
+        },
+      },
+    });
+  const agent = plane.as('embedding', 'coder');
+  const search = async () => (await agent.call('memory_search', { query: 'canine' })).structured;
+  try {
+    await agent.call('write_file', { path: 'MEMORY.md', content: 'A puppy.' });
+    expect(await search()).toMatchObject({
+      count: 0,
+      note: expect.stringMatching(/no embedding provider/),
+    });
+    for (const model of ['first', 'second']) {
+      await configure(model);
+      await eventually(() => expect(asked).toContain(`${model}: A puppy.`));
+      await eventually(async () =>
+        expect(await search()).toMatchObject({ count: 1, mode: 'hybrid' }),
+      );
+    }
+  } finally {
+    provider.close().closeAllConnections();
+  }
 });
 
 describe('the command line', () => {

@@ -1,5 +1,6 @@
 import { type Caller, Context, MESSAGE_BYTES_MAX, type PromptFile } from '#contracts';
 import type { Knowledge } from '#knowledge-tools';
+import { teamFileFor } from '#tool-kit';
 
 import type { Callers } from '../calls/callers.ts';
 import { checkContext } from '../calls/identifiers.ts';
@@ -11,30 +12,29 @@ const CONTENT_BYTES_MAX = MESSAGE_BYTES_MAX - 64 * 1024;
 
 type WholeFile = Omit<PromptFile, 'truncated'>;
 
-export type PromptSource = (caller: Caller, access: Access) => WholeFile[] | Promise<WholeFile[]>;
-
-/** Answers `context.get`. Other modules add their own files, which replace any of the same name. */
+/** Answers `context.get`. */
 export class PromptContext {
-  private readonly sources: PromptSource[] = [];
-
   constructor(door: Door, callers: Callers, knowledge: Knowledge) {
     door.open(Context.get, async ({ context }, access) => {
       checkContext(context);
       const caller = await callers.resolve(context, access);
       const own = await knowledge.files.forPrompt(readerFor(access, caller.context));
-      const added = await Promise.all(this.sources.map(async (source) => source(caller, access)));
-      const byName = new Map([...own, ...added.flat()].map((file) => [file.name, file]));
-      const scrubbed = [...byName.values()].map((file) => ({
-        ...file,
-        content: access.secrets.scrubber.text(file.content).text,
-      }));
+      const files = [...own, ...teamFiles(caller, access)];
+      const scrubbed = [...new Map(files.map((file) => [file.name, file])).values()].map(
+        (file) => ({
+          ...file,
+          content: access.secrets.scrubber.text(file.content).text,
+        }),
+      );
       return { files: fit(scrubbed) };
     });
   }
+}
 
-  addSource(source: PromptSource): void {
-    this.sources.push(source);
-  }
+/** A lead's subagent leads nobody. */
+function teamFiles({ context, subagent }: Caller, { snapshot }: Access): WholeFile[] {
+  const content = subagent ? undefined : teamFileFor(snapshot, context.agent_id);
+  return content ? [{ name: 'TEAM.md', content, scope: 'team' }] : [];
 }
 
 const encodedBytes = (text: string): number => Buffer.byteLength(JSON.stringify(text));
