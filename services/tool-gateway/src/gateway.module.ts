@@ -4,6 +4,7 @@ import { CallsModule } from './calls/calls.module.ts';
 import { FilesModule } from './files/files.module.ts';
 import { KnowledgeModule } from './knowledge/knowledge.module.ts';
 import { McpModule } from './mcp/mcp.module.ts';
+import { OverviewModule } from './overview/overview.module.ts';
 import { RunsModule } from './runs/runs.module.ts';
 import { ShellModule } from './shell/shell.module.ts';
 import { ProvidersModule } from './providers/providers.module.ts';
@@ -16,6 +17,7 @@ import { TimeToolsModule } from './time-tools/time-tools.module.ts';
     CallsModule,
     AdminModule,
     RecordsModule,
+    OverviewModule,
     FilesModule,
     KnowledgeModule,
     RunsModule,

@@ -2,6 +2,7 @@ import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
 import { configureAdminHttp } from './admin/admin-http.ts';
 import { callWorkers } from './calls/calls.module.ts';
+import { serveConsole } from './console/serve-console.ts';
 import { Door } from './door/door.ts';
 import { FaultFilter } from './door/fault.filter.ts';
 import { serveDoor } from './door/http-door.ts';
@@ -9,6 +10,7 @@ import { allowUnreadBodies } from './files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './journal/gateway.schema.ts';
 import { EmbeddingWorker } from './knowledge/embeddings.ts';
+import { Tallies } from './records/tallies.ts';
 import { runWorkers } from './runs/runs.module.ts';
 import { McpEndpoint } from './mcp/mcp.endpoint.ts';
 import { mcpWorkers } from './mcp/mcp.module.ts';
@@ -18,12 +20,13 @@ export const gatewayService: ServiceDefinition = {
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
   // The door opens last.
-  workers: [...callWorkers, EmbeddingWorker, ...runWorkers, ...mcpWorkers, Door],
+  workers: [...callWorkers, EmbeddingWorker, Tallies, ...runWorkers, ...mcpWorkers, Door],
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
     configureAdminHttp(app);
     allowUnreadBodies(app.getHttpAdapter().getInstance());
     serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));
+    serveConsole(app.getHttpAdapter().getInstance());
     app.get(McpEndpoint).mount(app.getHttpAdapter().getInstance());
   },
 };

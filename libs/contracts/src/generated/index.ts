@@ -17,6 +17,7 @@ export * from './internal-supervisor.ts';
 export * from './public-context.ts';
 export * from './public-hooks.ts';
 export * from './public-knowledge.ts';
+export * from './public-overview.ts';
 export * from './public-records.ts';
 export * from './public-runs.ts';
 export * from './public-tools.ts';

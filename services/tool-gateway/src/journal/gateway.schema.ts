@@ -1,11 +1,12 @@
 import type { Schema } from '#event-store';
 import { createMcpTables } from '../mcp/mcp.migration.ts';
+import { createTallies } from '../records/tallies.migration.ts';
 import { createCallCommits } from './migrations/create-call-commits.migration.ts';
 import { createJournal } from './migrations/create-journal.migration.ts';
 import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
-  migrations: [createJournal, createRateWindows, createCallCommits, createMcpTables],
+  migrations: [createJournal, createRateWindows, createCallCommits, createMcpTables, createTallies],
   events: { streamTypes: [] },
 };

@@ -11,17 +11,21 @@ import { coversAgent, type Principal } from '../door/access.ts';
 import type { OpeningPayload } from '../journal/call.decider.ts';
 import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
 import { recordIdAt, timeOfRecord } from '../journal/record-id.ts';
+import { LIST_SQL } from './list.sql.ts';
+import { outcomesNamed } from './outcomes.ts';
 
 const PAGE_SIZE = 100;
-const AFTER_EVERY_ID = 'g';
+const LATEST_MS = Date.UTC(3000, 0);
+const RECORD_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]{22}$/;
 
 export interface CallFilter {
   agent_id?: string;
   tool?: string;
   state?: string;
-  /** An outcome, or `error` for any but `ok`. */
+  /** An outcome, or the name of a group of them. */
   outcome?: string;
   since?: string;
+  until?: string;
   page_token?: string;
   page_size?: number;
 }
@@ -38,26 +42,6 @@ interface EventRow {
   payload: string | null;
 }
 
-const LIST_SQL = `
-  (SELECT stream_id AS record_id, agent_id, tool, 'finished' AS state, outcome, duration_ms, data
-   FROM gateway.call_events
-   WHERE tenant = $1 AND outcome IS NOT NULL AND stream_id >= $2 AND stream_id < $3
-     AND ($4::text[] IS NULL OR agent_id = ANY($4)) AND ($5::text IS NULL OR tool = $5)
-     AND ($6::text IS NULL OR $6 = 'finished')
-     AND ($7::text IS NULL OR outcome = $7 OR ($7 = 'error' AND outcome <> 'ok'))
-   ORDER BY stream_id DESC LIMIT $8)
-  UNION ALL
-  (SELECT record_id, agent_id, data::json->>'tool', state, '', 0, data
-   FROM gateway.open_calls,
-     LATERAL (SELECT CASE WHEN owner IS NULL THEN 'awaiting_approval' ELSE 'running' END) AS now(state),
-     LATERAL (SELECT data FROM gateway.call_events
-       WHERE stream_id = record_id AND version = 1 LIMIT 1) AS opening
-   WHERE tenant = $1 AND record_id >= $2 AND record_id < $3
-     AND ($4 IS NULL OR agent_id = ANY($4)) AND ($5 IS NULL OR data::json->>'tool' = $5)
-     AND ($6 IS NULL OR $6 = state) AND $7 IS NULL
-   ORDER BY record_id DESC LIMIT $8)
-  ORDER BY record_id DESC LIMIT $8`;
-
 const startOf = (recordId: string): string => new Date(timeOfRecord(recordId)).toISOString();
 
 /** The journal for people: lists, newest first, and single calls in full. */
@@ -71,12 +55,12 @@ export class CallRecords {
     const size = filter.page_size ?? PAGE_SIZE;
     const rows = await this.database.query<ListRow>(LIST_SQL, [
       tenant,
-      recordIdAt(filter.since ? Date.parse(filter.since) : 0),
-      filter.page_token || AFTER_EVERY_ID,
+      filter.since ? idAtTime('since', filter.since) : recordIdAt(0),
+      endOf(filter),
       visibleAgents(principal, filter.agent_id),
       filter.tool,
       filter.state,
-      filter.outcome,
+      filter.outcome && outcomesNamed(filter.outcome),
       size + 1,
     ]);
     const items = rows.slice(0, size).map(({ data, ...row }) => ({
@@ -148,4 +132,17 @@ export class CallRecords {
 function visibleAgents(principal: Principal, agentId: string | undefined): string[] | undefined {
   if (agentId !== undefined) return coversAgent(principal, agentId) ? [agentId] : [];
   return principal.agentIds.length > 0 ? principal.agentIds : undefined;
+}
+
+function idAtTime(name: string, time: string): string {
+  const timeMs = Date.parse(time);
+  if (!Number.isNaN(timeMs)) return recordIdAt(Math.min(timeMs, LATEST_MS));
+  throw new Fault('bad_request', `${name} must be a time such as 2026-01-05T09:00:00Z.`);
+}
+
+function endOf({ until, page_token }: CallFilter): string {
+  const end = until ? idAtTime('until', until) : recordIdAt(LATEST_MS);
+  if (!page_token) return end;
+  if (RECORD_ID.test(page_token)) return page_token < end ? page_token : end;
+  throw new Fault('bad_request', 'page_token must be the next_page_token of the page before.');
 }

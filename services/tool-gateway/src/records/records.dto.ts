@@ -3,9 +3,10 @@ import { IsIn, IsInt, IsISO8601, IsOptional, IsString, Max, MaxLength, Min } fro
 import { ERROR_CODES } from '#contracts';
 import { PageQuery } from '../admin/kit/index.ts';
 import { WAIT_MS_MAX } from '../calls/call-outcomes.ts';
+import { OUTCOME_GROUPS } from './outcomes.ts';
 
 const STATES = ['running', 'awaiting_approval', 'finished'];
-const OUTCOMES = ['ok', 'error', ...ERROR_CODES];
+const OUTCOMES = ['ok', ...Object.keys(OUTCOME_GROUPS), ...ERROR_CODES];
 
 export class CallQuery extends PageQuery {
   @ApiPropertyOptional()
@@ -23,7 +24,10 @@ export class CallQuery extends PageQuery {
   @IsIn(STATES)
   state?: string;
 
-  @ApiPropertyOptional({ enum: OUTCOMES, description: '`error` is any outcome but `ok`.' })
+  @ApiPropertyOptional({
+    enum: OUTCOMES,
+    description: '`error` is any outcome but `ok`. It is either `refused` or `failed`.',
+  })
   @IsOptional()
   @IsIn(OUTCOMES)
   outcome?: string;
@@ -32,6 +36,11 @@ export class CallQuery extends PageQuery {
   @IsOptional()
   @IsISO8601()
   since?: string;
+
+  @ApiPropertyOptional({ format: 'date-time', description: 'Calls that began before then.' })
+  @IsOptional()
+  @IsISO8601()
+  until?: string;
 }
 
 export class CancelBody {

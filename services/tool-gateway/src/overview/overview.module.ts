@@ -1,0 +1,12 @@
+import { Module } from '@nestjs/common';
+import { Clock } from '#concurrency';
+import { Database } from '#event-store';
+import { provide } from '#service';
+import { ActivityReader } from './activity.reader.ts';
+import { OverviewController } from './overview.controller.ts';
+
+@Module({
+  controllers: [OverviewController],
+  providers: [provide(ActivityReader, [Database, Clock])],
+})
+export class OverviewModule {}
