@@ -33,7 +33,8 @@ const tools = {
       for (const progress of [0, 50, 100]) {
         const params = { progressToken, progress, total: 100 };
         await mcpReq.notify({ method: 'notifications/progress', params });
-        await delay(50);
+        // Far enough apart that a loaded machine does not merge two reports.
+        await delay(300);
       }
       return { content: [text('Done.')] };
     },

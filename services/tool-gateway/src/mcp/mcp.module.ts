@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
+import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
 import { provide, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
@@ -47,10 +48,12 @@ export class McpModule {
     announced: AnnouncedTools,
     found: FoundTools,
     endpoint: McpEndpoint,
+    config: ConfigCache,
   ) {
     catalogue.addSource(source);
     catalogue.addPresenter(deferralPresenter(found));
     dispatcher.addRunner(bindPack(mcpPack, { catalogue, found }));
     announced.onChange((tenant) => endpoint.watchers.wake(tenant));
+    config.onChange((tenants) => tenants.forEach((tenant) => endpoint.watchers.wake(tenant)));
   }
 }

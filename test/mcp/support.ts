@@ -1,0 +1,59 @@
+import { expect } from '@jest/globals';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport as OlderTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
+import { eventually } from '#testing';
+
+export * from '../../services/mcp-manager/src/testing/upstreams.ts';
+
+export const stdioServer = (args: string[], more = {}) => ({
+  transport: 'stdio',
+  command: process.execPath,
+  args,
+  agent_grants: { coder: {} },
+  ...more,
+});
+
+export const httpServer = (url: string, more = {}) => ({
+  transport: url.endsWith('/sse') ? 'sse' : 'streamable-http',
+  url,
+  agent_grants: { coder: {} },
+  ...more,
+});
+
+export const untilListed = (loop: { names(): Promise<string[]> }, ...names: string[]) =>
+  eventually(async () => expect(await loop.names()).toEqual(expect.arrayContaining(names)));
+
+export type Era = '1.x' | '2.x';
+
+/** A client of either line of the SDK, behind one shape. */
+export async function mcpClient(
+  era: Era,
+  url: string,
+  key: string,
+  fetch?: typeof globalThis.fetch,
+) {
+  const info = { name: 'test', version: '1' };
+  const options = { requestInit: { headers: { Authorization: `Bearer ${key}` } }, fetch };
+  if (era === '1.x') {
+    const client = new OlderClient(info);
+    await client.connect(new OlderTransport(new URL(url), options));
+    return {
+      client,
+      call: (params: any, more?: any): Promise<any> => client.callTool(params, undefined, more),
+      onListChanged: async (hear: () => void) =>
+        client.setNotificationHandler(ToolListChangedNotificationSchema, hear),
+    };
+  }
+  const client = new Client(info, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
+  return {
+    client,
+    call: (params: any, more?: any): Promise<any> => client.callTool(params, more),
+    async onListChanged(hear: () => void) {
+      client.setNotificationHandler('notifications/tools/list_changed', hear);
+      await client.listen({ toolsListChanged: true });
+    },
+  };
+}
