@@ -32,7 +32,7 @@ export class BridgedSource implements ToolSource {
   async toolsFor(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
     const { specs, unseen } = await this.viewOf(snapshot);
     for (const [server, { require_user_credentials }] of unseen) {
-      if (require_user_credentials) this.discover(server, caller);
+      if (require_user_credentials) this.discover(server, snapshot, caller);
     }
     return specs;
   }
@@ -73,8 +73,12 @@ export class BridgedSource implements ToolSource {
   }
 
   /** Some servers show their tools only to a user, so the first who has credentials reveals them. */
-  private discover(server: string, { tenant, context: { user_id } }: Caller): void {
-    const key = JSON.stringify([tenant, server, user_id]);
+  private discover(
+    server: string,
+    { revision }: Snapshot,
+    { tenant, context: { user_id } }: Caller,
+  ): void {
+    const key = JSON.stringify([tenant, server, user_id, revision]);
     if (user_id === '' || this.discoveries.has(key)) return;
     this.discoveries.set(key, true);
     this.bus.request(Mcp.refresh, { tenant, server, user_id }).catch(() => undefined);
