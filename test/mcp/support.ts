@@ -51,7 +51,7 @@ export async function mcpClient(
   return {
     client,
     call: (params: any, more?: any): Promise<any> => client.callTool(params, more),
-    async onListChanged(hear: () => void) {
+    onListChanged: async (hear: () => void) => {
       client.setNotificationHandler('notifications/tools/list_changed', hear);
       await client.listen({ toolsListChanged: true });
     },

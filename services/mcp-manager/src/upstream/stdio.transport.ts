@@ -69,6 +69,9 @@ export class StdioTransport implements Transport {
         this.hasSpoken ? reject(new Undelivered('its process does not read its input')) : resolve();
       if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return refuse();
       this.gate.expectAnswer();
+      // Calls that arrive together then share one write.
+      input.cork();
+      setImmediate(() => input.uncork());
       input.write(`${JSON.stringify(message)}\n`, (error) => (error ? refuse() : resolve()));
     });
   }

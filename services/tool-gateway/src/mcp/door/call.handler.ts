@@ -32,6 +32,7 @@ export async function handleCall(
   visitor: Visitor,
   cancellations: Cancellations,
 ): Promise<CallToolResult> {
+  signal.throwIfAborted();
   const { name, arguments: args = {}, _meta: meta = {} } = params;
   const key = idempotencyKeyOf(meta);
   const callId = key ?? randomUUID();

@@ -38,6 +38,7 @@ export interface Admission {
 /** Takes an MCP client's requests down the same path as any other caller's. */
 export class GatewayVisitor implements Visitor {
   private recording?: Promise<unknown>;
+  private found?: { name: string; tool: Promise<ToolSpec | undefined> };
 
   constructor(
     private readonly admission: Admission,
@@ -65,11 +66,9 @@ export class GatewayVisitor implements Visitor {
       .sort((one, other) => (one.name < other.name ? -1 : 1));
   }
 
-  async findTool(name: string): Promise<ToolSpec | undefined> {
-    const { access, caller, server } = this.admission;
-    if (server === undefined) return this.parts.catalogue.resolve(access.snapshot, caller, name);
-    const tools = await this.parts.catalogue.all(access.snapshot, caller);
-    return tools.find(({ upstream }) => upstream?.server === server && upstream.tool === name);
+  findTool(name: string): Promise<ToolSpec | undefined> {
+    if (this.found?.name !== name) this.found = { name, tool: this.lookUp(name) };
+    return this.found.tool;
   }
 
   async call(call: VisitorCall): Promise<CallResult> {
@@ -139,6 +138,13 @@ export class GatewayVisitor implements Visitor {
       result = await outcomes.get({ call_id, wait_ms: LATER_WAIT_MS }, await this.freshAccess());
     }
     return result;
+  }
+
+  private async lookUp(name: string): Promise<ToolSpec | undefined> {
+    const { access, caller, server } = this.admission;
+    if (server === undefined) return this.parts.catalogue.resolve(access.snapshot, caller, name);
+    const tools = await this.parts.catalogue.all(access.snapshot, caller);
+    return tools.find(({ upstream }) => upstream?.server === server && upstream.tool === name);
   }
 
   private freshAccess(): Promise<Access> {

@@ -18,12 +18,14 @@ export interface ListListener {
 /** Tells the clients that hold a stream open when their own list of tools is no longer the same. */
 export class ListWatchers {
   private readonly watchers = new Set<Watcher>();
+  private isClosed = false;
   private readonly timer = setInterval(() => this.wake(), LOOK_INTERVAL_MS).unref();
 
   /** Returns the function that stops watching. */
   async watch(visitor: Visitor, listener: ListListener): Promise<() => void> {
     const { tenant } = visitor;
     let seen = await visitor.listTools();
+    if (this.isClosed) throw new Fault('unavailable', 'This replica is stopping. Try again.');
     if ([...this.watchers].filter((it) => it.tenant === tenant).length >= WATCHER_COUNT_MAX) {
       throw new Fault('overloaded', `This tenant has ${WATCHER_COUNT_MAX} streams open here.`);
     }
@@ -58,6 +60,7 @@ export class ListWatchers {
   }
 
   close(): void {
+    this.isClosed = true;
     clearInterval(this.timer);
     for (const watcher of this.watchers) watcher.end();
   }
