@@ -1,0 +1,121 @@
+import { afterEach, expect, it } from '@jest/globals';
+import { runAgentLoop } from '#apps/agent-loop';
+import { connect } from '#client';
+import { eventually } from '#testing';
+import { failure, useStage } from '../runs/stage.ts';
+import { spawnAgent } from './agent-process.ts';
+import { gate, startModel } from './scripted-model.ts';
+
+const stage = useStage();
+const stops: (() => unknown)[] = [];
+afterEach(async () => {
+  for (const stop of stops.splice(0)) await stop();
+});
+
+async function setUp(script: Parameters<typeof startModel>[0], config = {}) {
+  const loops = await stage.tenant(config);
+  const key = stage.plane.keys[loops.tenant]!.api_key;
+  const model = await startModel(script);
+  const client = await connect({ nats: stage.plane.nats, key });
+  stops.push(model.stop);
+  function work() {
+    const notes: string[] = [];
+    const stopping = new AbortController();
+    const endpoint = { baseUrl: model.baseUrl, model: 'scripted' };
+    const note = (text) => notes.push(text);
+    const options = { plane: client, endpoint, say: note, note, signal: stopping.signal };
+    const working = runAgentLoop({ ...options, leaseMs: 6_000 });
+    stops.push(() => (stopping.abort(), working));
+    return notes;
+  }
+  const ended = (state) =>
+    eventually(async () => {
+      const { items } = (await loops.admin('GET', '/runs?kind=subagent')).body;
+      expect(items).toMatchObject([{ state }]);
+      return items[0];
+    });
+  return { ...loops, key, model, client, work, ended };
+}
+
+it('chats, remembers, waits for a subagent of its own and outlives a failing model', async () => {
+  const { key, model, as } = await setUp(({ prompt, results }) => {
+    if (prompt === 'Break') return 400;
+    if (prompt !== 'Delegate') return `Heard ${prompt}`;
+    return results[0] ?? [['spawn', { task: 'Count', mode: 'sync', model: 'small' }]];
+  });
+  const chat = spawnAgent(stage.plane, key, model.baseUrl, ['--agent', 'main', '--session', 's']);
+  stops.push(() => chat.kill());
+  for (const line of ['Hello', 'Break', 'Delegate']) chat.type(line);
+  chat.endInput();
+  expect(await chat.exited).toBe(0);
+  expect(chat.stdout).toMatch(/^Heard Hello\n.*Heard .*Count/s);
+  expect(chat.stderr).toContain('status 400');
+  expect(model.seen.map(({ body }) => body.model)).toEqual([
+    'scripted',
+    'scripted',
+    'scripted',
+    'small',
+    'scripted',
+  ]);
+  expect(model.seen.at(-1)).toMatchObject({
+    authorization: 'Bearer model-key',
+    body: { messages: { 1: { content: 'Hello' } } },
+  });
+  const history = await as('main', { user_id: 'local' }).call('sessions_history', {
+    session_key: 's',
+  });
+  expect(history.for_llm).toContain('Heard Hello');
+});
+
+it('stops at max_iterations', async () => {
+  const { main, model, work, ended } = await setUp(
+    ({ prompt }) => (prompt.startsWith('[') ? 'Pity' : [['datetime', {}]]),
+    { subagents: { max_iterations: 3 } },
+  );
+  work();
+  await main.call('spawn', { task: 'Loop' });
+  expect((await ended('failed')).error).toContain('max_iterations (3)');
+  expect(model.seen.filter(({ prompt }) => !prompt.startsWith('['))).toHaveLength(3);
+});
+
+it('drops a run that is cancelled while the model thinks', async () => {
+  const { main, model, work, ended } = await setUp(() => gate().opened.then(() => 'Never'));
+  const notes = work();
+  await main.call('spawn', { task: 'Think' });
+  await eventually(() => expect(model.seen).toHaveLength(1));
+  await main.call('spawn', { action: 'cancel', id: 'last' });
+  await ended('cancelled');
+  await eventually(() => expect(notes).toContain('The run was cancelled.'));
+});
+
+it('cancels a turn that is aborted, and frees its session', async () => {
+  const { client, main } = await setUp(() => '');
+  const aborting = new AbortController();
+  const abort = async () => (aborting.abort(new Error('Enough')), 'Unheard');
+  await expect(client.takeTurn(main.context, abort, aborting)).rejects.toThrow('Enough');
+  expect(await client.takeTurn(main.context, async ({ kind }) => kind)).toBe('turn');
+});
+
+it('offers a delivery again when its handler throws', async () => {
+  const { client, main } = await setUp(() => '');
+  await main.call('message', { message: 'Hi' });
+  const stopping = new AbortController();
+  const attempts: number[] = [];
+  const send = ({ attempt }) => {
+    if (attempts.push(attempt) === 1) throw new Error('The chat is down.');
+    stopping.abort();
+  };
+  const working = client.workDeliveries(send, stopping);
+  await eventually(() => {
+    stage.clock.advance(200);
+    expect(attempts).toEqual([1, 2]);
+  });
+  await working;
+});
+
+it('gives up on a mistake that trying again would not mend', async () => {
+  const { client } = await setUp(() => '');
+  await expect(client.workRuns(async () => '', { agentIds: ['nobody'] })).rejects.toMatchObject(
+    failure('unknown_agent', 'nobody').error,
+  );
+});
