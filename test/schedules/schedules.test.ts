@@ -144,6 +144,14 @@ it('checks in with its checklist, and delivers only news', async () => {
   expect(await heartbeat('toggle', { enabled: false })).toMatchObject({ next_run_at: null });
 });
 
+it('does not let a subagent shed its limits through a heartbeat', async () => {
+  const { heartbeat, main, claim, within } = await newTenant();
+  await main.call('spawn', { task: 'Help' });
+  const child = within(await claim());
+  expect(await heartbeat('set', {}, child)).toMatchObject(failure('denied', 'subagent'));
+  expect(await heartbeat('status', {}, child)).toMatchObject({ configured: false });
+});
+
 it('lets a job wake the heartbeat', async () => {
   const { heartbeat, add, cron, claim, finish } = await newTenant();
   await heartbeat('set');

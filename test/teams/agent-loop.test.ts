@@ -92,7 +92,9 @@ it('cancels a turn that is aborted, and frees its session', async () => {
   const { client, main } = await setUp(() => '');
   const aborting = new AbortController();
   const abort = async () => (aborting.abort(new Error('Enough')), 'Unheard');
-  await expect(client.takeTurn(main.context, abort, aborting)).rejects.toThrow('Enough');
+  await expect(client.takeTurn(main.context, abort, { signal: aborting.signal })).rejects.toThrow(
+    'Enough',
+  );
   expect(await client.takeTurn(main.context, async ({ kind }) => kind)).toBe('turn');
 });
 
@@ -105,7 +107,7 @@ it('offers a delivery again when its handler throws', async () => {
     if (attempts.push(attempt) === 1) throw new Error('The chat is down.');
     stopping.abort();
   };
-  const working = client.workDeliveries(send, stopping);
+  const working = client.workDeliveries(send, { signal: stopping.signal });
   await eventually(() => {
     stage.clock.advance(200);
     expect(attempts).toEqual([1, 2]);

@@ -12,6 +12,8 @@ import type { LiveSchedule } from '../schedule.types.ts';
 import type { HeartbeatArguments } from './heartbeat.arguments.ts';
 import { firstDraft, settingsOf, withSettings } from './heartbeat.settings.ts';
 
+const READING_ACTIONS = new Set(['status', 'get', 'get_checklist', 'logs']);
+
 interface Place {
   tenant: string;
   id: string;
@@ -28,7 +30,11 @@ export class HeartbeatDesk {
   ) {}
 
   async answer(args: HeartbeatArguments, call: ToolContext): Promise<object> {
-    const { tenant, context } = call.caller;
+    const { tenant, context, subagent } = call.caller;
+    // A check-in is no subagent, so it would have the tools that its maker was denied.
+    if (subagent && !READING_ACTIONS.has(args.action)) {
+      throw new Fault('denied', 'A subagent may only read the heartbeat. Leave it to your parent.');
+    }
     const owner = ownerOf(await this.config.cipherOf(tenant), context);
     const place = { tenant, owner, id: heartbeatIdOf(tenant, context.agent_id, owner) };
     const change = (settings: Partial<HeartbeatArguments>): Promise<LiveSchedule> =>
