@@ -6,6 +6,7 @@ export {
   type Transaction,
 } from './database/database.ts';
 export { migrate, type Migration, type Schema } from './database/migrate.ts';
+export { SerialTransactions } from './database/serial.transactions.ts';
 export { Cipher } from './cipher.ts';
 export type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';
 export { EventStore, type Executed, type Loaded } from './event-store.ts';

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
-import { Database, EventStore } from '#event-store';
+import { Database, EventStore, SerialTransactions } from '#event-store';
 import { provide, provideToolHost } from '#service';
 import { bindPack } from '#tool-kit';
 import { BoardController } from './admin/board.controller.ts';
@@ -21,7 +21,8 @@ import { teamPack } from './tool/team.pack.ts';
   providers: [
     provide(BoardOffice, [TaskLedger, TaskFinder, EventStore, Database, ConfigCache]),
     provide(TaskFinder, [TaskLedger, Database, ConfigCache]),
-    provide(TaskLedger, [EventStore, Database, Clock]),
+    provide(SerialTransactions, [Database]),
+    provide(TaskLedger, [EventStore, SerialTransactions, Clock]),
     provide(ErrandRunner, [TaskLedger, RunLink, Database, ConfigCache, Clock]),
     provide(RunLink, [Bus]),
     provide(RunListener, [TaskLedger, RunLink, Database, Bus]),

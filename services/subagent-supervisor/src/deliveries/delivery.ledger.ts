@@ -1,10 +1,9 @@
 import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { type CallContext, Fault, type Media, unwrap } from '#contracts';
-import type { Cipher, EventStore, Sql, Transaction } from '#event-store';
+import type { Cipher, EventStore, SerialTransactions, Sql, Transaction } from '#event-store';
 import type { Changes } from '../coordination/changes.ts';
 import { idOf, isId } from '../coordination/ids.ts';
-import type { SerialTransactions } from '../coordination/serial.transactions.ts';
 import { cutToBytes } from '../coordination/text.ts';
 import { runningIn } from '../runs/run.queries.ts';
 import { sessionOf } from '../sessions/scope.ts';

@@ -1,11 +1,10 @@
 import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { Fault, unwrap } from '#contracts';
-import type { EventStore, Sql, Transaction } from '#event-store';
+import type { EventStore, SerialTransactions, Sql, Transaction } from '#event-store';
 import { counter } from '#telemetry';
 import type { Changes } from '../coordination/changes.ts';
 import { idOf, isId } from '../coordination/ids.ts';
-import type { SerialTransactions } from '../coordination/serial.transactions.ts';
 import { isOpen, type RunChange, runDecider } from './run.decider.ts';
 import { briefOf, metadataOf } from './run.order.ts';
 import { reportOf } from './run.report.ts';

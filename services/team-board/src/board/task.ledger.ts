@@ -1,12 +1,14 @@
 import type { Clock } from '#concurrency';
 import { Fault, type TaskStamp, unwrap } from '#contracts';
-import type { Database, EventStore, Sql, Transaction } from '#event-store';
+import type { EventStore, SerialTransactions, Sql, Transaction } from '#event-store';
 import { counter } from '#telemetry';
 import { NO_SUCH_TASK, taskDecider } from '../task/task.decider.ts';
 import { isFinished } from '../task/task.state.ts';
 import type { Task, TaskChange } from '../task/task.types.ts';
 
 const TASK_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+
+const lockOf = (tenant: string): string => `board/${tenant}`;
 
 const countEvent = counter('toolplane.tasks.events', 'What has happened to tasks, by event.');
 
@@ -30,7 +32,7 @@ export class TaskLedger {
 
   constructor(
     private readonly events: EventStore,
-    private readonly database: Database,
+    private readonly serial: SerialTransactions,
     private readonly clock: Clock,
   ) {}
 
@@ -39,14 +41,11 @@ export class TaskLedger {
   }
 
   lock(tx: Transaction, tenant: string): Promise<void> {
-    return tx.lock(`board/${tenant}`);
+    return tx.lock(lockOf(tenant));
   }
 
   transact<Value>(tenant: string, work: (tx: Transaction) => Promise<Value>): Promise<Value> {
-    return this.database.transaction(async (tx) => {
-      await this.lock(tx, tenant);
-      return work(tx);
-    });
+    return this.serial.run(lockOf(tenant), work);
   }
 
   async find(sql: Sql, tenant: string, id: string): Promise<Task | undefined> {

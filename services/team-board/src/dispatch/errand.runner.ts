@@ -1,6 +1,7 @@
 import { type Clock, Repeater } from '#concurrency';
 import { agentOf, type Snapshot, teamOf } from '#config';
 import type { ConfigCache } from '#config-cache';
+import { isFault } from '#contracts';
 import type { Database } from '#event-store';
 import type { TaskLedger } from '../board/task.ledger.ts';
 import type { Errand } from '../task/task.state.ts';
@@ -48,12 +49,18 @@ export class ErrandRunner {
     return this.repeater.stop();
   }
 
-  /** One agent's failure does not hold up the others. Whatever changes a task wakes the next sweep. */
+  /** One task's failure does not hold up the others. Whatever changes a task wakes the next sweep. */
   async sweep(): Promise<void> {
     if (!this.config.isConfirmed) return;
     const failures: unknown[] = [];
     for (const round of await this.due()) {
-      await this.make(round).catch((error: unknown) => failures.push(error));
+      const { tenant, errands } = round;
+      if (!isAtWork(await this.config.snapshot(tenant), round)) continue;
+      for (const { kind, id } of errands) {
+        await this.run(kind, tenant, id).catch((error: unknown) => failures.push(error));
+        // Without the supervisor, the rest would only fail in the same slow way.
+        if (isFault(failures.at(-1), 'timeout')) throw failures.at(-1);
+      }
     }
     if (failures.length > 0) throw failures[0];
   }
@@ -68,15 +75,11 @@ export class ErrandRunner {
     );
   }
 
-  private async make(round: Round): Promise<void> {
-    const { tenant } = round;
-    if (!isAtWork(await this.config.snapshot(tenant), round)) return;
-    for (const { kind, id } of round.errands) {
-      if (kind === 'lapse') await this.ledger.change({ tenant, id }, { type: 'lapse' });
-      else if (kind === 'dispatch') await this.dispatch(tenant, id);
-      else if (kind === 'stop') await this.stopRuns(tenant, id);
-      else await this.tell(tenant, id);
-    }
+  private async run(kind: Errand['kind'], tenant: string, id: string): Promise<void> {
+    if (kind === 'lapse') await this.ledger.change({ tenant, id }, { type: 'lapse' });
+    else if (kind === 'dispatch') await this.dispatch(tenant, id);
+    else if (kind === 'stop') await this.stopRuns(tenant, id);
+    else await this.tell(tenant, id);
   }
 
   private async dispatch(tenant: string, id: string): Promise<void> {

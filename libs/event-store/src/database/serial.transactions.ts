@@ -1,5 +1,5 @@
 import { Fault } from '#contracts';
-import type { Database, Transaction } from '#event-store';
+import type { Database, Transaction } from './database.ts';
 
 const WAITING_PER_LOCK_MAX = 1_000;
 
