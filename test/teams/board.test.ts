@@ -41,7 +41,7 @@ async function newTeam(settings = {}) {
     reaches: (task, status) =>
       eventually(async () => expect((await act('lead', 'get', task)).status).toBe(status)),
     runOf: (agent) => loops.claim({ agent_ids: [agent] }),
-    async news() {
+    news: async () => {
       const run = await loops.claim({ agent_ids: ['lead'] });
       await loops.finish(run);
       return run.message;

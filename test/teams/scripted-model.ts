@@ -18,7 +18,7 @@ type Reply = string | [string, object][] | number;
 /** Serves OpenAI's chat completions from a script. Like real models, it repeats its call ids. */
 export async function startModel(script: (asked: Asked) => Reply | Promise<Reply>) {
   const seen: Asked[] = [];
-  const server = createServer(async (request, response) => {
+  async function answer(request, response) {
     const body: any = await json(request).catch(() => undefined);
     if (!body || request.url !== '/v1/chat/completions') return void response.writeHead(404).end();
     const { messages } = body;
@@ -40,7 +40,8 @@ export async function startModel(script: (asked: Asked) => Reply | Promise<Reply
         : { role: 'assistant', content: null, tool_calls: reply.map(toolCall) };
     const usage = { prompt_tokens: 10, completion_tokens: 2 };
     response.end(JSON.stringify({ choices: [{ index: 0, message }], usage }));
-  });
+  }
+  const server = createServer((request, response) => void answer(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const baseUrl = `http://127.0.0.1:${(server.address() as { port: number }).port}/v1`;
   return { baseUrl, seen, stop: () => server.close().closeAllConnections() };
