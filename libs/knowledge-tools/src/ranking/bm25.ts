@@ -46,49 +46,66 @@ const saturate = (count: number, relativeLength: number): number =>
 class Tally {
   readonly documents: (IndexedDocument | undefined)[];
   readonly documentScores: Float32Array;
-  readonly chunkScores: Float32Array;
+  private readonly chunkScores: Float32Array;
+  /** By document. */
+  private readonly bestChunkScores: Float32Array;
+  /** Of the term that was read last, without those of documents that are gone. */
+  private postings: Int32Array = new Int32Array(0);
 
   constructor(readonly index: TextIndex) {
     this.documents = index.documents.slice();
     this.documentScores = new Float32Array(this.documents.length);
+    this.bestChunkScores = new Float32Array(this.documents.length);
     this.chunkScores = new Float32Array(index.chunkIds.length);
   }
 
-  holdersOf(term: number): { documents: number; chunks: number } {
-    const { items, length } = this.index.postings.get(term) ?? { items: [], length: 0 };
-    const holders = { documents: 0, chunks: 0 };
+  /** Takes up a term, and says how many documents and chunks hold it. */
+  read(term: number): Levels {
+    const postings = this.index.postings.of(term);
+    const { chunkDocuments } = this.index;
+    const { documents } = this;
+    let documentCount = 0;
+    let chunkCount = 0;
     let previous = -1;
-    for (let position = 0; position < length; position += 1) {
-      const slot = this.index.chunkDocuments[(items[position] ?? 0) >>> SLOT_SHIFT] ?? -1;
-      if (!this.documents[slot]) continue;
-      holders.chunks += 1;
-      if (slot !== previous) holders.documents += 1;
-      previous = slot;
+    for (let position = 0; position < postings.length; position += 1) {
+      const posting = postings[position] ?? 0;
+      const slot = chunkDocuments[posting >>> SLOT_SHIFT] ?? -1;
+      if (slot !== previous) {
+        if (documents[slot] === undefined) continue;
+        documentCount += 1;
+        previous = slot;
+      }
+      postings[chunkCount] = posting;
+      chunkCount += 1;
     }
-    return holders;
+    this.postings = postings.subarray(0, chunkCount);
+    return { document: documentCount, chunk: chunkCount };
   }
 
   /** A document's postings lie side by side, so one pass scores it and its chunks. */
-  add(term: number, weights: Levels, averageLengths: Levels): void {
-    const { items, length } = this.index.postings.get(term) ?? { items: [], length: 0 };
+  score(weights: Levels, averageLengths: Levels): void {
     const { chunkDocuments, chunkLengths } = this.index;
-    const { chunkScores, documentScores } = this;
-    let documentCount = 0;
-    for (let position = 0; position < length; position += 1) {
-      const posting = items[position] ?? 0;
-      const chunk = posting >>> SLOT_SHIFT;
-      const document = this.documents[chunkDocuments[chunk] ?? -1];
-      if (!document) continue;
-      const chunkLength = (chunkLengths[chunk] ?? 0) / averageLengths.chunk;
-      const inChunk = saturate((posting >>> COUNT_BITS) & COUNT_MAX, chunkLength);
-      chunkScores[chunk] = (chunkScores[chunk] ?? 0) + weights.chunk * inChunk;
-      documentCount += posting & COUNT_MAX;
-
-      const next = position + 1 < length ? (items[position + 1] ?? 0) >>> SLOT_SHIFT : Infinity;
-      if (next < document.endChunk) continue;
-      const inDocument = saturate(documentCount, document.length / averageLengths.document);
+    const { postings, chunkScores, documentScores, documents } = this;
+    const perChunkLength = 1 / averageLengths.chunk;
+    for (let position = 0; position < postings.length;) {
+      const document = documents[chunkDocuments[(postings[position] ?? 0) >>> SLOT_SHIFT] ?? -1];
+      if (!document) throw new Error('A posting has outlived its document.');
+      let count = 0;
+      let best = this.bestChunkScores[document.slot] ?? 0;
+      for (; position < postings.length; position += 1) {
+        const posting = postings[position] ?? 0;
+        const chunk = posting >>> SLOT_SHIFT;
+        if (chunk >= document.endChunk) break;
+        const length = (chunkLengths[chunk] ?? 0) * perChunkLength;
+        const inChunk = saturate((posting >>> COUNT_BITS) & COUNT_MAX, length);
+        const score = (chunkScores[chunk] ?? 0) + weights.chunk * inChunk;
+        chunkScores[chunk] = score;
+        if (score > best) best = score;
+        count += posting & COUNT_MAX;
+      }
+      this.bestChunkScores[document.slot] = best;
+      const inDocument = saturate(count, document.length / averageLengths.document);
       documentScores[document.slot] = this.scoreOf(document) + weights.document * inDocument;
-      documentCount = 0;
     }
   }
 
@@ -96,12 +113,13 @@ class Tally {
     return this.documentScores[slot] ?? 0;
   }
 
-  bestChunkScore({ firstChunk, endChunk }: IndexedDocument): number {
-    let best = 0;
-    for (let chunk = firstChunk; chunk < endChunk; chunk += 1) {
-      best = Math.max(best, this.chunkScores[chunk] ?? 0);
+  offerDocuments(best: Best<Contender>, accepts: RankOptions['accepts']): void {
+    const { documents, documentScores, bestChunkScores } = this;
+    for (let slot = 0; slot < documents.length; slot += 1) {
+      const score = (documentScores[slot] ?? 0) + (bestChunkScores[slot] ?? 0);
+      const document = best.admits(score) ? documents[slot] : undefined;
+      if (document && accepts?.(document) !== false) best.add({ tally: this, document, score });
     }
-    return best;
   }
 
   /** A document that matches by its date alone is shown by its first chunk. */
@@ -115,6 +133,12 @@ class Tally {
       ? best.items
       : [{ id: this.index.chunkIds[firstChunk] ?? 0, score: 0 }];
   }
+}
+
+interface Contender {
+  tally: Tally;
+  document: IndexedDocument;
+  score: number;
 }
 
 interface Levels {
@@ -145,35 +169,29 @@ export async function rankByKeywords(
 
   const importance = new Map<number, number>();
   for (const [term, weight] of query.weights) {
-    const holders = tallies.map((tally) => tally.holdersOf(term));
+    const holders = tallies.map((tally) => tally.read(term));
     const weights = {
       document:
         weight *
         rarity(
           documentCount,
-          sum(holders, ({ documents }) => documents),
+          sum(holders, ({ document }) => document),
         ),
       chunk:
         weight *
         rarity(
           chunkCount,
-          sum(holders, ({ chunks }) => chunks),
+          sum(holders, ({ chunk }) => chunk),
         ),
     };
     importance.set(term, weights.chunk);
-    for (const tally of tallies) tally.add(term, weights, averageLengths);
+    for (const tally of tallies) tally.score(weights, averageLengths);
     await pacer.pace();
   }
   for (const period of query.periods) addPeriod(tallies, period, documentCount);
 
-  const best = new Best<{ tally: Tally; document: IndexedDocument; score: number }>(documentsMax);
-  for (const tally of tallies) {
-    for (const document of tally.documents) {
-      if (!document || tally.scoreOf(document) === 0) continue;
-      const score = tally.scoreOf(document) + tally.bestChunkScore(document);
-      if (best.admits(score) && accepts?.(document) !== false) best.add({ tally, document, score });
-    }
-  }
+  const best = new Best<Contender>(documentsMax);
+  for (const tally of tallies) tally.offerDocuments(best, accepts);
   const chunksEach = Math.max(2, Math.ceil(chunksMax / best.items.length));
   const matches = best.items.map(({ tally, document }) => ({
     documentId: document.id,

@@ -44,8 +44,9 @@ export function unpackTerms(
   packed: Buffer,
   visit: (term: number, counts: number) => void,
 ): { length: number; freshLength: number } {
+  const view = new DataView(packed.buffer, packed.byteOffset, packed.length);
   for (let position = HEADER_BYTES; position < packed.length; position += ENTRY_BYTES) {
-    visit(packed.readInt32LE(position), packed.readUint16LE(position + 4));
+    visit(view.getInt32(position, true), view.getUint16(position + 4, true));
   }
   return { length: packed.readUint16LE(0), freshLength: packed.readUint16LE(2) };
 }

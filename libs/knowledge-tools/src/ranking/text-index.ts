@@ -1,9 +1,9 @@
 import { Pacer } from './pacer.ts';
+import { PostingLists } from './posting-lists.ts';
 import { COUNT_BITS, unpackTerms } from './term-counts.ts';
 
 /** A posting is a chunk's slot above its two counts, in 32 bits. */
 export const SLOT_SHIFT = 2 * COUNT_BITS;
-const SHORT_LIST_MAX = 64;
 
 /** What ranking and filtering need to know of a document. */
 export interface DocumentFacts {
@@ -22,27 +22,12 @@ export interface IndexedDocument extends DocumentFacts {
   length: number;
 }
 
-/** Most terms are rare, and a typed array for each would cost more than their postings do. */
-class Postings {
-  items: number[] | Uint32Array = [];
-  length = 0;
-
-  push(posting: number): void {
-    if (this.length >= SHORT_LIST_MAX && this.length === this.items.length) {
-      const grown = new Uint32Array(Math.ceil(this.length * 1.5));
-      grown.set(this.items);
-      this.items = grown;
-    }
-    this.items[this.length++] = posting;
-  }
-}
-
 /**
  * An inverted index that only grows, so a search can pause while documents are added. The chunks of
  * a replaced document stay behind, unseen, until the index is built anew.
  */
 export class TextIndex {
-  readonly postings = new Map<number, Postings>();
+  readonly postings = new PostingLists();
   /** By slot. A slot is empty once its document is gone. */
   readonly documents: (IndexedDocument | undefined)[] = [];
   readonly chunkIds: number[] = [];
@@ -51,10 +36,9 @@ export class TextIndex {
   readonly totals = { documents: 0, documentLength: 0, chunks: 0, chunkLength: 0 };
   deadChunkCount = 0;
   private readonly byId = new Map<number, IndexedDocument>();
-  private postingCount = 0;
 
   get bytes(): number {
-    return this.postingCount * 6 + this.postings.size * 200 + this.chunkIds.length * 100;
+    return this.postings.bytes + this.chunkIds.length * 100;
   }
 
   /** Replaces the document of the same id. One call must end before the next begins. */
@@ -95,12 +79,9 @@ export class TextIndex {
   }
 
   private addChunk(documentSlot: number, id: number, terms: Buffer): number {
-    const shiftedSlot = this.chunkIds.length * 2 ** SLOT_SHIFT;
+    const shiftedSlot = this.chunkIds.length << SLOT_SHIFT;
     const { length, freshLength } = unpackTerms(terms, (term, counts) => {
-      let postings = this.postings.get(term);
-      if (!postings) this.postings.set(term, (postings = new Postings()));
-      postings.push(shiftedSlot + counts);
-      this.postingCount += 1;
+      this.postings.add(term, shiftedSlot | counts);
     });
     this.chunkIds.push(id);
     this.chunkLengths.push(length);
