@@ -1,6 +1,6 @@
 import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
-import { configureAdminHttp } from './admin/admin-http.ts';
+import { configureAdminHttp } from './admin/admin-http.module.ts';
 import { callWorkers } from './calls/calls.module.ts';
 import { serveConsole } from './console/serve-console.ts';
 import { Door } from './door/door.ts';

@@ -2,7 +2,7 @@ import { Body, Get, Headers, Patch, Put } from '@nestjs/common';
 import type { Actor, Resource } from '#contracts';
 import { Acting, AdminController, Admits, Replies } from '../kit/index.ts';
 import { ResourceClient, type Written } from './resource-client.ts';
-import { resourceSchemas, Writes } from './resource-schemas.ts';
+import { resourceSchemas, Writes } from './resource.dto.ts';
 
 const schemas = resourceSchemas('Platform', []);
 

@@ -2,7 +2,7 @@ import { Body, Delete, Get, Headers, Param, Patch, Put, Query, type Type } from 
 import type { Actor, Resource, ResourcePage } from '#contracts';
 import { Acting, AdminController, Admits, PageQuery, Replies } from '../kit/index.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
-import { removalSchema, resourceSchemas, Writes } from './resource-schemas.ts';
+import { removalSchema, resourceSchemas, Writes } from './resource.dto.ts';
 import { itemPath, type ResourceRoute, type RouteValues, sectionPath } from './resources.ts';
 
 export function resourceController(route: ResourceRoute): Type {

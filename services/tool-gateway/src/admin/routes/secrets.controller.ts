@@ -3,7 +3,7 @@ import type { Actor, ResourcePage } from '#contracts';
 import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
 import { SecretBody } from './bodies.dto.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
-import { removalSchema, resourceSchemas, Writes } from './resource-schemas.ts';
+import { removalSchema, resourceSchemas, Writes } from './resource.dto.ts';
 
 const schemas = resourceSchemas('Secret', ['tenants', '', 'secrets', '']);
 

@@ -11,7 +11,7 @@ import {
 import { Acting, AdminController, PageQuery, PolicyClient, Replies } from '../kit/index.ts';
 import { AgentQuery } from './queries.dto.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
-import { removalSchema, resourceSchemas, Writes } from './resource-schemas.ts';
+import { removalSchema, resourceSchemas, Writes } from './resource.dto.ts';
 
 const schemas = resourceSchemas('Tenant', ['tenants', '']);
 
