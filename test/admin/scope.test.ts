@@ -161,6 +161,10 @@ describe('what reaches beyond a tenant', () => {
     [{ sandbox: { memory_mb: 513 } }],
     [{ mcp_servers: { local: stdio } }],
     [{ secure_cli: [{ binary_name: 'gh', binary_path: '/bin/sh' }] }],
+    [{ secure_cli: [{ binary_name: 'bash' }] }],
+    [{ secure_cli: [{ binary_name: 'curl', preset: 'gh' }] }],
+    [{ secure_cli: [{ binary_name: 'git', preset: 'gh' }] }],
+    [{ secure_cli: [{ binary_name: 'git', adapter_name: 'passthrough' }] }],
     [{ network: { allow_private: ['10.0.0.0/8'] } }],
     [{ providers: { brave: { base_url: 'http://127.0.0.1:1' } } }],
     [{ agents: { a: { memory: { embedding_api_base: 'http://127.0.0.1:1' } } } }],
@@ -203,6 +207,22 @@ describe('what reaches beyond a tenant', () => {
       await admin().put(`${server}/credentials/ada`, { env: { NODE_OPTIONS: '--version' } }),
     ].map(({ status }) => status);
     expect(statuses).toEqual([200, 200, 200, 403, 403, 403, 403]);
+  });
+
+  it("leaves an administrator the presets, and the terms of the master's CLI", async () => {
+    await adminOf(plane).patch('tenants/limits', { secure_cli: [{ binary_name: 'psql' }] });
+    const clis = 'tenants/limits/secure-cli';
+    const statuses = [
+      await admin().put(`${clis}/git`, { preset: 'git', grants: ['a'] }),
+      await admin().put(`${clis}/gh`, { preset: 'gh', env: { GH_TOKEN: 'a-value' } }),
+      await admin().patch(`${clis}/psql`, { grants: ['a'], env: { PGPASSWORD: 'a-value' } }),
+      await admin().put(`${clis}/gh/credentials/ada`, { env: { GH_TOKEN: 'hers' } }),
+      await admin().put(`${clis}/gh/credentials/ada`, { env: { LD_PRELOAD: './mine.so' } }),
+      await admin().patch(`${clis}/psql`, { adapter_name: 'git' }),
+      await admin().patch(`${clis}/git`, { env: { GIT_SSH_COMMAND: './mine' } }),
+      await admin().patch(`${clis}/gh`, { grants: [{ agent_id: 'a', env: { PATH: '.' } }] }),
+    ].map(({ status }) => status);
+    expect(statuses).toEqual([200, 200, 200, 200, 403, 403, 403, 403]);
   });
 
   it.each([{ tools: { deny: ['exec'] } }, { tenants: { other: {} } }, { tenants: { fresh: {} } }])(

@@ -7,9 +7,11 @@ import {
   type AgentConfig,
   type Path,
   type Problem,
+  type SecureCliConfig,
   type Snapshot,
 } from '#config';
 import { isJsonObject } from '#contracts';
+import { choosesCode, isPresetProgram } from './cli-reach.ts';
 
 /** Something in a tenant's configuration that only the master may put there. */
 interface Reach {
@@ -72,14 +74,36 @@ function* reachOf(snapshot: Snapshot): Generator<Reach> {
   const ranges = config.network.allow_private;
   yield { path: ['network', 'allow_private'], what: 'opens private addresses', value: ranges };
   yield* addressesIn(['providers'], config.providers);
-  for (const { binary_name, binary_path: value } of config.secure_cli) {
-    const path = ['secure_cli', binary_name, 'binary_path'];
-    if (value !== undefined) yield { path, what: 'names a program on the host', value };
-  }
+  for (const cli of config.secure_cli) yield* cliReach(cli);
   for (const [name, { transport, command, args, env }] of Object.entries(config.mcp_servers)) {
     if (transport !== 'stdio') continue;
     const what = 'starts a program on the host (the stdio transport)';
     yield { path: ['mcp_servers', name], what, value: { command, args, env } };
+  }
+}
+
+/** A credentialed CLI runs with the network on, so choosing what it runs opens the network. */
+function* cliReach(cli: SecureCliConfig): Generator<Reach> {
+  const { binary_name, binary_path, preset, adapter_name } = cli;
+  const path = ['secure_cli', binary_name];
+  if (binary_path !== undefined) {
+    const what = 'names a program on the host';
+    yield { path: [...path, 'binary_path'], what, value: binary_path };
+  }
+  if (!isPresetProgram(cli)) {
+    const what = "gives the network to a program that is not a preset's, run as that preset";
+    yield { path, what, value: { preset, adapter_name } };
+  }
+  yield* variableReach([...path, 'env'], cli.env);
+  for (const { agent_id, env } of cli.grants) {
+    yield* variableReach([...path, 'grants', agent_id, 'env'], env);
+  }
+}
+
+function* variableReach(path: Path, env: SecureCliConfig['env']): Generator<Reach> {
+  const what = 'chooses code that runs with the network on';
+  for (const [name, { value }] of Object.entries(env)) {
+    if (choosesCode(name)) yield { path: [...path, name], what, value };
   }
 }
 

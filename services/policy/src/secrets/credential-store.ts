@@ -18,6 +18,7 @@ import {
 } from '#contracts';
 import type { Sql, Transaction } from '#event-store';
 import { requireMaster, requireTenant } from '../access/actor.ts';
+import { choosesCode } from '../access/cli-reach.ts';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { snapshotOf } from '../configuration/review.ts';
 import { asFile } from '../configuration/scope.ts';
@@ -158,9 +159,13 @@ function readCredential(given: JsonObject): UserCredential {
   return userCredentialSchema.parse(given);
 }
 
-/** A variable such as NODE_OPTIONS would choose what a stdio server runs on the host. */
+/** A variable such as NODE_OPTIONS would choose what a stdio server or a CLI runs. */
 function guardProgram(actor: Actor, file: JsonObject, place: Place, { env }: UserCredential): void {
   const [section, name = ''] = place.resource.split('/');
+  if (section === 'secure_cli') {
+    const chooser = Object.keys(env).find(choosesCode);
+    if (chooser) requireMaster(actor, `give a CLI ${chooser}, which chooses the code that it runs`);
+  }
   const server = own(snapshotOf(file, place.tenant).config.mcp_servers, name);
   if (section !== 'mcp_servers' || server?.transport !== 'stdio') return;
   const isCredential = (variable: string): boolean =>
