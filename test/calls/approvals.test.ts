@@ -129,6 +129,44 @@ describe('a held call', () => {
     expect((await agent.call('list_files', {})).for_llm).not.toContain('prod');
   });
 
+  it('does not run once its grant is withdrawn', async () => {
+    const granting = (grants) => ({
+      tenants: {
+        shifting: {
+          tools: { rules: [{ name: 'commands', tools: ['exec'], when: 'true', verdict: 'ask' }] },
+          secure_cli: [{ binary_name: 'gh', grants }],
+        },
+      },
+    });
+    await plane.apply(granting(['coder']));
+    const held = await plane
+      .as('shifting', 'coder')
+      .call('exec', { command: 'gh --version' }, { call_id: 'granted' });
+    expect(held.state).toBe('awaiting_approval');
+    await plane.apply(granting([]));
+    expect((await rule('approve', 'granted', { tenant: 'shifting' })).body.for_llm).toMatch(
+      /may no longer run.*no grant/,
+    );
+  });
+
+  it('does not advise sending a batch again when that would double a call', async () => {
+    const calls = [{ tool: 'read_file', args: { path: 'prod/once' } }, { tool: 'datetime' }];
+    const { results } = await coder.ask('tools.batch', { calls });
+    expect(results[1]).toMatchObject({
+      state: 'not_started',
+      for_llm: expect.stringContaining('would run twice'),
+    });
+  });
+
+  it('is neither cancelled nor listed by a filter that cannot be read', async () => {
+    const calls = '/v1/admin/tenants/acme/calls';
+    const replies = [
+      await plane.http('POST', `${calls}/cancel`, { body: { agent_id: 'a\0' } }),
+      await plane.http('GET', `${calls}?since=2026-W01`),
+    ];
+    expect(replies.map(({ status }) => status)).toEqual([400, 400]);
+  });
+
   it('keeps the reads behind it in a batch from starting', async () => {
     const calls = [
       { tool: 'read_file', args: { path: 'prod/once' }, call_id: 'b0' },

@@ -1,17 +1,19 @@
+import { tmpdir } from 'node:os';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { makeSnapshot } from '#config';
 import { builtinTools, callContextShape, decode } from '#contracts';
+import { Workspace } from '#workspace';
 import { availability, decide, matchesAny } from './index.ts';
 
+const workspace = new Workspace(tmpdir(), { folder: 'a', team_folder: 'shared' });
 const toolNamed = (name) => builtinTools().find((tool) => tool.name === name)!;
 
 function world({ platform = {}, tenant = {}, agent = {}, context = {}, more = {} } = {}) {
   const config = { tools: tenant, agents: { coder: { tools: agent } } };
   const snapshot = makeSnapshot({ tenant: 'acme', platform: { tools: platform }, config });
   const caller = { tenant: 'acme', context: contextOf(context), ...more };
-  const judge = (name, args = {}) =>
-    decide({ args, workspaceRoot: '/volume/a' }, caller, toolNamed(name), snapshot);
+  const judge = (name, args = {}) => decide({ args, workspace }, caller, toolNamed(name), snapshot);
   const has = (name) => !availability(caller, toolNamed(name), snapshot).removal;
   return {
     judge,
@@ -81,7 +83,7 @@ describe('rules', () => {
   const rule = (name, verdict, when) => ({ name, verdict, when, tools: ['write_file'] });
   const production = rule('production', 'ask', 'args.path.startsWith("prod/")');
 
-  it.each(['prod/a', './prod/a', 'x/../prod//a', '/volume/a/prod/a', '/workspace/prod/a'])(
+  it.each(['prod/a', './prod/a', 'x/../prod//a', `${workspace.root}/prod/a`, '/workspace/prod/a'])(
     'see %s as prod/a',
     (path) => {
       expect(world({ tenant: { rules: [production] } }).judge('write_file', { path }).verdict).toBe(
@@ -89,6 +91,15 @@ describe('rules', () => {
       );
     },
   );
+
+  it.each([
+    [`${workspace.teamRoot}/x/../plan`, 'team/plan'],
+    [`${workspace.skillsRoot}/one`, '.skills/one'],
+    ['/etc//passwd', '/etc/passwd'],
+  ])('see %s as %s', (path, seen) => {
+    const rules = [rule('exact', 'deny', `args.path == "${seen}"`)];
+    expect(world({ tenant: { rules } }).judge('write_file', { path }).verdict).toBe('deny');
+  });
 
   it('take the strictest match, and deny when one fails', () => {
     const verdictWith = (other) =>

@@ -1,5 +1,6 @@
 import type { Snapshot } from '#config';
 import type { Caller, DecisionStep, JsonObject, ToolSpec } from '#contracts';
+import type { Workspace } from '#workspace';
 
 export type Verdict = 'allow' | 'ask' | 'deny';
 
@@ -12,8 +13,8 @@ export interface Decision {
 export interface Call {
   /** Valid for the tool's schema. */
   args: JsonObject;
-  /** Where the caller's workspace is, so that an absolute path is judged as its relative form. */
-  workspaceRoot?: string;
+  /** The caller's, so that a path is judged as the tools will read it. */
+  workspace: Pick<Workspace, 'normalise'>;
 }
 
 /** Says why a caller cannot have a tool, whatever the lists say. */

@@ -1,6 +1,5 @@
 import { compileRule, type Rule, type RuleCondition, type RuleInput } from '#config';
 import { type DecisionStep, type JsonObject, messageOf, type ToolSpec, unwrap } from '#contracts';
-import { normalisePath } from '#workspace';
 import { type Call, type Check, step } from './decision.ts';
 import { matchesAny } from './entries.ts';
 import { levelsOf } from './levels.ts';
@@ -35,9 +34,9 @@ function apply(rule: Rule, inputs: RuleInput[], source: string[]): DecisionStep 
   }
 }
 
-function withNormalPaths({ args, workspaceRoot }: Call, { paths = [] }: ToolSpec): JsonObject {
+function withNormalPaths({ args, workspace }: Call, { paths = [] }: ToolSpec): JsonObject {
   const normal = (value: unknown): unknown => {
-    if (typeof value === 'string') return normalisePath(value, workspaceRoot);
+    if (typeof value === 'string') return workspace.normalise(value);
     if (Array.isArray(value)) return value.map(normal);
     const path = (value as JsonObject | null)?.path;
     return path === undefined ? value : { ...(value as JsonObject), path: normal(path) };

@@ -69,6 +69,12 @@ export class Workspace {
     await this.linkRoot(SKILLS_FOLDER, hasSkills ? this.skillsRoot : undefined);
   }
 
+  /** As `relative`, but a path that is refused keeps a spelling that leads outside. */
+  normalise(path: string): string {
+    const inside = path.startsWith('/') ? this.fromHostPath(posix.normalize(path)) : path;
+    return normalisePath(inside ?? path, this.root);
+  }
+
   /** The path's one spelling relative to the workspace, without a look at the disk. */
   relative(path: string): string {
     if (path.includes('\0')) throw cannotUse(JSON.stringify(path), 'it holds a NUL character');

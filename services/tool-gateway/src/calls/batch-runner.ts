@@ -46,9 +46,10 @@ export class BatchRunner {
       const wave = nextWave(entries.slice(results.length));
       results.push(...(await Promise.all(wave.map((entry) => this.carryOut(entry, untilMs)))));
     }
+    const canResend = request.calls.slice(0, results.length).every(({ call_id }) => call_id !== '');
     const behind = request.calls
       .slice(results.length)
-      .map(({ call_id }) => notStartedResult(shortId(call_id)));
+      .map(({ call_id }) => notStartedResult(shortId(call_id), canResend));
     return { results: fitResults([...results, ...behind]) };
   }
 

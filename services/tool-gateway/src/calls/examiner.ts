@@ -44,13 +44,8 @@ export class Examiner {
       access: { snapshot },
     } = attempt;
     const { agent_id, user_id } = caller.context;
-    const workspaceRoot = workspaceOf(
-      this.dispatcher.workspaceRoot,
-      snapshot,
-      agent_id,
-      user_id,
-    ).root;
-    attempt.decision = decide({ args, workspaceRoot }, caller, tool, snapshot);
+    const workspace = workspaceOf(this.dispatcher.workspaceRoot, snapshot, agent_id, user_id);
+    attempt.decision = decide({ args, workspace }, caller, tool, snapshot);
     if (attempt.decision.verdict !== 'deny') return;
     const message = `Policy denies this call. ${attempt.decision.reason}`;
     attempt.failure = {

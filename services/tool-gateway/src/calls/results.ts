@@ -76,12 +76,13 @@ export const heldResult = (callId: string, approval: Approval): CallResult => ({
   approval,
 });
 
-export const notStartedResult = (callId: string): CallResult =>
-  bare(
-    callId,
-    'not_started',
-    'The call waits behind one that has not finished. Send the batch again.',
-  );
+/** A batch can be sent again only if the calls ahead have ids, since those without would run twice. */
+export function notStartedResult(callId: string, canResend: boolean): CallResult {
+  const advice = canResend
+    ? 'Send the batch again.'
+    : 'Send it again once that has, without the calls ahead: they have no call_id, and would run twice.';
+  return bare(callId, 'not_started', `The call waits behind one that has not finished. ${advice}`);
+}
 
 export function resultOfRecord({ opened: { call_id }, state, progress }: CallRecord): CallResult {
   if (state.status === 'running') return runningResult(call_id, progress);

@@ -53,6 +53,7 @@ export class CallsController {
     @Body() { call_id, agent_id }: CancelBody,
   ): Promise<CancelledCalls> {
     if (agent_id && !call_id) {
+      checkId('agent_id', agent_id);
       requireAgent(principal, agent_id);
       return {
         call_ids: await this.outcomes.cancelAll({ tenant, agentId: agent_id }, principal.name),

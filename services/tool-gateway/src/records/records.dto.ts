@@ -1,5 +1,15 @@
 import { ApiPropertyOptional } from '@nestjs/swagger';
-import { IsIn, IsInt, IsISO8601, IsOptional, IsString, Max, MaxLength, Min } from 'class-validator';
+import {
+  IsIn,
+  IsInt,
+  IsISO8601,
+  IsOptional,
+  IsString,
+  Matches,
+  Max,
+  MaxLength,
+  Min,
+} from 'class-validator';
 import { ERROR_CODES } from '#contracts';
 import { PageQuery } from '../admin/kit/index.ts';
 import { WAIT_MS_MAX } from '../calls/call-outcomes.ts';
@@ -34,7 +44,10 @@ export class CallQuery extends PageQuery {
 
   @ApiPropertyOptional({ format: 'date-time', description: 'Calls that began then or later.' })
   @IsOptional()
-  @IsISO8601()
+  @Matches(/^\d{4}-\d\d-\d\d(T\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?)?$/, {
+    message: 'since must be a date or a time, such as 2026-01-05T09:00:00Z',
+  })
+  @IsISO8601({ strict: true })
   since?: string;
 
   @ApiPropertyOptional({ format: 'date-time', description: 'Calls that began before then.' })
