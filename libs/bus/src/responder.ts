@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { Match, type Msg, type Subscription } from '@nats-io/transport-node';
+import { type Msg, type Subscription } from '@nats-io/transport-node';
 import { InFlight, within } from '#concurrency';
 import { type Failure, Fault, VERSION } from '#contracts';
 import { ATTRIBUTE, inSpan, log, SpanKind } from '#telemetry';
@@ -112,8 +112,9 @@ export class Responder {
 
 function headerReader(message: Msg): Envelope['header'] {
   try {
-    const { headers } = message;
-    return (name) => headers?.get(name, Match.IgnoreCase) ?? '';
+    const values = new Map<string, string | undefined>();
+    for (const [name, given] of message.headers ?? []) values.set(name.toLowerCase(), given[0]);
+    return (name) => values.get(name.toLowerCase()) ?? '';
   } catch {
     throw new Fault('bad_request', 'The headers are not valid NATS headers.');
   }

@@ -25,8 +25,11 @@ export function decode<Message>(shape: Shape<Message>, value: unknown, path = ''
   if (!isJsonObject(value)) throw mismatch(path || 'The body', 'an object');
   const message: JsonObject = {};
   for (const field of shape.fields) {
-    const [name] = field;
-    const decoded = decodeField(field, value[name] ?? value[camelName(name)] ?? undefined, path);
+    const name = field[0];
+    const given = value[name] ?? value[camelName(name)] ?? undefined;
+    // Most fields of a call are plain text, and are spared the general case.
+    const isText = field[1] === 'string' && !field[2] && typeof (given ?? '') === 'string';
+    const decoded = isText ? (given ?? '') : decodeField(field, given, path);
     if (decoded !== undefined) message[name] = decoded;
   }
   return message as Message;

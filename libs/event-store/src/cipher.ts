@@ -11,6 +11,7 @@ import { Fault } from '#contracts';
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
+const PERSONS_CACHED_MAX = 256;
 
 interface Key {
   id: string;
@@ -35,6 +36,7 @@ function derive(secret: string): Key {
 export class Cipher {
   private readonly keys: Key[];
   private readonly newest: Key;
+  private readonly persons = new Map<string, string>();
 
   constructor(secrets: readonly string[]) {
     this.keys = secrets.map(derive);
@@ -84,6 +86,12 @@ export class Cipher {
 
   /** What stands for a user in events and indexes, and by which their data is erased. */
   person(userId: string): string {
-    return userId === '' ? '' : this.digest('person', userId).slice(0, 22);
+    if (userId === '') return '';
+    let person = this.persons.get(userId);
+    if (person === undefined) {
+      if (this.persons.size >= PERSONS_CACHED_MAX) this.persons.clear();
+      this.persons.set(userId, (person = this.digest('person', userId).slice(0, 22)));
+    }
+    return person;
   }
 }

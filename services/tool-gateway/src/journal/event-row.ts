@@ -12,6 +12,15 @@ export interface CallStream {
 
 const PAYLOAD_COLUMN = 8;
 
+let formatted = { timeMs: 0, text: '' };
+
+/** Formatting a date is slow, and the events of one commit mostly share a millisecond. */
+function isoNow(): string {
+  const timeMs = Date.now();
+  if (timeMs !== formatted.timeMs) formatted = { timeMs, text: new Date(timeMs).toISOString() };
+  return formatted.text;
+}
+
 /**
  * The columns that every write starts with: stream, tenant, type, time, data, trace, person, digest
  * and payload. JSON escapes NUL and lone surrogates, so no text can make Postgres refuse a batch.
@@ -21,12 +30,12 @@ export function toColumns(
   { type, data, payload }: CallEvent,
 ): (string | null)[] {
   // The salt is erased with the payload, after which the digest cannot confirm a guess.
-  const text = payload ? JSON.stringify({ salt: randomUUID(), ...payload }) : null;
+  const text = payload ? `{"salt":"${randomUUID()}",${JSON.stringify(payload).slice(1)}` : null;
   return [
     stream.recordId,
     stream.tenant,
     `call.${type}`,
-    new Date().toISOString(),
+    isoNow(),
     JSON.stringify(data),
     stream.traceparent || null,
     stream.person || null,
