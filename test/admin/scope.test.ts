@@ -118,10 +118,26 @@ describe('every route that the server has', () => {
   });
 
   it("keeps an agent's key out of the admin API", async () => {
-    // A loop files a user's request for an MCP server, and follows it.
-    const isForLoops = /^POST .*\/mcp\/requests$|^GET .*\/mcp\/requests\/:id$/;
+    // A loop follows its own calls, and a user's request for an MCP server that it files.
+    const isForLoops = /:tenant\/calls\b|^POST .*\/mcp\/requests$|^GET .*\/mcp\/requests\/:id$/;
     const isOther = (route) => isAdmin(route) && !isForLoops.test(route);
     expect(apartFrom([403], await walk(keys.agent!, 'own', isOther))).toEqual([]);
+  });
+
+  it('shows a key that is limited to some agents only their calls', async () => {
+    await plane.as('own', 'thing').call('datetime', {}, { call_id: 'hidden' });
+    await plane.as('own', 'other').call('datetime', {}, { call_id: 'seen' });
+    const body = { name: 'limited', kind: 'agent', agent_ids: ['other'] };
+    const limited = adminOf(plane, (await adminOf(plane).post('tenants/own/keys', body)).key);
+    const calls = 'tenants/own/calls';
+    expect((await limited.get(calls)).items).toMatchObject([{ call_id: 'seen' }]);
+    expect((await limited.get(`${calls}?agent_id=thing`)).items).toEqual([]);
+    const statuses = [
+      await limited.get(`${calls}/seen`),
+      await limited.get(`${calls}/hidden`),
+      await limited.post(`${calls}/cancel`, { agent_id: 'thing' }),
+    ].map(({ status }) => status);
+    expect(statuses).toEqual([200, 404, 403]);
   });
 
   it("keeps an approver's key to approvals", async () => {

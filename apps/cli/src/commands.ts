@@ -3,7 +3,9 @@ import { registerAgent } from './commands/agent.command.ts';
 import { registerApply } from './commands/apply.command.ts';
 import { registerApprovals } from './commands/approvals.command.ts';
 import { registerCalls } from './commands/calls.command.ts';
+import { registerAudit } from './commands/audit.command.ts';
 import { registerCall } from './commands/call.command.ts';
+import { registerErase } from './commands/erase.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
@@ -15,6 +17,7 @@ import { registerSecrets } from './commands/secrets.command.ts';
 import { registerMcp } from './commands/mcp.command.ts';
 import { registerServe } from './commands/serve.command.ts';
 import { registerSettings } from './commands/settings.command.ts';
+import { registerSimulate } from './commands/simulate.command.ts';
 import { registerTasks } from './commands/tasks.command.ts';
 import { registerUp } from './commands/up.command.ts';
 
@@ -30,6 +33,9 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerApply,
   registerHistory,
   registerExplain,
+  registerSimulate,
+  registerAudit,
+  registerErase,
   registerKeys,
   registerSecrets,
   registerSettings,

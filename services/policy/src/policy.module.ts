@@ -10,6 +10,7 @@ import { Files } from './configuration/files.ts';
 import { History } from './configuration/history.ts';
 import { ResourceEditor } from './configuration/resource-editor.ts';
 import { ResourcesController } from './configuration/resources.controller.ts';
+import { ErasureController } from './erasure/erasure.controller.ts';
 import { KeyRing } from './keys/key-ring.ts';
 import { KeysController } from './keys/keys.controller.ts';
 import { AccessRequestsController } from './mcp-access/access-requests.controller.ts';
@@ -28,6 +29,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     KeysController,
     SecretsController,
     AccessRequestsController,
+    ErasureController,
   ],
   providers: [
     provide(Vault, [Database, ServiceSettings], (database, settings) =>

@@ -4,6 +4,8 @@ import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
 import { provide, ServiceSettings } from '#service';
 import { Approvals } from '../approvals/approvals.ts';
+import { Checkpoints } from '../audit/checkpoints.ts';
+import { Sealer } from '../audit/sealer.ts';
 import { Catalogue } from '../catalogue/catalogue.ts';
 import { Authenticator } from '../door/authenticator.ts';
 import { Door } from '../door/door.ts';
@@ -36,12 +38,14 @@ const providers = [
   provide(Slots, []),
   provide(Dispatcher, [Bus, ServiceSettings]),
 
-  provide(CallRelay, [Database, Bus, ServiceSettings]),
+  provide(Sealer, [ConfigCache]),
+  provide(Checkpoints, [Database, Sealer]),
+  provide(CallRelay, [Database, Bus, ServiceSettings, Sealer]),
   provide(JournalWriter, [Database, CallRelay]),
   provide(JournalReader, [Database]),
   provide(OpenCalls, [Database]),
   provide(OwnerLease, [Database, ServiceSettings]),
-  provide(Retention, [Database, ConfigCache]),
+  provide(Retention, [Database, ConfigCache, Checkpoints]),
 
   provide(Examiner, [Callers, Catalogue, Dispatcher]),
   provide(Hooks, [Bus, Slots, Examiner, Authenticator]),

@@ -1,4 +1,5 @@
 import type { Schema } from '#event-store';
+import { createAuditTables } from '../audit/audit.migration.ts';
 import { createMcpTables } from '../mcp/mcp.migration.ts';
 import { createTallies } from '../records/tallies.migration.ts';
 import { createCallCommits } from './migrations/create-call-commits.migration.ts';
@@ -7,6 +8,13 @@ import { createRateWindows } from './migrations/create-rate-windows.migration.ts
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
-  migrations: [createJournal, createRateWindows, createCallCommits, createMcpTables, createTallies],
+  migrations: [
+    createJournal,
+    createRateWindows,
+    createCallCommits,
+    createMcpTables,
+    createTallies,
+    createAuditTables,
+  ],
   events: { streamTypes: [] },
 };

@@ -2,6 +2,7 @@ import { Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
+import type { Checkpoints } from '../audit/checkpoints.ts';
 import { recordIdAt } from './record-id.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -24,6 +25,7 @@ export class Retention {
   constructor(
     private readonly database: Database,
     private readonly config: ConfigCache,
+    private readonly checkpoints: Checkpoints,
   ) {}
 
   async start(): Promise<void> {
@@ -59,6 +61,7 @@ export class Retention {
     for (const day of await this.days(this.database)) {
       const end = recordIdAt((day + 1) * DAY_MS);
       if ((day + 1) * DAY_MS > beforeMs || (await this.isInUse(end))) return;
+      await this.checkpoints.advance((day + 1) * DAY_MS);
       // Ids go first, so that no id is ever known without its events.
       while (await this.forgetIds(end)) if (this.stopped) return;
       await this.database.transaction(async (tx) => {

@@ -1,0 +1,39 @@
+// Generated from proto/toolplane/internal/v1/erasure.proto.
+import type { Shape } from '../shape.ts';
+import { type Actor, actorShape } from './internal-admin.ts';
+
+export interface PolicyErasureRequest {
+  actor: Actor;
+  tenant: string;
+  user_id: string;
+}
+export const policyErasureRequestShape: Shape<PolicyErasureRequest> = {
+  name: 'PolicyErasureRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['user_id', 'string'],
+  ],
+};
+
+export interface PolicyErasureReply {
+  credentials: number;
+  payloads: number;
+}
+export const policyErasureReplyShape: Shape<PolicyErasureReply> = {
+  name: 'PolicyErasureReply',
+  fields: [
+    ['credentials', 'uint'],
+    ['payloads', 'uint'],
+  ],
+};
+
+export const PolicyErasure = {
+  /** Removes a user's credentials, and their name and text from requests for MCP servers. */
+  eraseUser: {
+    subject: 'toolplane.internal.v1.policy_erasure.erase_user',
+    summary: "Removes a user's credentials, and their name and text from requests for MCP servers.",
+    request: policyErasureRequestShape,
+    reply: policyErasureReplyShape,
+  },
+};

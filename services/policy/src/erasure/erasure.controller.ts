@@ -1,0 +1,23 @@
+import { Controller } from '@nestjs/common';
+import { Handles } from '#bus';
+import { PolicyErasure, type PolicyErasureReply, type PolicyErasureRequest } from '#contracts';
+import { requireTenant } from '../access/actor.ts';
+import { ConfigStore } from '../configuration/config-store.ts';
+import { CredentialStore } from '../secrets/credential-store.ts';
+
+@Controller()
+export class ErasureController {
+  constructor(
+    private readonly store: ConfigStore,
+    private readonly credentials: CredentialStore,
+  ) {}
+
+  @Handles(PolicyErasure.eraseUser)
+  erase({ actor, tenant, user_id }: PolicyErasureRequest): Promise<PolicyErasureReply> {
+    requireTenant(actor, tenant);
+    return this.store.exclusively(async (tx) => ({
+      credentials: await this.credentials.erase(tx, tenant, user_id),
+      payloads: await this.store.events.erase(tx, tenant, user_id),
+    }));
+  }
+}

@@ -1,0 +1,79 @@
+import { LRUCache } from 'lru-cache';
+import type { ConfigCache } from '#config-cache';
+import { isFault } from '#contracts';
+import { type Cipher, type EventRow, textArray, type Transaction } from '#event-store';
+import { readHead } from './chain.store.ts';
+import { type Link, type Seal, sealOf } from './seal.ts';
+
+const TENANTS_REMEMBERED_MAX = 10_000;
+/** Far shorter than any retention, so that the place after a remembered head is never a pruned one. */
+const HEAD_REMEMBERED_MS = 60_000;
+
+const INSERT_SQL = `
+  INSERT INTO gateway.audit_seals
+  SELECT tenant, sequence::bigint, first_ms::bigint, last_ms::bigint, entries, mac
+  FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[])
+    AS seal(tenant, sequence, first_ms, last_ms, entries, mac)
+  ON CONFLICT DO NOTHING RETURNING tenant`;
+const COLUMNS = ['tenant', 'sequence', 'first_ms', 'last_ms', 'entries', 'mac'] as const;
+
+/** Adds a seal to each tenant's chain in each round of the relay, which one replica runs at a time. */
+export class Sealer {
+  private readonly heads = new LRUCache<string, Link>({
+    max: TENANTS_REMEMBERED_MAX,
+    ttl: HEAD_REMEMBERED_MS,
+  });
+  /** A tenant's key never changes. Keeping it lets sealing outlast the tenant, or the policy service. */
+  private readonly ciphers = new LRUCache<string, Cipher>({ max: TENANTS_REMEMBERED_MAX });
+
+  constructor(private readonly config: ConfigCache) {}
+
+  async seal(tx: Transaction, rows: EventRow[]): Promise<void> {
+    const waiting = new Map<string, EventRow[]>();
+    for (const row of rows) {
+      const own = waiting.get(row.tenant);
+      if (own) own.push(row);
+      else waiting.set(row.tenant, [row]);
+    }
+    await this.append(tx, waiting);
+    // Those that are left have had a seal from another replica since we last sealed.
+    await this.append(tx, waiting);
+    if (waiting.size > 0) throw new Error('An audit chain moved while the relay held its lock.');
+  }
+
+  /** Undefined for a tenant that has been removed. */
+  async cipherOf(tenant: string): Promise<Cipher | undefined> {
+    try {
+      const cipher = this.ciphers.get(tenant) ?? (await this.config.cipherOf(tenant));
+      this.ciphers.set(tenant, cipher);
+      return cipher;
+    } catch (error) {
+      if (isFault(error, 'not_found')) return undefined;
+      throw error;
+    }
+  }
+
+  /** Takes the tenants that it is done with out of `waiting`. */
+  private async append(tx: Transaction, waiting: Map<string, EventRow[]>): Promise<void> {
+    const seals: (Seal & { tenant: string })[] = [];
+    for (const [tenant, rows] of waiting) {
+      const cipher = await this.cipherOf(tenant);
+      if (!cipher) {
+        waiting.delete(tenant);
+        continue;
+      }
+      const head = this.heads.get(tenant) ?? (await readHead(tx, tenant));
+      // Should the commit's acknowledgement be lost, only the database knows the head.
+      this.heads.delete(tenant);
+      seals.push({ tenant, ...sealOf(cipher, head, rows) });
+    }
+    if (seals.length === 0) return;
+
+    const columns = COLUMNS.map((name) => textArray(seals.map((seal) => String(seal[name]))));
+    const inserted = await tx.query<{ tenant: string }>(INSERT_SQL, columns, 'seal_calls');
+    for (const { tenant } of inserted) waiting.delete(tenant);
+    for (const { tenant, sequence, mac } of seals) {
+      if (!waiting.has(tenant)) tx.afterCommit(() => this.heads.set(tenant, { sequence, mac }));
+    }
+  }
+}
