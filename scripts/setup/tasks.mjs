@@ -52,10 +52,12 @@ async function test(args, env) {
   process.exitCode = await run(process.execPath, [...JEST, ...args], options);
 }
 
-const script = (file) => async (args) => {
-  await setUp({ forDevelopment: true, withBuild: false });
-  process.exitCode = await run(process.execPath, [file, ...args]);
-};
+const script =
+  (file, { withBuild = false } = {}) =>
+  async (args) => {
+    await setUp({ forDevelopment: true, withBuild });
+    process.exitCode = await run(process.execPath, [file, ...args]);
+  };
 
 const TASKS = {
   start,
@@ -64,6 +66,7 @@ const TASKS = {
   build: script('scripts/build.mjs'),
   generate: script('scripts/generate.mjs'),
   check: script('scripts/check.mjs'),
+  bench: script('test/bench/run.mjs', { withBuild: true }),
 };
 
 export async function runTask(task, args) {

@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import { Bus } from '#bus';
+import { SERVICE_NAMES } from '#contracts';
+import { startNats, startPostgres } from '#local-servers';
+import { ServiceSettings } from '#service';
+import { prepareInstallation } from '#services/policy';
+import { atEnd, CLI, connectCaller, scratchFolder, startNode } from './local-plane.mjs';
+
+async function serve(name, env) {
+  const { child } = startNode([CLI, 'serve', name], { env, stdio: ['ignore', 'ignore', 'pipe'] });
+  let log = '';
+  await new Promise((resolve, reject) => {
+    child.stderr.on('data', (text) => (log += text).includes('"http_url"') && resolve());
+    child.once('exit', () => reject(new Error(`${name} did not start:\n${log}`)));
+  });
+  child.stderr.removeAllListeners('data').resume();
+  return child.pid;
+}
+
+const residentMb = (pid) => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+
+/** Runs the seven services as a process each, as a cluster does. */
+export async function startSeparatePlane(document) {
+  const folder = scratchFolder();
+  const nats = await startNats({ folder, secret: randomBytes(32) });
+  atEnd(() => nats.stop());
+  const postgres = await startPostgres({ folder });
+  atEnd(() => postgres.stop());
+  const secret = randomBytes(32).toString('hex');
+  const env = {
+    PATH: process.env.PATH,
+    TOOLPLANE_NATS_URL: nats.url,
+    TOOLPLANE_NATS_USER: nats.service.user,
+    TOOLPLANE_NATS_PASSWORD: nats.service.password,
+    TOOLPLANE_DATABASE_URL: postgres.url,
+    TOOLPLANE_WORKSPACE_ROOT: path.join(folder, 'workspaces'),
+    TOOLPLANE_MASTER_KEYS: randomBytes(32).toString('hex'),
+    TOOLPLANE_ENCRYPTION_KEYS: secret,
+    TOOLPLANE_HTTP_PORT: '0',
+  };
+  const pids = new Map([['policy', await serve('policy', env)]]);
+  const bus = await Bus.connect('bench', new ServiceSettings(env).nats);
+  const { tenants } = await prepareInstallation(bus, { source: { document, origins: {} }, secret });
+  await bus.close();
+  for (const name of SERVICE_NAMES) if (!pids.has(name)) pids.set(name, await serve(name, env));
+  return {
+    call: (await connectCaller({ url: nats.url, ...nats.client }))(tenants.bench.api_key),
+    memoryMb: () => new Map([...pids].map(([name, pid]) => [name, residentMb(pid)])),
+  };
+}
