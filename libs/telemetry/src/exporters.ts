@@ -53,7 +53,10 @@ export async function otlpMetricReaders(): Promise<MetricReader[]> {
     ? import('@opentelemetry/exporter-metrics-otlp-http')
     : import('@opentelemetry/exporter-metrics-otlp-proto'));
   const exportIntervalMillis = Number(process.env.OTEL_METRIC_EXPORT_INTERVAL) || METRIC_EXPORT_MS;
+  const { temporalityOf } = await import('./metric-readers.ts');
   const exporter = new OTLPMetricExporter();
+  const preferred = exporter.selectAggregationTemporality.bind(exporter);
+  exporter.selectAggregationTemporality = (type) => temporalityOf(type, preferred(type));
   return [new PeriodicExportingMetricReader({ exporter, exportIntervalMillis })];
 }
 

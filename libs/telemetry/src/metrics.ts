@@ -40,3 +40,12 @@ export function gauge(
   instrument.addCallback(callback);
   return () => instrument.removeCallback(callback);
 }
+
+/** For a label whose values others choose: the first `valuesMax` pass, and the rest are `_other`. */
+export function boundedLabel(valuesMax: number): (value: string) => string {
+  const seen = new Set<string>();
+  return (value) => {
+    if (seen.size < valuesMax) seen.add(value);
+    return seen.has(value) ? value : '_other';
+  };
+}

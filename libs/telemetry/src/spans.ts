@@ -30,6 +30,8 @@ export function setTracing(on: boolean): void {
   tracing = on;
 }
 
+export const isTracing = (): boolean => tracing;
+
 /** Runs the work in a span. With no exporter configured it costs one function call. */
 export function inSpan<Value>(
   name: string,

@@ -1,6 +1,7 @@
 import { metrics } from '@opentelemetry/api';
 import { exportLogs, exportTraces, otlpMetricReaders } from './exporters.ts';
 import { log, routeLogs } from './log.ts';
+import { observeProcessLoad } from './process.metrics.ts';
 
 export interface Telemetry {
   /** Sends what is buffered. */
@@ -19,21 +20,21 @@ export async function startTelemetry(
 ): Promise<Telemetry> {
   const resources = await import('@opentelemetry/resources');
   const { MeterProvider } = await import('@opentelemetry/sdk-metrics');
-  const prometheus = await import('@opentelemetry/exporter-prometheus');
+  const { PageReader } = await import('./metric-readers.ts');
   routeLogs({ clean });
   const resource = resources
     .defaultResource()
     .merge(resources.resourceFromAttributes({ 'service.name': serviceName }))
     .merge(resources.detectResources({ detectors: [resources.envDetector] }));
 
-  const scraped = new prometheus.PrometheusExporter({ preventServerStart: true });
-  const serializer = new prometheus.PrometheusSerializer('', false, undefined, false, true);
+  const scraped = new PageReader();
   const meters = new MeterProvider({
     resource,
     readers: [scraped, ...(await otlpMetricReaders())],
   });
   metrics.setGlobalMeterProvider(meters);
-  renderMetrics = async () => serializer.serialize((await scraped.collect()).resourceMetrics);
+  observeProcessLoad();
+  renderMetrics = () => scraped.render();
 
   const stops = [await exportTraces(resource), await exportLogs(resource), () => meters.shutdown()];
   return {
