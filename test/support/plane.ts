@@ -193,8 +193,13 @@ export async function startPlane({ config, services = [], clock, env: more }: Pl
     }
 
     /** Runs the built command line against this plane, with the master key unless told otherwise. */
-    async function cli(words: string[], { key = masterKey } = {}) {
-      const cliEnv = { ...process.env, TOOLPLANE_URL: gateway.httpUrl, TOOLPLANE_KEY: key };
+    async function cli(words: string[], { key = masterKey, env: extraEnv = {} } = {}) {
+      const cliEnv = {
+        ...process.env,
+        TOOLPLANE_URL: gateway.httpUrl,
+        TOOLPLANE_KEY: key,
+        ...extraEnv,
+      };
       const child = spawn(process.execPath, [CLI, ...words], { env: cliEnv });
       const [stdout, stderr] = [child.stdout, child.stderr].map(async (stream) =>
         Buffer.concat(await stream.toArray()).toString(),

@@ -5,6 +5,7 @@ import { registerApprovals } from './commands/approvals.command.ts';
 import { registerCalls } from './commands/calls.command.ts';
 import { registerAudit } from './commands/audit.command.ts';
 import { registerCall } from './commands/call.command.ts';
+import { registerDoctor } from './commands/doctor.command.ts';
 import { registerErase } from './commands/erase.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
@@ -15,6 +16,7 @@ import { registerProviders } from './commands/providers.command.ts';
 import { registerSchedules } from './commands/schedules.command.ts';
 import { registerSecrets } from './commands/secrets.command.ts';
 import { registerMcp } from './commands/mcp.command.ts';
+import { registerMigrate } from './commands/migrate.command.ts';
 import { registerServe } from './commands/serve.command.ts';
 import { registerSettings } from './commands/settings.command.ts';
 import { registerSimulate } from './commands/simulate.command.ts';
@@ -25,6 +27,8 @@ import { registerUp } from './commands/up.command.ts';
 export const COMMANDS: ((program: Command) => void)[] = [
   registerUp,
   registerServe,
+  registerMigrate,
+  registerDoctor,
   registerCall,
   registerCalls,
   registerApprovals,

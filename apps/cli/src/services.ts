@@ -1,4 +1,5 @@
 import type { ServiceName } from '#contracts';
+import type { Schema } from '#event-store';
 import type { ServiceDefinition } from '#service';
 
 /** Loaded on demand, so that `serve` pays for one service only. The gateway comes last. */
@@ -15,3 +16,6 @@ export const SERVICES = {
 
 export const loadServices = (): Promise<ServiceDefinition[]> =>
   Promise.all(Object.values(SERVICES).map((load) => load()));
+
+export const loadSchemas = async (): Promise<Schema[]> =>
+  (await loadServices()).flatMap(({ schemas = [] }) => schemas);

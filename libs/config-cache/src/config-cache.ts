@@ -55,8 +55,13 @@ export class ConfigCache {
     await this.poller.stop();
   }
 
+  /** Since the policy service last answered. Infinite until it has. */
+  get ageMs(): number {
+    return this.clock.now().getTime() - this.confirmedAtMs;
+  }
+
   get isConfirmed(): boolean {
-    return this.clock.now().getTime() - this.confirmedAtMs < UNCONFIRMED_MS_MAX;
+    return this.ageMs < UNCONFIRMED_MS_MAX;
   }
 
   /** Catches up with every change that was committed before now, or throws `unavailable`. */

@@ -5,7 +5,7 @@ export {
   type Sql,
   type Transaction,
 } from './database/database.ts';
-export { migrate, type Migration, type Schema } from './database/migrate.ts';
+export { migrate, type Migration, migrationStatus, type Schema } from './database/migrate.ts';
 export { SerialTransactions } from './database/serial.transactions.ts';
 export { Cipher } from './cipher.ts';
 export type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';

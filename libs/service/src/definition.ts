@@ -2,6 +2,7 @@ import type { Type } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { ServiceName } from '#contracts';
 import type { Cipher, Schema } from '#event-store';
+import type { Diagnostician } from './diagnosis/finding.ts';
 
 /** A class as a key to its provider, even when only a factory may construct it. */
 export interface Token<Instance> {
@@ -29,6 +30,8 @@ export interface ServiceDefinition {
   workers?: Token<Worker>[];
   /** For the service that owns the keys. The others get theirs from it, through ConfigCache. */
   ciphers?: Token<{ cipherOf(tenant: string): Promise<Cipher> }>;
+  /** Adds the service's own checks to `toolplane doctor`. */
+  diagnostician?: Token<Diagnostician>;
   /** For the service that serves more over HTTP than its probes. */
   configureHttp?(app: NestFastifyApplication): void | Promise<void>;
 }

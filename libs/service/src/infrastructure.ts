@@ -8,6 +8,9 @@ import type { ServiceDefinition } from './definition.ts';
 import type { ServiceSettings } from './settings.ts';
 
 const PING_MS_MAX = 2_000;
+const DEPENDENCIES = { nats: 'NATS', postgres: 'Postgres', policy: 'the policy service' };
+
+type Dependency = keyof typeof DEPENDENCIES;
 
 /** What every service stands on. */
 export class Infrastructure {
@@ -18,7 +21,7 @@ export class Infrastructure {
   cipherOf = (tenant: string): Promise<Cipher> => this.config.cipherOf(tenant);
 
   private constructor(
-    private readonly definition: ServiceDefinition,
+    readonly definition: ServiceDefinition,
     readonly settings: ServiceSettings,
     readonly clock: Clock,
     readonly bus: Bus,
@@ -71,13 +74,20 @@ export class Infrastructure {
     this.relay?.start();
   }
 
+  /** Whether each of the things that this service needs is within reach. */
+  async dependencies(): Promise<Map<Dependency, boolean>> {
+    const reached = new Map<Dependency, boolean>([['nats', this.bus.isConnected]]);
+    if (this.database) {
+      const ping = this.database.query('SELECT 1').catch(() => undefined);
+      reached.set('postgres', !!(await within(PING_MS_MAX, ping)));
+    }
+    if (!this.definition.ciphers) reached.set('policy', this.config.isConfirmed);
+    return reached;
+  }
+
   async problems(): Promise<string[]> {
-    const ping = this.database?.query('SELECT 1').catch(() => undefined) ?? Promise.resolve([]);
-    return [
-      !this.bus.isConnected && 'NATS is out of reach',
-      !(await within(PING_MS_MAX, ping)) && 'Postgres is out of reach',
-      !this.definition.ciphers && !this.config.isConfirmed && 'the policy service is out of reach',
-    ].filter((problem) => problem !== false);
+    const lost = [...(await this.dependencies())].filter(([, isReached]) => !isReached);
+    return lost.map(([dependency]) => `${DEPENDENCIES[dependency]} is out of reach`);
   }
 
   async stop(): Promise<void> {

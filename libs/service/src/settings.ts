@@ -62,6 +62,11 @@ export class ServiceSettings {
     return this.wholeNumber('TOOLPLANE_DRAIN_MS', 25_000);
   }
 
+  /** How long a stopping service goes on taking work, while load balancers learn of the stop. */
+  get drainDelayMs(): number {
+    return this.wholeNumber('TOOLPLANE_DRAIN_DELAY_MS', 0);
+  }
+
   wholeNumber(name: string, fallback: number): number {
     const text = this.env[name]?.trim();
     if (!text) return fallback;

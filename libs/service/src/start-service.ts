@@ -1,6 +1,9 @@
 import type { Type } from '@nestjs/common';
-import { Clock } from '#concurrency';
+import { Clock, pause } from '#concurrency';
+import { Diagnosis } from '#contracts';
 import type { ServiceDefinition, Token, Worker } from './definition.ts';
+import { examine } from './diagnosis/examination.ts';
+import { observeHealth } from './health.metrics.ts';
 import { HttpServer } from './http-server.ts';
 import { Infrastructure } from './infrastructure.ts';
 import { createNestApplication } from './nest-application.ts';
@@ -34,7 +37,7 @@ export async function startService(
     for (const step of undo.splice(0).reverse()) await step();
   };
   try {
-    const { drainMs } = settings;
+    const { drainMs, drainDelayMs } = settings;
     const http = new HttpServer();
     const httpUrl =
       probes || definition.configureHttp ? await http.listen(settings.http) : undefined;
@@ -46,7 +49,7 @@ export async function startService(
 
     const get = <Instance>(token: Token<Instance>): Instance =>
       nest.context.get(token as Type<Instance>, { strict: false });
-    const { ciphers } = definition;
+    const { name, ciphers, diagnostician } = definition;
     if (ciphers) infrastructure.cipherOf = (tenant) => get(ciphers).cipherOf(tenant);
     infrastructure.start();
     const workers: Worker[] = (definition.workers ?? []).map(get);
@@ -54,12 +57,17 @@ export async function startService(
       await worker.start();
       undo.push(() => worker.stop());
     }
+    undo.push(observeHealth(infrastructure));
+    infrastructure.responder.answer(`${Diagnosis.examine.subject}.${name}`, () =>
+      examine(infrastructure, diagnostician && get(diagnostician)),
+    );
     http.application = await nest.listen();
     http.problems = () => infrastructure.problems();
     await infrastructure.bus.connection.flush();
 
     const drainAndRelease = async (): Promise<void> => {
-      http.problems = () => Promise.resolve(['stopping']);
+      http.announceStop();
+      if (drainDelayMs > 0) await pause(drainDelayMs);
       await infrastructure.responder.withdraw();
       await Promise.all([
         infrastructure.responder.drain(drainMs + REPLY_GRACE_MS),

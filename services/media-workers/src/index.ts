@@ -4,10 +4,12 @@ import { TelegramCourier } from './chat/telegram.courier.ts';
 import { ExtractorPool } from './fetch/extraction/extractor.pool.ts';
 import { MediaModule } from './media.module.ts';
 import { mediaSchema } from './media.schema.ts';
+import { ProviderDoctor } from './status/provider.doctor.ts';
 
 export const mediaWorkersService: ServiceDefinition = {
   name: 'media-workers',
   module: MediaModule,
   schemas: [mediaSchema],
   workers: [ExtractorPool, ToolHost, TelegramCourier],
+  diagnostician: ProviderDoctor,
 };

@@ -14,6 +14,7 @@ import { MediaController } from './media.controller.ts';
 import { mediaPack } from './media.pack.ts';
 import { DocumentParser } from './reading/document.parser.ts';
 import { SearchCache } from './search/search.cache.ts';
+import { ProviderDoctor } from './status/provider.doctor.ts';
 
 @Module({
   controllers: [MediaController],
@@ -24,6 +25,7 @@ import { SearchCache } from './search/search.cache.ts';
       (config) => new ChainRunner(async (tenant) => (await config.secrets(tenant)).values),
     ),
     provide(ExtractorPool, []),
+    provide(ProviderDoctor, [ChainRunner, ConfigCache]),
     provide(TelegramCourier, [Bus, ConfigCache, ServiceSettings]),
     provideToolHost([ChainRunner, ExtractorPool, Database], (runner, extractor, database) => [
       bindPack(mediaPack, {

@@ -4,6 +4,7 @@ import { policySchema } from './policy.schema.ts';
 import { Vault } from './secrets/vault.ts';
 
 export { prepareInstallation, type Prepared } from './bootstrap.ts';
+export { Vault };
 
 export const policyService: ServiceDefinition = {
   name: 'policy',

@@ -9,4 +9,5 @@ export const secureCliExecService: ServiceDefinition = {
   name: 'secure-cli-exec',
   module: SecureCliExecModule,
   workers: [SandboxInspector, ToolHost],
+  diagnostician: SandboxInspector,
 };

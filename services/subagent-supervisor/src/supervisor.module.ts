@@ -6,6 +6,7 @@ import { Database, EventStore, SerialTransactions } from '#event-store';
 import { provide, provideToolHost, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
+import { QueueMetrics } from './coordination/queue.metrics.ts';
 import { Sweeper } from './coordination/sweeper.ts';
 import { DeliveryController } from './deliveries/delivery.controller.ts';
 import { DeliveryDispatcher } from './deliveries/delivery.dispatcher.ts';
@@ -50,6 +51,7 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
   ],
   providers: [
     provide(Changes, [Bus]),
+    provide(QueueMetrics, [Database, ConfigCache, Clock]),
     provide(SerialTransactions, [Database]),
     provide(Sweeper, [Database, ConfigCache, Clock, RunLedger, DeliveryLedger]),
     provide(DeliveryDispatcher, [DeliveryLedger, Database, ConfigCache, Changes, Clock]),

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { loadServices, SERVICES } from '../services.ts';
+import { SERVICES } from '../services.ts';
 
 async function serve(name: keyof typeof SERVICES): Promise<void> {
   const { observeProcess, stopRequested } = await import('../support/process-life.ts');
@@ -16,24 +16,10 @@ async function serve(name: keyof typeof SERVICES): Promise<void> {
   process.exit(0);
 }
 
-async function migrateAll(): Promise<void> {
-  const { migrate } = await import('#event-store');
-  const { ServiceSettings } = await import('#service');
-  const { database } = new ServiceSettings(process.env);
-  for (const schema of (await loadServices()).flatMap(({ schemas = [] }) => schemas)) {
-    const applied = await migrate(database, schema);
-    console.log(`${schema.name}: ${applied.join(', ') || 'up to date'}`);
-  }
-}
-
 export function registerServe(program: Command): void {
   program
     .command('serve')
     .description('run one service, configured by environment')
     .addArgument(new Argument('<service>').choices(Object.keys(SERVICES)))
     .action(serve);
-  program
-    .command('migrate')
-    .description('bring the database at TOOLPLANE_DATABASE_URL up to date')
-    .action(migrateAll);
 }

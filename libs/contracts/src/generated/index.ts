@@ -7,6 +7,7 @@ export * from './events-tasks.ts';
 export * from './internal-admin.ts';
 export * from './internal-board.ts';
 export * from './internal-container.ts';
+export * from './internal-diagnosis.ts';
 export * from './internal-erasure.ts';
 export * from './internal-hosts.ts';
 export * from './internal-mcp-access.ts';

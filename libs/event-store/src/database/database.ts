@@ -15,6 +15,8 @@ export interface DatabaseSettings {
   poolSize: number;
   /** Off for a pooler that cannot carry named prepared statements. */
   preparedStatements: boolean;
+  /** 0 for none. */
+  queryTimeoutMs?: number;
 }
 
 export interface Sql {
@@ -42,7 +44,8 @@ const types: pg.CustomTypesConfig = {
     oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid, format),
 };
 
-export function dataSourceOptions({ url, poolSize }: DatabaseSettings): DataSourceOptions {
+export function dataSourceOptions(settings: DatabaseSettings): DataSourceOptions {
+  const { url, poolSize, queryTimeoutMs = QUERY_TIMEOUT_MS } = settings;
   return {
     type: 'postgres',
     url,
@@ -51,7 +54,7 @@ export function dataSourceOptions({ url, poolSize }: DatabaseSettings): DataSour
     installExtensions: false,
     connectTimeoutMS: CONNECT_TIMEOUT_MS,
     poolErrorHandler: (error: unknown) => log.info({ error }, 'A database connection broke'),
-    extra: { types, query_timeout: QUERY_TIMEOUT_MS, keepAlive: true },
+    extra: { types, query_timeout: queryTimeoutMs, keepAlive: true },
   };
 }
 
@@ -80,6 +83,11 @@ export class Database implements Sql {
 
   get manager(): EntityManager {
     return this.source.manager;
+  }
+
+  /** How many statements wait for a connection. */
+  get waitingCount(): number {
+    return this.pool.waitingCount;
   }
 
   query<Row = never>(text: string, values?: unknown[], name?: string): Promise<Row[]> {

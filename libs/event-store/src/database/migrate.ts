@@ -7,7 +7,12 @@ import {
 } from 'typeorm';
 import type { Projection } from '../decider.ts';
 import { eventTablesMigration } from '../tables.ts';
-import { type DatabaseSettings, dataSourceOptions } from './database.ts';
+import {
+  type DatabaseSettings,
+  dataSourceOptions,
+  type Sql,
+  type Transaction,
+} from './database.ts';
 
 /** A released migration is never edited: add another. */
 export interface Migration {
@@ -24,7 +29,12 @@ export interface Schema {
   migrations: Migration[];
   entities?: (EntitySchema | (new () => object))[];
   /** Gives the schema its event tables. At most one schema of a service has them. */
-  events?: { streamTypes: string[]; projections?: Projection[] };
+  events?: {
+    streamTypes: string[];
+    projections?: Projection[];
+    /** Rebuilds what the owner derives from events by other means than a projection. */
+    rebuildOwn?(tx: Transaction): Promise<void>;
+  };
 }
 
 /** Set on the role, because a pooler passes on neither start-up options nor a session's `SET`. */
@@ -47,6 +57,12 @@ const TIMEOUTS_SQL = `
     END LOOP;
   END $$`;
 
+const migrationsOf = ({ name, events, migrations }: Schema): Migration[] =>
+  events ? [eventTablesMigration(name), ...migrations] : migrations;
+
+/** TypeORM keeps a migration's time at the end of its name. */
+const withoutTime = ({ name }: { name: string }): string => name.replace(/\d{13}$/, '');
+
 const toTypeOrm = ({ name, at, sql }: Migration): new () => MigrationInterface =>
   class {
     name = `${name}${Date.parse(at)}`;
@@ -62,14 +78,10 @@ const toTypeOrm = ({ name, at, sql }: Migration): new () => MigrationInterface =
 
 /** Applies what is pending in one transaction, under a lock, and returns the names applied. */
 export async function migrate(settings: DatabaseSettings, schema: Schema): Promise<string[]> {
-  const migrations = [
-    ...(schema.events ? [eventTablesMigration(schema.name)] : []),
-    ...schema.migrations,
-  ];
   const source = await new DataSource({
     ...dataSourceOptions({ ...settings, poolSize: 1 }),
     schema: schema.name,
-    migrations: migrations.map(toTypeOrm),
+    migrations: migrationsOf(schema).map(toTypeOrm),
     extra: {},
   } as ReturnType<typeof dataSourceOptions>).initialize();
   const runner = source.createQueryRunner();
@@ -81,9 +93,26 @@ export async function migrate(settings: DatabaseSettings, schema: Schema): Promi
     if (!(await runner.hasSchema(schema.name))) await runner.createSchema(schema.name);
     const applied = await new MigrationExecutor(source, runner).executePendingMigrations();
     await runner.commitTransaction();
-    return applied.map(({ name }) => name.replace(/\d{13}$/, ''));
+    return applied.map(withoutTime);
   } finally {
     await runner.release();
     await source.destroy();
   }
+}
+
+/** The migrations that the database lacks, and those that it has from a later release. */
+export async function migrationStatus(
+  sql: Sql,
+  schema: Schema,
+): Promise<{ pending: string[]; unknown: string[] }> {
+  const table = `${schema.name}.migrations`;
+  const exists = await sql.query('SELECT WHERE to_regclass($1) IS NOT NULL', [table]);
+  const rows =
+    exists.length > 0 ? await sql.query<{ name: string }>(`SELECT name FROM ${table}`) : [];
+  const applied = rows.map(withoutTime);
+  const known = migrationsOf(schema).map(({ name }) => name);
+  return {
+    pending: known.filter((name) => !applied.includes(name)),
+    unknown: applied.filter((name) => !known.includes(name)),
+  };
 }

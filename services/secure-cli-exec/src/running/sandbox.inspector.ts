@@ -1,8 +1,9 @@
 import { InFlight } from '#concurrency';
 import { type SandboxConfig, sandboxFor } from '#config';
 import type { ConfigCache } from '#config-cache';
+import type { Finding } from '#contracts';
 import { sweepScratch } from '#sandbox';
-import type { Worker } from '#service';
+import { type Diagnostician, found, type Worker } from '#service';
 import { log } from '#telemetry';
 import type { Sandboxes } from './sandboxes.ts';
 
@@ -15,7 +16,7 @@ export interface SandboxFinding {
 }
 
 /** Tries each sandbox that an agent is configured with, so that nobody waits for a call to fail. */
-export class SandboxInspector implements Worker {
+export class SandboxInspector implements Worker, Diagnostician {
   private readonly logged = new Set<string>();
   private readonly inspections = new InFlight();
   private stopListening?: () => void;
@@ -49,6 +50,15 @@ export class SandboxInspector implements Worker {
       for (const message of messages) findings.set(message, { isUnusable: !checked.ok, message });
     }
     return [...findings.values()];
+  }
+
+  async diagnose(): Promise<Finding[]> {
+    const findings = await this.inspect();
+    if (findings.length === 0) return [found.ok('sandbox', "Every agent's sandbox works.")];
+    const advice = 'Mend this, or choose another sandbox.backend. See docs/sandboxes.md.';
+    return findings.map(({ isUnusable, message }) =>
+      found[isUnusable ? 'failed' : 'warning']('sandbox', message, advice),
+    );
   }
 
   private async configsOf(tenants: string[]): Promise<SandboxConfig[]> {

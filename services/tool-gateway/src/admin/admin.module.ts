@@ -5,6 +5,7 @@ import { provide } from '#service';
 import { PolicyClient } from './kit/index.ts';
 import { ConfigurationController } from './routes/configuration.controller.ts';
 import { credentialsController } from './routes/credentials.controller.ts';
+import { DiagnosisController } from './routes/diagnosis.controller.ts';
 import { ExplainController } from './routes/explain.controller.ts';
 import { KeysController } from './routes/keys.controller.ts';
 import { PlatformController } from './routes/platform.controller.ts';
@@ -25,6 +26,7 @@ import { TenantsController } from './routes/tenants.controller.ts';
     SecretsController,
     KeysController,
     ExplainController,
+    DiagnosisController,
   ],
   providers: [provide(PolicyClient, [Bus, ConfigCache]), provide(ResourceClient, [PolicyClient])],
   exports: [PolicyClient],

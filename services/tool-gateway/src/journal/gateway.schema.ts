@@ -2,9 +2,11 @@ import type { Schema } from '#event-store';
 import { createAuditTables } from '../audit/audit.migration.ts';
 import { createMcpTables } from '../mcp/mcp.migration.ts';
 import { createTallies } from '../records/tallies.migration.ts';
+import { resetTallies } from '../records/tallies.ts';
 import { createCallCommits } from './migrations/create-call-commits.migration.ts';
 import { createJournal } from './migrations/create-journal.migration.ts';
 import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
+import { rebuildCallProjections } from './open-calls.repository.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
@@ -16,5 +18,11 @@ export const gatewaySchema: Schema = {
     createTallies,
     createAuditTables,
   ],
-  events: { streamTypes: [] },
+  events: {
+    streamTypes: [],
+    async rebuildOwn(tx) {
+      await resetTallies(tx);
+      await rebuildCallProjections(tx);
+    },
+  },
 };

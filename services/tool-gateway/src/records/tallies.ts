@@ -3,6 +3,7 @@ import type { Database, Transaction } from '#event-store';
 import { recordIdAt } from '../journal/record-id.ts';
 import { OUTCOME_GROUPS } from './outcomes.ts';
 
+const LOCK = 'gateway tallies';
 const ROUND_MS = 60_000;
 /** A record gets its id before it is committed, from a replica whose clock may be behind. */
 const SETTLE_MS = 5 * 60_000;
@@ -72,7 +73,7 @@ export class Tallies {
   /** Returns whether there is more to count. */
   step(): Promise<boolean> {
     return this.database.transaction(async (tx) => {
-      if (!(await tx.tryLock('gateway tallies'))) return false;
+      if (!(await tx.tryLock(LOCK))) return false;
       const [mark] = await tx.query<{ up_to: string }>('SELECT up_to FROM gateway.tally_mark');
       const from = mark?.up_to ?? '';
       const settled = recordIdAt(this.clock.now().getTime() - SETTLE_MS);
@@ -88,6 +89,15 @@ export class Tallies {
       await this.database.query(`DELETE FROM gateway.${table} WHERE minute < ${OLDEST_MINUTE}`);
     }
   }
+}
+
+/** The gateway then counts the journal again. Until it has, readers count the journal itself. */
+export async function resetTallies(tx: Transaction): Promise<void> {
+  await tx.lock(LOCK);
+  for (const table of ['call_counts', 'call_durations', 'tally_stragglers']) {
+    await tx.query(`DELETE FROM gateway.${table}`);
+  }
+  await tx.query(`UPDATE gateway.tally_mark SET up_to = ''`);
 }
 
 async function endOfStep(tx: Transaction, from: string, settled: string): Promise<string> {
