@@ -157,6 +157,10 @@ describe('secrets', () => {
     expect(await ask()).toEqual(before);
   });
 
+  it.each(['secrets', 'secure_cli', 'scrub_values'])('are not a way to all of %s', async (name) => {
+    await expect(cache.credentials('acme', name, '')).rejects.toThrow('is not one CLI');
+  });
+
   it('go with the CLI that they belong to', async () => {
     const path = ['tenants', 'acme', 'secure_cli', 'git'];
     await write(path, 'delete');

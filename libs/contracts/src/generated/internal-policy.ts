@@ -73,9 +73,48 @@ export const secretsReplyShape: Shape<SecretsReply> = {
   ],
 };
 
+export interface SecretSearch {
+  tenant: string;
+  text: string;
+  /** Values to look for besides the tenant's. */
+  values: string[];
+}
+export const secretSearchShape: Shape<SecretSearch> = {
+  name: 'SecretSearch',
+  fields: [
+    ['tenant', 'string'],
+    ['text', 'string'],
+    ['values', 'string', 'list'],
+  ],
+};
+
+/** In UTF-16 code units. */
+export interface SecretSpan {
+  start: number;
+  end: number;
+}
+export const secretSpanShape: Shape<SecretSpan> = {
+  name: 'SecretSpan',
+  fields: [
+    ['start', 'uint'],
+    ['end', 'uint'],
+  ],
+};
+
+export interface SecretSpans {
+  /** In order, and apart from each other. */
+  spans: SecretSpan[];
+}
+export const secretSpansShape: Shape<SecretSpans> = {
+  name: 'SecretSpans',
+  fields: [
+    ['spans', () => secretSpanShape, 'list'],
+  ],
+};
+
 export interface CredentialsRequest {
   tenant: string;
-  /** The start of a secret's path, such as secure_cli/gh. */
+  /** One CLI, custom tool or MCP server, such as secure_cli/gh. */
   resource: string;
   user_id: string;
 }
@@ -130,6 +169,13 @@ export const Policy = {
     summary: "The secrets of one resource and one user's credential for it, for a single call.",
     request: credentialsRequestShape,
     reply: credentialsShape,
+  },
+  /** Where a tenant's secrets lie in a text, for a service that may not hold them. */
+  findSecrets: {
+    subject: 'toolplane.internal.v1.policy.find_secrets',
+    summary: "Where a tenant's secrets lie in a text, for a service that may not hold them.",
+    request: secretSearchShape,
+    reply: secretSpansShape,
   },
   /** A notice to every service, sent after each commit. */
   noteChange: {

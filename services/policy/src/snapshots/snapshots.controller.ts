@@ -6,6 +6,8 @@ import {
   type CredentialsRequest,
   type Revisions,
   type RevisionsRequest,
+  type SecretSearch,
+  type SecretSpans,
   type SecretsReply,
   type SnapshotReply,
   type TenantReference,
@@ -29,6 +31,11 @@ export class SnapshotsController {
   @Handles(Policy.getSecrets)
   secrets({ tenant }: TenantReference): Promise<SecretsReply> {
     return this.snapshots.secrets(tenant);
+  }
+
+  @Handles(Policy.findSecrets)
+  findSecrets(search: SecretSearch): Promise<SecretSpans> {
+    return this.snapshots.findSecrets(search);
   }
 
   @Handles(Policy.getCredentials)

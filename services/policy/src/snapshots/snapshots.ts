@@ -1,9 +1,21 @@
 import { makeSnapshot, platformSchema, secretPath, secretsOf, type Snapshot } from '#config';
-import type { Credentials, CredentialsRequest, Revisions, SecretsReply } from '#contracts';
+import {
+  type Credentials,
+  type CredentialsRequest,
+  Fault,
+  type Revisions,
+  type SecretSearch,
+  type SecretSpans,
+  type SecretsReply,
+} from '#contracts';
+import { Scrubber } from '#scrubber';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
+
+/** Whoever may ask for credentials must not get provider keys or a whole section that way. */
+const RESOURCE = /^(secure_cli|custom_tools|mcp_servers)\/[^/]+$/;
 
 /** What the other services ask for. */
 export class Snapshots {
@@ -69,8 +81,16 @@ export class Snapshots {
     };
   }
 
-  credentials(request: CredentialsRequest): Promise<Credentials> {
+  async findSecrets({ tenant, text, values }: SecretSearch): Promise<SecretSpans> {
+    const { scrub_values } = await this.secrets(tenant);
+    return { spans: new Scrubber([...scrub_values, ...values]).findSecrets(text) };
+  }
+
+  async credentials(request: CredentialsRequest): Promise<Credentials> {
     const { tenant, resource, user_id } = request;
+    if (!RESOURCE.test(resource)) {
+      throw new Fault('bad_request', `${resource} is not one CLI, custom tool or MCP server.`);
+    }
     return this.store.steadily(async (tx) => {
       const values = await this.store.vault.read(tx, tenant, { prefix: `${resource}/` });
       const user = user_id === '' ? [] : await this.userCredentials.get(tx, request);

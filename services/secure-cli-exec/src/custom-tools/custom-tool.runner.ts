@@ -1,4 +1,4 @@
-import { reveal, type CustomToolConfig } from '#config';
+import { reveal, secretPath, type CustomToolConfig } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { refuse, type JsonObject, type Result } from '#contracts';
 import { customToolOf, renderCustomTool } from '#policy-engine';
@@ -39,7 +39,8 @@ export class CustomToolRunner implements ToolRunner {
     { name, env }: CustomToolConfig,
     tenant: string,
   ): Promise<Record<string, string>> {
-    const { values } = await this.config.secrets(tenant);
+    if (Object.keys(env).length === 0) return {};
+    const { values } = await this.config.credentials(tenant, secretPath('custom_tools', name), '');
     return reveal(env, values, 'custom_tools', name, 'env');
   }
 }

@@ -1,8 +1,11 @@
 import type { CapturedOutput } from '#sandbox';
-import { REDACTED, type Scrubber } from '#scrubber';
+import { REDACTED, type Span } from '#scrubber';
 
 /** How far beyond a cut secrets are looked for. A private key is a few thousand characters. */
 const MARGIN_CHARACTERS = 32 * 1024;
+const UNCHECKED = '[This part is withheld: the policy service could not check it for secrets.]';
+
+export type SecretFinder = (text: string) => Promise<Span[]>;
 
 export interface Excerpt {
   text: string;
@@ -14,12 +17,21 @@ export interface Excerpt {
  * Takes `start..end` of the text. The gateway sees only that part, where half a secret, or a value
  * without its name, looks like any other text. So secrets are found with the margins in place.
  */
-function scrubbedPart(whole: string, start: number, end: number, scrubber: Scrubber): Excerpt {
+async function scrubbedPart(
+  whole: string,
+  start: number,
+  end: number,
+  findSecrets: SecretFinder,
+): Promise<Excerpt> {
   const offset = Math.max(0, start - MARGIN_CHARACTERS);
+  const spans = await findSecrets(whole.slice(offset, end + MARGIN_CHARACTERS)).catch(
+    () => undefined,
+  );
+  if (!spans) return { text: UNCHECKED, redactions: 0, isCut: true };
   let text = '';
   let position = start;
   let redactions = 0;
-  for (const span of scrubber.findSecrets(whole.slice(offset, end + MARGIN_CHARACTERS))) {
+  for (const span of spans) {
     const from = Math.max(start, span.start + offset);
     const to = Math.min(end, span.end + offset);
     if (from >= to) continue;
@@ -32,19 +44,21 @@ function scrubbedPart(whole: string, start: number, end: number, scrubber: Scrub
 }
 
 /** The start and the end of a stream, in at most about `charactersMax`. */
-export function excerptOf(
+export async function excerptOf(
   { head, tail, omittedBytes }: CapturedOutput,
   charactersMax: number,
-  scrubber: Scrubber,
-): Excerpt {
+  findSecrets: SecretFinder,
+): Promise<Excerpt> {
   const isWhole = omittedBytes === 0;
   if (isWhole && head.length <= charactersMax) return { text: head, redactions: 0, isCut: false };
 
   const ending = isWhole ? head : tail;
   const headEnd = Math.floor(charactersMax / 2);
   const tailStart = Math.max(0, ending.length - headEnd);
-  const first = scrubbedPart(head, 0, headEnd, scrubber);
-  const last = scrubbedPart(ending, tailStart, ending.length, scrubber);
+  const [first, last] = await Promise.all([
+    scrubbedPart(head, 0, headEnd, findSecrets),
+    scrubbedPart(ending, tailStart, ending.length, findSecrets),
+  ]);
   const totalBytes = Buffer.byteLength(head) + omittedBytes + Buffer.byteLength(tail);
   const shownBytes = Buffer.byteLength(head.slice(0, headEnd) + ending.slice(tailStart));
   const notice = `[${totalBytes - shownBytes} bytes were cut here. To read them, send the output to a file.]`;

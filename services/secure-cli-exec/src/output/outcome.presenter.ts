@@ -1,9 +1,8 @@
 import type { SandboxConfig } from '#config';
 import type { Failure } from '#contracts';
 import type { CapturedOutput, CommandOutcome } from '#sandbox';
-import type { Scrubber } from '#scrubber';
 import type { ToolOutput } from '#tool-kit';
-import { excerptOf } from './excerpt.ts';
+import { excerptOf, type SecretFinder } from './excerpt.ts';
 import { hintFor } from './sandbox.hints.ts';
 
 const SHOWN_CHARACTERS_MAX = 30_000;
@@ -55,16 +54,16 @@ function joinLines(parts: (string | undefined)[]): string {
 }
 
 /** Standard output, then standard error, then how the command ended if it did not end well. */
-export function present(
+export async function present(
   outcome: CommandOutcome,
   conditions: Conditions,
-  scrubber: Scrubber,
+  findSecrets: SecretFinder,
   command = '',
-): ToolOutput {
+): Promise<ToolOutput> {
   const { config, hadNetwork } = conditions;
   const room = Math.min(config.max_output_bytes, SHOWN_CHARACTERS_MAX - RESERVED_CHARACTERS);
-  const stdout = excerptOf(outcome.stdout, roomBeside(outcome.stderr, room), scrubber);
-  const stderr = excerptOf(outcome.stderr, roomBeside(outcome.stdout, room), scrubber);
+  const stdout = await excerptOf(outcome.stdout, roomBeside(outcome.stderr, room), findSecrets);
+  const stderr = await excerptOf(outcome.stderr, roomBeside(outcome.stdout, room), findSecrets);
 
   const failure = failureOf(outcome, conditions);
   const seen = { stdout: stdout.text, stderr: stderr.text };

@@ -4,6 +4,7 @@ import { ok, refuse, type Result } from '#contracts';
 import type { CommandOutcome } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import type { ToolOutput } from '#tool-kit';
+import type { SecretFinder } from '../output/excerpt.ts';
 import { present } from '../output/outcome.presenter.ts';
 import { Job, type JobContext } from './job.ts';
 import type { Sandboxes } from './sandboxes.ts';
@@ -57,10 +58,11 @@ export class CommandRunner {
     context: JobContext,
     work: (job: Job) => Promise<CommandOutcome>,
   ): Promise<Result<ToolOutput>> {
-    const { scrubber } = await this.config.secrets(context.caller.tenant);
     return this.withJob(request, context, async (job) => {
       const outcome = await work(job);
-      return ok(present(outcome, job, scrubber.with(job.secrets), request.command));
+      const findSecrets: SecretFinder = (text) =>
+        this.config.findSecrets(context.caller.tenant, text, job.secrets);
+      return ok(await present(outcome, job, findSecrets, request.command));
     });
   }
 

@@ -30,7 +30,8 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
   const snapshot = makeSnapshot({ config: { agents: { coder: { sandbox } }, secure_cli } });
   const user = credentials.map((credential) => userCredentialSchema.parse(credential));
   const config = {
-    secrets: async () => ({ scrubber: new Scrubber() }),
+    findSecrets: async (_tenant: string, text: string, values: string[]) =>
+      new Scrubber(values).findSecrets(text),
     credentials: async () => ({ values: {}, user }),
   } as unknown as ConfigCache;
   const settings = new ServiceSettings({
