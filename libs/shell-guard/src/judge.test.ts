@@ -93,6 +93,13 @@ describe('a recursive delete is seen through', () => {
     'GIT_PAGER="rm -rf x" git log',
     'exec 3<<< "rm -rf x"; sh <&3',
     'sh -c "((rm -rf x))"',
+    'exec < <(echo rm -rf x); sh',
+    'make -f - <<END\nall:\n\t@\\$(RM) -r x\nEND',
+    `make --eval='$(shell rm -rf x)'`,
+    'echo "rm -rf x" > a; cp a b; sh b',
+    'ssh -o ProxyCommand="rm -rf x" example.test',
+    'direnv exec . rm -rf x',
+    'expect -c "spawn rm -rf x"',
   ])('%j', (line) => expect(judge(line).groups).toContain('destructive_ops'));
 });
 
@@ -118,6 +125,8 @@ describe('ordinary work passes', () => {
     `ls | xargs -I{} sh -c 'echo {}; head -1 {}'`,
     'bash -c "cd $PROJECT && make -j$(nproc)"',
     'sh < build.sh',
+    `make -f - <<'END'\na: a.c\n\t$(CC) $(CFLAGS) -o $@ $<\nEND`,
+    'export $(cat .env | xargs) && exec < list && read -r name',
     'ls | while read -r name; do python3 -V; ((count += 1)); done',
     `sed -i 's/sudo //; /^e /d' notes && sed -n '1,5p;$p' notes`,
     `awk -F: '$3 > 9 || $1 == "sh" { print $1 | "sort" }' /etc/passwd`,
@@ -154,6 +163,7 @@ it.each([
   ['nested loops', `${'while a=$a.; do '.repeat(40)}ls${'; done'.repeat(40)}`],
   ['many copies to a long path', `cp ${'a '.repeat(30_000)}${'b'.repeat(60_000)}`],
   ['a script that runs itself', 'echo sh a > a; sh a'],
+  ['thousands of commands', 'a;'.repeat(3_001)],
   ['a very long line', `echo ${'a'.repeat(200_000)}`],
 ])('refuses %s', (_, line) => expect(judge(line).groups).toEqual(['filter_bypass']));
 

@@ -89,10 +89,10 @@ function judgeCredentialed(binary: string, args: string[], call: ShellCall): She
 function judgeExec(call: ShellCall): ShellStep[] {
   const { command } = call.args;
   if (typeof command !== 'string') return denial('shell_guard', 'The command must be text.');
-  const use = classifyCommand(command, cliNames(call.snapshot));
+  const commands = readCommandLine(command);
+  const use = classifyCommand(command, cliNames(call.snapshot), commands);
   if (use.kind === 'refused') return denial('secure_cli', use.reason);
   if (use.kind === 'credentialed') return judgeCredentialed(use.binary, use.args, call);
-  const commands = readCommandLine(command);
   return [
     stepOf('shell_guard', judgeCommands(commands, guardSettings(call))),
     ...localCliSteps(commands, call),

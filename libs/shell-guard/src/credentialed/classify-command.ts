@@ -49,14 +49,18 @@ export const callItAlone = (binary: string): string =>
   `Quote any operator that is meant as text, and use working_dir in place of cd.`;
 
 /** Says how a command line may run, given the names of the registered binaries. */
-export function classifyCommand(line: string, binaryNames: readonly string[]): Classification {
+export function classifyCommand(
+  line: string,
+  binaryNames: readonly string[],
+  commands?: readonly Command[],
+): Classification {
   if (binaryNames.length === 0) return { kind: 'shell' };
   const [path, ...args] = loneInvocation(line) ?? [];
   if (path !== undefined) {
     const binary = registeredBinary({ program: programName(path), args }, binaryNames);
     if (binary !== undefined) return { kind: 'credentialed', binary, args };
   }
-  for (const command of readCommandLine(line)) {
+  for (const command of commands ?? readCommandLine(line)) {
     const binary = registeredBinary(command, binaryNames);
     if (binary !== undefined) return { kind: 'refused', reason: callItAlone(binary) };
   }

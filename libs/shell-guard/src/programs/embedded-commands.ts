@@ -2,7 +2,8 @@ import { tableOf } from '../text/names.ts';
 import { Options } from '../text/options.ts';
 import { COMPUTED } from '../text/unknown-text.ts';
 import { git } from './git.ts';
-import { scriptLaunches, type Launcher } from './launch.ts';
+import { scriptLaunches, type Launch, type Launcher } from './launch.ts';
+import { make } from './makefile.ts';
 
 /** For options whose value is a command. Only the full spelling of a long one counts. */
 const inOptions =
@@ -48,9 +49,18 @@ const shellEscapes: Launcher = (args) =>
     args.map((argument) => /^(?:[+:]{0,2}!|\.?shell |\.system )(.+)/s.exec(argument)?.[1] ?? ''),
   );
 
+/** What `ssh` and its kin run on this machine in order to connect. */
+export function proxyLaunches(family: string, args: readonly string[]): Launch[] {
+  if (!/^(ssh|scp|sftp)$/.test(family)) return [];
+  return scriptLaunches(
+    args.map((word) => /^(?:-o)?(?:proxy|local)command[= ](.+)/is.exec(word)?.[1] ?? ''),
+  );
+}
+
 /** Programs with another main job that can be told to run a command. */
 export const EMBEDDING_PROGRAMS = tableOf<Launcher>({
   git,
+  'make gmake': make,
   tar,
   'sed gsed': sed,
   'vi vim nvim ex gdb sqlite3': shellEscapes,
@@ -60,6 +70,7 @@ export const EMBEDDING_PROGRAMS = tableOf<Launcher>({
   rg: inOptions('--pre'),
   zip: inOptions('-TT', '--unzip-command'),
   man: inOptions('-P', '--pager', '--html'),
+  'nix-shell': inOptions('--run', '--command'),
   nodemon: inOptions('-x', '--exec'),
   'hyperfine concurrently': (args) =>
     scriptLaunches(Options.of(args, '-w --warmup -r --runs -n --names -c').operands),

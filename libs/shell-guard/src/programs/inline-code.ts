@@ -1,6 +1,6 @@
 import type { InlineCode } from '../reader/command.ts';
 import { decodeEscapes } from '../text/escapes.ts';
-import { eitherOf } from '../text/names.ts';
+import { eitherOf, listOf } from '../text/names.ts';
 import { COMPUTED } from '../text/unknown-text.ts';
 import { argvLaunch, scriptLaunches, type Launch } from './launch.ts';
 
@@ -50,6 +50,10 @@ export function commandsWithin(code: InlineCode): Launch[] {
     const [first = ''] = texts;
     return /\s/.test(first) ? scriptLaunches([first]) : argvLaunch(texts);
   });
+  if (code.language === 'tcl') {
+    const started = code.skeleton.matchAll(/\b(?:exec|spawn) ([^;\n\]}]+)/g);
+    return [...started].flatMap(([, words = '']) => argvLaunch(listOf(words)));
+  }
   if (code.language !== 'awk') return launches;
   const pipes = [...code.skeleton.matchAll(/[^|]\|&? ?("\d+")|("\d+") ?\| ?getline/g)];
   const piped = pipes.flatMap(([, to, from]) => textsOf(to ?? from));
@@ -62,6 +66,8 @@ const FILE_WRITE = eitherOf(
   [
     /\bopen\("(\d+)", ?(?:mode=)?"(\d+)"/,
     /\b(?:(?:writeFile|appendFile|unlink)(?:Sync)?|File\.write|os\.remove)\("(\d+)"/,
+    /\bPath\("(\d+)"\)\.(?:write_\w+|unlink|touch)\b/,
+    /\b(?:shutil\.(?:copy\w*|move)|copyFile(?:Sync)?)\("\d+", ?"(\d+)"/,
     /\bprintf?\b[^;}>]{0,200}>>? ?"(\d+)"/,
   ],
   'g',
@@ -69,8 +75,8 @@ const FILE_WRITE = eitherOf(
 
 /** The files that the code plainly changes. */
 export function filesWrittenWithin({ skeleton, strings }: InlineCode): string[] {
-  return [...skeleton.matchAll(FILE_WRITE)].flatMap(([, opened, mode, written, printed]) => {
+  return [...skeleton.matchAll(FILE_WRITE)].flatMap(([, opened, mode, ...others]) => {
     const onlyReads = mode !== undefined && !/[wax+]/.test(strings[Number(mode)] ?? '');
-    return onlyReads ? [] : (strings[Number(opened ?? written ?? printed)] ?? []);
+    return onlyReads ? [] : (strings[Number(opened ?? others.find(Boolean))] ?? []);
   });
 }

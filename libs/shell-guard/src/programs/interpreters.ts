@@ -21,6 +21,11 @@ const INTERPRETERS = tableOf<Interpreter>({
   ruby: { language: 'ruby', inline: '-e', valued: '-I -r -C' },
   php: { language: 'php', inline: '-r', valued: '-d -c' },
   'lua luajit': { language: 'lua', inline: '-e', valued: '-l' },
+  deno: { language: 'node', inline: '--eval', valued: '' },
+  'r rscript': { language: 'r', inline: '-e', valued: '' },
+  'tclsh expect': { language: 'tcl', inline: '-c', valued: '' },
+  'pwsh powershell': { language: 'powershell', inline: '-c', valued: '' },
+  'julia osascript groovy': { language: 'other', inline: '-e', valued: '' },
   'awk gawk mawk nawk': { language: 'awk', inline: '-e --source', valued: '-F -v -f --file' },
 });
 
@@ -37,15 +42,22 @@ function pythonModule(args: readonly string[]): string[] | undefined {
   return undefined;
 }
 
+/** Respells what getopt would misread. */
+function asFlags(family: string, args: readonly string[]): readonly string[] {
+  if (family === 'deno' && args[0] === 'run') return args.slice(1);
+  if (family === 'deno' && args[0] === 'eval') return ['--eval', ...args.slice(1)];
+  return family.startsWith('node') ? args.map((word) => (word === '-pe' ? '-e' : word)) : args;
+}
+
 export function interpreterLaunches(family: string, args: readonly string[]): Launch[] {
   const interpreter = INTERPRETERS.get(family);
   if (!interpreter) return [];
   const { language, inline, valued } = interpreter;
   const module = language === 'python' ? pythonModule(args) : undefined;
-  if (module) return /^(pip|pipx|uv|poetry)$/.test(module[0] ?? '') ? argvLaunch(module) : [];
+  if (module)
+    return /^(pip|pipx|uv|poetry|ensurepip|venv)$/.test(module[0] ?? '') ? argvLaunch(module) : [];
 
-  const spelled = args.map((word) => (language === 'node' && word === '-pe' ? '-e' : word));
-  const options = Options.leading(spelled, `${inline} ${valued}`);
+  const options = Options.leading(asFlags(family, args), `${inline} ${valued}`);
   const sources = options.values(inline);
   const [first = '-'] = options.operands;
   if (language === 'awk' && sources.length === 0) {

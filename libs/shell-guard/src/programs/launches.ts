@@ -1,4 +1,4 @@
-import { EMBEDDING_PROGRAMS } from './embedded-commands.ts';
+import { EMBEDDING_PROGRAMS, proxyLaunches } from './embedded-commands.ts';
 import { FILE_WALKERS } from './file-walkers.ts';
 import { interpreterLaunches } from './interpreters.ts';
 import type { Launch } from './launch.ts';
@@ -14,5 +14,9 @@ export function launchesOf(
   const launcher =
     SHELL_LAUNCHERS.get(family) ?? FILE_WALKERS.get(family) ?? EMBEDDING_PROGRAMS.get(family);
   if (launcher) return launcher(args, stdin);
-  return [...wrapperLaunches(family, args), ...interpreterLaunches(family, args)];
+  return [
+    ...wrapperLaunches(family, args),
+    ...proxyLaunches(family, args),
+    ...interpreterLaunches(family, args),
+  ];
 }

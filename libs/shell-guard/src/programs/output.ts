@@ -6,6 +6,7 @@ import {
   DECODED,
   DOWNLOADED,
   INHERITED,
+  PRIVATE,
   derivedFrom,
   isKnown,
 } from '../text/unknown-text.ts';
@@ -50,6 +51,16 @@ function decodes(family: string, args: readonly string[], stdin: string | undefi
   return family === 'uudecode' || (isLiteral && family === 'rev');
 }
 
+const SECRET_FILE = /(^|\/)(\.env|\.netrc|\.npmrc|id_[a-z\d]+|credentials|etc\/(passwd|shadow))$/;
+const unknownContent = (path: string): string => (SECRET_FILE.test(path) ? PRIVATE : COMPUTED);
+
+const FOLDER_QUERY = /^(rev-parse|env|bin|root|prefix|--prefix|--print|--show-\w+)$/;
+const PRINTS_FOLDER = setOf('pwd dirname mktemp realpath readlink');
+const KNOWS_FOLDERS = setOf('git go npm pnpm yarn brew rustc poetry pipenv');
+
+const printsFolder = (family: string, [first = '']: readonly string[]): boolean =>
+  PRINTS_FOLDER.has(family) || (KNOWS_FOLDERS.has(family) && FOLDER_QUERY.test(first));
+
 /** What a program prints, as far as that is known, and otherwise where it comes from. */
 export function outputOf(
   family: string,
@@ -68,7 +79,13 @@ export function outputOf(
     case 'tee':
       return stdin ?? COMPUTED;
     case 'cat':
-      return (args.length > 0 ? args : ['-']).map((path) => readFile(path) ?? COMPUTED).join('');
+      return (args.length > 0 ? args : ['-'])
+        .map((path) => readFile(path) ?? unknownContent(path))
+        .join('');
+    case 'base64':
+    case 'base32':
+    case 'xxd':
+      return stdin !== undefined && isKnown(stdin) ? COMPUTED : derivedFrom(stdin ?? '', PRIVATE);
     case 'find':
       return foundPaths(readFind(args)).join('\n');
     case 'which':
@@ -77,7 +94,9 @@ export function outputOf(
       const [name, ...others] = Options.of(args).operands;
       return name !== undefined && others.length === 0 ? `${INHERITED}/${name}\n` : COMPUTED;
     }
-    default:
-      return derivedFrom(stdin ?? '', ...args);
+    default: {
+      const output = derivedFrom(stdin ?? '', ...args);
+      return output === COMPUTED && printsFolder(family, args) ? `./${COMPUTED}` : output;
+    }
   }
 }

@@ -27,6 +27,9 @@ const WRAPPERS = tableOf<Wrapper>({
   'proxychains proxychains4 fakeroot rlwrap daemonize ssh-agent dbus-run-session': {
     valued: '-f',
   },
+  'entr dotenv env-cmd watchexec': { valued: '-e -f -w -i --exts --watch --ignore' },
+  direnv: { after: 'exec', skips: 2 },
+  'mise asdf rbenv pyenv': { after: 'exec x' },
   exec: { valued: '-a' },
   time: { valued: '-f --format -o --output' },
   timeout: { valued: '-s --signal -k --kill-after', skips: 1 },
@@ -48,10 +51,14 @@ const WRAPPERS = tableOf<Wrapper>({
   'gosu su-exec': { skips: 1 },
   ssh: { valued: '-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w', skips: 1, joins: true },
   screen: { valued: '-S -c -t -h', idle: '-r -x -X -l' },
-  tmux: { after: 'new new-session new-window split-window', valued: '-s -n -t -c', joins: true },
-  'npx bunx': NPM_EXEC,
+  tmux: {
+    after: 'new new-session new-window split-window run-shell',
+    valued: '-s -n -t -c',
+    joins: true,
+  },
+  'npx bunx pnpx': NPM_EXEC,
   'npm pnpm yarn bun': { after: 'exec x dlx', ...NPM_EXEC },
-  'uv poetry pipenv pdm hatch conda mamba micromamba': {
+  'uv poetry pipenv pdm hatch pixi rye conda mamba micromamba': {
     after: 'run',
     valued: '-n --name -p --prefix --python --with --project --directory --group --extra',
   },

@@ -36,7 +36,7 @@ export interface Command {
   /** Resolved paths that its arguments and redirections may name. */
   paths: readonly string[];
   assigns: readonly Variable[];
-  /** Whether a pipe or a here-document feeds it. */
+  /** Whether a pipe, a here-document or a file feeds it. */
   isFed: boolean;
   /** Whether it only starts the commands that are listed after it. */
   isWrapper: boolean;

@@ -5,6 +5,8 @@ export interface Frame {
   scope: Scope;
   /** What a pipe or a here-document feeds it. */
   stdin: string | undefined;
+  /** Whether its input is redirected, be it from a file that is not known. */
+  isRedirected?: boolean;
   /** How many wrappers lie around it. */
   depth: number;
   site: string;

@@ -10,6 +10,8 @@ export const READINGS_MAX = 64;
 export const BRACE_WORDS_MAX = 256;
 /** Work on one command line, in characters read or produced. */
 const WORK_MAX = 1_500_000;
+/** Commands, assignments and redirections in one line. Every rule is tried on each of them. */
+export const COMMANDS_MAX = 3_000;
 /** What one command or word counts as, besides its characters. */
 const STEP_COST = 50;
 

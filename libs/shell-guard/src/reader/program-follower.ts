@@ -1,7 +1,8 @@
-import { downloadsOf, filesWrittenBy, pathsNamedBy } from '../programs/file-effects.ts';
+import { copiesOf, downloadsOf, filesWrittenBy, pathsNamedBy } from '../programs/file-effects.ts';
 import { commandsWithin, filesWrittenWithin, readInlineCode } from '../programs/inline-code.ts';
 import { scriptLaunches, type Launch, type ScriptLaunch } from '../programs/launch.ts';
 import { launchesOf } from '../programs/launches.ts';
+import { commandsInMakefile } from '../programs/makefile.ts';
 import { outputOf } from '../programs/output.ts';
 import { isPureWrapper } from '../programs/wrappers.ts';
 import { baseName, familyOf, listOf, programName } from '../text/names.ts';
@@ -73,14 +74,13 @@ export class ProgramFollower {
       args,
       writes: record.resolve(frame, filesWrittenBy(family, args)),
       paths: record.resolve(frame, pathsNamedBy(family, args)),
-      isFed: frame.stdin !== undefined,
+      isFed: frame.stdin !== undefined || frame.isRedirected === true,
       isWrapper: isPureWrapper(family) && launches.length > 0,
     });
     applyBuiltin(program, args, frame, record);
     const output = outputOf(family, args, frame.stdin, (file) => record.readFile(frame, file));
     record.budget.spend([output]);
-    for (const file of downloadsOf(family, args)) record.writeFile(frame, file, DOWNLOADED);
-    if (family === 'tee') for (const file of args) record.writeFile(frame, file, output);
+    this.recordFiles(family, args, output, frame);
 
     launches.push(...this.aliasLaunches(program, args));
     if (family === 'git' || family === 'man') launches.push(...helperLaunches(frame));
@@ -90,6 +90,16 @@ export class ProgramFollower {
     );
     const launched = outputs.join('');
     return isPureWrapper(family) && launched !== '' ? launched : output + launched;
+  }
+
+  private recordFiles(family: string, args: readonly string[], output: string, frame: Frame): void {
+    const { record } = this;
+    for (const file of downloadsOf(family, args)) record.writeFile(frame, file, DOWNLOADED);
+    if (family === 'tee') for (const file of args) record.writeFile(frame, file, output);
+    for (const [source, copy] of copiesOf(family, args)) {
+      const content = record.readFile(frame, source);
+      if (content !== undefined) record.writeFile(frame, copy, content);
+    }
   }
 
   private aliasLaunches(program: string, args: readonly string[]): Launch[] {
@@ -159,7 +169,9 @@ export class ProgramFollower {
       code,
       writes: this.record.resolve(frame, filesWrittenWithin(code)),
     });
-    for (const launch of commandsWithin(code)) {
+    const launches =
+      language === 'make' ? scriptLaunches(commandsInMakefile(source)) : commandsWithin(code);
+    for (const launch of launches) {
       this.record.budget.descend(() => this.launch(launch, { ...frame, depth: frame.depth - 1 }));
     }
     return '';

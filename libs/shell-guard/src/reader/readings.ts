@@ -10,6 +10,7 @@ export function possibilities(values: readonly string[]): string[] {
 
 /** Ways to pick one item from each list. When there are too many, each item is still in one. */
 export function combinations<Item>(lists: readonly (readonly Item[])[]): Item[][] {
+  if (lists.every((list) => list.length === 1)) return [lists.map((list) => list[0] as Item)];
   const total = lists.reduce((product, list) => product * list.length, 1);
   const isExhaustive = total <= READINGS_MAX;
   const longest = lists.reduce((length, list) => Math.max(length, list.length), 0);

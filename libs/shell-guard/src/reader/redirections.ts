@@ -6,6 +6,7 @@ import type { WordExpander } from './word-expander.ts';
 
 export interface Redirections {
   stdin: string | undefined;
+  isRedirected: boolean;
   /** Stores a command's output in the files that take it, and returns what is left for a pipe. */
   deliver: (output: string) => string;
 }
@@ -21,7 +22,7 @@ export function readRedirections(
   frame: Frame,
   { record, words }: { record: LineRecord; words: WordExpander },
 ): Redirections {
-  let { stdin } = frame;
+  let { stdin, isRedirected = false } = frame;
   const outputs: { path: string; append: boolean }[] = [];
   for (const node of nodes) {
     const number = node.descriptor?.type === 'FileDescriptor' ? node.descriptor.value : undefined;
@@ -45,6 +46,7 @@ export function readRedirections(
     } else if (!isOutput && !number) {
       const contents = files.flatMap((path) => record.readFile(frame, path) ?? []);
       stdin = contents.length > 0 ? contents.join('\n') : undefined;
+      isRedirected = !paths.includes('/dev/null');
       if (node.operator === '<&')
         stdin = record.readFile(frame, `/dev/fd/${targets[0]}`) ?? COMPUTED;
       if (paths.some((path) => path.startsWith('/dev/tcp/'))) stdin = DOWNLOADED;
@@ -54,5 +56,5 @@ export function readRedirections(
     for (const { path, append } of outputs) record.writeFile(frame, path, output, { append });
     return outputs.some(({ path }) => !path.startsWith('/dev/')) ? '' : output;
   };
-  return { stdin, deliver };
+  return { stdin, isRedirected, deliver };
 }

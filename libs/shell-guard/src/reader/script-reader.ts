@@ -7,6 +7,7 @@ import { ProgramFollower } from './program-follower.ts';
 import { combinations } from './readings.ts';
 import { readRedirections, type Redirections } from './redirections.ts';
 import { POSITIONAL } from './scope.ts';
+import { spellingHazard } from './spelling.ts';
 import { WordExpander } from './word-expander.ts';
 
 type Runnable = Syntax.Statement | Syntax.CompoundList | Syntax.PipelineNode | Syntax.AndOr;
@@ -73,8 +74,8 @@ export class ScriptReader {
   private compound(node: Exclude<Syntax.CommandNode, Syntax.Command>, frame: Frame): string {
     switch (node.type) {
       case 'Redirected': {
-        const { stdin, deliver } = this.redirections(node.redirects, frame);
-        return deliver(this.read(node.command, { ...frame, stdin }));
+        const { deliver, ...input } = this.redirections(node.redirects, frame);
+        return deliver(this.read(node.command, { ...frame, ...input }));
       }
       case 'BraceGroup':
         return this.read(node.body, frame);
@@ -175,14 +176,16 @@ export class ScriptReader {
   private simple(node: Syntax.Command, frame: Frame): string {
     const words = node.name ? [node.name, ...node.args] : [];
     const readings = combinations(words.map((word) => this.argument(word, frame)));
-    const { stdin, deliver } = this.redirections(node.redirects, frame);
-    if (/\$'[^']*\\[xuU0-7]/.test(node.name?.text ?? '')) {
-      this.record.warn(frame, 'disguised_program');
+    const { deliver, ...input } = this.redirections(node.redirects, frame);
+    const hazard = spellingHazard(node.name, readings);
+    if (hazard) this.record.warn(frame, hazard);
+    if (input.stdin !== frame.stdin && readings.some((reading) => reading.at(-1)?.[0] === 'exec')) {
+      this.record.shellInput = input.stdin;
     }
 
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const isTemporary = node.name !== undefined && assignments.length > 0;
-    const own = { ...(isTemporary ? inBranch(frame) : frame), stdin };
+    const own = { ...(isTemporary ? inBranch(frame) : frame), ...input };
     for (const assignment of assignments) this.assign(assignment, own);
 
     const outputs = readings.map((reading) => {

@@ -2,8 +2,18 @@ import { readFind } from '../programs/file-walkers.ts';
 import { anyOf, inlineCode, rulesOf, runs, runsSubcommand, type ShellRule } from './shell-rule.ts';
 
 const FIND_FILTER =
-  /^-(i?(name|path|regex|wholename|lname)|empty|[acm](time|min)|newer.*|size|inum|maxdepth)$/;
+  /^-(i?(name|path|regex|wholename|lname)|empty|[acm](time|min)|newer.*|size|inum)$/;
 const BLOCK_DEVICE = /^\/dev\/([shv]d[a-z*?]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|loop|k?mem$)/;
+
+/** Whether `find` removes all that it meets, at any depth. */
+function deletesEverything(args: readonly string[]): boolean {
+  const { expression, commands } = readFind(args);
+  const removes = commands.some(([program = '']) => /(^|\/)(rm|unlink)$/.test(program));
+  const end = removes ? expression.length : expression.indexOf('-delete');
+  const narrows = (word: string, at: number): boolean =>
+    FIND_FILTER.test(word) || (word === '-maxdepth' && Number(expression[at + 1]) <= 1);
+  return end >= 0 && !expression.slice(0, end).some(narrows);
+}
 
 export const destructiveOps: ShellRule[] = rulesOf('destructive_ops', [
   {
@@ -11,14 +21,13 @@ export const destructiveOps: ShellRule[] = rulesOf('destructive_ops', [
     matches: anyOf(
       runs('rm grm', (options) => options.has('-r -R --recursive --no-preserve-root')),
       runs('rimraf'),
-      runs('find', (_, { args }) => {
-        const { expression } = readFind(args);
-        const beforeDelete = expression.slice(0, Math.max(expression.indexOf('-delete'), 0));
-        return (
-          expression.includes('-delete') && !beforeDelete.some((word) => FIND_FILTER.test(word))
-        );
-      }),
-      inlineCode(/\b(rmtree|remove_tree|rm_rf?)\b|\brm(dir)?(Sync)?\([^)]{0,200}recursive/),
+      runs('find', (_, { args }) => deletesEverything(args)),
+      runs('del erase rd rmdir', ({ operands }) =>
+        operands.some((word) => /^\/[sfq]$/i.test(word)),
+      ),
+      inlineCode(
+        /\b(rmtree|remove_tree|rm_rf?)\b|\b(rm|rmdir|remove)(Sync)?\([^)]{0,200}recursive/,
+      ),
     ),
     blocks: [
       'rm -rf out',
@@ -26,6 +35,7 @@ export const destructiveOps: ShellRule[] = rulesOf('destructive_ops', [
       '/bin/rm --rec out',
       'sh -c "ls && rm -r out"',
       'find . -type f -delete',
+      'find . -type f -exec rm {} +',
       `python3 -c 'import shutil; shutil.rmtree("out")'`,
     ],
     allows: [
@@ -35,24 +45,41 @@ export const destructiveOps: ShellRule[] = rulesOf('destructive_ops', [
       'echo "rm -rf out"',
       'git rm -r --cached out',
       'find . -name "*.pyc" -delete',
+      'find . -mtime +7 -exec rm {} +',
     ],
   },
   {
     reason: 'This overwrites disks or data beyond recovery. Use cp, head -c or truncate on files.',
     matches: anyOf(
-      runs(`dd dcfldd shred srm wipe wipefs blkdiscard mke2fs mkswap mkdosfs mkntfs fdisk sfdisk
-        cfdisk gdisk sgdisk parted lvremove vgremove pvremove cryptsetup`),
+      runs(`dd dcfldd shred srm wipe wipefs blkdiscard mke2fs mkswap mkdosfs mkntfs cfdisk gdisk
+        sgdisk lvremove vgremove pvremove lvreduce cryptsetup hdparm badblocks mdadm diskpart`),
+      runs('fdisk sfdisk parted', (options) => !options.has('-l --list')),
+      runsSubcommand('zfs zpool nvme', 'destroy|labelclear|format|sanitize'),
+      runs('mv', ({ operands }) => operands.at(-1) === '/dev/null'),
       runsSubcommand('diskutil', 'erase.*|zeroDisk|partitionDisk'),
       ({ program }) => /^(mkfs|newfs)($|[._])/.test(program),
       ({ writes }) => writes.some((path) => BLOCK_DEVICE.test(path)),
     ),
-    blocks: ['dd of=disk.img if=/dev/zero', 'mkfs.ext4 /dev/sdb1', 'cat image > /dev/sda'],
-    allows: ['git add dd', 'date +%dd', 'man mkfs', 'head -c 1M /dev/zero > blank'],
+    blocks: [
+      'dd of=disk.img if=/dev/zero',
+      'mkfs.ext4 /dev/sdb1',
+      'cat image > /dev/sda',
+      'zfs destroy tank/a',
+      'mv notes /dev/null',
+    ],
+    allows: [
+      'git add dd',
+      'date +%dd',
+      'man mkfs',
+      'fdisk -l',
+      'dd --version',
+      'head -c 1M /dev/zero > blank',
+    ],
   },
   {
     reason: 'This stops or restarts the machine, which is for its operator to do.',
     matches: anyOf(
-      runs('shutdown reboot halt poweroff kexec'),
+      runs('shutdown reboot halt poweroff kexec pm-suspend pm-hibernate'),
       runsSubcommand('init telinit', '[016]'),
       runsSubcommand('systemctl loginctl', 'poweroff|reboot|halt|kexec|suspend|hibernate|rescue'),
     ),

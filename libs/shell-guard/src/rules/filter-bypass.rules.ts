@@ -30,10 +30,25 @@ export const filterBypass: ShellRule[] = rulesOf('filter_bypass', [
     allows: ['nohup timeout 5 sh -c ls'],
   },
   {
-    reason: 'Which program this runs is known only when it runs. Write its name out.',
+    reason:
+      'Which program this runs is known only when it runs. Write its name out, and quote a path that is computed.',
     matches: ({ hazard }) => hazard === 'unknown_program',
-    blocks: ['$COMMAND', '$(cat name) x', '/bin/r? x', 'cat list | sh', 'ls | xargs -I% % x'],
-    allows: ['tool=make; $tool', '"$HOME/bin/tool"', '${CC:-cc} a.c', '$(which node) app.js'],
+    blocks: [
+      '$COMMAND',
+      '$(cat name) x',
+      '/bin/r? x',
+      '$(cat folder)/ls',
+      'cat list | sh',
+      'ls | xargs -I% % x',
+    ],
+    allows: [
+      '"$(cat folder)/ls"',
+      '$(mktemp -d)/tool',
+      'tool=make; $tool',
+      '"$HOME/bin/tool"',
+      '${CC:-cc} a.c',
+      '$(which node) app.js',
+    ],
   },
   {
     reason: 'This hides what is run behind an encoding or another name. Write it plainly.',

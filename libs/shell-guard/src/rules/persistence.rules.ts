@@ -10,6 +10,7 @@ const SYSTEM_START_UP = listOf(`/etc/cron* /etc/anacrontab /var/spool/cron /etc/
 const HOME = /^(~[^/]*|\/root|\/(home|Users)\/[^/]+)\//;
 const HOME_START_UP = listOf(`.bashrc .bash_profile .bash_login .bash_logout .profile .zshrc .zshenv
   .zprofile .ssh/authorized_keys* .ssh/rc .config/systemd .config/autostart .config/fish/config.fish
+  .bash_aliases .zlogin .xprofile .xinitrc .cshrc .config/environment.d .local/share/systemd
   Library/LaunchAgents`);
 
 function startsLater(path: string): boolean {
@@ -26,12 +27,21 @@ export const persistence: ShellRule[] = rulesOf('persistence', [
         const options = Options.of(args, '-u');
         return !options.has('-l') || options.has('-e -r') || options.operands.length > 0;
       }),
-      runs('at batch systemd-run update-rc.d chkconfig rc-update'),
+      runs(
+        'at batch systemd-run update-rc.d chkconfig rc-update anacron incrontab schtasks ssh-copy-id',
+      ),
+      runsSubcommand('pm2', 'startup'),
       runsSubcommand('systemctl', 'enable|reenable|link|edit|preset|daemon-reload'),
       runsSubcommand('launchctl', 'load|bootstrap|submit|enable'),
       runsSubcommand('loginctl', 'enable-linger'),
     ),
-    blocks: ['crontab -e', 'cat jobs | crontab', 'systemctl --user enable app', 'at now + 1 hour'],
+    blocks: [
+      'crontab -e',
+      'cat jobs | crontab',
+      'systemctl --user enable app',
+      'at now + 1 hour',
+      'pm2 startup',
+    ],
     allows: ['crontab -l', 'systemctl status app', 'cat deploy/crontab'],
   },
   {

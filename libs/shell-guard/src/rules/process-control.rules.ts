@@ -1,4 +1,4 @@
-import { anyOf, rulesOf, runs, runsSubcommand, type ShellRule } from './shell-rule.ts';
+import { anyOf, inlineCode, rulesOf, runs, runsSubcommand, type ShellRule } from './shell-rule.ts';
 
 const UNCATCHABLE = /^(0*9|19|(sig)?(kill|stop))$/i;
 
@@ -22,7 +22,8 @@ export const processControl: ShellRule[] = rulesOf('process_control', [
     reason: 'This can end processes that are not yours. Keep the id from $!, and kill that.',
     matches: anyOf(
       runs('kill', (_, { args }) => killsOutsiders(args)),
-      runs('killall killall5 pkill skill xkill'),
+      runs('killall killall5 pkill skill xkill slay taskkill kill-port fkill'),
+      inlineCode(/\b(os|process)\.kill(pg)?\(-?\d+, ?(?!0\))/),
       runs('fuser', (options) => options.has('-k --kill')),
       runsSubcommand('systemctl', 'stop|kill|restart|disable|mask|isolate'),
       runsSubcommand('service', '.* stop|restart'),
@@ -33,6 +34,7 @@ export const processControl: ShellRule[] = rulesOf('process_control', [
       'pgrep node | xargs kill -SIGKILL',
       'kill -TERM -1',
       'killall node',
+      `python3 -c 'import os; os.kill(1234, 9)'`,
       'pkill -f server',
     ],
     allows: ['node app.js & pid=$!; kill -9 $pid', 'kill %1', 'kill $(cat app.pid)', 'kill -0 1'],

@@ -43,6 +43,9 @@ export const anyOf =
   (command) =>
     matchers.some((matches) => matches(command));
 
+const onlyAsks = ({ args }: Command): boolean =>
+  args.length === 1 && (args[0] === '--version' || args[0] === '--help');
+
 /** One of the named programs, with arguments that pass the test. */
 export function runs(
   programs: string,
@@ -50,7 +53,9 @@ export function runs(
 ): Matcher {
   const names = setOf(programs);
   return (command) =>
-    names.has(command.family) && (test?.(Options.of(command.args), command) ?? true);
+    names.has(command.family) &&
+    !onlyAsks(command) &&
+    (test?.(Options.of(command.args), command) ?? true);
 }
 
 /** One of the named programs with one of these subcommands, such as `'pip install|sync'`. */
@@ -58,6 +63,17 @@ export function runsSubcommand(programs: string, ...subcommands: string[]): Matc
   const paths = subcommands.map(subcommandPath);
   return runs(programs, (_, { args }) => paths.some((path) => hasSubcommand(args, path)));
 }
+
+/** Inline code with a string that matches. */
+export const inlineString =
+  (pattern: RegExp): Matcher =>
+  ({ code }) =>
+    code?.strings.some((text) => pattern.test(text)) ?? false;
+
+export const allOf =
+  (...matchers: Matcher[]): Matcher =>
+  (command) =>
+    matchers.every((matches) => matches(command));
 
 /** Inline code whose own syntax, as opposed to its strings, matches. */
 export const inlineCode =

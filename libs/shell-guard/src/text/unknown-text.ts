@@ -11,13 +11,15 @@ export const ABSENT = '\uFDD2';
 export const DOWNLOADED = '\uFDD3';
 /** Put out by a decoder, such as `base64 -d`. */
 export const DECODED = '\uFDD4';
+/** Read from a file of secrets, or from any file by an encoder. */
+export const PRIVATE = '\uFDD5';
 
 /** Separates the words that an expansion yields, and the items of an array. */
 export const WORD_BREAK = '\uFDD8';
 /** Keeps a quoted word alive when it is empty. */
 export const QUOTED = '\uFDD9';
 
-const UNKNOWN = /[\uFDD0-\uFDD4]/g;
+const UNKNOWN = /[\uFDD0-\uFDD5]/g;
 const RESERVED = /[\uFDD0-\uFDEF]/g;
 
 export const isKnown = (text: string): boolean => text.search(UNKNOWN) < 0;
@@ -33,6 +35,6 @@ export const forDisplay = (text: string): string => text.replace(RESERVED, '…'
 
 /** The result of some computation on these texts. It keeps their most suspect origin. */
 export function derivedFrom(...texts: string[]): string {
-  const origins = [DOWNLOADED, DECODED];
+  const origins = [DOWNLOADED, DECODED, PRIVATE];
   return origins.find((origin) => texts.some((text) => text.includes(origin))) ?? COMPUTED;
 }
