@@ -10,15 +10,17 @@ RUN apt-get update \
 FROM base AS build
 RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev
 WORKDIR /app
-COPY package.json package-lock.json .npmrc ./
-RUN npm ci --ignore-scripts --no-audit --cache /tmp/npm && rm -rf /tmp/npm
 COPY . .
+# One step, so that the development packages are never written to a layer.
 # The build only warns when the launcher cannot be compiled, and this image must have it.
-RUN node scripts/build.mjs \
+RUN npm ci --ignore-scripts --no-audit --cache /tmp/npm \
+ && node scripts/build.mjs \
  && test -x dist/bin/toolplane-launcher \
- && npm prune --omit=dev --ignore-scripts --no-audit \
- && mkdir /package \
- && mv package.json LICENSE dist proto node_modules /package/
+ && npm prune --omit=dev --ignore-scripts --no-audit --cache /tmp/npm \
+ && mkdir -p /package/libs/contracts \
+ && mv libs/contracts/generated /package/libs/contracts/ \
+ && mv package.json LICENSE dist proto node_modules /package/ \
+ && rm -rf /tmp/npm
 
 FROM base AS service
 COPY --from=build /package /app

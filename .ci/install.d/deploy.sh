@@ -7,8 +7,9 @@ prefix=${TOOLPLANE_DEPLOY_TOOLS_DIR:-/opt/toolplane-deploy}
 
 if [[ ! -x $prefix/kubernetes/bin/helm ]]; then
   micromamba create -y -q -p "$prefix/kubernetes" -c conda-forge \
-    kubernetes-server kubernetes-client kubernetes-helm etcd docker-compose
-fi
+    kubernetes-server kubernetes-helm etcd docker-compose
+fi &
+tools=$!
 
 # No image can be pulled in CI, so a minimal Debian with Node 24 stands in for node:24-slim.
 if [[ ! -f $prefix/base.tar ]]; then
@@ -19,6 +20,7 @@ if [[ ! -f $prefix/base.tar ]]; then
   root=$prefix/base
   rm -rf --one-file-system "$root"
   debootstrap --variant=minbase bookworm "$root" >/dev/null
+  wait "$tools"
   micromamba create -y -q -p "$root/usr/local/node" --relocate-prefix /usr/local/node \
     -c conda-forge nodejs=24
   ln -s ../node/bin/node ../node/bin/npm "$root/usr/local/bin/"
@@ -29,3 +31,4 @@ if [[ ! -f $prefix/base.tar ]]; then
   rm -rf --one-file-system "$root"
   mv "$prefix/base.tar.part" "$prefix/base.tar"
 fi
+wait "$tools"
