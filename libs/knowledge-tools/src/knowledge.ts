@@ -80,25 +80,12 @@ export class Knowledge {
    */
   async eraseUser(tenant: string, userId: string): Promise<void> {
     const values = [tenant, storedId(userId)];
-    await this.erase(values, {
+    const where = {
       scopes: `user_id = $2 AND (user_id <> '' OR corpus = 'memory')`,
       context_files: 'user_id = $2',
       skills: `owner_user = $2 AND owner_agent <> ''`,
-    });
-    await this.sql.query(
-      'DELETE FROM knowledge.skill_copies WHERE tenant = $1 AND user_id = $2',
-      values,
-    );
-  }
-
-  eraseTenant(tenant: string): Promise<void> {
-    return this.erase([tenant], { scopes: 'true', context_files: 'true', skills: 'true' });
-  }
-
-  private async erase(
-    values: string[],
-    where: Record<'scopes' | 'context_files' | 'skills', string>,
-  ): Promise<void> {
+      skill_copies: 'user_id = $2',
+    };
     const { scopes, skills } = await this.deps.database.transaction(async (tx) => {
       const remove = <Row>(table: keyof typeof where, column: string): Promise<Row[]> =>
         tx.query<Row>(
@@ -106,6 +93,7 @@ export class Knowledge {
           values,
         );
       await remove('context_files', 'name');
+      await remove('skill_copies', 'slug');
       return {
         scopes: await remove<{ id: number }>('scopes', 'id'),
         skills: await remove<{ tenant: string; slug: string }>('skills', 'slug'),

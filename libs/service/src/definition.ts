@@ -1,6 +1,6 @@
 import type { Type } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { ServiceName } from '#contracts';
+import type { Removal, ServiceName } from '#contracts';
 import type { Cipher, Schema } from '#event-store';
 import type { Diagnostician } from './diagnosis/finding.ts';
 
@@ -18,6 +18,11 @@ export interface Worker {
   stop(): void | Promise<void>;
 }
 
+export interface RemovalHook {
+  /** Runs before the tenant's rows are deleted, and may run again. It yields after each short step. */
+  prepare(removal: Removal): AsyncIterable<void>;
+}
+
 export interface ServiceDefinition {
   name: ServiceName;
   /**
@@ -32,6 +37,8 @@ export interface ServiceDefinition {
   ciphers?: Token<{ cipherOf(tenant: string): Promise<Cipher> }>;
   /** Adds the service's own checks to `toolplane doctor`. */
   diagnostician?: Token<Diagnostician>;
+  /** For a service that keeps more of a tenant than the rows that name it. */
+  removalHook?: Token<RemovalHook>;
   /** For the service that serves more over HTTP than its probes. */
   configureHttp?(app: NestFastifyApplication): void | Promise<void>;
 }

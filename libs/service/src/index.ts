@@ -1,4 +1,4 @@
-export type { ServiceDefinition, Worker } from './definition.ts';
+export type { RemovalHook, ServiceDefinition, Worker } from './definition.ts';
 export { provide, provideToolHost } from './provide.ts';
 export { ServiceSettings } from './settings.ts';
 export { type RunningService, type StartOptions, startService } from './start-service.ts';

@@ -8,6 +8,7 @@ import { HttpServer } from './http-server.ts';
 import { Infrastructure } from './infrastructure.ts';
 import { createNestApplication } from './nest-application.ts';
 import type { ServiceSettings } from './settings.ts';
+import { TenantPurger } from './tenant.purger.ts';
 
 /** Work that the drain time cuts short still gets to say so. */
 const REPLY_GRACE_MS = 1_000;
@@ -49,10 +50,16 @@ export async function startService(
 
     const get = <Instance>(token: Token<Instance>): Instance =>
       nest.context.get(token as Type<Instance>, { strict: false });
-    const { name, ciphers, diagnostician } = definition;
+    const { name, ciphers, diagnostician, removalHook } = definition;
     if (ciphers) infrastructure.cipherOf = (tenant) => get(ciphers).cipherOf(tenant);
     infrastructure.start();
     const workers: Worker[] = (definition.workers ?? []).map(get);
+    const { bus, config, database } = infrastructure;
+    if (database && !ciphers) {
+      workers.push(
+        new TenantPurger(definition, bus, config, database, removalHook && get(removalHook)),
+      );
+    }
     for (const worker of workers) {
       await worker.start();
       undo.push(() => worker.stop());
@@ -63,7 +70,7 @@ export async function startService(
     );
     http.application = await nest.listen();
     http.problems = () => infrastructure.problems();
-    await infrastructure.bus.connection.flush();
+    await bus.connection.flush();
 
     const drainAndRelease = async (): Promise<void> => {
       http.announceStop();

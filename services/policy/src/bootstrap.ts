@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
 import type { Bus } from '#bus';
+import { retryUntil } from '#concurrency';
 import { hashKey, makeKey, pack, type ConfigSource } from '#config';
-import { Admin, Keys, Resources, type Actor, type ChangeReport } from '#contracts';
+import { Admin, isFault, Keys, Resources, type Actor, type ChangeReport } from '#contracts';
 
 const STARTER: Actor = { kind: 'master', tenant: '', key_id: '', name: 'toolplane up' };
 const APPLY_TIMEOUT_MS = 60_000;
@@ -25,8 +26,15 @@ export async function prepareInstallation(
   { source, secret }: { source?: ConfigSource; secret: string },
 ): Promise<Prepared> {
   const options = { timeoutMs: APPLY_TIMEOUT_MS };
-  const apply = async (given: ConfigSource, if_changed: boolean): Promise<ChangeReport> =>
-    bus.request(Admin.apply, { actor: STARTER, packed: await pack(given), if_changed }, options);
+  const apply = async (given: ConfigSource, if_changed: boolean): Promise<ChangeReport> => {
+    const request = { actor: STARTER, packed: await pack(given), if_changed };
+    // A tenant that was just removed holds on to its name for a moment.
+    const giveUpAtMs = Date.now() + APPLY_TIMEOUT_MS;
+    return retryUntil(
+      () => bus.request(Admin.apply, request, options),
+      (error) => !isFault(error, 'conflict') || Date.now() > giveUpAtMs,
+    );
+  };
   const report = source && (await apply(source, true));
   const names = await tenantNames(bus);
   if (names.length === 0) {

@@ -15,6 +15,8 @@ import { KeyRing } from './keys/key-ring.ts';
 import { KeysController } from './keys/keys.controller.ts';
 import { AccessRequestsController } from './mcp-access/access-requests.controller.ts';
 import { AccessRequests } from './mcp-access/access-requests.ts';
+import { RemovalDesk } from './removals/removal.desk.ts';
+import { RemovalsController } from './removals/removals.controller.ts';
 import { CredentialStore } from './secrets/credential-store.ts';
 import { SecretsController } from './secrets/secrets.controller.ts';
 import { Vault } from './secrets/vault.ts';
@@ -30,6 +32,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     SecretsController,
     AccessRequestsController,
     ErasureController,
+    RemovalsController,
   ],
   providers: [
     provide(Vault, [Database, ServiceSettings], (database, settings) =>
@@ -41,6 +44,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     provide(History, [ConfigStore, Editor]),
     provide(ResourceEditor, [ConfigStore, Editor]),
     provide(AccessRequests, [ConfigStore, Editor, Clock]),
+    provide(RemovalDesk, [Database, Vault]),
     provide(KeyRing, [ConfigStore]),
     provide(CredentialStore, [ConfigStore]),
     provide(Snapshots, [ConfigStore, CredentialStore]),

@@ -4,6 +4,7 @@ import {
   accessRequestProjection,
   accessRequestsMigration,
 } from './mcp-access/access-request.table.ts';
+import { removalsMigration } from './removals/removals.migration.ts';
 
 const TABLES_SQL = `
   CREATE TABLE policy.installation (
@@ -49,6 +50,7 @@ export const policySchema: Schema = {
   migrations: [
     { name: 'PolicyTables', at: '2026-12-25T07:00:00Z', sql: TABLES_SQL },
     accessRequestsMigration,
+    removalsMigration,
   ],
   events: {
     streamTypes: ['config', 'mcp_access'],

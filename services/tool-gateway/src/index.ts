@@ -6,6 +6,7 @@ import { serveConsole } from './console/serve-console.ts';
 import { Door } from './door/door.ts';
 import { FaultFilter } from './door/fault.filter.ts';
 import { serveDoor } from './door/http-door.ts';
+import { TenantEraser } from './erasure/tenant.eraser.ts';
 import { allowUnreadBodies } from './files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './journal/gateway.schema.ts';
@@ -21,6 +22,7 @@ export const gatewayService: ServiceDefinition = {
   schemas: [gatewaySchema, knowledgeSchema],
   // The door opens last.
   workers: [...callWorkers, EmbeddingWorker, Tallies, ...runWorkers, ...mcpWorkers, Door],
+  removalHook: TenantEraser,
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
     configureAdminHttp(app);

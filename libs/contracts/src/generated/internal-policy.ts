@@ -35,6 +35,7 @@ export interface Revisions {
   platform?: Record<string, unknown>;
   /** Tenants that were added or changed. */
   changed: string[];
+  /** Tenants that were removed. One that was made again is in both lists. */
   removed: string[];
 }
 export const revisionsShape: Shape<Revisions> = {

@@ -31,7 +31,11 @@ export interface CloudEvent<Data = unknown> {
   data: Data;
 }
 
-export const eventIdOf = (row: EventRow): string => `${encodeURI(row.stream_id)}/${row.version}`;
+/** A stream named under its tenant starts over when the tenant is made again, so time tells them apart. */
+export const eventIdOf = ({ stream_id, version, at }: EventRow): string =>
+  stream_id.includes('/')
+    ? `${encodeURI(stream_id)}/${version}/${Date.parse(at)}`
+    : `${stream_id}/${version}`;
 
 export const subjectOf = (row: EventRow): string => `toolplane.events.${row.tenant}.${row.type}`;
 

@@ -3,7 +3,7 @@ import { nanos } from '@nats-io/transport-node';
 import type { Bus } from '#bus';
 import { Repeater } from '#concurrency';
 import { inSpan, log, SpanKind } from '#telemetry';
-import type { Database, Transaction } from '../database/database.ts';
+import type { Database, Sql, Transaction } from '../database/database.ts';
 import { type CloudEvent, jetStreamNameOf } from './cloud-event.ts';
 import { isMissingStream } from './streams.ts';
 
@@ -24,6 +24,13 @@ export interface Subscriber<Data = unknown> {
   event?: string;
   /** Takes effect once for each event. After a failure, events may come out of order. */
   handle(tx: Transaction, event: CloudEvent<Data>): Promise<void>;
+}
+
+/** An event's id starts with its stream type and its tenant. */
+export async function forgetHandledEvents(sql: Sql, schema: string, tenant: string): Promise<void> {
+  await sql.query(`DELETE FROM ${schema}.handled_events WHERE split_part(event_id, '/', 2) = $1`, [
+    tenant,
+  ]);
 }
 
 /** Hands another service's events to a subscriber. One that fails is tried until it succeeds. */

@@ -12,6 +12,7 @@ import {
 } from '#config';
 import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject } from '#contracts';
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
+import { beginRemoval } from '../removals/removal.table.ts';
 import { credentialScopeOf, CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
 import type { Vault } from '../secrets/vault.ts';
 import { describeChanges } from './describe-changes.ts';
@@ -108,8 +109,7 @@ export class ConfigStore {
     if (document)
       return this.record(tx, scope, { type: 'change', by, changes, document, suspended });
 
-    await tx.query('DELETE FROM policy.origins WHERE scope = $1', [scope]);
-    await tx.query('DELETE FROM policy.keys WHERE tenant = $1', [scope]);
+    await beginRemoval(tx, scope, by.revision);
     return this.record(tx, scope, { type: 'remove', by, changes });
   }
 

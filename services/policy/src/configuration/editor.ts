@@ -2,6 +2,7 @@ import { same, valueAt, type Origins, type Problem } from '#config';
 import { builtinTools, type Actor, type JsonObject } from '#contracts';
 import type { Transaction } from '#event-store';
 import { isMaster, requireScope } from '../access/actor.ts';
+import { requireFreeName } from '../removals/removal.table.ts';
 import type { ConfigStore, Stored } from './config-store.ts';
 import { review } from './review.ts';
 import { partOf, pathOfScope, scopeOfPath } from './scope.ts';
@@ -55,6 +56,7 @@ export class Editor {
     if (saved) {
       const by = await this.store.nextRevision(tx, actor, edit.cause);
       for (const scope of changedScopes) {
+        if (!stored.rows.has(scope)) await requireFreeName(tx, scope);
         const suspended = isSuspended(actor, scope, stored, after);
         await this.store.save(tx, scope, { before, after, by, suspended });
       }

@@ -31,6 +31,7 @@ import {
 } from '#contracts';
 import type { Transaction } from '#event-store';
 import { chosenTenant, requireMaster, requireTenant } from '../access/actor.ts';
+import { namingKeyOf } from '../removals/removal.table.ts';
 import { canonicalJson } from './canonical.ts';
 import { noSuchTenant, type ConfigStore, type Stored } from './config-store.ts';
 import { CHANGES_LISTED_MAX, describeChanges } from './describe-changes.ts';
@@ -98,7 +99,7 @@ export class Files {
       const rows = await this.store.rows(tx, [tenant]);
       const config = partOf(after, tenant) ?? rows.get(tenant)?.document;
       if (!config) throw noSuchTenant(tenant);
-      const naming_key = this.store.vault.derive('naming', tenant);
+      const naming_key = await namingKeyOf(tx, this.store.vault, tenant);
       const parts = { tenant, revision, naming_key, platform: partOf(after, PLATFORM), config };
       return { tenants, warnings, snapshot: { ...makeSnapshot(parts) } };
     });

@@ -1,6 +1,7 @@
 import { mapSecrets, type Problem } from '#config';
 import {
   Fault,
+  type Actor,
   type ChangeReport,
   type HistoryEntry,
   type HistoryPage,
@@ -9,8 +10,9 @@ import {
   type ScopePageRequest,
 } from '#contracts';
 import type { Recorded, Sql } from '#event-store';
-import { chosenTenant } from '../access/actor.ts';
+import { chosenTenant, isMaster } from '../access/actor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
+import { lastRemoval } from '../removals/removal.table.ts';
 import { streamOf, type ConfigStore, type Stored } from './config-store.ts';
 import type { Editor } from './editor.ts';
 import { reportOf } from './files.ts';
@@ -39,9 +41,9 @@ export class History {
       /^(\d{1,9}) (.*)$/.exec(cursorOf(request)) ?? [];
     const positions = await database.query<Position>(
       `SELECT tenant, version FROM policy.events
-       WHERE tenant = coalesce($1, tenant) AND (${REVISION}, tenant) < ($2, $3)
+       WHERE tenant = coalesce($1, tenant) AND (${REVISION}, tenant) < ($2, $3) AND ${REVISION} > $5
        ORDER BY ${REVISION} DESC, tenant DESC LIMIT $4`,
-      [tenant, revision, scope, sizeOf(request) + 1],
+      [tenant, revision, scope, sizeOf(request) + 1, await hiddenUpTo(database, request.actor)],
     );
     const entries: HistoryEntry[] = [];
     for (const position of positions) {
@@ -56,6 +58,9 @@ export class History {
       const newest = await this.store.revision(tx);
       if (revision < 1 || revision > newest) {
         throw new Fault('not_found', `There is no revision ${revision}. The newest is ${newest}.`);
+      }
+      if (revision <= (await hiddenUpTo(tx, actor))) {
+        throw new Fault('not_found', `Revision ${revision} is from before this tenant was made.`);
       }
       const moved = await tx.query<Position>(
         `SELECT DISTINCT tenant FROM policy.events WHERE tenant = coalesce($1, tenant) AND ${REVISION} > $2`,
@@ -104,6 +109,10 @@ export class History {
     return event;
   }
 }
+
+/** Only the master sees the history of an earlier tenant of the same name. */
+const hiddenUpTo = async (sql: Sql, actor: Actor): Promise<number> =>
+  isMaster(actor) ? 0 : lastRemoval(sql, actor.tenant);
 
 const entryOf = (scope: string, { at, data, payload }: Recorded<ScopeEvent>): HistoryEntry => ({
   revision: data.revision,

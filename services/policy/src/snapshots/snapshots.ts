@@ -12,6 +12,7 @@ import { Scrubber } from '#scrubber';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
+import { namingKeyOf } from '../removals/removal.table.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
 
 /** Whoever may ask for credentials must not get provider keys or a whole section that way. */
@@ -31,9 +32,7 @@ export class Snapshots {
       const moved = await tx.query<{ scope: string; present: boolean }>(
         `SELECT scope, true AS present FROM policy.scopes WHERE revision > $1
          UNION
-         SELECT tenant, false FROM policy.events
-         WHERE $1 > 0 AND (data::jsonb ->> 'revision')::int > $1
-           AND tenant NOT IN (SELECT scope FROM policy.scopes)`,
+         SELECT tenant, false FROM policy.removals WHERE $1 > 0 AND revision > $1`,
         [since],
       );
       const named = (present: boolean): string[] =>
@@ -60,7 +59,7 @@ export class Snapshots {
         platform: platform?.document,
         config: own.document,
         keys: await keysInForce(tx, tenant),
-        naming_key: this.store.vault.derive('naming', tenant),
+        naming_key: await namingKeyOf(tx, this.store.vault, tenant),
       });
     });
   }

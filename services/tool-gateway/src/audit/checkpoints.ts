@@ -20,9 +20,8 @@ export class Checkpoints {
     );
     for (const { tenant } of tenants) {
       const cipher = await this.sealer.cipherOf(tenant);
-      const sequence = cipher
-        ? await this.write(tenant, cipher, beforeMs)
-        : await this.abandon(tenant, beforeMs);
+      if (!cipher) continue;
+      const sequence = await this.write(tenant, cipher, beforeMs);
       while (await this.dropSeals(tenant, sequence));
     }
   }
@@ -46,13 +45,6 @@ export class Checkpoints {
       );
       return sequence;
     });
-  }
-
-  /** A removed tenant has no key to sign with, so its chain goes whole, with its last call. */
-  private async abandon(tenant: string, beforeMs: number): Promise<number> {
-    if (await this.firstSince(tenant, beforeMs, this.database)) return 0;
-    await this.database.query('DELETE FROM gateway.audit_checkpoints WHERE tenant = $1', [tenant]);
-    return (await readHead(this.database, tenant)).sequence;
   }
 
   private async firstSince(

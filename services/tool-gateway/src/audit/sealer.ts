@@ -6,23 +6,21 @@ import { readHead } from './chain.store.ts';
 import { type Link, type Seal, sealOf } from './seal.ts';
 
 const TENANTS_REMEMBERED_MAX = 10_000;
-/** Far shorter than any retention, so that the place after a remembered head is never a pruned one. */
-const HEAD_REMEMBERED_MS = 60_000;
 
+/** A remembered head may have been passed by another replica, pruned, or removed with its tenant. */
 const INSERT_SQL = `
   INSERT INTO gateway.audit_seals
   SELECT tenant, sequence::bigint, first_ms::bigint, last_ms::bigint, entries, mac
-  FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[])
-    AS seal(tenant, sequence, first_ms, last_ms, entries, mac)
+  FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[])
+    AS seal(tenant, sequence, first_ms, last_ms, entries, mac, after)
+  WHERE after = '' OR after = (SELECT mac FROM gateway.audit_seals AS head
+    WHERE head.tenant = seal.tenant AND head.sequence = seal.sequence::bigint - 1)
   ON CONFLICT DO NOTHING RETURNING tenant`;
-const COLUMNS = ['tenant', 'sequence', 'first_ms', 'last_ms', 'entries', 'mac'] as const;
+const COLUMNS = ['tenant', 'sequence', 'first_ms', 'last_ms', 'entries', 'mac', 'after'] as const;
 
 /** Adds a seal to each tenant's chain in each round of the relay, which one replica runs at a time. */
 export class Sealer {
-  private readonly heads = new LRUCache<string, Link>({
-    max: TENANTS_REMEMBERED_MAX,
-    ttl: HEAD_REMEMBERED_MS,
-  });
+  private readonly heads = new LRUCache<string, Link>({ max: TENANTS_REMEMBERED_MAX });
   /** A tenant's key never changes. Keeping it lets sealing outlast the tenant, or the policy service. */
   private readonly ciphers = new LRUCache<string, Cipher>({ max: TENANTS_REMEMBERED_MAX });
 
@@ -36,7 +34,7 @@ export class Sealer {
       else waiting.set(row.tenant, [row]);
     }
     await this.append(tx, waiting);
-    // Those that are left have had a seal from another replica since we last sealed.
+    // Those that are left had a head that was out of date.
     await this.append(tx, waiting);
     if (waiting.size > 0) throw new Error('An audit chain moved while the relay held its lock.');
   }
@@ -55,7 +53,7 @@ export class Sealer {
 
   /** Takes the tenants that it is done with out of `waiting`. */
   private async append(tx: Transaction, waiting: Map<string, EventRow[]>): Promise<void> {
-    const seals: (Seal & { tenant: string })[] = [];
+    const seals: (Seal & { tenant: string; after: string })[] = [];
     for (const [tenant, rows] of waiting) {
       const cipher = await this.cipherOf(tenant);
       if (!cipher) {
@@ -65,7 +63,7 @@ export class Sealer {
       const head = this.heads.get(tenant) ?? (await readHead(tx, tenant));
       // Should the commit's acknowledgement be lost, only the database knows the head.
       this.heads.delete(tenant);
-      seals.push({ tenant, ...sealOf(cipher, head, rows) });
+      seals.push({ tenant, after: head.mac, ...sealOf(cipher, head, rows) });
     }
     if (seals.length === 0) return;
 

@@ -9,12 +9,14 @@ import { Dispatcher } from '../calls/dispatcher.ts';
 import { JournalReader } from '../journal/journal.reader.ts';
 import { ErasureController } from './erasure.controller.ts';
 import { JournalEraser } from './journal.eraser.ts';
+import { TenantEraser } from './tenant.eraser.ts';
 import { UserEraser } from './user.eraser.ts';
 
 @Module({
   controllers: [ErasureController],
   providers: [
     provide(JournalEraser, [Database, JournalReader, CallOutcomes]),
+    provide(TenantEraser, [Database, Bus, CallOutcomes, Dispatcher]),
     provide(UserEraser, [Database, ConfigCache, Bus, JournalEraser, Knowledge, Dispatcher]),
   ],
 })

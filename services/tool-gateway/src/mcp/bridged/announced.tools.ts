@@ -12,7 +12,7 @@ export interface AnnouncedTool extends McpTool {
 }
 
 interface Copy {
-  /** Grows with every change to the tenant's rows. */
+  /** Differs after every write to the tenant's rows, even those of a tenant made again. */
   mark: number;
   tools: AnnouncedTool[];
 }
@@ -63,7 +63,7 @@ export class AnnouncedTools {
     const known = await earlier?.catch(() => undefined);
     try {
       const [{ mark } = { mark: 0 }] = await this.database.query<{ mark: number }>(
-        'SELECT coalesce(sum(version), 0) AS mark FROM gateway.mcp_tools WHERE tenant = $1',
+        'SELECT coalesce(sum(xmin::text::bigint), 0)::float8 AS mark FROM gateway.mcp_tools WHERE tenant = $1',
         [tenant],
       );
       if (known?.mark === mark) return known;

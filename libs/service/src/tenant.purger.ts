@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+import type { Bus } from '#bus';
+import { pause, Repeater } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
+import { type Removal, type RemovalClaim, Removals } from '#contracts';
+import {
+  type Database,
+  deleteTenantRows,
+  forgetHandledEvents,
+  purgeTenantEvents,
+} from '#event-store';
+import { log } from '#telemetry';
+import type { RemovalHook, ServiceDefinition } from './definition.ts';
+
+/** For a change that was missed, or a step that failed. */
+const ROUND_MS = 10_000;
+const ASK_AGAIN_MS = 250;
+
+/** Clears removed tenants out of one service's schemas and event streams. It can be cut off anywhere. */
+export class TenantPurger {
+  private readonly repeater = new Repeater('Clearing out removed tenants', ROUND_MS, () =>
+    this.round(),
+  );
+  private readonly replica = randomUUID();
+  private stopListening?: () => void;
+  private stopped = false;
+
+  constructor(
+    private readonly definition: ServiceDefinition,
+    private readonly bus: Bus,
+    private readonly config: ConfigCache,
+    private readonly database: Database,
+    private readonly hook?: RemovalHook,
+  ) {}
+
+  start(): void {
+    this.stopListening = this.config.onChange(() => this.repeater.wake());
+    this.repeater.start();
+  }
+
+  stop(): Promise<void> {
+    this.stopped = true;
+    this.stopListening?.();
+    return this.repeater.stop();
+  }
+
+  private claim(): Promise<RemovalClaim> {
+    return this.bus.request(Removals.claim, {
+      service: this.definition.name,
+      replica: this.replica,
+    });
+  }
+
+  private async round(): Promise<boolean> {
+    if (!this.config.isConfirmed) return false;
+    const { removal, ask_again } = await this.claim();
+    if (ask_again) await pause(ASK_AGAIN_MS);
+    if (!removal) return ask_again;
+    const { tenant, revision } = removal;
+    for await (const _ of this.steps(removal)) {
+      if (this.stopped || (await this.claim()).removal?.revision !== revision) return true;
+    }
+    await this.bus.request(Removals.finish, { service: this.definition.name, revision });
+    log.info({ tenant, service: this.definition.name }, "A removed tenant's data is gone");
+    return true;
+  }
+
+  private async *steps(removal: Removal): AsyncGenerator<void> {
+    if (this.hook) yield* this.hook.prepare(removal);
+    for (const { name, events } of this.definition.schemas ?? []) {
+      yield* deleteTenantRows(this.database, name, removal.tenant);
+      if (!events) continue;
+      for (const streamType of events.streamTypes) {
+        await purgeTenantEvents(this.bus.connection, streamType, removal.tenant);
+      }
+      await forgetHandledEvents(this.database, name, removal.tenant);
+    }
+  }
+}
