@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
+import { Verifier } from '../../services/tool-gateway/src/audit/verifier.ts';
 import { Retention } from '../../services/tool-gateway/src/journal/retention.ts';
 import { adminOf } from '../admin/admin.ts';
 import { sealed, verify } from './audit.ts';
@@ -64,6 +65,16 @@ describe('verification', () => {
     );
     expect(count).toBeGreaterThanOrEqual(110);
     expect(counts.verified).toBe(count);
+  });
+
+  it('comes to the same in many short pages', async () => {
+    const pages: any[] = [];
+    do {
+      const page_token = pages.at(-1)?.next_page_token;
+      pages.push(await plane.gateway.get(Verifier).verify('busy', { page_token }, 0));
+    } while (pages.at(-1).next_page_token);
+    expect(pages.length).toBeGreaterThan(2);
+    expect(pages.at(-1).counts.verified).toBe((await verify(plane, 'busy')).counts.verified);
   });
 
   it.each(TAMPERINGS)('reports $kind after $sql', async ({ kind, sql, tenant }) => {

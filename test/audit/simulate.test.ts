@@ -1,7 +1,10 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { pack } from '#config';
 import { type Plane, startPlane } from '#testing';
+import { recordIdAt } from '../../services/tool-gateway/src/journal/record-id.ts';
+import { Simulator } from '../../services/tool-gateway/src/simulation/simulator.ts';
 import { adminOf } from '../admin/admin.ts';
 
 const rule = (name, folder, verdict) => ({
@@ -83,6 +86,26 @@ describe('a replay', () => {
   it('judges a redacted call when its tool is gone, whatever the arguments were', async () => {
     const { counts } = await simulate({ tools: { deny: ['write_file'] } });
     expect(counts).toMatchObject({ redacted: 0, newly_denied: 5 });
+  });
+
+  it('goes through a long journal page by page, and counts each call once', async () => {
+    const today = recordIdAt(Date.now() - 1_000);
+    await plane.database.query(
+      `INSERT INTO gateway.call_events
+       SELECT $1 || '-7000-8000-' || lpad(copy::text, 12, '0'), 1, 'long', type, at, data, NULL, NULL, digest, payload
+       FROM gateway.call_events, generate_series(1, 9000) AS copy WHERE tenant = 'other' AND version = 1`,
+      [today],
+    );
+    const packed = await pack({ document: { tenants: { long: proposed } }, origins: {} });
+    const proposal = { actor: { kind: 'master' }, tenant: 'long', packed, prune: false } as any;
+    const denied: number[] = [];
+    let page_token = '';
+    do {
+      const page = await plane.gateway.get(Simulator).page(proposal, { page_token }, 0);
+      denied.push(page.counts.newly_denied);
+      page_token = page.next_page_token;
+    } while (page_token);
+    expect(denied).toEqual([4000, 4000, 1000]);
   });
 
   it('keeps to the span of time', async () => {

@@ -8,15 +8,17 @@ import { ServiceSettings } from '#service';
 import { prepareInstallation } from '#services/policy';
 import { atEnd, CLI, connectCaller, scratchFolder, startNode } from './local-plane.mjs';
 
+const HTTP_URL = /"http_url":"([^"]+)"/;
+
 async function serve(name, env) {
   const { child } = startNode([CLI, 'serve', name], { env, stdio: ['ignore', 'ignore', 'pipe'] });
   let log = '';
   await new Promise((resolve, reject) => {
-    child.stderr.on('data', (text) => (log += text).includes('"http_url"') && resolve());
+    child.stderr.on('data', (text) => HTTP_URL.test((log += text)) && resolve());
     child.once('exit', () => reject(new Error(`${name} did not start:\n${log}`)));
   });
   child.stderr.removeAllListeners('data').resume();
-  return child.pid;
+  return { pid: child.pid, httpUrl: HTTP_URL.exec(log)[1] };
 }
 
 const residentMb = (pid) => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
@@ -40,13 +42,16 @@ export async function startSeparatePlane(document) {
     TOOLPLANE_ENCRYPTION_KEYS: secret,
     TOOLPLANE_HTTP_PORT: '0',
   };
-  const pids = new Map([['policy', await serve('policy', env)]]);
+  const running = new Map([['policy', await serve('policy', env)]]);
   const bus = await Bus.connect('bench', new ServiceSettings(env).nats);
   const { tenants } = await prepareInstallation(bus, { source: { document, origins: {} }, secret });
   await bus.close();
-  for (const name of SERVICE_NAMES) if (!pids.has(name)) pids.set(name, await serve(name, env));
+  for (const name of SERVICE_NAMES)
+    if (!running.has(name)) running.set(name, await serve(name, env));
   return {
+    env,
+    httpUrl: running.get('tool-gateway').httpUrl,
     call: (await connectCaller({ url: nats.url, ...nats.client }))(tenants.bench.api_key),
-    memoryMb: () => new Map([...pids].map(([name, pid]) => [name, residentMb(pid)])),
+    memoryMb: () => new Map([...running].map(([name, { pid }]) => [name, residentMb(pid)])),
   };
 }
