@@ -1,6 +1,9 @@
 /*
  * The launcher runs one command in confinement and stays outside as its supervisor.
  *
+ * The program's argument is a number of launchers to fork. From descriptor 3 on, it is given three
+ * sockets for each, which become that launcher's descriptors 3, 1 and 2.
+ *
  * Descriptor 3 is a socket to the service, which sends the options and the command as one request:
  * four bytes of length, little-endian, then words that each end in NUL. So the launcher can be
  * started ahead of need, and a variable such as LD_PRELOAD reaches the command but not the launcher.
@@ -8,6 +11,8 @@
  * When the service closes the socket, or dies, the command ends. The launcher writes one line to it
  * for each thing that the service cannot see for itself:
  *
+ *   pid NUMBER   the launcher's own process id
+ *   exit NUMBER  the command's exit code, once all of its processes are gone
  *   error TEXT   the confinement could not be set up, and nothing was run
  *   network      the command asked for a network socket and was refused
  *   memory       the command was ended for using too much memory
@@ -56,6 +61,9 @@ struct child {
 };
 
 enum excess { EXCESS_NONE, EXCESS_PROCESSES, EXCESS_MEMORY };
+
+/* batch.c. It returns only in the launchers. */
+void fork_launchers(int count);
 
 /* request.c */
 struct strings read_request(void);

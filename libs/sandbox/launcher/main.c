@@ -2,6 +2,7 @@
 #include <linux/capability.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -24,7 +25,7 @@ static int probe(const struct options *options) {
   return 0;
 }
 
-int main(void) {
+static int launch(void) {
   struct options options = parse_options(read_request());
   if (!options.unconfined) drop_privileges();
   if (options.probe) return probe(&options);
@@ -41,5 +42,13 @@ int main(void) {
   struct child child = start_child(&options);
   int exit_code = supervise(&child, &options);
   if (options.scratch) remove_scratch(options.scratch);
+  return exit_code;
+}
+
+int main(int count, char **words) {
+  fork_launchers(count > 1 ? atoi(words[1]) : 0);
+  int exit_code = launch();
+  fflush(stdout);
+  dprintf(CONTROL_FD, "exit %d\n", exit_code);
   return exit_code;
 }

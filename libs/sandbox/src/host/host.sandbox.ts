@@ -1,4 +1,6 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
 import { ok, type Result } from '#contracts';
 import { launch } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher.program.ts';
@@ -11,6 +13,7 @@ import {
 } from '../launcher/local.process.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 
+const EXIT_BY_SIGNAL = 128;
 /** A process that left the group may hold the pipes open for ever. */
 const DRAIN_WAIT_MS = 1_000;
 
@@ -31,7 +34,10 @@ function runInGroup(command: SandboxCommand, setting: Setting): Promise<CommandO
     setTimeout(closeAll, DRAIN_WAIT_MS).unref();
   };
   child.once('exit', stop);
-  return collect(child, command, () => {
+  const exited = once(child, 'close').then(
+    () => child.exitCode ?? EXIT_BY_SIGNAL + constants.signals[child.signalCode ?? 'SIGKILL'],
+  );
+  return collect({ stdout: child.stdout, stderr: child.stderr, exited }, command, () => {
     child.kill('SIGKILL');
     stop();
   });

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { messageOf, ok, refuse, type Result } from '#contracts';
-import { requestLaunch } from '../launcher/launcher.process.ts';
+import { requestLaunch } from '../launcher/launcher.pool.ts';
 
 const PROBE_TIMEOUT_MS = 10_000;
 const ABI_REFER = 2;
@@ -33,11 +32,14 @@ function gapsOf({ abi, brokered }: Kernel): string[] {
 export async function probeKernel(launcher: string, flags: string[]): Promise<Result<string[]>> {
   try {
     const launched = requestLaunch(launcher, [...flags, '--probe']);
-    const { child } = launched;
-    const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
-    const [facts] = await Promise.all([text(child.stdout), once(child, 'close', { signal })]);
-    if (child.exitCode === 0) return ok(gapsOf(JSON.parse(facts) as Kernel));
-    const cause = launched.error ?? `ended with ${child.signalCode ?? child.exitCode}`;
+    const timer = setTimeout(() => launched.kill(), PROBE_TIMEOUT_MS).unref();
+    const [facts, exitCode] = await Promise.all([
+      text(launched.stdout).catch(() => ''),
+      launched.exited,
+    ]);
+    clearTimeout(timer);
+    if (exitCode === 0) return ok(gapsOf(JSON.parse(facts) as Kernel));
+    const cause = launched.error ?? `ended with ${exitCode}`;
     return refuse('unavailable', `The launcher ${cause}.`);
   } catch (error) {
     return refuse('unavailable', `The launcher does not run: ${messageOf(error)}.`);

@@ -97,3 +97,15 @@ it('hides the data folder inside a read path, whatever leads to it', async () =>
   const hiding = new LandlockSandbox({ secretPaths: [data] });
   expect((await hiding.run(bench.command(script, { readPaths }))).stdout.head).toBe('open');
 });
+
+it("gives no command another's sockets, however many run at once", async () => {
+  const listOpen = 'for fd in {3..80}; do [ -e /dev/fd/$fd ] && echo $fd; done';
+  const outcomes = await Promise.all(
+    Array.from({ length: 40 }, (_, number) =>
+      bench.run(`${listOpen}; echo -n ${number}; exit ${number}`),
+    ),
+  );
+  expect(outcomes.map(({ stdout, exitCode }) => [stdout.head.toString(), exitCode])).toEqual(
+    outcomes.map((_, number) => [String(number), number]),
+  );
+});

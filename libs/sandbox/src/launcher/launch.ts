@@ -1,6 +1,6 @@
 import { Fault } from '#contracts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
-import { requestLaunch } from './launcher.process.ts';
+import { requestLaunch } from './launcher.pool.ts';
 import { collect, type Setting } from './local.process.ts';
 
 /** How long the launcher has to end the command. Only a stopped or starved one takes longer. */
@@ -20,12 +20,11 @@ export async function launch(
   const places = [`--scratch=${scratch}`, `--directory=${directory}`];
   const words = [...flags, ...places, ...repeatFlag('--env', variables), '--', ...command.argv];
   const launched = requestLaunch(launcher, words);
-  const { child } = launched;
 
   let lastResort: NodeJS.Timeout | undefined;
-  const outcome = await collect(child, command, () => {
+  const outcome = await collect(launched, command, () => {
     launched.stop();
-    lastResort = setTimeout(() => child.kill('SIGKILL'), STOP_WAIT_MS);
+    lastResort = setTimeout(() => launched.kill(), STOP_WAIT_MS);
   }).finally(() => clearTimeout(lastResort));
 
   const { reports } = launched;

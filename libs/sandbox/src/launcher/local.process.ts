@@ -1,8 +1,6 @@
-import type { ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { Fault, isFault, messageOf } from '#contracts';
 import { removeTree } from '#workspace';
 import { FIXED_ENVIRONMENT, SYSTEM_PATH } from '../environment.ts';
@@ -11,7 +9,11 @@ import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
 import { watchForStop } from '../stop.ts';
 import { createScratch, writeSecretFiles } from './scratch.ts';
 
-const EXIT_BY_SIGNAL = 128;
+interface Running {
+  stdout: Readable | null;
+  stderr: Readable | null;
+  exited: Promise<number>;
+}
 
 /** Where a command on this machine runs, and with what. */
 export interface Setting {
@@ -67,7 +69,7 @@ export async function inScratch(
 
 /** Collects a process's output until it closes, and calls `stop` on timeout or cancel. */
 export async function collect(
-  child: ChildProcess,
+  child: Running,
   command: SandboxCommand,
   stop: () => void,
 ): Promise<CommandOutcome> {
@@ -76,15 +78,10 @@ export async function collect(
   child.stdout?.on('data', (chunk: Buffer) => stdout.add(chunk));
   child.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
   const watch = watchForStop(command, stop);
-  try {
-    await once(child, 'close');
-  } finally {
-    watch.release();
-  }
-  const signalNumber = child.signalCode ? constants.signals[child.signalCode] : 0;
+  const exitCode = await child.exited.finally(() => watch.release());
   return {
     ending: watch.reason ?? 'exited',
-    exitCode: child.exitCode ?? EXIT_BY_SIGNAL + signalNumber,
+    exitCode,
     stdout: stdout.output,
     stderr: stderr.output,
   };
