@@ -7,7 +7,7 @@ import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { pack } from '#config';
 import { ConfigCache } from '#config-cache';
-import { Admin, PACKAGE_ROOT } from '#contracts';
+import { Admin } from '#contracts';
 import { Database } from '#event-store';
 import {
   type RunningService,
@@ -18,8 +18,9 @@ import {
 import { policyService, prepareInstallation } from '#services/policy';
 import { gatewayService } from '#services/tool-gateway';
 import { startServers } from './servers.ts';
+import { CLI, spawnServiceProcess } from './service-process.ts';
 
-export const CLI = path.join(PACKAGE_ROOT, 'dist/apps/cli/src/main.js');
+export { CLI };
 
 const MASTER = { kind: 'master', tenant: '', key_id: 'master', name: 'master' };
 const REPLY_MS_MAX = 90_000;
@@ -84,23 +85,9 @@ export async function startPlane({ config, services = [], clock, env: more }: Pl
 
   /** Starts a service as a process of its own, from the last build, for a test to kill. */
   async function spawnService(name: string, extraEnv = {}) {
-    const child = spawn(process.execPath, [CLI, 'serve', name], { env: { ...env, ...extraEnv } });
-    const exited = once(child, 'exit');
-    const kill = async (signal: NodeJS.Signals = 'SIGKILL') => {
-      child.kill(signal);
-      await exited;
-    };
-    stops.push(kill);
-    let output = '';
-    const httpUrl = await new Promise<string>((resolve, reject) => {
-      child.stderr.on('data', (text) => {
-        output += text;
-        const url = /"http_url":"([^"]+)"/.exec(output)?.[1];
-        if (url) resolve(url);
-      });
-      void exited.then(() => reject(new Error(`${name} did not start:\n${output}`)));
-    });
-    return { child, httpUrl, kill, output: () => output };
+    const { ready, ...service } = spawnServiceProcess(name, { ...env, ...extraEnv });
+    stops.push(service.kill);
+    return { ...service, httpUrl: await ready };
   }
 
   /** Resolves once every service in this process has caught up with the configuration. */

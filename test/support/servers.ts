@@ -2,11 +2,13 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { type LocalNats, startNats, startPostgres } from '#local-servers';
+import { type LocalNats, type LocalPostgres, startNats, startPostgres } from '#local-servers';
 
 interface Restart {
   /** Runs while the server is down. */
   meanwhile?: () => unknown;
+  /** Ends it with no chance to finish or flush anything. */
+  crash?: boolean;
 }
 
 export interface Servers {
@@ -20,6 +22,14 @@ export interface Servers {
   restartNats(options?: Restart & { wipe?: boolean }): Promise<void>;
   restartPostgres(options?: Restart): Promise<void>;
   stop(): Promise<void>;
+}
+
+async function end(server: LocalNats | LocalPostgres, crashSignal?: NodeJS.Signals | false) {
+  if (crashSignal) {
+    process.kill(server.pid, crashSignal);
+    await server.crashed;
+  }
+  await server.stop();
 }
 
 /** Starts a real NATS server and a real Postgres that belong to the caller alone. */
@@ -47,15 +57,15 @@ export async function startServers(): Promise<Servers> {
     superuserUrl: postgres.superuserUrl,
     nats: { url: nats.url, port: nats.port, service: nats.service, client: nats.client },
     folder,
-    async restartNats({ wipe = false, meanwhile } = {}) {
-      await (await startingNats).stop();
+    async restartNats({ wipe = false, meanwhile, crash } = {}) {
+      await end(await startingNats, crash && 'SIGKILL');
       if (wipe) await fs.rm(path.join(folder, 'nats'), { recursive: true });
       await meanwhile?.();
       startingNats = startNats({ ...natsOptions, port: nats.port });
       await startingNats;
     },
-    async restartPostgres({ meanwhile } = {}) {
-      await (await startingPostgres).stop();
+    async restartPostgres({ meanwhile, crash } = {}) {
+      await end(await startingPostgres, crash && 'SIGQUIT');
       await meanwhile?.();
       startingPostgres = startPostgres({ ...postgresOptions, port: postgres.port });
       await startingPostgres;
