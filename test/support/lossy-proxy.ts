@@ -1,6 +1,14 @@
 import { once } from 'node:events';
 import net from 'node:net';
 
+interface Trap {
+  text: string;
+  /** What the same connection must have carried before. */
+  after?: string;
+  /** Whether the line then stays cut, so that nobody can ask what became of the request. */
+  thenCut?: boolean;
+}
+
 export type LossyProxy = Awaited<ReturnType<typeof startLossyProxy>>;
 
 /** Stands before a loopback server, and can cut its connections or drop an answer that it gave. */
@@ -8,24 +16,27 @@ export async function startLossyProxy(serverUrl: string) {
   const url = new URL(serverUrl);
   const port = Number(url.port);
   const sockets = new Set<net.Socket>();
-  let trigger: string | undefined;
+  let trap: Trap | undefined;
   let losses = 0;
   let severed = false;
   const server = net.createServer({ noDelay: true }, (client) => {
     if (severed) return void client.destroy();
     const upstream = net.connect({ port, host: '127.0.0.1', noDelay: true });
-    let losing = false;
+    let primed: Trap | undefined;
+    let sprung: Trap | undefined;
     const end = () => {
       for (const socket of [client, upstream]) sockets.delete(socket.destroy());
     };
     for (const socket of [client, upstream]) sockets.add(socket.on('error', end).on('close', end));
     client.on('data', (data) => {
-      if (trigger && data.includes(trigger)) [losing, trigger] = [true, undefined];
+      if (trap && data.includes(trap.after ?? '')) primed = trap;
+      if (trap && trap === primed && data.includes(trap.text)) [sprung, trap] = [trap, undefined];
       upstream.write(data);
     });
     upstream.on('data', (data) => {
-      if (!losing) return void client.write(data);
+      if (!sprung) return void client.write(data);
       losses += 1;
+      if (sprung.thenCut) cut();
       end();
     });
   });
@@ -38,11 +49,11 @@ export async function startLossyProxy(serverUrl: string) {
   return {
     url: url.href,
     /** The next request that holds the text is carried out, and its connection then breaks. */
-    loseAnswerTo: (text: string) => void (trigger = text),
+    loseAnswerTo: (text: string, how: Omit<Trap, 'text'> = {}) => void (trap = { text, ...how }),
     losses: () => losses,
     /** Breaks every connection, and each new one until `mend`. */
     cut,
-    mend: () => void ([severed, trigger] = [false, undefined]),
+    mend: () => void ([severed, trap] = [false, undefined]),
     stop: () => {
       server.close();
       cut();

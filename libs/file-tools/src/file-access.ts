@@ -1,5 +1,5 @@
 import { sandboxFor } from '#config';
-import { Fault } from '#contracts';
+import { Fault, isFault } from '#contracts';
 import type { ToolContext } from '#tool-kit';
 
 import type { FileContext, FileToolDeps, SpaceFile, VirtualFiles } from './file-tools.deps.ts';
@@ -81,8 +81,8 @@ export async function withFile<Value>(
 }
 
 /**
- * Replaces a file with what `change` makes of it. Commands take no locks, so if one has changed the
- * file meanwhile, this starts again from the command's version.
+ * Replaces a file with what `change` makes of it. Commands take no locks, and a lock ends with its
+ * database connection, so if another has changed the file meanwhile, this starts again from there.
  */
 export async function rewrite(
   path: string,
@@ -95,13 +95,17 @@ export async function rewrite(
       return { bytes: await file?.read(0, file.size), version: file?.version };
     });
     let isPublished = false;
-    await context.workspace.write(path, change(bytes), {
+    const writing = context.workspace.write(path, change(bytes), {
       signal: context.signal,
+      fenced: true,
       async around(publish) {
         if (version !== (await withFile(path, context, (file) => file?.version))) return;
         await publish();
         isPublished = true;
       },
+    });
+    await writing.catch((error: unknown) => {
+      if (!isFault(error, 'conflict')) throw error;
     });
     if (isPublished) return;
   }

@@ -22,7 +22,7 @@ export class FileLocks {
       throw new Fault('overloaded', `${WAITERS_MAX} file changes are waiting. Try again.`, 1000);
     }
     const earlier = this.tails.get(key) ?? Promise.resolve();
-    const turn = earlier.then(() => this.slots(() => this.sharedLock(key, work)));
+    const turn = earlier.then(() => this.slots(() => this.underSharedLock(key, work)));
     const tail = turn.catch(() => undefined);
     this.tails.set(key, tail);
     this.waiterCount += 1;
@@ -31,6 +31,17 @@ export class FileLocks {
     } finally {
       this.waiterCount -= 1;
       if (this.tails.get(key) === tail) this.tails.delete(key);
+    }
+  }
+
+  /** A change that was made stays made, even if letting go of the lock then fails. */
+  private async underSharedLock<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
+    let made: { value: Value } | undefined;
+    try {
+      return await this.sharedLock(key, async () => (made ??= { value: await work() }).value);
+    } catch (error) {
+      if (!made) throw error;
+      return made.value;
     }
   }
 }

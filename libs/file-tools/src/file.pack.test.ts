@@ -6,10 +6,12 @@ import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import iconv from 'iconv-lite';
 
 import { makeSnapshot } from '#config';
+import { Fault } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { bindPack } from '#tool-kit';
 
 import { rewrite } from './file-access.ts';
+import type { SharedLock } from './file-locks.ts';
 import { FileLocks, filePack } from './index.ts';
 import { toolCaller } from './testing/tool-caller.ts';
 
@@ -34,6 +36,10 @@ let volume: string;
 let agent: ReturnType<typeof toolCaller>;
 const save = (path: string, content: string | Uint8Array) => agent.workspace.write(path, content);
 const saved = (path: string) => fs.readFileSync(`${agent.workspace.root}/${path}`);
+const replicaWith = (lock: SharedLock) => {
+  const deps = { locks: new FileLocks(lock), scrubberOf: () => scrubber };
+  return toolCaller([bindPack(filePack, deps)], { volume, snapshot });
+};
 
 beforeEach(() => {
   volume = fs.mkdtempSync(`${tmpdir()}/file-tools-`);
@@ -191,6 +197,31 @@ describe('changes', () => {
       ]),
     );
     expect(String(saved('a.txt'))).toBe('x'.repeat(15) + 'y'.repeat(15));
+  });
+
+  it('loses no append when two replicas both believe that they hold the lock', async () => {
+    const replicas = [agent, replicaWith((_key, work) => work())];
+    const lines = Array.from({ length: 60 }, (_, index) => `${index}\n`);
+    const outputs = await Promise.all(
+      lines.map((content, index) =>
+        replicas[index % 2]!.call('write_file', { path: 'log', content, append: true }),
+      ),
+    );
+    const acknowledged = lines.filter((_, index) => !outputs[index]!.error);
+    expect(
+      String(saved('log'))
+        .split(/(?<=\n)/)
+        .sort(),
+    ).toEqual(acknowledged.sort());
+  });
+
+  it('reports a change as made when its lock cannot be given back', async () => {
+    const cutOff = replicaWith(async (_key, work) => {
+      await work();
+      throw new Fault('unavailable', 'The database is unavailable.');
+    });
+    const output = await cutOff.call('write_file', { path: 'log', content: '#', append: true });
+    expect([output.error, String(saved('log'))]).toEqual([undefined, '#']);
   });
 
   it('starts again when a command changes the file meanwhile', async () => {

@@ -72,7 +72,7 @@ async function replaceFile(
   scrubber: Scrubber,
 ): Promise<void> {
   if (!content.includes(REDACTED)) {
-    await context.workspace.write(path, content, { signal: context.signal });
+    await context.workspace.write(path, content, { signal: context.signal, fenced: true });
     return;
   }
   await rewrite(path, context, (bytes) => {

@@ -172,7 +172,13 @@ export class Workspace {
     await this.walk(path, (walk) => this.inspectToReplace(path, walk, { create: false }));
     try {
       await this.makeRoots();
-      const staged = await StagedFile.create(`${this.root}.staging`);
+      const fence = options.fenced ? await this.lockKey(path) : undefined;
+      // Teammates must meet in one folder to fence each other off.
+      const isShared = this.teamRoot && fence?.startsWith(`${this.location.team_folder}/`);
+      const staged = await StagedFile.create(
+        `${isShared ? this.teamRoot : this.root}.staging`,
+        fence,
+      );
       const publish = (): Promise<void> =>
         this.walk(path, async (walk) => {
           signal?.throwIfAborted();
