@@ -61,6 +61,17 @@ export class Fault extends Error {
   }
 }
 
+/** The database could not be reached. Callers see `unavailable`. */
+export class DatabaseFault extends Fault {
+  constructor(
+    message: string,
+    /** A commit was sent, and nobody can say yet whether it happened. */
+    readonly inDoubt = false,
+  ) {
+    super('unavailable', message);
+  }
+}
+
 export function unwrap<Value>(result: Result<Value>): Value {
   if (!result.ok) throw Fault.from(result.error);
   return result.value;

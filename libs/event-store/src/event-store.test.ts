@@ -126,6 +126,20 @@ describe('the event store', () => {
     expect(await rooms()).toContainEqual({ id: 'lost', taken: 1 });
   });
 
+  it('says that a commit is in doubt when it cannot be read back', async () => {
+    const proxy = await startLossyProxy(servers.databaseUrl);
+    const lossy = await Database.open({ ...settings, url: proxy.url });
+    proxy.loseAnswerTo('COMMIT', { thenCut: true });
+    const refusal = (id) => seat(id, '', { on: lossy }).catch((error) => error);
+    const errors = [await refusal('doubted'), await refusal('never begun')];
+    await lossy.close().finally(proxy.stop);
+    expect(errors).toMatchObject([
+      { code: 'unavailable', inDoubt: true },
+      { code: 'unavailable', inDoubt: false },
+    ]);
+    expect(await rooms()).toContainEqual({ id: 'doubted', taken: 1 });
+  });
+
   it('publishes every event, fills a wiped stream again, and has each handled once', async () => {
     await seat('a room, with "odd" text');
     const bus = await Bus.connect('hall', { url: servers.nats.url, ...servers.nats.service });

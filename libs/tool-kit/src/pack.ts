@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type JsonObject, refuse, type Result, type ServiceName, type ToolSpec } from '#contracts';
 import { inferCapability } from './capability.ts';
+import { throughOutages } from './outages.ts';
 import type { Tool, ToolContext, ToolOutput, ToolReference } from './tool.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -29,13 +30,12 @@ export function bindPack<Uses>(pack: Pack<Uses>, uses: Uses): ToolRunner {
       const input = tool.input.safeParse(args);
       if (!input.success) return refuse('invalid_arguments', describe(input.error));
       const settings = tool.settings?.safeParse(context.settings);
-      if (!settings) return tool.run(input.data, context, uses);
-      if (settings.success)
-        return tool.run(input.data, { ...context, settings: settings.data }, uses);
-      return refuse(
-        'tool_failed',
-        `The settings of ${name} are wrong: ${describe(settings.error)}`,
-      );
+      if (settings?.error) {
+        const problem = `The settings of ${name} are wrong: ${describe(settings.error)}`;
+        return refuse('tool_failed', problem);
+      }
+      const given = settings ? { ...context, settings: settings.data } : context;
+      return throughOutages(tool, context.signal, () => tool.run(input.data, given, uses));
     },
   };
 }

@@ -1,6 +1,7 @@
 import pg from 'pg';
 import { DataSource, type DataSourceOptions, type EntityManager, type QueryRunner } from 'typeorm';
 import { retryUntil } from '#concurrency';
+import { DatabaseFault } from '#contracts';
 import { log } from '#telemetry';
 import { isDeadlock, translate } from './errors.ts';
 
@@ -131,7 +132,9 @@ export class Database implements Sql {
     } catch (error) {
       await runner.rollbackTransaction().catch(() => undefined);
       await runner.release();
-      if (!done || !ending.proof || !(await this.readBack(ending.proof))) throw error;
+      if (!done || !(error instanceof DatabaseFault)) throw error;
+      const committed = ending.proof && (await this.readBack(ending.proof));
+      if (!committed) throw new DatabaseFault(error.message, committed === undefined);
     }
     await runner.release();
     for (const action of ending.actions) action();
@@ -157,12 +160,13 @@ export class Database implements Sql {
     };
   }
 
-  private readBack(proof: (tx: Transaction) => Promise<boolean>): Promise<boolean> {
+  /** Undefined when the database stays out of reach. */
+  private readBack(proof: (tx: Transaction) => Promise<boolean>): Promise<boolean | undefined> {
     const deadline = Date.now() + READ_BACK_MS_MAX;
     return retryUntil(
       () => this.attempt(proof),
       () => Date.now() > deadline,
-    );
+    ).catch(() => undefined);
   }
 }
 

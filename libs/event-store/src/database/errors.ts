@@ -1,4 +1,4 @@
-import { Fault, isFault, messageOf } from '#contracts';
+import { DatabaseFault, isFault, messageOf } from '#contracts';
 
 /** SQLSTATE classes: connection, rollback, resources, lock timeout, shutdown, read-only replica. */
 const PASSING = /^(08|40|53|55P03|57|25006|25P03)/;
@@ -13,5 +13,5 @@ export function translate(error: unknown): unknown {
   const code = codeOf(error);
   if (isFault(error) || isDeadlock(error)) return error;
   if (SQL_STATE.test(code) && !PASSING.test(code)) return error;
-  return new Fault('unavailable', `The database is unavailable: ${messageOf(error) || code}.`);
+  return new DatabaseFault(`The database is unavailable: ${messageOf(error) || code}.`);
 }

@@ -24,6 +24,9 @@ export class RemoteTools {
       if (output.error?.code !== 'outcome_unknown' || reporter.signal.aborted) break;
       const patienceMs = tool.resumable ? HOST_RETURN_MS_MAX : 0;
       output = await this.attempt(tool, invocation, reporter, { patienceMs, lost: output });
+      // That a later try never began says nothing of the first.
+      const neverBegan = ['unavailable', 'overloaded'].includes(output.error?.code ?? '');
+      if (tool.resumable && neverBegan) return lost(tool, output.error);
     }
     return output;
   }

@@ -1,3 +1,4 @@
+import type { Bus } from '#bus';
 import { type Clock, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
@@ -7,7 +8,9 @@ import { isEnabled } from './key-scope.ts';
 
 const SWEEP_MS = 500;
 const SWEEP_SIZE_MAX = 100;
-/** Workers could not renew while no supervisor was up, so they get this long to come back. */
+/** A longer gap between sweeps means that this replica was down, paused or cut off. */
+const ABSENCE_MS_MIN = 3_000;
+/** Workers could not renew during an absence, so they get this long to come back. */
 const RETURN_GRACE_MS = 10_000;
 
 interface Due {
@@ -20,10 +23,12 @@ export class Sweeper {
   private readonly repeater = new Repeater('Sweeping runs and deliveries', SWEEP_MS, () =>
     this.sweep(),
   );
-  private startedAtMs = 0;
+  private presentAtMs = -Infinity;
+  private backAtMs = 0;
 
   constructor(
     private readonly database: Database,
+    private readonly bus: Bus,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
     private readonly runs: RunLedger,
@@ -31,7 +36,6 @@ export class Sweeper {
   ) {}
 
   start(): void {
-    this.startedAtMs = this.clock.now().getTime();
     this.repeater.start();
   }
 
@@ -41,11 +45,14 @@ export class Sweeper {
 
   /** Says whether there may be more to do. One stream's failure does not hold up the others. */
   async sweep(): Promise<boolean> {
-    if (!this.config.isConfirmed) return false;
+    if (!this.bus.isConnected || !this.config.isConfirmed) return false;
     const tenants = await this.config.tenants();
     const { runs, deliveries } = this;
+    const disabled = await this.disabledRuns(tenants);
+    const wasAbsent = performance.now() - this.presentAtMs > ABSENCE_MS_MIN;
+    if (wasAbsent) this.backAtMs = this.clock.now().getTime();
     const steps = [
-      ...(await this.disabledRuns(tenants)).map(({ tenant, id }) => async () => {
+      ...disabled.map(({ tenant, id }) => async () => {
         await runs.transact(tenant, (tx) => runs.cancel(tx, tenant, id, 'disabled'));
       }),
       ...(await this.dueRuns(tenants)).map(({ tenant, id }) => async () => {
@@ -57,13 +64,14 @@ export class Sweeper {
     ];
     const failures: unknown[] = [];
     for (const step of steps) await step().catch((error: unknown) => failures.push(error));
+    this.presentAtMs = performance.now();
     if (failures.length > 0) throw failures[0];
     return steps.length >= SWEEP_SIZE_MAX;
   }
 
   private dueRuns(tenants: string[]): Promise<Due[]> {
     const nowMs = this.clock.now().getTime();
-    const sparedBeforeMs = nowMs < this.startedAtMs + RETURN_GRACE_MS ? this.startedAtMs : 0;
+    const sparedBeforeMs = nowMs < this.backAtMs + RETURN_GRACE_MS ? this.backAtMs : 0;
     return this.database.query<Due>(
       `SELECT tenant, id FROM supervisor.runs
        WHERE due_at_ms <= $1 AND tenant = ANY($2) AND NOT (state = 'running' AND heard_at_ms < $3)
