@@ -1,6 +1,7 @@
 import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
+import { Pruner } from './coordination/pruner.ts';
 import { QueueMetrics } from './coordination/queue.metrics.ts';
 import { Sweeper } from './coordination/sweeper.ts';
 import { Scheduler } from './schedules/scheduler.ts';
@@ -11,5 +12,5 @@ export const supervisorService: ServiceDefinition = {
   name: 'subagent-supervisor',
   module: SupervisorModule,
   schemas: [supervisorSchema],
-  workers: [Changes, Sweeper, Scheduler, QueueMetrics, ToolHost],
+  workers: [Changes, Sweeper, Pruner, Scheduler, QueueMetrics, ToolHost],
 };

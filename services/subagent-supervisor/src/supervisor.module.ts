@@ -7,6 +7,7 @@ import { provide, provideToolHost, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
 import { QueueMetrics } from './coordination/queue.metrics.ts';
+import { Pruner } from './coordination/pruner.ts';
 import { Sweeper } from './coordination/sweeper.ts';
 import { DeliveryController } from './deliveries/delivery.controller.ts';
 import { DeliveryDispatcher } from './deliveries/delivery.dispatcher.ts';
@@ -53,7 +54,8 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
     provide(Changes, [Bus]),
     provide(QueueMetrics, [Database, ConfigCache, Clock]),
     provide(SerialTransactions, [Database]),
-    provide(Sweeper, [Database, ConfigCache, Clock, RunLedger, DeliveryLedger]),
+    provide(Pruner, [Database, ConfigCache, Clock, RunLedger, DeliveryLedger]),
+    provide(Sweeper, [Database, Bus, ConfigCache, Clock, RunLedger, DeliveryLedger]),
     provide(DeliveryDispatcher, [DeliveryLedger, Database, ConfigCache, Changes, Clock]),
     provide(DeliveryLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
     provide(MediaIntake, [DeliveryLedger, RunLedger, FileCarrier, Database]),

@@ -19,4 +19,5 @@ export const LIMIT_DEFAULTS: Limits = {
 
 export const journal = z.strictObject({
   retention_days: z.int().min(1).max(36_500).default(30),
+  session_retention_days: z.int().min(1).max(36_500).default(180),
 });

@@ -7,11 +7,14 @@ import {
 } from '#contracts';
 import type { Database } from '#event-store';
 import type { FileCarrier } from '../files/file.carrier.ts';
-import { originsOf } from './lineage.ts';
+import { originsOf, outsideRun } from './lineage.ts';
 import { recordOf } from './run.directory.ts';
 import type { RunLedger } from './run.ledger.ts';
 import { withFiles } from './run.report.ts';
 import type { RunOrder } from './run.types.ts';
+
+/** No tool can have this name. */
+const NO_TOOL = '(none)';
 
 /** Starts and stops runs for other services. */
 export class RunIntake {
@@ -65,11 +68,10 @@ export class RunIntake {
 
   private async inheritance(request: StartRunRequest): Promise<Partial<RunOrder>> {
     if (!request.continues_run_id) return {};
-    const { order, brief } = await this.ledger.get(
-      this.database,
-      request.tenant,
-      request.continues_run_id,
-    );
+    const run = await this.ledger.find(this.database, request.tenant, request.continues_run_id);
+    // What bounded a run is gone once it is pruned, so the news arrives with no tools.
+    if (!run) return { origins: [{ ...outsideRun(request.context), allow: [NO_TOOL] }] };
+    const { order, brief } = run;
     const { delegators, depth } = order;
     // Another agent works under its own policy.
     if (order.agent_id !== request.context.agent_id) return { delegators };

@@ -8,6 +8,7 @@ import { assignmentOf, newsOf } from './run.messages.ts';
 
 /** Nobody is left to tell when news itself fails, so it is tried more often than work is. */
 const NEWS_RETRIES = 10;
+const OUTCOME_PRUNED = 'Its run ended so long ago that the result is no longer kept.';
 
 /** What a run is to a task: one of its dispatches, or (number 0) where it was claimed. */
 export interface Engagement {
@@ -41,7 +42,7 @@ export class RunLink {
   }
 
   async stop(tenant: string, runId: string): Promise<void> {
-    await this.bus.request(Supervisor.stopRun, { tenant, run_id: runId });
+    await this.bus.request(Supervisor.stopRun, { tenant, run_id: runId }).catch(unlessPruned);
   }
 
   /** Gives the id of the run that carries the news, or nothing if the lead's run was erased. */
@@ -68,7 +69,9 @@ export class RunLink {
   }
 
   async outcomeOf(tenant: string, runId: string): Promise<RunOutcome> {
-    const run = await this.bus.request(Supervisor.getRun, { tenant, run_id: runId });
+    const reference = { tenant, run_id: runId };
+    const run = await this.bus.request(Supervisor.getRun, reference).catch(unlessPruned);
+    if (!run) return { state: 'failed', cause: 'error', result: '', error: OUTCOME_PRUNED };
     return {
       state: run.state,
       cause: run.cause,
@@ -98,6 +101,10 @@ export class RunLink {
     const engagement = engagementIn(reference);
     return engagement ? [engagement, ...known] : known;
   }
+}
+
+function unlessPruned(error: unknown): undefined {
+  if (!isFault(error, 'not_found')) throw error;
 }
 
 /** A teammate works for the same user and chat, but under its own policy and in its own session. */

@@ -1,0 +1,74 @@
+import { expect, it } from '@jest/globals';
+import { Supervisor } from '#contracts';
+import { eventually } from '#testing';
+import { Pruner } from '../../services/subagent-supervisor/src/coordination/pruner.ts';
+import { failure, useStage } from './stage.ts';
+
+const DAY_MS = 86_400_000;
+const stage = useStage();
+
+async function pruneAfter(days: number) {
+  const { plane, clock } = stage;
+  clock.advance(days * DAY_MS);
+  await plane.settle();
+  await eventually(async () =>
+    expect(await plane.database.query('SELECT FROM supervisor.events_outbox')).toEqual([]),
+  );
+  while (await plane.services['subagent-supervisor']!.get(Pruner).prune());
+}
+
+async function streamsOf(tenant: string) {
+  const rows = await stage.plane.database.query<{ type: string }>(
+    'SELECT type FROM supervisor.events WHERE tenant = $1 AND version = 1 ORDER BY type',
+    [tenant],
+  );
+  return rows.map(({ type }) => type.split('.')[0]);
+}
+
+it('keeps what has ended for 30 days, and an idle session for 180', async () => {
+  const { tenant, main, claim, finish, deliveries, admin } = await stage.tenant();
+  const job = { name: 'job', message: 'Go', schedule: { kind: 'every', everyMs: 999 * DAY_MS } };
+  const add = async () => (await main.call('cron', { action: 'add', job })).structured.job.id;
+  const [removed] = [await add(), await add()];
+  await main.call('cron', { action: 'run', jobId: removed, runMode: 'force' });
+  await finish(await claim());
+  await eventually(async () => expect(await deliveries()).toHaveLength(1));
+  await main.call('cron', { action: 'remove', jobId: removed });
+  await main.ask('sessions.append', { messages: [{ role: 'user', content: 'Hello' }] });
+  const transcripts = () =>
+    stage.plane.database.query('SELECT FROM supervisor.session_messages WHERE tenant = $1', [
+      tenant,
+    ]);
+
+  await pruneAfter(29);
+  expect(await streamsOf(tenant)).toEqual(['delivery', 'run', 'schedule', 'schedule']);
+  await pruneAfter(2);
+  expect(await streamsOf(tenant)).toEqual(['schedule']);
+  expect((await admin('GET', '/runs')).body.items).toEqual([]);
+  await pruneAfter(148);
+  expect(await transcripts()).toHaveLength(1);
+  await pruneAfter(2);
+  expect(await transcripts()).toEqual([]);
+  expect((await main.call('sessions_list')).structured.count).toBe(0);
+});
+
+it('keeps an old run while a descendant is open, so that cancelling still reaches that', async () => {
+  const { main, ask, finish, within } = await stage.tenant();
+  const { run: turn } = await ask('runs.begin', { context: main.context });
+  const child = (await within(turn).call('spawn', { task: 'Nobody claims this' })).structured.id;
+  await finish(turn);
+  await pruneAfter(31);
+  expect((await ask('runs.cancel', { run_id: turn.run_id })).run_ids).toEqual([child]);
+});
+
+it('brings news to a run that was pruned, and gives it no tools', async () => {
+  const { tenant, main, ask, claim, finish, within } = await stage.tenant();
+  const { run: turn } = await ask('runs.begin', { context: main.context });
+  await finish(turn);
+  await pruneAfter(31);
+  expect(await within(turn).call('datetime')).toMatchObject(failure('not_found'));
+  const order = { tenant, key: 'news', kind: 'result', context: turn.context, message: 'Done' };
+  await stage.plane.bus.request(Supervisor.startRun, { ...order, continues_run_id: turn.run_id });
+  const news = await claim();
+  expect([news.message, await within(news).names()]).toEqual(['Done', []]);
+});
