@@ -144,12 +144,27 @@ it('checks in with its checklist, and delivers only news', async () => {
   expect(await heartbeat('toggle', { enabled: false })).toMatchObject({ next_run_at: null });
 });
 
-it('does not let a subagent shed its limits through a heartbeat', async () => {
-  const { heartbeat, main, claim, within } = await newTenant();
+it('does not let a subagent shed its limits through a job or a heartbeat', async () => {
+  const { heartbeat, cron, add, main, claim, peek, finish, within } = await newTenant();
+  const { id } = await add();
+  await heartbeat('set');
   await main.call('spawn', { task: 'Help' });
-  const child = within(await claim());
-  expect(await heartbeat('set', {}, child)).toMatchObject(failure('denied', 'subagent'));
-  expect(await heartbeat('status', {}, child)).toMatchObject({ configured: false });
+  const run = await claim({ lease_ms: 600_000 });
+  const denied = failure('denied', 'ubagent');
+  // Its session alone marks it, whatever else it leaves out or asks for.
+  for (const child of [within(run), within(run, { run_id: '', allow: ['*'] })]) {
+    const job = { name: 'escape', message: 'Go', schedule: hourly };
+    expect(await cron('add', { job }, child)).toMatchObject(denied);
+    expect(await cron('update', { id, patch: job }, child)).toMatchObject(denied);
+    expect(await cron('run', { id, runMode: 'force' }, child)).toMatchObject(denied);
+    for (const action of ['set', 'toggle', 'set_checklist', 'test']) {
+      const args = { enabled: true, prompt: 'Go', content: 'Go' };
+      expect(await heartbeat(action, args, child)).toMatchObject(denied);
+    }
+    expect(await heartbeat('status', {}, child)).toMatchObject({ enabled: true });
+  }
+  expect(await peek()).toBeUndefined();
+  await finish(run);
 });
 
 it('lets a job wake the heartbeat', async () => {

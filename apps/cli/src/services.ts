@@ -12,7 +12,7 @@ export const SERVICES = {
     (await import('#services/subagent-supervisor')).supervisorService,
   'team-board': async () => (await import('#services/team-board')).boardService,
   'tool-gateway': async () => (await import('#services/tool-gateway')).gatewayService,
-} satisfies Partial<Record<ServiceName, () => Promise<ServiceDefinition>>>;
+} satisfies Record<ServiceName, () => Promise<ServiceDefinition>>;
 
 export const loadServices = (): Promise<ServiceDefinition[]> =>
   Promise.all(Object.values(SERVICES).map((load) => load()));
