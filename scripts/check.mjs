@@ -16,6 +16,7 @@ const CHECKS = {
   format: program('.bin/oxfmt', '--check'),
   lint: program('.bin/oxlint', '--type-aware'),
   types: program('typescript-native/bin/tsc', '-p', 'tsconfig.json', '--noEmit'),
+  'console-types': program('typescript-native/bin/tsc', '-p', 'apps/console'),
   imports: program('.bin/depcruise', '--output-type=err-long', ...listProjects()),
   cycles: findProjectCycles,
   schemas: findForeignSchemas,

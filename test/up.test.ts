@@ -43,6 +43,7 @@ const isListening = (url) =>
 it('starts, shows a call to paste, recovers from kill -9 with the same keys, and stops all on Ctrl-C', async () => {
   const first = await up({ TOOLPLANE_DATABASE_URL: 'postgres://127.0.0.1:1/stray' });
   expect(first.output).toMatch(/A sample call[^]*"unix_ms"/);
+  expect(first.output).not.toContain(first.connection.master_key);
   expect(fs.statSync(connectionFile).mode & 0o777).toBe(0o600);
   const pasted = /toolplane (call .*) --data/.exec(first.output)![1]!.split(' ');
   expect(cli(...pasted).status).toBe(0);

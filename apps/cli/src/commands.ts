@@ -5,6 +5,7 @@ import { registerApprovals } from './commands/approvals.command.ts';
 import { registerCalls } from './commands/calls.command.ts';
 import { registerAudit } from './commands/audit.command.ts';
 import { registerCall } from './commands/call.command.ts';
+import { registerConsole } from './commands/console.command.ts';
 import { registerDoctor } from './commands/doctor.command.ts';
 import { registerErase } from './commands/erase.command.ts';
 import { registerExplain } from './commands/explain.command.ts';
@@ -29,6 +30,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerServe,
   registerMigrate,
   registerDoctor,
+  registerConsole,
   registerCall,
   registerCalls,
   registerApprovals,

@@ -3,6 +3,7 @@ import { connect } from '#client';
 import type { ConfigCache } from '#config-cache';
 import { type ConnectionFile, connectionPath, DATA_FOLDER } from '../support/connection-file.ts';
 import { print } from '../support/output.ts';
+import { signInLink } from '../support/sign-in-link.ts';
 
 const quoted = (word: string): string =>
   /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
@@ -20,8 +21,15 @@ export async function printBanner(
   sample = false,
 ): Promise<void> {
   const { sandbox } = await config.platform();
+  const command = process.env.npm_lifecycle_event ? 'npx toolplane' : 'toolplane';
+  const data = shortest(folder) === DATA_FOLDER ? [] : [`--data ${quoted(shortest(folder))}`];
+  // Output that is not a terminal is likely to be kept, and no log may hold a key.
+  const link = process.stdout.isTTY
+    ? signInLink(connection.http_url, connection.master_key)
+    : `${connection.http_url}/  (for a link that signs in: ${[command, 'console', ...data].join(' ')})`;
   print(`Toolplane is ready.
 
+  Console  ${link}
   HTTP     ${connection.http_url}
   NATS     ${connection.nats_url}
   Keys     ${shortest(connectionPath(folder))}
@@ -32,11 +40,10 @@ export async function printBanner(
   if (!tenant || !keys || !agent) return;
   if (sample) await sampleCall(connection, keys.api_key, agent);
   const flags = [
-    shortest(folder) !== DATA_FOLDER && `--data ${quoted(shortest(folder))}`,
+    ...data,
     tenant !== 'default' && `--tenant ${tenant}`,
     agent !== 'default' && `--agent ${quoted(agent)}`,
   ].filter(Boolean);
-  const command = process.env.npm_lifecycle_event ? 'npx toolplane' : 'toolplane';
   print(`Try this in another terminal, and press Ctrl-C here to stop:
 
   ${[command, 'call write_file path=hello.txt content=Hello', ...flags].join(' ')}

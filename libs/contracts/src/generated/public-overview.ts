@@ -115,3 +115,28 @@ export const cataloguedToolsShape: Shape<CataloguedTools> = {
     ['items', () => cataloguedToolShape, 'list'],
   ],
 };
+
+export interface DenyGroupState {
+  group: string;
+  denied: boolean;
+  /** Whose switch is in force: agent, tenant, platform or default. */
+  tier: string;
+}
+export const denyGroupStateShape: Shape<DenyGroupState> = {
+  name: 'DenyGroupState',
+  fields: [
+    ['group', 'string'],
+    ['denied', 'bool'],
+    ['tier', 'string'],
+  ],
+};
+
+export interface DenyGroupStates {
+  items: DenyGroupState[];
+}
+export const denyGroupStatesShape: Shape<DenyGroupStates> = {
+  name: 'DenyGroupStates',
+  fields: [
+    ['items', () => denyGroupStateShape, 'list'],
+  ],
+};

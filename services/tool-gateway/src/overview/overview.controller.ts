@@ -8,14 +8,18 @@ import {
   type CataloguedTools,
   cataloguedToolsShape,
   decode,
+  type DenyGroupStates,
+  denyGroupStatesShape,
   type InstallationStatus,
   installationStatusShape,
 } from '#contracts';
 import { ServiceSettings } from '#service';
+import { requireKnownAgent } from '../admin/explain.ts';
 import { AdminController, Replies } from '../admin/kit/index.ts';
 import { Catalogue } from '../catalogue/catalogue.ts';
 import { ActivityReader } from './activity.reader.ts';
-import { ActivityQuery, CatalogueQuery } from './overview.dto.ts';
+import { denyGroupsInForce } from './deny-groups.ts';
+import { ActivityQuery, CatalogueQuery, DenyGroupsQuery } from './overview.dto.ts';
 import { rollCall } from './roll-call.ts';
 
 @AdminController('')
@@ -43,6 +47,17 @@ export class OverviewController {
   ): Promise<Activity> {
     const snapshot = await this.config.snapshot(tenant);
     return this.reader.read(snapshot.tenant, range);
+  }
+
+  @Get('tenants/:tenant/deny-groups')
+  @Replies(denyGroupStatesShape, 'Says which shell deny groups are in force, and by which tier.')
+  async denyGroups(
+    @Param('tenant') tenant: string,
+    @Query() { agent_id = '' }: DenyGroupsQuery,
+  ): Promise<DenyGroupStates> {
+    const snapshot = await this.config.snapshot(tenant);
+    if (agent_id) requireKnownAgent(snapshot, agent_id);
+    return { items: denyGroupsInForce(snapshot, agent_id) };
   }
 
   @Get('tenants/:tenant/tools')

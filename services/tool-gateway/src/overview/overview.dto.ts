@@ -20,3 +20,10 @@ export class CatalogueQuery {
   @IsString()
   user_id?: string;
 }
+
+export class DenyGroupsQuery {
+  @ApiPropertyOptional({ description: "Counts this agent's own switches too." })
+  @IsOptional()
+  @IsString()
+  agent_id?: string;
+}

@@ -1,0 +1,101 @@
+import type { ReactNode } from 'react';
+import type { HistoryEntry } from '../api/generated/api.ts';
+import { useIsMaster, useList, useRead, useSend, useTenant } from '../api/hooks.ts';
+import { useAddress } from '../ui/address.ts';
+import { Ago, Tag } from '../ui/badges.tsx';
+import { Changes } from '../ui/changes.tsx';
+import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
+import { SelectFilter } from '../ui/filters.tsx';
+import { clockTime } from '../ui/format.ts';
+import { Page } from '../ui/page.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { type Column, Table } from '../ui/table.tsx';
+import { Facts } from '../ui/text.tsx';
+
+const keyOf = ({ revision, tenant }: HistoryEntry): string => `${revision}.${tenant}`;
+
+const COLUMNS: Column<HistoryEntry>[] = [
+  { title: 'Revision', look: 'narrow mono', cell: ({ revision }) => revision },
+  {
+    title: 'Changed',
+    look: 'mono muted fill always',
+    cell: ({ changes }) => changes.map(({ path }) => path).join(', '),
+  },
+  { title: 'How', look: 'wide', cell: ({ cause }) => <Tag>{cause}</Tag> },
+  { title: 'By', look: 'wide', cell: ({ actor }) => actor },
+  { title: 'When', look: 'number', cell: ({ at }) => <Ago at={at} /> },
+];
+
+export function HistoryPage(): ReactNode {
+  const address = useAddress();
+  const tenant = useTenant();
+  const isMaster = useIsMaster();
+  const history = useList(
+    'GET /v1/admin/history',
+    isMaster && address.get('scope') ? {} : { tenant },
+  );
+  const open = history.data?.find((entry) => keyOf(entry) === address.get('open'));
+  return (
+    <Page
+      title="History"
+      about="Who changed the configuration, and how."
+      actions={
+        isMaster && (
+          <SelectFilter name="scope" label="Scope" any="This tenant" options={['everything']} />
+        )
+      }
+    >
+      <Table
+        label="History"
+        list={history}
+        columns={COLUMNS}
+        keyOf={keyOf}
+        linkOf={(entry) => address.with({ open: keyOf(entry) })}
+        empty={<Empty title="Nothing has changed yet" />}
+      />
+      {open && <Revision entry={open} />}
+    </Page>
+  );
+}
+
+function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
+  const send = useSend();
+  const close = useCloseDrawer();
+  const body = { revision: entry.revision, tenant: entry.tenant || undefined };
+  return (
+    <Drawer title={`Revision ${entry.revision}`}>
+      <Facts
+        of={{
+          Of: entry.tenant || 'The platform',
+          By: entry.actor,
+          Key: entry.key_id,
+          How: entry.cause,
+          When: clockTime(entry.at),
+        }}
+      />
+      <div className="row">
+        <Action
+          label="Return to this revision"
+          done={`Returned to revision ${entry.revision}.`}
+          confirm={<Rehearsal {...body} />}
+          run={() => send('POST /v1/admin/rollback', { body }).then((report) => (close(), report))}
+        />
+      </div>
+      <Changes {...entry} />
+    </Drawer>
+  );
+}
+
+function Rehearsal(body: { revision: number; tenant?: string }): ReactNode {
+  return (
+    <>
+      <p>
+        This takes {body.tenant ? `the tenant ${body.tenant}` : 'the platform and every tenant'}{' '}
+        back, as a new revision. Keys and secrets stay as they are.
+      </p>
+      <Loaded from={useRead('POST /v1/admin/rollback', { body: { ...body, dry_run: true } })}>
+        {(report) => <Changes {...report} />}
+      </Loaded>
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+import { type ReactNode, useState } from 'react';
+import type { JsonObject } from '../api/client.ts';
+import type { KeyBody, KeyInfo } from '../api/generated/api.ts';
+import { useActor, useList, useSend, useWrite } from '../api/hooks.ts';
+import { Form, SchemaForm } from '../forms/schema-form.tsx';
+import { useApiSchema } from '../forms/schema.ts';
+import { Suggested } from '../forms/suggested.tsx';
+import { useAddress } from '../ui/address.ts';
+import { Ago, Status, Tag, Tags } from '../ui/badges.tsx';
+import { Action, Drawer } from '../ui/dialogs.tsx';
+import { NewButton } from '../ui/filters.tsx';
+import { Page } from '../ui/page.tsx';
+import { Empty, Loaded, Problem } from '../ui/states.tsx';
+import { type Column, Table } from '../ui/table.tsx';
+import { Code } from '../ui/text.tsx';
+
+const COLUMNS: Column<KeyInfo>[] = [
+  { title: 'Name', look: 'name', cell: ({ name }) => name },
+  { title: 'Kind', cell: ({ kind }) => <Tag>{kind}</Tag> },
+  {
+    title: 'Agents',
+    look: 'wide fill',
+    cell: ({ agent_ids }) => <Tags items={agent_ids} none="All" />,
+  },
+  { title: 'Id', look: 'wide mono muted', cell: ({ id }) => id },
+  { title: 'Created', look: 'wide', cell: ({ created_at }) => <Ago at={created_at} /> },
+  {
+    title: 'Action',
+    look: 'action',
+    cell: (key) => (key.revoked_at ? <Status state="revoked" /> : <Revoke info={key} />),
+  },
+];
+
+export function KeysPage(): ReactNode {
+  return (
+    <Page
+      title="Keys"
+      about="A key is shown once, and stored hashed."
+      actions={<NewButton noun="key" />}
+    >
+      <Table
+        label="Keys"
+        list={useList('GET ~/keys', {})}
+        columns={COLUMNS}
+        keyOf={({ id }) => id}
+        empty={<Empty title="No keys yet" />}
+      />
+      {useAddress().get('new') && <NewKey />}
+    </Page>
+  );
+}
+
+function Revoke({ info: { id, name } }: { info: KeyInfo }): ReactNode {
+  const send = useSend();
+  const own = useActor().key_id === id ? ' You are signed in with it.' : '';
+  return (
+    <Action
+      label="Revoke"
+      look="danger"
+      done={`Revoked ${name}.`}
+      confirm={`The key ${name} stops working within a second, for good.${own}`}
+      run={() => send('DELETE ~/keys/{id}', { id })}
+    />
+  );
+}
+
+function NewKey(): ReactNode {
+  const send = useSend();
+  const schema = useApiSchema('KeyBody');
+  const [body, setBody] = useState<JsonObject>({});
+  const create = useWrite(() => send('POST ~/keys', { body: body as KeyBody }));
+  const footer = (
+    <>
+      <Problem error={create.error} />
+      <button className="primary" disabled={create.isPending}>
+        Create
+      </button>
+    </>
+  );
+  return (
+    <Drawer title="New key">
+      {create.data ? (
+        <>
+          <p className="notice warning" role="status">
+            Copy it now. It cannot be shown again.
+          </p>
+          <Code whole value={create.data.key} label="the key" />
+        </>
+      ) : (
+        <Form onSubmit={() => create.mutate()} footer={footer}>
+          <Suggested>
+            <Loaded from={schema}>
+              {(it) => <SchemaForm label="Key" schema={it} value={body} onChange={setBody} />}
+            </Loaded>
+          </Suggested>
+        </Form>
+      )}
+    </Drawer>
+  );
+}

@@ -1,0 +1,71 @@
+import type { CallError, Routes } from './generated/api.ts';
+import { currentKey, dropKey } from './session.ts';
+
+const REQUEST_MS_MAX = 90_000;
+export const UNREACHABLE = 'unreachable';
+
+export type Route = keyof Routes;
+export type Input<Name extends Route> = Routes[Name]['input'];
+export type Reply<Name extends Route> = Routes[Name]['reply'];
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+function urlOf(template: string, parameters: JsonObject): string {
+  const query = new URLSearchParams();
+  let path = template;
+  for (const [name, value] of Object.entries(parameters)) {
+    if (typeof value !== 'string' && typeof value !== 'number') continue;
+    if (template.includes(`{${name}}`)) path = path.replace(`{${name}}`, segmentOf(String(value)));
+    else if (value !== '') query.set(name, String(value));
+  }
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+/** A browser resolves dots and an empty name to the route above, which a write must never reach. */
+function segmentOf(name: string): string {
+  if (!/^\.{0,2}$/.test(name)) return encodeURIComponent(name);
+  throw new ApiError('bad_request', `"${name}" cannot be a name here.`);
+}
+
+/** `input` holds the path's and the query's parameters, `if-match` and `body`. */
+export async function request<Answer>(
+  tenant: string,
+  route: string,
+  input: object = {},
+): Promise<Answer> {
+  const [method, template = ''] = route.split(' ');
+  const { body, 'if-match': version, ...parameters }: JsonObject = { ...input };
+  const url = template.startsWith('~')
+    ? urlOf(`/v1/admin/tenants/{tenant}${template.slice(1)}`, { ...parameters, tenant })
+    : urlOf(template, parameters);
+  const key = currentKey();
+  const headers = new Headers({ authorization: `Bearer ${key}` });
+  if (tenant) headers.set('toolplane-tenant', encodeURIComponent(tenant));
+  if (typeof version === 'string') headers.set('if-match', version);
+  if (body !== undefined) headers.set('content-type', 'application/json');
+
+  const signal = AbortSignal.timeout(REQUEST_MS_MAX);
+  const sent = { method, headers, signal, body: JSON.stringify(body), cache: 'no-store' } as const;
+  const response = await fetch(url, sent).catch(() => {
+    throw new ApiError(UNREACHABLE, 'Toolplane does not answer. Check that it is running.');
+  });
+  const answer: (Answer & { error?: CallError }) | undefined = await response
+    .json()
+    .catch(() => undefined);
+  if (response.ok && answer) return answer;
+  const { code = UNREACHABLE, message = `The server answered with status ${response.status}.` } =
+    answer?.error ?? {};
+  if (code === 'unauthenticated') dropKey(key, message);
+  throw new ApiError(code, message);
+}

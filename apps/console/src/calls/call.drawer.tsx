@@ -1,0 +1,130 @@
+import { ExternalLink } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { CallDetail } from '../api/generated/api.ts';
+import { LIVE_MS, useIsAdministrator, useRead, useSend } from '../api/hooks.ts';
+import { Ruling } from '../approvals/held-call.tsx';
+import { agentView, useLinks } from '../ui/address.ts';
+import { Status } from '../ui/badges.tsx';
+import { Action, Drawer } from '../ui/dialogs.tsx';
+import { clockTime, duration, plural } from '../ui/format.ts';
+import { Section } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { Steps } from '../ui/steps.tsx';
+import { Arguments, Code, CopyButton, Facts } from '../ui/text.tsx';
+import { Result } from './result.tsx';
+
+export function CallDrawer({ id }: { id: string }): ReactNode {
+  const detail = useRead(
+    'GET ~/calls/{id}',
+    { id },
+    { refreshMs: LIVE_MS, until: ({ call }) => call.state === 'finished' },
+  );
+  const call = detail.data?.call;
+  return (
+    <Drawer
+      title={call?.tool || 'Call'}
+      aside={call && <Status state={call.outcome || call.state} />}
+    >
+      <Loaded from={detail}>{(it) => <Call detail={it} />}</Loaded>
+    </Drawer>
+  );
+}
+
+function Call({ detail }: { detail: CallDetail }): ReactNode {
+  const { call, context, args, argument_redactions, verdict, steps, result, events } = detail;
+  const link = useLinks();
+  const send = useSend();
+  const isAdministrator = useIsAdministrator();
+  const isHeld = call.state === 'awaiting_approval';
+  const agent = <Link to={link(agentView(call.agent_id))}>{call.agent_id}</Link>;
+  const redactions = <span className="hint">{plural(argument_redactions, 'secret')} removed</span>;
+  return (
+    <>
+      <Facts
+        of={{
+          Agent: isAdministrator ? agent : call.agent_id,
+          User: context?.user_id,
+          Session: context?.session_key,
+          Channel: context?.channel,
+          Run: context?.run_id && (
+            <Link to={link('runs', { open: context.run_id })}>{context.run_id}</Link>
+          ),
+          Started: clockTime(call.started_at),
+          Took: call.outcome && duration(call.duration_ms),
+          'Call id': call.call_id && <Identifier id={call.call_id} label="the call id" />,
+          Trace: detail.trace_id && <Trace id={detail.trace_id} />,
+        }}
+      />
+      <Section title="Arguments" aside={argument_redactions > 0 && redactions}>
+        {args === undefined ? (
+          <p className="muted">The journal does not hold them.</p>
+        ) : (
+          <Arguments value={args} whole={isHeld} />
+        )}
+      </Section>
+      {isHeld && isAdministrator && <Ruling callId={call.call_id} tool={call.tool} args={args} />}
+      <Section title="Result">
+        <Result result={result} />
+      </Section>
+      {call.state === 'running' && (
+        <div className="row">
+          <Action
+            label="Cancel the call"
+            look="danger"
+            done="Cancelled."
+            confirm="The tool is stopped. What it has already done stays done."
+            run={() => send('POST ~/calls/cancel', { body: { call_id: call.call_id } })}
+          />
+        </div>
+      )}
+      <Section
+        title="Policy"
+        aside={
+          verdict && <Status state={verdict} label={`${verdict}, at revision ${detail.revision}`} />
+        }
+      >
+        {verdict ? (
+          <Steps steps={steps} />
+        ) : (
+          <p className="muted">It ended before policy was asked.</p>
+        )}
+      </Section>
+      <Section title="Events">
+        <ol className="timeline">
+          {events.map(({ version, type, at, data }) => (
+            <li key={version}>
+              <details>
+                <summary>
+                  <span className="mono">{type}</span> <span className="hint">{clockTime(at)}</span>
+                </summary>
+                <Code value={data} label={`event ${version}`} />
+              </details>
+            </li>
+          ))}
+        </ol>
+      </Section>
+    </>
+  );
+}
+
+function Identifier({ id, label }: { id: string; label: string }): ReactNode {
+  return (
+    <span className="identifier">
+      <code>{id}</code>
+      <CopyButton text={id} label={label} />
+    </span>
+  );
+}
+
+function Trace({ id }: { id: string }): ReactNode {
+  const status = useRead('GET /v1/admin/status', {}, { enabled: useIsAdministrator() });
+  const template = status.data?.trace_url ?? '';
+  if (!/^https?:\/\//.test(template)) return <Identifier id={id} label="the trace id" />;
+  const url = template.replaceAll('{trace_id}', encodeURIComponent(id));
+  return (
+    <a className="identifier" href={url} target="_blank" rel="noreferrer">
+      <code>{id}</code> <ExternalLink />
+    </a>
+  );
+}

@@ -1,0 +1,81 @@
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { isObject, type JsonObject, request } from '../api/client.ts';
+
+/** The part of JSON Schema that forms understand. Anything else is edited as JSON. */
+export interface Schema {
+  type?: unknown;
+  description?: string;
+  default?: unknown;
+  enum?: unknown[];
+  minimum?: number;
+  maximum?: number;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  items?: Schema;
+  additionalProperties?: Schema | boolean;
+  propertyNames?: Schema;
+  anyOf?: Schema[];
+}
+
+export interface FieldProps<Value = unknown> {
+  id: string;
+  name: string;
+  schema: Schema;
+  value: Value | undefined;
+  /** Undefined leaves the key out. */
+  onChange: (value: Value | undefined) => void;
+}
+
+/** What reads show for a secret. Saving it keeps the stored value. */
+export const MASK = '********';
+
+/** An MCP server's schemas are anyone's, so each part is read only if it has the right shape. */
+export function readSchema(source: unknown): Schema {
+  if (!isObject(source)) return {};
+  const { description, properties, required, items, additionalProperties, anyOf } = source;
+  const numberOr = (value: unknown): number | undefined =>
+    typeof value === 'number' ? value : undefined;
+  return {
+    type: source.type,
+    default: source.default,
+    description: typeof description === 'string' ? description : undefined,
+    enum: Array.isArray(source.enum) ? source.enum : undefined,
+    minimum: numberOr(source.minimum),
+    maximum: numberOr(source.maximum),
+    properties: isObject(properties)
+      ? Object.fromEntries(Object.entries(properties).map(([key, it]) => [key, readSchema(it)]))
+      : undefined,
+    required: Array.isArray(required) ? required.map(String) : undefined,
+    items: isObject(items) ? readSchema(items) : undefined,
+    additionalProperties: isObject(additionalProperties) && readSchema(additionalProperties),
+    propertyNames: isObject(source.propertyNames) ? readSchema(source.propertyNames) : undefined,
+    anyOf: Array.isArray(anyOf) ? anyOf.map(readSchema) : undefined,
+  };
+}
+
+export const valuesOf = ({ additionalProperties }: Schema): Schema =>
+  additionalProperties === true ? {} : additionalProperties || {};
+
+/** Keeps the order of keys, and leaves one out when its value is undefined. */
+export function withKey(object: JsonObject, key: string, value: unknown): JsonObject {
+  const entries = Object.entries({ ...object, [key]: value });
+  return Object.fromEntries(entries.filter(([, each]) => each !== undefined));
+}
+
+export const ownValue = (object: JsonObject, key: string): unknown =>
+  Object.hasOwn(object, key) ? object[key] : undefined;
+
+export function without(schema: Schema, names: string[]): Schema {
+  const kept = Object.entries(schema.properties ?? {}).filter(([name]) => !names.includes(name));
+  return { ...schema, properties: Object.fromEntries(kept) };
+}
+
+/** A request body's schema, from the API's own description. */
+export function useApiSchema(name: string): UseQueryResult<Schema> {
+  return useQuery({
+    queryKey: ['openapi'],
+    queryFn: () => request<{ components: { schemas: JsonObject } }>('', 'GET /openapi.json'),
+    select: (document) => readSchema(document.components.schemas[name]),
+    staleTime: 'static',
+  });
+}

@@ -1,0 +1,23 @@
+import './styles/base.css';
+import './styles/controls.css';
+import './styles/layout.css';
+import './styles/content.css';
+import './styles/overlays.css';
+import './styles/views.css';
+import { StrictMode } from 'react';
+import { createRoot } from 'react-dom/client';
+import { startSession } from './api/session.ts';
+import { App } from './shell/app.tsx';
+import { applyTheme, storedTheme } from './shell/theme.ts';
+
+startSession();
+applyTheme(storedTheme());
+
+const root = document.getElementById('root');
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}

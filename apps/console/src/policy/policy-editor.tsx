@@ -1,0 +1,110 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { JsonObject } from '../api/client.ts';
+import { useTenant, useWrite } from '../api/hooks.ts';
+import { type Stored, useDraft } from '../forms/draft.ts';
+import { Form, SchemaForm } from '../forms/schema-form.tsx';
+import { useApiSchema, without } from '../forms/schema.ts';
+import { Suggested } from '../forms/suggested.tsx';
+import { Diff } from '../ui/changes.tsx';
+import { Section } from '../ui/page.tsx';
+import { Loaded, Problem } from '../ui/states.tsx';
+import { Effect } from './effect.tsx';
+import { simulate } from './simulation.ts';
+
+interface PolicyEditorProps {
+  stored: Stored;
+  /** The name of its schema in the API's description. */
+  schema: string;
+  /** Keys that the form leaves to other views. */
+  hidden: string[];
+  save: (value: JsonObject, version?: string) => Promise<unknown>;
+  /** Puts the edited value into the tenant's configuration. Without it there is no replay. */
+  place?: (value: JsonObject, tenant: JsonObject) => JsonObject;
+}
+
+export function PolicyEditor({
+  stored,
+  schema: name,
+  hidden,
+  save,
+  place,
+}: PolicyEditorProps): ReactNode {
+  const schema = useApiSchema(name);
+  const draft = useDraft(stored);
+  const saving = useWrite(() => save(draft.value, draft.version), 'Saved.');
+  function discard(): void {
+    draft.discard();
+    saving.reset();
+  }
+  const footer = (
+    <>
+      <Problem error={saving.error} />
+      <button className="primary" disabled={saving.isPending}>
+        Save
+      </button>
+      <button type="button" disabled={!draft.isChanged} onClick={discard}>
+        Discard
+      </button>
+    </>
+  );
+  const submit = (): void => saving.mutate(undefined, { onSuccess: draft.discard });
+  return (
+    <div className="columns leading">
+      <Form onSubmit={submit} footer={footer}>
+        <Loaded from={schema}>
+          {(it) => (
+            <Suggested>
+              <SchemaForm
+                label="Configuration"
+                schema={without(it, hidden)}
+                value={draft.value}
+                onChange={draft.edit}
+              />
+            </Suggested>
+          )}
+        </Loaded>
+      </Form>
+      <div className="stack pinned">
+        <Section card title="Unsaved changes">
+          {draft.isChanged ? (
+            <Diff brief before={stored.value} after={draft.value} />
+          ) : (
+            <p className="muted">None yet.</p>
+          )}
+        </Section>
+        {place && <Replay value={draft.value} place={place} />}
+      </div>
+    </div>
+  );
+}
+
+type ReplayProps = { value: JsonObject } & Required<Pick<PolicyEditorProps, 'place'>>;
+
+/** An answer is shown only while the draft is the one that it was asked about. */
+export function Replay({ value, place }: ReplayProps): ReactNode {
+  const tenant = useTenant();
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: [tenant, 'simulation', value],
+    queryFn: () => simulate(tenant, (stored) => place(value, stored)),
+    enabled: false,
+    gcTime: 0,
+  });
+  const button = (
+    <button type="button" disabled={isFetching} onClick={() => void refetch()}>
+      {isFetching ? 'Replaying…' : 'Replay'}
+    </button>
+  );
+  return (
+    <Section card title="Effect on past calls" aside={button}>
+      <Problem error={error} />
+      {data ? (
+        <Effect simulation={data} />
+      ) : (
+        <p className="muted">
+          See which recent calls would be judged differently. Nothing runs and nothing is saved.
+        </p>
+      )}
+    </Section>
+  );
+}

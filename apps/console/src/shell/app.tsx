@@ -1,0 +1,79 @@
+import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
+import { ActorContext, useActor, useList, useRead } from '../api/hooks.ts';
+import { signOut, useSession } from '../api/session.ts';
+import { TenantsPage } from '../access/tenants.page.tsx';
+import { homeOf } from '../ui/address.ts';
+import { Loaded, Problem } from '../ui/states.tsx';
+import { Toasts } from '../ui/toasts.tsx';
+import { Frame } from './frame.tsx';
+import { SignIn } from './sign-in.tsx';
+
+export function App(): ReactNode {
+  const { key, problem } = useSession();
+  return (
+    <BrowserRouter useTransitions={false}>
+      {key ? <Session key={key} /> : <SignIn problem={problem} />}
+      <Toasts />
+    </BrowserRouter>
+  );
+}
+
+/** Each key has a cache of its own, so nothing read with one is shown to the next. */
+function Session(): ReactNode {
+  const [queries] = useState(
+    () =>
+      new QueryClient({
+        defaultOptions: {
+          queries: { retry: false, networkMode: 'always' },
+          mutations: { networkMode: 'always', gcTime: 0 },
+        },
+      }),
+  );
+  return (
+    <QueryClientProvider client={queries}>
+      <SignedIn />
+    </QueryClientProvider>
+  );
+}
+
+function SignedIn(): ReactNode {
+  const { data: actor, error, refetch } = useRead('GET /v1/admin/whoami', {});
+  if (actor) {
+    return (
+      <ActorContext value={actor}>
+        <Routes>
+          <Route path="/console/:tenant/*" element={<Frame />} />
+          <Route path="*" element={<Landing />} />
+        </Routes>
+      </ActorContext>
+    );
+  }
+  return (
+    error && (
+      <main className="gate">
+        <div className="stack">
+          <h1>Toolplane</h1>
+          <Problem error={error} retry={refetch} />
+          <button type="button" onClick={signOut}>
+            Use another key
+          </button>
+        </div>
+      </main>
+    )
+  );
+}
+
+function Landing(): ReactNode {
+  const { tenant } = useActor();
+  const tenants = useList('GET /v1/admin/tenants', { page_size: 1 }, { enabled: !tenant });
+  if (tenant) return <Navigate replace to={homeOf(tenant)} />;
+  return (
+    <main>
+      <Loaded from={tenants}>
+        {([first]) => (first ? <Navigate replace to={homeOf(first.name)} /> : <TenantsPage />)}
+      </Loaded>
+    </main>
+  );
+}

@@ -1,0 +1,72 @@
+import {
+  Activity,
+  Bot,
+  Building2,
+  CalendarClock,
+  FlaskConical,
+  GitFork,
+  History,
+  KeyRound,
+  LayoutDashboard,
+  LockKeyhole,
+  type LucideIcon,
+  Plug,
+  Scale,
+  Server,
+  ShieldCheck,
+  SquareKanban,
+  Wrench,
+} from 'lucide-react';
+import type { ComponentType } from 'react';
+import { HistoryPage } from '../access/history.page.tsx';
+import { KeysPage } from '../access/keys.page.tsx';
+import { PlatformPage } from '../access/platform.page.tsx';
+import { SecretsPage } from '../access/secrets.page.tsx';
+import { TenantsPage } from '../access/tenants.page.tsx';
+import { AgentsPage } from '../agents/agents.page.tsx';
+import { useActor } from '../api/hooks.ts';
+import { ApprovalsPage } from '../approvals/approvals.page.tsx';
+import { CallsPage } from '../calls/calls.page.tsx';
+import { ServersPage } from '../mcp/servers.page.tsx';
+import { OverviewPage } from '../overview/overview.page.tsx';
+import { PolicyPage } from '../policy/policy.page.tsx';
+import { PlaygroundPage } from '../tools/playground.page.tsx';
+import { ToolsPage } from '../tools/tools.page.tsx';
+import { BoardPage } from '../work/board.page.tsx';
+import { RunsPage } from '../work/runs.page.tsx';
+import { SchedulesPage } from '../work/schedules.page.tsx';
+
+export interface View {
+  group: string;
+  title: string;
+  path: string;
+  Icon: LucideIcon;
+  Page: ComponentType;
+  /** The kinds of key that see it, besides the master's. By default, `admin`. */
+  kinds?: string[];
+}
+
+// oxfmt-ignore
+const VIEWS: View[] = [
+  { group: '', title: 'Overview', path: '', Icon: LayoutDashboard, Page: OverviewPage },
+  { group: '', title: 'Calls', path: 'calls', Icon: Activity, Page: CallsPage, kinds: ['admin', 'agent'] },
+  { group: '', title: 'Approvals', path: 'approvals', Icon: ShieldCheck, Page: ApprovalsPage, kinds: ['admin', 'approver'] },
+  { group: 'Configure', title: 'Agents', path: 'agents', Icon: Bot, Page: AgentsPage },
+  { group: 'Configure', title: 'Policy', path: 'policy', Icon: Scale, Page: PolicyPage },
+  { group: 'Configure', title: 'Tools', path: 'tools', Icon: Wrench, Page: ToolsPage },
+  { group: 'Configure', title: 'MCP servers', path: 'mcp', Icon: Plug, Page: ServersPage },
+  { group: 'Configure', title: 'Playground', path: 'playground', Icon: FlaskConical, Page: PlaygroundPage },
+  { group: 'Work', title: 'Board', path: 'board', Icon: SquareKanban, Page: BoardPage },
+  { group: 'Work', title: 'Runs', path: 'runs', Icon: GitFork, Page: RunsPage },
+  { group: 'Work', title: 'Schedules', path: 'schedules', Icon: CalendarClock, Page: SchedulesPage },
+  { group: 'Administer', title: 'Keys', path: 'keys', Icon: KeyRound, Page: KeysPage },
+  { group: 'Administer', title: 'Secrets', path: 'secrets', Icon: LockKeyhole, Page: SecretsPage },
+  { group: 'Administer', title: 'History', path: 'history', Icon: History, Page: HistoryPage },
+  { group: 'Administer', title: 'Tenants', path: 'tenants', Icon: Building2, Page: TenantsPage, kinds: [] },
+  { group: 'Administer', title: 'Platform', path: 'platform', Icon: Server, Page: PlatformPage, kinds: [] },
+];
+
+export function useViews(): View[] {
+  const { kind } = useActor();
+  return VIEWS.filter(({ kinds = ['admin'] }) => kind === 'master' || kinds.includes(kind));
+}

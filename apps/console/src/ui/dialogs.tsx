@@ -1,0 +1,124 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { useWrite } from '../api/hooks.ts';
+import { useAddress } from './address.ts';
+import { Problem } from './states.tsx';
+
+interface ModalProps {
+  label: string;
+  look: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** The browser's own dialog keeps the focus inside, closes on Escape and gives the focus back. */
+export function Modal({ label, look, onClose, children }: ModalProps): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    return () => element?.close();
+  }, []);
+  return (
+    <dialog
+      ref={dialog}
+      className={look}
+      aria-label={label}
+      onCancel={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        onClose();
+      }}
+      onMouseDown={({ target }) => target === dialog.current && onClose()}
+    >
+      <div>{children}</div>
+    </dialog>
+  );
+}
+
+export function useCloseDrawer(): () => void {
+  const address = useAddress();
+  return () => address.set({ open: '', new: '' });
+}
+
+interface DrawerProps {
+  title: string;
+  aside?: ReactNode;
+  children: ReactNode;
+}
+
+/** Shows what the address names under `open`, or a form when it says `new`. */
+export function Drawer({ title, aside, children }: DrawerProps): ReactNode {
+  const close = useCloseDrawer();
+  return (
+    <Modal label={title} look="drawer" onClose={close}>
+      <header>
+        <h2>{title}</h2>
+        {aside}
+        <button type="button" className="icon" aria-label="Close" onClick={close}>
+          <X />
+        </button>
+      </header>
+      <div className="stack">{children}</div>
+    </Modal>
+  );
+}
+
+interface ActionProps {
+  label: string;
+  /** Said once it has worked. */
+  done: string;
+  run: (note: string) => Promise<unknown>;
+  look?: string;
+  /** What will happen, to be confirmed first. */
+  confirm?: ReactNode;
+  /** Asks for a line of text with this label. */
+  note?: string;
+}
+
+/** A button that makes a change. A refusal is shown in a dialog, as a confirmation is. */
+export function Action({ label, done, run, look, confirm, note }: ActionProps): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  const [text, setText] = useState('');
+  const write = useWrite(run, done);
+  const close = (): void => setAsking(false);
+  const act = (): void => write.mutate(text, { onSuccess: close, onError: () => setAsking(true) });
+  function begin(): void {
+    write.reset();
+    if (confirm) setAsking(true);
+    else act();
+  }
+  return (
+    <>
+      <button type="button" className={look} disabled={write.isPending} onClick={begin}>
+        {label}
+      </button>
+      {isAsking && (
+        <Modal label={label} look="question" onClose={close}>
+          <h2>{label}</h2>
+          {confirm && <div className="stack">{confirm}</div>}
+          {note && (
+            <label className="field">
+              {note}
+              <textarea rows={2} value={text} onChange={({ target }) => setText(target.value)} />
+            </label>
+          )}
+          <Problem error={write.error} />
+          <div className="row end">
+            <button type="button" onClick={close}>
+              Go back
+            </button>
+            <button
+              type="button"
+              className={look === 'danger' ? 'danger solid' : 'primary'}
+              disabled={write.isPending}
+              onClick={act}
+            >
+              {label}
+            </button>
+          </div>
+        </Modal>
+      )}
+    </>
+  );
+}

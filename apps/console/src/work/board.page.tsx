@@ -1,0 +1,135 @@
+import { Link2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { TaskRecord } from '../api/generated/api.ts';
+import { type List, useList } from '../api/hooks.ts';
+import type { ResourceKind } from '../forms/resource-drawer.tsx';
+import { ResourceList } from '../forms/resource-list.tsx';
+import { useAddress } from '../ui/address.ts';
+import { Ago, Status, Tags } from '../ui/badges.tsx';
+import { SelectFilter, TextFilter } from '../ui/filters.tsx';
+import { TabbedPage, Toolbar } from '../ui/page.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { LoadMore } from '../ui/table.tsx';
+import { TaskDrawer, TaskName } from './task.drawer.tsx';
+
+const TEAM: ResourceKind = { noun: 'team', route: '~/teams', schema: 'TeamConfig' };
+const LIVE = { refreshMs: 4_000, keepLast: true };
+const DONE_PAGE_SIZE = 15;
+const LANES = {
+  Waiting: ['pending', 'blocked'],
+  'In progress': ['in_progress'],
+  'Needs attention': ['in_review', 'failed', 'stale'],
+};
+
+export function BoardPage(): ReactNode {
+  return (
+    <TabbedPage
+      title="Board"
+      about="The tasks that leads have handed to their teams."
+      view="board"
+      tabs={[
+        { title: 'Tasks', path: '', content: <Board /> },
+        { title: 'Teams', path: 'teams', content: <Teams /> },
+      ]}
+    />
+  );
+}
+
+function Board(): ReactNode {
+  const address = useAddress();
+  const teams = useList('GET ~/teams', {}).data?.map(({ name }) => name);
+  const filter = { team: address.get('team'), query: address.get('q') };
+  const active = useList('GET ~/tasks', { ...filter, status: 'active' }, LIVE);
+  const done = useList(
+    'GET ~/tasks',
+    { ...filter, status: 'completed', page_size: DONE_PAGE_SIZE },
+    LIVE,
+  );
+  const boardOf = (tasks: TaskRecord[]): ReactNode =>
+    tasks.length === 0 && !done.data?.length ? (
+      <Empty title="No tasks">
+        A team's lead makes them with <code>team_tasks</code>.
+      </Empty>
+    ) : (
+      <div className="board">
+        {Object.entries(LANES).map(([title, statuses]) => (
+          <Lane
+            key={title}
+            title={title}
+            known={tasks}
+            list={{ ...active, data: tasks.filter(({ status }) => statuses.includes(status)) }}
+          />
+        ))}
+        <Lane title="Done" known={tasks} list={done} />
+      </div>
+    );
+  return (
+    <>
+      <Toolbar>
+        <TextFilter name="q" label="Search tasks" />
+        <SelectFilter name="team" label="Team" any="Every team" options={teams} show={String} />
+      </Toolbar>
+      <Loaded from={active}>{boardOf}</Loaded>
+      {address.get('open') && <TaskDrawer id={address.get('open')} />}
+    </>
+  );
+}
+
+function Lane({
+  title,
+  list,
+  known,
+}: {
+  title: string;
+  list: List<TaskRecord>;
+  known: TaskRecord[];
+}): ReactNode {
+  const address = useAddress();
+  return (
+    <section aria-label={title}>
+      <h2>
+        {title} <span className="muted">{list.data?.length}</span>
+      </h2>
+      {list.data?.map((task) => (
+        <Link key={task.task_id} className="task" to={address.with({ open: task.task_id })}>
+          <strong>{task.subject}</strong>
+          {task.blocked_by.map((id) => (
+            <span key={id} className="dependency hint">
+              <Link2 aria-label="Waits for" />
+              {known.find(({ task_id }) => task_id === id)?.subject ?? <TaskName id={id} />}
+            </span>
+          ))}
+          {task.status === 'in_progress' && task.percent > 0 && (
+            <progress max={100} value={task.percent} aria-label="Progress" />
+          )}
+          <span className="row hint">
+            <Status state={task.status} /> {task.owner}
+            <span className="pushed">
+              <Ago at={task.updated_at} />
+            </span>
+          </span>
+        </Link>
+      ))}
+      <LoadMore list={list} />
+    </section>
+  );
+}
+
+function Teams(): ReactNode {
+  return (
+    <ResourceList
+      kind={TEAM}
+      about="A team is a lead, its members, a board and a shared folder."
+      list={useList('GET ~/teams', {})}
+      columns={[
+        { title: 'Lead', cell: ({ value }) => value.lead },
+        {
+          title: 'Members',
+          look: 'wide fill',
+          cell: ({ value }) => <Tags items={value.members ?? []} />,
+        },
+      ]}
+    />
+  );
+}

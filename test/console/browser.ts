@@ -1,0 +1,55 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { expect } from '@jest/globals';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+
+const AXE = fs.readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+const WAIT_MS_MAX = 60_000;
+
+export const WIDE = { width: 1440, height: 900 };
+export const NARROW = { width: 390, height: 844 };
+
+export const launch = (): Promise<Browser> =>
+  chromium.launch({
+    executablePath: process.env.TOOLPLANE_CHROMIUM ?? '/usr/bin/chromium',
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+
+export type Visit = Awaited<ReturnType<typeof visit>>;
+
+/** A browser profile of its own, which notes every request, crash and breach of the page's policy. */
+export async function visit(browser: Browser, url: string, options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({ viewport: WIDE, reducedMotion: 'reduce', ...options });
+  context.setDefaultTimeout(WAIT_MS_MAX);
+  const requests: string[] = [];
+  const complaints: string[] = [];
+  context.on('request', (request) => requests.push(request.url()));
+  context.on('weberror', (error) => complaints.push(error.error().message));
+  context.on('console', (message) => {
+    const isRefusal = message.text().startsWith('Failed to load resource');
+    if (message.type() === 'error' && !isRefusal) complaints.push(message.text());
+  });
+  const page = await context.newPage();
+  await page.goto(url);
+  return { context, page, requests, complaints };
+}
+
+/** Goes to a view as the back button does, without loading the page again. */
+export async function show(page: Page, path: string) {
+  await page.evaluate((to) => {
+    history.pushState(null, '', to);
+    dispatchEvent(new PopStateEvent('popstate'));
+  }, path);
+}
+
+export async function expectAccessible(page: Page) {
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
+  const faults = await page.evaluate(async () => {
+    const { violations } = await (window as any).axe.run({ resultTypes: ['violations'] });
+    const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+    const frames = [document.documentElement, ...document.querySelectorAll('dialog')];
+    const overflows = frames.some((it) => it.scrollWidth > it.clientWidth);
+    return overflows ? [...found, 'It scrolls sideways.'] : found;
+  });
+  expect({ url: page.url(), faults }).toEqual({ url: page.url(), faults: [] });
+}

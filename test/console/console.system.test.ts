@@ -1,0 +1,280 @@
+import fs from 'node:fs';
+import { afterAll, afterEach, beforeAll, expect, it } from '@jest/globals';
+import type { Browser, Locator, Page } from 'playwright-core';
+import { eventually } from '#testing';
+import { untilListed } from '../mcp/support.ts';
+import { expectAccessible, launch, NARROW, show, type Visit, visit, WIDE } from './browser.ts';
+import { viewsOf } from './views.ts';
+import { MARKUP, startWorld, TOKEN, type World } from './world.ts';
+
+let world: World;
+let browser: Browser;
+let origin: string;
+const visits: (Visit & { key: string })[] = [];
+
+beforeAll(async () => {
+  browser = await launch();
+  world = await startWorld();
+  origin = world.plane.gateway.httpUrl!;
+});
+afterAll(async () => {
+  await browser?.close();
+  await world?.stop();
+});
+
+afterEach(expectNothingLeaked);
+
+async function expectNothingLeaked() {
+  const ended = visits.splice(0);
+  const stored = await Promise.all(ended.map(({ context }) => context.storageState()));
+  await Promise.all(ended.map(({ context }) => context.close()));
+  for (const { key, requests, complaints } of ended) {
+    expect(complaints).toEqual([]);
+    expect(requests.filter((url) => !url.startsWith(`${origin}/`) || url.includes(key))).toEqual(
+      [],
+    );
+    expect(JSON.stringify(stored)).not.toContain(key);
+  }
+}
+
+async function open(view: string, key = world.plane.keys.acme!.admin_key, options = {}) {
+  const it = await visit(browser, `${origin}/console/acme/${view}#key=${key}`, options);
+  visits.push({ ...it, key });
+  return it.page;
+}
+
+const go = (page: Page, view: string) => show(page, `/console/acme/${view}`);
+const sees = (where: Page | Locator, text: string) =>
+  where.getByText(text).filter({ visible: true }).first().waitFor();
+const press = (where: Page | Locator, name: string) =>
+  where.getByRole('button', { name, exact: true }).click();
+const field = (where: Page | Locator, label: string) => where.getByLabel(label, { exact: true });
+const stored = async (route: string) => (await world.loops.admin('GET', route)).body;
+
+async function confirm(page: Page, name: string, note?: string) {
+  await press(page, name);
+  const question = page.getByRole('dialog', { name, exact: true });
+  if (note) await question.getByRole('textbox').fill(note);
+  await press(question, name);
+  await question.waitFor({ state: 'detached' });
+}
+
+async function newKey(kind: string) {
+  const { body } = await world.loops.admin('POST', '/keys', { name: kind, kind });
+  await world.plane.settle();
+  return body;
+}
+
+const { TOOLPLANE_SCREENSHOTS: screenshots } = process.env;
+const LOOKS = [
+  ['light', WIDE],
+  ['dark', NARROW],
+  ...(screenshots
+    ? ([
+        ['dark', WIDE],
+        ['light', NARROW],
+      ] as const)
+    : []),
+] as const;
+
+it.each(LOOKS)(
+  'shows every view accessibly: %s, %j',
+  async (colorScheme, viewport) => {
+    const page = await open('', world.plane.masterKey, { colorScheme, viewport });
+    for (const [view, text] of Object.entries(viewsOf(world))) {
+      await go(page, view);
+      await sees(view.includes('?open') ? page.getByRole('dialog') : page.getByRole('main'), text);
+      await page.waitForFunction(() => !document.querySelector('.loading'));
+      if (screenshots) {
+        fs.mkdirSync(screenshots, { recursive: true });
+        const name = view.replace(/=.*/, '').replace(/\W/g, '-') || 'overview';
+        await page.screenshot({
+          path: `${screenshots}/${viewport.width}-${colorScheme}-${name}.png`,
+        });
+      }
+      expect(await page.getByRole('alert').allInnerTexts()).toEqual([]);
+      await expectAccessible(page);
+    }
+  },
+  300_000,
+);
+
+it('signs in by the printed link, shares the session with a new tab, and signs out of both', async () => {
+  const key = world.plane.masterKey;
+  const it = await visit(browser, (await world.plane.cli(['console'])).stdout.trim());
+  visits.push({ ...it, key });
+  await sees(it.page, 'Busiest tools');
+  expect(it.page.url()).toBe(`${origin}/console/acme`);
+  const tab = await it.context.newPage();
+  const response = await tab.goto(`${origin}/console/other/agents`);
+  expect(response!.headers()['content-security-policy']).toMatch(
+    /^default-src 'none'; script-src 'self';/,
+  );
+  await sees(tab, 'No agents yet');
+  await press(tab, 'Sign out');
+  await sees(it.page, 'Sign in to Toolplane');
+  await field(it.page, 'Key').fill('not-a-key');
+  await press(it.page, 'Sign in');
+  await it.page.getByRole('alert').waitFor();
+  await expectAccessible(it.page);
+});
+
+it('shows each kind of key its own pages, and signs out one that is revoked', async () => {
+  const { key, info } = await newKey('approver');
+  const approver = await open('', key);
+  await sees(approver, 'release/notes.md');
+  const pagesOf = (page: Page) =>
+    page.getByRole('navigation', { name: 'Pages' }).getByRole('link').allInnerTexts();
+  expect(await pagesOf(approver)).toEqual([expect.stringContaining('Approvals')]);
+  await world.loops.admin('DELETE', `/keys/${info.id}`);
+  await sees(approver, 'Sign in to Toolplane');
+
+  const agent = await open('', (await newKey('agent')).key);
+  await sees(agent, 'list_files');
+  expect(await pagesOf(agent)).toEqual(['Calls']);
+  const admin = await open('tenants');
+  await sees(admin, 'No such page');
+  await show(admin, '/console/other/agents');
+  await sees(admin, 'This key belongs to the tenant acme.');
+});
+
+it('follows calls live, filters them, and shows output as text, all by keyboard', async () => {
+  const page = await open('');
+  await sees(page, 'Busiest tools');
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox', { name: 'Go to' }).fill('calls');
+  await page.keyboard.press('Enter');
+  await sees(page, 'read-markup');
+  await world.coder.call('datetime', {}, { call_id: 'just-now' });
+  await sees(page, 'just-now');
+  await field(page, 'Tool').fill('read_file');
+  const rows = page.locator('tbody tr');
+  await eventually(async () => expect(await rows.count()).toBe(2));
+  await rows.first().getByRole('link').focus();
+  await page.keyboard.press('j');
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').waitFor();
+  await page.reload();
+  const drawer = page.getByRole('dialog', { name: 'read_file' });
+  await sees(drawer, MARKUP);
+  expect(await drawer.locator('img, b').count()).toBe(0);
+  const trace = drawer.getByRole('link', { name: 'abab' });
+  expect(await trace.getAttribute('href')).toBe(
+    `https://traces.acme.example/trace/${'ab'.repeat(16)}`,
+  );
+  await page.keyboard.press('Escape');
+  await page.waitForURL(`${origin}/console/acme/calls?tool=read_file`);
+});
+
+it('approves a held call, an access request and a changed MCP tool', async () => {
+  const page = await open('approvals');
+  await sees(page, 'Imports take CSV.U+202E');
+  await confirm(page, 'Approve');
+  const result = await world.coder.ask('calls.get', { call_id: 'release-notes', wait_ms: 30_000 });
+  expect(result).toMatchObject({ state: 'finished', is_error: false });
+  await sees(page, 'No call is waiting');
+  await go(page, 'approvals/access');
+  await confirm(page, 'Approve');
+  await untilListed(world.loops.as('writer'), 'mcp_docs__pid');
+  await go(page, 'mcp?open=docs');
+  await confirm(page, 'Accept this version');
+  await untilListed(world.coder, 'mcp_docs__search');
+});
+
+it('runs a tool from its form, and follows it through a rejection', async () => {
+  const page = await open('playground?tool=write_file&agent_id=coder');
+  await field(page, 'path').fill('release/late.md');
+  await field(page, 'content').fill('Late');
+  await press(page, 'Check policy only');
+  await sees(page, 'releases-need-a-person');
+  await press(page, 'Run');
+  await sees(page, 'awaiting approval');
+  await confirm(await open('approvals'), 'Reject', 'Not during the freeze');
+  await sees(page, 'Not during the freeze');
+  expect((await stored('/approvals')).items).toEqual([]);
+});
+
+it("replays past calls under a draft, saves it, and never overwrites someone else's", async () => {
+  const page = await open('agents/writer/policy');
+  await field(page, 'deny').fill('list_files');
+  await page.keyboard.press('Enter');
+  await press(page, 'Replay');
+  await sees(page, '3 newly denied');
+  await expectAccessible(page);
+  expect((await stored('/agents/writer')).value.tools).toEqual({ profile: 'full' });
+  await press(page, 'Save');
+  await sees(page, 'None yet.');
+  expect((await stored('/agents/writer')).value.tools.deny).toEqual(['list_files']);
+
+  await field(page, 'description').fill('Mine');
+  await world.loops.admin('PATCH', '/agents/writer', { description: 'Theirs' });
+  await press(page, 'Save');
+  await page.getByRole('alert').waitFor();
+  expect((await stored('/agents/writer')).value.description).toBe('Theirs');
+
+  const { items } = (await world.plane.http('GET', '/v1/admin/history?tenant=acme')).body;
+  await go(page, `history?open=${items[2].revision}.acme`);
+  await confirm(page, 'Return to this revision');
+  expect((await stored('/agents/writer')).value.tools).toEqual({ profile: 'full' });
+});
+
+it('sets and resets settings and deny groups, showing the tier in force', async () => {
+  const page = await open('tools?open=exec');
+  const rowOf = (name: string) =>
+    page.getByRole('row').filter({ has: page.getByText(name, { exact: true }) });
+  await field(page, 'timeout_seconds').fill('45');
+  await press(page, 'Save for this tenant');
+  await rowOf('exec').getByText('tenant', { exact: true }).waitFor();
+  expect((await stored('/settings/exec')).value).toEqual({ timeout_seconds: 45 });
+  await rowOf('exec').getByRole('link').click();
+  await confirm(page, 'Reset to default');
+  await rowOf('exec').getByText('default', { exact: true }).waitFor();
+
+  await go(page, 'agents/coder/deny-groups');
+  await sees(rowOf('network_recon'), 'platform');
+  await page.getByRole('switch', { name: 'env_dump' }).click();
+  await sees(rowOf('env_dump'), 'agent');
+  const verdict = async () =>
+    (await world.coder.ask('tools.check', { tool: 'exec', args: { command: 'env' } })).verdict;
+  expect(await verdict()).toBe('allow');
+  await press(page, 'Reset env_dump');
+  await sees(rowOf('env_dump'), 'default');
+  expect(await verdict()).toBe('deny');
+});
+
+it('shows plain values, keeps sensitive ones unseen, and shows a new key once', async () => {
+  const page = await open('tools/clis?open=gh');
+  expect(await field(page, 'GH_HOST').inputValue()).toBe('git.acme.example');
+  await page.getByRole('button', { name: 'Replace GH_TOKEN' }).waitFor();
+  expect(await page.content()).not.toContain(TOKEN);
+  await field(page, 'GH_HOST').fill('code.acme.example');
+  await press(page, 'Save');
+  await sees(page, 'Saved gh.');
+  expect((await stored('/secure-cli/gh')).value.env.GH_HOST.value).toBe('code.acme.example');
+  await world.plane.settle();
+  await world.coder.call('write_file', { path: 'leak.txt', content: TOKEN });
+  expect((await world.coder.call('read_file', { path: 'leak.txt' })).redactions).toBe(1);
+
+  await go(page, 'keys?new=1');
+  await field(page, 'name').fill('ci');
+  await press(page, 'Create');
+  const key = await page.getByRole('dialog').locator('pre').innerText();
+  await world.plane.settle();
+  expect((await world.plane.as('acme', 'coder', {}, key).call('datetime')).is_error).toBe(false);
+  await press(page, 'Close');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  expect(await page.content()).not.toContain(key);
+});
+
+it('shows dependencies and the tree of runs, and steers them', async () => {
+  const page = await open('board');
+  await sees(page.getByRole('link', { name: 'Write the import guide' }), 'Add the CSV parser');
+  await page.getByRole('link', { name: 'Draft the release notes' }).click();
+  await press(page, 'Approve');
+  await sees(page.getByRole('dialog').locator('header'), 'completed');
+  await go(page, 'runs');
+  await page.getByRole('link', { name: /Level 1:\s*Find the flaky test/ }).click();
+  await confirm(page, 'Cancel the run');
+  const { items } = await stored('/runs?state=cancelled');
+  expect(items.map(({ label }) => label)).toEqual(['Find the flaky test']);
+});
