@@ -117,6 +117,11 @@ describe('every route that the server has', () => {
     ).toContain(PRIVATE);
   });
 
+  it('tells the master when a tenant does not exist', async () => {
+    const answers = await walk(plane.masterKey, 'nobody', (route) => /^GET .*:tenant/.test(route));
+    expect(apartFrom([400, 404, 503], answers)).toEqual([]);
+  });
+
   it("keeps an agent's key out of the admin API", async () => {
     // A loop follows its own calls, and a user's request for an MCP server that it files.
     const isForLoops = /:tenant\/calls\b|^POST .*\/mcp\/requests$|^GET .*\/mcp\/requests\/:id$/;

@@ -60,6 +60,8 @@ export interface ToolSpec extends ToolTraits {
 export interface Caller {
   tenant: string;
   context: CallContext;
+  /** The tenant's key that made the call. Missing for a master key. */
+  key_id?: string;
   /** Set for a subagent. Depth 1 is a child of an ordinary turn. */
   subagent?: { depth: number };
   /** The contexts of the calls that spawned or scheduled this run. Each must allow the tool too. */

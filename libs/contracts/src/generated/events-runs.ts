@@ -110,7 +110,7 @@ export const runRequeuedShape: Shape<RunRequeued> = {
 export interface RunEnded {
   /** completed, failed or cancelled. */
   state: string;
-  /** finished, error, lease_expired, timeout, cancelled, parent_cancelled, steered, collected, no_loop, disabled or erased. */
+  /** finished, error, lease_expired, timeout, cancelled, parent_cancelled, steered, collected, no_loop, disabled, revoked or erased. */
   cause: string;
   kind: string;
   agent_id: string;

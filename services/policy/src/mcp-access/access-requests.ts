@@ -70,6 +70,8 @@ export class AccessRequests {
   async list(request: McpAccessListRequest): Promise<McpAccessPage> {
     const { actor, tenant, status } = request;
     requireTenant(actor, tenant);
+    if (!(await this.store.rows(this.store.database, [tenant])).has(tenant))
+      throw noSuchTenant(tenant);
     if (!STATUSES.includes(status)) {
       throw new Fault('bad_request', 'status must be pending, approved or rejected.');
     }

@@ -1,6 +1,6 @@
-import { sandboxFor } from '#config';
+import { sandboxFor, type Snapshot } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { ok, refuse, type Result } from '#contracts';
+import { Fault, ok, refuse, type Result } from '#contracts';
 import type { CommandOutcome } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import type { ToolOutput } from '#tool-kit';
@@ -72,7 +72,8 @@ export class CommandRunner {
     work: (job: Job) => Promise<Value>,
   ): Promise<Value> {
     const { caller, snapshot, workspace, signal } = context;
-    return this.slots.hold(caller.tenant, signal, async () => {
+    return this.slots.hold(caller.tenant, signal, async (hasWaited) => {
+      if (hasWaited) await this.requireUnchanged(snapshot);
       const config = sandboxFor(snapshot, caller.context.agent_id);
       const directory = config.workspace_access === 'none' ? undefined : workingDirectory;
       const found = await (directory ? workspace.workingDirectory(directory) : workspace.ensure());
@@ -80,5 +81,13 @@ export class CommandRunner {
       const sandbox = this.sandboxes.select(config, caller);
       return work(new Job(sandbox, config, timeoutMs, context, found?.relative ?? ''));
     });
+  }
+
+  /** A key or a grant may have been revoked meanwhile, and only the gateway can judge that. */
+  private async requireUnchanged({ tenant, revision }: Snapshot): Promise<void> {
+    if ((await this.config.snapshot(tenant)).revision === revision) return;
+    const cause =
+      'The configuration changed while this command waited its turn, so it did not start.';
+    throw new Fault('unavailable', `${cause} Call again under a new call_id.`);
   }
 }

@@ -23,15 +23,16 @@ export class TenantSlots {
   async hold<Value>(
     tenant: string,
     signal: AbortSignal,
-    work: () => Promise<Value>,
+    work: (hasWaited: boolean) => Promise<Value>,
   ): Promise<Value> {
     signal.throwIfAborted();
     const share = this.shares.get(tenant) ?? { running: 0, waiting: new Set() };
     this.shares.set(tenant, share);
-    if (share.running < this.limits.runningMax) share.running += 1;
-    else await this.wait(share, signal);
+    const isFull = share.running >= this.limits.runningMax;
+    if (isFull) await this.wait(share, signal);
+    else share.running += 1;
     try {
-      return await work();
+      return await work(isFull);
     } finally {
       const [next] = share.waiting;
       if (next) next();

@@ -18,7 +18,10 @@ import type { SessionStore } from '../sessions/session.store.ts';
 import type { LoopPresence } from './loop.presence.ts';
 import { noSuchRun, type RunLedger } from './run.ledger.ts';
 import { nextReady, runningIn } from './run.queries.ts';
+import { isRevoked } from './run.standing.ts';
 import type { Run } from './run.types.ts';
+
+const REVOKED_PER_LOOK_MAX = 50;
 
 /** Hands runs to agent loops, under a lease. */
 export class RunDispatcher {
@@ -68,11 +71,24 @@ export class RunDispatcher {
     // An idle loop's look takes no lock.
     if (!(await nextReady(this.database, tenant, agentIds, nowMs))) return undefined;
     return this.ledger.transact(tenant, async (tx) => {
-      const id = await nextReady(tx, tenant, agentIds, nowMs);
-      if (!id) return undefined;
-      const run = await this.ledger.get(tx, tenant, id);
-      return this.ledger.apply(tx, run, { type: 'claim', leaseMs, serves });
+      for (let passed = 0; passed < REVOKED_PER_LOOK_MAX; passed += 1) {
+        const id = await nextReady(tx, tenant, agentIds, nowMs);
+        if (!id) break;
+        const run = await this.ledger.get(tx, tenant, id);
+        if (!(await this.isRevoked(run))) {
+          return this.ledger.apply(tx, run, { type: 'claim', leaseMs, serves });
+        }
+        await this.ledger.cancel(tx, tenant, id, 'revoked');
+      }
+      return undefined;
     });
+  }
+
+  private async isRevoked(run: Run): Promise<boolean> {
+    if (!isRevoked(run, await this.config.snapshot(run.tenant))) return false;
+    // The key or the link may be newer than this replica's configuration.
+    await this.config.confirm();
+    return isRevoked(run, await this.config.snapshot(run.tenant));
   }
 
   private async leased({ tenant, id, order, brief, claim }: Run): Promise<LeasedRun> {

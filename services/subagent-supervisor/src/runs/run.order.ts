@@ -22,7 +22,7 @@ export function briefOf(id: string, order: RunOrder): Brief {
     run_id: id,
     turn_id: (kind === 'turn' && order.context.turn_id) || id,
   };
-  return { context, message, label, model, media, origins, parent };
+  return { context, message, label, model, media, origins, parent, keyId: order.keyId };
 }
 
 /** The part of an order that is published and never erased. */

@@ -13,6 +13,7 @@ const NEWSWORTHY = new Set<Cause | undefined>([
   'timeout',
   'cancelled',
   'disabled',
+  'revoked',
 ]);
 
 const EXPLANATIONS: Record<Cause, string> = {
@@ -26,6 +27,7 @@ const EXPLANATIONS: Record<Cause, string> = {
   collected: 'The parent had already been given this result.',
   no_loop: 'No agent loop was connected to run it.',
   disabled: 'Its agent or tenant was disabled.',
+  revoked: 'The key that asked for it, or its link, was revoked before it began.',
   erased: "Its user's data was erased.",
 };
 

@@ -32,6 +32,7 @@ export type CancelCause =
   | 'collected'
   | 'no_loop'
   | 'disabled'
+  | 'revoked'
   | 'erased';
 export type Cause = CancelCause | 'finished' | 'error' | 'lease_expired' | 'timeout';
 
@@ -53,6 +54,7 @@ export interface Brief {
   media: Media[];
   origins: CallContext[];
   parent?: Lineage;
+  keyId?: string;
 }
 
 export interface Outcome {
@@ -109,6 +111,8 @@ export interface RunOrder {
   depth?: number;
   delegators?: string[];
   parent?: Lineage;
+  /** The key that asked for it. Revoking that cancels the run, unless it has begun. */
+  keyId?: string;
   /** Whether the outcome goes to the parent's session as a new run. */
   reports?: boolean;
   model?: string;

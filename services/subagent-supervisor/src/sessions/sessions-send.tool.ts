@@ -38,6 +38,7 @@ export const sessionsSendTool = defineTool({
       runs.start(tx, tenant, {
         key: recordId,
         kind: 'session_message',
+        keyId: caller.key_id,
         // In a group, the sender must not come to act as whoever spoke there last.
         context: { ...target.context, user_id: context.user_id },
         message,

@@ -15,6 +15,9 @@ function reachedBy(
   return undefined;
 }
 
+export const linkBetween = (snapshot: Snapshot, from: string, to: string): LinkConfig | undefined =>
+  snapshot.config.links.find((link) => reachedBy(link, from) === to);
+
 /** `chain` is every agent that has delegated on the way here, and ends with the caller. */
 export function routeDelegation(
   snapshot: Snapshot,
@@ -26,10 +29,11 @@ export function routeDelegation(
     const cycle = [...chain, to].join(' > ');
     return refuse('denied', `That would be a delegation cycle (${cycle}). Do the work yourself.`);
   }
-  const { links } = snapshot.config;
-  const link = links.find((candidate) => reachedBy(candidate, from) === to);
+  const link = linkBetween(snapshot, from, to);
   if (!link) {
-    const reachable = links.flatMap((candidate) => reachedBy(candidate, from) ?? []);
+    const reachable = snapshot.config.links.flatMap(
+      (candidate) => reachedBy(candidate, from) ?? [],
+    );
     const choice = reachable.join(', ') || 'nobody';
     return refuse(
       'denied',

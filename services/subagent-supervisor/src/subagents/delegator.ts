@@ -34,6 +34,7 @@ export class Delegator {
       return this.ledger.start(tx, tenant, {
         key: recordId,
         kind: 'delegate',
+        keyId: caller.key_id,
         // It is for the same user and chat, under the target's own policy.
         context: {
           ...context,

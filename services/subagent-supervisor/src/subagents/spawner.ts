@@ -109,6 +109,7 @@ export class Spawner {
     return this.ledger.start(tx, caller.tenant, {
       key: recordId,
       kind: 'subagent',
+      keyId: caller.key_id,
       context: { ...caller.context, session_key: '' },
       message: task,
       label: label || labelOf(task),

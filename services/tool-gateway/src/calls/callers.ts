@@ -21,6 +21,8 @@ export class Callers {
         `The tenant ${access.tenant} has no agent "${context.agent_id}".`,
       );
     }
-    return this.lookUpRun({ tenant: access.tenant, context }, access);
+    const { id, kind } = access.principal;
+    const key_id = kind === 'master' ? undefined : id;
+    return this.lookUpRun({ tenant: access.tenant, context, key_id }, access);
   }
 }

@@ -26,6 +26,7 @@ import { CallRoutes } from './call.routes.ts';
 import { Callers } from './callers.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Examiner } from './examiner.ts';
+import { OffSwitch } from './off-switch.ts';
 import { Refusals } from './refusals.ts';
 import { Slots } from './slots.ts';
 import { Sweeper } from './sweeper.ts';
@@ -53,6 +54,7 @@ const providers = [
   provide(CallOwner, [Dispatcher, JournalWriter, JournalReader]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
   provide(CallOutcomes, [CallOwner, CallWatcher, Slots, JournalReader, JournalWriter, OpenCalls]),
+  provide(OffSwitch, [CallOwner, ConfigCache]),
   provide(Sweeper, [OpenCalls, JournalReader, CallOutcomes, OwnerLease]),
   provide(CallStarter, [JournalWriter, JournalReader, OwnerLease, Slots, CallOwner, Sweeper]),
   provide(CallPipeline, [
@@ -76,6 +78,7 @@ export const callWorkers = [
   OwnerLease,
   Sweeper,
   CallWatcher,
+  OffSwitch,
   CallOwner,
   Approvals,
 ];

@@ -27,6 +27,7 @@ export class ApprovalsController {
     @Param('tenant') tenant: string,
     @Query() { page_token, page_size }: PageQuery,
   ): Promise<CallDetailPage> {
+    await this.authenticator.enter(principal, tenant);
     const page = await this.records.list(tenant, principal, {
       page_token,
       page_size,

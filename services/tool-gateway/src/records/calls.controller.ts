@@ -26,11 +26,12 @@ export class CallsController {
 
   @Get()
   @Replies(callSummaryPageShape, 'Lists calls and refusals, newest first.')
-  list(
+  async list(
     @Holder() principal: Principal,
     @Param('tenant') tenant: string,
     @Query() query: CallQuery,
   ): Promise<CallSummaryPage> {
+    await this.authenticator.enter(principal, tenant);
     return this.records.list(tenant, principal, query);
   }
 

@@ -11,7 +11,10 @@ export const namesRun = ({ run_id, session_key }: CallContext): boolean =>
   run_id !== '' || session_key.startsWith(RUN_SESSION_PREFIX);
 
 /** Who and where come from the run. The request keeps only what can take rights away. */
-export function callerOfRun({ tenant, context: claimed }: Caller, identity: RunIdentity): Caller {
+export function callerOfRun(
+  { tenant, context: claimed, key_id }: Caller,
+  identity: RunIdentity,
+): Caller {
   const { context: run, depth, origins, refusal } = identity;
   if (!isSameCaller(claimed, run)) {
     const mismatch = 'This run belongs to another agent, user or session.';
@@ -30,6 +33,7 @@ export function callerOfRun({ tenant, context: claimed }: Caller, identity: RunI
   return {
     tenant,
     context,
+    key_id,
     ...(depth > 0 && { subagent: { depth } }),
     ...(bounds.length > 0 && { origins: bounds }),
   };
