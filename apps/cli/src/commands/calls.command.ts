@@ -75,7 +75,9 @@ async function show(id: string, options: ClientOptions): Promise<void> {
   printTable(
     ['STEP', 'EFFECT', `DETAIL (REVISION ${detail.revision})`],
     judged,
-    'It was not judged.',
+    detail.verdict
+      ? `The verdict was ${detail.verdict}. Its steps are erased.`
+      : 'It was not judged.',
   );
   print('');
   printTable(

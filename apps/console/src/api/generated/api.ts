@@ -1065,6 +1065,7 @@ export type PlatformConfig = {
   scrub_values?: Array<string>;
   journal?: {
     retention_days?: number;
+    session_retention_days?: number;
   };
 };
 
