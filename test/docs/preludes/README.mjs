@@ -1,0 +1,1 @@
+globalThis.key = process.env.TOOLPLANE_KEY;

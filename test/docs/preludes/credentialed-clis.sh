@@ -1,0 +1,1 @@
+TOKEN=made-up-for-the-manual

@@ -1,0 +1,1 @@
+echo '%PDF-1.4' >report.pdf
