@@ -63,6 +63,7 @@ const TASKS = {
   start,
   test,
   'test:system': (args) => test(args, { TOOLPLANE_TESTS: 'system' }),
+  fuzz: script('scripts/fuzz.mjs'),
   build: script('scripts/build.mjs'),
   generate: script('scripts/generate.mjs'),
   check: script('scripts/check.mjs'),
