@@ -213,7 +213,7 @@ export class ScriptReader {
     const values =
       value.type === 'Word'
         ? this.words.texts(value, frame)
-        : combinations(value.elements.map((item) => this.words.fields(item, frame))).map((items) =>
+        : combinations(value.elements.map((item) => this.words.element(item, frame))).map((items) =>
             items.flat().join(WORD_BREAK),
           );
     if (!append && !index) return values;

@@ -46,6 +46,15 @@ export class WordExpander {
     );
   }
 
+  /** As `fields`, for an item of `name=(…)`. Bash expands the key of `[key]=value` twice. */
+  element(word: Word, frame: Frame): string[][] {
+    const readings = this.fields(word, frame);
+    if (!word.text.startsWith('[')) return readings;
+    const keys = readings.map((fields) => /^\[(.*)\]\+?=/s.exec(fields.join(' '))?.[1] ?? '');
+    this.checkArithmetic([...keys, ...keys.map((key) => `array[${key}]`)], frame);
+    return readings;
+  }
+
   /** Each possible value where the shell does not split words, as in an assignment. */
   texts({ parts, value }: Expandable, frame: Frame): string[] {
     if (!parts) return [value];

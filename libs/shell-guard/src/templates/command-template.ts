@@ -50,6 +50,9 @@ function problemWithScript({ script, parameters }: CommandTemplate): string | un
   for (const { hazard, detail, source } of readCommandLine(script, new Map(probes))) {
     if (hazard === 'unparsed') return `It is not valid shell: ${detail}.`;
     if (hazard === 'too_complex') return 'It nests or expands too far to be judged.';
+    if (hazard === 'hidden_expansion' && parameters.length > 0) {
+      return 'It expands text a second time, as ${name@P} does, where a value would be code.';
+    }
     const spliced = parameters.find(
       (_, index) => source?.includes(markerFor(index)) && source.trim() !== markerFor(index),
     );
