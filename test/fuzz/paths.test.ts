@@ -46,7 +46,9 @@ async function withWorkspace(use: (workspace: Workspace, outside: () => unknown)
 
 /** Undefined for an ordinary refusal. Any other error fails the test. */
 const unlessRefused = <Value>(work: Promise<Value>) =>
-  work.catch((error) => void expect(error).toMatchObject({ code: 'tool_failed' }));
+  work.catch((error) => {
+    if (error.code !== 'tool_failed') throw error;
+  });
 
 property(
   'paths: no tangle of links leads outside, and what is read is what the kernel would read',

@@ -18,7 +18,9 @@ export function property<Value>(
 ) {
   async function rounds() {
     const arbitrary = typeof cases === 'function' ? cases() : cases;
-    const holds = fc.asyncProperty(arbitrary, async (value) => void (await check(value)));
+    const holds = fc.asyncProperty(arbitrary, async (value) => {
+      await check(value);
+    });
     const end = Date.now() + DURATION_MS;
     let seed = SEED;
     do {

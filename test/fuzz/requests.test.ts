@@ -43,7 +43,7 @@ beforeAll(async () => {
   const task = await lead.call('team_tasks', { action: 'create', subject: 'a' });
   const job = { name: 'a', message: 'a', schedule: { kind: 'cron', expr: '0 9 1 1 *' } };
   const added = await lead.call('cron', { action: 'add', job });
-  Object.assign(likely, { task_id: [task.structured.id], jobId: [added.structured.job.id] });
+  Object.assign(likely, { task_id: [task.structured.task_id], jobId: [added.structured.job.id] });
 });
 afterAll(() => plane?.stop());
 

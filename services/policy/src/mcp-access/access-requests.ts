@@ -40,7 +40,7 @@ export class AccessRequests {
     const { actor, tenant, server, user_id, agent_id, tool_allow, reason } = ask;
     requireMember(actor, tenant);
     if (!user_id && !agent_id) throw new Fault('bad_request', 'Give a user_id or an agent_id.');
-    requireModest([user_id, agent_id, ...tool_allow], reason);
+    requireModest(tool_allow, reason, [user_id, agent_id]);
     const wish = wishOf(ask, await this.store.vault.cipherOf(tenant));
 
     return this.store.database.transaction(async (tx) => {
@@ -161,10 +161,10 @@ function requireMember(actor: Actor, tenant: string): void {
   if (actor.tenant !== tenant) requireTenant(actor, tenant);
 }
 
-function requireModest(names: string[], text: string): void {
+function requireModest(tools: string[], text: string, ids: string[] = []): void {
   const isLong = (name: string): boolean => Buffer.byteLength(name) > NAME_BYTES_MAX;
-  if (names.length <= TOOL_COUNT_MAX && !names.some(isLong) && text.length <= TEXT_LENGTH_MAX)
-    return;
+  const hasLongName = [...tools, ...ids].some(isLong);
+  if (tools.length <= TOOL_COUNT_MAX && !hasLongName && text.length <= TEXT_LENGTH_MAX) return;
   const limits = `${TOOL_COUNT_MAX} tools, ${NAME_BYTES_MAX} bytes a name and ${TEXT_LENGTH_MAX} characters of text`;
   throw new Fault('bad_request', `An access request has at most ${limits}.`);
 }
