@@ -7,6 +7,9 @@ const [CHUNKS = 100_000, CHUNKS_IN_FILE = 100] = process.argv.slice(2).map(Numbe
 const VOCABULARY = 50_000;
 const WORDS_IN_CHUNK = 130;
 const SEARCHES = 300;
+/** Seeding takes minutes, and leaves the machine some room. */
+const FILES_BETWEEN_RESTS = 25;
+const REST_MS = 1_500;
 const P95_MS_MAX = 50;
 
 let seed = 1;
@@ -46,6 +49,7 @@ await withLocalPlane(async (call) => {
     for (let file = 0; file < CHUNKS / CHUNKS_IN_FILE; file += 1) {
       const chunks = Array.from({ length: CHUNKS_IN_FILE }, () => text(WORDS_IN_CHUNK));
       await call('write_file', { path: `memory/${file}.md`, content: chunks.join('\n\n') });
+      if (file % FILES_BETWEEN_RESTS === 0) await sleep(REST_MS);
     }
   });
   await beside('The first search, which loads the index', search);

@@ -32,6 +32,13 @@ describe('formats', () => {
     ],
     ['the byte order mark', 'Grüße', 'utf16le', 'text/html; charset=latin1', '\ufeff'],
     ['latin1 as browsers read it', '“5 €”', 'win1252', 'text/html; charset=iso-8859-1', ''],
+    [
+      'the bytes, past a stale label',
+      'Él llegó a Cádiz mañana',
+      'utf8',
+      'text/html',
+      meta('iso-8859-15'),
+    ],
     ['a guess', 'café', 'win1252', 'text/plain; charset=nonsense', ''],
   ])('takes the charset from %s', async (_name, text, encoding, type, opening) => {
     const { forLlm } = await fetchPage(iconv.encode(`${opening}<p>${text}</p>`, encoding), type);
@@ -43,6 +50,12 @@ describe('formats', () => {
     ['text/plain', 'BMW  <b>as it is</b>'],
   ])('leaves %s as it is', async (type, body) => {
     expect((await fetchPage(body, type)).forLlm).toContain(`\n${body}\n`);
+  });
+
+  it('reads UTF-8 that has a stray byte', async () => {
+    const text = 'Длинная строка на русском языке';
+    const body = Buffer.concat([Buffer.from(`<p>${text}<p>`), Buffer.of(0xa9)]);
+    expect((await fetchPage(body)).forLlm).toContain(text);
   });
 
   it('reads a PDF whatever it is called', async () => {

@@ -43,7 +43,7 @@ export function selectArticle(document: DomDocument, chosen: Set<string>): DomEl
   if (isIndex(core, of)) return undefined;
   const frame = core.closest('article') ?? core.closest('main, [role=main]');
   const root = frame ?? (core === document.body ? core : (core.parentElement ?? core));
-  prune(root, of);
+  prune(root, of, new Set(boxesIn(core, of)));
   return root;
 }
 
@@ -95,13 +95,26 @@ const headlineLinks = (element: DomElement, of: Measures): DomElement[] =>
     .querySelectorAll('h1 a, h2 a, h3 a, h4 a')
     .filter((anchor) => /^[^#]/.test(anchor.getAttribute('href') ?? '') && of(anchor).all > 0);
 
-function prune(parent: DomElement, of: Measures): void {
+/** Prose that is set apart within the article itself, as the notes of a book or a manual are. */
+function boxesIn(core: DomElement, of: Measures): DomElement[] {
+  return core.querySelectorAll('aside, .sidebar').filter((box) => {
+    const { all, linked } = of(box);
+    const isFurniture = ASIDE_NAMES.test(labelOf(box).replaceAll('sidebar', ''));
+    return !isFurniture && all - linked >= PROSE_LENGTH_MIN && linked < all / 4;
+  });
+}
+
+const labelOf = (element: DomElement): string =>
+  `${element.getAttribute('class')} ${element.getAttribute('id')}`.toLowerCase();
+
+function prune(parent: DomElement, of: Measures, boxes: ReadonlySet<DomElement>): void {
   const besideProse = parent.children.some(
     (child) => child.localName === 'p' && of(child).chosen > 0,
   );
   for (const child of parent.children) {
+    if (boxes.has(child)) continue;
     if (!belongs(child, besideProse, of)) child.remove();
-    else if (!isWhole(child)) prune(child, of);
+    else if (!isWhole(child)) prune(child, of, boxes);
   }
 }
 
@@ -114,8 +127,7 @@ function belongs(element: DomElement, besideProse: boolean, of: Measures): boole
   const { all, linked, kept, chosen } = of(element);
   const name = element.localName;
   if (!BLOCK_NAMES.has(name) || /^(h[1-6]|pre)$/.test(name)) return true;
-  const label = `${element.getAttribute('class')} ${element.getAttribute('id')}`.toLowerCase();
-  if (ASIDE_TAGS.has(name) || ASIDE_NAMES.test(label)) return chosen >= PROSE_LENGTH_MIN;
+  if (ASIDE_TAGS.has(name) || ASIDE_NAMES.test(labelOf(element))) return chosen >= PROSE_LENGTH_MIN;
   if (chosen > 0 || kept > all / 2 || (besideProse && isWhole(element))) return true;
   const tables = name === 'table' ? [element] : element.querySelectorAll('table');
   if (element.querySelector('h1, pre') || tables.some(isDataTable)) return true;

@@ -32,6 +32,15 @@ it('keeps the whole of an article and nothing around it', () => {
   expect(text).not.toMatch(/Shop|reserved|track|Ignore|Share|adverts/);
 });
 
+it('keeps the boxed notes within an article, but not its promotions', () => {
+  const { text } = extract(
+    framed(`<div>${prose('tides')}<div class="sidebar"><b>Tip</b>${prose('charts')}</div>
+      <aside class="newsletter">${prose('offers')}</aside>${prose('moons')}</div>`),
+  );
+  expect(text).toMatch(/tides[^]*Tip[^]*charts[^]*moons/);
+  expect(text).not.toContain('offers');
+});
+
 it('gives every entry of an index page', () => {
   const teasers = Array.from(
     { length: 12 },
