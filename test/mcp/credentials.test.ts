@@ -9,7 +9,15 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { eventually, type Plane, startPlane } from '#testing';
-import { FIXTURE, httpServer, isAlive, linesOf, stdioServer, untilListed } from './support.ts';
+import {
+  FIXTURE,
+  httpServer,
+  isAlive,
+  linesOf,
+  said,
+  stdioServer,
+  untilListed,
+} from './support.ts';
 
 const [CLIENT_SECRET, USER_TOKEN] = [randomUUID(), randomUUID()];
 const folder = mkdtempSync(join(tmpdir(), 'credentials-'));
@@ -70,7 +78,7 @@ it('gets one new OAuth token for all the calls that need it, and never shows it'
   const calls = Array.from({ length: 20 }, () =>
     plane.as('acme', 'coder').call('mcp_machine__whoami'),
   );
-  const answers = (await Promise.all(calls)).map(({ for_llm }) => for_llm);
+  const answers = (await Promise.all(calls)).map(said);
   expect(answers).toEqual(Array(20).fill('You are [REDACTED]'));
   expect(issued).toHaveLength(2);
 });
@@ -85,7 +93,7 @@ it('learns the tools of a server that shows them only to a user', async () => {
   });
   const [first, second] = ['u1', 'u2'].map((user_id) => plane.as('acme', 'coder', { user_id }));
   await untilListed(first!, 'mcp_personal__whoami');
-  expect((await first!.call('mcp_personal__whoami')).for_llm).toBe('You are [REDACTED]');
+  expect(said(await first!.call('mcp_personal__whoami'))).toBe('You are [REDACTED]');
   expect((await second!.call('mcp_personal__whoami')).error.message).toContain(
     'refuses the credentials',
   );

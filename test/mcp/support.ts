@@ -25,6 +25,15 @@ export const httpServer = (url: string, more = {}) => ({
 export const untilListed = (loop: { names(): Promise<string[]> }, ...names: string[]) =>
   eventually(async () => expect(await loop.names()).toEqual(expect.arrayContaining(names)));
 
+const MARKED =
+  /^<<<EXTERNAL_UNTRUSTED_CONTENT>>>\nSource: MCP server \S+\n([^]*)\n<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>$/;
+
+/** What a server said, which must stand between the marks of untrusted text. */
+export function said({ for_llm }: { for_llm: string }): string {
+  expect(for_llm).toMatch(MARKED);
+  return MARKED.exec(for_llm)![1]!;
+}
+
 export type Era = '1.x' | '2.x';
 
 /** A client of either line of the SDK, behind one shape. */

@@ -22,4 +22,4 @@ export {
 } from './tool.ts';
 export { cut } from './cut.ts';
 export { teamFileFor } from './team-file.ts';
-export { markUntrusted } from './untrusted.ts';
+export { markUntrusted, withoutUntrustedMark } from './untrusted.ts';

@@ -16,3 +16,10 @@ function defuse(text: string): string {
 /** Marks outside text as data rather than instructions, in a way that the text cannot end. */
 export const markUntrusted = (text: string, source: string): string =>
   `${START}\nSource: ${defuse(source).replace(/\s+/g, ' ')}\n${defuse(text)}\n${END}`;
+
+/** The text within the marks. Text that was cut has lost the second one. */
+export function withoutUntrustedMark(marked: string): string {
+  if (!marked.startsWith(`${START}\nSource: `)) return marked;
+  const text = marked.slice(marked.indexOf('\n', START.length + 1) + 1);
+  return text.endsWith(`\n${END}`) ? text.slice(0, -END.length - 1) : text;
+}

@@ -9,7 +9,13 @@ import {
   SpanKind,
   TOOL_DURATION_BUCKETS,
 } from '#telemetry';
-import type { ToolContext, ToolOutput, ToolReference, ToolRunner } from '#tool-kit';
+import {
+  markUntrusted,
+  type ToolContext,
+  type ToolOutput,
+  type ToolReference,
+  type ToolRunner,
+} from '#tool-kit';
 import type { BridgedServer } from '../servers/bridged.server.ts';
 import type { ServerConnection } from '../servers/server.connection.ts';
 import type { ServerPool } from '../servers/server.pool.ts';
@@ -127,6 +133,9 @@ async function offeredTool({ server, tool, name }: BridgedCall): Promise<McpTool
   );
 }
 
+const fromServer = (text: string, { name }: BridgedServer): string =>
+  markUntrusted(text, `MCP server ${name}`);
+
 async function outputOf(
   result: CallToolResult,
   { server, connection, context }: BridgedCall,
@@ -136,11 +145,12 @@ async function outputOf(
     folder: `mcp/${context.recordId}`,
     scrubber: () => connection.secretsWith(server.settings.scrubber).scrubber,
   });
-  if (!result.isError) return output;
+  const marked = { ...output, forLlm: fromServer(output.forLlm, server) };
+  if (!result.isError) return marked;
   // Cutting a long text here could split a secret that the gateway has yet to scrub.
   const isShort = output.forLlm.length <= ERROR_LENGTH_MAX;
   const message = isShort ? output.forLlm : 'The tool failed; for_llm has its message.';
-  return { ...output, error: { code: 'tool_failed', message } };
+  return { ...marked, error: { code: 'tool_failed', message } };
 }
 
 function failureOf(error: unknown, { server, connection, context }: BridgedCall): ToolOutput {
@@ -152,5 +162,7 @@ function failureOf(error: unknown, { server, connection, context }: BridgedCall)
   const { code, message } = faultOf(cause, server.name, server.settings.config.timeout_sec);
   const missing = missingCapabilitiesOf(error);
   const structured = missing === undefined ? undefined : { missing_client_capabilities: missing };
-  return { forLlm: message, structured, error: { code, message } };
+  const quotesServer = code === 'tool_failed' || code === 'invalid_arguments';
+  const forLlm = quotesServer ? fromServer(message, server) : message;
+  return { forLlm, structured, error: { code, message } };
 }

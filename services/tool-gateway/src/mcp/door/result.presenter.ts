@@ -8,6 +8,7 @@ import {
   type Media,
   parseAttachmentLine,
 } from '#contracts';
+import { withoutUntrustedMark } from '#tool-kit';
 import type { Visitor } from './visitor.ts';
 
 /** With base64's growth, this stays under the 10 MiB that the SDK's stdio clients read. */
@@ -23,10 +24,12 @@ export async function presentResult(
   result: CallResult,
   { isModern, isBridged, visitor }: Presentation,
 ): Promise<CallToolResult> {
-  const { call_id, for_llm, structured, error, replayed } = result;
+  const { call_id, structured, error, replayed } = result;
+  // An MCP client expects what the server said, and may parse it.
+  const forLlm = isBridged ? withoutUntrustedMark(result.for_llm) : result.for_llm;
   const files = new MediaFiles(result.media, visitor);
-  const hasAttachments = isBridged && for_llm.includes('[attachment ');
-  const content = hasAttachments ? await rebuild(for_llm, files) : [text(for_llm)];
+  const hasAttachments = isBridged && forLlm.includes('[attachment ');
+  const content = hasAttachments ? await rebuild(forLlm, files) : [text(forLlm)];
   content.push(...(await files.remaining()));
 
   // Before 2026, structured content had to be an object.
