@@ -23,7 +23,7 @@ export class Agent {
   ) {}
 
   async answer(run: LeasedRun, signal: AbortSignal): Promise<string> {
-    const { context, max_iterations } = run;
+    const { context, max_iterations, traceparent } = run;
     const endpoint = { ...this.endpoint, model: run.model ?? this.endpoint.model };
     const session = JSON.stringify([context.agent_id, context.user_id, context.session_key]);
     const earlier = [await this.systemPrompt(run, signal), ...(this.sessions.get(session) ?? [])];
@@ -31,7 +31,7 @@ export class Agent {
     const usage = { input_tokens: 0, output_tokens: 0 };
 
     for (let iteration = 1; iteration <= max_iterations; iteration += 1) {
-      const tools = toOpenAiTools(await this.plane.listTools(context, { signal }));
+      const tools = toOpenAiTools(await this.plane.listTools(context, { signal, traceparent }));
       const reply = await complete(endpoint, [...earlier, turn].flat(), tools, signal);
       usage.input_tokens += reply.usage.prompt_tokens ?? 0;
       usage.output_tokens += reply.usage.completion_tokens ?? 0;
@@ -47,6 +47,7 @@ export class Agent {
       this.note(`${context.agent_id}: ${calls.map(({ tool }) => tool).join(', ')}`);
       const results = await this.plane.batch(calls, context, {
         signal,
+        traceparent,
         waitForApproval: true,
         onPending: ({ approval, call_id }) => {
           if (approval) this.note(`Waiting for: toolplane approvals approve ${call_id}`);
@@ -57,8 +58,11 @@ export class Agent {
     throw new Error(`The model gave no answer within max_iterations (${max_iterations}).`);
   }
 
-  private async systemPrompt({ context }: LeasedRun, signal: AbortSignal): Promise<Message> {
-    const files = await this.plane.promptFiles(context, { signal });
+  private async systemPrompt(
+    { context, traceparent }: LeasedRun,
+    signal: AbortSignal,
+  ): Promise<Message> {
+    const files = await this.plane.promptFiles(context, { signal, traceparent });
     const parts = files.map(({ name, content }) => `<file name="${name}">\n${content}\n</file>`);
     const content = [`You are the agent ${context.agent_id}.`, ...parts].join('\n\n');
     return { role: 'system', content };
@@ -79,7 +83,10 @@ export class Agent {
       { role: 'assistant', content: answer.slice(0, RECORDED_CHARACTERS_MAX) },
     ];
     await this.plane
-      .appendSession({ context: run.context, append_id: run.run_id, messages, ...more })
+      .appendSession(
+        { context: run.context, append_id: run.run_id, messages, ...more },
+        { traceparent: run.traceparent },
+      )
       .catch((error: Error) => this.note(`The transcript was not saved: ${error.message}`));
   }
 }

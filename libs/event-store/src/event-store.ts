@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Clock } from '#concurrency';
 import { Fault, ok, type Result } from '#contracts';
-import { currentTrace } from '#telemetry';
+import { currentTrace, isTracing } from '#telemetry';
 import type { Cipher } from './cipher.ts';
 import type { Sql, Transaction } from './database/database.ts';
 import type { Schema } from './database/migrate.ts';
@@ -95,6 +95,16 @@ export class EventStore {
       [key, afterVersion, limit],
     );
     return this.open(key, stream, rows);
+  }
+
+  /** The trace in which a stream began, for work that follows from it later. */
+  async traceOf(sql: Sql, streamType: string, stream: Stream): Promise<string | undefined> {
+    if (!isTracing()) return undefined;
+    const [first] = await sql.query<{ traceparent: string | null }>(
+      `SELECT traceparent FROM ${this.table} WHERE stream_id = $1 AND version = 1`,
+      [keyOf(streamType, stream)],
+    );
+    return first?.traceparent ?? undefined;
   }
 
   /** Throws `conflict` when the stream has moved past `expected`. */

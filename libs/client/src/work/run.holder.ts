@@ -1,4 +1,5 @@
 import { Fault, isFault, type LeasedRun, messageOf, Runs } from '#contracts';
+import type { Traced } from '../call.types.ts';
 import type { Requester } from '../requester.ts';
 import { isTransient, pause } from '../retry.ts';
 
@@ -14,12 +15,14 @@ export type RunHandler = (run: LeasedRun, signal: AbortSignal) => Promise<string
 export class RunHolder {
   private readonly held = new AbortController();
   private readonly lease: { run_id: string; lease: string };
+  private readonly trace: Traced;
 
   constructor(
     private readonly requester: Requester,
     private readonly run: LeasedRun,
   ) {
     this.lease = { run_id: run.run_id, lease: run.lease };
+    this.trace = { traceparent: run.traceparent };
   }
 
   /** Rejects with the handler's error, or with `cancelled` or `conflict` if the run was taken. */
@@ -53,7 +56,7 @@ export class RunHolder {
     while (!signal.aborted) {
       try {
         await pause(intervalMs, signal);
-        const options = { signal, timeoutMs: this.run.lease_ms / 3 };
+        const options = { ...this.trace, signal, timeoutMs: this.run.lease_ms / 3 };
         const { cancelled } = await this.requester.request(Runs.renew, this.lease, options);
         if (cancelled) this.held.abort(new Fault('cancelled', 'The run was cancelled.'));
       } catch (error) {
@@ -66,7 +69,7 @@ export class RunHolder {
     const giveUpAtMs = performance.now() + FINISH_MS_MAX;
     for (;;) {
       try {
-        await this.requester.request(Runs.finish, { ...this.lease, ...outcome });
+        await this.requester.request(Runs.finish, { ...this.lease, ...outcome }, this.trace);
         return;
       } catch (error) {
         const mayPass = isFault(error) && (isTransient(error.code) || error.code === 'timeout');
@@ -77,6 +80,10 @@ export class RunHolder {
   }
 
   private async cancel(): Promise<void> {
-    await this.requester.request(Runs.cancel, { run_id: this.run.run_id }, { retry: true });
+    await this.requester.request(
+      Runs.cancel,
+      { run_id: this.run.run_id },
+      { ...this.trace, retry: true },
+    );
   }
 }

@@ -1,5 +1,5 @@
 import { Deliveries, Fault, isFault, type LeasedDelivery, messageOf, Runs } from '#contracts';
-import type { Context } from '../call.types.ts';
+import type { Context, Traced } from '../call.types.ts';
 import type { Requester } from '../requester.ts';
 import { pause } from '../retry.ts';
 import { CLAIM_WAIT_MS, keepClaiming, type WorkOptions } from './claiming.ts';
@@ -9,7 +9,7 @@ const RUNS_AT_ONCE = 32;
 const BUSY_SESSION_MS_MAX = 600_000;
 const BUSY_SESSION_PAUSE_MS = 250;
 
-export type TurnOptions = Pick<WorkOptions, 'leaseMs' | 'signal'>;
+export type TurnOptions = Pick<WorkOptions, 'leaseMs'> & Traced;
 export type DeliveryOptions = WorkOptions & { channels?: string[] };
 /** Sends the message to its chat. If it throws, the delivery is offered again later. */
 export type DeliveryHandler = (delivery: LeasedDelivery) => Promise<void> | void;
@@ -36,13 +36,13 @@ export async function takeTurn(
   requester: Requester,
   context: Context,
   handler: RunHandler,
-  { leaseMs, signal }: TurnOptions,
+  { leaseMs, signal, traceparent }: TurnOptions,
 ): Promise<string> {
   const giveUpAtMs = performance.now() + BUSY_SESSION_MS_MAX;
   while (performance.now() < giveUpAtMs) {
     signal?.throwIfAborted();
     const offer = await requester
-      .request(Runs.begin, { context, lease_ms: leaseMs })
+      .request(Runs.begin, { context, lease_ms: leaseMs }, { traceparent })
       .catch((error: unknown) => {
         if (!isFault(error, 'conflict')) throw error;
       });
@@ -59,7 +59,7 @@ export function workDeliveries(
 ): Promise<void> {
   const claim = { ...claimOf(options), channels: options.channels };
   async function deliver(delivery: LeasedDelivery): Promise<void> {
-    const { delivery_id, lease } = delivery;
+    const { delivery_id, lease, traceparent } = delivery;
     let error = '';
     try {
       await handler(delivery);
@@ -67,7 +67,11 @@ export function workDeliveries(
       options.onError?.(failure);
       error = messageOf(failure) || 'It failed.';
     }
-    await requester.request(Deliveries.ack, { delivery_id, lease, error }, { retry: true });
+    await requester.request(
+      Deliveries.ack,
+      { delivery_id, lease, error },
+      { traceparent, retry: true },
+    );
   }
   return keepClaiming(
     async () => (await requester.request(Deliveries.claim, claim)).delivery,

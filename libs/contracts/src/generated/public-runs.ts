@@ -48,6 +48,8 @@ export interface LeasedRun {
   attempt: number;
   /** Files that came with the message. They are in the run's workspace. */
   media: Media[];
+  /** The trace that caused the run, when tracing is on. Send it as a header with the run's requests. */
+  traceparent?: string;
 }
 export const leasedRunShape: Shape<LeasedRun> = {
   name: 'LeasedRun',
@@ -62,6 +64,7 @@ export const leasedRunShape: Shape<LeasedRun> = {
     ['context', () => callContextShape],
     ['attempt', 'uint'],
     ['media', () => mediaShape, 'list'],
+    ['traceparent', 'string', 'optional'],
   ],
 };
 
@@ -185,6 +188,8 @@ export interface LeasedDelivery {
   agent_id: string;
   user_id: string;
   attempt: number;
+  /** The trace that caused the message, when tracing is on. */
+  traceparent?: string;
 }
 export const leasedDeliveryShape: Shape<LeasedDelivery> = {
   name: 'LeasedDelivery',
@@ -199,6 +204,7 @@ export const leasedDeliveryShape: Shape<LeasedDelivery> = {
     ['agent_id', 'string'],
     ['user_id', 'string'],
     ['attempt', 'uint'],
+    ['traceparent', 'string', 'optional'],
   ],
 };
 

@@ -121,7 +121,11 @@ export class TelegramCourier {
     const { agent_id, user_id } = delivery;
     const workspace = workspaceOf(this.settings.workspaceRoot, snapshot, agent_id, user_id);
     const parcel = { ...delivery, text: scrubber.text(delivery.text).text };
-    const options = { kind: SpanKind.CLIENT, attributes: { [ATTRIBUTE.tenant]: tenant } };
+    const options = {
+      kind: SpanKind.CLIENT,
+      parent: { traceparent: delivery.traceparent },
+      attributes: { [ATTRIBUTE.tenant]: tenant },
+    };
 
     return inSpan(`delivery ${CHANNEL}`, options, async (span) => {
       const started = performance.now();

@@ -119,7 +119,9 @@ export class DeliveryDispatcher {
     const { id, attempt, order, parcel } = delivery;
     const lease = leaseOf(await this.config.cipherOf(tenant), id, attempt);
     const { agent_id, channel } = order;
-    return { delivery_id: id, lease, lease_ms: leaseMs, channel, ...parcel, agent_id, attempt };
+    const traceparent = await this.ledger.traceOf(this.database, tenant, id);
+    const terms = { delivery_id: id, lease, lease_ms: leaseMs, attempt, traceparent };
+    return { ...terms, channel, ...parcel, agent_id };
   }
 
   private async nextReady(sql: Sql, tenant: string, wanted: Wanted): Promise<string | undefined> {

@@ -59,6 +59,10 @@ export class DeliveryLedger {
     return state && { ...state, tenant, id };
   }
 
+  traceOf(sql: Sql, tenant: string, id: string): Promise<string | undefined> {
+    return this.events.traceOf(sql, deliveryDecider.streamType, { tenant, id });
+  }
+
   /** Leaves out files that this turn has sent to this chat. Gives nothing if nothing is left. */
   async enqueue(
     tx: Transaction,

@@ -10,6 +10,7 @@ import {
   type RunOffer,
 } from '#contracts';
 import type { Database } from '#event-store';
+import { currentTrace } from '#telemetry';
 import { type Changes, runsTopic } from '../coordination/changes.ts';
 import { claimedAgents, enabledAmong, requireEnabledAgent } from '../coordination/key-scope.ts';
 import { leaseMsOf, leaseOf } from '../coordination/lease.ts';
@@ -104,6 +105,9 @@ export class RunDispatcher {
       context: brief.context,
       attempt: claim.attempt,
       media: brief.media,
+      // A run that a timer started joins the trace of its claim.
+      traceparent:
+        (await this.ledger.traceOf(this.database, tenant, id)) ?? currentTrace().traceparent,
     };
   }
 }

@@ -54,6 +54,10 @@ export class RunLedger {
     return runs;
   }
 
+  traceOf(sql: Sql, tenant: string, id: string): Promise<string | undefined> {
+    return this.events.traceOf(sql, runDecider.streamType, { tenant, id });
+  }
+
   findByKey(sql: Sql, tenant: string, key: string): Promise<Run | undefined> {
     return this.find(sql, tenant, idOf('run', tenant, key));
   }

@@ -60,6 +60,10 @@ export class TaskLedger {
     return task;
   }
 
+  traceOf(sql: Sql, { tenant, id }: Task): Promise<string | undefined> {
+    return this.events.traceOf(sql, taskDecider.streamType, { tenant, id });
+  }
+
   async getAll(sql: Sql, tenant: string, ids: string[]): Promise<Task[]> {
     const tasks: Task[] = [];
     for (const id of ids) tasks.push(await this.get(sql, tenant, id));

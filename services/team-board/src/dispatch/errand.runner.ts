@@ -3,6 +3,7 @@ import { agentOf, type Snapshot, teamOf } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import type { Database } from '#event-store';
+import { inSpan } from '#telemetry';
 import type { TaskLedger } from '../board/task.ledger.ts';
 import type { Errand } from '../task/task.state.ts';
 import type { Dispatch, Task } from '../task/task.types.ts';
@@ -91,7 +92,7 @@ export class ErrandRunner {
 
   private async startRun(task: Task, dispatch: Dispatch): Promise<string> {
     const inputs = await this.ledger.getAll(this.database, task.tenant, task.dependsOn);
-    return this.runs.start(task, dispatch, inputs);
+    return this.inTraceOf(task, 'dispatch task', () => this.runs.start(task, dispatch, inputs));
   }
 
   private async stopRuns(tenant: string, id: string): Promise<void> {
@@ -107,8 +108,13 @@ export class ErrandRunner {
   private async tell(tenant: string, id: string): Promise<void> {
     const task = await this.ledger.get(this.database, tenant, id);
     for (const notice of task.brief ? task.notices : []) {
-      const runId = await this.runs.tell(task, notice);
+      const runId = await this.inTraceOf(task, 'report task', () => this.runs.tell(task, notice));
       await this.ledger.change(task, { type: 'note_told', number: notice.number, runId });
     }
+  }
+
+  private async inTraceOf(task: Task, name: string, work: () => Promise<string>): Promise<string> {
+    const traceparent = await this.ledger.traceOf(this.database, task);
+    return inSpan(name, { parent: { traceparent } }, work);
   }
 }
