@@ -1,12 +1,12 @@
 import { VERSION } from '#contracts';
-import { gauge } from '#telemetry';
+import { ATTRIBUTE, gauge } from '#telemetry';
 import { spaceOn } from './diagnosis/volume.check.ts';
 import type { Infrastructure } from './infrastructure.ts';
 
 /** Reports on what a service stands on. Returns a function that withdraws the gauges. */
 export function observeHealth(infrastructure: Infrastructure): () => void {
   const { definition, config, database } = infrastructure;
-  const labels = { 'toolplane.service': definition.name };
+  const labels = { [ATTRIBUTE.service]: definition.name };
   const withdrawals = [
     gauge('toolplane.service.info', 'A running service, and its release', (observe) =>
       observe(1, { ...labels, version: VERSION }),

@@ -29,7 +29,7 @@ it('gives the other metrics when one gauge fails and another never answers', asy
     gauge('silent', 'Silent', () => new Promise(() => {})),
     gauge('broken', 'Broken', () => Promise.reject(new Error('no database'))),
   ];
-  expect(await metricsPage()).toMatch(/^process_memory_usage \d+/m);
+  expect(await metricsPage()).toMatch(/^process_memory_usage\{.*\} \d+/m);
   withdrawals.forEach((withdraw) => withdraw());
 });
 

@@ -12,6 +12,7 @@ export const ATTRIBUTE = {
   errorType: 'error.type',
   messagingSystem: 'messaging.system',
   subject: 'messaging.destination.name',
+  service: 'toolplane.service',
   tenant: 'toolplane.tenant',
   verdict: 'toolplane.policy.verdict',
   redactions: 'toolplane.redactions',

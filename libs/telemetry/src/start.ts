@@ -33,7 +33,7 @@ export async function startTelemetry(
     readers: [scraped, ...(await otlpMetricReaders())],
   });
   metrics.setGlobalMeterProvider(meters);
-  observeProcessLoad();
+  observeProcessLoad(serviceName);
   renderMetrics = () => scraped.render();
 
   const stops = [await exportTraces(resource), await exportLogs(resource), () => meters.shutdown()];

@@ -2,6 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/client';
 import { Fault, type JsonObject, type McpTool, ok, type Result } from '#contracts';
 import {
   ATTRIBUTE,
+  boundedLabel,
   currentTrace,
   histogram,
   inSpan,
@@ -25,7 +26,9 @@ import { faultOf, missingCapabilitiesOf } from './call-failure.ts';
 import { convertResult } from './result.converter.ts';
 
 const ERROR_LENGTH_MAX = 1_000;
+const SERVER_LABELS_MAX = 500;
 
+const serverLabel = boundedLabel(SERVER_LABELS_MAX);
 const recordDuration = histogram(
   'mcp.client.operation.duration',
   'How long an MCP server took over a call.',
@@ -89,7 +92,10 @@ function traced(call: BridgedCall): Promise<CallToolResult> {
       if (result.isError) markFailed(span, 'tool_error');
       return result;
     } finally {
-      recordDuration((performance.now() - startedAtMs) / 1_000, attributes);
+      recordDuration((performance.now() - startedAtMs) / 1_000, {
+        ...attributes,
+        [ATTRIBUTE.mcpServer]: serverLabel(call.server.name),
+      });
     }
   });
 }

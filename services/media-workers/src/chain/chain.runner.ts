@@ -10,7 +10,7 @@ import { type Account, accountOf, type Tenancy } from './provider.account.ts';
 import { ProviderBreaker } from './provider.breaker.ts';
 import { ProviderFailure } from './provider.failure.ts';
 import { ProviderHttp } from './provider.http.ts';
-import { recordAttempt } from './provider.usage.ts';
+import { recordAttempt, recordFallback } from './provider.usage.ts';
 
 /** A longer `Retry-After` is honoured by moving on and resting the provider. */
 const RETRY_WAIT_MS_MAX = 3_000;
@@ -82,8 +82,14 @@ export class ChainRunner {
     const account = accountOf(run.tenancy, step.adapter.provider, step.otherUrl);
     if (!account.ok) return account;
     const circuit = circuitKey(run.tenancy.snapshot.tenant, run.chain.name, model, account.value);
-    const obstacle = step.adapter.declines?.(run.request, model) ?? this.breaker.resting(circuit);
-    if (obstacle !== undefined) return refuse('unavailable', obstacle);
+    const declined = step.adapter.declines?.(run.request, model);
+    if (declined !== undefined) return refuse('unavailable', declined);
+    const passOver = (reason: string): Result<Output> => {
+      recordFallback(run.chain.name, step.adapter.provider);
+      return refuse('unavailable', reason);
+    };
+    const resting = this.breaker.resting(circuit);
+    if (resting !== undefined) return passOver(resting);
 
     this.breaker.enter(circuit);
     for (let attempts = 1; ; attempts += 1) {
@@ -95,7 +101,7 @@ export class ChainRunner {
       const reason = outcome.describe(account.value.key);
       this.breaker.failed(circuit, outcome, reason);
       const waitMs = run.chain.paid ? undefined : retryWaitMs(outcome, attempts, step);
-      if (waitMs === undefined) return refuse('unavailable', reason);
+      if (waitMs === undefined) return passOver(reason);
       await pause(waitMs, run.signal);
     }
   }

@@ -37,6 +37,14 @@ const recordDuration = histogram(
   TOOL_DURATION_BUCKETS,
 );
 const countTokens = counter('toolplane.provider.tokens', 'Tokens that providers reported.');
+const countFallbacks = counter(
+  'toolplane.provider.fallbacks',
+  'How often a chain passed over a provider that failed or was resting.',
+);
+
+export function recordFallback(chain: string, provider: string): void {
+  countFallbacks(1, { chain, provider });
+}
 
 export function recordAttempt(
   span: Span,

@@ -1,6 +1,11 @@
-import type { CallResult, ToolSpec } from '#contracts';
-import { ATTRIBUTE, counter, histogram, TOOL_DURATION_BUCKETS } from '#telemetry';
+import type { CallResult, DecisionStep, ToolSpec } from '#contracts';
+import type { Decision } from '#policy-engine';
+import { ATTRIBUTE, boundedLabel, counter, histogram, TOOL_DURATION_BUCKETS } from '#telemetry';
 
+/** Tenants name their own tools, and each name costs a histogram. */
+const OWN_TOOL_LABELS_MAX = 500;
+
+const ownToolLabel = boundedLabel(OWN_TOOL_LABELS_MAX);
 const recordDuration = histogram(
   'gen_ai.execute_tool.duration',
   'How long tool calls took, from their start record to their outcome',
@@ -21,14 +26,27 @@ export function measureCall(
 ): void {
   recordDuration(durationMs / 1000, {
     [ATTRIBUTE.tenant]: tenant,
-    [ATTRIBUTE.tool]: tool.name,
+    [ATTRIBUTE.tool]: tool.source === 'builtin' ? tool.name : ownToolLabel(tool.name),
     ...(result.error && { [ATTRIBUTE.errorType]: result.error.code }),
   });
   if (result.redactions > 0) countRedactions(result.redactions, { [ATTRIBUTE.tenant]: tenant });
 }
 
-export function measureRefusal(tenant: string, code: string, journalled: boolean): void {
-  countRefusals(1, { [ATTRIBUTE.tenant]: tenant, [ATTRIBUTE.errorType]: code, journalled });
+const refuses = ({ effect }: DecisionStep): boolean => effect === 'deny' || effect === 'removed';
+
+export function measureRefusal(
+  tenant: string,
+  code: string,
+  journalled: boolean,
+  decision?: Decision,
+): void {
+  const refusing = decision?.verdict === 'deny' ? decision.steps.findLast(refuses) : undefined;
+  countRefusals(1, {
+    [ATTRIBUTE.tenant]: tenant,
+    [ATTRIBUTE.errorType]: code,
+    reason: refusing?.step ?? code,
+    journalled,
+  });
 }
 
 export function measureAbandoned(tenant: string): void {

@@ -18,7 +18,7 @@ export class Refusals {
     const { tenant, secrets } = attempt.access;
     const result = failedResult(attempt.callId, failure, secrets.scrubber);
     const journalled = this.hasRoom(tenant) && (await this.journal(attempt, result, failure));
-    measureRefusal(tenant, failure.code, journalled);
+    measureRefusal(tenant, failure.code, journalled, attempt.decision);
     return result;
   }
 

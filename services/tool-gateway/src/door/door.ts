@@ -1,7 +1,13 @@
 import { type Envelope, failureOf, readRequest, type Responder } from '#bus';
 import type { Failure, Operation } from '#contracts';
+import { ATTRIBUTE, counter } from '#telemetry';
 import type { Access } from './access.ts';
 import type { Authenticator } from './authenticator.ts';
+
+const countTurnedAway = counter(
+  'toolplane.requests.turned_away',
+  'Requests that got only an error',
+);
 
 export interface PublicRoute {
   operation: Operation;
@@ -32,6 +38,7 @@ export class Door {
         return { reply: await handle(request, access) };
       } catch (error) {
         const failure = failureOf(error);
+        countTurnedAway(1, { operation: operation.subject, [ATTRIBUTE.errorType]: failure.code });
         return { reply: refusal?.(failure, request) ?? { error: failure }, failure };
       }
     };
