@@ -2,23 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { mcpManagerService } from '#services/mcp-manager';
-import { mediaWorkersService } from '#services/media-workers';
-import { secureCliExecService } from '#services/secure-cli-exec';
 import { supervisorService } from '#services/subagent-supervisor';
-import { boardService } from '#services/team-board';
 import { type Plane, startPlane } from '#testing';
+import { TOOL_SERVICES } from './workload.ts';
 
 let plane: Plane;
 beforeAll(async () => {
   plane = await startPlane({
     config: { tenants: { acme: { agents: { coder: {} } } } },
-    services: [
-      secureCliExecService,
-      mcpManagerService,
-      mediaWorkersService,
-      supervisorService,
-      boardService,
-    ],
+    services: TOOL_SERVICES,
   });
 });
 afterAll(() => plane?.stop());

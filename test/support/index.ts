@@ -4,3 +4,4 @@ export { type GitServer, startGitServer } from './git-server.ts';
 export { eventually } from './eventually.ts';
 export { CLI, type Plane, startPlane, TestClock } from './plane.ts';
 export { namedSleep } from './named-sleep.ts';
+export { startProgram } from './program.ts';

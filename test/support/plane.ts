@@ -17,7 +17,7 @@ import {
 } from '#service';
 import { policyService, prepareInstallation } from '#services/policy';
 import { gatewayService } from '#services/tool-gateway';
-import { startServers } from './servers.ts';
+import { type Servers, startServers } from './servers.ts';
 import { CLI, spawnServiceProcess } from './service-process.ts';
 
 export { CLI };
@@ -32,6 +32,8 @@ interface PlaneOptions {
   services?: ServiceDefinition[];
   clock?: Clock;
   env?: Record<string, string>;
+  /** In place of fresh ones. The plane stops them. */
+  servers?: Servers;
 }
 
 /** A clock that a test moves forward. */
@@ -50,8 +52,8 @@ export class TestClock extends Clock {
 export type Plane = Awaited<ReturnType<typeof startPlane>>;
 
 /** Real servers and real services in this process, called through the frozen `nats` 2.x client. */
-export async function startPlane({ config, services = [], clock, env: more }: PlaneOptions = {}) {
-  const servers = await startServers();
+export async function startPlane(options: PlaneOptions = {}) {
+  const { config, services = [], clock, env: more, servers = await startServers() } = options;
   const secret = randomBytes(32).toString('hex');
   const masterKey = randomBytes(32).toString('hex');
   const env = {
@@ -111,7 +113,7 @@ export async function startPlane({ config, services = [], clock, env: more }: Pl
     stops.push(() => database.close());
     const { user, password: pass } = servers.nats.client;
     const nats = await connect({
-      servers: servers.nats.url,
+      servers: servers.nats.url.split(','),
       user,
       pass,
       maxReconnectAttempts: -1,
