@@ -1,21 +1,18 @@
 import fs, { type Stats } from 'node:fs';
-import { lstat, mkdir, readlink, symlink, unlink } from 'node:fs/promises';
+import { unlink } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 
 import { anchorOf, type Disk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
 import { cannotUse, explain, ignoring, missing, outside, oversize } from './faults.ts';
-import {
-  type FolderEntry,
-  type FolderPage,
-  type PageRequest,
-  readFolderPage,
-} from './folder-page.ts';
+import { type FolderPage, type PageRequest, readFolderPage } from './folder-page.ts';
 import { hasAllNamesUnder } from './hard-links.ts';
+import { inspect, requireFile } from './inspect.ts';
 import type { WorkspaceLocation } from './location.ts';
 import { OpenFile } from './open-file.ts';
-import { below, normalisePath, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
+import { below, normalisePath, TEAM_FOLDER } from './path.ts';
+import { linkRoots, makeRoots, rootsSeenIn } from './roots.ts';
 import { type FileContent, StagedFile, type WriteOptions } from './staged-write.ts';
 import { fromAbsolute, Walk } from './walk.ts';
 
@@ -61,12 +58,8 @@ export class Workspace {
   }
 
   /** Makes the roots, and the links by which a process finds `team/` and `.skills/`. */
-  async ensure(): Promise<void> {
-    await this.makeRoots();
-    await mkdir(this.skillsRoot, { recursive: true });
-    await this.linkRoot(TEAM_FOLDER, this.teamRoot);
-    const hasSkills = (await fs.promises.readdir(this.skillsRoot)).length > 0;
-    await this.linkRoot(SKILLS_FOLDER, hasSkills ? this.skillsRoot : undefined);
+  ensure(): Promise<void> {
+    return linkRoots(this, volumeAt(this.volumeRoot).root);
   }
 
   /** As `relative`, but a path that is refused keeps a spelling that leads outside. */
@@ -171,7 +164,7 @@ export class Workspace {
     const { around = (publish) => publish(), signal } = options;
     await this.walk(path, (walk) => this.inspectToReplace(path, walk, { create: false }));
     try {
-      await this.makeRoots();
+      await makeRoots(this);
       const fence = options.fenced ? await this.lockKey(path) : undefined;
       // Teammates must meet in one folder to fence each other off.
       const isShared = this.teamRoot && fence?.startsWith(`${this.location.team_folder}/`);
@@ -242,7 +235,7 @@ export class Workspace {
       const descriptor = await walk.open(OPEN_FOLDER);
       try {
         const { resolved } = walk;
-        const overlay = [...(request.overlay ?? []), ...(await this.rootsSeenIn(resolved))];
+        const overlay = [...(request.overlay ?? []), ...(await rootsSeenIn(this, resolved))];
         const isRoot = resolved === '.' || (resolved === TEAM_FOLDER && this.teamRoot);
         if (descriptor === undefined && !isRoot && overlay.length === 0) return undefined;
         const anchor = descriptor === undefined ? undefined : anchorOf(descriptor, walk.target);
@@ -296,42 +289,4 @@ export class Workspace {
       throw cannotUse(path, "a skill's files can be read but not changed. Work on a copy");
     }
   }
-
-  private async makeRoots(): Promise<void> {
-    await mkdir(this.root, { recursive: true });
-    if (this.teamRoot) await mkdir(this.teamRoot, { recursive: true });
-  }
-
-  /** Also removes a link that an earlier team left. An agent's own entry of that name stays. */
-  private async linkRoot(name: string, target: string | undefined): Promise<void> {
-    const path = `${this.root}/${name}`;
-    const current = await readlink(path).catch(ignoring('ENOENT', 'EINVAL'));
-    if (current === target) return;
-    const isOurs = current !== undefined && below(volumeAt(this.volumeRoot).root, current);
-    if (isOurs) await unlink(path).catch(ignoring('ENOENT'));
-    if (target) await symlink(target, path).catch(ignoring('EEXIST'));
-  }
-
-  private async rootsSeenIn(folder: string): Promise<FolderEntry[]> {
-    if (folder !== '.') return [];
-    const skills = await fs.promises.readdir(this.skillsRoot).catch(ignoring('ENOENT'));
-    const names = [this.teamRoot && TEAM_FOLDER, skills?.length && SKILLS_FOLDER];
-    return names.flatMap((name) => (name ? [{ name, kind: 'folder', size: 0 }] : []));
-  }
-}
-
-/** Walks to what the path leads to and describes it, without opening it. */
-async function inspect(walk: Walk, create = false): Promise<Stats | undefined> {
-  while (await walk.advance({ create })) {
-    const stats = await lstat(walk.target).catch(ignoring('ENOENT'));
-    if (!stats) return walk.absent();
-    if (!stats.isSymbolicLink() || !(await walk.follow())) return stats;
-  }
-  if (create) throw cannotUse(walk.resolved, 'a folder above it was removed during the call');
-  return undefined;
-}
-
-function requireFile(path: string, stats: Stats): void {
-  if (stats.isDirectory()) throw cannotUse(path, 'it is a folder. Name a file, or try list_files');
-  if (!stats.isFile()) throw cannotUse(path, 'it is a device, socket or pipe, not a regular file');
 }

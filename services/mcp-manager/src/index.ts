@@ -1,12 +1,12 @@
 import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
-import { McpManagerModule } from './mcp-manager.module.ts';
+import { McpModule } from './mcp.module.ts';
 import { mcpSchema } from './mcp.schema.ts';
 import { ServerPool } from './servers/server.pool.ts';
 
 export const mcpManagerService: ServiceDefinition = {
   name: 'mcp-manager',
-  module: McpManagerModule,
+  module: McpModule,
   schemas: [mcpSchema],
   workers: [ServerPool, ToolHost],
 };

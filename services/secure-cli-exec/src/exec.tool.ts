@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { sandboxFor } from '#config';
-import { refuse } from '#contracts';
+import { PREPARATION_SECONDS_MAX, refuse } from '#contracts';
 import { classifyCommand } from '#shell-guard';
 import { defineTool } from '#tool-kit';
 import type { CliRunner } from './credentialed/cli.runner.ts';
@@ -8,8 +8,6 @@ import type { CommandRunner } from './running/command.runner.ts';
 
 const TIMEOUT_SECONDS = 60;
 const TIMEOUT_SECONDS_MAX = 3_600;
-/** For what comes before the command's own time: a free slot, a new container and its set-up. */
-const PREPARATION_SECONDS_MAX = 600;
 
 export interface ExecDeps {
   commands: CommandRunner;

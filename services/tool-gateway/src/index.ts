@@ -9,7 +9,7 @@ import { serveDoor } from './door/http-door.ts';
 import { TenantEraser } from './erasure/tenant.eraser.ts';
 import { allowUnreadBodies } from './files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
-import { gatewaySchema } from './journal/gateway.schema.ts';
+import { gatewaySchema } from './gateway.schema.ts';
 import { EmbeddingWorker } from './knowledge/embeddings.ts';
 import { Tallies } from './records/tallies.ts';
 import { runWorkers } from './runs/runs.module.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { ChangeReport, ExportedConfig, JsonObject } from '#contracts';
+import { type ChangeReport, type ExportedConfig, type JsonObject, REVISION_MAX } from '#contracts';
 import { Api, clientCommand, type ClientOptions } from '../support/api.ts';
-import { printReport, REVISION_MAX } from '../support/change-report.ts';
+import { printReport } from '../support/change-report.ts';
 import { wholeNumber } from '../support/options.ts';
 import { printJson } from '../support/output.ts';
 

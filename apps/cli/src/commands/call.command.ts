@@ -1,38 +1,23 @@
 import type { Command } from 'commander';
 import type { Context, ToolCall, ToolplaneClient } from '#client';
 import { type CallResult, isJsonObject } from '#contracts';
-import { Api, clientCommand, type ClientOptions } from '../support/api.ts';
+import { Api, clientCommand } from '../support/api.ts';
+import { type CallerOptions, splitPair, withCallerOptions } from '../support/caller-options.ts';
 import { print, printJson, printTable } from '../support/output.ts';
 
-interface CallerOptions extends ClientOptions {
+interface CallOptions extends CallerOptions {
   agent: string;
-  user?: string;
-  session?: string;
-  context?: string[];
   callId?: string;
 }
 
 const ARGUMENTS_HELP = 'name=value pairs, or one JSON object';
 
 const callerCommand = (program: Command, usage: string, description: string): Command =>
-  clientCommand(program, usage, description)
-    .option('--agent <id>', 'the agent', 'default')
-    .option('--user <id>', 'the user, whose workspace it is')
-    .option('--session <key>', 'the session')
-    .option(
-      '--context <name=value>',
-      'any other field of the context; repeatable',
-      (pair: string, all?: string[]) => [...(all ?? []), pair],
-    );
+  withCallerOptions(
+    clientCommand(program, usage, description).option('--agent <id>', 'the agent', 'default'),
+  );
 
-function pairs(words: string[]): Record<string, string> {
-  const entries = words.map((word) => {
-    const at = word.indexOf('=');
-    if (at < 1) throw new Error(`"${word}" is not name=value.`);
-    return [word.slice(0, at), word.slice(at + 1)];
-  });
-  return Object.fromEntries(entries);
-}
+const pairs = (words: string[]): Record<string, string> => Object.fromEntries(words.map(splitPair));
 
 /** Values stay text: the gateway converts them to what the tool's schema wants. */
 function callOf(tool: string, words: string[]): ToolCall {
@@ -48,7 +33,7 @@ function callOf(tool: string, words: string[]): ToolCall {
 }
 
 async function asCaller<Value>(
-  options: CallerOptions,
+  options: CallOptions,
   work: (client: ToolplaneClient, context: Context) => Promise<Value>,
 ): Promise<Value> {
   const { url, key, tenant } = await Api.connect(options);
@@ -67,7 +52,7 @@ export function printResult(result: CallResult, json = false): void {
   if (result.approval) print(`Approve it with: toolplane approvals approve ${result.call_id}`);
 }
 
-async function listTools(options: CallerOptions): Promise<void> {
+async function listTools(options: CallOptions): Promise<void> {
   const tools = await asCaller(options, (client, context) => client.listTools(context));
   if (options.json) return printJson({ tools });
   const rows = tools.map(({ name, capability, description }) => [
@@ -78,7 +63,7 @@ async function listTools(options: CallerOptions): Promise<void> {
   printTable(['TOOL', 'CAPABILITY', 'DESCRIPTION'], rows, 'This agent has no tools.');
 }
 
-async function call(tool: string, words: string[], options: CallerOptions): Promise<void> {
+async function call(tool: string, words: string[], options: CallOptions): Promise<void> {
   const request = { ...callOf(tool, words), call_id: options.callId };
   printResult(
     await asCaller(options, (client, context) => client.call(request, context)),
@@ -86,7 +71,7 @@ async function call(tool: string, words: string[], options: CallerOptions): Prom
   );
 }
 
-async function check(tool: string, words: string[], options: CallerOptions): Promise<void> {
+async function check(tool: string, words: string[], options: CallOptions): Promise<void> {
   const decision = await asCaller(options, (client, context) =>
     client.check(callOf(tool, words), context),
   );

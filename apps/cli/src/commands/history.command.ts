@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { ChangeReport, HistoryEntry } from '#contracts';
+import { type ChangeReport, type HistoryEntry, REVISION_MAX } from '#contracts';
 import { Api, clientCommand, type ClientOptions } from '../support/api.ts';
-import { describeChange, printReport, REVISION_MAX } from '../support/change-report.ts';
+import { describeChange, printReport } from '../support/change-report.ts';
 import { wholeNumber } from '../support/options.ts';
 import { print, printJson } from '../support/output.ts';
 import { readPages } from '../support/pages.ts';

@@ -3,9 +3,7 @@ import type { ScheduleDetail, ScheduleRecord } from '#contracts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { wholeNumber } from '../support/options.ts';
 import { print, printJson, printTable } from '../support/output.ts';
-import { readPages } from '../support/pages.ts';
-
-const LISTED_MAX = 10_000;
+import { LISTED_MAX, readPages } from '../support/pages.ts';
 
 const ACTIONS = {
   enable: ['let a schedule run again', 'Enabled.'],

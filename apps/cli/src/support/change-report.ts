@@ -1,8 +1,6 @@
 import type { ChangeReport, ConfigChange } from '#contracts';
 import { print, printable, printJson } from './output.ts';
 
-export const REVISION_MAX = 2 ** 31 - 1;
-
 const SIGNS: Record<string, string> = { added: '+', removed: '-', changed: '~' };
 
 export function describeChange({ path, action, before, after }: ConfigChange): string {

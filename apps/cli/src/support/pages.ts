@@ -1,5 +1,8 @@
 import type { Api } from './api.ts';
 
+/** The most that `--limit` takes. */
+export const LISTED_MAX = 10_000;
+
 /** Follows a paged list to its end, or until it has `limit` items. */
 export async function readPages<Item>(
   api: Api,

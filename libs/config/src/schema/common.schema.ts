@@ -1,6 +1,5 @@
 import { z } from 'zod';
-
-const ID_BYTES_MAX = 255;
+import { ID_BYTES_MAX } from '#contracts';
 
 export const TENANT_NAME = /^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$/;
 

@@ -1,10 +1,7 @@
 import type { CustomToolConfig, Snapshot } from '#config';
-import type { JsonObject, Result, ToolSpec } from '#contracts';
+import { type JsonObject, PREPARATION_SECONDS_MAX, type Result, type ToolSpec } from '#contracts';
 import { compileTemplate, renderTemplate, type RenderedCommand } from '#shell-guard';
 import { inferCapability } from '#tool-kit';
-
-/** For what comes before the command's own time: a free slot, a new container and its set-up. */
-const PREPARATION_SECONDS_MAX = 600;
 
 const specs = new WeakMap<CustomToolConfig, ToolSpec>();
 const templates = new WeakMap<CustomToolConfig, ReturnType<typeof compileTemplate>>();

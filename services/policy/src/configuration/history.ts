@@ -1,11 +1,12 @@
 import { mapSecrets, type Problem } from '#config';
 import {
-  Fault,
   type Actor,
   type ChangeReport,
+  Fault,
   type HistoryEntry,
   type HistoryPage,
   type JsonObject,
+  REVISION_MAX,
   type RollbackRequest,
   type ScopePageRequest,
 } from '#contracts';
@@ -21,7 +22,6 @@ import type { ScopeEvent } from './scope.decider.ts';
 import { partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
 
 const REVISION = `(data::jsonb ->> 'revision')::int`;
-const REVISION_MAX = 2 ** 31 - 1;
 
 interface Position {
   tenant: string;

@@ -1,6 +1,5 @@
-import { type CallContext, Fault } from '#contracts';
+import { type CallContext, Fault, ID_BYTES_MAX } from '#contracts';
 
-const ID_BYTES_MAX = 255;
 const ALLOW_ENTRIES_MAX = 1_000;
 /** Postgres refuses NUL, and would store every lone surrogate as the same character. */
 const UNSTORABLE = /\0|\p{Surrogate}/u;

@@ -13,8 +13,8 @@ import {
   Min,
 } from 'class-validator';
 import { KEY_KINDS } from '#config';
+import { REVISION_MAX } from '#contracts';
 
-const REVISION_MAX = 2 ** 31 - 1;
 const AGENT_IDS_MAX = 1_000;
 
 export class ApplyBody {

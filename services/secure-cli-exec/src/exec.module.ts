@@ -25,4 +25,4 @@ import { Sandboxes } from './running/sandboxes.ts';
     ]),
   ],
 })
-export class SecureCliExecModule {}
+export class ExecModule {}

@@ -22,4 +22,4 @@ import { LINK_TIMING } from './upstream/link-timing.ts';
     provideToolHost([ServerPool], (pool) => [new BridgeRunner(pool)]),
   ],
 })
-export class McpManagerModule {}
+export class McpModule {}

@@ -1,0 +1,37 @@
+import { mkdir, readdir, readlink, symlink, unlink } from 'node:fs/promises';
+
+import { ignoring } from './faults.ts';
+import type { FolderEntry } from './folder-page.ts';
+import { below, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
+import type { Roots } from './walk.ts';
+
+export async function makeRoots({ root, teamRoot }: Roots): Promise<void> {
+  await mkdir(root, { recursive: true });
+  if (teamRoot) await mkdir(teamRoot, { recursive: true });
+}
+
+export async function linkRoots(roots: Roots, volume: string): Promise<void> {
+  const { root, teamRoot, skillsRoot } = roots;
+  await makeRoots(roots);
+  await mkdir(skillsRoot, { recursive: true });
+  await link(`${root}/${TEAM_FOLDER}`, teamRoot, volume);
+  const hasSkills = (await readdir(skillsRoot)).length > 0;
+  await link(`${root}/${SKILLS_FOLDER}`, hasSkills ? skillsRoot : undefined, volume);
+}
+
+/** Also removes a link that an earlier team left. An agent's own entry of that name stays. */
+async function link(path: string, target: string | undefined, volume: string): Promise<void> {
+  const current = await readlink(path).catch(ignoring('ENOENT', 'EINVAL'));
+  if (current === target) return;
+  const isOurs = current !== undefined && below(volume, current);
+  if (isOurs) await unlink(path).catch(ignoring('ENOENT'));
+  if (target) await symlink(target, path).catch(ignoring('EEXIST'));
+}
+
+/** The other roots, as entries of a listing. */
+export async function rootsSeenIn(roots: Roots, folder: string): Promise<FolderEntry[]> {
+  if (folder !== '.') return [];
+  const skills = await readdir(roots.skillsRoot).catch(ignoring('ENOENT'));
+  const names = [roots.teamRoot && TEAM_FOLDER, skills?.length && SKILLS_FOLDER];
+  return names.flatMap((name) => (name ? [{ name, kind: 'folder', size: 0 }] : []));
+}

@@ -1,0 +1,28 @@
+import type { Schema } from '#event-store';
+import { createAuditTables } from './audit/audit.migration.ts';
+import { createMcpTables } from './mcp/mcp.migration.ts';
+import { createTallies } from './records/tallies.migration.ts';
+import { resetTallies } from './records/tallies.ts';
+import { createCallCommits } from './journal/migrations/create-call-commits.migration.ts';
+import { createJournal } from './journal/migrations/create-journal.migration.ts';
+import { createRateWindows } from './journal/migrations/create-rate-windows.migration.ts';
+import { rebuildCallProjections } from './journal/open-calls.repository.ts';
+
+export const gatewaySchema: Schema = {
+  name: 'gateway',
+  migrations: [
+    createJournal,
+    createRateWindows,
+    createCallCommits,
+    createMcpTables,
+    createTallies,
+    createAuditTables,
+  ],
+  events: {
+    streamTypes: [],
+    async rebuildOwn(tx) {
+      await resetTallies(tx);
+      await rebuildCallProjections(tx);
+    },
+  },
+};
