@@ -15,7 +15,7 @@ export const awkwardText = fc.oneof(
   fc.string({ unit: 'binary' }),
 );
 
-export const awkwardNumber = fc.oneof(
+const awkwardNumber = fc.oneof(
   fc.constantFrom(0, -1, 0.5, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 1, 2 ** 53 - 1, 2 ** 53, 1e308),
   fc.integer({ min: 1, max: 1_000 }),
 );

@@ -1,4 +1,4 @@
-export { Batcher, type BatchOptions } from './batcher.ts';
+export { Batcher } from './batcher.ts';
 export { Clock } from './clock.ts';
 export { InFlight } from './in-flight.ts';
 export { Repeater } from './repeater.ts';

@@ -1,26 +1,18 @@
 export { compileRule, type RuleCondition, type RuleInput } from './rules/compile-rule.ts';
 export type { AgentConfig } from './schema/agent.schema.ts';
-export { TENANT_NAME, type SecretEntry } from './schema/common.schema.ts';
+export { TENANT_NAME } from './schema/common.schema.ts';
 export type { CustomToolConfig } from './schema/custom-tool.schema.ts';
 export { hookSubject, type HookConfig } from './schema/hook.schema.ts';
 export * from './schema/installation.schema.ts';
-export type { Limits } from './schema/limits.schema.ts';
 export { mcpPrefixOf, type McpGrant, type McpServerConfig } from './schema/mcp-server.schema.ts';
 export type { MemoryConfig } from './schema/memory.schema.ts';
-export type { DocumentParserConfig, ProviderConfig } from './schema/providers.schema.ts';
+export type { DocumentParserConfig } from './schema/providers.schema.ts';
 export type { SubagentLimits } from './schema/runs.schema.ts';
 export type { SandboxConfig } from './schema/sandbox.schema.ts';
 export type { CliGrant, SecureCliConfig } from './schema/secure-cli.schema.ts';
-export {
-  SHELL_DENY_GROUPS,
-  type ExecApproval,
-  type KeywordRule,
-  type ShellDenyGroup,
-} from './schema/shell.schema.ts';
 export type { LinkConfig, TeamConfig } from './schema/team.schema.ts';
 export {
   PROFILES,
-  type ProfileName,
   type Rule,
   type ToolLists,
   type ToolPolicy,
@@ -34,7 +26,7 @@ export { diff, merge, same, tidy, type Difference } from './document/merge.ts';
 export { normalise } from './document/normalise.ts';
 export * from './document/path.ts';
 export * from './document/problem.ts';
-export { installationNode, nodeAt, type SchemaNode } from './document/schema-node.ts';
+export { nodeAt } from './document/schema-node.ts';
 export * from './document/secrets.ts';
 export { childrenOf, namesAt, treeAt, treeOf, valueAt, walk, withValue } from './document/tree.ts';
 export { validate } from './document/validate.ts';

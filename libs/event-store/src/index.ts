@@ -9,10 +9,10 @@ export { migrate, type Migration, migrationStatus, type Schema } from './databas
 export { SerialTransactions } from './database/serial.transactions.ts';
 export { deleteTenantRows } from './database/tenant-rows.ts';
 export { Cipher } from './cipher.ts';
-export type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';
-export { EventStore, type Executed, type Loaded } from './event-store.ts';
+export type { Decider, Projection, Recorded, Stream } from './decider.ts';
+export { EventStore } from './event-store.ts';
 export type { CloudEvent, EventRow } from './jetstream/cloud-event.ts';
-export { EventConsumer, forgetHandledEvents, type Subscriber } from './jetstream/event-consumer.ts';
+export { EventConsumer, forgetHandledEvents } from './jetstream/event-consumer.ts';
 export { type EventTable, Relay } from './jetstream/relay.ts';
 export { purgeTenantEvents } from './jetstream/streams.ts';
 export { outboxTablesSql } from './tables.ts';

@@ -1,12 +1,6 @@
 export { containerSpaceOf } from './container/container.space.ts';
-export { FileLocks, type SharedLock } from './file-locks.ts';
-export type {
-  FileContext,
-  FileSpace,
-  FileToolDeps,
-  SpaceFile,
-  VirtualFiles,
-} from './file-tools.deps.ts';
+export { FileLocks } from './file-locks.ts';
+export type { VirtualFiles } from './file-tools.deps.ts';
 export { filePack } from './file.pack.ts';
 export { scrubPage } from './secrets.ts';
 export { decodeFile } from './text/encoding.ts';

@@ -1,6 +1,6 @@
-export { type Availability, availability } from './availability.ts';
+export { availability } from './availability.ts';
 export { decide } from './decide.ts';
-export type { Call, Decision, Verdict } from './decision.ts';
+export type { Decision } from './decision.ts';
 export { matchesAny } from './entries.ts';
 export { levelsOf } from './levels.ts';
 export { withCliTips } from './shell/cli-access.ts';

@@ -1,4 +1,3 @@
-export type { ContainerSettings } from './docker/container.plan.ts';
 export { ContainerPool } from './docker/container.pool.ts';
 export { DockerEngine } from './docker/docker.engine.ts';
 export { DockerSandbox } from './docker/docker.sandbox.ts';

@@ -1,7 +1,7 @@
 export type { RemovalHook, ServiceDefinition, Worker } from './definition.ts';
 export { provide, provideToolHost } from './provide.ts';
 export { ServiceSettings } from './settings.ts';
-export { type RunningService, type StartOptions, startService } from './start-service.ts';
+export { type RunningService, startService } from './start-service.ts';
 export { type Diagnostician, found } from './diagnosis/finding.ts';
 export { checkPostgres, postgresFailure } from './diagnosis/postgres.check.ts';
 export { mergeFindings, surveyServices } from './diagnosis/survey.ts';

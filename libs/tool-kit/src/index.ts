@@ -1,4 +1,3 @@
-export { builtinTools } from '#contracts';
 export { checkArguments, compileSchema } from './arguments/check-arguments.ts';
 export { inferCapability } from './capability.ts';
 export { dropUnsafeTail, fitOutput } from './fit-output.ts';
@@ -12,14 +11,8 @@ export {
 } from './hosting/invocation.ts';
 export { ToolHost } from './hosting/tool-host.ts';
 
-export { bindPack, definePack, type Pack, specsOf, type ToolRunner } from './pack.ts';
-export {
-  defineTool,
-  type Tool,
-  type ToolContext,
-  type ToolOutput,
-  type ToolReference,
-} from './tool.ts';
+export { bindPack, definePack, specsOf, type ToolRunner } from './pack.ts';
+export { defineTool, type ToolContext, type ToolOutput, type ToolReference } from './tool.ts';
 export { cut } from './cut.ts';
 export { teamFileFor } from './team-file.ts';
 export { markUntrusted, withoutUntrustedMark } from './untrusted.ts';

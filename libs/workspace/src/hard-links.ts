@@ -4,7 +4,7 @@ import { lstat, opendir } from 'node:fs/promises';
 import { anchorOf, OPEN_FOLDER, pooledDisk } from './disk.ts';
 import { ignoring } from './faults.ts';
 
-export const LINK_SEARCH_ENTRIES_MAX = 20_000;
+const LINK_SEARCH_ENTRIES_MAX = 20_000;
 const CHANGED_MEANWHILE = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES'];
 
 /**

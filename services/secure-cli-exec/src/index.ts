@@ -3,7 +3,7 @@ import { ToolHost } from '#tool-kit';
 import { SandboxInspector } from './running/sandbox.inspector.ts';
 import { ExecModule } from './exec.module.ts';
 
-export { type SandboxFinding, SandboxInspector } from './running/sandbox.inspector.ts';
+export { SandboxInspector } from './running/sandbox.inspector.ts';
 
 export const secureCliExecService: ServiceDefinition = {
   name: 'secure-cli-exec',

@@ -45,7 +45,7 @@ async function asCaller<Value>(
   return work(client, { ...named, ...pairs(context) }).finally(() => client.close());
 }
 
-export function printResult(result: CallResult, json = false): void {
+function printResult(result: CallResult, json = false): void {
   if (result.is_error) process.exitCode = 1;
   if (json) return printJson(result);
   print(result.for_llm);

@@ -83,4 +83,3 @@ export type PlatformInput = z.input<typeof platformSchema>;
 export const installationSchema = platformSchema
   .extend({ tenants: z.record(tenantName, tenantSchema).default({}) })
   .meta(spellings(SCOPE_SPELLINGS));
-export type InstallationInput = z.input<typeof installationSchema>;

@@ -5,7 +5,6 @@ const provider = z.strictObject({
   base_url: z.url({ protocol: /^(http|ws)s?$/, error: 'must be an http or https URL' }).optional(),
   embedding_batch_size: z.int().min(1).max(2_048).optional().describe('Texts in one request.'),
 });
-export type ProviderConfig = z.output<typeof provider>;
 
 export const providers = z.record(slug, provider).default({});
 

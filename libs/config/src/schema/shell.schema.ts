@@ -30,7 +30,6 @@ export const execApproval = z.strictObject({
   ask: z.enum(['off', 'on-miss', 'always']).default('off'),
   allowlist: texts.default([]).describe("Globs over a program's name or a whole command."),
 });
-export type ExecApproval = z.output<typeof execApproval>;
 
 export const keywordRule = z.strictObject({
   id,
@@ -42,4 +41,3 @@ export const keywordRule = z.strictObject({
   reason: z.string().optional(),
   enabled,
 });
-export type KeywordRule = z.output<typeof keywordRule>;

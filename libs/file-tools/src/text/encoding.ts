@@ -47,7 +47,7 @@ function guessEightBit(sample: Buffer): Charset | undefined {
 }
 
 /** A few damaged characters do not make a UTF-8 file Latin-1. */
-export function eightBitCharset(bytes: Buffer): Charset {
+function eightBitCharset(bytes: Buffer): Charset {
   if (isUtf8(bytes)) return 'utf-8';
   const text = bytes.toString();
   let balance = 0;
@@ -73,7 +73,7 @@ function utf8End(bytes: Buffer): number {
   return bytes.length;
 }
 
-export function decode(bytes: Buffer, charset: Charset): string {
+function decode(bytes: Buffer, charset: Charset): string {
   if (charset === 'utf-8') return bytes.toString();
   if (charset === 'utf-16le') return bytes.toString('utf16le');
   if (charset === 'utf-16be') {

@@ -5,7 +5,7 @@ import type { ToolOutput } from '#tool-kit';
 
 import type { Reader } from '../store/scope.ts';
 
-export const RESULTS_MAX = 100;
+const RESULTS_MAX = 100;
 
 export const resultCount = z
   .int()

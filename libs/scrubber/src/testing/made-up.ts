@@ -8,7 +8,7 @@ export function bytes(length: number): Buffer {
   return createHash('shake256', { outputLength: length }).update(String(drawCount++)).digest();
 }
 
-export function from(alphabet: string, length: number): string {
+function from(alphabet: string, length: number): string {
   return [...bytes(length)].map((byte) => alphabet[byte % alphabet.length]).join('');
 }
 

@@ -10,7 +10,7 @@ import { answerParts, geminiReply, generatePath, textOf } from '../vendors/gemin
 import { type Reader, requireText } from './reading.types.ts';
 
 /** With base64's growth, this keeps a request below 20 MB. */
-export const INLINE_BYTES_MAX = 14 * 1024 * 1024;
+const INLINE_BYTES_MAX = 14 * 1024 * 1024;
 const DELETE_MS_MAX = 5_000;
 
 const remoteFile = z.looseObject({

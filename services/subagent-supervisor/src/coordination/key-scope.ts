@@ -7,7 +7,7 @@ export const covers = ({ agent_ids }: KeyScope, agentId: string): boolean =>
 export const isEnabled = (snapshot: Snapshot, agentId: string): boolean =>
   snapshot.config.enabled && agentOf(snapshot, agentId)?.enabled === true;
 
-export function requireAgent(snapshot: Snapshot, scope: KeyScope, agentId: string): void {
+function requireAgent(snapshot: Snapshot, scope: KeyScope, agentId: string): void {
   if (!covers(scope, agentId)) {
     throw new Fault('denied', `This key is limited to the agents ${scope.agent_ids.join(', ')}.`);
   }

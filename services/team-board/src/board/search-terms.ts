@@ -12,7 +12,7 @@ const STOP_WORDS = new Set(
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
 /** The stems of a text's words, without case, accents and the commonest English words. */
-export function stemsOf(text: string): string[] {
+function stemsOf(text: string): string[] {
   const plain = text
     .normalize('NFKD')
     .replace(/[\u0300-\u036f]/g, '')

@@ -6,7 +6,7 @@ import type { ServiceSettings } from '#service';
 import type { Access, Principal } from './access.ts';
 
 export const TENANT_HEADER = 'Toolplane-Tenant';
-export const MASTER: Principal = { id: 'master', name: 'master', kind: 'master', agentIds: [] };
+const MASTER: Principal = { id: 'master', name: 'master', kind: 'master', agentIds: [] };
 
 const BEARER = /^Bearer +(\S+)$/i;
 const TRACEPARENT = /^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}$/;
