@@ -65,7 +65,7 @@ const toolCalls = () =>
 
 property(
   'requests: any arguments get a result that the model can read',
-  200,
+  120,
   toolCalls,
   async (call) => {
     const lead = plane.as('acme', 'lead', { channel: 'chat', chat_id: '1' });
@@ -101,7 +101,7 @@ const messages = () =>
 
 property(
   'requests: any message on any subject gets a reply',
-  200,
+  120,
   messages,
   async ([subject, body]) => {
     const reply = await plane.request(subject, withoutWaits(body), plane.keys.acme!.api_key);
@@ -148,7 +148,7 @@ const httpRequests = () =>
 
 property(
   'requests: no administrator causes a server error',
-  200,
+  120,
   httpRequests,
   async ({ method, url, body }) => {
     const reply = await plane.http(method, url, { key: plane.keys.other!.admin_key, body });

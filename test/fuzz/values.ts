@@ -58,7 +58,9 @@ export function nearlyFitting(
       const fields = Object.keys(schema.properties).map((key) => {
         const value = within(schema.properties[key], key);
         const isUsual = schema.required?.includes(key) || key === 'context' || key === 'agent_id';
-        return [key, isUsual ? value : fc.option(value, { nil: undefined, freq: 2 })];
+        // About three of the others, since each is one more chance to be refused early.
+        const absent = Math.ceil(Object.keys(schema.properties).length / 4);
+        return [key, isUsual ? value : mostly(fc.constant(undefined), value, absent)];
       });
       return fc.record(Object.fromEntries(fields));
     }

@@ -1,3 +1,5 @@
+import { connect } from '#client';
+import { Tools } from '#contracts';
 import { KIB, limitsOf, list, sized, text } from './limit.ts';
 import type { Stage } from './stage.ts';
 
@@ -29,6 +31,20 @@ export function callLimits(stage: Stage) {
   });
   atMost('Calls in a batch | 128', 128, /^too_large/, (n) =>
     stage.fresh().ask('tools.batch', { calls: list(n, () => ({ tool: 'datetime' })) }),
+  );
+
+  limitsOf('client.md').atMost(
+    'One message | 900 KiB',
+    900 * KIB,
+    /Send it in parts/,
+    async (n) => {
+      const client = await connect({
+        url: stage.plane.gateway.httpUrl,
+        key: stage.plane.keys.acme!.api_key,
+      });
+      const sent = client.request(Tools.check, message(n) as any);
+      return sent.catch((error) => ({ error })).finally(() => client.close());
+    },
   );
 
   const web = limitsOf('web.md');

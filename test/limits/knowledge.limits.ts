@@ -17,6 +17,14 @@ export function knowledgeLimits(stage: Stage) {
     const found = await stage.call('vault_search', { query: 'zebra', maxResults: n });
     return found.structured.results.length;
   });
+  const finds = async (query: string) => {
+    const lead = stage.fresh();
+    await lead.call('write_file', { path: 'MEMORY.md', content: '7' });
+    const { structured } = await lead.call('memory_search', { query });
+    return structured.count === 1 ? {} : { error: { code: 'missed' } };
+  };
+  atMost('4,000 characters', 4_000, /missed/, (n) => finds(`8${' '.repeat(n - 2)}7`));
+  atMost('64 terms', 64, /missed/, (n) => finds(`${list(n - 1, (at) => 100 + at).join(' ')} 7`));
   atMost('5 relations deep', 5, /max_depth/, (max_depth) =>
     stage.dryRun({ settings: { knowledge_graph_search: { max_depth } } }),
   );

@@ -3,8 +3,10 @@ import os from 'node:os';
 import { gzipSync } from 'node:zlib';
 import { afterAll } from '@jest/globals';
 import { compileRule, normalise, readConfigSource, unpack } from '#config';
+import { Egress } from '#egress';
 import { Scrubber } from '#scrubber';
 import { compileTemplate, judgeCommands, readCommandLine, renderTemplate } from '#shell-guard';
+import { serve, stopServers } from '../../libs/egress/src/testing/loopback.server.ts';
 import { KIB, limitsOf, list, MIB, text } from './limit.ts';
 
 const folder = fs.mkdtempSync(`${os.tmpdir()}/toolplane-limits-`);
@@ -71,6 +73,22 @@ configuration.atMost('32 MiB unpacked', 32 * MIB, /at most/, (n) => {
 configuration.atMost('4,096 characters', 4 * KIB, /longer than/, (n) =>
   compileRule(`tool == "${text(n - 10)}"`),
 );
+
+const egress = limitsOf('egress.md');
+afterAll(stopServers);
+async function fetched(answer: Parameters<typeof serve>[0]) {
+  const { url } = await serve(answer);
+  return settled(new Egress({ allowPrivate: ['127.0.0.1'], environment: {} }).request(url));
+}
+egress.atMost('10 MiB', 10 * MIB, /^too_large/, (n) => fetched((reply) => reply.end(text(n))));
+egress.atMost('10 MiB, 5', 5, /more than 5/, (left) =>
+  fetched((reply) => reply.writeHead(left-- > 0 ? 302 : 200, { location: '/next' }).end()),
+);
+egress.atMost('Layers of compression | 2', 2, /encod|compress/, (n) => {
+  const layers = list(n, () => 'gzip');
+  const body = layers.reduce((inner) => gzipSync(inner), Buffer.from('a'));
+  return fetched((reply) => reply.writeHead(200, { 'content-encoding': layers.join() }).end(body));
+});
 
 const scrubbing = limitsOf('scrubbing.md');
 const caught = (input: string, values: string[] = []) =>

@@ -15,6 +15,25 @@ function runLimits(stage: Stage) {
   const begin = (lease_ms: number) => stage.fresh().ask('runs.begin', { lease_ms });
   atLeast('1 s to 10 min', 1_000, /lease_ms/, begin);
   atMost('1 s to 10 min', 600_000, /lease_ms/, begin);
+  // It is counted as JSON, with its quotes.
+  atMost('512 KiB', 512 * KIB, /^too_large/, (n) => stage.call('spawn', { task: text(n - 2) }));
+  const endedWith = async (ending: object) => {
+    const lead = stage.fresh();
+    const { run_id, lease } = (await lead.ask('runs.begin')).run;
+    await lead.ask('runs.finish', { run_id, lease, ...ending });
+    return JSON.stringify(await stage.admin('GET', `runs/${run_id}`)).match(/é/g)!.length;
+  };
+  cutAt('cut at 4,000 characters', 4_000, (n) => endedWith({ error: 'é'.repeat(n) }));
+  cutAt('The newest 1,000 messages', 1_000, async (n) => {
+    const lead = stage.fresh();
+    const count = async () =>
+      (await stage.plane.database.query('SELECT FROM supervisor.session_messages')).length;
+    const before = await count();
+    await lead.ask('sessions.append', {
+      messages: list(n, () => ({ role: 'user', content: 'a' })),
+    });
+    return (await count()) - before;
+  });
   atMost('3,600 s at most', 3_600, INVALID, (timeout) =>
     stage.check('spawn', { task: 'a', timeout }),
   );
