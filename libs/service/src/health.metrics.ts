@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { VERSION } from '#contracts';
 import { ATTRIBUTE, gauge } from '#telemetry';
 import { spaceOn } from './diagnosis/volume.check.ts';
@@ -19,9 +20,15 @@ export function observeHealth(infrastructure: Infrastructure): () => void {
     gauge('toolplane.config.age.seconds', 'Since the policy service last answered', (observe) => {
       if (Number.isFinite(config.ageMs)) observe(config.ageMs / 1000, labels);
     }),
-    gauge('toolplane.database.waiting', 'Statements that wait for a connection', (observe) => {
-      if (database) observe(database.waitingCount, labels);
-    }),
+    gauge(
+      'toolplane.database.waiting',
+      'Statements that wait for a connection',
+      async (observe) => {
+        // The other gauges' statements are in the queue until the pool's next turn.
+        await setImmediate();
+        if (database) observe(database.waitingCount, labels);
+      },
+    ),
     ...(definition.name === 'tool-gateway' ? observeStorage(infrastructure) : []),
   ];
   return () => withdrawals.forEach((withdraw) => withdraw());
