@@ -1,7 +1,7 @@
 // Builds the launcher. Where that is impossible it says why and succeeds all the same: the other
 // backends do not need it, and the service reports the missing sandbox when it starts.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -26,7 +26,13 @@ function compile(output, linkFlags) {
 /** Returns what stood in the way, if anything did. */
 function build() {
   if (process.platform !== 'linux') return `Landlock needs Linux, and this is ${process.platform}`;
-  mkdirSync(dirname(target), { recursive: true });
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    accessSync(dirname(target), constants.W_OK);
+  } catch {
+    const script = fileURLToPath(import.meta.url);
+    return `${dirname(target)} cannot be written. As the installation's owner, run: node ${script}`;
+  }
   const draft = join(dirname(target), `.launcher-${process.pid}`);
   // A static program starts sooner, but not every system has a static C library.
   let compiled = compile(draft, ['-static']);
