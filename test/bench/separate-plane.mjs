@@ -23,8 +23,13 @@ async function serve(name, env) {
 
 const residentMb = (pid) => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
 
+const cpuSeconds = (pid) =>
+  String(execFileSync('ps', ['-o', 'time=', '-p', String(pid)]))
+    .split(':')
+    .reduce((sum, part) => sum * 60 + Number(part), 0);
+
 /** Runs the seven services as a process each, as a cluster does. */
-export async function startSeparatePlane(document) {
+export async function startSeparatePlane(document, moreEnv = {}) {
   const folder = scratchFolder();
   const nats = await startNats({ folder, secret: randomBytes(32) });
   atEnd(() => nats.stop());
@@ -41,6 +46,7 @@ export async function startSeparatePlane(document) {
     TOOLPLANE_MASTER_KEYS: randomBytes(32).toString('hex'),
     TOOLPLANE_ENCRYPTION_KEYS: secret,
     TOOLPLANE_HTTP_PORT: '0',
+    ...moreEnv,
   };
   const running = new Map([['policy', await serve('policy', env)]]);
   const bus = await Bus.connect('bench', new ServiceSettings(env).nats);
@@ -52,6 +58,7 @@ export async function startSeparatePlane(document) {
     env,
     httpUrl: running.get('tool-gateway').httpUrl,
     call: (await connectCaller({ url: nats.url, ...nats.client }))(tenants.bench.api_key),
+    cpuSeconds: (name) => cpuSeconds(running.get(name).pid),
     memoryMb: () => new Map([...running].map(([name, { pid }]) => [name, residentMb(pid)])),
   };
 }

@@ -1,5 +1,5 @@
 // npm run bench -- simulate [calls]
-// Replays a journal of real calls, copied many times over, and watches the gateway's memory.
+// Replays a journal of real calls, copied many times over, on a gateway with a small heap.
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -16,7 +16,8 @@ const CALLS = Number(process.argv[2] ?? 200_000);
 const ORIGINALS = 100;
 const CHUNK = 10_000;
 const TARGET_PER_SECOND = 20_000;
-const GROWTH_MB_MAX = 100;
+/** Left alone, V8 lets garbage pile up. Under a cap, a replay that kept its calls would crash. */
+const HEAP_MB_MAX = 128;
 
 const withRule = (folder) => {
   const when = `args.path.startsWith("${folder}/")`;
@@ -55,7 +56,12 @@ async function copyJournal(database, fromMs) {
 }
 
 await benchmark(async () => {
-  const { env, httpUrl, call, memoryMb } = await startSeparatePlane(withRule('production'));
+  const { env, httpUrl, call, memoryMb, cpuSeconds } = await startSeparatePlane(
+    withRule('production'),
+    {
+      NODE_OPTIONS: `--max-old-space-size=${HEAP_MB_MAX}`,
+    },
+  );
   const database = await Database.open(new ServiceSettings(env).database);
   atEnd(() => database.close());
   await makeOriginals(call);
@@ -65,7 +71,7 @@ await benchmark(async () => {
   fs.writeFileSync(file, JSON.stringify(withRule('src')));
   const client = { TOOLPLANE_URL: httpUrl, TOOLPLANE_KEY: env.TOOLPLANE_MASTER_KEYS };
   const gatewayMb = () => memoryMb().get('tool-gateway');
-  const beforeMb = gatewayMb();
+  const [beforeMb, beforeCpuSeconds] = [gatewayMb(), cpuSeconds('tool-gateway')];
   let [peakMb, counts] = [beforeMb];
   const watcher = setInterval(() => (peakMb = Math.max(peakMb, gatewayMb())), 1_000);
   const tookMs = await timeMs(async () => {
@@ -75,15 +81,14 @@ await benchmark(async () => {
   }).finally(() => clearInterval(watcher));
   if (counts.newly_held !== 0.3 * counts.calls) throw new Error(JSON.stringify(counts));
 
-  const [perSecond, growthMb] = [(counts.calls / tookMs) * 1000, peakMb - beforeMb];
+  const perSecond = (counts.calls / tookMs) * 1000;
   report(`toolplane simulate over ${counts.calls.toLocaleString('en')} calls, start to exit`, {
     figure: rate(perSecond),
+    result: `${cpuSeconds('tool-gateway') - beforeCpuSeconds} s of the gateway's CPU`,
     target: rate(TARGET_PER_SECOND),
     isMet: perSecond >= TARGET_PER_SECOND,
   });
-  report("The gateway's memory meanwhile", {
-    figure: `${Math.round(growthMb)} MB more than ${Math.round(beforeMb)} MB`,
-    target: `under ${GROWTH_MB_MAX} MB more`,
-    isMet: growthMb < GROWTH_MB_MAX,
-  });
+  console.log(
+    `  The gateway grew from ${Math.round(beforeMb)} to ${Math.round(peakMb)} MB, with a heap of at most ${HEAP_MB_MAX} MB`,
+  );
 });

@@ -3,7 +3,7 @@ import type { Snapshot } from '#config';
 import { Admin, type CallOpened, type PreviewRequest, type SimulationPage } from '#contracts';
 import type { Database } from '#event-store';
 import type { PolicyClient } from '../admin/kit/policy-client.ts';
-import { badPageToken, rangeOf, type Window, windowsOf } from '../audit/journal-window.ts';
+import { badPageToken, firstWindow, rangeOf, type Window } from '../audit/journal-window.ts';
 import type { Dispatcher } from '../calls/dispatcher.ts';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { OpeningPayload } from '../journal/call.decider.ts';
@@ -20,6 +20,11 @@ interface Opening {
   stream_id: string;
   data: string;
   payload: string | null;
+}
+
+interface Step {
+  openings: Opening[];
+  to: string;
 }
 
 const OPENINGS_SQL = `
@@ -52,12 +57,16 @@ export class Simulator {
 
     const endMs = performance.now() + pageMs;
     const tally = new Tally();
-    let reached = range.to;
-    for await (const { from, to } of windowsOf(this.database, tenant, range)) {
-      const openings = await this.database.query<Opening>(OPENINGS_SQL, [tenant, from, to]);
-      await replay(openings, judge, tally);
-      reached = to;
-      if (performance.now() >= endMs || tally.changes.size >= CHANGES_PER_PAGE_MAX) break;
+    let reached = range.from;
+    for (let step: Step | undefined = await this.read(tenant, range); step;) {
+      reached = step.to;
+      const hasRoom = performance.now() < endMs && tally.changes.size < CHANGES_PER_PAGE_MAX;
+      const rest = hasRoom && reached < range.to ? { from: reached, to: range.to } : undefined;
+      // Postgres finds the next calls while these are judged.
+      [step] = await Promise.all([
+        rest && this.read(tenant, rest),
+        replay(step.openings, judge, tally),
+      ]);
     }
     return {
       counts: tally.counts,
@@ -66,6 +75,11 @@ export class Simulator {
       calls_expected: span.page_token ? undefined : await this.count(tenant, range),
       next_page_token: reached < range.to ? `${reached}.${range.to}` : '',
     };
+  }
+
+  private async read(tenant: string, range: Window): Promise<Step> {
+    const { from, to } = await firstWindow(this.database, tenant, range);
+    return { to, openings: await this.database.query<Opening>(OPENINGS_SQL, [tenant, from, to]) };
   }
 
   private async count(tenant: string, { from, to }: Window): Promise<number> {
