@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { afterAll, afterEach, beforeAll, expect, it } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import type { Browser, Locator, Page } from 'playwright-core';
 import { eventually } from '#testing';
 import { untilListed } from '../mcp/support.ts';
@@ -22,6 +22,7 @@ afterAll(async () => {
   await world?.stop();
 });
 
+beforeEach(() => world.loops.renew(world.turn));
 afterEach(expectNothingLeaked);
 
 async function expectNothingLeaked() {
@@ -249,11 +250,21 @@ it('shows plain values, keeps sensitive ones unseen, and shows a new key once', 
   expect(await page.content()).not.toContain(TOKEN);
   await field(page, 'GH_HOST').fill('code.acme.example');
   await press(page, 'Save');
-  await sees(page, 'Saved gh.');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect((await stored('/secure-cli/gh')).value.env.GH_HOST.value).toBe('code.acme.example');
   await world.plane.settle();
   await world.coder.call('write_file', { path: 'leak.txt', content: TOKEN });
   expect((await world.coder.call('read_file', { path: 'leak.txt' })).redactions).toBe(1);
+
+  await go(page, 'tools/clis?open=gh');
+  await page.getByText("Users' own credentials").click();
+  await press(page, "Set a user's credential");
+  await field(page, 'User id').fill('u1');
+  await page.getByRole('button', { name: 'JSON' }).first().click();
+  await field(page, 'Credential as JSON').fill(JSON.stringify({ env: { GH_TOKEN: `${TOKEN}1` } }));
+  await press(page, 'Set the credential');
+  await sees(page, 'Saved the credential of u1.');
+  expect((await stored('/secure-cli/gh/credentials')).items).toMatchObject([{ user_id: 'u1' }]);
 
   await go(page, 'keys?new=1');
   await field(page, 'name').fill('ci');
@@ -264,6 +275,43 @@ it('shows plain values, keeps sensitive ones unseen, and shows a new key once', 
   await press(page, 'Close');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   expect(await page.content()).not.toContain(key);
+});
+
+it('sets up a new tenant from nothing, explains a mistake, and removes it', async () => {
+  const page = await open('tenants?new=1', world.plane.masterKey);
+  const read = (route = '') => world.plane.http('GET', `/v1/admin/tenants/fresh${route}`);
+  async function create(name: string, values: Record<string, string> = {}) {
+    for (const [label, value] of Object.entries({ Name: name, ...values })) {
+      await field(page.getByRole('dialog'), label).fill(value);
+    }
+    await press(page, 'Create');
+  }
+  const closed = () => page.getByRole('dialog').waitFor({ state: 'detached' });
+  await create('fresh');
+  await closed();
+  await show(page, '/console/fresh/agents?new=1');
+  await create('a/b 100%');
+  await page.getByRole('link', { name: 'a/b 100%' }).click();
+  await sees(page, 'tools are available');
+  await show(page, '/console/fresh/secrets?new=1');
+  await create('token', { Value: TOKEN });
+  await closed();
+  await show(page, '/console/fresh/tools/custom?new=1');
+  await create('exec', { description: 'Greets', command: 'echo hello' });
+  await sees(page.getByRole('alert'), 'built-in');
+  await create('greet');
+  await closed();
+  expect((await read()).body.value).toMatchObject({
+    agents: { 'a/b 100%': {} },
+    secrets: { token: '********' },
+    custom_tools: [{ name: 'greet', command: 'echo hello' }],
+  });
+  await go(page, 'tenants');
+  await press(page.getByRole('row', { name: 'fresh' }), 'Remove');
+  await page.getByRole('dialog').getByRole('textbox').fill('fresh');
+  await press(page.getByRole('dialog'), 'Remove');
+  await closed();
+  expect((await read()).status).toBe(404);
 });
 
 it('shows dependencies and the tree of runs, and steers them', async () => {

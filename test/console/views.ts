@@ -37,5 +37,5 @@ export const viewsOf = ({ ids }: World): Record<string, string> => ({
   history: 'Revision',
   tenants: 'Disable',
   platform: 'approval_ttl_hours',
-  'platform/diagnosis': 'migrations',
+  'platform/diagnosis': 'NATS answers',
 });

@@ -85,9 +85,9 @@ export async function startWorld() {
       await coder.call('mcp_docs__announce');
       expect(await coder.names()).not.toContain('mcp_docs__search');
     });
-    const ids = await makeWork(loops);
+    const { turn, ...ids } = await makeWork(loops);
     await makeCalls(plane, loops);
-    return { plane, loops, coder, ids, stop };
+    return { plane, loops, coder, turn, ids, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -127,7 +127,7 @@ async function makeWork(loops: Loops) {
   const job = { name: 'leap-day-report', message: 'Sum up the last four years.', schedule };
   await made(coder.call('cron', { action: 'add', job }));
   const { items } = (await loops.admin('GET', '/schedules')).body;
-  return { task: guide, run: turn.run_id, schedule: items[0].schedule_id };
+  return { turn, task: guide, run: turn.run_id, schedule: items[0].schedule_id };
 }
 
 async function makeCalls(plane: Plane, loops: Loops) {

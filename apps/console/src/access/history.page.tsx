@@ -19,8 +19,10 @@ const COLUMNS: Column<HistoryEntry>[] = [
   {
     title: 'Changed',
     look: 'mono muted fill always',
-    cell: ({ changes }) => changes.map(({ path }) => path).join(', '),
+    cell: ({ changes, tenant }) =>
+      changes.map(({ path }) => path.replace(`tenants.${tenant}.`, '')).join(', '),
   },
+  { title: 'Of', look: 'wide', cell: ({ tenant }) => tenant || 'platform' },
   { title: 'How', look: 'wide', cell: ({ cause }) => <Tag>{cause}</Tag> },
   { title: 'By', look: 'wide', cell: ({ actor }) => actor },
   { title: 'When', look: 'number', cell: ({ at }) => <Ago at={at} /> },

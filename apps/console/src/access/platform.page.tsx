@@ -1,9 +1,13 @@
 import type { ReactNode } from 'react';
-import { useRead, useSend } from '../api/hooks.ts';
+import { listOf, useRead, useSend } from '../api/hooks.ts';
 import { PolicyEditor } from '../policy/policy-editor.tsx';
 import { Status } from '../ui/badges.tsx';
+import { plural } from '../ui/format.ts';
 import { TabbedPage, Toolbar } from '../ui/page.tsx';
-import { Loaded } from '../ui/states.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Table } from '../ui/table.tsx';
+
+const STATES = ['failed', 'warning', 'ok'];
 
 export function PlatformPage(): ReactNode {
   return (
@@ -37,28 +41,41 @@ function Configuration(): ReactNode {
 
 function Diagnosis(): ReactNode {
   const report = useRead('GET /v1/admin/diagnosis', {});
+  const worstFirst = listOf(report, ({ findings }) =>
+    findings.toSorted((left, right) => STATES.indexOf(left.state) - STATES.indexOf(right.state)),
+  );
   return (
-    <div className="stack readable">
-      <Toolbar about="Every service checks what it stands on, as for toolplane doctor.">
+    <>
+      <Toolbar about="Every service checks what it stands on.">
         <button type="button" disabled={report.isFetching} onClick={() => void report.refetch()}>
           Check again
         </button>
       </Toolbar>
-      <Loaded from={report}>
-        {({ findings }) => (
-          <ol className="timeline">
-            {findings.map(({ check, state, message, advice, services }, index) => (
-              <li key={index}>
-                <div className="row">
-                  <strong>{check}</strong> <Status state={state} />
-                </div>
-                <p>{`${message} ${advice}`}</p>
-                {state !== 'ok' && <p className="hint">{services.join(', ')}</p>}
-              </li>
-            ))}
-          </ol>
-        )}
-      </Loaded>
-    </div>
+      <Table
+        label="Findings"
+        list={worstFirst}
+        columns={[
+          { title: 'State', cell: ({ state }) => <Status state={state} /> },
+          { title: 'Check', look: 'wide', cell: ({ check }) => check },
+          {
+            title: 'Finding',
+            look: 'wrap',
+            cell: ({ message, advice }) => (
+              <p>
+                {message} <span className="muted">{advice}</span>
+              </p>
+            ),
+          },
+          {
+            title: 'From',
+            look: 'wide muted',
+            cell: ({ services }) =>
+              services.length > 2 ? plural(services.length, 'service') : services.join(', '),
+          },
+        ]}
+        keyOf={({ check, message }) => check + message}
+        empty={<Empty title="No service answered" />}
+      />
+    </>
   );
 }

@@ -15,6 +15,8 @@ import {
 import { type FieldProps, ownValue, type Schema, valuesOf, withKey } from './schema.ts';
 import { holdsSecrets, SecretEntries } from './secret-entries.tsx';
 
+const OPEN_AT_FIRST = /^(tools|grants|agent_grants)$/;
+
 const objectForm = (schema: Schema = {}): Schema | undefined =>
   [schema, ...(schema.anyOf ?? [])].find((option) => option.properties);
 
@@ -60,7 +62,7 @@ function Field({
 }: Omit<FieldProps, 'id'> & { isRequired?: boolean }): ReactNode {
   const { name, schema, value } = props;
   const id = useId();
-  const [isOpen, setOpen] = useState(value !== undefined || isRequired);
+  const [isOpen, setOpen] = useState(value !== undefined || isRequired || OPEN_AT_FIRST.test(name));
   const Control = controlOf(schema);
   const hint = schema.description && (
     <p className="hint">{schema.description.replaceAll('`', '')}</p>

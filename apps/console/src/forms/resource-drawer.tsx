@@ -23,6 +23,8 @@ export interface ResourceKind {
   blank?: JsonObject;
   /** Keys that the form leaves to other views. */
   hidden?: string[];
+  /** Keys that do not apply to this value. They are left out of the form while they are not set. */
+  unused?: (value: JsonObject) => string[];
   /** Shown under the form, about what has been typed so far. */
   preview?: (value: JsonObject) => ReactNode;
 }
@@ -75,6 +77,7 @@ function ResourceForm({ kind, name: storedName, schema, stored }: ResourceFormPr
   const write = (method: string, body?: JsonObject): Promise<unknown> =>
     request(tenant, `${method} ${route}/{name}`, { name, body, 'if-match': draft.version });
   const value = { ...draft.value, ...(nameKey && { [nameKey]: name }) };
+  const unused = kind.unused?.(value).filter((key) => !Object.hasOwn(value, key)) ?? [];
   const save = useWrite(() => write('PUT', value), `Saved ${name}.`);
   const footer = (
     <>
@@ -99,7 +102,7 @@ function ResourceForm({ kind, name: storedName, schema, stored }: ResourceFormPr
       <Suggested>
         <SchemaForm
           label="Definition"
-          schema={without(schema, [nameKey, ...hidden])}
+          schema={without(schema, [nameKey, ...hidden, ...unused])}
           value={draft.value}
           onChange={draft.edit}
         />

@@ -9,7 +9,8 @@ import { ResourceDrawer, type ResourceKind } from './resource-drawer.tsx';
 
 interface ResourceListProps<Row> {
   kind: ResourceKind;
-  about: string;
+  /** Without it, the page has the button that adds one. */
+  about?: string;
   list: List<Row>;
   /** Those after the name. */
   columns: Column<Row>[];
@@ -23,9 +24,11 @@ export function ResourceList<Row extends { name: string }>(
   const address = useAddress();
   return (
     <>
-      <Toolbar about={about}>
-        <NewButton noun={kind.noun} />
-      </Toolbar>
+      {about && (
+        <Toolbar about={about}>
+          <NewButton noun={kind.noun} />
+        </Toolbar>
+      )}
       <Table
         label={`${kind.noun}s`}
         list={list}

@@ -5,6 +5,7 @@ import { ResourceList } from '../forms/resource-list.tsx';
 import { UserCredentials } from '../tools/user-credentials.tsx';
 import { Ago, Status, Tag, Tags } from '../ui/badges.tsx';
 import { Action } from '../ui/dialogs.tsx';
+import { NewButton } from '../ui/filters.tsx';
 import { Page } from '../ui/page.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Exact, Facts } from '../ui/text.tsx';
@@ -15,6 +16,8 @@ const SERVER: ResourceKind = {
   route: '~/mcp-servers',
   schema: 'McpServerConfig',
   blank: { transport: 'streamable-http' },
+  unused: ({ transport }) =>
+    transport === 'stdio' ? ['url', 'headers', 'oauth'] : ['command', 'args', 'env'],
 };
 
 export function ServersPage(): ReactNode {
@@ -27,11 +30,14 @@ export function ServersPage(): ReactNode {
     })),
   );
   return (
-    <Page title="MCP servers">
+    <Page
+      title="MCP servers"
+      about="A server's tools reach only the agents and users that it is granted to."
+      actions={<NewButton noun={SERVER.noun} />}
+    >
       <Problem error={health.error} retry={health.refetch} />
       <ResourceList
         kind={SERVER}
-        about="A server's tools reach only the agents and users that it is granted to."
         list={{ ...stored, ...rows }}
         details={(name) => <Server server={name} />}
         columns={[

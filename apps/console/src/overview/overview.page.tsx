@@ -87,7 +87,9 @@ function Totals({ activity: { total } }: { activity: Activity }): ReactNode {
       <div>
         <span>Median latency</span>
         <strong>{duration(total.p50_ms)}</strong>
-        <span className="hint">95% within {duration(total.p95_ms)}</span>
+        <span className="hint">
+          {total.p95_ms === undefined ? 'in this period' : `95% within ${duration(total.p95_ms)}`}
+        </span>
       </div>
     </div>
   );

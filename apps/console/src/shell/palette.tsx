@@ -21,6 +21,8 @@ function useChoices(text: string): { name: string; kind: string; to: string }[] 
       to: link('playground', { tool: name }),
     })),
   ].filter(({ name }) => name.toLowerCase().includes(text.toLowerCase()));
+  const leads = (name: string): number => Number(name.toLowerCase().startsWith(text.toLowerCase()));
+  found.sort((left, right) => leads(right.name) - leads(left.name));
   const call = { name: text, kind: 'Call with this id', to: link('calls', { open: text }) };
   const offersCall = text && views.some(({ path }) => path === 'calls');
   return [...found, ...(offersCall ? [call] : [])].slice(0, CHOICES_MAX);

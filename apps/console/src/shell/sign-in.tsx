@@ -18,7 +18,7 @@ export function SignIn({ problem }: { problem?: string }): ReactNode {
         <div>
           <h1>Sign in to Toolplane</h1>
           <p className="muted">
-            Open the link that <code>toolplane up</code> printed, or paste a key.
+            Paste a key, or open the link that <code>toolplane console</code> prints.
           </p>
         </div>
         <label className="field">

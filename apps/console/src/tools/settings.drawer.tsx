@@ -40,6 +40,9 @@ export function SettingsDrawer(props: SettingsProps): ReactNode {
   return (
     <Drawer title={tool} aside={<Tier tier={inForce?.tier ?? 'default'} />}>
       {about && <p className="muted">{about}</p>}
+      {!inForce && (
+        <p className="notice plain">This tool reads no settings, so an entry here has no effect.</p>
+      )}
       <Loaded from={own}>
         {(stored) => <SettingsForm {...props} stored={stored ?? inherited} />}
       </Loaded>

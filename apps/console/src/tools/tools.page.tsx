@@ -31,7 +31,7 @@ export function ToolsPage(): ReactNode {
       tabs={[
         { title: 'Built-in', path: '', content: <BuiltInSettings /> },
         { title: 'Deny groups', path: 'deny-groups', content: <DenyGroups /> },
-        { title: 'Custom tools', path: 'custom', content: <CustomTools /> },
+        { title: 'Custom', path: 'custom', content: <CustomTools /> },
         { title: 'Credentialed CLIs', path: 'clis', content: <Clis /> },
       ]}
     />

@@ -29,7 +29,10 @@ export function Modal({ label, look, onClose, children }: ModalProps): ReactNode
         event.stopPropagation();
         onClose();
       }}
-      onMouseDown={({ target }) => target === dialog.current && onClose()}
+      onMouseDown={({ target, currentTarget }) => {
+        // A stray click beside a form must not throw away what was typed.
+        if (target === currentTarget && !currentTarget.querySelector('form')) onClose();
+      }}
     >
       <div>{children}</div>
     </dialog>

@@ -33,6 +33,7 @@ export function clockTime(at: string, { seconds = true } = {}): string {
   const isToday = date.toDateString() === new Date().toDateString();
   return date.toLocaleString('en', {
     ...(!isToday && { month: 'short', day: 'numeric' }),
+    ...(date.getFullYear() !== new Date().getFullYear() && { year: 'numeric' }),
     ...(seconds && { second: '2-digit' }),
     hour: '2-digit',
     minute: '2-digit',
