@@ -30,7 +30,10 @@ export function diffLines(before: string, after: string): DiffLine[] {
     if (left !== undefined && left === right) {
       lines.push({ sign: ' ', text: left });
       [i, j] = [i + 1, j + 1];
-    } else if (left !== undefined && common(i + 1, j) >= common(i, j + 1)) {
+    } else if (
+      left !== undefined &&
+      (right === undefined || common(i + 1, j) >= common(i, j + 1))
+    ) {
       lines.push({ sign: '-', text: left });
       i += 1;
     } else {

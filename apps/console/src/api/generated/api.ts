@@ -679,6 +679,7 @@ export type LeasedDelivery = {
   agent_id: string;
   user_id: string;
   attempt: number;
+  traceparent?: string;
 };
 
 export type LeasedRun = {
@@ -692,6 +693,7 @@ export type LeasedRun = {
   context: CallContext;
   attempt: number;
   media: Array<Media>;
+  traceparent?: string;
 };
 
 export type LinkConfig = {
