@@ -36,6 +36,11 @@ describe('leases', () => {
     expect(await finish(late)).toEqual(failure('conflict'));
     expect(await finish({ ...second, lease: '2.forged' })).toEqual(failure('conflict'));
     expect((await within(second).call('datetime')).is_error).toBe(false);
+    await eventually(async () =>
+      expect(await within(late).call('datetime')).toMatchObject(
+        failure('denied', 'another worker'),
+      ),
+    );
     stage.clock.advance(LEASE_MS);
     expect(await claim()).toMatchObject({
       kind: 'result',

@@ -174,6 +174,8 @@ export interface RunIdentity {
   origins: CallContext[];
   /** Why the run may make no more calls, if so. */
   refusal?: CallError;
+  /** How often the run has been claimed. */
+  attempt: number;
 }
 export const runIdentityShape: Shape<RunIdentity> = {
   name: 'RunIdentity',
@@ -182,6 +184,7 @@ export const runIdentityShape: Shape<RunIdentity> = {
     ['depth', 'uint'],
     ['origins', () => callContextShape, 'list'],
     ['refusal', () => callErrorShape, 'optional'],
+    ['attempt', 'uint'],
   ],
 };
 

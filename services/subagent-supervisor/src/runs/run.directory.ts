@@ -63,7 +63,13 @@ export class RunDirectory {
     const run = await this.ledger.get(this.database, tenant, id);
     if (!run.brief) throw noSuchRun();
     const { context, origins } = run.brief;
-    return { context, origins, depth: run.order.depth, refusal: refusalOf(run) };
+    return {
+      context,
+      origins,
+      depth: run.order.depth,
+      refusal: refusalOf(run),
+      attempt: run.attempt,
+    };
   }
 
   /** A run's session outlives it, when results of its own children arrive there. */

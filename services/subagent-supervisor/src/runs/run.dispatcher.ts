@@ -8,6 +8,7 @@ import {
   type KeyScope,
   type LeasedRun,
   type RunOffer,
+  turnOfAttempt,
 } from '#contracts';
 import type { Database } from '#event-store';
 import { currentTrace } from '#telemetry';
@@ -102,7 +103,7 @@ export class RunDispatcher {
       message: brief.message,
       model: brief.model || undefined,
       max_iterations: order.max_iterations,
-      context: brief.context,
+      context: { ...brief.context, turn_id: turnOfAttempt(brief.context.turn_id, claim.attempt) },
       attempt: claim.attempt,
       media: brief.media,
       // A run that a timer started joins the trace of its claim.

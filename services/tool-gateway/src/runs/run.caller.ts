@@ -1,4 +1,5 @@
 import {
+  attemptOfTurn,
   type CallContext,
   type Caller,
   type Failure,
@@ -21,10 +22,15 @@ export function callerOfRun(
     throw new Fault('denied', `${mismatch} Call tools with the context that came with the run.`);
   }
   if (refusal) throw Fault.from(refusal as Failure);
+  const attempt = attemptOfTurn(run.turn_id, claimed.turn_id);
+  if (attempt !== undefined && attempt < identity.attempt) {
+    throw new Fault('denied', 'This run has gone to another worker. Stop working on it.');
+  }
   const context = {
     ...run,
     provider: claimed.provider || run.provider,
-    turn_id: claimed.turn_id || run.turn_id,
+    // All attempts are one turn, so a retry sends no file a second time.
+    turn_id: (attempt === undefined && claimed.turn_id) || run.turn_id,
     allow: claimed.allow.length > 0 ? claimed.allow : run.allow,
   };
   // A list of the request's own must not replace the one that the run began with.
