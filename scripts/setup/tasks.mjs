@@ -59,11 +59,18 @@ const script =
     process.exitCode = await run(process.execPath, [file, ...args]);
   };
 
+/** The fault run is a system test at a larger size, so its flags travel by environment. */
+function chaos(args) {
+  const env = { TOOLPLANE_TESTS: 'system', TOOLPLANE_CHAOS: JSON.stringify(args) };
+  return test(['test/chaos'], env);
+}
+
 const TASKS = {
   start,
   test,
   'test:system': (args) => test(args, { TOOLPLANE_TESTS: 'system' }),
   fuzz: script('scripts/fuzz.mjs'),
+  chaos,
   build: script('scripts/build.mjs'),
   generate: script('scripts/generate.mjs'),
   check: script('scripts/check.mjs'),

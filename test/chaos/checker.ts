@@ -1,0 +1,17 @@
+import { noEffectTwice, outcomesAreTrue } from './checks/effects.check.ts';
+import { noLimitExceeded } from './checks/limits.check.ts';
+import { noOutcomeLost, oneOutcomeEach } from './checks/outcomes.check.ts';
+import { everyEventPublished, projectionsRebuild } from './checks/storage.check.ts';
+
+/** Each check reads the evidence, and gives a line for each breach of its promise. */
+export const CHECKS = {
+  'no side effect happens twice': noEffectTwice,
+  'an outcome tells the truth about its effect': outcomesAreTrue,
+  'no acknowledged outcome is lost': noOutcomeLost,
+  'everything accepted has one outcome': oneOutcomeEach,
+  'no limit is exceeded': noLimitExceeded,
+  'every event reaches JetStream': everyEventPublished,
+  'rebuilt projections equal the live ones': projectionsRebuild,
+};
+
+export type Promised = keyof typeof CHECKS;
