@@ -52,6 +52,7 @@ export class WordExpander {
     if (!word.text.startsWith('[')) return readings;
     const keys = readings.map((fields) => /^\[(.*)\]\+?=/s.exec(fields.join(' '))?.[1] ?? '');
     this.checkArithmetic([...keys, ...keys.map((key) => `array[${key}]`)], frame);
+    if (!keys.every(isKnown)) this.record.warn(frame, 'hidden_expansion');
     return readings;
   }
 

@@ -72,6 +72,7 @@ it.each([
   ['[[ {{.b}} -gt 1 ]]', 'arithmetic'],
   [`sh -c 'echo {{.a}}'`, 'would be code'],
   [`eval "echo {{.a}}"`, 'would be code'],
+  ['w=([${v/x/{{.a}}}]=1)', 'would be code'],
   ['w={{.a}}; echo ${w@P}', 'would be code'],
   [`python3 -c "print('{{.a}}')"`, 'would be code'],
 ])('refuses the template %j', (template, message) => {
