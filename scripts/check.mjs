@@ -19,6 +19,7 @@ const CHECKS = {
   'console-types': program('typescript-native/bin/tsc', '-p', 'apps/console'),
   imports: program('.bin/depcruise', '--output-type=err-long', ...listProjects()),
   cycles: findProjectCycles,
+  unused: program('.bin/knip', '--no-progress'),
   schemas: findForeignSchemas,
   proto: program('.bin/buf', 'lint'),
   breaking: findBreakingChanges,

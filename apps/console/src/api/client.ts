@@ -2,7 +2,7 @@ import type { CallError, Routes } from './generated/api.ts';
 import { currentKey, dropKey } from './session.ts';
 
 const REQUEST_MS_MAX = 90_000;
-export const UNREACHABLE = 'unreachable';
+const UNREACHABLE = 'unreachable';
 
 export type Route = keyof Routes;
 export type Input<Name extends Route> = Routes[Name]['input'];

@@ -15,7 +15,7 @@ import type { Actor } from './generated/api.ts';
 
 export const LIVE_MS = 2_000;
 export const SLOW_MS = 10_000;
-export const PAGE_SIZE_MAX = 500;
+const PAGE_SIZE_MAX = 500;
 /** By then a change has reached whichever replica answers next. */
 const IN_FORCE_MS = 1_200;
 
