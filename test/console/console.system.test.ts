@@ -326,3 +326,82 @@ it('shows dependencies and the tree of runs, and steers them', async () => {
   const { items } = await stored('/runs?state=cancelled');
   expect(items.map(({ label }) => label)).toEqual(['Find the flaky test']);
 });
+
+it('assigns, retries and cancels a task, and keeps it on the board', async () => {
+  const act = async (agent: string, args: object) => {
+    const { error, structured } = await world.loops.as(agent).call('team_tasks', args);
+    expect(error).toBeUndefined();
+    return structured;
+  };
+  const { task_id } = await act('lead', { action: 'create', subject: 'Prune old branches' });
+  const task = async () => (await stored(`/tasks/${task_id}`)).task;
+  await act('writer', { action: 'claim', task_id });
+  await act('writer', { action: 'comment', task_id, type: 'blocker', text: 'No access' });
+  const page = await open(`board?open=${task_id}`);
+  await press(page, 'Retry');
+  await sees(page, 'Handed out again.');
+  expect((await task()).status).not.toBe('failed');
+  await confirm(page, 'Assign', 'coder\n');
+  expect((await task()).owner).toBe('coder');
+  await confirm(page, 'Cancel the task', 'Not needed');
+  expect(await task()).toMatchObject({ status: 'cancelled', reason: 'Not needed' });
+  await go(page, 'board');
+  await sees(page.getByRole('region', { name: 'Cancelled' }), 'Prune old branches');
+  await expectAccessible(page);
+});
+
+it('runs, disables, enables and removes a schedule', async () => {
+  const schedule = async () => (await stored(`/schedules/${world.ids.schedule}`)).schedule;
+  const view = `schedules?open=${world.ids.schedule}`;
+  const page = await open(view);
+  await press(page, 'Run now');
+  await sees(page, 'Queued a run.');
+  expect((await schedule()).run_count).toBe(1);
+  for (const [button, enabled] of [
+    ['Disable', false],
+    ['Enable', true],
+  ] as const) {
+    await press(page, button);
+    await eventually(async () => expect((await schedule()).enabled).toBe(enabled));
+  }
+  await confirm(page, 'Remove');
+  await sees(page, 'No schedules');
+  await go(page, view);
+  await sees(page.getByRole('dialog').locator('header'), 'removed');
+  expect(await page.getByRole('button', { name: 'Run now' }).count()).toBe(0);
+});
+
+it('cancels a running call, and says so if it had ended first', async () => {
+  const command = 'until test -e released; do sleep 0.1; done';
+  const ended = (call_id: string) => world.coder.ask('calls.get', { call_id, wait_ms: 30_000 });
+  await world.coder.call('exec', { command }, { call_id: 'stopped', wait_ms: 0 });
+  const page = await open('calls?open=stopped');
+  await confirm(page, 'Cancel the call');
+  expect((await ended('stopped')).error.code).toBe('cancelled');
+
+  await world.coder.call('exec', { command }, { call_id: 'too-late', wait_ms: 0 });
+  await page.route('**/calls/cancel', async (route) => {
+    await world.coder.call('write_file', { path: 'released', content: '' });
+    await ended('too-late');
+    await route.continue();
+  });
+  await go(page, 'calls?open=too-late');
+  await confirm(page, 'Cancel the call');
+  await sees(page, 'nothing was cancelled');
+});
+
+it.each([
+  ['policy/limits', '/v1/admin/tenants/acme'],
+  ['platform', '/v1/admin/platform'],
+])('saves %s, and changes nothing but what was edited', async (view, route) => {
+  const read = async () => (await world.plane.http('GET', route)).body.value;
+  const before = await read();
+  const page = await open(view, view === 'platform' ? world.plane.masterKey : undefined);
+  await field(page, 'approval_ttl_hours').fill('7');
+  await press(page, 'Save');
+  await sees(page, 'Saved.');
+  expect(await read()).toEqual({ ...before, tools: { ...before.tools, approval_ttl_hours: 7 } });
+  await world.plane.settle();
+  await world.coder.call('write_file', { path: 'kept.txt', content: `Still ${TOKEN} here` });
+  expect((await world.coder.call('read_file', { path: 'kept.txt' })).redactions).toBe(1);
+});

@@ -58,7 +58,7 @@ function Actions({ name, enabled }: TenantSummary): ReactNode {
         confirm={`This removes ${name} with its keys, secrets and data, and cannot be undone.`}
         note={`Type ${name} to go on`}
         run={async (typed) => {
-          if (typed.trim() !== name) throw new Error(`That is not ${name}. Nothing was removed.`);
+          if (typed !== name) throw new Error(`That is not ${name}. Nothing was removed.`);
           return request(name, 'DELETE ~');
         }}
       />

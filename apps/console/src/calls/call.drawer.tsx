@@ -12,6 +12,7 @@ import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Steps } from '../ui/steps.tsx';
 import { Arguments, Code, CopyButton, Facts } from '../ui/text.tsx';
+import { announce } from '../ui/toasts.tsx';
 import { Result } from './result.tsx';
 
 export function CallDrawer({ id }: { id: string }): ReactNode {
@@ -39,6 +40,11 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
   const isHeld = call.state === 'awaiting_approval';
   const agent = <Link to={link(agentView(call.agent_id))}>{call.agent_id}</Link>;
   const redactions = <span className="hint">{plural(argument_redactions, 'secret')} removed</span>;
+  async function cancel(): Promise<void> {
+    const { call_ids } = await send('POST ~/calls/cancel', { body: { call_id: call.call_id } });
+    if (call_ids.length > 0) announce('Cancelled.');
+    else announce('The call had already ended, so nothing was cancelled.', 'warning');
+  }
   return (
     <>
       <Facts
@@ -72,9 +78,8 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           <Action
             label="Cancel the call"
             look="danger"
-            done="Cancelled."
             confirm="The tool is stopped. What it has already done stays done."
-            run={() => send('POST ~/calls/cancel', { body: { call_id: call.call_id } })}
+            run={cancel}
           />
         </div>
       )}

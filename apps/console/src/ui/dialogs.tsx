@@ -69,8 +69,8 @@ export function Drawer({ title, aside, children }: DrawerProps): ReactNode {
 
 interface ActionProps {
   label: string;
-  /** Said once it has worked. */
-  done: string;
+  /** Said once it has worked, unless `run` speaks for itself. */
+  done?: string;
   run: (note: string) => Promise<unknown>;
   look?: string;
   /** What will happen, to be confirmed first. */
@@ -85,9 +85,11 @@ export function Action({ label, done, run, look, confirm, note }: ActionProps): 
   const [text, setText] = useState('');
   const write = useWrite(run, done);
   const close = (): void => setAsking(false);
-  const act = (): void => write.mutate(text, { onSuccess: close, onError: () => setAsking(true) });
+  const act = (): void =>
+    write.mutate(text.trim(), { onSuccess: close, onError: () => setAsking(true) });
   function begin(): void {
     write.reset();
+    setText('');
     if (confirm) setAsking(true);
     else act();
   }

@@ -15,7 +15,7 @@ import { TaskDrawer, TaskName } from './task.drawer.tsx';
 
 const TEAM: ResourceKind = { noun: 'team', route: '~/teams', schema: 'TeamConfig' };
 const LIVE = { refreshMs: 4_000, keepLast: true };
-const DONE_PAGE_SIZE = 15;
+const ENDED_PAGE_SIZE = 15;
 const LANES = {
   Waiting: ['pending', 'blocked'],
   'In progress': ['in_progress'],
@@ -41,13 +41,12 @@ function Board(): ReactNode {
   const teams = useList('GET ~/teams', {}).data?.map(({ name }) => name);
   const filter = { team: address.get('team'), query: address.get('q') };
   const active = useList('GET ~/tasks', { ...filter, status: 'active' }, LIVE);
-  const done = useList(
-    'GET ~/tasks',
-    { ...filter, status: 'completed', page_size: DONE_PAGE_SIZE },
-    LIVE,
-  );
+  const ended = { ...filter, page_size: ENDED_PAGE_SIZE };
+  const done = useList('GET ~/tasks', { ...ended, status: 'completed' }, LIVE);
+  const cancelled = useList('GET ~/tasks', { ...ended, status: 'cancelled' }, LIVE);
+  const hasCancelled = Boolean(cancelled.data?.length);
   const boardOf = (tasks: TaskRecord[]): ReactNode =>
-    tasks.length === 0 && !done.data?.length ? (
+    tasks.length === 0 && !done.data?.length && !hasCancelled ? (
       <Empty title="No tasks">
         A team's lead makes them with <code>team_tasks</code>.
       </Empty>
@@ -62,6 +61,7 @@ function Board(): ReactNode {
           />
         ))}
         <Lane title="Done" known={tasks} list={done} />
+        {hasCancelled && <Lane title="Cancelled" known={tasks} list={cancelled} />}
       </div>
     );
   return (

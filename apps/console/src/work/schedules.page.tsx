@@ -58,7 +58,10 @@ function ScheduleDrawer({ id }: { id: string }): ReactNode {
   return (
     <Drawer
       title={schedule?.name || 'Schedule'}
-      aside={schedule && <Enabled value={schedule.enabled} />}
+      aside={
+        schedule &&
+        (schedule.removed ? <Status state="removed" /> : <Enabled value={schedule.enabled} />)
+      }
     >
       <Loaded from={detail}>{(it) => <Schedule {...it} />}</Loaded>
     </Drawer>
@@ -83,21 +86,23 @@ function Schedule({ schedule, runs }: ScheduleDetail): ReactNode {
           Runs: schedule.run_count,
         }}
       />
-      <div className="row">
-        <Action label="Run now" done="Queued a run." run={steer('run')} />
-        <Action
-          label={schedule.enabled ? 'Disable' : 'Enable'}
-          done="Saved."
-          run={steer(schedule.enabled ? 'disable' : 'enable')}
-        />
-        <Action
-          label="Remove"
-          look="danger"
-          done="Removed."
-          confirm="It will not run again."
-          run={() => steer('remove')().then(close)}
-        />
-      </div>
+      {!schedule.removed && (
+        <div className="row">
+          <Action label="Run now" done="Queued a run." run={steer('run')} />
+          <Action
+            label={schedule.enabled ? 'Disable' : 'Enable'}
+            done="Saved."
+            run={steer(schedule.enabled ? 'disable' : 'enable')}
+          />
+          <Action
+            label="Remove"
+            look="danger"
+            done="Removed."
+            confirm="It will not run again."
+            run={() => steer('remove')().then(close)}
+          />
+        </div>
+      )}
       <Texts of={{ Message: schedule.message }} />
       <Section title="Recent runs">
         {runs.length === 0 && <p className="muted">It has not run yet.</p>}

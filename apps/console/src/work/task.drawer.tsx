@@ -91,16 +91,17 @@ function Task({ task, comments, attachments, history, has_more_history }: TaskDe
   );
 }
 
-function Steering({ task: { task_id: id, status } }: { task: TaskRecord }): ReactNode {
+function Steering({ task: { task_id: id, status, result } }: { task: TaskRecord }): ReactNode {
   const send = useSend();
   const steer =
     (action: string, field = 'text') =>
     (note: string) =>
       send('POST ~/tasks/{id}/{action}', { id, action, body: note ? { [field]: note } : {} });
   if (status === 'completed' || status === 'cancelled') return null;
+  const awaitsVerdict = status === 'in_review' || (status === 'stale' && result !== '');
   return (
     <div className="row">
-      {status === 'in_review' && (
+      {awaitsVerdict && (
         <>
           <Action label="Approve" look="primary" done="Approved." run={steer('approve')} />
           <Action
@@ -115,13 +116,15 @@ function Steering({ task: { task_id: id, status } }: { task: TaskRecord }): Reac
       {['failed', 'stale'].includes(status) && (
         <Action label="Retry" done="Handed out again." run={steer('retry')} />
       )}
-      <Action
-        label="Assign"
-        done="Assigned."
-        confirm="The last owner's run is stopped."
-        note="Member"
-        run={steer('assign', 'assignee')}
-      />
+      {status !== 'in_review' && (
+        <Action
+          label="Assign"
+          done="Assigned."
+          confirm="The last owner's run is stopped."
+          note="Member"
+          run={steer('assign', 'assignee')}
+        />
+      )}
       <Action
         label="Cancel the task"
         look="danger"
