@@ -5,6 +5,8 @@ import { type Servers, startProgram } from '#testing';
 import { renderNatsConfig } from '../../libs/local-servers/src/nats/nats.config.ts';
 import { resolveProgram } from '../../libs/local-servers/src/programs/program.resolver.ts';
 
+const ELECTED = /new (JetStream cluster )?metadata leader/;
+
 /** Three nodes, with the accounts and logins of the local server. */
 export async function startNatsCluster({ folder, nats: logins }: Servers) {
   const ports = new Set<number>();
@@ -20,7 +22,7 @@ export async function startNatsCluster({ folder, nats: logins }: Servers) {
     const config = [renderNatsConfig(port, logins), `server_name: ${name}`, cluster].join('\n');
     fs.writeFileSync(path.join(cwd, 'nats.conf'), config);
     const words = [program.path, '--config', 'nats.conf'];
-    return [name, await startProgram(words, 'metadata leader', { cwd, env: program.env })] as const;
+    return [name, await startProgram(words, ELECTED, { cwd, env: program.env })] as const;
   });
   const nodes = Object.fromEntries(await Promise.all(starts));
   const url = clientPorts.map((port) => `nats://127.0.0.1:${port}`).join(',');

@@ -5,7 +5,7 @@ import { eventually } from './eventually.ts';
 /** Starts a server program, and waits until its output says that it is ready. */
 export async function startProgram(
   [program, ...words]: string[],
-  ready: string,
+  ready: string | RegExp,
   options: SpawnOptions = {},
 ) {
   const child = spawn(program!, words, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -19,9 +19,9 @@ export async function startProgram(
   );
   try {
     await eventually(() => {
-      if (!output.includes(ready) && child.exitCode === null) throw new Error('It is silent.');
+      if (!output.match(ready) && child.exitCode === null) throw new Error('It is silent.');
     });
-    if (!output.includes(ready)) throw new Error('It has ended.');
+    if (!output.match(ready)) throw new Error('It has ended.');
   } catch (error) {
     await stop();
     throw new Error(`${program} did not start:\n${output}`, { cause: error });
