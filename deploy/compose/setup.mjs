@@ -1,0 +1,74 @@
+// Runs before everything else. It makes the secrets on first use, and gives each container a
+// volume that holds only its own.
+import { createHmac, randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import path from 'node:path';
+import { parse } from 'yaml';
+import { TENANT_NAME } from '#config';
+import { natsAccounts } from './nats-accounts.mjs';
+
+const VOLUMES = '/secrets';
+const PERMISSIONS_FILE = '/app/nats-permissions.yaml';
+const CONFIG_FILE = '/app/compose/toolplane.yaml';
+
+function write(volume, name, text, mode = 0o644) {
+  const file = path.join(VOLUMES, volume, name);
+  fs.writeFileSync(`${file}.part`, text, { mode, flush: true });
+  fs.renameSync(`${file}.part`, file);
+}
+
+function loadSeed() {
+  const file = path.join(VOLUMES, 'seed', 'seed');
+  if (fs.existsSync(file)) return fs.readFileSync(file, 'utf8');
+  if (fs.existsSync(path.join(VOLUMES, 'policy', 'env'))) {
+    throw new Error('The seed volume is empty, but secrets were made before. Restore it.');
+  }
+  const made = randomBytes(32).toString('hex');
+  write('seed', 'seed', made, 0o600);
+  return made;
+}
+
+const seed = loadSeed();
+const secretOf = (purpose) => createHmac('sha256', seed).update(purpose).digest('hex');
+const natsPasswordOf = (user) => secretOf(`nats password of ${user}`);
+
+function environmentOf(service) {
+  const masterKey = secretOf('master key');
+  return {
+    TOOLPLANE_NATS_USER: service,
+    TOOLPLANE_NATS_PASSWORD: natsPasswordOf(service),
+    ...(service !== 'secure-cli-exec' && { PGPASSWORD: secretOf('database password') }),
+    ...(service === 'policy' && { TOOLPLANE_ENCRYPTION_KEYS: secretOf('encryption key') }),
+    ...(service === 'tool-gateway' && {
+      TOOLPLANE_MASTER_KEYS: masterKey,
+      TOOLPLANE_KEY: masterKey,
+    }),
+  };
+}
+
+const asLines = (entries) => entries.map(([name, value]) => `${name}=${value}\n`).join('');
+
+const permissions = parse(fs.readFileSync(PERMISSIONS_FILE, 'utf8'));
+const config = parse(fs.readFileSync(CONFIG_FILE, 'utf8'), { merge: true, stringKeys: true });
+const tenants = Object.keys(config?.tenants ?? {});
+// A name becomes part of subjects, where `*` would open every tenant's events.
+const misnamed = tenants.find((tenant) => !TENANT_NAME.test(tenant));
+if (misnamed !== undefined) {
+  throw new Error(`The tenant "${misnamed}" must be named with letters, digits, - and _.`);
+}
+
+for (const service of Object.keys(permissions)) {
+  write(service, 'env', asLines(Object.entries(environmentOf(service))));
+}
+write('migrate', 'env', asLines([['PGPASSWORD', secretOf('database password')]]));
+
+const accounts = natsAccounts(permissions, tenants, natsPasswordOf);
+const nats = { jetstream: { store_dir: '/data' }, accounts };
+write('nats', 'nats.conf', `${JSON.stringify(nats, undefined, 2)}\n`);
+const tenantUsers = tenants.map((tenant) => `tenant-${tenant}`);
+write('nats', 'tenants', asLines(tenantUsers.map((user) => [user, natsPasswordOf(user)])));
+
+write('postgres', 'superuser-password', secretOf('database superuser password'));
+write('postgres', 'password', secretOf('database password'));
+write('grafana', 'password', secretOf('grafana password'));
+console.log(`Secrets are in place. NATS has accounts for: ${tenants.join(', ') || 'no tenant'}.`);

@@ -1,0 +1,5 @@
+# Applied by `docker compose up` whenever it has changed. See docs/configuration.md.
+tenants:
+  default:
+    agents:
+      default: {}
