@@ -1,0 +1,50 @@
+{{- /* Mistakes that span several values, which the schema would report less clearly. */ -}}
+{{- $nats := .Values.nats -}}
+{{- $postgres := .Values.postgres -}}
+
+{{- if and (not $nats.url) (or $nats.credentialsSecret $nats.tls.existingSecret (gt (int $nats.replicas) 1)) -}}
+{{- fail "nats.credentialsSecret, nats.tls and nats.replicas are for servers of your own: set nats.url." -}}
+{{- end -}}
+{{- if and (not $postgres.host) (or $postgres.passwordSecret.name $postgres.tls.existingSecret) -}}
+{{- fail "postgres.passwordSecret and postgres.tls are for a server of your own: set postgres.host." -}}
+{{- end -}}
+{{- if and $postgres.host (not $postgres.passwordSecret.name) (not .Values.secrets.existingSecret) -}}
+{{- fail "postgres.host needs a password: set postgres.passwordSecret.name." -}}
+{{- end -}}
+{{- if and $postgres.tls.existingSecret (not $postgres.tls.enabled) -}}
+{{- fail "postgres.tls.existingSecret is set, but postgres.tls.enabled is off." -}}
+{{- end -}}
+{{- range $server, $tls := dict "nats" $nats.tls "postgres" $postgres.tls -}}
+{{- if and $tls.clientCertificate (not $tls.existingSecret) -}}
+{{- fail (printf "%s.tls.clientCertificate needs %s.tls.existingSecret." $server $server) -}}
+{{- end -}}
+{{- end -}}
+
+{{- range $server, $address := dict "nats" $nats.url "postgres" $postgres.host "collector" .Values.telemetry.endpoint -}}
+{{- if and $.Values.networkPolicy.enabled $address (not (get $.Values.networkPolicy $server)) -}}
+{{- fail (printf "The network policies would cut off %s: give networkPolicy.%s an egress rule." $address $server) -}}
+{{- end -}}
+{{- end -}}
+{{- if and .Values.networkPolicy.enabled .Values.serviceMonitor.enabled (not .Values.networkPolicy.monitoring) -}}
+{{- fail "The network policies would keep Prometheus out: name it in networkPolicy.monitoring." -}}
+{{- end -}}
+{{- if and .Values.ingress.enabled (not .Values.ingress.host) -}}
+{{- fail "ingress.enabled needs ingress.host." -}}
+{{- end -}}
+
+{{- range $name, $service := include "toolplane.services" . | fromYaml -}}
+{{- if and $service.autoscaling.enabled (gt (int $service.autoscaling.minReplicas) (int $service.autoscaling.maxReplicas)) -}}
+{{- fail (printf "autoscaling.minReplicas of %s is above its maxReplicas." $name) -}}
+{{- end -}}
+{{- end -}}
+
+{{- if not $nats.url -}}
+{{- $seen := dict -}}
+{{- range include "toolplane.natsUsers" . | fromJsonArray -}}
+{{- $variable := include "toolplane.natsVariable" . -}}
+{{- if hasKey $seen $variable -}}
+{{- fail (printf "The NATS logins %s and %s would share a password: rename a tenant." (get $seen $variable) .) -}}
+{{- end -}}
+{{- $_ := set $seen $variable . -}}
+{{- end -}}
+{{- end -}}

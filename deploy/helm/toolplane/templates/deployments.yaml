@@ -1,0 +1,92 @@
+{{- range $name, $service := include "toolplane.services" . | fromYaml }}
+{{- $this := list $ $name }}
+{{- $needs := $service.needs }}
+{{- $connections := list $ $name $needs.database }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "toolplane.metadata" $this | nindent 2 }}
+spec:
+  {{- if not $service.autoscaling.enabled }}
+  replicas: {{ $service.replicas }}
+  {{- end }}
+  strategy:
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }
+  selector:
+    matchLabels: {{- include "toolplane.selector" $this | nindent 6 }}
+  template:
+    metadata:
+      labels:
+        {{- include "toolplane.labels" $this | nindent 8 }}
+        toolplane/role: service
+        toolplane/workspaces: {{ $needs.workspaces | default "none" }}
+        {{- with $service.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- with $service.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
+    spec:
+      {{- include "toolplane.restrictedPod" $.Values.user | nindent 6 }}
+      {{- include "toolplane.placement" (list $ $service) | indent 6 }}
+      terminationGracePeriodSeconds: {{ add $.Values.drainSeconds 15 }}
+      {{- if $service.isPinned }}
+      affinity:
+        podAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector:
+                matchLabels: {{- include "toolplane.selector" (list $ "") | nindent 18 }}
+                matchExpressions:
+                  - { key: toolplane/workspaces, operator: In, values: [read, write] }
+      {{- else }}
+      topologySpreadConstraints:
+        {{- range list "topology.kubernetes.io/zone" "kubernetes.io/hostname" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "toolplane.selector" $this | nindent 14 }}
+        {{- end }}
+      {{- end }}
+      containers:
+        - name: {{ $name }}
+          {{- include "toolplane.container" $ | nindent 10 }}
+          args: [serve, {{ $name }}]
+          ports: [{ name: http, containerPort: 8080 }]
+          resources: {{ toJson $service.resources }}
+          env:
+            {{- include "toolplane.serviceEnv" (list $ $name $service) | nindent 12 }}
+          startupProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 5
+            timeoutSeconds: 4
+          volumeMounts:
+            - { name: tmp, mountPath: /tmp }
+            {{- with $needs.workspaces }}
+            - { name: workspaces, mountPath: /var/lib/toolplane/workspaces, readOnly: {{ eq . "read" }} }
+            {{- end }}
+            {{- include "toolplane.secretMounts" $connections | indent 12 }}
+            {{- range $service.volumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+      volumes:
+        - { name: tmp, emptyDir: { sizeLimit: {{ quote $service.tmpSize }} } }
+        {{- if $needs.workspaces }}
+        - name: workspaces
+          persistentVolumeClaim:
+            claimName: {{ $.Values.workspaces.existingClaim | default (print (include "toolplane.name" $) "-workspaces") | quote }}
+        {{- end }}
+        {{- include "toolplane.secretVolumes" $connections | indent 8 }}
+        {{- range $service.volumes }}
+        - {{ toJson . }}
+        {{- end }}
+{{- end }}
