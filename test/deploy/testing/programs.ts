@@ -1,0 +1,78 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import path from 'node:path';
+import { PACKAGE_ROOT } from '#contracts';
+import { eventually } from '#testing';
+
+export const TOOLS = process.env.TOOLPLANE_DEPLOY_TOOLS_DIR ?? '/opt/toolplane-deploy';
+export const PGVECTOR = process.env.TOOLPLANE_PGVECTOR_DIR ?? '/opt/toolplane-pgvector';
+
+const OUTPUT_BYTES_MAX = 64 * 2 ** 20;
+const PATH = [path.join(TOOLS, 'kubernetes/bin'), process.env.PATH, '/usr/sbin'].join(':');
+
+export interface RunOptions {
+  env?: Record<string, string>;
+  input?: string;
+}
+
+/** Runs a program in the project's root. A failure throws with all that it printed. */
+export function run(program: string, words: string[], { env, input }: RunOptions = {}) {
+  const options = { cwd: PACKAGE_ROOT, env: { PATH, ...env }, maxBuffer: OUTPUT_BYTES_MAX };
+  return new Promise<{ stdout: string; stderr: string }>((resolve, reject) => {
+    const child = execFile(program, words, options, (error, stdout, stderr) => {
+      if (error) reject(new Error(`${error.message}\n${stdout.slice(-4_000)}`));
+      else resolve({ stdout, stderr });
+    });
+    child.stdin!.on('error', () => undefined).end(input);
+  });
+}
+
+export function startDaemon(program: string, words: string[], env = {}) {
+  const child = spawn(program, words, { env: { PATH, ...env } });
+  const closed = once(child, 'close');
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
+  return {
+    output: () => output,
+    prints: (text: string) =>
+      eventually(() => {
+        if (!output.includes(text)) throw new Error(`${program} printed only:\n${output}`);
+      }),
+    async stop() {
+      child.kill('SIGKILL');
+      await closed;
+    },
+  };
+}
+
+export async function freePorts(count: number) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
+  await Promise.all(servers.map((server) => once(server, 'listening')));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), 'close')));
+  return ports;
+}
+
+/** Undoes set-up in reverse, however far it got. */
+export class Cleanup {
+  private readonly steps: (() => unknown)[] = [];
+
+  add(step: () => unknown) {
+    this.steps.push(step);
+  }
+
+  async run() {
+    for (const step of this.steps.splice(0).reverse()) await step();
+  }
+}
+
+export const SERVICES = [
+  'tool-gateway',
+  'policy',
+  'secure-cli-exec',
+  'mcp-manager',
+  'media-workers',
+  'subagent-supervisor',
+  'team-board',
+];

@@ -1,0 +1,147 @@
+import { beforeAll, describe, expect, it } from '@jest/globals';
+import { parse } from 'yaml';
+import { natsAccounts } from '../../../deploy/compose/nats-accounts.mjs';
+import {
+  CHART,
+  documented,
+  type Manifest,
+  type Manifests,
+  productionValues,
+  readProjectFile,
+  render,
+} from './chart.ts';
+import { run, SERVICES } from './programs.ts';
+
+const except = (...names: string[]) => SERVICES.filter((name) => !names.includes(name));
+const mentioning = (chart: Manifests, text: string) =>
+  SERVICES.filter((name) => JSON.stringify(chart.pod(name).spec).includes(text));
+const accountsOf = (chart: Manifests) =>
+  chart.get('ConfigMap', 'toolplane-nats').data['accounts.conf'];
+
+const MISTAKES: [object, string][] = [
+  [{ postgress: {} }, 'postgress'],
+  [{ services: { gateway: {} } }, 'gateway'],
+  [{ user: { runAsUser: 0 } }, 'runAsUser'],
+  [{ config: { tenants: { 'a.>': {} } } }, 'a.>'],
+  [{ nats: { moreTenants: ['a-b', 'a_b'] } }, 'would share a password'],
+  [{ nats: { url: 'nats://user:word@nats:4222' } }, 'url'],
+  [{ nats: { url: 'nats://nats:4222' } }, 'give networkPolicy.nats an egress rule'],
+  [{ nats: { credentialsSecret: 'logins' } }, 'set nats.url'],
+  [{ networkPolicy: { nats: [{ ports: [{ port: 4222 }] }] } }, "'to'"],
+  [{ postgres: { host: 'db' } }, 'needs a password'],
+  [{ serviceMonitor: { enabled: true } }, 'networkPolicy.monitoring'],
+  [{ ingress: { enabled: true } }, 'ingress.host'],
+  [{ defaults: { autoscaling: { minReplicas: 9 } } }, 'above its maxReplicas'],
+];
+
+export function describeValues() {
+  describe("the chart's values", () => {
+    let trial: Manifests;
+    let production: Manifests;
+
+    beforeAll(async () => {
+      [trial, production] = await Promise.all([render(), render(productionValues())]);
+    });
+
+    it('pass the linter, and name this release', async () => {
+      await run('helm', ['lint', '--strict', CHART]);
+      const { version } = JSON.parse(readProjectFile('package.json'));
+      const chart = parse(readProjectFile(`${CHART}/Chart.yaml`));
+      expect(chart).toMatchObject({ version, appVersion: version });
+    });
+
+    it('give each service only the secrets and the volume that it needs', () => {
+      expect(mentioning(trial, 'encryption-keys')).toEqual(['policy']);
+      expect(mentioning(trial, 'master-keys')).toEqual(['tool-gateway']);
+      expect(mentioning(trial, 'superuser')).toEqual([]);
+      expect(mentioning(trial, 'nats-tenant')).toEqual([]);
+      expect(mentioning(trial, 'claimName')).toEqual(except('policy'));
+      for (const chart of [trial, production]) {
+        expect(mentioning(chart, 'postgres')).toEqual(except('secure-cli-exec'));
+        expect(mentioning(chart, '"automountServiceAccountToken":false')).toEqual(SERVICES);
+      }
+      for (const name of SERVICES) {
+        expect(mentioning(trial, `nats-${name}`)).toEqual([name]);
+        expect(mentioning(production, `${name}.creds`)).toEqual([name]);
+      }
+    });
+
+    it('pin pods that share a single-node volume, and spread and budget all others', () => {
+      const budgeted = (chart: Manifests) => chart.ofKind('PodDisruptionBudget');
+      expect(mentioning(trial, 'podAffinity')).toEqual(except('policy'));
+      expect(budgeted(trial).map(({ metadata }) => metadata.name)).toEqual(['toolplane-policy']);
+      expect(mentioning(production, 'podAffinity')).toEqual([]);
+      expect(mentioning(production, 'topologySpreadConstraints')).toEqual(SERVICES);
+      expect(budgeted(production)).toHaveLength(SERVICES.length);
+    });
+
+    it('carry the alerts and the dashboards unchanged', () => {
+      const observability = (file: string) => readProjectFile(`deploy/observability/${file}`);
+      const { spec } = production.get('PrometheusRule', 'toolplane-alerts');
+      expect(spec).toEqual(parse(observability('alerts.yml')));
+      const { data } = production.get('ConfigMap', 'toolplane-dashboards');
+      expect(data['toolplane-overview.json']).toBe(
+        observability('grafana/dashboards/overview.json'),
+      );
+    });
+
+    it('let one service differ, even by false or 0, and keep text as text', async () => {
+      const env = { NOTE: 'a: "b"\n{{ c }}', TOOLPLANE_DATABASE_POOL_SIZE: 1_000_000 };
+      const chart = await render({
+        drainSeconds: 120,
+        workspaces: { existingClaim: 'ours' },
+        services: { 'team-board': { autoscaling: { enabled: false }, replicas: 0, env } },
+      });
+      expect(chart.get('Deployment', 'toolplane-team-board').spec.replicas).toBe(0);
+      expect(chart.get('Deployment', 'toolplane-policy').spec.replicas).toBeUndefined();
+      expect(chart.ofKind('HorizontalPodAutoscaler')).toHaveLength(SERVICES.length - 1);
+      expect(chart.ofKind('PersistentVolumeClaim')).toEqual([]);
+      const { containers, terminationGracePeriodSeconds } = chart.pod('team-board').spec;
+      expect(terminationGracePeriodSeconds).toBe(135);
+      const variables = chart.environmentOf(containers[0]);
+      expect(containers[0].env).toHaveLength(Object.keys(variables).length);
+      expect(variables).toMatchObject({
+        NOTE: env.NOTE,
+        TOOLPLANE_DATABASE_POOL_SIZE: '1000000',
+        TOOLPLANE_DRAIN_MS: '120000',
+      });
+    });
+
+    it('generate other secrets each time, and none beside an existing Secret', async () => {
+      const [again, own] = await Promise.all([
+        render(),
+        render({ secrets: { existingSecret: 's' } }),
+      ]);
+      const values = [trial, again].flatMap((chart) =>
+        Object.values(chart.secret('toolplane-secrets')),
+      );
+      expect(new Set(values).size).toBe(values.length);
+      expect(JSON.stringify(own.all)).not.toContain('toolplane-secrets');
+    });
+
+    it.each(['a'.repeat(53), '7.up'])('make valid names for the release %s', async (release) => {
+      const { all } = await render({}, release);
+      for (const { metadata } of all) expect(metadata.name).toMatch(/^[a-z][-a-z0-9]{0,61}$/);
+    });
+
+    it.each(MISTAKES)('refuse %j', async (values, cause) => {
+      await expect(render(values)).rejects.toThrow(cause);
+    });
+
+    it('give the NATS accounts that the docs show and that Compose makes', async () => {
+      const chart = await render({ config: { tenants: { acme: {} } } });
+      expect(documented('NATS accounts')).toBe(accountsOf(chart));
+
+      const tenants = ['acme', 'big-co'];
+      const two = await render({
+        config: { tenants: { acme: {} } },
+        nats: { moreTenants: tenants },
+      });
+      const permissions: Manifest = parse(readProjectFile(`${CHART}/files/nats-permissions.yaml`));
+      const variableOf = (user: string) => `$NATS_PASSWORD_${user.replaceAll('-', '_')}`;
+      // This much of NATS's format is also YAML, once on one line.
+      const { accounts } = parse(accountsOf(two).replaceAll('\n', ' '));
+      expect(accounts).toEqual(natsAccounts(permissions, tenants, variableOf));
+    });
+  });
+}
