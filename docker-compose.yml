@@ -58,6 +58,7 @@ services:
       - secrets-postgres:/secrets/postgres
       - secrets-grafana:/secrets/grafana
       - secrets-migrate:/secrets/migrate
+      - secrets-configure:/secrets/configure
       - secrets-tool-gateway:/secrets/tool-gateway
       - secrets-policy:/secrets/policy
       - secrets-secure-cli-exec:/secrets/secure-cli-exec
@@ -69,7 +70,7 @@ services:
   nats:
     image: ${NATS_IMAGE:-nats:2.11-alpine}
     restart: unless-stopped
-    command: [nats-server, --config, /run/toolplane/nats.conf, --http_port, '8222']
+    command: [nats-server, --config, /run/toolplane/nats.conf]
     ports: ['${TOOLPLANE_BIND:-127.0.0.1}:${TOOLPLANE_NATS_PORT:-4222}:4222']
     networks: [default, exec]
     volumes: ['secrets-nats:/run/toolplane:ro', 'nats:/data']
@@ -133,7 +134,7 @@ services:
     environment:
       TOOLPLANE_ENV_FILE: /run/toolplane/env
       TOOLPLANE_URL: http://tool-gateway:8080
-    volumes: ['secrets-tool-gateway:/run/toolplane:ro', './deploy/compose:/etc/toolplane:ro']
+    volumes: ['secrets-configure:/run/toolplane:ro', './deploy/compose:/etc/toolplane:ro']
     depends_on:
       policy: { condition: service_healthy }
       tool-gateway: { condition: service_healthy }
@@ -141,7 +142,9 @@ services:
   secure-cli-exec:
     <<: *service
     command: [serve, secure-cli-exec]
-    environment: *common
+    environment:
+      <<: *common
+      TOOLPLANE_SECRET_PATHS: /run/toolplane
     # Commands with a network find neither Postgres nor another service on it.
     networks: [exec]
     volumes:
@@ -241,6 +244,7 @@ volumes:
   secrets-postgres: {}
   secrets-grafana: {}
   secrets-migrate: {}
+  secrets-configure: {}
   secrets-tool-gateway: {}
   secrets-policy: {}
   secrets-secure-cli-exec: {}

@@ -7,7 +7,7 @@ prefix=${TOOLPLANE_DEPLOY_TOOLS_DIR:-/opt/toolplane-deploy}
 
 if [[ ! -x $prefix/kubernetes/bin/helm ]]; then
   micromamba create -y -q -p "$prefix/kubernetes" -c conda-forge \
-    kubernetes-server kubernetes-helm etcd docker-compose
+    kubernetes-server=1.34 kubernetes-helm=4.2 etcd=3.4 docker-compose=5.5
 fi &
 tools=$!
 

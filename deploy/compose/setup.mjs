@@ -60,10 +60,12 @@ if (misnamed !== undefined) {
 for (const service of Object.keys(permissions)) {
   write(service, 'env', asLines(Object.entries(environmentOf(service))));
 }
+write('configure', 'env', asLines([['TOOLPLANE_KEY', secretOf('master key')]]));
 write('migrate', 'env', asLines([['PGPASSWORD', secretOf('database password')]]));
 
 const accounts = natsAccounts(permissions, tenants, natsPasswordOf);
-const nats = { jetstream: { store_dir: '/data' }, accounts };
+// Monitoring has no login, and only the health check needs it.
+const nats = { http: '127.0.0.1:8222', jetstream: { store_dir: '/data' }, accounts };
 write('nats', 'nats.conf', `${JSON.stringify(nats, undefined, 2)}\n`);
 const tenantUsers = tenants.map((tenant) => `tenant-${tenant}`);
 write('nats', 'tenants', asLines(tenantUsers.map((user) => [user, natsPasswordOf(user)])));

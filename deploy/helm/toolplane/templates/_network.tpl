@@ -44,7 +44,15 @@ podSelector:
 {{- define "toolplane.policyFor" -}}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata: {{- include "toolplane.metadata" . | nindent 2 }}
+metadata:
+  {{- include "toolplane.metadata" . | nindent 2 }}
+  {{- if eq (last .) "migrate" }}
+  annotations:
+    # The job runs before the release's other policies are made or changed.
+    helm.sh/hook: pre-install,pre-upgrade
+    helm.sh/hook-weight: "-1"
+    helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+  {{- end }}
 spec:
   policyTypes: [Ingress, Egress]
   {{- include "toolplane.peer" . | nindent 2 }}
