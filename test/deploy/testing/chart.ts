@@ -19,7 +19,7 @@ export function documented(heading: string) {
 
 export const productionValues = () => parse(documented('Production'));
 
-export const podOf = (workload: Manifest): Manifest => workload.spec.template ?? workload;
+const podOf = (workload: Manifest): Manifest => workload.spec.template ?? workload;
 
 /** Kubernetes objects, as Helm rendered them or as an API server holds them. */
 export class Manifests {
