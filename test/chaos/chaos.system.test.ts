@@ -10,11 +10,11 @@ import { runChaos, saveLogs, summaryOf } from './run.ts';
 import { SABOTAGE } from './sabotage.ts';
 import { configFor, LIMITS } from './tenants.ts';
 
-/** Every wait inside has a limit of its own, which says what was stuck. */
-const RUN_MS_MAX = 24 * 3_600_000;
+const options = readOptions();
+/** A last resort: most waits inside have a limit of their own, which says what was stuck. */
+const RUN_MS_MAX = options.isFull ? 24 * 3_600_000 : 900_000;
 const BREACHES_SHOWN_MAX = 20;
 
-const options = readOptions();
 const report = options.isFull ? say : () => undefined;
 const promises = Object.keys(CHECKS) as Promised[];
 let outside: Outside;

@@ -8,6 +8,7 @@ const HOUR_MS = 3_600_000;
 type Span = [from: number, to: number];
 
 function* over(limit: number, what: string, entries: { key: string; span: Span }[]) {
+  if (entries.length === 0) yield `the evidence holds no ${what}, so that limit went unchecked`;
   for (const [key, group] of groupBy(entries, (entry) => entry.key)) {
     const peak = peakOf(group.map(({ span }) => span));
     if (peak > limit) yield `${key} had ${peak} ${what}, and the limit is ${limit}`;
