@@ -11,6 +11,7 @@ const madeUp = () => randomBytes(18).toString('hex');
 /** Only `shaped` can be known by its looks. The others are known because they are registered. */
 export const PLANTED = {
   provider: madeUp(),
+  fallbackProvider: madeUp(),
   mcpHeader: madeUp(),
   toolVariable: madeUp(),
   wrongKey: madeUp(),
@@ -27,7 +28,10 @@ const acmeWith = (mcpUrl: string, refusingUrl: string) => {
       rules: [{ name: 'review', tools: ['write_file'], when: 'true', verdict: 'ask' }],
     },
     settings: { web_search: { provider_order: ['brave', 'exa'], duckduckgo: { enabled: false } } },
-    secrets: { 'tools.web.brave.api_key': PLANTED.provider, 'tools.web.exa.api_key': madeUp() },
+    secrets: {
+      'tools.web.brave.api_key': PLANTED.provider,
+      'tools.web.exa.api_key': PLANTED.fallbackProvider,
+    },
     custom_tools: [
       {
         name: 'tell',

@@ -53,9 +53,16 @@ it("goes on when a three-node NATS cluster loses the node that leads the calls' 
   const before = await expectAllCallsPublished(plane);
   expect(before.config.num_replicas).toBe(3);
 
-  await nodes[before.cluster!.leader!]!.stop();
-  const after = await expectAllCallsPublished(plane);
-  expect(after.cluster!.leader).not.toBe(before.cluster!.leader);
+  const lost = before.cluster!.leader!;
+  await nodes[lost]!.stop();
+  const survivors = Object.keys(nodes).filter((name) => name !== lost);
+  // The workload tries nothing twice, so every service must have moved to another node first.
+  await eventually(async () => {
+    expect(survivors).toContain((await expectAllCallsPublished(plane)).cluster!.leader);
+    for (const { httpUrl } of Object.values(plane.services)) {
+      expect((await fetch(`${httpUrl}/readyz`)).status).toBe(200);
+    }
+  });
   await exercise(plane);
   await expectAllCallsPublished(plane);
 });
