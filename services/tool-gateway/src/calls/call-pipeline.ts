@@ -121,6 +121,6 @@ export class CallPipeline {
   }
 
   private async findKnown({ named, access, callId }: Attempt): Promise<CallRecord | undefined> {
-    return named ? this.reader.find(access.tenant, callId) : undefined;
+    return named ? this.reader.findUnlikely(access.tenant, callId) : undefined;
   }
 }

@@ -7,6 +7,8 @@ import { type CallStream, fromRow } from './event-row.ts';
 /** Each may bring a result of 900 KiB with it. */
 const LOOKUPS_PER_QUERY_MAX = 64;
 const LOOKUPS_WAITING_MAX = 20_000;
+/** One query takes all that wait, so that in a flood a refusal waits for two at most. */
+const PROBES_WAITING_MAX = 4_096;
 
 /** A call as its events tell it. */
 export interface CallRecord extends CallStream {
@@ -49,15 +51,38 @@ const BY_RECORD_ID = eventsOf(
   'SELECT * FROM unnest($1::text[]) WITH ORDINALITY AS wanted(record_id, place)',
 );
 
+const KNOWN_PLACES = `
+  SELECT place FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS wanted(tenant, call_id, place)
+  WHERE (SELECT true FROM gateway.call_ids AS ids
+    WHERE ids.tenant = wanted.tenant AND ids.call_id = wanted.call_id)`;
+
+const columnsOf = (keys: string[][]): Buffer[] | undefined =>
+  keys[0]?.map((_part, index) => textArray(keys.map((key) => key[index] ?? null)));
+
 /** Looks up single calls. Concurrent look-ups share a query. */
 export class JournalReader {
   private readonly byCallId = this.batcher(BY_CALL_ID);
   private readonly byRecordId = this.batcher(BY_RECORD_ID);
+  private readonly probes = new Batcher<string[], boolean>({
+    name: 'checking call ids',
+    batchSizeMax: PROBES_WAITING_MAX,
+    queueSizeMax: PROBES_WAITING_MAX,
+    flush: async (keys) => {
+      const known = await this.database.query<{ place: number }>(KNOWN_PLACES, columnsOf(keys));
+      const places = new Set(known.map(({ place }) => place));
+      return keys.map((_key, index) => places.has(index + 1));
+    },
+  });
 
   constructor(private readonly database: Database) {}
 
   find(tenant: string, callId: string): Promise<CallRecord | undefined> {
     return this.byCallId.submit([tenant, callId]);
+  }
+
+  /** As `find`, and much cheaper for an id that is new. */
+  async findUnlikely(tenant: string, callId: string): Promise<CallRecord | undefined> {
+    return (await this.probes.submit([tenant, callId])) ? this.find(tenant, callId) : undefined;
   }
 
   load(recordId: string): Promise<CallRecord | undefined> {
@@ -70,11 +95,8 @@ export class JournalReader {
       batchSizeMax: LOOKUPS_PER_QUERY_MAX,
       queueSizeMax: LOOKUPS_WAITING_MAX,
       flush: async (keys) => {
-        const columns = keys[0]?.map((_part, index) =>
-          textArray(keys.map((key) => key[index] ?? null)),
-        );
         const records = Array.from<CallRecord | undefined>({ length: keys.length });
-        for (const row of await this.database.query<Row>(sql, columns)) {
+        for (const row of await this.database.query<Row>(sql, columnsOf(keys))) {
           records[row.place - 1] = fold(records[row.place - 1], row);
         }
         return records;
