@@ -4,16 +4,17 @@ import { benchmark, EVERYTHING_ON, smallRead, startLocalPlane } from './local-pl
 import { ms, percentile, report, timeMs } from './measure.mjs';
 
 const PHASE_MS = 12_000;
-const PAUSE_MS = 5;
+const PAUSE_MS = 10;
 const FLOOD_PER_SECOND = 1_000;
 const WAIT_MS = 15_000;
 
+/** Sends by the clock, so that a stall counts once for every call that it holds up. */
 async function p99Ms(call) {
   const times = [];
   for (const endMs = Date.now() + PHASE_MS; Date.now() < endMs; await sleep(PAUSE_MS)) {
-    times.push(await timeMs(call));
+    times.push(timeMs(call));
   }
-  return percentile(times, 0.99);
+  return percentile(await Promise.all(times), 0.99);
 }
 
 /** Returns how many calls ended in each way. */

@@ -4,6 +4,8 @@ const ROUNDS = 3;
 const ROUND_MS = 3_000;
 /** Lets one contestant finish what it put off before the next is timed. */
 const REST_MS = 1_500;
+const CALLS_IN_TURN = 50;
+const TURN_REST_MS = 120;
 
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
@@ -43,8 +45,11 @@ export async function callsPerSecond(contestants, inFlight = 64) {
 /** Each contestant's median with one call in flight, taking turns, after as many to warm up. */
 export async function medianMs(contestants, rounds) {
   const times = mapValues(contestants, () => []);
-  for (let round = 0; round < 2 * rounds; round += 1) {
-    for (const [name, call] of Object.entries(contestants)) times[name].push(await timeMs(call));
+  for (let done = 0; done < 2 * rounds; done += CALLS_IN_TURN) {
+    for (const [name, call] of Object.entries(contestants)) {
+      for (let count = 0; count < CALLS_IN_TURN; count += 1) times[name].push(await timeMs(call));
+      await sleep(TURN_REST_MS);
+    }
   }
   return mapValues(times, (all) => percentile(all.slice(rounds), 0.5));
 }
