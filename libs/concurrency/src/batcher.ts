@@ -4,6 +4,8 @@ export interface BatchOptions<Item, Answer> {
   /** Names the queue in the message of an `overloaded` error. */
   name: string;
   batchSizeMax: number;
+  /** A longer queue goes in two parts, so that the callers of one work while the other is away. */
+  splitAbove?: number;
   queueSizeMax: number;
   /** Bounds a batch's bytes as well. An item larger than the bound goes alone. */
   bytes?: { of(item: Item): number; max: number };
@@ -43,12 +45,13 @@ export class Batcher<Item, Answer> {
   }
 
   private take(): Waiter<Item, Answer>[] {
-    const { batchSizeMax, bytes } = this.options;
+    const { batchSizeMax, splitAbove = Infinity, bytes } = this.options;
+    const countMax = Math.min(batchSizeMax, Math.max(splitAbove, Math.ceil(this.queue.length / 2)));
     let count = 0;
     let size = 0;
     for (const { item } of this.queue) {
       size += bytes?.of(item) ?? 0;
-      if (count === batchSizeMax || (count > 0 && bytes && size > bytes.max)) break;
+      if (count === countMax || (count > 0 && bytes && size > bytes.max)) break;
       count += 1;
     }
     return this.queue.splice(0, count);
@@ -57,7 +60,11 @@ export class Batcher<Item, Answer> {
   private async flush(batch: Waiter<Item, Answer>[]): Promise<void> {
     try {
       const answers = await this.options.flush(batch.map(({ item }) => item));
-      batch.forEach((waiter, index) => waiter.resolve(answers[index] as Answer));
+      const answer = (): void =>
+        batch.forEach((waiter, index) => waiter.resolve(answers[index] as Answer));
+      // The next batch leaves first, or it would wait for all that these callers do next.
+      if (this.queue.length > 0) setImmediate(answer);
+      else answer();
     } catch (error) {
       if (batch.length === 1 || isFault(error, 'unavailable')) {
         for (const waiter of batch) waiter.reject(error);

@@ -63,7 +63,7 @@ async function readPage(
     return pageOfText(text, range);
   }
   try {
-    return await pageOfFile(path, file, range, context.signal);
+    return await pageOfFile(path, file, range, context);
   } finally {
     await file.close();
   }
@@ -73,7 +73,7 @@ async function pageOfFile(
   path: string,
   file: SpaceFile,
   range: PageRange,
-  signal: AbortSignal,
+  context: FileContext,
 ): Promise<Page> {
   const sample = await file.read(0, SAMPLE_BYTES);
   if (sample.length < SAMPLE_BYTES) {
@@ -83,7 +83,8 @@ async function pageOfFile(
   }
   const encoding = detectEncoding(sample);
   if (!encoding) throw notText(path);
-  return cutPage(decodeChunks(file.chunks(encoding.bomLength), encoding.charset), range, signal);
+  const chunks = decodeChunks(file.chunks(encoding.bomLength), encoding.charset);
+  return cutPage(chunks, range, context.signal);
 }
 
 function pageOfText(text: string, range: PageRange): Page | Promise<Page> {

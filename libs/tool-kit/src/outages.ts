@@ -10,17 +10,17 @@ const RETRY_MS = 500;
  */
 export async function throughOutages<Value>(
   { name, resumable, capability }: ToolTraits & { name: string; capability?: string },
-  signal: AbortSignal,
+  call: { signal: AbortSignal },
   run: () => Value | Promise<Value>,
 ): Promise<Value> {
-  for (let giveUpAtMs: number | undefined; ; await pause(RETRY_MS, signal)) {
+  for (let giveUpAtMs: number | undefined; ; await pause(RETRY_MS, call.signal)) {
     try {
       return await run();
     } catch (error) {
       if (!(error instanceof DatabaseFault) || capability === 'read-only') throw error;
       if (!resumable && !error.inDoubt) throw error;
       giveUpAtMs ??= Date.now() + OUTAGE_MS_MAX;
-      if (resumable && !signal.aborted && Date.now() < giveUpAtMs) continue;
+      if (resumable && !call.signal.aborted && Date.now() < giveUpAtMs) continue;
       const doubt = `${name} may or may not have taken effect: check before calling it again.`;
       throw new Fault('outcome_unknown', `${error.message} ${doubt}`);
     }

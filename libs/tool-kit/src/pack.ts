@@ -35,7 +35,7 @@ export function bindPack<Uses>(pack: Pack<Uses>, uses: Uses): ToolRunner {
         return refuse('tool_failed', problem);
       }
       const given = settings ? { ...context, settings: settings.data } : context;
-      return throughOutages(tool, context.signal, () => tool.run(input.data, given, uses));
+      return throughOutages(tool, context, () => tool.run(input.data, given, uses));
     },
   };
 }

@@ -40,6 +40,7 @@ export class Outbox {
        SELECT to_json(stream_ids) AS stream_ids, to_json(versions) AS versions, refill
        FROM taken ORDER BY id`,
       [commitsMax],
+      `take ${this.table}`,
     );
     const marks = commits.flatMap(({ stream_ids, versions, refill }) =>
       stream_ids.map((streamId, index) => {

@@ -34,28 +34,32 @@ export function workspaceOf(
   return new Workspace(root, locateWorkspace(snapshot.naming_key, owner));
 }
 
+/** Node makes a signal on first use, at more than the cost of reading a small file. */
+const SIGNAL_ON_DEMAND = {
+  enumerable: true,
+  get(this: { reporter: Reporter }): AbortSignal {
+    return this.reporter.signal;
+  },
+};
+
+function withReporter(call: Omit<ToolContext, keyof Reporter>, reporter: Reporter): ToolContext {
+  const { progress, scrub, audit } = reporter;
+  const context = Object.assign(call, { progress, scrub, audit, reporter });
+  return Object.defineProperty(context, 'signal', SIGNAL_ON_DEMAND) as typeof context & Reporter;
+}
+
 /** Runs a tool in this process. It never throws: a tool that crashes has failed. */
 export async function runInvocation(
   runners: ToolRunner[],
   workspaceRoot: string,
   { recordId, tool, args, caller, snapshot }: Invocation,
-  { signal, progress, scrub, audit }: Reporter,
+  reporter: Reporter,
 ): Promise<ToolOutput> {
   const { agent_id, user_id } = caller.context;
   try {
     const settings = settingsFor(snapshot, agent_id, tool.name).value;
     const workspace = workspaceOf(workspaceRoot, snapshot, agent_id, user_id);
-    const context = {
-      recordId,
-      caller,
-      snapshot,
-      settings,
-      workspace,
-      signal,
-      progress,
-      scrub,
-      audit,
-    };
+    const context = withReporter({ recordId, caller, snapshot, settings, workspace }, reporter);
     const runner = runners.find((candidate) => candidate.runs(tool));
     const result = runner
       ? await runner.run(tool, args, context)
@@ -63,6 +67,7 @@ export async function runInvocation(
     return result.ok ? result.value : failedOutput(result.error);
   } catch (error) {
     if (isFault(error)) return failedOutput(error.failure);
+    const { signal } = reporter;
     if (signal.aborted && isFault(signal.reason)) return failedOutput(signal.reason.failure);
     // The message may quote the caller's data, so it goes through the gateway's scrubber alone.
     const frames = (error as Error | undefined)?.stack?.match(/^\s+at .*/gm);

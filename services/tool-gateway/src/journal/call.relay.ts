@@ -3,7 +3,7 @@ import { type Database, type EventTable, Relay } from '#event-store';
 import type { ServiceSettings } from '#service';
 import type { Sealer } from '../audit/sealer.ts';
 
-const GATHER_MS = 50;
+const GATHER_MS = 25;
 
 /** Publishes the journal's events, and seals them into their tenant's audit chain. */
 export class CallRelay extends Relay {

@@ -6,6 +6,8 @@ import type { CallRelay } from './call.relay.ts';
 import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
 
 const BATCH_SIZE_MAX = 128;
+/** Below this, the fixed cost of a commit outweighs what overlapping gains. */
+const SPLIT_ABOVE = 32;
 const BATCH_BYTES_MAX = 8 * 2 ** 20;
 const QUEUE_SIZE_MAX = 20_000;
 
@@ -137,6 +139,7 @@ export class JournalWriter {
     return new Batcher({
       name,
       batchSizeMax: BATCH_SIZE_MAX,
+      splitAbove: SPLIT_ABOVE,
       queueSizeMax: QUEUE_SIZE_MAX,
       bytes,
       flush,
