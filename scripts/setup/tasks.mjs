@@ -73,7 +73,8 @@ const TASKS = {
   chaos,
   build: script('scripts/build.mjs'),
   generate: script('scripts/generate.mjs'),
-  check: script('scripts/check.mjs'),
+  // Tests and benchmarks are linted against the built declarations.
+  check: script('scripts/check.mjs', { withBuild: true }),
   bench: script('test/bench/run.mjs', { withBuild: true }),
 };
 

@@ -3,6 +3,7 @@ import {
   createDecipheriv,
   createHmac,
   createSecretKey,
+  hash,
   hkdfSync,
   type KeyObject,
   randomBytes,
@@ -17,6 +18,7 @@ interface Key {
   id: string;
   sealing: KeyObject;
   digesting: KeyObject;
+  marking: string;
 }
 
 function derive(secret: string): Key {
@@ -26,6 +28,7 @@ function derive(secret: string): Key {
     id: part('id').toString('hex', 0, 4),
     sealing: createSecretKey(part('seal')),
     digesting: createSecretKey(part('digest')),
+    marking: part('mark').toString('hex'),
   };
 }
 
@@ -82,6 +85,14 @@ export class Cipher {
     return createHmac('sha256', this.newest.digesting)
       .update(`${purpose}:${text}`)
       .digest('base64url');
+  }
+
+  /**
+   * A short keyed digest, at a third of an HMAC's cost. The key fills the hash's first block, and
+   * keeping only 132 of the 256 bits rules out length extension.
+   */
+  mark(text: string): string {
+    return hash('sha256', this.newest.marking + text, 'base64url').slice(0, 22);
   }
 
   /** What stands for a user in events and indexes, and by which their data is erased. */

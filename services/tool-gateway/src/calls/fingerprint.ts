@@ -27,5 +27,5 @@ export function fingerprintOf(
   context: CallContext,
 ): string {
   const who = JSON.stringify([tool, context.agent_id, context.user_id, context.session_key]);
-  return cipher.digest('call', who + canonical(args ?? {})).slice(0, 22);
+  return cipher.mark(who + canonical(args ?? {}));
 }

@@ -20,7 +20,8 @@ export function requireId(field: string, id: string): void {
 
 export function checkContext(context: CallContext): void {
   requireId('context.agent_id', context.agent_id);
-  for (const [field, value] of Object.entries(context)) {
+  for (const field in context) {
+    const value = context[field as keyof CallContext];
     if (typeof value === 'string' && value !== '') checkId(`context.${field}`, value);
   }
   if (context.allow.length > ALLOW_ENTRIES_MAX) {

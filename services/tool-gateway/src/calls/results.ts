@@ -35,7 +35,11 @@ export function finishedResult(callId: string, raw: ToolOutput, scrubber: Scrubb
     redactions += scrubbed.redactions;
     return scrubbed.value;
   };
-  const cleanText = (text: string): string => dropUnsafeTail(clean(text));
+  const cleanText = (text: string): string => {
+    const scrubbed = scrubber.text(text);
+    redactions += scrubbed.redactions;
+    return dropUnsafeTail(scrubbed.text);
+  };
   const scrubbed = {
     forLlm: cleanText(raw.forLlm),
     forUser: raw.forUser && cleanText(raw.forUser),

@@ -4,7 +4,10 @@ import type { Migration } from '#event-store';
 const BY_INDEX = `SET enable_seqscan = off SET enable_bitmapscan = off
   SET plan_cache_mode = force_generic_plan SET jit = off`;
 
-/** Each function takes many calls, a column to an array, and commits them in one round trip. */
+/**
+ * Each function takes many calls, a column to an array, and commits them in one round trip. They
+ * subscript the arrays, since unnesting one copies it into a store of its own.
+ */
 export const createCallCommits: Migration = {
   name: 'CreateCallCommits',
   at: '2026-12-25T07:02:00Z',
@@ -23,8 +26,9 @@ export const createCallCommits: Migration = {
       places int[] := ARRAY(SELECT generate_subscripts(record_ids, 1));
     BEGIN
       WITH inserted AS (
-        INSERT INTO gateway.call_ids SELECT * FROM unnest(tenants, call_ids, record_ids)
-          AS asked(tenant, call_id, record_id) ORDER BY tenant COLLATE "C", call_id COLLATE "C"
+        INSERT INTO gateway.call_ids
+        SELECT tenants[at] COLLATE "C", call_ids[at] COLLATE "C", record_ids[at]
+        FROM unnest(places) AS at ORDER BY 1, 2
         ON CONFLICT DO NOTHING RETURNING record_id)
       SELECT coalesce(array_agg(record_id), '{}') INTO claimed FROM inserted;
       IF cardinality(claimed) < cardinality(places) THEN
@@ -50,22 +54,19 @@ export const createCallCommits: Migration = {
         END LOOP;
       END LOOP;
 
-      WITH admitted AS (
-        SELECT * FROM unnest(record_ids, tenants, types, times, datas, traceparents, persons,
-          digests, payloads, agent_ids, run_ids, owners, deadlines) WITH ORDINALITY
-          AS asked(record_id, tenant, type, at, data, traceparent, person,
-            digest, payload, agent_id, run_id, owner, deadline, number)
-        WHERE number::int = ANY(places)
-      ), appended AS (
+      WITH appended AS (
         INSERT INTO gateway.call_events
-        SELECT record_id, 1, tenant, type, at::timestamptz, data, traceparent, person, digest, payload
-        FROM admitted
+        SELECT record_ids[at], 1, tenants[at], types[at], times[at]::timestamptz, datas[at],
+          traceparents[at], persons[at], digests[at], payloads[at]
+        FROM unnest(places) AS at
       ), opened AS (
         INSERT INTO gateway.open_calls
-        SELECT record_id, 1, tenant, agent_id, run_id, owner, deadline::timestamptz FROM admitted
+        SELECT record_ids[at], 1, tenants[at], agent_ids[at], run_ids[at], owners[at],
+          deadlines[at]::timestamptz
+        FROM unnest(places) AS at RETURNING record_id
       )
       INSERT INTO gateway.call_events_outbox (stream_ids, versions)
-      SELECT array_agg(record_id), array_agg(1) FROM admitted HAVING count(*) > 0;
+      SELECT array_agg(record_id), array_agg(1) FROM opened HAVING count(*) > 0;
     END $$;
 
     -- Returns the place and version of each outcome that it wrote. The other calls had one already,
@@ -79,26 +80,24 @@ export const createCallCommits: Migration = {
     DECLARE
       written json;
     BEGIN
-      WITH asked AS MATERIALIZED (
-        SELECT * FROM unnest(record_ids, tenants, types, times, datas, traceparents, persons,
-          digests, payloads, agent_ids, tools, outcomes, durations, expected_versions) WITH ORDINALITY
-          AS asked(record_id, tenant, type, at, data, traceparent, person,
-            digest, payload, agent_id, tool, outcome, duration_ms, expected_version, number)
-        ORDER BY record_id COLLATE "C"
-      ), closed AS (
-        DELETE FROM gateway.open_calls AS open USING asked
+      WITH closed AS (
+        DELETE FROM gateway.open_calls AS open
+        USING (SELECT at, record_ids[at] COLLATE "C" AS record_id
+          FROM generate_subscripts(record_ids, 1) AS at ORDER BY 2) AS asked
         WHERE open.record_id = asked.record_id
-          AND open.version = coalesce(asked.expected_version::int, open.version)
-        RETURNING asked.*, open.version + 1 AS version
+          AND open.version = coalesce(expected_versions[at]::int, open.version)
+        RETURNING at, open.record_id, open.version + 1 AS version
       ), appended AS (
         INSERT INTO gateway.call_events
-        SELECT record_id, version, tenant, type, at::timestamptz, data, traceparent, person, digest,
-          payload, agent_id, tool, outcome, duration_ms::bigint FROM closed
+        SELECT record_id, version, tenants[at], types[at], times[at]::timestamptz, datas[at],
+          traceparents[at], persons[at], digests[at], payloads[at], agent_ids[at], tools[at],
+          outcomes[at], durations[at]::bigint
+        FROM closed
       ), marked AS (
         INSERT INTO gateway.call_events_outbox (stream_ids, versions)
         SELECT array_agg(record_id), array_agg(version) FROM closed HAVING count(*) > 0
       )
-      SELECT coalesce(json_agg(ARRAY[number, version]), '[]') INTO written FROM closed;
+      SELECT coalesce(json_agg(ARRAY[at, version]), '[]') INTO written FROM closed;
       RETURN written;
     END $$;`,
 };

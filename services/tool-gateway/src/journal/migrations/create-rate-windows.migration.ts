@@ -61,22 +61,32 @@ export const createRateWindows: Migration = {
     RETURNS TABLE (place int, retry_after_ms bigint) LANGUAGE plpgsql AS $$
     DECLARE
       now_ms bigint := extract(epoch FROM clock_timestamp()) * 1000;
+      filled gateway.rate_windows;
     BEGIN
-      RETURN QUERY
-      WITH asked AS (
-        SELECT scopes[at] COLLATE "C" AS scope, min(limits[at]::int) AS hourly_limit,
-          array_agg(at) AS ats, least(count(*), min(limits[at]::int))::int AS calls
-        FROM unnest(places) AS at WHERE limits[at] <> '0' GROUP BY 1
-      ), counted AS (
-        INSERT INTO gateway.rate_windows AS held
-        SELECT scope, hourly_limit, calls, calls, ARRAY[now_ms], ARRAY[calls] FROM asked ORDER BY 1
-        ON CONFLICT (scope) DO UPDATE SET (hourly_limit, used, granted, times_ms, counts) = (
-          SELECT hourly_limit, used, granted, times_ms, counts
-          FROM gateway.slide_window(held, excluded))
-        RETURNING held.scope, held.granted, held.used >= held.hourly_limit AS is_full, held
-      )
-      SELECT unnest(ats[granted + 1:]), greatest(gateway.window_opens_ms(held) - now_ms, 1)
-      FROM counted JOIN asked USING (scope) WHERE is_full;
+      FOR filled IN
+        WITH counted AS (
+          INSERT INTO gateway.rate_windows AS held
+          SELECT scope, hourly_limit, calls, calls, ARRAY[now_ms], ARRAY[calls] FROM (
+            SELECT scopes[at] COLLATE "C" AS scope, min(limits[at]::int) AS hourly_limit,
+              least(count(*), min(limits[at]::int))::int AS calls
+            FROM unnest(places) AS at WHERE limits[at] <> '0' GROUP BY 1 ORDER BY 1) AS asked
+          ON CONFLICT (scope) DO UPDATE SET (hourly_limit, used, granted, times_ms, counts) = (
+            -- Most calls fall in a minute that has its count, and in a window that has room.
+            SELECT excluded.hourly_limit, held.used + excluded.used, excluded.used,
+              trim_array(held.times_ms, 1) || now_ms,
+              trim_array(held.counts, 1) || held.counts[cardinality(held.counts)] + excluded.used
+            WHERE held.used + excluded.used < excluded.hourly_limit
+              AND held.times_ms[cardinality(held.counts)] BETWEEN now_ms - now_ms % 60000 AND now_ms
+            UNION ALL
+            SELECT hourly_limit, used, granted, times_ms, counts
+            FROM gateway.slide_window(held, excluded) LIMIT 1)
+          RETURNING held.*)
+        SELECT * FROM counted WHERE used >= hourly_limit
+      LOOP
+        RETURN QUERY SELECT at, greatest(gateway.window_opens_ms(filled) - now_ms, 1)
+        FROM unnest(places) AS at WHERE scopes[at] = filled.scope AND limits[at] <> '0'
+        ORDER BY at OFFSET filled.granted;
+      END LOOP;
     END $$;
 
     CREATE FUNCTION gateway.uncount_call(of_scope text) RETURNS void LANGUAGE sql AS $$
