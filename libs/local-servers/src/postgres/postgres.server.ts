@@ -24,10 +24,6 @@ const SETTINGS = {
   max_connections: '200',
   shared_buffers: '256MB',
   max_wal_size: '2GB',
-  // Nothing replicates from it, and a commit is then one direct, synchronous write.
-  wal_level: 'minimal',
-  max_wal_senders: '0',
-  wal_sync_method: 'open_datasync',
   checkpoint_timeout: '15min',
   random_page_cost: '1.1',
   // Statements here are small: compiling them or spreading them over workers only costs time.
