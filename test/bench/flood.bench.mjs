@@ -6,7 +6,8 @@ import { ms, percentile, report, timeMs } from './measure.mjs';
 const PHASE_MS = 12_000;
 const PAUSE_MS = 10;
 const FLOOD_PER_SECOND = 1_000;
-const WAIT_MS = 15_000;
+/** Outlasts the flood's arrival and one more phase. */
+const WAIT_MS = 2 * PHASE_MS + 2_000;
 
 /** Sends by the clock, so that a stall counts once for every call that it holds up. */
 async function p99Ms(call) {
@@ -43,12 +44,19 @@ await benchmark(async () => {
   for (let count = 0; count < 2_000; count += 1) await read();
 
   const usual = await p99Ms(read);
-  const [flooded, ends] = await Promise.all([p99Ms(read), flood(plane.callAs('noisy'))]);
-  report(`Another tenant's p99, while ${ends.ok} calls wait and ${ends.overloaded} are refused`, {
-    figure: ms(flooded),
-    reference: `its usual ${ms(usual)}`,
-    result: `${(flooded / usual).toFixed(2)} times`,
-    target: '3 times',
-    isMet: flooded <= 3 * usual,
-  });
+  const flooding = flood(plane.callAs('noisy'));
+  const arriving = await p99Ms(read);
+  const waiting = await p99Ms(read);
+  const { ok, overloaded } = await flooding;
+
+  const judge = (moment, flooded) =>
+    report(`Another tenant's p99, while ${moment}`, {
+      figure: ms(flooded),
+      reference: `its usual ${ms(usual)}`,
+      result: `${(flooded / usual).toFixed(2)} times`,
+      target: '3 times',
+      isMet: flooded <= 3 * usual,
+    });
+  judge(`${FLOOD_PER_SECOND} calls a second arrive, of which ${overloaded} are refused`, arriving);
+  judge(`${ok} calls wait`, waiting);
 });

@@ -6,9 +6,11 @@ import type { LiveCall } from './live-call.ts';
 const POLL_MS = 100;
 /** Slows the polling down when there is much to watch, so that it costs a bounded share. */
 const CALLS_PER_MS = 10;
+/** Keeps each query short, so that one tenant's waiting calls do not stall another's. */
+const CALLS_PER_QUERY_MAX = 250;
 
 /**
- * Follows long calls in the database, with one query for all of them. It wakes those who wait for
+ * Follows long calls in the database, with one query for many of them. It wakes those who wait for
  * another replica's call, and stops a call of our own that was ended elsewhere or is out of time.
  */
 export class CallWatcher {
@@ -62,22 +64,34 @@ export class CallWatcher {
   }
 
   private async poll(): Promise<void> {
-    const long = [...this.owner.calls].filter((live) => Date.now() - live.startedAtMs > POLL_MS);
-    const awaited = [...this.waiters.keys()];
-    const recordIds = [...awaited, ...long.map(({ call }) => call.stream.recordId)];
-    if (recordIds.length === 0) return;
-    const open = await this.openCalls.among(recordIds);
-    for (const recordId of awaited) if (!open.has(recordId)) this.wake(recordId);
-    for (const live of long) {
-      if (open.has(live.call.stream.recordId)) await this.saveProgress(live);
-      else live.abort({ code: 'cancelled', message: 'The call was ended elsewhere.' });
+    const long = new Map<string, LiveCall>();
+    const startedBeforeMs = Date.now() - POLL_MS;
+    for (const live of this.owner.calls) {
+      if (live.startedAtMs < startedBeforeMs) long.set(live.call.stream.recordId, live);
     }
-    await pause(recordIds.length / CALLS_PER_MS);
+    const watched = [...this.waiters.keys(), ...long.keys()];
+    while (watched.length > 0) {
+      const recordIds = watched.splice(0, CALLS_PER_QUERY_MAX);
+      const open = await this.openCalls.among(recordIds);
+      for (const recordId of recordIds) {
+        const live = long.get(recordId);
+        if (!open.has(recordId)) this.ended(recordId, live);
+        else if (live && live.latestProgress !== live.savedProgress) await this.saveProgress(live);
+      }
+      await pause(recordIds.length / CALLS_PER_MS);
+    }
+  }
+
+  private ended(recordId: string, live: LiveCall | undefined): void {
+    this.wake(recordId);
+    // A call that has finished here since the poll began needs no stopping.
+    if (!live || this.owner.find(live.call.stream.tenant, live.call.callId) !== live) return;
+    live.abort({ code: 'cancelled', message: 'The call was ended elsewhere.' });
   }
 
   private async saveProgress(live: LiveCall): Promise<void> {
     const progress = live.latestProgress;
-    if (!progress || progress === live.savedProgress) return;
+    if (!progress) return;
     await this.openCalls.saveProgress(live.call.stream.recordId, progress);
     live.savedProgress = progress;
   }
