@@ -2,7 +2,7 @@
 # What the tests of sandboxes and credentialed CLIs run against.
 set -euo pipefail
 
-packages=(gcc libc6-dev docker.io busybox-static git gh openssh-server openssh-client bind9-dnsutils)
+packages=(docker.io busybox-static git gh openssh-server openssh-client bind9-dnsutils)
 missing=()
 for package in "${packages[@]}"; do
   status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
