@@ -7,6 +7,7 @@ export const ERROR_CODES = [
   'invalid_arguments',
   'denied',
   'rate_limited',
+  'quota_exceeded',
   'conflict',
   'too_large',
   'overloaded',

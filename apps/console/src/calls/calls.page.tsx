@@ -21,7 +21,7 @@ const STATES: NonNullable<Filters['state']>[] = ['running', 'awaiting_approval',
 // oxfmt-ignore
 const OUTCOMES: NonNullable<Filters['outcome']>[] = [
   'ok', 'error', 'failed', 'refused', 'denied', 'rate_limited', 'invalid_arguments', 'unknown_tool',
-  'tool_failed', 'timeout', 'cancelled', 'unavailable', 'outcome_unknown',
+  'quota_exceeded', 'tool_failed', 'timeout', 'cancelled', 'unavailable', 'outcome_unknown',
 ];
 
 const COLUMNS: Column<CallSummary>[] = [

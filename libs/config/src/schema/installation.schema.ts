@@ -3,7 +3,7 @@ import { agent, settings } from './agent.schema.ts';
 import { enabled, id, keyedBy, secretText, slug, spellings, tenantName } from './common.schema.ts';
 import { customTool } from './custom-tool.schema.ts';
 import { hook } from './hook.schema.ts';
-import { journal, limits } from './limits.schema.ts';
+import { journal, limits, quotas } from './limits.schema.ts';
 import { mcp, mcpServer } from './mcp-server.schema.ts';
 import { memory } from './memory.schema.ts';
 import { documentParser, network, providers } from './providers.schema.ts';
@@ -28,6 +28,7 @@ const scope = z.strictObject({
   tools: scopeTools.prefault({}),
   settings,
   sandbox: sandbox.prefault({}),
+  quotas: quotas.partial().prefault({}),
   subagents: subagents.prefault({}),
   cron: cron.prefault({}),
   memory: memory.prefault({}),

@@ -17,6 +17,23 @@ export const LIMIT_DEFAULTS: Limits = {
   approval_ttl_hours: 24,
 };
 
+const mebibytes = z.int().min(1).max(1_000_000_000);
+
+export const quotas = z.strictObject({
+  disk_mb: mebibytes.describe("A tenant's files and temporary folders."),
+  workspace_disk_mb: mebibytes.describe("One workspace's files and temporary folders."),
+  journal_mb_per_day: mebibytes.describe("What a tenant's calls add to the journal in a UTC day."),
+  sandbox_memory_mb: mebibytes.describe("A tenant's commands on one replica, taken together."),
+});
+export type Quotas = z.output<typeof quotas>;
+
+export const QUOTA_DEFAULTS: Quotas = {
+  disk_mb: 10_240,
+  workspace_disk_mb: 5_120,
+  journal_mb_per_day: 10_240,
+  sandbox_memory_mb: 2_048,
+};
+
 export const journal = z.strictObject({
   retention_days: z.int().min(1).max(36_500).default(30),
   session_retention_days: z.int().min(1).max(36_500).default(180),

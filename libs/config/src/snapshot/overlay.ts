@@ -1,6 +1,11 @@
 import type { JsonObject } from '#contracts';
 import type { AgentConfig } from '../schema/agent.schema.ts';
-import { LIMIT_DEFAULTS, type Limits } from '../schema/limits.schema.ts';
+import {
+  LIMIT_DEFAULTS,
+  QUOTA_DEFAULTS,
+  type Limits,
+  type Quotas,
+} from '../schema/limits.schema.ts';
 import { MEMORY_DEFAULTS, type MemoryConfig } from '../schema/memory.schema.ts';
 import { DOCUMENT_PARSER_DEFAULTS, type DocumentParserConfig } from '../schema/providers.schema.ts';
 import { SUBAGENT_DEFAULTS, type SubagentLimits } from '../schema/runs.schema.ts';
@@ -104,6 +109,12 @@ export function limitsFor({ platform, config }: Snapshot): Limits {
     approval_ttl_hours: limit('approval_ttl_hours'),
   };
 }
+
+export const quotasFor = ({ platform, config }: Snapshot): Quotas => ({
+  ...QUOTA_DEFAULTS,
+  ...platform.quotas,
+  ...config.quotas,
+});
 
 export const allowPrivateFor = ({ platform, config }: Snapshot): string[] => [
   ...platform.network.allow_private,

@@ -9,6 +9,7 @@ export const HTTP_STATUS: Record<ErrorCode, number> = {
   invalid_arguments: 400,
   denied: 403,
   rate_limited: 429,
+  quota_exceeded: 507,
   conflict: 409,
   too_large: 413,
   overloaded: 503,

@@ -541,7 +541,7 @@ export type ErasurePage = {
 
 export type ErrorReply = {
   error: {
-    code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown";
+    code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown";
     message: string;
     retry_after_ms?: number;
   };
@@ -1028,6 +1028,12 @@ export type PlatformConfig = {
     idle_hours?: number;
     max_age_days?: number;
     prune_interval_min?: number;
+  };
+  quotas?: {
+    disk_mb?: number;
+    workspace_disk_mb?: number;
+    journal_mb_per_day?: number;
+    sandbox_memory_mb?: number;
   };
   subagents?: {
     max_concurrent?: number;
@@ -1645,6 +1651,12 @@ export type TenantConfig = {
     idle_hours?: number;
     max_age_days?: number;
     prune_interval_min?: number;
+  };
+  quotas?: {
+    disk_mb?: number;
+    workspace_disk_mb?: number;
+    journal_mb_per_day?: number;
+    sandbox_memory_mb?: number;
   };
   subagents?: {
     max_concurrent?: number;
@@ -2298,7 +2310,7 @@ export interface Routes {
       agent_id?: string;
       tool?: string;
       state?: "running" | "awaiting_approval" | "finished";
-      outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown";
+      outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown";
       since?: string;
       until?: string;
     };
