@@ -1,5 +1,5 @@
 import type { InjectionToken, Provider } from '@nestjs/common';
-import { Bus } from '#bus';
+import { Bus, Responder } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { ToolHost, type ToolRunner } from '#tool-kit';
 import type { Token } from './definition.ts';
@@ -37,8 +37,13 @@ export function provideToolHost<Parts extends unknown[]>(
 ): Provider {
   return {
     provide: ToolHost,
-    inject: [Bus, ConfigCache, ServiceSettings, ...parts] as InjectionToken[],
-    useFactory: (bus: Bus, config: ConfigCache, settings: ServiceSettings, ...made: Parts) =>
-      new ToolHost(bus, config, settings.workspaceRoot, makeRunners(...made)),
+    inject: [Bus, ConfigCache, ServiceSettings, Responder, ...parts] as InjectionToken[],
+    useFactory: (
+      bus: Bus,
+      config: ConfigCache,
+      settings: ServiceSettings,
+      { id }: Responder,
+      ...made: Parts
+    ) => new ToolHost(bus, config, settings.workspaceRoot, makeRunners(...made), id),
   };
 }

@@ -28,6 +28,8 @@ export interface ToolOutput {
   redactions?: number;
   /** For a failure that has output worth keeping. `refuse` serves for any other. */
   error?: { code: ErrorCode; message: string };
+  /** The tool did not run, because this other instance of its service holds the state it needs. */
+  heldBy?: string;
 }
 
 export interface ToolContext<Settings = JsonObject> {
@@ -37,6 +39,8 @@ export interface ToolContext<Settings = JsonObject> {
   snapshot: Snapshot;
   settings: Settings;
   workspace: Workspace;
+  /** The instance that `heldBy` named, when that one has gone. */
+  goneInstance?: string;
   /** Aborts when the call is cancelled or its time is up. */
   signal: AbortSignal;
   progress: (progress: Progress) => void;

@@ -1,6 +1,6 @@
 export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export type { FolderEntry, FolderPage } from './folder-page.ts';
-export { locateWorkspace } from './location.ts';
+export { locateWorkspace, mcpFolder, tenantFolder, userFolder } from './location.ts';
 export type { OpenFile } from './open-file.ts';
 export { normalisePath, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
 export type { FileContent, WriteOptions } from './staged-write.ts';

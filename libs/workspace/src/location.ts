@@ -29,6 +29,10 @@ export const tenantFolder = (namingKey: string, tenant: string): string =>
 export const userFolder = (namingKey: string, tenant: string, userId: string): string =>
   `${tenantFolder(namingKey, tenant)}/${nameOf(namingKey, 'user', tenant, userId)}`;
 
+/** For what an MCP server keeps on disk: beside the workspaces, where no agent can write. */
+export const mcpFolder = (namingKey: string, ownerFolder: string, ...ids: string[]): string =>
+  `${ownerFolder}/mcp/${nameOf(namingKey, 'mcp', ...ids)}`;
+
 export function locateWorkspace(namingKey: string, owner: WorkspaceOwner): WorkspaceLocation {
   const { tenant, agentId, userId, teamName = '' } = owner;
   const key = JSON.stringify([namingKey, tenant, agentId, userId, teamName]);

@@ -39,6 +39,10 @@ export const mcpServer = z
     url: httpUrl.optional(),
     headers: secretHeaders,
     oauth: oauth.optional().describe('OAuth client credentials.'),
+    scope: z
+      .enum(['user', 'session', 'tenant'])
+      .default('user')
+      .describe('Who shares a process or session. `user` is one user with one agent.'),
     require_user_credentials: z
       .boolean()
       .default(false)

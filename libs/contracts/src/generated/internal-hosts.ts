@@ -11,6 +11,8 @@ export interface InvocationMessage {
   revision: number;
   /** Unix milliseconds. */
   deadline_ms: number;
+  /** The instance that was named as the holder of the call's state, and that takes no calls. */
+  gone_instance: string;
 }
 export const invocationMessageShape: Shape<InvocationMessage> = {
   name: 'InvocationMessage',
@@ -21,6 +23,7 @@ export const invocationMessageShape: Shape<InvocationMessage> = {
     ['caller', 'object'],
     ['revision', 'uint'],
     ['deadline_ms', 'number'],
+    ['gone_instance', 'string'],
   ],
 };
 
@@ -29,6 +32,8 @@ export interface FollowRequest {
   cancel: boolean;
   /** How many of the tool's audit notes the journal now has. */
   notes_recorded: number;
+  /** Starts the tool first, as Run does, on this instance: another has named it as the holder. */
+  start?: InvocationMessage;
 }
 export const followRequestShape: Shape<FollowRequest> = {
   name: 'FollowRequest',
@@ -36,6 +41,7 @@ export const followRequestShape: Shape<FollowRequest> = {
     ['record_id', 'string'],
     ['cancel', 'bool'],
     ['notes_recorded', 'uint'],
+    ['start', () => invocationMessageShape, 'optional'],
   ],
 };
 

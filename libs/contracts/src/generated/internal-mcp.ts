@@ -144,6 +144,28 @@ export const mcpAcceptedShape: Shape<McpAccepted> = {
   ],
 };
 
+export interface McpErasureRequest {
+  tenant: string;
+  user_id: string;
+}
+export const mcpErasureRequestShape: Shape<McpErasureRequest> = {
+  name: 'McpErasureRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['user_id', 'string'],
+  ],
+};
+
+export interface McpErasureReply {
+  connections: number;
+}
+export const mcpErasureReplyShape: Shape<McpErasureReply> = {
+  name: 'McpErasureReply',
+  fields: [
+    ['connections', 'uint'],
+  ],
+};
+
 export const Mcp = {
   /** The health of a tenant's servers, as the replica that answers sees it. */
   listServers: {
@@ -172,6 +194,13 @@ export const Mcp = {
     summary: "Lets held tools be used as they are now described.",
     request: mcpAcceptRequestShape,
     reply: mcpAcceptedShape,
+  },
+  /** Ends one user's processes and sessions, on every replica. */
+  eraseUser: {
+    subject: 'toolplane.internal.v1.mcp.erase_user',
+    summary: "Ends one user's processes and sessions, on every replica.",
+    request: mcpErasureRequestShape,
+    reply: mcpErasureReplyShape,
   },
 };
 

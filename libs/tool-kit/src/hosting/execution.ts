@@ -36,6 +36,11 @@ export class Execution implements Reporter {
     return isFault(this.signal.reason, 'unavailable');
   }
 
+  /** Whether the call was left to another instance, from which it may come back. */
+  get wasPassedOn(): boolean {
+    return this.output?.heldBy !== undefined;
+  }
+
   readonly scrub = (value: string): void => void this.scrubValues.add(value);
 
   readonly progress = (progress: Progress): void => {

@@ -13,6 +13,7 @@ export interface Invocation {
   caller: Caller;
   snapshot: Snapshot;
   deadlineMs: number;
+  goneInstance?: string;
 }
 
 /** The line from a running tool back to the gateway. */
@@ -52,14 +53,15 @@ function withReporter(call: Omit<ToolContext, keyof Reporter>, reporter: Reporte
 export async function runInvocation(
   runners: ToolRunner[],
   workspaceRoot: string,
-  { recordId, tool, args, caller, snapshot }: Invocation,
+  { recordId, tool, args, caller, snapshot, goneInstance }: Invocation,
   reporter: Reporter,
 ): Promise<ToolOutput> {
   const { agent_id, user_id } = caller.context;
   try {
     const settings = settingsFor(snapshot, agent_id, tool.name).value;
     const workspace = workspaceOf(workspaceRoot, snapshot, agent_id, user_id);
-    const context = withReporter({ recordId, caller, snapshot, settings, workspace }, reporter);
+    const call = { recordId, caller, snapshot, settings, workspace, goneInstance };
+    const context = withReporter(call, reporter);
     const runner = runners.find((candidate) => candidate.runs(tool));
     const result = runner
       ? await runner.run(tool, args, context)

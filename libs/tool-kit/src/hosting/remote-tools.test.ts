@@ -5,6 +5,7 @@ import { RemoteTools } from './remote-tools.ts';
 const silent = () => Promise.reject(new Fault('timeout', 'No answer came.'));
 const ending = (result: object) => () => Promise.resolve({ scrub_values: [], result });
 const unavailable = ending({ error: { code: 'unavailable', message: 'No rules.' } });
+const nobody = () => Promise.reject(new Fault('unavailable', 'No running service answers.'));
 const full = () => Promise.reject(new Fault('overloaded', 'Too many requests.'));
 
 it.each([
@@ -18,4 +19,22 @@ it.each([
   const reporter: any = { signal: new AbortController().signal };
   const output = await remote.run(tool, { snapshot: {} } as any, reporter);
   expect([output.error?.code, answers]).toEqual([code, []]);
+});
+
+it.each([
+  [undefined, 'takes it', [ending({ forLlm: 'done' })], []],
+  ['outcome_unknown', 'is silent', [silent], []],
+  [undefined, 'has gone', [nobody, ending({ forLlm: 'done' })], [['mcp-manager', 'b']]],
+])('gives the error %s when the holder of its state %s', async (code, _story, later, further) => {
+  const answers = [ending({ heldBy: 'b' }), ...later];
+  const sent: unknown[] = [];
+  const request = (_operation, body, { to }) => {
+    sent.push([to, body.gone_instance]);
+    return answers.shift()!();
+  };
+  const tool: any = { name: 'mcp_a__pay', host: 'mcp-manager' };
+  const reporter: any = { signal: new AbortController().signal };
+  const remote = new RemoteTools({ request } as any);
+  expect((await remote.run(tool, { snapshot: {} } as any, reporter)).error?.code).toBe(code);
+  expect(sent).toEqual([['mcp-manager', undefined], ['mcp-manager.b', undefined], ...further]);
 });

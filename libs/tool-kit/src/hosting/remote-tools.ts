@@ -8,6 +8,8 @@ const REPLY_MS_MAX = 5_000;
 /** How long a host may be out of reach, as during a restart of NATS, before it counts as dead. */
 const SILENCE_MS_MAX = 8_000;
 const ATTEMPTS_MAX = 3;
+/** How often a call is passed on to the instance that holds its state. */
+const HOPS_MAX = 3;
 /** How long a call that can be resumed waits for another host to appear. */
 const HOST_RETURN_MS_MAX = 60_000;
 const HOST_RETURN_POLL_MS = 500;
@@ -20,6 +22,10 @@ export class RemoteTools {
   async run(tool: ToolSpec, invocation: Invocation, reporter: Reporter): Promise<ToolOutput> {
     const repeatable = tool.resumable || (tool.capability === 'read-only' && !tool.inferred);
     let output = await this.attempt(tool, invocation, reporter);
+    for (let hops = 0; output.heldBy && hops < HOPS_MAX; hops += 1) {
+      if (reporter.signal.aborted) break;
+      output = await this.attempt(tool, invocation, reporter, { holder: output.heldBy });
+    }
     for (let attempts = 1; repeatable && attempts < ATTEMPTS_MAX; attempts += 1) {
       if (output.error?.code !== 'outcome_unknown' || reporter.signal.aborted) break;
       const patienceMs = tool.resumable ? HOST_RETURN_MS_MAX : 0;
@@ -35,13 +41,13 @@ export class RemoteTools {
     tool: ToolSpec,
     invocation: Invocation,
     reporter: Reporter,
-    retry?: { patienceMs: number; lost: ToolOutput },
+    retry?: { patienceMs?: number; lost?: ToolOutput; holder?: string },
   ): Promise<ToolOutput> {
     const giveUpAtMs = Date.now() + (retry?.patienceMs ?? 0);
     let state: ExecutionState | undefined;
     while (!state) {
       try {
-        state = await this.start(tool, invocation);
+        state = await this.start(tool, invocation, retry?.holder);
       } catch (error) {
         if (isFault(error, 'too_large', 'overloaded')) return failedOutput(error.failure);
         if (!isFault(error, 'unavailable')) return lost(tool, error);
@@ -54,9 +60,10 @@ export class RemoteTools {
     );
   }
 
-  private start(
+  private async start(
     { name, source, upstream, host }: ToolSpec,
     call: Invocation,
+    holder?: string,
   ): Promise<ExecutionState> {
     const message = {
       record_id: call.recordId,
@@ -66,7 +73,16 @@ export class RemoteTools {
       revision: call.snapshot.revision,
       deadline_ms: call.deadlineMs,
     };
-    return this.bus.request(Host.run, message, { to: host, timeoutMs: REPLY_MS_MAX });
+    const options = { to: host, timeoutMs: REPLY_MS_MAX };
+    if (!holder) return this.bus.request(Host.run, message, options);
+    try {
+      const to = `${host}.${holder}`;
+      return await this.bus.request(Host.follow, { start: message }, { ...options, to });
+    } catch (error) {
+      // Only a holder that certainly did not take the call is replaced.
+      if (!isFault(error, 'unavailable')) throw error;
+      return this.bus.request(Host.run, { ...message, gone_instance: holder }, options);
+    }
   }
 
   private async follow(

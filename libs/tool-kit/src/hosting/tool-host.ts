@@ -28,12 +28,15 @@ export class ToolHost {
   private readonly running = new InFlight();
   private readonly intake: Responder;
   private readonly follower: Responder;
+  private isDraining = false;
 
   constructor(
     private readonly bus: Bus,
     private readonly config: ConfigCache,
     private readonly workspaceRoot: string,
     private readonly runners: ToolRunner[],
+    /** Tells this host from its replicas. */
+    private readonly instance: string,
   ) {
     this.intake = new Responder(bus);
     this.follower = new Responder(bus);
@@ -41,8 +44,8 @@ export class ToolHost {
 
   start(): void {
     const { name } = this.bus;
-    this.follower.answer(`${Host.follow.subject}.${name}.${this.follower.id}`, (envelope) =>
-      this.follow(readRequest(Host.follow, envelope)),
+    this.follower.answer(`${Host.follow.subject}.${name}.${this.instance}`, (envelope) =>
+      this.follow(readRequest(Host.follow, envelope, Infinity)),
     );
     this.intake.answer(`${Host.run.subject}.${name}`, (envelope) =>
       this.run(readRequest(Host.run, envelope, Infinity)),
@@ -51,6 +54,7 @@ export class ToolHost {
 
   /** Takes no more calls, and gives those that are running until the drain time is up. */
   async drain(timeoutMs: number): Promise<void> {
+    this.isDraining = true;
     await this.intake.drain(timeoutMs);
     if (await within(timeoutMs, this.running.idle())) return;
     for (const execution of this.executions.values()) {
@@ -69,19 +73,24 @@ export class ToolHost {
     if (Date.now() > message.deadline_ms) {
       throw new Fault('unavailable', 'The call reached its service too late, and did not run.');
     }
-    const execution = this.executions.get(id) ?? this.begin(message);
-    const state = await execution.state(this.follower.id, FIRST_REPLY_MS);
+    const known = this.executions.get(id);
+    const execution = known && !known.wasPassedOn ? known : this.begin(message);
+    const state = await execution.state(this.instance, FIRST_REPLY_MS);
     if (state.result) this.executions.delete(id);
-    else void execution.ended.then(() => this.forgetLater(id));
+    else void execution.ended.then(() => this.forgetLater(id, execution));
     return state;
   }
 
   private async follow(request: FollowRequest): Promise<ExecutionState> {
+    if (request.start) {
+      if (this.isDraining) throw new Fault('unavailable', 'This host takes no more calls.');
+      return this.run(request.start);
+    }
     const execution = this.executions.get(request.record_id);
     if (!execution) throw new Fault('not_found', 'This host no longer has the call.');
     execution.acknowledgeNotes(request.notes_recorded);
     if (request.cancel) execution.abort('cancelled', 'The call was cancelled.');
-    return execution.state(this.follower.id, request.cancel ? 0 : FOLLOW_MS);
+    return execution.state(this.instance, request.cancel ? 0 : FOLLOW_MS);
   }
 
   private begin(message: InvocationMessage): Execution {
@@ -111,6 +120,7 @@ export class ToolHost {
       caller,
       snapshot: await this.config.snapshot(caller.tenant, message.revision),
       deadlineMs: message.deadline_ms,
+      goneInstance: message.gone_instance,
     };
     const output = await runInvocation(this.runners, this.workspaceRoot, invocation, execution);
     if (!output.error || !execution.wasInterrupted) return output;
@@ -120,7 +130,9 @@ export class ToolHost {
     };
   }
 
-  private forgetLater(id: string): void {
-    setTimeout(() => this.executions.delete(id), RESULT_KEPT_MS).unref();
+  private forgetLater(id: string, execution: Execution): void {
+    setTimeout(() => {
+      if (this.executions.get(id) === execution) this.executions.delete(id);
+    }, RESULT_KEPT_MS).unref();
   }
 }

@@ -847,6 +847,7 @@ export type McpServerConfig = {
     client_secret: string;
     scope?: string;
   };
+  scope?: "user" | "session" | "tenant";
   require_user_credentials?: boolean;
   tool_prefix?: string;
   timeout_sec?: number;
@@ -1873,6 +1874,7 @@ export type TenantConfig = {
       client_secret: string;
       scope?: string;
     };
+    scope?: "user" | "session" | "tenant";
     require_user_credentials?: boolean;
     tool_prefix?: string;
     timeout_sec?: number;
