@@ -277,13 +277,13 @@ it('rolls back the configuration, but no key and no secret', async () => {
   };
   await applyTo('back', {
     agents: { a: {} },
-    secrets: { gone: 'leaked', turned: 'first' },
+    secrets: { gone: 'leaked', turned: 'the first' },
     secure_cli: [cli],
   });
   const { key, info } = await master.post('tenants/back/keys', { name: 'old', kind: 'admin' });
   const { revision } = await master.get('export');
   await master.remove(`tenants/back/keys/${info.id}`);
-  await applyTo('back', { secrets: { turned: 'second', fresh: 'third' } }, { prune: true });
+  await applyTo('back', { secrets: { turned: 'second', fresh: 'the third' } }, { prune: true });
   const secrets = await master.get('tenants/back/secrets');
 
   const report = await master.post('rollback', { revision });

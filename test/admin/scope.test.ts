@@ -221,7 +221,7 @@ describe('what reaches beyond a tenant', () => {
     const statuses = [
       await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 500 } }),
       await admin().put(`${server}/agent-grants/a`, {}),
-      await admin().put(`${server}/credentials/ada`, { env: { API_TOKEN: 'hers' } }),
+      await admin().put(`${server}/credentials/ada`, { env: { API_TOKEN: 'her-token' } }),
       await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 501 } }),
       await admin().patch(server, { args: ['other.js'] }),
       await admin().patch(server, { env: { NODE_OPTIONS: '--version' } }),
@@ -237,7 +237,7 @@ describe('what reaches beyond a tenant', () => {
       await admin().put(`${clis}/git`, { preset: 'git', grants: ['a'] }),
       await admin().put(`${clis}/gh`, { preset: 'gh', env: { GH_TOKEN: 'a-value' } }),
       await admin().patch(`${clis}/psql`, { grants: ['a'], env: { PGPASSWORD: 'a-value' } }),
-      await admin().put(`${clis}/gh/credentials/ada`, { env: { GH_TOKEN: 'hers' } }),
+      await admin().put(`${clis}/gh/credentials/ada`, { env: { GH_TOKEN: 'her-token' } }),
       await admin().put(`${clis}/gh/credentials/ada`, { env: { LD_PRELOAD: './mine.so' } }),
       await admin().patch(`${clis}/psql`, { adapter_name: 'git' }),
       await admin().patch(`${clis}/git`, { env: { GIT_SSH_COMMAND: './mine' } }),

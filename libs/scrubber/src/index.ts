@@ -1,2 +1,3 @@
+export { VALUE_LENGTH_MIN } from './registered/value.encodings.ts';
 export { findSecrets, looksLikeCredential, Scrubber } from './scrubber.ts';
 export { REDACTED, type Span } from './span.ts';

@@ -3,7 +3,7 @@ import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { hashKey, MASK, pack } from '#config';
 import { ConfigCache } from '#config-cache';
-import { Admin, Keys, Policy, Resources, UserCredentials } from '#contracts';
+import { Admin, Keys, Policy, PolicyErasure, Resources, UserCredentials } from '#contracts';
 import { Database, EventStore } from '#event-store';
 import { ServiceSettings, startService } from '#service';
 import { policyService, prepareInstallation } from '#services/policy';
@@ -169,6 +169,79 @@ describe('secrets', () => {
       values: {},
       user: [],
     });
+  });
+});
+
+describe('a secret that is replaced or removed', () => {
+  const top = ['tenants', 'turning'];
+  const [old, fresh] = ['an-old-value', 'a-fresh-value'];
+  const place = { actor, tenant: 'turning', resource: 'mcp_servers/docs', user_id: 'ada' };
+  const docs = { transport: 'sse', url: 'https://docs.example/mcp' };
+  const put = (value) =>
+    bus.request(Resources.write, { actor, path: top, mode: 'put', value, version: '*' });
+  const setCredential = (headers) =>
+    bus.request(UserCredentials.set, { ...place, credential: { headers } });
+
+  async function shown(text, tenant = 'turning') {
+    await cache.confirm();
+    return (await cache.secrets(tenant)).scrubber.text(text).text;
+  }
+
+  const holders = Object.entries({
+    secrets: (value) => ({ secrets: { 'tools.web.brave.api_key': value } }),
+    scrub_values: (value) => ({ scrub_values: [value] }),
+    secure_cli: (value) => ({ secure_cli: [{ binary_name: 'gh', env: { GH_TOKEN: value } }] }),
+    headers: (value) => ({ mcp_servers: { docs: { ...docs, headers: { A: `Bearer ${value}` } } } }),
+  });
+
+  it.each(holders)('stays scrubbed for its tenant alone: %s', async (name, holding) => {
+    const text = `${old}-${name} ${fresh}-${name}`;
+    await put(holding(`${old}-${name}`));
+    await put(holding(`${fresh}-${name}`));
+    await put({});
+    expect(await shown(text)).toBe('[REDACTED] [REDACTED]');
+    expect(await shown(text, 'acme')).toBe(text);
+  });
+
+  it.each(holders)('cannot be too short to scrub: %s', async (_name, holding) => {
+    await expect(put(holding('12345'))).rejects.toThrow('under 6 characters');
+  });
+
+  it('stays scrubbed after a rollback, until it is declared a plain value', async () => {
+    const { revision } = await snapshot('turning');
+    const holding = (entry) => ({ secure_cli: [{ binary_name: 'gh', env: { STAGE: entry } }] });
+    await put(holding('production'));
+    await bus.request(Admin.rollback, { actor, revision });
+    expect(await shown('production')).toBe('[REDACTED]');
+    await put(holding({ kind: 'value', value: 'production' }));
+    await put({});
+    expect(await shown('production')).toBe('production');
+  });
+
+  it("stays scrubbed when it was a user's, until that user is erased", async () => {
+    await put({ mcp_servers: { docs } });
+    await expect(setCredential({ 'X-Pin': '1234' })).rejects.toThrow('X-Pin is under 6');
+    await setCredential({ 'X-Pin': 'ada-one', 'X-User': 'ada-king', 'X-Region': 'eu' });
+    await setCredential({ 'X-Pin': 'ada-two' });
+    await bus.request(UserCredentials.remove, { ...place, credential: {} });
+    await setCredential({ 'X-Pin': 'ada-three' });
+    await put({});
+    const text = 'ada-one ada-two ada-three ada-king';
+    expect(await shown(text)).toBe('[REDACTED] [REDACTED] [REDACTED] ada-king');
+    await bus.request(PolicyErasure.eraseUser, { actor, tenant: 'turning', user_id: 'ada' });
+    const { scrub_values } = await bus.request(Policy.getSecrets, { tenant: 'turning' });
+    expect(scrub_values.filter((value) => value.startsWith('ada'))).toEqual([]);
+  });
+
+  it('gives way to newer ones past 64 KiB, and ends with its tenant', async () => {
+    const large = ['a', 'b', 'c'].map((letter) => letter.repeat(30_000));
+    for (const value of large) await put({ secrets: { large: value } });
+    await put({});
+    const { scrub_values } = await bus.request(Policy.getSecrets, { tenant: 'turning' });
+    expect(large.map((value) => scrub_values.includes(value))).toEqual([false, true, true]);
+    await write(top, 'delete');
+    const left = `SELECT path FROM policy.secrets WHERE starts_with(scope, 'turning')`;
+    expect(await service.get(Database).query(left)).toEqual([]);
   });
 });
 

@@ -7,6 +7,8 @@ export interface Proposal {
   isPlatform: boolean;
   /** As written, without defaults. */
   document: JsonObject;
+  /** The scope as it is saved now. What a newer check would refuse in it only gets a warning. */
+  stored: JsonObject;
   builtinTools: readonly ToolSpec[];
 }
 

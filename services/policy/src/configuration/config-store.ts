@@ -13,7 +13,8 @@ import {
 import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject } from '#contracts';
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
 import { beginRemoval } from '../removals/removal.table.ts';
-import { credentialScopeOf, CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
+import { CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
+import { RetiredSecrets } from '../secrets/retired-secrets.ts';
 import type { Vault } from '../secrets/vault.ts';
 import { describeChanges } from './describe-changes.ts';
 import { scopeDecider, type Authorship, type ScopeCommand } from './scope.decider.ts';
@@ -39,12 +40,16 @@ export const noSuchTenant = (tenant: string): Fault =>
 
 /** Each scope's stream, with the secrets and origins that are kept beside it. */
 export class ConfigStore {
+  readonly retired: RetiredSecrets;
+
   constructor(
     readonly database: Database,
     readonly events: EventStore,
     readonly vault: Vault,
     private readonly bus: Bus,
-  ) {}
+  ) {
+    this.retired = new RetiredSecrets(vault);
+  }
 
   /** Changes take turns, which gives them one order and each a steady view of the platform. */
   exclusively<Value>(work: (tx: Transaction) => Promise<Value>): Promise<Value> {
@@ -109,6 +114,7 @@ export class ConfigStore {
     if (document)
       return this.record(tx, scope, { type: 'change', by, changes, document, suspended });
 
+    await this.retired.removeTenant(tx, scope);
     await beginRemoval(tx, scope, by.revision);
     return this.record(tx, scope, { type: 'remove', by, changes });
   }
@@ -175,6 +181,7 @@ export class ConfigStore {
     const changed = [...later].filter(([key, value]) => earlier.get(key) !== value);
     await this.vault.remove(tx, scope, gone);
     await this.vault.write(tx, scope, new Map(changed));
+    await this.retired.follow(tx, scope, before, after);
 
     // A later server or CLI of the same name must not inherit the users' credentials.
     const resourcesOf = (document: JsonObject): string[] =>
@@ -183,7 +190,7 @@ export class ConfigStore {
       );
     const remaining = resourcesOf(after);
     for (const resource of resourcesOf(before).filter((name) => !remaining.includes(name))) {
-      await this.vault.removeUnder(tx, credentialScopeOf(scope), `${resource}/`);
+      await this.retired.retireCredentials(tx, scope, `${resource}/`);
     }
   }
 }

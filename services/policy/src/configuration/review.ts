@@ -51,7 +51,7 @@ export function review(given: Review): { document: JsonObject; warnings: Problem
     problems.push(...read.problems);
   }
   if (!isMaster(given.actor)) scopes.forEach((scope) => guard(given, scope, document));
-  refuseErrors(scopes.flatMap((scope) => runChecks(document, scope, builtinTools)));
+  refuseErrors(scopes.flatMap((scope) => runChecks(given, scope, document)));
   return { document, warnings: problems };
 }
 
@@ -94,14 +94,16 @@ function guard({ actor, stored, origins }: Review, tenant: string, document: Jso
   throw new Fault('denied', reaching.map((each) => describeProblem(each, origins)).join('\n'));
 }
 
-function runChecks(file: JsonObject, scope: string, builtinTools: readonly ToolSpec[]): Problem[] {
+function runChecks(given: Review, scope: string, file: JsonObject): Problem[] {
+  const { builtinTools } = given;
+  const stored = partOf(given.stored.document, scope) ?? {};
   const document = partOf(file, scope);
   if (!document) return [];
   const isPlatform = scope === PLATFORM;
   const { journal: _journal, ...shared } = document;
   const snapshot = isPlatform ? makeSnapshot({ config: shared }) : snapshotOf(file, scope);
   const found = CHECKS.flatMap((check) => [
-    ...check({ snapshot, isPlatform, document, builtinTools }),
+    ...check({ snapshot, isPlatform, document, stored, builtinTools }),
   ]);
   return found.map((problem) => ({ ...problem, path: [...pathOfScope(scope), ...problem.path] }));
 }

@@ -24,6 +24,7 @@ import { snapshotOf } from '../configuration/review.ts';
 import { asFile } from '../configuration/scope.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
 import { CREDENTIAL_SECTIONS, credentialScopeOf } from './credential-place.ts';
+import { unscrubbableIn } from './secret-values.ts';
 
 const CREDENTIAL_BYTES_MAX = 24 * 1024;
 const HOSTS_MAX = 20;
@@ -55,6 +56,7 @@ export class CredentialStore {
     await this.store.exclusively(async (tx) => {
       guardProgram(actor, await this.requireResource(tx, request), request, credential);
       const path = this.pathOf(request, credential.host_scope);
+      await this.store.retired.retireCredentials(tx, tenant, path);
       await this.store.vault.write(
         tx,
         credentialScopeOf(tenant),
@@ -86,12 +88,9 @@ export class CredentialStore {
     requireTenant(actor, tenant);
     await this.store.exclusively(async (tx) => {
       await this.requireResource(tx, request);
-      const { vault } = this.store;
-      const [scope, host] = [credentialScopeOf(tenant), request.credential.host_scope];
-      const count =
-        typeof host === 'string'
-          ? await vault.remove(tx, scope, [this.pathOf(request, host)])
-          : await vault.removeUnder(tx, scope, this.prefixOf(request));
+      const host = request.credential.host_scope;
+      const prefix = typeof host === 'string' ? this.pathOf(request, host) : this.prefixOf(request);
+      const count = await this.store.retired.retireCredentials(tx, tenant, prefix);
       if (count === 0) throw new Fault('not_found', 'That user has no credential here.');
       await this.note(tx, request, 'removed');
     });
@@ -99,11 +98,9 @@ export class CredentialStore {
 
   /** Removes every credential of one user, and returns how many there were. */
   async erase(tx: Transaction, tenant: string, userId: string): Promise<number> {
-    const rows = await tx.query(
-      `DELETE FROM policy.secrets WHERE scope = $1 AND split_part(path, '/', 3) = $2 RETURNING 1`,
-      [credentialScopeOf(tenant), this.personOf(tenant, userId)],
-    );
-    return rows.length;
+    const person = this.personOf(tenant, userId);
+    await this.store.retired.erase(tx, tenant, person);
+    return this.store.vault.removeOfPerson(tx, credentialScopeOf(tenant), person);
   }
 
   private personOf(tenant: string, userId: string): string {
@@ -156,7 +153,9 @@ function readCredential(given: JsonObject): UserCredential {
   refuseProblems(
     issues.map(({ path, message }) => ({ path: ['credential', ...path.map(String)], message })),
   );
-  return userCredentialSchema.parse(given);
+  const credential = userCredentialSchema.parse(given);
+  refuseProblems(unscrubbableIn(credential));
+  return credential;
 }
 
 /** A variable such as NODE_OPTIONS would choose what a stdio server or a CLI runs. */

@@ -93,6 +93,12 @@ export class Vault {
     return (await sql.query(text, [scope, prefix])).length;
   }
 
+  /** For paths whose third part names a person. */
+  async removeOfPerson(sql: Sql, scope: string, person: string): Promise<number> {
+    const text = `DELETE FROM policy.secrets WHERE scope = $1 AND split_part(path, '/', 3) = $2 RETURNING 1`;
+    return (await sql.query(text, [scope, person])).length;
+  }
+
   async rekey(): Promise<RekeyReport> {
     let resealed = 0;
     for (let count = -1; count !== 0; resealed += count) count = await this.resealPage();

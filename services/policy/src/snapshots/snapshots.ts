@@ -14,6 +14,7 @@ import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
 import { namingKeyOf } from '../removals/removal.table.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
+import { scrubValuesOf } from '../secrets/secret-values.ts';
 
 /** Whoever may ask for credentials must not get provider keys or a whole section that way. */
 const RESOURCE = /^(secure_cli|custom_tools|mcp_servers)\/[^/]+$/;
@@ -65,17 +66,18 @@ export class Snapshots {
   }
 
   async secrets(tenant: string): Promise<SecretsReply> {
-    const { document, rows } = await this.store.steadily((tx) => this.store.load(tx, [tenant]));
+    const { document, rows, retired } = await this.store.steadily(async (tx) => ({
+      ...(await this.store.load(tx, [tenant])),
+      retired: await this.store.retired.valuesOf(tx, [PLATFORM, tenant]),
+    }));
     if (!rows.has(tenant) || tenant === PLATFORM) throw noSuchTenant(tenant);
-    const secrets = secretsOf(document);
-    const entries = secrets.map(({ path, value }) => {
+    const entries = secretsOf(document).map(({ path, value }) => {
       const parts = path[0] === 'tenants' ? path.slice(2) : ['platform', ...path];
       return [secretPath(...parts), value];
     });
-    const sensitive = secrets.filter(({ visible }) => !visible);
     return {
       values: Object.fromEntries(entries),
-      scrub_values: [...new Set(sensitive.map(({ value }) => bareSecret(value)))],
+      scrub_values: [...new Set([...scrubValuesOf(document), ...retired])],
       data_key: this.store.vault.dataKeyOf(tenant),
     };
   }
@@ -97,6 +99,3 @@ export class Snapshots {
     });
   }
 }
-
-/** A server that echoes a token leaves off the scheme before it and the line end after it. */
-const bareSecret = (value: string): string => value.trim().replace(/^(Bearer|Basic|Token) +/i, '');
