@@ -1,5 +1,5 @@
 import type { Bus } from '#bus';
-import { Batcher, type Clock, Repeater } from '#concurrency';
+import { Batcher, cacheBytes, type Clock, jsonBytes, Repeater, TenantCache } from '#concurrency';
 import type { PlatformConfig, Snapshot } from '#config';
 import { type Credentials, Fault, isFault, messageOf, Policy } from '#contracts';
 import { Cipher } from '#event-store';
@@ -9,6 +9,9 @@ const POLL_MS = 750;
 const REQUEST_TIMEOUT_MS = 3_000;
 const UNCONFIRMED_MS_MAX = 60_000;
 const CONFIRMATIONS_WAITING_MAX = 10_000;
+/** A tenant has one entry in each cache. */
+const ONLY = '';
+const CIPHER_AND_SCRUBBER_BYTES = 8 * 1024;
 
 export interface TenantSecrets {
   /** By path, as `secretPath` spells it. */
@@ -22,8 +25,8 @@ export interface TenantSecrets {
 /** A service's copy of the configuration, so that no call waits for the policy service. */
 export class ConfigCache {
   private readonly known = new Set<string>();
-  private readonly snapshots = new Map<string, Promise<Snapshot>>();
-  private readonly secretSets = new Map<string, Promise<TenantSecrets>>();
+  private readonly snapshots = new TenantCache<Promise<Snapshot>>(cacheBytes('snapshots'));
+  private readonly secretSets = new TenantCache<Promise<TenantSecrets>>(cacheBytes('secrets'));
   private readonly listeners = new Set<(tenants: string[]) => void>();
   private readonly poller = new Repeater('Confirming the configuration', POLL_MS, () =>
     this.poll(),
@@ -92,7 +95,7 @@ export class ConfigCache {
     if (this.revision < revisionMin) await this.confirm();
     return this.cached(this.snapshots, tenant, async () => {
       const reply = await this.ask(() => this.bus.request(Policy.getSnapshot, { tenant }));
-      return reply.snapshot as unknown as Snapshot;
+      return { value: reply.snapshot as unknown as Snapshot, bytes: jsonBytes(reply) };
     });
   }
 
@@ -100,7 +103,8 @@ export class ConfigCache {
     return this.cached(this.secretSets, tenant, async () => {
       const reply = await this.ask(() => this.bus.request(Policy.getSecrets, { tenant }));
       const scrubber = new Scrubber(reply.scrub_values);
-      return { values: reply.values, cipher: new Cipher([reply.data_key]), scrubber };
+      const value = { values: reply.values, cipher: new Cipher([reply.data_key]), scrubber };
+      return { value, bytes: jsonBytes(reply) + CIPHER_AND_SCRUBBER_BYTES };
     });
   }
 
@@ -123,17 +127,22 @@ export class ConfigCache {
   }
 
   private async cached<Value>(
-    cache: Map<string, Promise<Value>>,
+    cache: TenantCache<Promise<Value>>,
     tenant: string,
-    fetch: () => Promise<Value>,
+    fetch: () => Promise<{ value: Value; bytes: number }>,
   ): Promise<Value> {
     if (!this.isConfirmed || !this.known.has(tenant)) await this.confirm();
     if (!this.known.has(tenant)) throw new Fault('not_found', `There is no tenant ${tenant}.`);
-    const held = cache.get(tenant);
+    const held = cache.get(tenant, ONLY);
     if (held) return held;
-    const fetched = fetch();
-    cache.set(tenant, fetched);
-    fetched.catch(() => cache.get(tenant) === fetched && cache.delete(tenant));
+    const weighed = fetch();
+    const fetched = weighed.then(({ value }) => value);
+    const isCurrent = (): boolean => cache.get(tenant, ONLY) === fetched;
+    cache.set(tenant, ONLY, fetched, 0);
+    weighed.then(
+      ({ bytes }) => isCurrent() && cache.set(tenant, ONLY, fetched, bytes),
+      () => isCurrent() && cache.delete(tenant, ONLY),
+    );
     return fetched;
   }
 
@@ -174,8 +183,8 @@ export class ConfigCache {
   private forget(tenants: string[]): void {
     if (tenants.length === 0) return;
     for (const tenant of tenants) {
-      this.snapshots.delete(tenant);
-      this.secretSets.delete(tenant);
+      this.snapshots.delete(tenant, ONLY);
+      this.secretSets.delete(tenant, ONLY);
     }
     for (const listener of this.listeners) listener(tenants);
   }

@@ -99,7 +99,7 @@ export class Knowledge {
         skills: await remove<{ tenant: string; slug: string }>('skills', 'slug'),
       };
     });
-    for (const { id } of scopes) this.indexes.forget(id);
+    for (const { id } of scopes) this.indexes.forget(tenant, id);
     for (const { tenant, slug } of skills) await this.skillCopies.syncAll(tenant, slug);
   }
 

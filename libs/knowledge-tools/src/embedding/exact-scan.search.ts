@@ -1,5 +1,4 @@
-import { LRUCache } from 'lru-cache';
-
+import { cacheBytes, TenantCache } from '#concurrency';
 import type { Sql } from '#event-store';
 
 import { Best } from '../ranking/best.ts';
@@ -7,10 +6,11 @@ import { Pacer } from '../ranking/pacer.ts';
 import { dot, fromRealArray } from './embedding.ts';
 import type { VectorQuery, VectorSearch } from './vector.search.ts';
 
-const CACHE_BYTES_MAX = 512 * 1024 * 1024;
 const IDLE_MS_MAX = 60 * 60 * 1000;
 const REMOVED_CHUNKS_TOLERATED = 500;
 const PAGE_VECTORS = 256;
+/** One scope leaves room for others, or it would lose all of its vectors to the next search. */
+const SCOPE_SHARE_MAX = 0.5;
 
 type Page = { id: number; vector: Float32Array }[];
 
@@ -24,27 +24,16 @@ interface Held {
 
 /** Compares the query with every vector, for a database without pgvector. */
 export class ExactScanSearch implements VectorSearch {
-  private readonly cache: LRUCache<string, Held>;
+  private readonly cache = new TenantCache<Held>(cacheBytes('vectors'), IDLE_MS_MAX);
 
-  constructor(
-    private readonly sql: Sql,
-    private readonly cacheBytesMax = CACHE_BYTES_MAX,
-  ) {
-    this.cache = new LRUCache({
-      maxSize: cacheBytesMax,
-      sizeCalculation: ({ bytes }) => Math.max(1, bytes),
-      ttl: IDLE_MS_MAX,
-      ttlAutopurge: true,
-      updateAgeOnGet: true,
-    });
-  }
+  constructor(private readonly sql: Sql) {}
 
   async prepare(): Promise<void> {}
 
   async similarities(query: VectorQuery): Promise<Map<number, number>> {
     const { scope, modelId, vector, count } = query;
     const key = `${scope.id} ${modelId} ${vector.length}`;
-    let held = this.cache.get(key);
+    let held = this.cache.get(scope.tenant, key);
     if (!held || scope.removed_chunks - held.removedChunks > REMOVED_CHUNKS_TOLERATED) {
       held = { pages: [], bytes: 0, revision: 0, removedChunks: scope.removed_chunks };
     }
@@ -71,7 +60,10 @@ export class ExactScanSearch implements VectorSearch {
     for (let after = held.revision; after < query.scope.vector_revision;) {
       const { page, last } = await this.readPage(query, after);
       const bytes = page.length * (query.vector.byteLength + 200);
-      if (grown.revision === after && grown.bytes + bytes <= this.cacheBytesMax) {
+      if (
+        grown.revision === after &&
+        grown.bytes + bytes <= this.cache.bytesMax * SCOPE_SHARE_MAX
+      ) {
         grown.pages.push(page);
         grown.bytes += bytes;
         grown.revision = last;
@@ -79,7 +71,7 @@ export class ExactScanSearch implements VectorSearch {
       after = last;
       yield page;
     }
-    if (grown.revision > held.revision) this.cache.set(key, grown);
+    if (grown.revision > held.revision) this.cache.set(query.scope.tenant, key, grown, grown.bytes);
   }
 
   private async readPage(

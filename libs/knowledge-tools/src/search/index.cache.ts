@@ -1,12 +1,11 @@
-import { LRUCache } from 'lru-cache';
-
+import { cacheBytes, TenantCache } from '#concurrency';
 import type { Sql } from '#event-store';
 
 import { Pacer } from '../ranking/pacer.ts';
 import { type DocumentFacts, TextIndex } from '../ranking/text-index.ts';
 import type { Scope } from '../store/scope.ts';
 
-const CACHE_BYTES_MAX = 512 * 1024 * 1024;
+const EMPTY_INDEX_BYTES = 2000;
 const IDLE_MS_MAX = 60 * 60 * 1000;
 const LOAD_CHUNKS_MAX = 1000;
 const DEAD_CHUNKS_TOLERATED = 10_000;
@@ -31,13 +30,7 @@ interface ChunkRow {
 
 /** This replica's keyword indexes, each brought up to its scope's revision before it is used. */
 export class IndexCache {
-  private readonly entries = new LRUCache<number, Entry>({
-    maxSize: CACHE_BYTES_MAX,
-    sizeCalculation: ({ index }) => Math.min(index.bytes + 2000, CACHE_BYTES_MAX),
-    ttl: IDLE_MS_MAX,
-    ttlAutopurge: true,
-    updateAgeOnGet: true,
-  });
+  private readonly entries = new TenantCache<Entry>(cacheBytes('keywordIndexes'), IDLE_MS_MAX);
 
   constructor(private readonly sql: Sql) {}
 
@@ -51,12 +44,12 @@ export class IndexCache {
     return entry.index;
   }
 
-  forget(scopeId: number): void {
-    this.entries.delete(scopeId);
+  forget(tenant: string, scopeId: number): void {
+    this.entries.delete(tenant, String(scopeId));
   }
 
   private entryFor(scope: Scope): Entry {
-    const known = this.entries.get(scope.id);
+    const known = this.entries.get(scope.tenant, String(scope.id));
     const deadMax = Math.max(DEAD_CHUNKS_TOLERATED, scope.chunk_count);
     if (known && known.index.deadChunkCount <= deadMax) return known;
     const entry = {
@@ -65,8 +58,12 @@ export class IndexCache {
       removedDocuments: 0,
       updated: Promise.resolve(),
     };
-    this.entries.set(scope.id, entry);
+    this.keep(scope, entry);
     return entry;
+  }
+
+  private keep({ tenant, id }: Scope, entry: Entry): void {
+    this.entries.set(tenant, String(id), entry, entry.index.bytes + EMPTY_INDEX_BYTES);
   }
 
   private async update(entry: Entry, scope: Scope): Promise<void> {
@@ -94,10 +91,7 @@ export class IndexCache {
     }
     entry.revision = scope.revision;
     entry.removedDocuments = scope.removed_documents;
-    // The cache weighs an entry only when it is new to it.
-    if (this.entries.peek(scope.id) === entry && this.entries.delete(scope.id)) {
-      this.entries.set(scope.id, entry);
-    }
+    if (this.entries.get(scope.tenant, String(scope.id)) === entry) this.keep(scope, entry);
   }
 
   private async load(index: TextIndex, documentIds: number[]): Promise<void> {

@@ -1,8 +1,12 @@
 import { stemmer } from 'stemmer';
 
+import { cacheBytes } from '#concurrency';
+
 import { BASE_FORMS, QUESTION_WORDS, STOP_WORDS } from './english.ts';
 
-const CACHED_WORDS_MAX = 100_000;
+const CACHED_BYTES_MAX = cacheBytes('wordStems');
+const WORD_BYTES = 120;
+const TOKEN_BYTES = 80;
 const WORD_LENGTH_MAX = 64;
 const PREFIX_LENGTH = 5;
 
@@ -32,6 +36,7 @@ const LETTERS: Record<string, string> = {
 };
 
 const cache = new Map<string, Token[]>();
+let cachedBytes = 0;
 
 /**
  * The words of a text in order. Scripts without spaces give characters and pairs of them. Terms are
@@ -61,9 +66,18 @@ function analyseWord(word: string): Token[] {
   const tokens = word.split(UNSPACED_RUN).flatMap((part, index) => {
     return index % 2 === 1 ? characterTokens(part) : withoutClitics(part).map(wordToken);
   });
-  if (cache.size >= CACHED_WORDS_MAX) cache.clear();
-  if (word.length <= WORD_LENGTH_MAX) cache.set(word, tokens);
+  if (word.length <= WORD_LENGTH_MAX) remember(word, tokens);
   return tokens;
+}
+
+function remember(word: string, tokens: Token[]): void {
+  if (cachedBytes >= CACHED_BYTES_MAX) {
+    cache.clear();
+    cachedBytes = 0;
+  }
+  cachedBytes += WORD_BYTES + 2 * word.length + TOKEN_BYTES * tokens.length;
+  // Copies, since a slice keeps its whole text alive, and a grown array has spare room.
+  cache.set(Buffer.from(word).toString(), [...tokens]);
 }
 
 /** "Ada's" gives "ada", "didn't" gives "not", and "l'école" gives "ecole". */

@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
+import { cacheBytes } from '#concurrency';
 import { listOf } from '../text/names.ts';
 import { hasSubcommand, subcommandPath } from '../text/subcommands.ts';
 import { maskKeywords, type KeywordRule } from './keyword-allowlist.ts';
 import type { CliPreset } from './presets.ts';
 
-const PATTERNS_CACHED_MAX = 1_000;
+/** An estimate for one step of a compiled pattern. */
+const INSTRUCTION_BYTES = 400;
 const LEADING_FLAGS_MAX = 16;
 
 export interface CliRules {
@@ -17,7 +19,8 @@ export interface CliRules {
 }
 
 const compiled = new LRUCache<string, RE2JS>({
-  max: PATTERNS_CACHED_MAX,
+  maxSize: cacheBytes('argumentPatterns'),
+  sizeCalculation: (expression) => expression.programSize() * INSTRUCTION_BYTES,
   memoMethod: (pattern) => RE2JS.compile(pattern),
 });
 

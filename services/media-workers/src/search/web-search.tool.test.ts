@@ -128,12 +128,14 @@ describe('settings', () => {
   });
 });
 
-it('caches successes for one tenant, its settings and fifteen minutes', async () => {
+it('caches successes for one user of one tenant, its settings and fifteen minutes', async () => {
   bench.giveKeys('brave');
   bench.fake.on(BRAVE, { status: 500 }, braveResults(1));
   const isCached = async () => ((await search()).structured as any).cached;
   expect((await search()).error).toBeDefined();
   expect([await isCached(), await isCached()]).toEqual([false, true]);
+  bench.user = 'another';
+  expect(await isCached()).toBe(false);
   bench.now += 15 * 60_000;
   expect(await isCached()).toBe(false);
   bench.set('web_search', { brave: { max_results: 1 } });

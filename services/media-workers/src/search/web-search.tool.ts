@@ -36,7 +36,9 @@ export const webSearchTool = defineTool({
       const account = accountOf(tenancy, adapter.provider);
       return account.ok && [account.value.baseUrl, account.value.key];
     });
-    const search = [request, settings, accounts];
+    // A hit would tell one user what another has searched for.
+    const { agent_id, user_id } = context.caller.context;
+    const search = [agent_id, user_id, request, settings, accounts];
     const cached = uses.searches.get(snapshot.tenant, search);
     if (cached) return ok(present(cached, true));
 

@@ -36,6 +36,7 @@ export class Bench {
   uses!: MediaUses;
   root = '';
   tenant = '';
+  user = '';
   now = 0;
   secrets: Record<string, string> = {};
   config: any;
@@ -61,7 +62,7 @@ export class Bench {
   }
 
   get workspace() {
-    return workspaceOf(this.root, this.snapshot, 'agent', 'user');
+    return workspaceOf(this.root, this.snapshot, 'agent', this.user);
   }
 
   giveKeys(...providers: string[]) {
@@ -78,7 +79,7 @@ export class Bench {
 
   call(name: string, args: any, options: { signal?: AbortSignal; recordId?: string } = {}) {
     const { signal = new AbortController().signal, recordId = randomUUID() } = options;
-    const context: any = { agent_id: 'agent', user_id: 'user', channel: '', chat_id: 'here' };
+    const context: any = { agent_id: 'agent', user_id: this.user, channel: '', chat_id: 'here' };
     const invocation = {
       recordId,
       tool: { name, source: 'builtin' as const },
@@ -98,6 +99,7 @@ export class Bench {
   private reset() {
     this.fake.reset();
     this.tenant = `t${randomUUID().slice(0, 8)}`;
+    this.user = 'user';
     this.secrets = {};
     this.config = { agents: { agent: {} }, settings: {} };
     const network = { allow_private: ['127.0.0.1'] };

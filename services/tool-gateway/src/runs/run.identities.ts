@@ -1,5 +1,5 @@
 import type { Bus } from '#bus';
-import { retryUntil } from '#concurrency';
+import { cacheBytes, jsonBytes, retryUntil, TenantCache } from '#concurrency';
 import {
   Fault,
   isFault,
@@ -15,7 +15,6 @@ const CONFIRMED_MS = 2_000;
 const UNCONFIRMED_MS_MAX = 30_000;
 const REPLY_MS_MAX = 3_000;
 const SUPERVISOR_RETURN_MS_MAX = 5_000;
-const KNOWN_RUNS_MAX = 10_000;
 
 interface Known {
   identity?: RunIdentity;
@@ -28,32 +27,31 @@ export interface RunName {
   session_key?: string;
 }
 
+const keyOf = ({ run_id, session_key = '' }: RunName): string => run_id || session_key;
+
 export const isOutOfReach = (error: unknown): boolean => isFault(error, 'unavailable', 'timeout');
 
 /** What the supervisor says of each run that calls are being made for. */
 export class RunIdentities {
-  private readonly known = new Map<string, Known>();
+  private readonly known = new TenantCache<Known>(cacheBytes('runIdentities'));
 
   constructor(private readonly bus: Bus) {}
 
   async of(tenant: string, name: RunName): Promise<RunIdentity> {
-    const known = this.entry(`${tenant}/${name.run_id || name.session_key}`);
+    const known = this.entry(tenant, keyOf(name));
     if (known.identity && Date.now() - known.confirmedAtMs < CONFIRMED_MS) return known.identity;
     known.asking ??= this.confirm(known, tenant, name).finally(() => (known.asking = undefined));
     return known.asking;
   }
 
   forget(tenant: string, runId: string): void {
-    this.known.delete(`${tenant}/${runId}`);
-    this.known.delete(`${tenant}/${RUN_SESSION_PREFIX}${runId}`);
+    this.known.delete(tenant, runId);
+    this.known.delete(tenant, RUN_SESSION_PREFIX + runId);
   }
 
-  private entry(key: string): Known {
-    const known = this.known.get(key) ?? { confirmedAtMs: 0 };
-    this.known.delete(key);
-    const [leastRecent] = this.known.keys();
-    if (leastRecent && this.known.size >= KNOWN_RUNS_MAX) this.known.delete(leastRecent);
-    this.known.set(key, known);
+  private entry(tenant: string, key: string): Known {
+    let known = this.known.get(tenant, key);
+    if (!known) this.known.set(tenant, key, (known = { confirmedAtMs: 0 }), 0);
     return known;
   }
 
@@ -70,6 +68,9 @@ export class RunIdentities {
       // A refusal is not kept, since a run that was taken back may be claimed again.
       known.identity = identity.refusal ? undefined : identity;
       known.confirmedAtMs = askedAtMs;
+      const key = keyOf(name);
+      if (this.known.get(tenant, key) === known)
+        this.known.set(tenant, key, known, jsonBytes(identity));
       return identity;
     } catch (error) {
       if (!isOutOfReach(error)) throw error;

@@ -1,9 +1,10 @@
-import { LRUCache } from 'lru-cache';
 import type { Bus } from '#bus';
+import { cacheBytes, jsonBytes, TenantCache } from '#concurrency';
 import { McpNotices, type McpTool } from '#contracts';
 import type { Database } from '#event-store';
 
-const TENANT_COUNT_MAX = 1_000;
+/** A tenant has one entry. */
+const ONLY = '';
 /** For a notice that was missed. */
 const RECHECK_MS = 3_000;
 
@@ -15,6 +16,7 @@ interface Copy {
   /** Differs after every write to the tenant's rows, even those of a tenant made again. */
   mark: number;
   tools: AnnouncedTool[];
+  bytes: number;
 }
 
 interface Entry {
@@ -24,7 +26,7 @@ interface Entry {
 
 /** Each tenant's bridged tools, in memory. The list stays the same object until it changes. */
 export class AnnouncedTools {
-  private readonly entries = new LRUCache<string, Entry>({ max: TENANT_COUNT_MAX });
+  private readonly entries = new TenantCache<Entry>(cacheBytes('bridgedTools'));
   private readonly listeners: ((tenant: string) => void)[] = [];
   private stopListening?: () => void;
 
@@ -35,7 +37,7 @@ export class AnnouncedTools {
 
   start(): void {
     this.stopListening = this.bus.listen(McpNotices.noteTools, ({ tenant }) => {
-      const entry = this.entries.peek(tenant);
+      const entry = this.entries.get(tenant, ONLY);
       if (entry) entry.checkedAtMs = 0;
       for (const listener of this.listeners) listener(tenant);
     });
@@ -50,13 +52,19 @@ export class AnnouncedTools {
   }
 
   async of(tenant: string): Promise<AnnouncedTool[]> {
-    let entry = this.entries.get(tenant);
-    if (!entry || Date.now() - entry.checkedAtMs > RECHECK_MS) {
-      entry = { copy: this.read(tenant, entry?.copy), checkedAtMs: Date.now() };
-      this.entries.set(tenant, entry);
-      entry.copy.catch(() => this.entries.delete(tenant));
+    const earlier = this.entries.get(tenant, ONLY);
+    if (earlier && Date.now() - earlier.checkedAtMs <= RECHECK_MS)
+      return (await earlier.copy).tools;
+    const entry = { copy: this.read(tenant, earlier?.copy), checkedAtMs: Date.now() };
+    this.entries.set(tenant, ONLY, entry, 0);
+    try {
+      const { tools, bytes } = await entry.copy;
+      if (this.entries.get(tenant, ONLY) === entry) this.entries.set(tenant, ONLY, entry, bytes);
+      return tools;
+    } catch (error) {
+      this.entries.delete(tenant, ONLY);
+      throw error;
     }
-    return (await entry.copy).tools;
   }
 
   private async read(tenant: string, earlier?: Promise<Copy>): Promise<Copy> {
@@ -76,7 +84,7 @@ export class AnnouncedTools {
         ...(JSON.parse(announced) as McpTool),
         server,
       }));
-      return { mark, tools };
+      return { mark, tools, bytes: jsonBytes(tools) };
     } catch (error) {
       if (known) return known;
       throw error;
