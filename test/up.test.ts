@@ -7,6 +7,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, expect, it } from '@jest/globals';
+import { connect as connectToNats } from 'nats';
 import { connect } from '#client';
 import { CLI, eventually } from '#testing';
 
@@ -61,6 +62,62 @@ it('starts, shows a call to paste, recovers from kill -9 with the same keys, and
     false,
   ]);
   expect(cli('tools').stderr).toMatch(/not running/);
+});
+
+it('keeps each tenant in a NATS account of its own, as tenants come and go', async () => {
+  const { stop, connection } = await up();
+  const read = () => JSON.parse(fs.readFileSync(connectionFile, 'utf8')).tenants;
+  const admin = (method, body?) =>
+    fetch(`${connection.http_url}/v1/admin/tenants/acme`, {
+      method,
+      headers: {
+        authorization: `Bearer ${connection.master_key}`,
+        ...(body && { 'content-type': 'application/json' }),
+      },
+      body: JSON.stringify(body),
+    });
+  const addAcme = () =>
+    eventually(async () => {
+      if (!read().acme) await admin('PUT', { agents: { default: {} } });
+      expect(read().acme).toBeDefined();
+    });
+  const logIn = ({ nats_user: user, nats_password: pass }) =>
+    connectToNats({ servers: connection.nats_url, user, pass, reconnect: false });
+  async function listen(login) {
+    const nats = await logIn(login);
+    const heard: string[] = [];
+    const events = login.api_key ? `toolplane.events.${login.nats_user.slice(7)}.>` : undefined;
+    for (const subject of events ? ['_INBOX.>', events] : ['_INBOX.>'])
+      nats.subscribe(subject, { callback: (_, m) => void heard.push(m.subject + m.string()) });
+    await nats.flush();
+    const client = await connect({ key: login.api_key ?? connection.master_key, nats });
+    const call = (tool, args) => client.call({ tool, args }, { agent_id: 'default' });
+    return { nats, call, heard: async () => (await nats.flush(), heard.join()) };
+  }
+
+  const [operator, first] = [await listen(connection), await listen(connection.tenants.default)];
+  const underWay = first.call('wait', { timeMs: 1500 });
+  await addAcme();
+  const old = read().acme;
+  const acme = await listen(old);
+  await acme.call('write_file', { path: 'plan', content: 'only for acme' });
+  expect((await acme.call('read_file', { path: 'plan' })).for_llm).toBe('only for acme');
+  expect(await underWay).toMatchObject({ is_error: false, replayed: false });
+  await eventually(async () => expect(await acme.heard()).toMatch(/events.acme.call.finished/));
+  expect((await first.heard()) + (await operator.heard())).not.toContain('acme');
+  const prying = first.nats.subscribe('toolplane.events.acme.>')[Symbol.asyncIterator]();
+  await expect(prying.next()).rejects.toThrow(/permissions/i);
+
+  await admin('DELETE');
+  await acme.nats.closed();
+  await eventually(() => expect(read().acme).toBeUndefined());
+  await addAcme();
+  await expect(logIn(old)).rejects.toThrow(/authorization/i);
+  const heir = await listen({ ...read().acme, api_key: old.api_key });
+  expect((await heir.call('datetime', {})).error?.code).toBe('unauthenticated');
+  await Promise.all([operator, first, heir].map(({ nats }) => nats.close()));
+  await admin('DELETE');
+  await stop('SIGTERM');
 });
 
 it("exports one trace from the caller to another service's tool, and metrics, without the secret", async () => {

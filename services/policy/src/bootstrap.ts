@@ -11,16 +11,18 @@ const DEFAULT_SOURCE: ConfigSource = {
   origins: {},
 };
 
+export interface TenantKeys {
+  api_key: string;
+  admin_key: string;
+}
+
 export interface Prepared {
-  tenants: Record<string, { api_key: string; admin_key: string }>;
+  tenants: Record<string, TenantKeys>;
   /** What applying the source did, when there is one. */
   report?: ChangeReport;
 }
 
-/**
- * Applies the source if its content changed, makes sure of one tenant, and gives every tenant two
- * keys that are the same for the same secret. A derived key that was revoked stays revoked.
- */
+/** Applies the source if its content changed, makes sure of one tenant, and derives the keys. */
 export async function prepareInstallation(
   bus: Bus,
   { source, secret }: { source?: ConfigSource; secret: string },
@@ -36,25 +38,34 @@ export async function prepareInstallation(
     );
   };
   const report = source && (await apply(source, true));
-  const names = await tenantNames(bus);
-  if (names.length === 0) {
-    await apply(DEFAULT_SOURCE, false);
-    names.push('default');
-  }
+  if ((await tenantNames(bus)).length === 0) await apply(DEFAULT_SOURCE, false);
+  return { tenants: await deriveKeys(bus, secret), report };
+}
 
-  const derive = (tenant: string, kind: string): string =>
-    makeKey(tenant, createHmac('sha256', secret).update(`${kind}:${tenant}`).digest());
+/**
+ * Gives every tenant two keys that are the same for the same secret, and that no earlier tenant of
+ * its name had. A derived key that was revoked stays revoked.
+ */
+export async function deriveKeys(bus: Bus, secret: string): Promise<Record<string, TenantKeys>> {
+  const names = await tenantNames(bus);
+  const { items } = await bus.request(Keys.listReusedNames, { actor: STARTER });
+  const reused = new Map(items.map(({ tenant, removal }) => [tenant, `${tenant}/${removal}`]));
+  const derive = (tenant: string, kind: string): string => {
+    const purpose = `${kind}:${reused.get(tenant) ?? tenant}`;
+    return makeKey(tenant, createHmac('sha256', secret).update(purpose).digest());
+  };
   const keys = names.flatMap((tenant) =>
     ['agent', 'admin'].map((kind) => {
       return { tenant, kind, name: `local ${kind}`, hash: hashKey(derive(tenant, kind)) };
     }),
   );
-  await bus.request(Keys.register, { actor: STARTER, keys }, options);
-  const pairs = names.map((tenant) => [
-    tenant,
-    { api_key: derive(tenant, 'agent'), admin_key: derive(tenant, 'admin') },
-  ]);
-  return { tenants: Object.fromEntries(pairs), report };
+  await bus.request(Keys.register, { actor: STARTER, keys }, { timeoutMs: APPLY_TIMEOUT_MS });
+  return Object.fromEntries(
+    names.map((tenant) => [
+      tenant,
+      { api_key: derive(tenant, 'agent'), admin_key: derive(tenant, 'admin') },
+    ]),
+  );
 }
 
 async function tenantNames(bus: Bus): Promise<string[]> {

@@ -3,15 +3,24 @@ import { join } from 'node:path';
 
 export const DATA_FOLDER = '.toolplane';
 
+interface TenantConnection {
+  api_key: string;
+  admin_key: string;
+  /** Of the tenant's own account. A server given with `--nats-url` keeps its own logins. */
+  nats_user?: string;
+  nats_password?: string;
+}
+
 /** How to reach a running `toolplane up`. The file exists only while it takes calls. */
 export interface ConnectionFile {
   nats_url: string;
+  /** The operator's login, which hears every tenant's events and hooks. */
   nats_user: string;
   nats_password: string;
   http_url: string;
   master_key: string;
   workspace_root: string;
-  tenants: Record<string, { api_key: string; admin_key: string }>;
+  tenants: Record<string, TenantConnection>;
 }
 
 export const connectionPath = (folder: string): string => join(folder, 'connection.json');

@@ -1,16 +1,11 @@
-import { ensurePrograms, startNats, startPostgres } from '#local-servers';
+import { ensurePrograms, type LocalNats, startNats, startPostgres } from '#local-servers';
 import type { UpOptions } from './up.options.ts';
 
 const NATS_PORT = 4222;
 
-interface Login {
-  user: string;
-  password: string;
-}
-
 export interface BackingServers {
   databaseUrl: string;
-  nats: { url: string; service: Login; client: Login };
+  nats: Pick<LocalNats, 'url' | 'service' | 'client' | 'admit'>;
   /** Resolves if a private server ends unasked. */
   crashed: Promise<Error>;
 }
@@ -53,5 +48,6 @@ function outsideNats(text: string): BackingServers['nats'] {
     user: decodeURIComponent(url.username),
     password: decodeURIComponent(url.password),
   };
-  return { url: `${url.protocol}//${url.host}`, service: login, client: login };
+  const admit: LocalNats['admit'] = () => Promise.resolve(new Map());
+  return { url: `${url.protocol}//${url.host}`, service: login, client: login, admit };
 }

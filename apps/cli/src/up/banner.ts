@@ -38,7 +38,7 @@ export async function printBanner(
   const [tenant, keys] = Object.entries(connection.tenants)[0] ?? [];
   const agent = tenant && Object.keys((await config.snapshot(tenant)).config.agents)[0];
   if (!tenant || !keys || !agent) return;
-  if (sample) await sampleCall(connection, keys.api_key, agent);
+  if (sample) await sampleCall({ ...connection, ...keys }, keys.api_key, agent);
   const flags = [
     ...data,
     tenant !== 'default' && `--tenant ${tenant}`,

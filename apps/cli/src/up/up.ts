@@ -1,32 +1,26 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { Bus } from '#bus';
-import { Repeater } from '#concurrency';
 import { type ConfigSource, readConfigSource } from '#config';
 import { ConfigCache } from '#config-cache';
 import { type ChangeReport, type JsonObject, messageOf, type ServiceName } from '#contracts';
 import { isPortFree, lockFolder } from '#local-servers';
 import { type RunningService, ServiceSettings, startService } from '#service';
-import { prepareInstallation } from '#services/policy';
+import { deriveKeys, prepareInstallation } from '#services/policy';
 import { SandboxInspector } from '#services/secure-cli-exec';
 import { log } from '#telemetry';
 import { loadServices } from '../services.ts';
-import {
-  type ConnectionFile,
-  connectionPath,
-  removeConnection,
-  writeConnection,
-} from '../support/connection-file.ts';
+import { connectionPath, removeConnection } from '../support/connection-file.ts';
 import { observeProcess, stopRequested } from '../support/process-life.ts';
 import { type BackingServers, startBackingServers } from './backing-servers.ts';
 import { printBanner } from './banner.ts';
+import { ConnectionKeeper } from './connection-keeper.ts';
 import { derive, localSecret, secretPath } from './local-secret.ts';
 import type { UpOptions } from './up.options.ts';
 
 const HTTP_PORT = 8080;
 const DRAIN_MS = 5_000;
 const CONNECT_PATIENCE_MS = 3_000;
-const TENANT_CHECK_MS = 60_000;
 
 type OnStop = (step: () => unknown) => void;
 
@@ -82,27 +76,18 @@ async function start(
   }
   const gateway = services.get('tool-gateway') as RunningService;
   const [bus, config] = [gateway.get(Bus), gateway.get(ConfigCache)];
-  const { tenants, report } = await prepareInstallation(bus, { source, secret });
+  const { report } = await prepareInstallation(bus, { source, secret });
   if (report) printReport(report);
   await config.confirm();
 
-  const connection: ConnectionFile = {
-    nats_url: servers.nats.url,
-    nats_user: servers.nats.client.user,
-    nats_password: servers.nats.client.password,
+  const keeper = new ConnectionKeeper(folder, servers.nats, () => deriveKeys(bus, secret), {
     http_url: gateway.httpUrl ?? '',
     master_key: settings.masterKeys[0] ?? '',
     workspace_root: settings.workspaceRoot,
-    tenants,
-  };
-  await writeConnection(folder, connection);
-  onStop(() => removeConnection(folder));
-  onStop(
-    followTenants(config, connection, async () => {
-      connection.tenants = (await prepareInstallation(bus, { secret })).tenants;
-      await writeConnection(folder, connection);
-    }),
-  );
+  });
+  const connection = await keeper.start();
+  config.onChange(() => keeper.wake());
+  onStop(() => keeper.stop());
   await printBanner(folder, connection, config, options.sample);
   const findings = (await services.get('secure-cli-exec')?.get(SandboxInspector).inspect()) ?? [];
   for (const { message } of findings.filter(({ isUnusable }) => isUnusable)) {
@@ -141,22 +126,6 @@ async function settingsOf(
     TOOLPLANE_MASTER_KEYS: derive(secret, 'master key'),
     TOOLPLANE_ENCRYPTION_KEYS: `${extraKeys},${derive(secret, 'encryption key')}`,
   });
-}
-
-/** A tenant that is added later gets its keys too. Returns a function that stops following. */
-function followTenants(
-  config: ConfigCache,
-  connection: ConnectionFile,
-  refresh: () => Promise<void>,
-): () => Promise<void> {
-  const follower = new Repeater('Updating connection.json', TENANT_CHECK_MS, async () => {
-    const tenants = await config.tenants();
-    if (tenants.length > 0 && tenants.join() !== Object.keys(connection.tenants).sort().join())
-      await refresh();
-  });
-  config.onChange(() => follower.wake());
-  follower.start();
-  return () => follower.stop();
 }
 
 function printReport({ warnings, kept }: ChangeReport): void {

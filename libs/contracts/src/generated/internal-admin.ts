@@ -490,6 +490,39 @@ export const keyRegistrationShape: Shape<KeyRegistration> = {
   ],
 };
 
+export interface ReusedNamesRequest {
+  actor: Actor;
+}
+export const reusedNamesRequestShape: Shape<ReusedNamesRequest> = {
+  name: 'ReusedNamesRequest',
+  fields: [
+    ['actor', () => actorShape],
+  ],
+};
+
+export interface ReusedName {
+  tenant: string;
+  /** The revision that last removed a tenant of this name. */
+  removal: number;
+}
+export const reusedNameShape: Shape<ReusedName> = {
+  name: 'ReusedName',
+  fields: [
+    ['tenant', 'string'],
+    ['removal', 'uint'],
+  ],
+};
+
+export interface ReusedNames {
+  items: ReusedName[];
+}
+export const reusedNamesShape: Shape<ReusedNames> = {
+  name: 'ReusedNames',
+  fields: [
+    ['items', () => reusedNameShape, 'list'],
+  ],
+};
+
 export interface KeyReference {
   actor: Actor;
   tenant: string;
@@ -746,6 +779,13 @@ export const Keys = {
     summary: "Adds keys that the caller derived. One that is known, or was revoked, is left as it is.",
     request: keyRegistrationShape,
     reply: adminDoneShape,
+  },
+  /** A tenant that took a removed one's name must not be given the same derived keys. */
+  listReusedNames: {
+    subject: 'toolplane.internal.v1.keys.list_reused_names',
+    summary: "A tenant that took a removed one's name must not be given the same derived keys.",
+    request: reusedNamesRequestShape,
+    reply: reusedNamesShape,
   },
   list: {
     subject: 'toolplane.internal.v1.keys.list',

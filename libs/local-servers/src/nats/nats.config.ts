@@ -3,6 +3,14 @@ import { LOOPBACK } from '../process/ports.ts';
 
 /** Longer than any wait: without it, NATS forgets a reply's way back across accounts. */
 const REPLY_WINDOW = '5m';
+/**
+ * Where NATS routes replies that leave an account. `allow_responses` would do, but a reload resets
+ * it, and a hook that was being asked could then not answer.
+ */
+const REPLIES = '_R_.>';
+const SERVICES = 'SERVICES';
+const CALLS = 'toolplane.v1.>';
+const EVENTS = 'toolplane.events.>';
 
 export interface NatsLogin {
   user: string;
@@ -11,50 +19,65 @@ export interface NatsLogin {
 
 export interface NatsLogins {
   service: NatsLogin;
+  /** The operator's, which hears every tenant's events and hooks. */
   client: NatsLogin;
 }
 
-export function deriveLogins(secret: string | Uint8Array): NatsLogins {
-  if (secret.length === 0) throw new Error('The secret for NATS passwords is empty.');
-  const login = (user: string): NatsLogin => ({
-    user,
-    password: createHmac('sha256', secret).update(`nats password of ${user}`).digest('hex'),
-  });
-  return { service: login('service'), client: login('client') };
+export type TenantLogins = ReadonlyMap<string, NatsLogin>;
+
+interface ClientAccount {
+  name: string;
+  login: NatsLogin;
+  events: string;
+  hooks: string;
 }
 
-export function renderNatsConfig(port: number, { service, client }: NatsLogins): string {
-  return `# Written at every start.
-listen: "${LOOPBACK}:${port}"
-jetstream { store_dir: "store" }
-accounts {
-  SERVICES {
-    jetstream: enabled
-    users: [{ user: "${service.user}", password: "${service.password}" }]
-    exports: [
-      { service: "toolplane.v1.>", response_threshold: "${REPLY_WINDOW}", accounts: [CLIENTS] }
-      { stream: "toolplane.events.>", accounts: [CLIENTS] }
-    ]
-    imports: [{ service: { account: CLIENTS, subject: "toolplane.hooks.>" } }]
-  }
-  CLIENTS {
-    users: [{
-      user: "${client.user}"
-      password: "${client.password}"
-      permissions {
-        publish { allow: ["toolplane.v1.>"] }
-        subscribe { allow: ["_INBOX.>", "toolplane.events.>", "toolplane.hooks.>"] }
-        allow_responses { max: 1, expires: "${REPLY_WINDOW}" }
-      }
-    }]
-    exports: [
-      { service: "toolplane.hooks.>", response_threshold: "${REPLY_WINDOW}", accounts: [SERVICES] }
-    ]
-    imports: [
-      { service: { account: SERVICES, subject: "toolplane.v1.>" } }
-      { stream: { account: SERVICES, subject: "toolplane.events.>" } }
-    ]
-  }
+export function deriveLogin(secret: string | Uint8Array, user: string, seed = ''): NatsLogin {
+  if (secret.length === 0) throw new Error('The secret for NATS passwords is empty.');
+  const password = createHmac('sha256', secret).update(`nats password of ${user}${seed}`);
+  return { user, password: password.digest('hex') };
 }
-`;
+
+/** JSON is a form of NATS's own syntax, and keeps a name from being read as anything else. */
+export function renderNatsConfig(
+  port: number,
+  { service, client }: NatsLogins,
+  tenants: TenantLogins,
+): string {
+  const clients: ClientAccount[] = [
+    { name: 'CLIENTS', login: client, events: EVENTS, hooks: 'toolplane.hooks.>' },
+    ...[...tenants].map(([tenant, login]) => ({
+      name: `TENANT_${tenant}`,
+      login,
+      events: `toolplane.events.${tenant}.>`,
+      hooks: `toolplane.hooks.${tenant}.>`,
+    })),
+  ];
+  const services = {
+    jetstream: 'enabled',
+    users: [service],
+    exports: [{ service: CALLS, response_threshold: REPLY_WINDOW }, { stream: EVENTS }],
+    imports: clients.map(({ name, hooks }) => ({ service: { account: name, subject: hooks } })),
+  };
+  const accounts = Object.fromEntries([
+    [SERVICES, services] as const,
+    ...clients.map((account) => [account.name, renderAccount(account)] as const),
+  ]);
+  const config = { listen: `${LOOPBACK}:${port}`, jetstream: { store_dir: 'store' }, accounts };
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
+function renderAccount({ login, events, hooks }: ClientAccount): object {
+  const permissions = {
+    publish: { allow: [CALLS, REPLIES] },
+    subscribe: { allow: ['_INBOX.>', events, hooks] },
+  };
+  return {
+    users: [{ ...login, permissions }],
+    exports: [{ service: hooks, response_threshold: REPLY_WINDOW, accounts: [SERVICES] }],
+    imports: [
+      { service: { account: SERVICES, subject: CALLS } },
+      { stream: { account: SERVICES, subject: events } },
+    ],
+  };
 }

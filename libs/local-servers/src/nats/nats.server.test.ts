@@ -68,6 +68,35 @@ it('names a busy port, or leaves it when allowed to', async () => {
   expect(second.client.password).not.toBe(servers.nats.client.password);
 });
 
+it('lets a tenant answer only its own hooks, through a reload, and log in after a restart', async () => {
+  const options = { folder: `${servers.folder}/tenants`, secret: 'third' };
+  const named = (...names: string[]) => names.map((name) => ({ name, seed: name }));
+  let nats = await startNats(options);
+  const enter = ({ user, password }) =>
+    connect({ servers: nats.url, user, pass: password, reconnect: false });
+  try {
+    const login = (await nats.admit(named('acme', 'SERVICES'))).get('acme')!;
+    const [services, acme] = [await enter(nats.service), await enter(login)];
+    const hook = acme.subscribe('toolplane.hooks.acme.review')[Symbol.asyncIterator]();
+    await acme.flush();
+    const asking = services.request('toolplane.hooks.acme.review', '', patient);
+    const { value: question } = await hook.next();
+    await nats.admit(named('acme', 'globex'));
+    question.respond('fine');
+    expect((await asking).string()).toBe('fine');
+    for (const subject of ['toolplane.hooks.globex.>', 'toolplane.hooks.>', 'toolplane.events.>'])
+      await expect(acme.subscribe(subject)[Symbol.asyncIterator]().next()).rejects.toThrow(
+        /permissions/i,
+      );
+
+    await nats.stop();
+    nats = await startNats(options);
+    await (await enter(login)).close();
+  } finally {
+    await nats.stop();
+  }
+});
+
 it('keeps streams through a restart, unless wiped', async () => {
   async function streamsAfterRestart(wipe: boolean) {
     await servers.restartNats({ wipe });

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
+import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inodeOf } from './folder.lock.ts';
 import { identityOf, isAlive, pidOf } from './process-identity.ts';
@@ -8,6 +10,7 @@ import { type Launch, lastLines } from './run-program.ts';
 
 const START_TIMEOUT_MS = 300_000;
 const STOP_TIMEOUT_MS = 30_000;
+const RELOAD_TIMEOUT_MS = 30_000;
 const POLL_INTERVAL_MS = 20;
 const IDENTITY_FILE = 'server.identity';
 const LOG_FILE = 'server.log';
@@ -59,6 +62,22 @@ export async function endLeftover({ folder, stopSignal }: ServerHome): Promise<v
   const record = await fs.readFile(path.join(folder, IDENTITY_FILE), 'utf8').catch(() => '');
   const [identity, inode] = record.split(' ');
   if (identity && inode === (await inodeOf(folder))) await endProcess(identity, stopSignal);
+}
+
+/** Has a server read its configuration again, and waits until its log says `done`. */
+export async function reloadServer(home: ServerHome, pid: number, done: string): Promise<void> {
+  const logPath = path.join(home.folder, LOG_FILE);
+  const { size: start } = await fs.stat(logPath);
+  process.kill(pid, 'SIGHUP');
+  const deadline = performance.now() + RELOAD_TIMEOUT_MS;
+  for (;;) {
+    const news = await text(createReadStream(logPath, { start }));
+    if (news.includes(done)) return;
+    if (performance.now() > deadline) {
+      throw new Error(`${home.name} did not reload. The end of ${logPath}:\n${lastLines(news)}`);
+    }
+    await sleep(POLL_INTERVAL_MS);
+  }
 }
 
 export async function launchServer(

@@ -10,12 +10,15 @@ import {
   type KeyReference,
   type KeyRegistration,
   type KeyRequest,
+  type ReusedNames,
+  type ReusedNamesRequest,
   type ScopePageRequest,
 } from '#contracts';
 import type { Sql, Transaction } from '#event-store';
 import { requireMaster, requireTenant } from '../access/actor.ts';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
+import { reusedNames } from '../removals/removal.table.ts';
 
 /** Of a tenant's keys in force, as they travel in its snapshot: about a thousand. */
 const KEYS_BYTES_MAX = 200 * 1024;
@@ -58,6 +61,11 @@ export class KeyRing {
         await this.add(tx, actor, { ...key, agent_ids: [] });
       }
     });
+  }
+
+  async listReusedNames({ actor }: ReusedNamesRequest): Promise<ReusedNames> {
+    requireMaster(actor, 'register keys');
+    return { items: await reusedNames(this.store.database) };
   }
 
   async list(request: ScopePageRequest): Promise<KeyPage> {

@@ -9,6 +9,8 @@ import {
   type KeyReference,
   type KeyRegistration,
   type KeyRequest,
+  type ReusedNames,
+  type ReusedNamesRequest,
   type ScopePageRequest,
 } from '#contracts';
 import { KeyRing } from './key-ring.ts';
@@ -26,6 +28,11 @@ export class KeysController {
   async register(request: KeyRegistration): Promise<AdminDone> {
     await this.keys.register(request);
     return {};
+  }
+
+  @Handles(Keys.listReusedNames)
+  listReusedNames(request: ReusedNamesRequest): Promise<ReusedNames> {
+    return this.keys.listReusedNames(request);
   }
 
   @Handles(Keys.list)

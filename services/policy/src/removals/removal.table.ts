@@ -1,4 +1,4 @@
-import { Fault } from '#contracts';
+import { Fault, type ReusedName } from '#contracts';
 import type { Sql } from '#event-store';
 import type { Vault } from '../secrets/vault.ts';
 
@@ -44,6 +44,13 @@ export async function lastRemoval(sql: Sql, tenant: string, before?: number): Pr
     [tenant, before],
   );
   return last?.revision ?? 0;
+}
+
+export function reusedNames(sql: Sql): Promise<ReusedName[]> {
+  return sql.query(
+    `SELECT tenant, max(removals.revision) AS removal
+     FROM policy.removals JOIN policy.scopes ON scope = tenant GROUP BY tenant`,
+  );
 }
 
 /** New for each tenant of a name, so that even a late write or an old container is not inherited. */
