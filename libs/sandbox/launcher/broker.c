@@ -14,12 +14,34 @@ static int refuse_network(void) {
   return EACCES;
 }
 
-/* No call is ever let through: its arguments could change between our look and the kernel's. */
+static struct seccomp_notif_resp answered(int error) {
+  return (struct seccomp_notif_resp){.error = -error};
+}
+
+static struct seccomp_notif_resp let_through_unless(int error) {
+  if (error) return answered(error);
+  return (struct seccomp_notif_resp){.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+}
+
+/* A path could change between our look and the kernel's. A signal's target is a number, and cannot. */
+static struct seccomp_notif_resp answer_to(const struct seccomp_notif *call,
+                                           const struct options *options) {
+  switch (call->data.nr) {
+    case SYS_socket: return answered(refuse_network());
+    case SYS_kill:
+    case SYS_tkill:
+    case SYS_tgkill:
+    case SYS_rt_sigqueueinfo:
+    case SYS_rt_tgsigqueueinfo:
+    case SYS_fcntl: return let_through_unless(judge_signal(call));
+    default: return answered(change_metadata(call, &options->writable));
+  }
+}
+
 void answer_system_call(int listener_fd, const struct options *options) {
   struct seccomp_notif call = {0};
   if (ioctl(listener_fd, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
-  int error =
-      call.data.nr == SYS_socket ? refuse_network() : change_metadata(&call, &options->writable);
-  struct seccomp_notif_resp answer = {.id = call.id, .error = -error};
+  struct seccomp_notif_resp answer = answer_to(&call, options);
+  answer.id = call.id;
   ioctl(listener_fd, SECCOMP_IOCTL_NOTIF_SEND, &answer);
 }

@@ -16,7 +16,7 @@
 #define SCANS_BEFORE_FORGETTING 20
 
 struct process {
-  pid_t pid, parent;
+  pid_t pid, parent, group;
   long threads, resident_kb;
 };
 
@@ -45,10 +45,11 @@ static bool read_process(pid_t pid, struct process *process) {
   if (!read_entry(pid, "stat", text, sizeof text)) return false;
   /* The name, in parentheses, may hold anything. After it come fields 3 and up of proc(5). */
   const char *fields = strrchr(text, ')');
-  const char *format = ") %*c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+  const char *format = ") %*c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
                        "%ld %*s %*s %*s %ld";
   long pages;
-  if (!fields || sscanf(fields, format, &process->parent, &process->threads, &pages) != 3)
+  if (!fields ||
+      sscanf(fields, format, &process->parent, &process->group, &process->threads, &pages) != 4)
     return false;
   process->pid = pid;
   process->resident_kb = pages * (getpagesize() / 1024);
@@ -122,4 +123,25 @@ static void send_signal(const struct process *process, void *signal_number) {
 void signal_descendants(int signal_number) {
   memset(strangers, 0, sizeof strangers);
   visit_descendants(send_signal, &signal_number);
+}
+
+static void cross_off_group(const struct process *process, void *wanted) {
+  if (process->group == *(pid_t *)wanted) *(pid_t *)wanted = 0;
+}
+
+/* A group lies within one session, and the command has its own. So one member speaks for all. */
+static bool finds_target(pid_t target) {
+  struct process process;
+  if (target > 0) return read_process(target, &process) && is_ours(&process);
+  pid_t wanted = -target;
+  visit_descendants(cross_off_group, &wanted);
+  return wanted == 0;
+}
+
+/* Whether a process or thread, or if negative a group, is the command's. */
+bool is_own_target(pid_t target) {
+  if (target <= -PID_LIMIT || target >= PID_LIMIT) return false;
+  if (finds_target(target)) return true;
+  memset(strangers, 0, sizeof strangers);
+  return finds_target(target);
 }

@@ -92,7 +92,11 @@ void answer_system_call(int listener_fd, const struct options *options);
 struct seccomp_notif;
 int change_metadata(const struct seccomp_notif *call, const struct strings *writable);
 
+/* signals.c */
+int judge_signal(const struct seccomp_notif *call);
+
 /* descendants.c */
+bool is_own_target(pid_t target);
 enum excess measure_descendants(const struct options *options);
 void signal_descendants(int signal_number);
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/netlink.h>
+#include <linux/sockios.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -82,6 +83,23 @@ static const struct sock_filter WITHOUT_TRUNCATE_RIGHT[] = {
 #endif
 };
 
+/* These name a signal's target in memory or by a descriptor, which could change once judged. */
+static const struct sock_filter WITHOUT_SIGNAL_SCOPE[] = {
+    ON(pidfd_send_signal, REFUSE(ENOSYS)),
+    ON_ARGUMENT(fcntl, 1, IS(F_SETOWN_EX), REFUSE(EPERM)),
+    ON_ARGUMENT(ioctl, 1, IS(FIOSETOWN), REFUSE(EPERM)),
+    ON_ARGUMENT(ioctl, 1, IS(SIOCSPGRP), REFUSE(EPERM)),
+    ON_ARGUMENT(kill, 0, IS(0), ALLOW),
+};
+
+#define ON_SIGNALS(action)                                      \
+  ON(kill, action), ON(tkill, action), ON(tgkill, action),      \
+  ON(rt_sigqueueinfo, action), ON(rt_tgsigqueueinfo, action),   \
+  ON_ARGUMENT(fcntl, 1, IS(F_SETOWN), action)
+
+static const struct sock_filter SIGNALS_BROKERED[] = {ON_SIGNALS(SECCOMP_RET_USER_NOTIF)};
+static const struct sock_filter SIGNALS_REFUSED[] = {ON_SIGNALS(REFUSE(EPERM))};
+
 /* Where Landlock tells a Unix socket inside from one outside. */
 static const struct sock_filter UNIX_SOCKETS[] = {ON_ARGUMENT(socket, 0, IS(AF_UNIX), ALLOW)};
 
@@ -128,6 +146,11 @@ static int install(const struct options *options, bool brokered) {
 
   APPEND(&program, ALWAYS);
   if (abi < ABI_TRUNCATE) APPEND(&program, WITHOUT_TRUNCATE_RIGHT);
+  if (abi < ABI_SCOPES) {
+    APPEND(&program, WITHOUT_SIGNAL_SCOPE);
+    if (brokered) APPEND(&program, SIGNALS_BROKERED);
+    else APPEND(&program, SIGNALS_REFUSED);
+  }
   if (abi >= ABI_UNIX_PATHS) APPEND(&program, UNIX_SOCKETS);
   else APPEND(&program, UNIX_PAIRS_ONLY);
   if (options->network) APPEND(&program, NETWORK);

@@ -16,8 +16,11 @@ function gapsOf({ abi, brokered }: Kernel): string[] {
   if (abi < ABI_REFER) {
     gaps.push('Before Linux 5.19, a command cannot rename a file into another folder.');
   }
-  if (abi < ABI_SCOPES) {
-    gaps.push('Before Linux 6.12, a command can signal other processes of the same user.');
+  if (abi < ABI_SCOPES && !brokered) {
+    gaps.push(
+      'Another program holds the seccomp listener, so before Linux 6.12 a command can signal ' +
+        'nothing but its own process group as a whole.',
+    );
   }
   if (!brokered) {
     gaps.push(

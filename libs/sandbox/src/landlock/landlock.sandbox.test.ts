@@ -49,8 +49,8 @@ describe.each([
 });
 
 it('says what an older kernel cannot enforce', async () => {
-  const gaps = unwrap(await new LandlockSandbox({ abiMax: 5 }).check());
-  expect(gaps).toContainEqual(expect.stringContaining('signal'));
+  const gaps = unwrap(await new LandlockSandbox({ abiMax: 1 }).check());
+  expect(gaps).toEqual([expect.stringContaining('rename')]);
 });
 
 it('lets no word of a command pass for an option of the launcher', async () => {
