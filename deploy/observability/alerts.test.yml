@@ -56,6 +56,22 @@ tests:
             exp_annotations:
               summary: Over 5% of exec calls cannot reach their tool.
 
+  - name: a bug is told from an outage
+    interval: 1m
+    input_series:
+      - series: 'toolplane_requests_turned_away_total{error_type="unavailable"}'
+        values: '0+5x20'
+      - series: 'toolplane_requests_turned_away_total{error_type="internal"}'
+        values: '1x10 2x10'
+    alert_rule_test:
+      - { eval_time: 9m, alertname: ToolplaneInternalErrors }
+      - eval_time: 12m
+        alertname: ToolplaneInternalErrors
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: Requests are failing on a bug in Toolplane.
+
   - name: a burst of overload passes
     interval: 1m
     input_series:

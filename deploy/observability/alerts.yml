@@ -24,6 +24,16 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Over 5% of {{ $labels.gen_ai_tool_name }} calls cannot reach their tool.
+      - alert: ToolplaneInternalErrors
+        expr: |
+          sum(
+            rate(toolplane_refusals_total{error_type="internal"}[5m])
+            or rate(toolplane_requests_turned_away_total{error_type="internal"}[5m])
+            or rate(gen_ai_execute_tool_duration_count{error_type="internal"}[5m])
+          ) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Requests are failing on a bug in Toolplane.
       - alert: ToolplaneOverloaded
         expr: |
           sum by (toolplane_tenant) (

@@ -193,7 +193,7 @@ export class ConfigCache {
     try {
       return await request();
     } catch (error) {
-      if (isFault(error, 'not_found')) throw error;
+      if (!isFault(error) || isFault(error, 'not_found', 'internal')) throw error;
       const cause = messageOf(error);
       throw new Fault('unavailable', `The policy service cannot confirm the rules. ${cause}`);
     }

@@ -1,8 +1,12 @@
 export * from './attachment.ts';
+export * from './characters.ts';
 export * from './decode.ts';
+export * from './exact-json.ts';
 export * from './generated/index.ts';
 export * from './limits.ts';
+export * from './line-rewriter.ts';
 export * from './manifest.ts';
+export { markIntegers, unmarkIntegers } from './marked-integers.ts';
 export * from './result.ts';
 export * from './run-session.ts';
 export * from './shape.ts';

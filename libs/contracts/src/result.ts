@@ -16,6 +16,7 @@ export const ERROR_CODES = [
   'tool_failed',
   'unavailable',
   'outcome_unknown',
+  'internal',
 ] as const;
 export type ErrorCode = (typeof ERROR_CODES)[number];
 

@@ -22,6 +22,7 @@ const STATES: NonNullable<Filters['state']>[] = ['running', 'awaiting_approval',
 const OUTCOMES: NonNullable<Filters['outcome']>[] = [
   'ok', 'error', 'failed', 'refused', 'denied', 'rate_limited', 'invalid_arguments', 'unknown_tool',
   'quota_exceeded', 'tool_failed', 'timeout', 'cancelled', 'unavailable', 'outcome_unknown',
+  'internal',
 ];
 
 const COLUMNS: Column<CallSummary>[] = [

@@ -8,7 +8,7 @@ const STATES: Record<Exclude<Tone, 'plain'>, string> = {
   warning: `ask awaiting_approval in_review blocked stale reconnecting changed held denied
     rate_limited invalid_arguments unknown_tool unknown_agent bad_request conflict too_large
     overloaded quota_exceeded warning`,
-  bad: 'deny removed failed tool_failed timeout unavailable outcome_unknown not_found down rejected',
+  bad: 'deny removed failed tool_failed timeout unavailable outcome_unknown internal not_found down rejected',
   busy: 'running in_progress connecting',
 };
 

@@ -8,10 +8,15 @@ const codeOf = (error: unknown): string => (error as { code?: string }).code ?? 
 
 export const isDeadlock = (error: unknown): boolean => codeOf(error) === '40P01';
 
+/** A value that the driver cannot send, or the wrong number of them. */
+const isMisuse = (error: unknown): boolean =>
+  /^(Type|Range|Reference)Error$/.test((error as Error).name) ||
+  messageOf(error).startsWith('bind message supplies');
+
 /** An error that may pass becomes `unavailable`. Any other is a mistake, and stays as it is. */
 export function translate(error: unknown): unknown {
   const code = codeOf(error);
-  if (isFault(error) || isDeadlock(error)) return error;
+  if (isFault(error) || isDeadlock(error) || isMisuse(error)) return error;
   if (SQL_STATE.test(code) && !PASSING.test(code)) return error;
   return new DatabaseFault(`The database is unavailable: ${messageOf(error) || code}.`);
 }

@@ -18,4 +18,5 @@ export const HTTP_STATUS: Record<ErrorCode, number> = {
   tool_failed: 422,
   unavailable: 503,
   outcome_unknown: 502,
+  internal: 500,
 };

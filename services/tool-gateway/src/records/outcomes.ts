@@ -7,6 +7,7 @@ const FAILURES: readonly string[] = [
   'unavailable',
   'outcome_unknown',
   'not_found',
+  'internal',
 ];
 
 /** A refusal is Toolplane saying no. A failure is a call that was let through and went wrong. */

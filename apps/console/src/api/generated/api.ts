@@ -541,7 +541,7 @@ export type ErasurePage = {
 
 export type ErrorReply = {
   error: {
-    code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown";
+    code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
     message: string;
     retry_after_ms?: number;
   };
@@ -2312,7 +2312,7 @@ export interface Routes {
       agent_id?: string;
       tool?: string;
       state?: "running" | "awaiting_approval" | "finished";
-      outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown";
+      outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
       since?: string;
       until?: string;
     };

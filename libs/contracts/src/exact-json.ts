@@ -1,0 +1,91 @@
+import {
+  isMarked,
+  markBigint,
+  markIntegers,
+  reviveBigint,
+  unmarkIntegers,
+} from './marked-integers.ts';
+import type { JsonObject } from './tool-spec.ts';
+
+/** The fields that hold a call's own data, in our messages and in MCP's. */
+const CALL_DATA = ['args', 'arguments', 'structured', 'structuredContent'];
+/** The fields that lead to those. */
+const CARRIERS = ['calls', 'results', 'result', 'params', 'items'];
+const CARRIER_DEPTH_MAX = 4;
+
+type Place = [holder: JsonObject, key: string];
+
+const isContainer = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null;
+
+const isRounded = (value: unknown): boolean =>
+  typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
+const isBigint = (value: unknown): boolean => typeof value === 'bigint';
+
+/** Keeps its own stack, since input may nest deeper than the call stack allows. */
+function holds(root: unknown, test: (leaf: unknown) => boolean): boolean {
+  const open = [root];
+  while (open.length > 0) {
+    const value = open.pop();
+    if (isContainer(value)) for (const item of Object.values(value)) open.push(item);
+    else if (test(value)) return true;
+  }
+  return false;
+}
+
+export const holdsBigint = (value: unknown): boolean => holds(value, isBigint);
+
+const parseWithBigints = (text: string): unknown => JSON.parse(markIntegers(text), reviveBigint);
+
+/** `JSON.parse`, but an integer that a number cannot hold becomes a bigint. */
+export function parseExactJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  return holds(value, isRounded) ? parseWithBigints(text) : value;
+}
+
+/**
+ * Exact in a call's arguments and structured result. Any other number stays a number, because
+ * schemas are full of bounds such as 2^63, and go to code that knows no bigint.
+ */
+export function parseMessage(text: string): unknown {
+  const message: unknown = JSON.parse(text);
+  const places = callDataIn(message);
+  if (!places.some(([holder, key]) => holds(holder[key], isRounded))) return message;
+  const exact = callDataIn(parseWithBigints(text)).map(([holder, key]) => holder[key]);
+  for (const [index, [holder, key]] of places.entries()) holder[key] = exact[index];
+  return message;
+}
+
+function callDataIn(value: unknown, places: Place[] = [], depth = 0): Place[] {
+  if (!isContainer(value) || depth > CARRIER_DEPTH_MAX) return places;
+  if (Array.isArray(value)) {
+    for (const item of value) callDataIn(item, places, depth + 1);
+    return places;
+  }
+  for (const key in value) {
+    if (CALL_DATA.includes(key)) places.push([value, key]);
+    else if (CARRIERS.includes(key)) callDataIn(value[key], places, depth + 1);
+  }
+  return places;
+}
+
+/** `JSON.stringify`, but a bigint is written as its digits. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    // Any other cause throws again.
+    return unmarkIntegers(JSON.stringify(value, markBigint, indent));
+  }
+}
+
+/** For a library that calls `JSON.stringify`. `unmarkIntegers` mends what it writes. */
+export const withMarks = <Value>(value: Value): Value =>
+  holdsBigint(value) ? (JSON.parse(JSON.stringify(value, markBigint)) as Value) : value;
+
+/** Takes a message that a library has read from the text of `markIntegers`. */
+export const withoutMarks = <Message>(message: Message): Message =>
+  holds(message, isMarked)
+    ? (parseMessage(unmarkIntegers(JSON.stringify(message))) as Message)
+    : message;
