@@ -2,6 +2,7 @@ import { mkdir, readlink } from 'node:fs/promises';
 
 import { anchorOf, type Disk, OPEN_FOLDER } from './disk.ts';
 import { cannotUse, codeOf, ignoring, outside } from './faults.ts';
+import { keptFolderOf } from './kept-path.ts';
 import { below, belowWorkspace, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
 
 const LINKS_MAX = 40;
@@ -128,7 +129,9 @@ export class Walk {
   private enterRoot(): boolean {
     if (this.folders.length > 0) return false;
     const { teamRoot, skillsRoot } = this.roots;
-    if (this.name === SKILLS_FOLDER) this.area = skillsRoot;
+    const keptRoot = keptFolderOf(this.roots, this.name);
+    if (keptRoot) this.area = keptRoot;
+    else if (this.name === SKILLS_FOLDER) this.area = skillsRoot;
     else if (this.name === TEAM_FOLDER && teamRoot) this.area = teamRoot;
     else return false;
     this.folders.push({ name: this.name, anchor: this.area });

@@ -9,6 +9,7 @@ import { cannotUse, explain, ignoring, missing, outside, oversize } from './faul
 import { type FolderPage, type PageRequest, readFolderPage } from './folder-page.ts';
 import { hasAllNamesUnder } from './hard-links.ts';
 import { inspect, requireFile } from './inspect.ts';
+import { keptIdOf, originalOf } from './kept-path.ts';
 import type { WorkspaceLocation } from './location.ts';
 import { OpenFile } from './open-file.ts';
 import { below, normalisePath, TEAM_FOLDER } from './path.ts';
@@ -43,7 +44,7 @@ export class Workspace {
   private readonly disk: Disk;
 
   constructor(
-    private readonly volumeRoot: string,
+    readonly volumeRoot: string,
     readonly location: WorkspaceLocation,
   ) {
     const { folder, team_folder } = location;
@@ -62,10 +63,13 @@ export class Workspace {
     return linkRoots(this, volumeAt(this.volumeRoot).root);
   }
 
-  /** As `relative`, but a path that is refused keeps a spelling that leads outside. */
+  /**
+   * The path as rules see it. It is as `relative`, but one that is refused keeps a spelling that
+   * leads outside, and a kept copy counts as the file that it was made of.
+   */
   normalise(path: string): string {
     const inside = path.startsWith('/') ? this.fromHostPath(posix.normalize(path)) : path;
-    return normalisePath(inside ?? path, this.root);
+    return originalOf(normalisePath(inside ?? path, this.root));
   }
 
   /** The path's one spelling relative to the workspace, without a look at the disk. */
@@ -114,6 +118,7 @@ export class Workspace {
     await this.ensure();
     return this.walk(path, async (walk) => {
       if (!(await inspect(walk))?.isDirectory()) throw cannotUse(path, 'there is no such folder');
+      this.refuseKept(path, walk);
       const relative = walk.resolved;
       const inArea = walk.area === this.root ? [relative] : relative.split('/').slice(1);
       return { absolute: posix.join(walk.area, ...inArea), relative };
@@ -288,5 +293,11 @@ export class Workspace {
     if (walk.area === this.skillsRoot) {
       throw cannotUse(path, "a skill's files can be read but not changed. Work on a copy");
     }
+    this.refuseKept(path, walk);
+  }
+
+  private refuseKept(path: string, walk: Walk): void {
+    if (!keptIdOf(walk.resolved)) return;
+    throw cannotUse(path, 'it holds a file as it was sent, and can only be read');
   }
 }
