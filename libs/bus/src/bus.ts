@@ -3,6 +3,7 @@ import {
   connect,
   credsAuthenticator,
   headers,
+  type Msg,
   type NatsConnection,
   RequestError,
 } from '@nats-io/transport-node';
@@ -16,14 +17,15 @@ import {
   parseJson,
   type Sparse,
 } from '#contracts';
-import { within } from '#concurrency';
+import { planeTime, within } from '#concurrency';
 import { currentTrace, log } from '#telemetry';
-import { DEADLINE_HEADER } from './envelope.ts';
+import { DEADLINE_HEADER, TIME_HEADER } from './envelope.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 const RECONNECT_WAIT_MS = 250;
 const PING_INTERVAL_MS = 10_000;
 const FLUSH_MS_MAX = 1_000;
+const TIME_AGE_MS_MAX = 3_000;
 
 export interface BusSettings {
   /** One URL, or several with commas between. */
@@ -90,9 +92,12 @@ export class Bus {
     { timeoutMs = REQUEST_TIMEOUT_MS, to }: RequestOptions = {},
   ): Promise<Reply> {
     const subject = to ? `${operation.subject}.${to}` : operation.subject;
-    const reply = parseJson(
-      await this.exchange(subject, JSON.stringify(body), timeoutMs),
-    ) as JsonObject;
+    const askedAtMs = performance.now();
+    const asksTime = planeTime.ageMs > TIME_AGE_MS_MAX;
+    const message = await this.send(subject, JSON.stringify(body), timeoutMs, asksTime);
+    const timeMs = asksTime && Number(message.headers?.get(TIME_HEADER));
+    if (timeMs) planeTime.correct(timeMs, askedAtMs);
+    const reply = parseJson(message.data) as JsonObject;
     if (reply.error && Object.keys(reply).length === 1) throw Fault.from(reply.error as Failure);
     return decode(operation.reply, reply);
   }
@@ -120,6 +125,16 @@ export class Bus {
     return () => subscription.unsubscribe();
   }
 
+  /** Whether NATS itself answers. A server that is paused keeps its connections open. */
+  async isAnswering(): Promise<boolean> {
+    if (!this.isConnected) return false;
+    const flushed = this.connection.flush().then(
+      () => true,
+      () => false,
+    );
+    return (await within(FLUSH_MS_MAX, flushed)) ?? false;
+  }
+
   async close(): Promise<void> {
     if (this.isConnected) await within(FLUSH_MS_MAX, this.connection.flush()).catch(() => {});
     await this.connection.close();
@@ -127,6 +142,15 @@ export class Bus {
 
   /** One request and its reply, unread. For subjects that are not operations of ours. */
   async exchange(subject: string, body: string, timeout: number): Promise<Uint8Array> {
+    return (await this.send(subject, body, timeout, false)).data;
+  }
+
+  private async send(
+    subject: string,
+    body: string,
+    timeout: number,
+    asksTime: boolean,
+  ): Promise<Msg> {
     if (!this.isConnected) throw new Fault('unavailable', 'The connection to NATS is down.');
     const payload = Buffer.from(body);
     if (payload.length > this.payloadBytesMax) {
@@ -134,10 +158,11 @@ export class Bus {
       throw new Fault('too_large', `The message is ${payload.length} bytes, and ${limit}.`);
     }
     const head = headers();
-    head.set(DEADLINE_HEADER, String(Date.now() + timeout));
+    if (planeTime.isKnown) head.set(DEADLINE_HEADER, String(planeTime.nowMs() + timeout));
+    if (asksTime) head.set(TIME_HEADER, '?');
     for (const [name, value] of Object.entries(currentTrace())) head.set(name, value);
     try {
-      return (await this.connection.request(subject, payload, { timeout, headers: head })).data;
+      return await this.connection.request(subject, payload, { timeout, headers: head });
     } catch (error) {
       if (error instanceof RequestError && error.isNoResponders()) {
         throw new Fault('unavailable', `No running service answers ${subject}.`);

@@ -11,12 +11,16 @@ import { log } from '#telemetry';
 
 /** When the sender stops waiting, in Unix milliseconds. Later than that, work is not begun. */
 export const DEADLINE_HEADER = 'Toolplane-Deadline';
+/** Asks for the plane's time, and gives it in the reply. A service with no database learns it so. */
+export const TIME_HEADER = 'Toolplane-Time';
 
 /** A request before it is read, whichever transport brought it. */
 export interface Envelope {
   body: Uint8Array;
   /** The name's case does not matter. A missing header is empty. */
   header(name: string): string;
+  /** Whether the sender has hung up. Only HTTP can tell. */
+  isAbandoned?: () => boolean;
 }
 
 export function readRequest<Request>(

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { type Msg, type Subscription } from '@nats-io/transport-node';
-import { InFlight, within } from '#concurrency';
+import { headers, type Msg, type MsgHdrs, type Subscription } from '@nats-io/transport-node';
+import { InFlight, planeTime, within } from '#concurrency';
 import { type Failure, Fault, VERSION } from '#contracts';
 import { ATTRIBUTE, inSpan, log, SpanKind } from '#telemetry';
 import type { Bus } from './bus.ts';
 import { answerDiscovery, type EndpointStats } from './discovery.ts';
-import { DEADLINE_HEADER, type Envelope, failureOf } from './envelope.ts';
+import { DEADLINE_HEADER, type Envelope, failureOf, TIME_HEADER } from './envelope.ts';
 
 const UNSUBSCRIBE_MS_MAX = 2_000;
 const REQUESTS_IN_FLIGHT_MAX = 50_000;
@@ -62,7 +62,9 @@ export class Responder {
     const startedMs = performance.now();
     this.inFlight.enter();
     try {
-      this.reply(message, (await this.handle(message, handler)) ?? {});
+      const header = headerReader(message);
+      const body = (await this.handle(message, header, handler)) ?? {};
+      this.reply(message, body, header(TIME_HEADER) ? timeHeaders() : undefined);
     } catch (error) {
       stats.num_errors += 1;
       this.replyWithError(message, failureOf(error));
@@ -72,14 +74,13 @@ export class Responder {
     this.inFlight.leave();
   }
 
-  private handle(message: Msg, handler: Handler): Promise<unknown> {
+  private handle(message: Msg, header: Envelope['header'], handler: Handler): Promise<unknown> {
     if (this.inFlight.size > REQUESTS_IN_FLIGHT_MAX) {
       const held = `This replica already holds ${REQUESTS_IN_FLIGHT_MAX} requests.`;
       throw new Fault('overloaded', `${held} Try again shortly.`, 1_000);
     }
-    const header = headerReader(message);
     const deadline = header(DEADLINE_HEADER);
-    if (deadline && Number(deadline) < Date.now()) {
+    if (deadline && planeTime.isKnown && Number(deadline) < planeTime.nowMs()) {
       throw new Fault('timeout', 'The request arrived after its deadline, and was not begun.');
     }
     const options = {
@@ -93,12 +94,12 @@ export class Responder {
     return traced ? inSpan(message.subject, options, work) : work();
   }
 
-  private reply(message: Msg, body: unknown): void {
+  private reply(message: Msg, body: unknown, head?: MsgHdrs): void {
     const payload = Buffer.from(JSON.stringify(body));
     if (payload.length > this.bus.payloadBytesMax) {
       throw new Fault('too_large', `The reply is ${payload.length} bytes. Ask for less at once.`);
     }
-    if (!this.bus.connection.isClosed()) message.respond(payload);
+    if (!this.bus.connection.isClosed()) message.respond(payload, { headers: head });
   }
 
   private replyWithError(message: Msg, failure: Failure): void {
@@ -108,6 +109,12 @@ export class Responder {
       log.warn({ error, subject: message.subject }, 'An error reply could not be sent');
     }
   }
+}
+
+function timeHeaders(): MsgHdrs {
+  const head = headers();
+  if (planeTime.isKnown) head.set(TIME_HEADER, String(planeTime.nowMs()));
+  return head;
 }
 
 function headerReader(message: Msg): Envelope['header'] {

@@ -1,6 +1,6 @@
 export { Batcher } from './batcher.ts';
 export { cacheBytes, CACHES } from './cache-sizes.ts';
-export { Clock } from './clock.ts';
+export { Clock, planeTime } from './clock.ts';
 export { InFlight } from './in-flight.ts';
 export { Repeater } from './repeater.ts';
 export { jsonBytes, TenantCache } from './tenant-cache.ts';

@@ -1,5 +1,5 @@
 import { Bus, Responder } from '#bus';
-import { type Clock, retryUntil, within } from '#concurrency';
+import { type Clock, planeTime, Repeater, retryUntil, within } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { messageOf } from '#contracts';
 import { type Cipher, Database, EventStore, migrate, Relay } from '#event-store';
@@ -8,6 +8,7 @@ import type { ServiceDefinition } from './definition.ts';
 import type { ServiceSettings } from './settings.ts';
 
 const PING_MS_MAX = 2_000;
+const TIME_READING_MS = 2_000;
 const DEPENDENCIES = { nats: 'NATS', postgres: 'Postgres', policy: 'the policy service' };
 
 type Dependency = keyof typeof DEPENDENCIES;
@@ -18,6 +19,9 @@ export class Infrastructure {
   readonly config: ConfigCache;
   readonly events?: EventStore;
   private readonly relay?: Relay;
+  private readonly timekeeper = new Repeater("Reading the database's time", TIME_READING_MS, () =>
+    this.readTime(),
+  );
   cipherOf = (tenant: string): Promise<Cipher> => this.config.cipherOf(tenant);
 
   private constructor(
@@ -69,7 +73,9 @@ export class Infrastructure {
     return new Infrastructure(definition, settings, clock, bus, database);
   }
 
-  start(): void {
+  async start(): Promise<void> {
+    await this.readTime();
+    if (this.database) this.timekeeper.start();
     if (!this.definition.ciphers) this.config.start();
     this.relay?.start();
   }
@@ -91,9 +97,15 @@ export class Infrastructure {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.relay?.stop(), this.config.stop()]);
+    await Promise.all([this.relay?.stop(), this.config.stop(), this.timekeeper.stop()]);
     await this.bus.close();
     await this.database?.close();
+  }
+
+  private async readTime(): Promise<void> {
+    const askedAtMs = performance.now();
+    const rows = await this.database?.query<{ now: Date }>('SELECT clock_timestamp() AS now');
+    if (rows?.[0]) planeTime.correct(rows[0].now.getTime(), askedAtMs);
   }
 }
 

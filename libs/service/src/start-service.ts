@@ -52,7 +52,7 @@ export async function startService(
       nest.context.get(token as Type<Instance>, { strict: false });
     const { name, ciphers, diagnostician, removalHook } = definition;
     if (ciphers) infrastructure.cipherOf = (tenant) => get(ciphers).cipherOf(tenant);
-    infrastructure.start();
+    await infrastructure.start();
     const workers: Worker[] = (definition.workers ?? []).map(get);
     const { bus, config, database } = infrastructure;
     if (database && !ciphers) {

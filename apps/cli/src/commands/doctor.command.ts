@@ -3,7 +3,15 @@ import type { Finding } from '#contracts';
 import { clientCommand, type ClientOptions } from '../support/api.ts';
 import { print, printJson } from '../support/output.ts';
 
-const CHECKS = ['connections', 'versions', 'migrations', 'sandbox', 'volume', 'providers'];
+const CHECKS = [
+  'connections',
+  'versions',
+  'migrations',
+  'clocks',
+  'sandbox',
+  'volume',
+  'providers',
+];
 
 export function registerDoctor(program: Command): void {
   clientCommand(program, 'doctor', 'check an installation, and say what to do').action(run);

@@ -1,5 +1,6 @@
 import { type Examination, type Finding, messageOf, type ServiceName, VERSION } from '#contracts';
 import type { Infrastructure } from '../infrastructure.ts';
+import { checkClock } from './clock.check.ts';
 import { type Diagnostician, found } from './finding.ts';
 import { checkJetStream, checkNats } from './nats.check.ts';
 import { checkPostgres } from './postgres.check.ts';
@@ -26,6 +27,7 @@ export async function examine(
     findings: [
       found.ok('versions', `Node.js ${process.versions.node}`),
       ...checkNats(bus),
+      ...checkClock(),
       ...findings.flat(),
       ...(volume ? [volume.finding] : []),
     ],

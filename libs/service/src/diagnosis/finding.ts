@@ -1,6 +1,13 @@
 import type { Finding } from '#contracts';
 
-export type Check = 'connections' | 'versions' | 'migrations' | 'sandbox' | 'volume' | 'providers';
+export type Check =
+  | 'connections'
+  | 'versions'
+  | 'migrations'
+  | 'clocks'
+  | 'sandbox'
+  | 'volume'
+  | 'providers';
 
 const inState =
   (state: string) =>

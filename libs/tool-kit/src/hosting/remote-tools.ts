@@ -5,7 +5,7 @@ import type { ToolOutput } from '../tool.ts';
 import { failedOutput, type Invocation, type Reporter } from './invocation.ts';
 
 const REPLY_MS_MAX = 5_000;
-/** How long a host may be out of reach, as during a restart of NATS, before it counts as dead. */
+/** How long a host may be out of reach before it counts as dead. */
 const SILENCE_MS_MAX = 8_000;
 const ATTEMPTS_MAX = 3;
 /** How often a call is passed on to the instance that holds its state. */
@@ -109,14 +109,28 @@ export class RemoteTools {
       if (state.result) return state.result as unknown as ToolOutput;
       for (const { type, data } of state.notes) await reporter.audit(type, data);
       notesRecorded += state.notes.length;
-      const silentAtMs = Date.now() + SILENCE_MS_MAX;
       const aborted = reporter.signal.aborted;
-      state = await retryUntil(
-        ask,
-        (error) => isFault(error, 'not_found') || Date.now() > silentAtMs,
-      );
+      state = await this.untilSilent(ask, reporter.signal);
       if (aborted && !state.result) reporter.signal.throwIfAborted();
     }
+  }
+
+  /** While NATS itself does not answer, silence says nothing of the host. */
+  private untilSilent(
+    ask: () => Promise<ExecutionState>,
+    signal: AbortSignal,
+  ): Promise<ExecutionState> {
+    let silentAtMs = performance.now() + SILENCE_MS_MAX;
+    const askAndExcuse = (): Promise<ExecutionState> =>
+      ask().catch(async (error: unknown) => {
+        const isExcused = !signal.aborted && !(await this.bus.isAnswering());
+        if (isExcused) silentAtMs = performance.now() + SILENCE_MS_MAX;
+        throw error;
+      });
+    return retryUntil(
+      askAndExcuse,
+      (error) => isFault(error, 'not_found') || performance.now() > silentAtMs,
+    );
   }
 }
 

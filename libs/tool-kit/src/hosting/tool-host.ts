@@ -1,5 +1,5 @@
 import { type Bus, failureOf, readRequest, Responder } from '#bus';
-import { InFlight, pause, within } from '#concurrency';
+import { InFlight, pause, planeTime, within } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import {
   type Caller,
@@ -70,7 +70,7 @@ export class ToolHost {
 
   private async run(message: InvocationMessage): Promise<ExecutionState> {
     const id = message.record_id;
-    if (Date.now() > message.deadline_ms) {
+    if (planeTime.nowMs() > message.deadline_ms) {
       throw new Fault('unavailable', 'The call reached its service too late, and did not run.');
     }
     const known = this.executions.get(id);
@@ -99,7 +99,7 @@ export class ToolHost {
     this.running.enter();
     const timer = setTimeout(
       () => execution.abort('timeout', 'The tool ran out of time.'),
-      message.deadline_ms - Date.now(),
+      message.deadline_ms - planeTime.nowMs(),
     );
     execution.ended = this.execute(message, execution)
       .then((output) => execution.finish(output))

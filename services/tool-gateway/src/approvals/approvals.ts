@@ -1,4 +1,5 @@
 import { failureOf } from '#bus';
+import { planeTime } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { type CallResult, type Failure, Fault, unwrap } from '#contracts';
 import { gauge, ATTRIBUTE } from '#telemetry';
@@ -56,7 +57,7 @@ export class Approvals {
     }
     const ending = { by: approver.principal.name, scrubber: approver.secrets.scrubber };
     let record = await this.outcomes.find(callId, approver);
-    const ruling = unwrap(decide(command, record.state, new Date(), reason));
+    const ruling = unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
     if (ruling.action === 'end') record = await this.outcomes.end(record, ruling.error, ending);
     if (ruling.action === 'start') {
       const failure = await this.startHeld(record, approver);
@@ -64,7 +65,7 @@ export class Approvals {
       record = await this.outcomes.reload(record);
     }
     // Someone else may have ruled the other way in the meantime.
-    unwrap(decide(command, record.state, new Date(), reason));
+    unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
     return this.outcomes.awaitRecord(record, waitMs);
   }
 

@@ -1,3 +1,4 @@
+import { planeTime } from '#concurrency';
 import { Fault } from '#contracts';
 import type { Sql } from '#event-store';
 import { recordIdAt } from '../journal/record-id.ts';
@@ -60,9 +61,9 @@ export async function* windowsOf(
 /** It ends now at the latest, so that a walk does not chase new calls for ever. */
 export function rangeOf({ since, until }: { since?: string; until?: string }): Window {
   const fromMs = since === undefined ? 0 : timeOf('since', since);
-  const toMs = until === undefined ? Date.now() + 1 : timeOf('until', until);
+  const toMs = until === undefined ? planeTime.nowMs() + 1 : timeOf('until', until);
   if (fromMs > toMs) throw new Fault('bad_request', 'since must lie before until, and before now.');
-  return { from: recordIdAt(fromMs), to: recordIdAt(Math.min(toMs, Date.now() + 1)) };
+  return { from: recordIdAt(fromMs), to: recordIdAt(Math.min(toMs, planeTime.nowMs() + 1)) };
 }
 
 function timeOf(name: string, text: string): number {

@@ -34,7 +34,7 @@ export class BatchRunner {
   ) {}
 
   async run(request: BatchRequest, access: Access): Promise<BatchResults> {
-    const untilMs = Date.now() + waitMsOf(request);
+    const untilMs = performance.now() + waitMsOf(request);
     const entries = entriesOf(request, access);
     // Every hook has its say before any tool starts.
     for (let at = 0; at < entries.length; at += SIDE_BY_SIDE_MAX) {
@@ -56,7 +56,7 @@ export class BatchRunner {
   private async carryOut(entry: Entry, untilMs: number): Promise<CallResult> {
     if (!isAttempt(entry)) return entry;
     if (isAdmitted(entry)) await this.reexamine(entry);
-    return this.pipeline.carryOut(entry, { waitMs: untilMs - Date.now() });
+    return this.pipeline.carryOut(entry, { untilMs });
   }
 
   /** The key, the policy or the run may have changed while the call waited its turn. */

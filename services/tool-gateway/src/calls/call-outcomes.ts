@@ -1,9 +1,10 @@
-import { within } from '#concurrency';
+import { planeTime, within } from '#concurrency';
 import {
   type CallReference,
   type CallResult,
   type Failure,
   Fault,
+  isFault,
   type Progress,
   unwrap,
 } from '#contracts';
@@ -14,9 +15,11 @@ import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
 import type { JournalWriter } from '../journal/journal.writer.ts';
 import type { CallSelection, OpenCalls } from '../journal/open-calls.repository.ts';
 import { timeOfRecord } from '../journal/record-id.ts';
+import type { Attempt } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { CallWatcher } from './call-watcher.ts';
 import { requireId } from './identifiers.ts';
+import { LateStarts, patienceFor } from './late-starts.ts';
 import type { LiveCall } from './live-call.ts';
 import { failedResult, resultOfRecord, runningResult } from './results.ts';
 import type { Slots } from './slots.ts';
@@ -25,7 +28,8 @@ import type { Slots } from './slots.ts';
 export const WAIT_MS_MAX = 60_000;
 
 export interface Waiting {
-  waitMs: number;
+  /** When the caller's wait ends, on the monotonic clock. */
+  untilMs: number;
   /** Hears the progress of a call that runs on this replica. */
   onProgress?: (progress: Progress) => void;
 }
@@ -37,6 +41,8 @@ interface Ending {
 
 /** Waits for, reads and ends calls that have been recorded, whichever replica runs them. */
 export class CallOutcomes {
+  private readonly late = new LateStarts();
+
   constructor(
     private readonly owner: CallOwner,
     private readonly watcher: CallWatcher,
@@ -47,15 +53,41 @@ export class CallOutcomes {
   ) {}
 
   async get({ call_id, wait_ms = 0 }: CallReference, access: Access): Promise<CallResult> {
-    const waiting = { waitMs: Math.min(wait_ms, WAIT_MS_MAX) };
+    const waitMs = Math.min(wait_ms, WAIT_MS_MAX);
+    const untilMs = performance.now() + waitMs;
     const live = this.owner.find(access.tenant, call_id);
     if (live && coversAgent(access.principal, live.call.invocation.caller.context.agent_id)) {
-      return this.awaitLive(live, waiting);
+      return this.awaitLive(live, { untilMs });
     }
-    return this.awaitRecord(await this.find(call_id, access), waiting.waitMs);
+    const late = this.late.find(access, call_id);
+    // What stands if the database does not answer in time.
+    let known = late && runningResult(call_id);
+    const read = async (): Promise<CallResult> => {
+      const answer = await late;
+      const record = await this.find(call_id, access).catch((error: unknown) => {
+        if (!answer || !isFault(error, 'not_found')) throw error;
+      });
+      if (!record) return answer as CallResult;
+      known = resultOfRecord(record);
+      return this.awaitRecord(record, untilMs - performance.now());
+    };
+    const result = (await within(patienceFor(waitMs), read())) ?? known;
+    if (!result) throw new Fault('unavailable', 'The database does not answer. Ask again.');
+    return result;
+  }
+
+  /** The answer, or `running` if a database that stalls holds it up past the wait. */
+  async inTime(
+    attempt: Attempt,
+    { untilMs }: Waiting,
+    answer: Promise<CallResult>,
+  ): Promise<CallResult> {
+    const waitMs = Math.ceil(untilMs - performance.now());
+    return (await this.late.await(attempt, waitMs, answer)) ?? runningResult(attempt.callId);
   }
 
   async cancel({ call_id }: CallReference, access: Access): Promise<CallResult> {
+    await this.late.find(access, call_id);
     return resultOfRecord(
       await this.cancelRecord(await this.find(call_id, access), access.principal.name),
     );
@@ -84,7 +116,8 @@ export class CallOutcomes {
     );
   }
 
-  async awaitLive(live: LiveCall, { waitMs, onProgress }: Waiting): Promise<CallResult> {
+  async awaitLive(live: LiveCall, { untilMs, onProgress }: Waiting): Promise<CallResult> {
+    const waitMs = Math.ceil(untilMs - performance.now());
     if (onProgress) live.onProgress(onProgress);
     const result = waitMs > 0 ? await within(waitMs, live.outcome) : undefined;
     return result ?? runningResult(live.call.callId, live.latestProgress);
@@ -110,7 +143,7 @@ export class CallOutcomes {
       tool,
       agent_id,
       outcome: failure.code,
-      duration_ms: Math.max(Date.now() - timeOfRecord(record.recordId), 0),
+      duration_ms: Math.max(planeTime.nowMs() - timeOfRecord(record.recordId), 0),
       redactions: result.redactions,
       by,
     };
@@ -131,7 +164,7 @@ export class CallOutcomes {
   private async cancelRecord(found: CallRecord, by: string): Promise<CallRecord> {
     // A round is lost only to an event of the call's own, so this ends.
     for (let record = found; ;) {
-      const ruling = unwrap(decide('cancel', record.state, new Date()));
+      const ruling = unwrap(decide('cancel', record.state, new Date(planeTime.nowMs())));
       if (ruling.action !== 'end') return record;
       const before = record.version;
       record = await this.end(record, ruling.error, { by });

@@ -44,11 +44,10 @@ export class CallPipeline {
     access: Access,
     onProgress?: Waiting['onProgress'],
   ): Promise<CallResult> {
-    const startedAtMs = Date.now();
+    const waiting = { untilMs: performance.now() + waitMsOf(request), onProgress };
     const attempt = attemptOf(request, request.context, access);
-    const hooked = await this.prepare(attempt);
-    const waitMs = waitMsOf(request) - (hooked ? Date.now() - startedAtMs : 0);
-    return this.carryOut(attempt, { waitMs, onProgress });
+    const answer = this.prepare(attempt).then(() => this.conclude(attempt, waiting));
+    return this.outcomes.inTime(attempt, waiting, answer);
   }
 
   /** Hooks are not asked, since they may act on what they are told. */
@@ -63,21 +62,24 @@ export class CallPipeline {
     return decision;
   }
 
-  /** Everything up to the verdict. Returns whether hooks were asked. */
-  async prepare(attempt: Attempt): Promise<boolean> {
+  /** Everything up to the verdict. */
+  async prepare(attempt: Attempt): Promise<void> {
     await this.examiner.examine(attempt);
-    if (!this.hooks.applyTo(attempt)) return false;
+    if (!this.hooks.applyTo(attempt)) return;
     try {
-      if (await this.findKnown(attempt)) return false;
+      if (await this.findKnown(attempt)) return;
       await this.hooks.run(attempt);
     } catch (error) {
       attempt.failure = failureOf(error);
     }
-    return true;
   }
 
   /** Records and runs a prepared call, or answers with the call that already has its id. */
-  async carryOut(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
+  carryOut(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
+    return this.outcomes.inTime(attempt, waiting, this.conclude(attempt, waiting));
+  }
+
+  private async conclude(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
     const live = attempt.named ? this.owner.find(attempt.access.tenant, attempt.callId) : undefined;
     if (live) {
       if (live.call.fingerprint !== attempt.fingerprint)
@@ -109,13 +111,13 @@ export class CallPipeline {
   private async replay(
     attempt: Attempt,
     known: CallRecord,
-    { waitMs }: Waiting,
+    { untilMs }: Waiting,
   ): Promise<CallResult> {
     if (known.opened.fingerprint !== attempt.fingerprint)
       return this.refusals.refuse(attempt, CONFLICT);
     const result = await this.outcomes.awaitRecord(
       known,
-      known.state.status === 'held' ? 0 : waitMs,
+      known.state.status === 'held' ? 0 : untilMs - performance.now(),
     );
     return { ...result, replayed: true };
   }

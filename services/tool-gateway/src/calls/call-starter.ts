@@ -1,4 +1,4 @@
-import { retryUntil } from '#concurrency';
+import { planeTime, retryUntil } from '#concurrency';
 import { limitsFor } from '#config';
 import { type Approval, Fault, isFault } from '#contracts';
 import type { CallStream } from '../journal/event-row.ts';
@@ -65,7 +65,7 @@ export class CallStarter {
     const { snapshot, secrets } = attempt.access;
     const { stream, data, payload } = openingOf(attempt);
     const deadline = new Date(
-      Date.now() + limitsFor(snapshot).approval_ttl_hours * 3_600_000,
+      planeTime.nowMs() + limitsFor(snapshot).approval_ttl_hours * 3_600_000,
     ).toISOString();
     const reason = secrets.scrubber.text(attempt.decision.reason).text;
     const sealed = secrets.cipher.seal(JSON.stringify(attempt.args), stream.recordId);
@@ -85,7 +85,7 @@ export class CallStarter {
   ): Promise<LiveCall | undefined> {
     const { snapshot, secrets } = access;
     const release = tool.waits ? this.slots.wait(access.tenant) : this.slots.work(snapshot);
-    const deadlineMs = Date.now() + tool.timeout_ms;
+    const deadlineMs = planeTime.nowMs() + tool.timeout_ms;
     let claimed = false;
     try {
       claimed = await claim(new Date(deadlineMs).toISOString());

@@ -1,4 +1,4 @@
-import { pause, Repeater, within } from '#concurrency';
+import { pause, planeTime, Repeater, within } from '#concurrency';
 import type { OpenCalls } from '../journal/open-calls.repository.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { LiveCall } from './live-call.ts';
@@ -53,7 +53,7 @@ export class CallWatcher {
   }
 
   private enforceDeadlines(): void {
-    const nowMs = Date.now();
+    const nowMs = planeTime.nowMs();
     for (const live of this.owner.calls) {
       const { tool, invocation } = live.call;
       if (nowMs < invocation.deadlineMs || live.signal.aborted) continue;

@@ -27,7 +27,7 @@ export class Door {
   /** Offers an operation. `refusal` shapes a failure, which is otherwise a bare `error`. */
   open<Request, Reply>(
     operation: Operation<Request, Reply>,
-    handle: (request: Request, access: Access) => Promise<Reply>,
+    handle: (request: Request, access: Access, envelope: Envelope) => Promise<Reply>,
     refusal?: (failure: Failure, request?: Request) => Reply,
   ): void {
     const answer: PublicRoute['answer'] = async (envelope) => {
@@ -35,7 +35,7 @@ export class Door {
       try {
         const access = await this.authenticator.admit(envelope);
         request = readRequest(operation, envelope);
-        return { reply: await handle(request, access) };
+        return { reply: await handle(request, access, envelope) };
       } catch (error) {
         const failure = failureOf(error);
         countTurnedAway(1, { operation: operation.subject, [ATTRIBUTE.errorType]: failure.code });

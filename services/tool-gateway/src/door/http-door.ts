@@ -33,8 +33,9 @@ export function serveDoor(fastify: FastifyInstance, door: Door): void {
       scope.post<{ Body?: Buffer }>(path, async (request, reply) => {
         const header = headerOf(request);
         const parent = { traceparent: header('traceparent'), tracestate: header('tracestate') };
+        const isAbandoned = (): boolean => !request.socket.writable;
         const answer = await inSpan(`POST ${path}`, { kind: SpanKind.SERVER, parent }, () =>
-          route.answer({ body: request.body ?? Buffer.alloc(0), header }),
+          route.answer({ body: request.body ?? Buffer.alloc(0), header, isAbandoned }),
         );
         return (answer.failure ? withStatus(reply, answer.failure) : reply).send(answer.reply);
       });

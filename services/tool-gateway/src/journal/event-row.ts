@@ -1,4 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
+import { planeTime } from '#concurrency';
 import type { Column, EventRow } from '#event-store';
 import type { CallEvent } from './call.decider.ts';
 
@@ -16,7 +17,7 @@ let formatted = { timeMs: 0, text: '' };
 
 /** Formatting a date is slow, and the events of one commit mostly share a millisecond. */
 function isoNow(): string {
-  const timeMs = Date.now();
+  const timeMs = planeTime.nowMs();
   if (timeMs !== formatted.timeMs) formatted = { timeMs, text: new Date(timeMs).toISOString() };
   return formatted.text;
 }

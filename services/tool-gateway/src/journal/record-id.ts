@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { planeTime } from '#concurrency';
 
 const SEQUENCE_MAX = 0xfff;
 
@@ -9,7 +10,7 @@ let latest = { timeMs: 0, prefix: '', sequence: 0 };
  * `randomUUID` draws on a pool, where the uuid package asks the system for every id.
  */
 export function newRecordId(): string {
-  const timeMs = Date.now();
+  const timeMs = planeTime.nowMs();
   if (timeMs !== latest.timeMs) latest = { timeMs, prefix: recordIdAt(timeMs), sequence: 0 };
   const sequence = Math.min(latest.sequence++, SEQUENCE_MAX)
     .toString(16)

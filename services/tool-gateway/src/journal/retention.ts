@@ -1,4 +1,4 @@
-import { Repeater } from '#concurrency';
+import { planeTime, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
@@ -29,7 +29,7 @@ export class Retention {
   ) {}
 
   async start(): Promise<void> {
-    await this.prepare(Date.now());
+    await this.prepare(planeTime.nowMs());
     this.repeater.start();
   }
 
@@ -74,7 +74,7 @@ export class Retention {
   }
 
   private async round(): Promise<void> {
-    await this.prepare(Date.now());
+    await this.prepare(planeTime.nowMs());
     await this.database.query(
       `DELETE FROM gateway.rate_windows WHERE scope IN (
          SELECT scope FROM gateway.rate_windows
@@ -84,7 +84,7 @@ export class Retention {
     const platform = await this.config.platform().catch((error: unknown) => {
       if (!isFault(error, 'unavailable')) throw error;
     });
-    if (platform) await this.prune(Date.now() - platform.journal.retention_days * DAY_MS);
+    if (platform) await this.prune(planeTime.nowMs() - platform.journal.retention_days * DAY_MS);
   }
 
   private async days(sql: Database | Transaction): Promise<number[]> {
