@@ -28,6 +28,8 @@ static struct seccomp_notif_resp answer_to(const struct seccomp_notif *call,
                                            const struct options *options) {
   switch (call->data.nr) {
     case SYS_socket: return answered(refuse_network());
+    case SYS_fallocate:
+      return let_through_unless(may_allocate(call->data.args[3], options) ? 0 : EDQUOT);
     case SYS_kill:
     case SYS_tkill:
     case SYS_tgkill:

@@ -63,6 +63,9 @@ static _Noreturn void become_command(const struct options *options, int handover
   sigprocmask(SIG_SETMASK, &none, NULL);
   if (setsid() < 0) fail("start a session");
   prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+  struct rlimit file_size = {options->file_bytes_max, options->file_bytes_max};
+  /* It fails only where the service itself is held to less. */
+  if (options->volume) setrlimit(RLIMIT_FSIZE, &file_size);
   if (!options->unconfined) confine(options, handover_fd);
 
   if (chdir(options->directory) != 0) {

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "launcher.h"
@@ -14,6 +16,10 @@
 #define THREADS_PER_PROCESS 16
 /* Process ids are reused, so what we know about strangers goes stale. */
 #define SCANS_BEFORE_FORGETTING 20
+/* A smaller change of what the command holds is not worth a report. */
+#define NOTABLE_KB 2048
+/* Past this many deleted files, one that is open twice counts twice. */
+#define UNNAMED_FILES_MAX 4096
 
 struct process {
   pid_t pid, parent, group;
@@ -22,6 +28,9 @@ struct process {
 
 struct totals {
   long processes, threads, memory_kb;
+  long shared_kb;                 /* Of `memory_kb`. */
+  long unnamed_kb, memory_file_kb; /* In files with no name, on a disk and in memory. */
+  size_t file_count;
 };
 
 /* One bit for each process known not to be ours, which spares reading it on every scan. */
@@ -83,11 +92,43 @@ static void visit_descendants(void (*visit)(const struct process *, void *), voi
   closedir(listing);
 }
 
+static dev_t device_of_memory_files(void) {
+  static struct stat status;
+  if (status.st_ino == 0) fstat(memfd_create("probe", MFD_CLOEXEC), &status);
+  return status.st_dev;
+}
+
+static void add_unnamed_file(const struct stat *file, struct totals *totals) {
+  static struct { dev_t device; ino_t number; } seen[UNNAMED_FILES_MAX];
+  for (size_t index = 0; index < totals->file_count; index++)
+    if (seen[index].device == file->st_dev && seen[index].number == file->st_ino) return;
+  if (totals->file_count < UNNAMED_FILES_MAX) {
+    seen[totals->file_count].device = file->st_dev;
+    seen[totals->file_count++].number = file->st_ino;
+  }
+  bool in_memory = file->st_dev == device_of_memory_files();
+  *(in_memory ? &totals->memory_file_kb : &totals->unnamed_kb) += file->st_blocks / 2;
+}
+
+static void add_unnamed_files(pid_t pid, struct totals *totals) {
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%d/fd", pid);
+  DIR *listing = opendir(path);
+  if (!listing) return;
+  struct stat file;
+  for (struct dirent *entry; (entry = readdir(listing));) {
+    if (fstatat(dirfd(listing), entry->d_name, &file, 0) != 0) continue;
+    if (S_ISREG(file.st_mode) && file.st_nlink == 0) add_unnamed_file(&file, totals);
+  }
+  closedir(listing);
+}
+
 static void add_resident(const struct process *process, void *context) {
   struct totals *totals = context;
   totals->processes += 1;
   totals->threads += process->threads;
   totals->memory_kb += process->resident_kb;
+  add_unnamed_files(process->pid, totals);
 }
 
 /* Slower, but it leaves out mapped files, and counts once what forked processes share. */
@@ -100,20 +141,51 @@ static void add_proportional(const struct process *process, void *context) {
   const char *format = "Pss_Anon: %ld kB Pss_File: %*s kB Pss_Shmem: %ld";
   bool parsed = lines && sscanf(lines, format, &anonymous_kb, &shared_kb) == 2;
   totals->memory_kb += parsed ? anonymous_kb + shared_kb : process->resident_kb;
+  totals->shared_kb += parsed ? shared_kb : 0;
+}
+
+/* A file in memory that is also mapped counts once. */
+static long exact_memory_kb(const struct totals *rough) {
+  struct totals exact = {0};
+  visit_descendants(add_proportional, &exact);
+  long unmapped_kb = rough->memory_file_kb - exact.shared_kb;
+  return exact.memory_kb + (unmapped_kb > 0 ? unmapped_kb : 0);
+}
+
+static void report_held(long memory_kb, long unnamed_kb) {
+  dprintf(CONTROL_FD, "holds %ld %ld\n", memory_kb * 1024, unnamed_kb * 1024);
+}
+
+void report_holdings(void) {
+  struct totals rough = {0};
+  visit_descendants(add_resident, &rough);
+  report_held(exact_memory_kb(&rough), rough.unnamed_kb);
 }
 
 enum excess measure_descendants(const struct options *options) {
   static unsigned scans;
-  if (++scans % SCANS_BEFORE_FORGETTING == 0) memset(strangers, 0, sizeof strangers);
+  static long reported_kb, reported_unnamed_kb;
+  bool is_round = ++scans % SCANS_BEFORE_FORGETTING == 0;
+  if (is_round) memset(strangers, 0, sizeof strangers);
 
-  struct totals rough = {0}, exact = {0};
+  struct totals rough = {0};
   visit_descendants(add_resident, &rough);
   long count_max = options->processes_max, memory_kb_max = options->memory_mb_max * 1024;
   if (count_max && (rough.processes > count_max || rough.threads > count_max * THREADS_PER_PROCESS))
     return EXCESS_PROCESSES;
-  if (!memory_kb_max || rough.memory_kb <= memory_kb_max) return EXCESS_NONE;
-  visit_descendants(add_proportional, &exact);
-  return exact.memory_kb > memory_kb_max ? EXCESS_MEMORY : EXCESS_NONE;
+
+  long rough_kb = rough.memory_kb + rough.memory_file_kb;
+  bool may_exceed = memory_kb_max && rough_kb > memory_kb_max;
+  /* Each round too, since writing to pages that a fork shared leaves the rough figure as it was. */
+  bool is_news = is_round || labs(rough_kb - reported_kb) > NOTABLE_KB ||
+                 rough.unnamed_kb != reported_unnamed_kb;
+  if (!may_exceed && !is_news) return EXCESS_NONE;
+  long memory_kb = exact_memory_kb(&rough);
+  if (may_exceed && memory_kb > memory_kb_max) return EXCESS_MEMORY;
+  reported_kb = rough_kb;
+  reported_unnamed_kb = rough.unnamed_kb;
+  report_held(memory_kb, rough.unnamed_kb);
+  return EXCESS_NONE;
 }
 
 static void send_signal(const struct process *process, void *signal_number) {

@@ -17,6 +17,11 @@
  *   network      the command asked for a network socket and was refused
  *   memory       the command was ended for using too much memory
  *   processes    the command was ended for starting too many processes
+ *   holds A B    it holds A bytes of memory, and B in files that are open but deleted
+ *   renew BYTES  its credit is spent, or too small to allocate BYTES, and it stands still
+ *
+ * The service answers `renew` with new credit: bytes, then files, each in eight bytes,
+ * little-endian. A credit of nothing, which it may also send unasked, ends the command at once.
  */
 #pragma once
 
@@ -38,6 +43,10 @@ struct strings {
   size_t count;
 };
 
+struct usage {
+  long bytes, entries;
+};
+
 struct options {
   struct strings readable;
   struct strings writable; /* Real paths, with no link in them. */
@@ -51,6 +60,9 @@ struct options {
   long abi_max;
   long processes_max; /* 0 is no limit, here and below. */
   long memory_mb_max;
+  const char *volume; /* Without one, the next two do not hold. */
+  long file_bytes_max;
+  struct usage credit;
   char **command;
 };
 
@@ -98,7 +110,14 @@ int judge_signal(const struct seccomp_notif *call);
 /* descendants.c */
 bool is_own_target(pid_t target);
 enum excess measure_descendants(const struct options *options);
+void report_holdings(void);
 void signal_descendants(int signal_number);
+
+/* credit.c */
+void open_credit(const struct options *options);
+long check_credit(pid_t group); /* Returns the milliseconds until it is due again. */
+bool may_allocate(long bytes, const struct options *options);
+bool is_revoked(bool has_news);
 
 /* supervisor.c */
 int supervise(struct child *child, const struct options *options);

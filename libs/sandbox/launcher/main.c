@@ -39,6 +39,7 @@ static int launch(void) {
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, NULL);
 
+  open_credit(&options);
   struct child child = start_child(&options);
   int exit_code = supervise(&child, &options);
   if (options.scratch) remove_scratch(options.scratch);

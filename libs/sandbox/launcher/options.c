@@ -14,6 +14,10 @@ static const struct option KNOWN[] = {
     {"scratch", required_argument, NULL, 's'},
     {"processes-max", required_argument, NULL, 'p'},
     {"memory-mb-max", required_argument, NULL, 'm'},
+    {"volume", required_argument, NULL, 'V'},
+    {"file-bytes-max", required_argument, NULL, 'F'},
+    {"credit-bytes", required_argument, NULL, 'B'},
+    {"credit-entries", required_argument, NULL, 'E'},
     {"abi-max", required_argument, NULL, 'a'},
     {"network", no_argument, NULL, 'n'},
     {"unconfined", no_argument, NULL, 'u'},
@@ -61,6 +65,10 @@ struct options parse_options(struct strings words) {
       case 's': options.scratch = optarg; break;
       case 'p': options.processes_max = whole_number(optarg); break;
       case 'm': options.memory_mb_max = whole_number(optarg); break;
+      case 'V': options.volume = optarg; break;
+      case 'F': options.file_bytes_max = whole_number(optarg); break;
+      case 'B': options.credit.bytes = whole_number(optarg); break;
+      case 'E': options.credit.entries = whole_number(optarg); break;
       case 'a': options.abi_max = whole_number(optarg); break;
       case 'n': options.network = true; break;
       case 'u': options.unconfined = true; break;

@@ -15,6 +15,10 @@
 /* fchmodat2. It and all later calls look absent, so a new kernel opens no new door. */
 #define FIRST_UNREVIEWED_CALL 452
 #define IOPRIO_WHO_PROCESS 1
+/* From XFS, and every file system takes them. No header has them. */
+#define FS_IOC_RESVSP 0x40305828
+#define FS_IOC_RESVSP64 0x4030582a
+#define FS_IOC_ZERO_RANGE 0x40305839
 #define SOCKET_TYPE_MASK 0xf
 #define INSTRUCTION_COUNT_MAX 512
 
@@ -62,6 +66,12 @@ static const struct sock_filter ALWAYS[] = {
 #ifdef SYS_utime
     ON(utime, REFUSE(ENOSYS)), ON(utimes, REFUSE(ENOSYS)), ON(futimesat, REFUSE(ENOSYS)),
 #endif
+
+    /* They take any amount of disk in an instant, whatever the limit on a file's size. */
+    ON_ARGUMENT(ioctl, 1, IS(FS_IOC_RESVSP), REFUSE(ENOTSUP)),
+    ON_ARGUMENT(ioctl, 1, IS(FS_IOC_RESVSP64), REFUSE(ENOTSUP)),
+    ON_ARGUMENT(ioctl, 1, IS(FS_IOC_ZERO_RANGE), REFUSE(ENOTSUP)),
+    ON_ARGUMENT(fallocate, 1, HAS_ANY(FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE), ALLOW),
 
     /* Large parts of the kernel that no command needs. */
     ON_ARGUMENT(clone, 0, HAS_ANY(CLONE_NEWUSER), REFUSE(EPERM)),
@@ -122,14 +132,17 @@ static const struct sock_filter BROKERED[] = {
     ON_ARGUMENT(socket, 0, IS(AF_INET6), SECCOMP_RET_USER_NOTIF),
     ON(fchmod, SECCOMP_RET_USER_NOTIF), ON(fchmodat, SECCOMP_RET_USER_NOTIF),
     ON(fchown, SECCOMP_RET_USER_NOTIF), ON(fchownat, SECCOMP_RET_USER_NOTIF),
-    ON(utimensat, SECCOMP_RET_USER_NOTIF),
+    ON(utimensat, SECCOMP_RET_USER_NOTIF), ON(fallocate, SECCOMP_RET_USER_NOTIF),
 #ifdef SYS_chmod
     ON(chmod, SECCOMP_RET_USER_NOTIF),
     ON(chown, SECCOMP_RET_USER_NOTIF), ON(lchown, SECCOMP_RET_USER_NOTIF),
 #endif
 };
 
-static const struct sock_filter OTHERWISE[] = {ON(socket, REFUSE(EACCES)), RETURN(ALLOW)};
+/* Without the broker, programs that cannot allocate ahead write instead. */
+static const struct sock_filter OTHERWISE[] = {
+    ON(socket, REFUSE(EACCES)), ON(fallocate, REFUSE(ENOTSUP)), RETURN(ALLOW),
+};
 
 static void append(struct sock_fprog *program, const struct sock_filter *rules, size_t count) {
   errno = E2BIG;

@@ -24,6 +24,7 @@ struct watch {
   int exit_code;
   enum phase phase;
   long next_step_ms;
+  long next_check_ms;
   struct pollfd sources[SOURCE_COUNT];
 };
 
@@ -50,6 +51,12 @@ static void step(struct watch *watch) {
   enum excess excess = measure_descendants(watch->options);
   if (excess != EXCESS_NONE) report(excess == EXCESS_MEMORY ? "memory" : "processes");
   enter(watch, excess == EXCESS_NONE ? RUNNING : KILLING);
+}
+
+static void check(struct watch *watch) {
+  long safe_ms = check_credit(watch->first_pid);
+  watch->next_check_ms = now_ms() + safe_ms;
+  if (is_revoked(false) && watch->phase != KILLING) enter(watch, KILLING);
 }
 
 static void relay(struct pollfd *source, int target_fd) {
@@ -113,14 +120,19 @@ int supervise(struct child *child, const struct options *options) {
 
   while (reap(&watch)) {
     if (now_ms() >= watch.next_step_ms) step(&watch);
-    long wait_ms = watch.next_step_ms - now_ms();
+    if (now_ms() >= watch.next_check_ms) check(&watch);
+    long due_ms = watch.next_step_ms < watch.next_check_ms ? watch.next_step_ms : watch.next_check_ms;
+    long wait_ms = due_ms - now_ms();
     if (poll(sources, SOURCE_COUNT, wait_ms > 0 ? wait_ms : 0) <= 0) continue;
 
     relay_output(sources);
     if (sources[LISTENER].revents & POLLIN) answer_system_call(sources[LISTENER].fd, options);
     else if (sources[LISTENER].revents) sources[LISTENER].fd = -1;
+    if (is_revoked(sources[CONTROL].revents) && watch.phase != KILLING) enter(&watch, KILLING);
     if (is_asked_to_stop(sources) && watch.phase < TERMINATING) enter(&watch, TERMINATING);
   }
   while (poll(sources, ERRORS + 1, 0) > 0) relay_output(sources);
+  /* While the private folder is still there, so that a quick command is judged like a slow one. */
+  check_credit(0);
   return watch.exit_code;
 }

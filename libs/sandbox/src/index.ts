@@ -1,3 +1,4 @@
+export type { Allowance, Holdings } from './allowance.ts';
 export { ContainerPool } from './docker/container.pool.ts';
 export { DockerEngine } from './docker/docker.engine.ts';
 export { DockerSandbox } from './docker/docker.sandbox.ts';

@@ -1,4 +1,5 @@
-import type { Result } from '#contracts';
+import type { Failure, Result } from '#contracts';
+import type { Allowance } from './allowance.ts';
 import type { CapturedOutput } from './output.capture.ts';
 
 export interface Mount {
@@ -29,6 +30,7 @@ export interface SandboxCommand {
   outputBytesMax: number;
   memoryMbMax?: number;
   processCountMax?: number;
+  allowance?: Allowance;
   signal?: AbortSignal;
 }
 
@@ -42,6 +44,8 @@ export interface CommandOutcome {
   stderr: CapturedOutput;
   /** Whether it was refused a network socket. Left out by a backend that cannot tell. */
   networkRefused?: boolean;
+  /** Why its allowance was revoked, as whoever gave it fills in. */
+  revocation?: Failure;
 }
 
 export interface Sandbox {

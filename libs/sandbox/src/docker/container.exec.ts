@@ -9,6 +9,7 @@ import { FIXED_ENVIRONMENT } from '../environment.ts';
 import { OutputCapture } from '../output.capture.ts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
 import { watchForStop } from '../stop.ts';
+import { watchContainer } from './container.holdings.ts';
 import { WORKSPACE_PATH } from './container.plan.ts';
 import type { DockerEngine } from './docker.engine.ts';
 import { SUPERVISOR_SCRIPT } from './supervisor.script.ts';
@@ -18,6 +19,8 @@ const STOP_WAIT_MS = 5_000;
 const EXIT_POLL_MS = 20;
 const EXIT_POLL_COUNT_MAX = 250;
 const EXIT_KILLED = 137;
+/** The unit of `ulimit -f`. */
+const BLOCK_BYTES = 512;
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
 function execOptionsFor(command: SandboxCommand): Docker.ExecCreateOptions {
@@ -38,8 +41,10 @@ function execOptionsFor(command: SandboxCommand): Docker.ExecCreateOptions {
     ...secretFiles,
   };
   const supervisor = ['/bin/sh', '-c', SUPERVISOR_SCRIPT, 'sh', scratch, directory];
+  const { allowance } = command;
+  const fileBlocksMax = allowance ? String(Math.floor(allowance.fileBytesMax / BLOCK_BYTES)) : '';
   return {
-    Cmd: [...supervisor, secretNames.join(' '), ...command.argv],
+    Cmd: [...supervisor, secretNames.join(' '), fileBlocksMax, ...command.argv],
     Env: Object.entries(environment).map(([name, value]) => `${name}=${value}`),
     AttachStdin: true,
     AttachStdout: true,
@@ -110,14 +115,23 @@ export class ContainerExec {
   ): Promise<{ reason?: 'timeout' | 'cancelled'; isStuck: boolean }> {
     const patience = new AbortController();
     let lastResort: NodeJS.Timeout | undefined;
-    const watch = watchForStop(this.command, () => {
+    const running = new AbortController();
+    const stop = (): void => {
+      if (running.signal.aborted) return;
       stream.end();
-      lastResort = setTimeout(() => patience.abort(), STOP_WAIT_MS);
-    });
+      lastResort ??= setTimeout(() => patience.abort(), STOP_WAIT_MS);
+    };
+    const watch = watchForStop(this.command, stop);
+    const { allowance } = this.command;
+    if (allowance) {
+      void allowance.revoked.then(stop);
+      watchContainer(this.engine, this.container, allowance, running.signal).catch(stop);
+    }
     const isStuck = await once(stream, 'end', { signal: patience.signal }).then(
       () => false,
       () => true,
     );
+    running.abort();
     watch.release();
     clearTimeout(lastResort);
     stream.destroy();

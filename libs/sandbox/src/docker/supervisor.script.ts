@@ -1,7 +1,8 @@
 /**
  * What the launcher does on this machine, in POSIX shell, since that is all an image must have.
  * Its arguments are the private folder, the working directory, the variables that name secret
- * files, and the command. Its standard input closes on timeout, cancel or the service's death.
+ * files, the most blocks of one file, and the command. Its standard input closes on timeout, cancel
+ * or the service's death.
  *
  * Ending processes uses built-ins only, so it works when the container is out of process ids.
  */
@@ -53,8 +54,8 @@ tp_end_all() {
   while tp_signal KILL Z; do :; done
 }
 
-tp_scratch=$1 tp_directory=$2 tp_secrets=$3 tp_watcher=
-shift 3
+tp_scratch=$1 tp_directory=$2 tp_secrets=$3 tp_blocks=$4 tp_watcher=
+shift 4
 { read -r tp_line <&3; tp_end_all; } >/dev/null 4>&- &
 tp_watcher=$!
 (
@@ -68,6 +69,7 @@ tp_watcher=$!
     export "$tp_name=$tp_file"
   done
   cd "$tp_directory" || exit 126
+  [ -z "$tp_blocks" ] || ulimit -f "$tp_blocks"
   exec "$@"
 )
 tp_status=$?

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { ok, type Result } from '#contracts';
+import { keepRenewing } from '../allowance.ts';
 import { launch } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher.program.ts';
 import {
@@ -37,10 +38,17 @@ function runInGroup(command: SandboxCommand, setting: Setting): Promise<CommandO
   const exited = once(child, 'close').then(
     () => child.exitCode ?? EXIT_BY_SIGNAL + constants.signals[child.signalCode ?? 'SIGKILL'],
   );
-  return collect({ stdout: child.stdout, stderr: child.stderr, exited }, command, () => {
+  const kill = (): void => {
     child.kill('SIGKILL');
     stop();
-  });
+  };
+  const running = new AbortController();
+  if (command.allowance) {
+    void command.allowance.revoked.then(kill);
+    keepRenewing(command.allowance, running.signal).catch(kill);
+  }
+  const streams = { stdout: child.stdout, stderr: child.stderr, exited };
+  return collect(streams, command, kill).finally(() => running.abort());
 }
 
 /** No confinement: the command can do whatever the service's user can. */

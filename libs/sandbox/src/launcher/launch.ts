@@ -1,4 +1,5 @@
 import { Fault } from '#contracts';
+import type { Allowance } from '../allowance.ts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
 import { requestLaunch } from './launcher.pool.ts';
 import { collect, type Setting } from './local.process.ts';
@@ -9,6 +10,13 @@ const STOP_WAIT_MS = 10_000;
 export const repeatFlag = (flag: string, values: readonly string[]): string[] =>
   values.map((value) => `${flag}=${value}`);
 
+const flagsOf = ({ volume, fileBytesMax, credit }: Allowance): string[] => [
+  `--volume=${volume}`,
+  `--file-bytes-max=${fileBytesMax}`,
+  `--credit-bytes=${credit.bytes}`,
+  `--credit-entries=${credit.entries}`,
+];
+
 /** Runs a command under the launcher, whose protocol is described in launcher/launcher.h. */
 export async function launch(
   launcher: string,
@@ -18,8 +26,11 @@ export async function launch(
 ): Promise<CommandOutcome> {
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
   const places = [`--scratch=${scratch}`, `--directory=${directory}`];
+  const { allowance } = command;
+  if (allowance) places.push(...flagsOf(allowance));
   const words = [...flags, ...places, ...repeatFlag('--env', variables), '--', ...command.argv];
   const launched = requestLaunch(launcher, words);
+  if (allowance) launched.holdTo(allowance);
 
   let lastResort: NodeJS.Timeout | undefined;
   const outcome = await collect(launched, command, () => {

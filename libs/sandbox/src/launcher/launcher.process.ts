@@ -1,6 +1,9 @@
 import type { Socket } from 'node:net';
+import type { Usage } from '../../../workspace/src/usage.ts';
+import type { Allowance } from '../allowance.ts';
 
 const LENGTH_BYTES = 4;
+const NUMBER_BYTES = 8;
 /** What a launcher that was killed, and so reported nothing, is taken to have exited with. */
 const EXIT_KILLED = 137;
 
@@ -11,14 +14,20 @@ const closingOf = (socket: Socket): Promise<void> =>
 export class LauncherProcess {
   /** Its exit code, once all of its output has been read. */
   readonly exited: Promise<number>;
-  private reported = '';
+  readonly reports: string[] = [];
+  private unfinished = '';
+  private allowance?: Allowance;
 
   constructor(
     private readonly control: Socket,
     readonly stdout: Socket,
     readonly stderr: Socket,
   ) {
-    control.on('data', (chunk: Buffer) => (this.reported += chunk.toString()));
+    control.on('data', (chunk: Buffer) => {
+      const lines = (this.unfinished + chunk.toString()).split('\n');
+      this.unfinished = lines.pop() ?? '';
+      for (const line of lines) this.hear(line);
+    });
     this.exited = Promise.all([control, stdout, stderr].map(closingOf)).then(() =>
       Number(this.reportOf('exit') ?? EXIT_KILLED),
     );
@@ -26,10 +35,6 @@ export class LauncherProcess {
 
   get isWaiting(): boolean {
     return this.control.readable;
-  }
-
-  get reports(): string[] {
-    return this.reported.split('\n');
   }
 
   /** Why the confinement could not be set up, if it could not. */
@@ -41,6 +46,11 @@ export class LauncherProcess {
     const request = Buffer.from(`${'\0'.repeat(LENGTH_BYTES)}${words.join('\0')}\0`);
     request.writeUInt32LE(request.length - LENGTH_BYTES);
     this.control.write(request);
+  }
+
+  holdTo(allowance: Allowance): void {
+    this.allowance = allowance;
+    void allowance.revoked.then(() => this.grant({ bytes: 0, entries: 0 }));
   }
 
   stop(): void {
@@ -57,13 +67,29 @@ export class LauncherProcess {
   }
 
   failToStart(cause: Error): void {
-    this.reported += `error cannot be started: ${cause.message}\n`;
+    this.reports.push(`error cannot be started: ${cause.message}`);
     for (const socket of [this.control, this.stdout, this.stderr]) socket.destroy();
   }
 
   /** Whether it keeps the service from exiting. */
   keepAlive(how: 'ref' | 'unref'): void {
     for (const socket of [this.control, this.stdout, this.stderr]) socket[how]();
+  }
+
+  private hear(line: string): void {
+    const [word, first, second] = line.split(' ');
+    if (word === 'holds') {
+      this.allowance?.note({ memoryBytes: Number(first), unnamedBytes: Number(second) });
+    } else if (word === 'renew') {
+      void this.allowance?.renew(Number(first)).then((credit) => credit && this.grant(credit));
+    } else this.reports.push(line);
+  }
+
+  private grant({ bytes, entries }: Usage): void {
+    const credit = Buffer.alloc(2 * NUMBER_BYTES);
+    credit.writeBigUInt64LE(BigInt(bytes));
+    credit.writeBigUInt64LE(BigInt(entries), NUMBER_BYTES);
+    if (this.control.writable) this.control.write(credit);
   }
 
   private reportOf(word: string): string | undefined {

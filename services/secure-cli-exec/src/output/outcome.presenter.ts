@@ -16,10 +16,11 @@ interface Conditions {
 }
 
 function failureOf(
-  { ending, exitCode }: CommandOutcome,
+  { ending, exitCode, revocation }: CommandOutcome,
   { config, timeoutMs }: Conditions,
 ): Failure | undefined {
   const failed = (message: string): Failure => ({ code: 'tool_failed', message });
+  if (revocation) return revocation;
   switch (ending) {
     case 'timeout':
       return {

@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+
+import { anchorOf, directDisk, OPEN_FOLDER, volumeAt } from './disk.ts';
+import { ignoring } from './faults.ts';
+
+/** What a file or a folder counts as at least, so that empty ones are not free. */
+export const ENTRY_BYTES = 4096;
+const BLOCK_BYTES = 512;
+const DEPTH_MAX = 512;
+const NAMES_PER_READ = 256;
+/** Then the thread is given back. */
+const ENTRIES_PER_TURN = 256;
+const OWNER_MAY_LIST = 0o500;
+const LINUX_PATH_ONLY = 0o10000000;
+const OPEN_UNREAD = OPEN_FOLDER | (process.platform === 'linux' ? LINUX_PATH_ONLY : 0);
+const CHANGED_MEANWHILE = ignoring('ENOENT', 'ENOTDIR', 'ELOOP', 'ESTALE', 'EACCES', 'EPERM');
+
+export interface Usage {
+  bytes: number;
+  /** Files, folders and links. */
+  entries: number;
+}
+
+// Paths are held as Latin-1, byte for byte, because a name need not be valid UTF-8.
+const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
+
+/** What the folders take of their disk. Links are not followed, and a file counts once. */
+export async function measure(volumeRoot: string, folders: string[]): Promise<Usage> {
+  const { disk } = volumeAt(volumeRoot);
+  const usage = { bytes: 0, entries: 0 };
+  const linked = new Set<number>();
+  const lstat = async (path: Buffer): Promise<fs.Stats | undefined> =>
+    disk === directDisk ? fs.lstatSync(path, { throwIfNoEntry: false }) : fs.promises.lstat(path);
+
+  async function add(path: string, depth: number): Promise<void> {
+    const stats = await lstat(bytesOf(path)).catch(CHANGED_MEANWHILE);
+    if (!stats) return;
+    const size = linked.has(stats.ino) ? 0 : stats.blocks * BLOCK_BYTES;
+    if (stats.isFile() && stats.nlink > 1) linked.add(stats.ino);
+    usage.bytes += Math.max(size, ENTRY_BYTES);
+    usage.entries += 1;
+    if (usage.entries % ENTRIES_PER_TURN === 0) await setImmediate();
+    if (!stats.isDirectory()) return;
+    // What lies deeper is not seen, so it must not be taken for nothing.
+    if (depth === DEPTH_MAX) usage.bytes = Number.MAX_SAFE_INTEGER;
+    else await addContents(path, stats.mode, depth).catch(CHANGED_MEANWHILE);
+  }
+
+  async function addContents(path: string, mode: number, depth: number): Promise<void> {
+    const descriptor = await disk.open(bytesOf(path), OPEN_UNREAD);
+    const anchor = anchorOf(descriptor, path);
+    // A command can close a folder to its owner, and must not hide files by that.
+    const isClosed = (mode & OWNER_MAY_LIST) !== OWNER_MAY_LIST;
+    const setMode = (to: number): Promise<void> =>
+      fs.promises.chmod(bytesOf(anchor), to).catch(ignoring('EPERM', 'EROFS', 'ENOENT'));
+    try {
+      if (isClosed) await setMode(mode | OWNER_MAY_LIST);
+      const options = { encoding: 'latin1', bufferSize: NAMES_PER_READ } as const;
+      for await (const { name } of await fs.promises.opendir(bytesOf(anchor), options)) {
+        await add(`${anchor}/${name}`, depth + 1);
+      }
+    } finally {
+      if (isClosed) await setMode(mode);
+      await disk.close(descriptor);
+    }
+  }
+
+  for (const folder of folders) await add(Buffer.from(folder).toString('latin1'), 0);
+  return usage;
+}
