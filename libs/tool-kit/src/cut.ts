@@ -1,3 +1,6 @@
+import { headOf } from '#contracts';
+import { withEndMark } from './untrusted.ts';
+
 const CUT_NOTICE = '\n[cut short]';
 const WORD_CHARACTERS_MAX = 512;
 
@@ -5,9 +8,9 @@ const WORD_CHARACTERS_MAX = 512;
 export function cut(text: string, charactersMax: number): string {
   if (text.length <= charactersMax) return text;
   let end = charactersMax;
-  while (end > 0 && /[!-~\uD800-\uDBFF]/.test(text.charAt(end - 1))) {
+  while (end > 0 && /[!-~]/.test(text.charAt(end - 1))) {
     if (charactersMax - end === WORD_CHARACTERS_MAX) break;
     end -= 1;
   }
-  return text.slice(0, end) + CUT_NOTICE;
+  return withEndMark(headOf(text, end)) + CUT_NOTICE;
 }

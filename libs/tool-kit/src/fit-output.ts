@@ -1,8 +1,10 @@
+import { headOf, stringifyJson } from '#contracts';
 import type { ToolOutput } from './tool.ts';
+import { withEndMark } from './untrusted.ts';
 
 const MEDIA_COUNT_MAX = 100;
 const ERROR_CHARACTERS_MAX = 4_000;
-/** Room for the notice of a cut, the error and the fields that are always there. */
+/** Room for the notices of a cut, the error and the fields that are always there. */
 const SLACK_BYTES = 32 * 1024;
 const CUT_NOTICE = '\n[The output was cut here because it is too large. Ask for a smaller part.]';
 
@@ -10,9 +12,10 @@ const LONG_ERROR = 'The tool failed; for_llm has its message.';
 /** Longer than any one secret. */
 const UNSAFE_TAIL_CHARACTERS = 16 * 1024;
 
-const encodedBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value) ?? '');
+export const encodedBytes = (value: unknown): number =>
+  Buffer.byteLength(stringifyJson(value) ?? '');
 
-/** Cuts an output until its JSON fits. Structured content is kept whole or not at all. */
+/** Cuts an output until its JSON fits, and says so. Structured content is whole or left out. */
 export function fitOutput(output: ToolOutput, bytesMax: number): ToolOutput {
   if (isPlainlySmall(output, bytesMax) || encodedBytes(output) <= bytesMax) return output;
   const media = output.media?.slice(0, MEDIA_COUNT_MAX);
@@ -20,7 +23,9 @@ export function fitOutput(output: ToolOutput, bytesMax: number): ToolOutput {
   const structured = encodedBytes(output.structured) <= room / 2 ? output.structured : undefined;
   room -= encodedBytes(structured);
   const forUser = output.forUser && cut(output.forUser, room / 2);
-  const forLlm = cut(output.forLlm, room - encodedBytes(forUser));
+  // These come first, where a second cut cannot take them.
+  const omissions = omissionsOf(output, structured !== output.structured);
+  const forLlm = omissions + cut(output.forLlm, room - encodedBytes(forUser));
   const error = output.error && {
     code: output.error.code,
     message: output.error.message.length > ERROR_CHARACTERS_MAX ? LONG_ERROR : output.error.message,
@@ -35,16 +40,29 @@ const isPlainlySmall = (output: ToolOutput, bytesMax: number): boolean =>
   !output.error &&
   (output.forLlm.length + (output.forUser?.length ?? 0)) * 6 + SLACK_BYTES < bytesMax;
 
-function cut(text: string, bytesMax: number): string {
-  let kept = text;
+function omissionsOf({ media = [] }: ToolOutput, lostStructure: boolean): string {
+  const structure = '[The structured part is too large, and was left out. Ask for a smaller part.]\n';
+  const files = `[Only the first ${MEDIA_COUNT_MAX} of ${media.length} files are attached.]\n`;
+  return (lostStructure ? structure : '') + (media.length > MEDIA_COUNT_MAX ? files : '');
+}
+
+/** The start of a text, in at most so many bytes of JSON. */
+export function headWithin(text: string, bytesMax: number): string {
+  let kept = headOf(text, bytesMax);
   for (let bytes = encodedBytes(kept); bytes > bytesMax && kept; bytes = encodedBytes(kept)) {
-    kept = kept.slice(0, Math.floor(kept.length * (bytesMax / bytes) * 0.99));
+    kept = headOf(kept, kept.length * (bytesMax / bytes) * 0.99);
   }
-  return kept === text ? text : kept.replace(/[\ud800-\udbff]$/, '') + CUT_NOTICE;
+  return kept;
+}
+
+function cut(text: string, bytesMax: number): string {
+  const kept = headWithin(text, bytesMax);
+  return kept === text ? text : withEndMark(kept) + CUT_NOTICE;
 }
 
 /** For scrubbed text that was cut before it was scrubbed: its end may hold part of a secret. */
 export function dropUnsafeTail(text: string): string {
   if (!text.endsWith(CUT_NOTICE)) return text;
-  return text.slice(0, -(UNSAFE_TAIL_CHARACTERS + CUT_NOTICE.length)) + CUT_NOTICE;
+  const length = text.length - CUT_NOTICE.length - UNSAFE_TAIL_CHARACTERS;
+  return withEndMark(headOf(text, length)) + CUT_NOTICE;
 }

@@ -1,6 +1,6 @@
 export { checkArguments, compileSchema } from './arguments/check-arguments.ts';
 export { inferCapability } from './capability.ts';
-export { dropUnsafeTail, fitOutput } from './fit-output.ts';
+export { dropUnsafeTail, encodedBytes, fitOutput, headWithin } from './fit-output.ts';
 export { RemoteTools } from './hosting/remote-tools.ts';
 export {
   failedOutput,
@@ -14,5 +14,6 @@ export { ToolHost } from './hosting/tool-host.ts';
 export { bindPack, definePack, specsOf, type ToolRunner } from './pack.ts';
 export { defineTool, type ToolContext, type ToolOutput, type ToolReference } from './tool.ts';
 export { cut } from './cut.ts';
+export { spellsOut, STRUCTURE_HEADING } from './structure.ts';
 export { teamFileFor } from './team-file.ts';
-export { markUntrusted, withoutUntrustedMark } from './untrusted.ts';
+export { markUntrusted, withEndMark, withoutUntrustedMark } from './untrusted.ts';

@@ -1,5 +1,6 @@
 const START = '<<<EXTERNAL_UNTRUSTED_CONTENT>>>';
 const END = '<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>';
+const MARKS = new RegExp(`${START}\\nSource: .*\\n|\\n${END}`, 'g');
 
 /** The marks' words, however they are spaced or cased. */
 const LOOK_ALIKE = /external[\W_]{0,8}untrusted[\W_]{0,8}content/gi;
@@ -17,9 +18,9 @@ function defuse(text: string): string {
 export const markUntrusted = (text: string, source: string): string =>
   `${START}\nSource: ${defuse(source).replace(/\s+/g, ' ')}\n${defuse(text)}\n${END}`;
 
-/** The text within the marks. Text that was cut has lost the second one. */
-export function withoutUntrustedMark(marked: string): string {
-  if (!marked.startsWith(`${START}\nSource: `)) return marked;
-  const text = marked.slice(marked.indexOf('\n', START.length + 1) + 1);
-  return text.endsWith(`\n${END}`) ? text.slice(0, -END.length - 1) : text;
-}
+/** For text that was cut: closes the marks, if the cut fell between them. */
+export const withEndMark = (text: string): string =>
+  text.lastIndexOf(START) > text.lastIndexOf(END) ? `${text}\n${END}` : text;
+
+/** The text within the marks, with whatever Toolplane itself has said around them. */
+export const withoutUntrustedMark = (marked: string): string => marked.replace(MARKS, '');

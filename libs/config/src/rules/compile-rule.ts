@@ -99,5 +99,12 @@ function toCel(value: unknown): Cel.CelInput {
     return new Map(present.map(([key, item]) => [key, toCel(item)]));
   }
   if (typeof value === 'number') return Number.isSafeInteger(value) ? BigInt(value) : value;
+  if (typeof value === 'bigint') return toCelInteger(value);
   return typeof value === 'string' || typeof value === 'boolean' ? value : null;
+}
+
+/** CEL has no integer past 64 bits, and so no literal that a rounded one could be mistaken for. */
+function toCelInteger(value: bigint): Cel.CelInput {
+  if (BigInt.asIntN(64, value) === value) return value;
+  return BigInt.asUintN(64, value) === value ? loadCel().cel.celUint(value) : Number(value);
 }

@@ -1,4 +1,4 @@
-import { isJsonObject, ok, refuse, type JsonObject, type Result } from '#contracts';
+import { isJsonObject, ok, refuse, stringifyJson, type JsonObject, type Result } from '#contracts';
 import { COMMAND_BYTES_MAX } from '../reader/limits.ts';
 import { readCommandLine, type Variables } from '../reader/read-command-line.ts';
 import { quoteForShell } from '../text/names.ts';
@@ -106,7 +106,7 @@ export function compileTemplate(template: string, schema: JsonObject): Result<Co
 
 function textOf(value: unknown): string | undefined {
   if (value === undefined || value === null) return undefined;
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return typeof value === 'string' ? value : stringifyJson(value);
 }
 
 export function renderTemplate(

@@ -11,6 +11,7 @@ import {
   type ToolSpec,
 } from '#contracts';
 import { describeErrors } from './describe-errors.ts';
+import { largeIntegersIn, withStandIns } from './large-integers.ts';
 import { parseIfJson, repair } from './repair.ts';
 
 /** Text that holds JSON may itself hold text that holds a number. */
@@ -77,11 +78,15 @@ export function checkArguments(tool: ToolSpec, received: unknown): Result<JsonOb
   const compiled = compileSchema(tool.parameters, tool.source);
   if (!compiled.ok) return refuse('tool_failed', compiled.error.message);
   const validate = compiled.value;
-  for (let round = 0; !(validate(args) as boolean); round += 1) {
+  for (let round = 0; !withStandIns(args, () => validate(args)); round += 1) {
     const errors = validate.errors ?? [];
     if (round === REPAIR_ROUNDS_MAX || !repair(args, errors)) {
       return refuse('invalid_arguments', `${tool.name}: ${describeErrors(errors)}`);
     }
   }
-  return ok(args);
+  const [large] = tool.source === 'builtin' ? largeIntegersIn(args) : [];
+  if (!large) return ok(args);
+  const problem = `${large.path} is too large a number for this tool to keep every digit`;
+  const advice = `Stay within ±${Number.MAX_SAFE_INTEGER}, or send it as text where text is allowed.`;
+  return refuse('invalid_arguments', `${tool.name}: ${problem}. ${advice}`);
 }

@@ -1,11 +1,11 @@
 import type { ErrorObject } from 'ajv';
-import { isJsonObject, type JsonObject } from '#contracts';
+import { isJsonObject, type JsonObject, parseExactJson } from '#contracts';
 
 const NUMBER = /^\s*-?\d+(\.\d+)?([eE][+-]?\d+)?\s*$/;
 
 export function parseIfJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseExactJson(text);
   } catch {
     return text;
   }
@@ -49,13 +49,16 @@ function mend(parent: JsonObject, key: string, error: ErrorObject): boolean {
   return false;
 }
 
+const isExactInteger = (value: unknown): value is number | bigint =>
+  typeof value === 'bigint' || Number.isSafeInteger(value);
+
 function convert(value: unknown, type: string): unknown {
-  if (type === 'string') return Number.isSafeInteger(value) ? String(value as number) : undefined;
+  if (type === 'string') return isExactInteger(value) ? String(value) : undefined;
   if (typeof value !== 'string') return undefined;
   const parsed = parseIfJson(type === 'boolean' ? value.toLowerCase() : value);
   const fits: Record<string, boolean> = {
-    integer: NUMBER.test(value) && Number.isSafeInteger(parsed),
-    number: NUMBER.test(value) && Math.abs(Number(parsed)) <= Number.MAX_SAFE_INTEGER,
+    integer: NUMBER.test(value) && isExactInteger(parsed),
+    number: NUMBER.test(value) && (isExactInteger(parsed) || Math.abs(Number(parsed)) <= Number.MAX_SAFE_INTEGER),
     boolean: typeof parsed === 'boolean',
     array: Array.isArray(parsed),
     object: isJsonObject(parsed),

@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { type Attachment, attachmentEnd, attachmentLine, type Media, messageOf } from '#contracts';
+import { type Attachment, attachmentEnd, attachmentLine, type Media, messageOf, stringifyJson } from '#contracts';
 import type { Scrubber } from '#scrubber';
+import { spellsOut } from '#tool-kit';
 import type { Workspace } from '#workspace';
+import { cutAndSave, type Fitted, ifItFits, type Whole } from './result.fitter.ts';
 
 const FILE_COUNT_MAX = 100;
 const EXTENSIONS = new Map([
@@ -19,10 +21,9 @@ export interface Destination {
   scrubber(): Scrubber;
 }
 
-export interface ConvertedResult {
-  forLlm: string;
-  structured?: unknown;
+export interface ConvertedResult extends Fitted {
   media: Media[];
+  redactions?: number;
 }
 
 interface Embedded {
@@ -43,9 +44,36 @@ export async function convertResult(
     else if (block.type === 'resource_link') parts.push(attachmentLine(block));
     else parts.push(await save(embeddedIn(block), destination, media));
   }
-  const hasText = content.some((block) => block.type === 'text' && block.text.trim() !== '');
-  if (!hasText && structured !== undefined) parts.unshift(JSON.stringify(structured));
-  return { forLlm: parts.join('\n').trim() ? parts.join('\n') : '(no output)', structured, media };
+  const texts = content.flatMap((block) => (block.type === 'text' ? [block.text] : []));
+  let json: string | undefined;
+  if (structured !== undefined && !spellsOut(texts, structured)) {
+    // Scrubbed as data, where a secret's name is known however deep it lies.
+    json = stringifyJson(destination.scrubber().json(structured).value);
+  }
+  if (json !== undefined && texts.join('').trim() === '') {
+    parts.unshift(json);
+    json = undefined;
+  }
+  const text = parts.join('\n');
+  const whole = { text: text.trim() ? text : '(no output)', json, structured };
+  return { ...(ifItFits(whole) ?? (await cutToSize(whole, destination))), media };
+}
+
+/** Scrubs first, since the cut may fall inside a secret. */
+async function cutToSize(
+  whole: Whole,
+  destination: Destination,
+): Promise<Omit<ConvertedResult, 'media'>> {
+  const scrubber = destination.scrubber();
+  const { text, redactions } = scrubber.text(whole.text);
+  const structure = scrubber.json(whole.structured);
+  const clean = { ...whole, text, structured: structure.value };
+  const fitted = await cutAndSave(clean, async (name, content) => {
+    const path = `${destination.folder}/${name}`;
+    await destination.workspace().write(path, content);
+    return path;
+  });
+  return { ...fitted, redactions: redactions + structure.redactions };
 }
 
 function embeddedIn(block: Exclude<ContentBlock, { type: 'text' | 'resource_link' }>): Embedded {

@@ -64,7 +64,9 @@ function idempotencyKeyOf(meta: JsonObject): string | undefined {
   const name = Object.keys(meta).find((candidate) => IDEMPOTENCY_KEY.test(candidate));
   if (name === undefined) return undefined;
   const key = meta[name];
-  if (typeof key === 'number' || (typeof key === 'string' && key !== '')) return String(key);
+  if (typeof key === 'string' && key !== '') return key;
+  // A larger number has lost digits, and could be another call's key.
+  if (typeof key === 'number' && Math.abs(key) <= Number.MAX_SAFE_INTEGER) return String(key);
   throw new ProtocolError(INVALID_PARAMS, 'The idempotency key in _meta must be text.');
 }
 

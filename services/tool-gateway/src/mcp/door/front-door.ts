@@ -9,6 +9,9 @@ import {
   isJsonObject,
   type JsonObject,
   parseJson,
+  rewriteBody,
+  unmarkIntegers,
+  withMarks,
 } from '#contracts';
 import type { Cancellations } from './cancellations.ts';
 import type { ListWatchers } from './list.watchers.ts';
@@ -94,7 +97,7 @@ export class FrontDoor {
     const stopWatching =
       message.method === 'subscriptions/listen' && (await this.watchFor(handler, visitor));
     try {
-      await toNodeHandler(handler)(request, response, body);
+      await toNodeHandler(withExactIntegers(handler))(request, response, withMarks(body));
     } finally {
       if (stopWatching) stopWatching();
     }
@@ -119,6 +122,11 @@ export class FrontDoor {
     if (response.destroyed) stopWatching();
   }
 }
+
+/** The SDK writes its replies with `JSON.stringify`. */
+const withExactIntegers = (handler: McpHttpHandler): Pick<McpHttpHandler, 'fetch'> => ({
+  fetch: async (...given) => rewriteBody(await handler.fetch(...given), unmarkIntegers),
+});
 
 const wantsNotices = (request: IncomingMessage): boolean =>
   request.method === 'GET' &&

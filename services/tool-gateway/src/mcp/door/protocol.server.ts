@@ -1,5 +1,5 @@
 import { INVALID_PARAMS, McpServer, ProtocolError } from '@modelcontextprotocol/server';
-import type { JsonObject } from '#contracts';
+import { type JsonObject, withMarks, withoutMarks } from '#contracts';
 import { handleCall } from './call.handler.ts';
 import type { Cancellations } from './cancellations.ts';
 import { presentTool } from './tool.presenter.ts';
@@ -36,14 +36,11 @@ export class ProtocolServer extends McpServer {
       return { tools, ...(rest.length > tools.length && { nextCursor: `>${tools.at(-1)?.name}` }) };
     });
 
-    this.server.setRequestHandler('tools/call', (request, { mcpReq }) => {
+    this.server.setRequestHandler('tools/call', async (request, { mcpReq }) => {
       const { id, signal, notify, envelope } = mcpReq;
-      const params = { ...request.params, _meta: { ...request.params._meta, ...envelope } };
-      return handleCall(
-        { id, params, isModern, sessionId, signal, notify },
-        visitor,
-        cancellations,
-      );
+      const params = { ...withoutMarks(request.params), _meta: { ...request.params._meta, ...envelope } };
+      const call = { id, params, isModern, sessionId, signal, notify };
+      return withMarks(await handleCall(call, visitor, cancellations));
     });
   }
 

@@ -1,9 +1,10 @@
 import type { ServerResponse } from 'node:http';
+import { stringifyJson } from '#contracts';
 
 const KEEP_ALIVE_MS = 15_000;
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  const text = JSON.stringify(body);
+  const text = stringifyJson(body);
   const length = Buffer.byteLength(text);
   response.writeHead(status, { 'Content-Type': 'application/json', 'Content-Length': length });
   response.end(text);
@@ -23,7 +24,7 @@ export class ReplyStream {
   }
 
   send(message: object): void {
-    this.write(`event: message\ndata: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`);
+    this.write(`event: message\ndata: ${stringifyJson({ jsonrpc: '2.0', ...message })}\n\n`);
   }
 
   end(message?: object, status = 200): void {

@@ -8,7 +8,7 @@ import {
   type Media,
   parseAttachmentLine,
 } from '#contracts';
-import { withoutUntrustedMark } from '#tool-kit';
+import { spellsOut, STRUCTURE_HEADING, withoutUntrustedMark } from '#tool-kit';
 import type { Visitor } from './visitor.ts';
 
 /** With base64's growth, this stays under the 10 MiB that the SDK's stdio clients read. */
@@ -26,26 +26,48 @@ export async function presentResult(
 ): Promise<CallToolResult> {
   const { call_id, structured, error, replayed } = result;
   // An MCP client expects what the server said, and may parse it.
-  const forLlm = isBridged ? withoutUntrustedMark(result.for_llm) : result.for_llm;
+  const [forLlm, json] = isBridged ? split(withoutUntrustedMark(result.for_llm)) : [result.for_llm];
   const files = new MediaFiles(result.media, visitor);
   const hasAttachments = isBridged && forLlm.includes('[attachment ');
   const content = hasAttachments ? await rebuild(forLlm, files) : [text(forLlm)];
+  const structuredContent = structureOf(structured, { forLlm, content, isModern });
+  if (json !== undefined) content.push(text(json));
   content.push(...(await files.remaining()));
 
-  // Before 2026, structured content had to be an object.
-  const isAllowed = isModern || isJsonObject(structured);
   return {
     content,
     isError: result.is_error,
-    ...(structured !== undefined && {
-      structuredContent: isAllowed ? structured : { result: structured },
-    }),
+    ...(structuredContent !== undefined && { structuredContent }),
     _meta: {
       'toolplane/call_id': call_id,
       ...(replayed && { 'toolplane/replayed': true }),
       ...(error && { 'toolplane/error': error }),
     },
   };
+}
+
+function split(forLlm: string): [text: string, json?: string] {
+  const at = forLlm.lastIndexOf(STRUCTURE_HEADING);
+  return at < 0 ? [forLlm] : [forLlm.slice(0, at), forLlm.slice(at + STRUCTURE_HEADING.length)];
+}
+
+/** Given a structure, many clients show the model nothing else. So it carries the text too. */
+function structureOf(
+  structured: unknown,
+  { forLlm, content, isModern }: { forLlm: string; content: ContentBlock[]; isModern: boolean },
+): unknown {
+  if (structured === undefined) return undefined;
+  const object = isJsonObject(structured) ? structured : { result: structured };
+  if (!spellsOut(content.flatMap(textsIn), structured)) {
+    return { ...('for_llm' in object ? { result: structured } : object), for_llm: forLlm };
+  }
+  // Before 2026, structured content had to be an object.
+  return isModern ? structured : object;
+}
+
+function textsIn(block: ContentBlock): string[] {
+  const body = block.type === 'resource' ? block.resource : block;
+  return 'text' in body ? [body.text] : [];
 }
 
 /** Puts each attachment back in its place. One that cannot be read stays as its line of text. */
