@@ -7,16 +7,7 @@ import {
   type NatsConnection,
   RequestError,
 } from '@nats-io/transport-node';
-import {
-  decode,
-  type Failure,
-  Fault,
-  type JsonObject,
-  messageOf,
-  type Operation,
-  parseJson,
-  type Sparse,
-} from '#contracts';
+import { decode, type Failure, Fault, type JsonObject, messageOf, type Operation, parseJson, type Sparse, stringifyJson } from '#contracts';
 import { planeTime, within } from '#concurrency';
 import { currentTrace, log } from '#telemetry';
 import { DEADLINE_HEADER, TIME_HEADER } from './envelope.ts';
@@ -94,7 +85,7 @@ export class Bus {
     const subject = to ? `${operation.subject}.${to}` : operation.subject;
     const askedAtMs = performance.now();
     const asksTime = planeTime.ageMs > TIME_AGE_MS_MAX;
-    const message = await this.send(subject, JSON.stringify(body), timeoutMs, asksTime);
+    const message = await this.send(subject, stringifyJson(body), timeoutMs, asksTime);
     const timeMs = asksTime && Number(message.headers?.get(TIME_HEADER));
     if (timeMs) planeTime.correct(timeMs, askedAtMs);
     const reply = parseJson(message.data) as JsonObject;

@@ -14,6 +14,9 @@ export const DEADLINE_HEADER = 'Toolplane-Deadline';
 /** Asks for the plane's time, and gives it in the reply. A service with no database learns it so. */
 export const TIME_HEADER = 'Toolplane-Time';
 
+/** What a disk, the memory or the network can do to a correct program. */
+const MACHINE_TROUBLE = /^E(NOSPC|DQUOT|IO|ROFS|STALE|[MN]FILE|NOMEM|AGAIN|TIMEDOUT|CONN[A-Z]+)$/;
+
 /** A request before it is read, whichever transport brought it. */
 export interface Envelope {
   body: Uint8Array;
@@ -39,8 +42,12 @@ export function readRequest<Request>(
 export function failureOf(error: unknown): Failure {
   if (isFault(error)) return error.failure;
   log.error({ error }, 'A request failed unexpectedly');
+  const { code = '' } = (error ?? {}) as NodeJS.ErrnoException;
+  if (MACHINE_TROUBLE.test(code)) {
+    return { code: 'unavailable', message: `Toolplane's machine is in trouble (${code}).` };
+  }
   return {
-    code: 'unavailable',
-    message: 'Toolplane hit an internal error; its log has the cause.',
+    code: 'internal',
+    message: 'Toolplane hit an internal error, which is a bug. Its log has the cause.',
   };
 }

@@ -1,14 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import {
-  type CallResult,
-  callResultShape,
-  Calls,
-  decode,
-  Fault,
-  isFault,
-  MESSAGE_BYTES_MAX,
-  Tools,
-} from '#contracts';
+import { type CallResult, callResultShape, Calls, decode, Fault, isFault, MESSAGE_BYTES_MAX, stringifyJson, Tools } from '#contracts';
 import type { CallOptions, Context, ToolCall } from './call.types.ts';
 import type { Requester, RequestOptions } from './requester.ts';
 import { isTransient, pause, Retries } from './retry.ts';
@@ -146,7 +137,7 @@ function slotFor({ tool, args, call_id }: ToolCall): Slot {
 const isUnderWay = ({ result }: Slot): boolean =>
   result.state === 'running' || result.state === 'awaiting_approval';
 
-const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+const sizeOf = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
 
 /** As many calls as one message holds, and at least one. */
 function leadingThatFit(slots: Slot[], bytesMax: number): Slot[] {

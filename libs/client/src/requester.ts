@@ -1,14 +1,4 @@
-import {
-  callErrorShape,
-  decode,
-  ERROR_CODES,
-  Fault,
-  isFault,
-  isJsonObject,
-  MESSAGE_BYTES_MAX,
-  type Operation,
-  type Sparse,
-} from '#contracts';
+import { callErrorShape, decode, ERROR_CODES, Fault, isFault, isJsonObject, MESSAGE_BYTES_MAX, type Operation, type Sparse, stringifyJson } from '#contracts';
 import type { Traced } from './call.types.ts';
 import { isTransient, Retries, type RetryPolicy } from './retry.ts';
 import { Silence } from './transports/silence.fault.ts';
@@ -63,7 +53,7 @@ export class Requester {
   }
 
   private prepare(subject: string, message: unknown, options: RequestOptions): Exchange {
-    const body = new TextEncoder().encode(JSON.stringify(message));
+    const body = new TextEncoder().encode(stringifyJson(message));
     if (body.length > MESSAGE_BYTES_MAX) {
       throw new Fault(
         'too_large',

@@ -1,3 +1,4 @@
+import { parseMessage } from './exact-json.ts';
 import { Fault, messageOf } from './result.ts';
 import type { Field, FieldType, Shape } from './shape.ts';
 import { isJsonObject, type JsonObject } from './tool-spec.ts';
@@ -12,7 +13,7 @@ const camelNames = new Map<string, string>();
 export function parseJson(body: Uint8Array): unknown {
   if (body.length === 0) return {};
   try {
-    return JSON.parse(utf8.decode(body));
+    return parseMessage(utf8.decode(body));
   } catch (error) {
     // V8 quotes the text around the mistake, which may be a secret.
     const cause = messageOf(error).replace(/, (\.\.\.)?".*/s, '');

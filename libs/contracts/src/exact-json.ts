@@ -34,7 +34,8 @@ function holds(root: unknown, test: (leaf: unknown) => boolean): boolean {
   return false;
 }
 
-export const holdsBigint = (value: unknown): boolean => holds(value, isBigint);
+export const holdsLargeNumber = (value: unknown): boolean =>
+  holds(value, (leaf) => isBigint(leaf) || isRounded(leaf));
 
 const parseWithBigints = (text: string): unknown => JSON.parse(markIntegers(text), reviveBigint);
 
@@ -82,7 +83,7 @@ export function stringifyJson(value: unknown, indent?: number): string {
 
 /** For a library that calls `JSON.stringify`. `unmarkIntegers` mends what it writes. */
 export const withMarks = <Value>(value: Value): Value =>
-  holdsBigint(value) ? (JSON.parse(JSON.stringify(value, markBigint)) as Value) : value;
+  holds(value, isBigint) ? (JSON.parse(JSON.stringify(value, markBigint)) as Value) : value;
 
 /** Takes a message that a library has read from the text of `markIntegers`. */
 export const withoutMarks = <Message>(message: Message): Message =>

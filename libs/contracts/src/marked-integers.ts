@@ -27,6 +27,14 @@ export function markIntegers(json: string): string {
 
 export const unmarkIntegers = (json: string): string => json.replace(MARKED, '$1');
 
+/** MCP repeats some arguments in headers, so those may be marked too. */
+export function unmarkRequest(request?: RequestInit): RequestInit | undefined {
+  if (typeof request?.body !== 'string' || !request.body.includes(MARK)) return request;
+  const headers = new Headers(request.headers);
+  for (const [name, value] of new Headers(headers)) headers.set(name, value.replace(MARK, ''));
+  return { ...request, headers, body: unmarkIntegers(request.body) };
+}
+
 export const isMarked = (value: unknown): value is string =>
   typeof value === 'string' && value.startsWith(MARK);
 

@@ -1,3 +1,4 @@
+import { stringifyJson } from '#contracts';
 import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
 import { configureAdminHttp } from './admin/admin-http.module.ts';
@@ -25,6 +26,7 @@ export const gatewayService: ServiceDefinition = {
   removalHook: TenantEraser,
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
+    app.getHttpAdapter().getInstance().setReplySerializer((reply) => stringifyJson(reply));
     configureAdminHttp(app);
     allowUnreadBodies(app.getHttpAdapter().getInstance());
     serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { CallDetail, CallResult } from '#contracts';
+import { type CallDetail, type CallResult, stringifyJson } from '#contracts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { wholeNumber } from '../support/options.ts';
 import { print, printJson } from '../support/output.ts';
@@ -15,7 +15,7 @@ async function list(options: ClientOptions): Promise<void> {
     [
       `${JSON.stringify(call.call_id).slice(1, -1)}  ${call.tool} by ${call.agent_id}, until ${approval?.expires_at}`,
       `  ${approval?.reason.replace(/\s+/g, ' ')}`,
-      `  ${JSON.stringify(args)}`,
+      `  ${stringifyJson(args)}`,
     ].join('\n'),
   );
   print(entries.join('\n\n') || 'No call is waiting.');

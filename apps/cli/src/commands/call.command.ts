@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Context, ToolCall, ToolplaneClient } from '#client';
-import { type CallResult, isJsonObject } from '#contracts';
+import { type CallResult, isJsonObject, parseExactJson } from '#contracts';
 import { Api, clientCommand } from '../support/api.ts';
 import { type CallerOptions, splitPair, withCallerOptions } from '../support/caller-options.ts';
 import { print, printJson, printTable } from '../support/output.ts';
@@ -24,7 +24,7 @@ function callOf(tool: string, words: string[]): ToolCall {
   const [first = ''] = words;
   if (words.length !== 1 || !first.trimStart().startsWith('{')) return { tool, args: pairs(words) };
   try {
-    const args: unknown = JSON.parse(first);
+    const args: unknown = parseExactJson(first);
     if (isJsonObject(args)) return { tool, args };
   } catch {
     // Reported below, like any other wrong form.

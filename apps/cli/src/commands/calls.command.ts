@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { CallDetail, CallSummary, CancelledCalls } from '#contracts';
+import { type CallDetail, type CallSummary, type CancelledCalls, stringifyJson } from '#contracts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { wholeNumber } from '../support/options.ts';
 import { print, printJson, printTable } from '../support/output.ts';
@@ -69,7 +69,7 @@ async function show(id: string, options: ClientOptions): Promise<void> {
   print(
     `${call.tool} by ${call.agent_id}${context?.user_id ? ` for ${context.user_id}` : ''}: ${call.outcome || call.state}`,
   );
-  print(`\nArguments\n${args === undefined ? '(erased)' : JSON.stringify(args, null, 2)}`);
+  print(`\nArguments\n${args === undefined ? '(erased)' : stringifyJson(args, 2)}`);
   print(`\nResult\n${result.for_llm}\n`);
   const judged = steps.map(({ step, effect, detail: why }) => [step, effect, why]);
   printTable(
@@ -94,7 +94,7 @@ async function tail(options: ListOptions): Promise<never> {
   const showIfNew = (call: CallSummary): void => {
     if (shown.get(call.record_id)?.state === call.state) return;
     shown.set(call.record_id, call);
-    if (options.json) console.log(JSON.stringify(call));
+    if (options.json) console.log(stringifyJson(call));
     else
       print(
         rowOf(call)

@@ -1,4 +1,6 @@
+import { Duplex, pipeline } from 'node:stream';
 import {
+  type FetchLike,
   INTERNAL_ERROR,
   type JSONRPCMessage,
   type JSONRPCRequest,
@@ -8,7 +10,7 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { isJsonObject, messageOf } from '#contracts';
+import { isJsonObject, markIntegers, messageOf, rewriteBody, rewriteLines, unmarkIntegers, unmarkRequest } from '#contracts';
 
 /** Tries for as long as the client stays, since a plane may be restarted under it. */
 const RECONNECTION = {
@@ -18,14 +20,27 @@ const RECONNECTION = {
   maxRetries: Infinity,
 };
 
+// The SDK would round large integers, so they cross it as marked text.
+const exactFetch: FetchLike = async (url, init) =>
+  rewriteBody(await fetch(url, unmarkRequest(init)), markIntegers);
+
+function exactStdio(): StdioServerTransport {
+  const input = Duplex.fromWeb(rewriteLines(markIntegers));
+  const output = Duplex.fromWeb(rewriteLines(unmarkIntegers));
+  // The transport hears of a broken pipe from its own two streams.
+  pipeline(process.stdin, input, () => undefined);
+  pipeline(output, process.stdout, () => process.stdin.destroy());
+  return new StdioServerTransport(input, output);
+}
+
 /** Passes messages between a client on stdio and a plane's `/mcp`, so that both behave alike. */
 export class StdioRelay {
-  private readonly client = new StdioServerTransport();
+  private readonly client = exactStdio();
   private readonly plane: StreamableHTTPClientTransport;
   private readonly open = new Map<RequestId, { request: JSONRPCRequest; stop: AbortController }>();
 
   constructor(url: URL, headers: Record<string, string>) {
-    const options = { requestInit: { headers }, reconnectionOptions: RECONNECTION };
+    const options = { requestInit: { headers }, reconnectionOptions: RECONNECTION, fetch: exactFetch };
     this.plane = new StreamableHTTPClientTransport(url, options);
   }
 

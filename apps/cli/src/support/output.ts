@@ -1,3 +1,5 @@
+import { stringifyJson } from '#contracts';
+
 /** Agents write much of what is shown, and must not be able to steer the terminal. */
 export const printable = (text: string): string =>
   text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) =>
@@ -6,7 +8,7 @@ export const printable = (text: string): string =>
 
 export const print = (text: string): void => console.log(printable(text));
 
-export const printJson = (value: unknown): void => console.log(JSON.stringify(value, null, 2));
+export const printJson = (value: unknown): void => console.log(stringifyJson(value, 2));
 
 /** Columns that line up, one row to a line. `empty` is shown when there are no rows. */
 export function printTable(header: string[], rows: (string | number)[][], empty: string): void {

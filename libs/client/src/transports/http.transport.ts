@@ -1,4 +1,4 @@
-import { Fault, isJsonObject, messageOf } from '#contracts';
+import { Fault, isJsonObject, messageOf, parseMessage } from '#contracts';
 import { Silence } from './silence.fault.ts';
 import type { Exchange, Transport } from './transport.ts';
 
@@ -61,7 +61,7 @@ async function post(
 
 function parseObject(text: string): Record<string, unknown> | undefined {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseMessage(text);
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;

@@ -1,15 +1,7 @@
 import { Ajv, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
-import {
-  isJsonObject,
-  type JsonObject,
-  messageOf,
-  ok,
-  refuse,
-  type Result,
-  type ToolSpec,
-} from '#contracts';
+import { holdsLargeNumber, isJsonObject, type JsonObject, messageOf, ok, refuse, type Result, type ToolSpec } from '#contracts';
 import { describeErrors } from './describe-errors.ts';
 import { largeIntegersIn, withStandIns } from './large-integers.ts';
 import { parseIfJson, repair } from './repair.ts';
@@ -84,9 +76,9 @@ export function checkArguments(tool: ToolSpec, received: unknown): Result<JsonOb
       return refuse('invalid_arguments', `${tool.name}: ${describeErrors(errors)}`);
     }
   }
-  const [large] = tool.source === 'builtin' ? largeIntegersIn(args) : [];
-  if (!large) return ok(args);
-  const problem = `${large.path} is too large a number for this tool to keep every digit`;
+  if (tool.source !== 'builtin' || !holdsLargeNumber(args)) return ok(args);
+  const field = largeIntegersIn(args)[0]?.path ?? 'an argument';
+  const problem = `${field} is too large a number for this tool to keep every digit`;
   const advice = `Stay within ±${Number.MAX_SAFE_INTEGER}, or send it as text where text is allowed.`;
   return refuse('invalid_arguments', `${tool.name}: ${problem}. ${advice}`);
 }

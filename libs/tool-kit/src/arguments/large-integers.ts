@@ -1,4 +1,4 @@
-import { holdsBigint, type JsonObject } from '#contracts';
+import { holdsLargeNumber, type JsonObject } from '#contracts';
 
 interface LargeInteger {
   holder: JsonObject;
@@ -12,7 +12,7 @@ const magnitudeOf = ({ value }: LargeInteger): bigint => (value < 0n ? -value : 
 
 export function largeIntegersIn(args: JsonObject): LargeInteger[] {
   const found: LargeInteger[] = [];
-  const open = holdsBigint(args) ? [{ holder: args, prefix: '' }] : [];
+  const open = holdsLargeNumber(args) ? [{ holder: args, prefix: '' }] : [];
   for (const { holder, prefix } of open) {
     for (const [key, value] of Object.entries(holder)) {
       if (typeof value === 'bigint') found.push({ holder, key, path: prefix + key, value });

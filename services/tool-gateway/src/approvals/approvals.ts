@@ -1,7 +1,7 @@
 import { failureOf } from '#bus';
 import { planeTime } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import { type CallResult, type Failure, Fault, unwrap } from '#contracts';
+import { type CallResult, type Failure, Fault, parseExactJson, unwrap } from '#contracts';
 import { gauge, ATTRIBUTE } from '#telemetry';
 import { type Attempt, isAdmitted } from '../calls/attempt.ts';
 import type { CallOutcomes } from '../calls/call-outcomes.ts';
@@ -78,7 +78,7 @@ export class Approvals {
       return undefined;
     }
     const failure = 'access' in attempt ? (attempt.failure as Failure) : attempt;
-    if (failure.code === 'unavailable' || failure.code === 'overloaded') throw Fault.from(failure);
+    if (['unavailable', 'overloaded', 'internal'].includes(failure.code)) throw Fault.from(failure);
     return {
       code: 'denied',
       message: `The call was approved, but may no longer run. ${failure.message}`,
@@ -103,7 +103,7 @@ export class Approvals {
       toolName: opened.tool,
       fingerprint: opened.fingerprint ?? '',
       caller: payload.caller,
-      args: JSON.parse(access.secrets.cipher.open(payload.sealed, recordId)),
+      args: parseExactJson(access.secrets.cipher.open(payload.sealed, recordId)),
     };
     await this.examiner.examine(attempt);
     return attempt;

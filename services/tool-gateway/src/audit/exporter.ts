@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '#contracts';
+import { isJsonObject, type JsonObject, parseMessage, stringifyJson } from '#contracts';
 import type { Database, EventRow } from '#event-store';
 import { csvLine } from './csv.ts';
 import { AT_SQL, type Window, windowsOf } from './journal-window.ts';
@@ -52,7 +52,7 @@ export class Exporter {
 }
 
 const lineOf = (event: Exported, format: ExportFormat): string =>
-  format === 'csv' ? csvLine(COLUMNS.map((name) => event[name])) : `${JSON.stringify(event)}\n`;
+  format === 'csv' ? csvLine(COLUMNS.map((name) => event[name])) : `${stringifyJson(event)}\n`;
 
 function exported(row: Row, opening: Exported | undefined): Exported {
   const data = objectIn(row.data);
@@ -79,7 +79,7 @@ function exported(row: Row, opening: Exported | undefined): Exported {
 /** A journal that was tampered with is the one that most needs exporting. */
 function objectIn(text: string): JsonObject {
   try {
-    const value: unknown = JSON.parse(text);
+    const value: unknown = parseMessage(text);
     return isJsonObject(value) ? value : { unreadable: text };
   } catch {
     return { unreadable: text };

@@ -1,11 +1,6 @@
 import { failureOf } from '#bus';
-import {
-  type BatchRequest,
-  type BatchResults,
-  type CallResult,
-  Fault,
-  MESSAGE_BYTES_MAX,
-} from '#contracts';
+import { type BatchRequest, type BatchResults, type CallResult, Fault, headOf, MESSAGE_BYTES_MAX, stringifyJson } from '#contracts';
+import { withEndMark } from '#tool-kit';
 import type { Access } from '../door/access.ts';
 import type { Authenticator } from '../door/authenticator.ts';
 import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
@@ -103,7 +98,7 @@ function sharesItsTurn(entry: Entry): boolean {
 function fitResults(results: CallResult[]): CallResult[] {
   const sized = results.map((result) => ({
     result,
-    bytes: Buffer.byteLength(JSON.stringify(result)) + 1,
+    bytes: Buffer.byteLength(stringifyJson(result)) + 1,
   }));
   let excess = sized.reduce((sum, { bytes }) => sum + bytes, 100) - MESSAGE_BYTES_MAX;
   for (const entry of sized.toSorted((a, b) => b.bytes - a.bytes)) {
@@ -118,10 +113,10 @@ function excerptOf({ structured: _dropped, error, ...result }: CallResult): Call
   const notice = '\n[Too large for a batch. calls.get has the whole result.]';
   return {
     ...result,
-    for_llm: result.for_llm.slice(0, EXCERPT_CHARACTERS) + notice,
+    for_llm: withEndMark(headOf(result.for_llm, EXCERPT_CHARACTERS)) + notice,
     for_user: '',
     media: [],
     truncated: true,
-    ...(error && { error: { ...error, message: error.message.slice(0, EXCERPT_CHARACTERS) } }),
+    ...(error && { error: { ...error, message: headOf(error.message, EXCERPT_CHARACTERS) } }),
   };
 }

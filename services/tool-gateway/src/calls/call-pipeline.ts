@@ -99,7 +99,7 @@ export class CallPipeline {
       if ('live' in start) return this.outcomes.awaitLive(start.live, waiting);
       if ('held' in start) return heldResult(attempt.callId, start.held);
       if ('known' in start) return this.replay(attempt, start.known, waiting);
-      if (start.code === 'unavailable') throw Fault.from(start);
+      if (start.code === 'unavailable' || start.code === 'internal') throw Fault.from(start);
       attempt.failure = start;
     }
     // A call that is known is never refused, whatever has changed since it was first sent.

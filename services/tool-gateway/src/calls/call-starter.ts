@@ -1,6 +1,6 @@
 import { planeTime, retryUntil } from '#concurrency';
 import { limitsFor } from '#config';
-import { type Approval, Fault, isFault } from '#contracts';
+import { type Approval, Fault, isFault, stringifyJson } from '#contracts';
 import type { CallStream } from '../journal/event-row.ts';
 import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
 import type { JournalWriter, Obstacle, RateLimits } from '../journal/journal.writer.ts';
@@ -68,7 +68,7 @@ export class CallStarter {
       planeTime.nowMs() + limitsFor(snapshot).approval_ttl_hours * 3_600_000,
     ).toISOString();
     const reason = secrets.scrubber.text(attempt.decision.reason).text;
-    const sealed = secrets.cipher.seal(JSON.stringify(attempt.args), stream.recordId);
+    const sealed = secrets.cipher.seal(stringifyJson(attempt.args), stream.recordId);
     const known = await this.record(attempt, stream, {
       type: 'held',
       data: { ...data, fingerprint: attempt.fingerprint, deadline },

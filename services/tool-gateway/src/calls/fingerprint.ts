@@ -1,11 +1,11 @@
-import { type CallContext, Fault } from '#contracts';
+import { type CallContext, Fault, stringifyJson } from '#contracts';
 import type { Cipher } from '#event-store';
 
 const NESTING_MAX = 64;
 
 /** JSON with its keys in order, so that a client may serialise a retry differently. */
 export function canonical(value: unknown, depth = 0): string {
-  if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
+  if (typeof value !== 'object' || value === null) return stringifyJson(value ?? null);
   if (depth === NESTING_MAX) {
     throw new Fault(
       'invalid_arguments',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Bus } from '#bus';
 import { allowPrivateFor, type HookConfig, hookSubject, reveal } from '#config';
-import { Fault, type HookRequest, type JsonObject, messageOf, parseJson } from '#contracts';
+import { Fault, type HookRequest, type JsonObject, messageOf, parseJson, stringifyJson } from '#contracts';
 import { egressFor } from '#egress';
 import { availability, matchesAny } from '#policy-engine';
 import { currentTrace } from '#telemetry';
@@ -63,7 +63,7 @@ export class Hooks {
       args: args as JsonObject,
       context: caller.context,
     };
-    const reply = await this.send(hook, JSON.stringify(request), access)
+    const reply = await this.send(hook, stringifyJson(request), access)
       .then(readReply)
       .catch((error: unknown) => {
         const cause = `The hook ${hook.name} failed, so the call is refused`;

@@ -1,5 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { planeTime } from '#concurrency';
+import { parseMessage, stringifyJson } from '#contracts';
 import type { Column, EventRow } from '#event-store';
 import type { CallEvent } from './call.decider.ts';
 
@@ -31,7 +32,7 @@ export function toColumns(
   { type, data, payload }: CallEvent,
 ): (string | null)[] {
   // The salt is erased with the payload, after which the digest cannot confirm a guess.
-  const text = payload ? `{"salt":"${randomUUID()}",${JSON.stringify(payload).slice(1)}` : null;
+  const text = payload ? `{"salt":"${randomUUID()}",${stringifyJson(payload).slice(1)}` : null;
   return [
     stream.recordId,
     stream.tenant,
@@ -55,6 +56,6 @@ export const payloadSizeOf = (columns: Column): number => columns[PAYLOAD_COLUMN
 
 export function fromRow(row: { type: string; data: string; payload: string | null }): CallEvent {
   const type = row.type.slice('call.'.length);
-  const payload: unknown = row.payload ? JSON.parse(row.payload) : undefined;
+  const payload: unknown = row.payload ? parseMessage(row.payload) : undefined;
   return { type, data: JSON.parse(row.data), payload } as CallEvent;
 }

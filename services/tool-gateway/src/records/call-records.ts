@@ -1,10 +1,4 @@
-import {
-  type CallDetail,
-  type CallSummary,
-  type CallSummaryPage,
-  Fault,
-  type JsonObject,
-} from '#contracts';
+import { type CallDetail, type CallSummary, type CallSummaryPage, Fault, type JsonObject, parseMessage } from '#contracts';
 import type { Database } from '#event-store';
 import { resultOfRecord } from '../calls/results.ts';
 import { coversAgent, type Principal } from '../door/access.ts';
@@ -97,7 +91,7 @@ export class CallRecords {
        FROM gateway.call_events WHERE stream_id = $1 AND version <= $2 ORDER BY version`,
       [recordId, version],
     );
-    const payload = JSON.parse(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>;
+    const payload = parseMessage(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>;
     const events = rows.map(({ type, at, data, ...row }) => ({
       version: row.version,
       type,

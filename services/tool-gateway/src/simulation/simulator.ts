@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Snapshot } from '#config';
-import { Admin, type CallOpened, type PreviewRequest, type SimulationPage } from '#contracts';
+import { Admin, type CallOpened, parseMessage, type PreviewRequest, type SimulationPage } from '#contracts';
 import type { Database } from '#event-store';
 import type { PolicyClient } from '../admin/kit/policy-client.ts';
 import { badPageToken, firstWindow, rangeOf, type Window } from '../audit/journal-window.ts';
@@ -103,7 +103,7 @@ async function replayOne(opening: Opening, judge: ReplayJudge, tally: Tally): Pr
   const opened = JSON.parse(opening.data) as CallOpened;
   if (opened.verdict === '') return tally.count('never_judged');
   if (opening.payload === null) return tally.count('erased');
-  const payload = JSON.parse(opening.payload) as OpeningPayload;
+  const payload = parseMessage(opening.payload) as OpeningPayload;
   const ruling = await judge.judge(opened, payload);
   if (!ruling) return tally.count('redacted');
   tally.compare(opening.stream_id, opened, payload.args, ruling);

@@ -1,4 +1,4 @@
-import type { CallOpened, SimulatedChange, SimulationCounts } from '#contracts';
+import { type CallOpened, headOf, type SimulatedChange, type SimulationCounts, stringifyJson } from '#contracts';
 import { timeOfRecord } from '../journal/record-id.ts';
 import type { Ruling } from './replay.judge.ts';
 
@@ -8,7 +8,7 @@ const EXAMPLE_LENGTH_MAX = 300;
 const COUNT_OF = { allow: 'newly_allowed', ask: 'newly_held', deny: 'newly_denied' } as const;
 
 const cut = (text: string): string =>
-  text.length > EXAMPLE_LENGTH_MAX ? `${text.slice(0, EXAMPLE_LENGTH_MAX)}…` : text;
+  text.length > EXAMPLE_LENGTH_MAX ? `${headOf(text, EXAMPLE_LENGTH_MAX)}…` : text;
 
 /** What a page of a replay has found. */
 export class Tally {
@@ -51,7 +51,7 @@ export class Tally {
       record_id: recordId,
       call_id,
       at: new Date(timeOfRecord(recordId)).toISOString(),
-      args: cut(JSON.stringify(args ?? {})),
+      args: cut(stringifyJson(args ?? {})),
       reason: cut(ruling.reason),
     });
   }
