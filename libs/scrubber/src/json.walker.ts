@@ -8,6 +8,9 @@ interface Scrubbed {
 
 interface TextScrubber {
   text(text: string): { text: string; redactions: number };
+  /** Looks for registered values alone. */
+  registered(text: string): { text: string; redactions: number };
+  keeps(name: string): boolean;
 }
 
 /** An array or object that is being walked. */
@@ -22,6 +25,7 @@ interface Frame {
 }
 
 const FLAG = /^--[\w-]+$/;
+const LONG_HEX = /^(?:0x)?[\da-f]{64,128}$/i;
 const JWK_PRIVATE_MEMBER = /^(?:[dpqk]|d[pq]|qi)$/;
 
 /** Keeps its own stack, since input may nest deeper than the call stack allows. */
@@ -88,14 +92,24 @@ function isFlag(value: unknown): value is string {
 }
 
 function scrubLeaf(name: string, value: unknown, scrubber: TextScrubber): Scrubbed {
-  if (typeof value === 'number' && isSecretNumber(name, value)) {
-    return { value: REDACTED, redactions: 1 };
+  if (typeof value === 'number' || typeof value === 'bigint') {
+    const isNamed = isSecretNumber(name, value) && !scrubber.keeps(name);
+    const isSecret = isNamed || scrubber.registered(String(value)).redactions > 0;
+    return isSecret ? { value: REDACTED, redactions: 1 } : { value, redactions: 0 };
   }
   if (typeof value !== 'string') return { value, redactions: 0 };
+  if (scrubber.keeps(name) || isDigestField(name, value, scrubber)) {
+    const { text, redactions } = scrubber.registered(value);
+    return { value: text, redactions };
+  }
   const named = findFieldSecrets(name, value);
   const rest = scrubber.text(named.length > 0 ? redactSpans(value, named) : value);
   return { value: rest.text, redactions: named.length + rest.redactions };
 }
+
+/** Only its name tells a digest or an id from a key. */
+const isDigestField = (name: string, value: string, scrubber: TextScrubber): boolean =>
+  LONG_HEX.test(value) && scrubber.text(`"${name}": "${value}"`).redactions === 0;
 
 /** Scrubbed keys that would collide are numbered, so that no entry is lost. */
 function scrubKeys(frame: Frame, scrubber: TextScrubber): number {

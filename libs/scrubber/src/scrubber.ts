@@ -1,5 +1,6 @@
 import { scrubJson } from './json.walker.ts';
 import { findSecretsByContext } from './named/context.detector.ts';
+import { KeptFields } from './named/kept-fields.ts';
 import { ValueMatcher } from './registered/value.matcher.ts';
 import { prepareScan } from './scanned-text.ts';
 import { findArmouredKeys } from './shapes/armoured-key.detector.ts';
@@ -14,10 +15,17 @@ import {
 
 const PASS_COUNT_MAX = 8;
 const SECRET_TEXT_LENGTH_MIN = 6;
+const EVERYTHING = { guesses: true };
+
+const redacted = (text: string, spans: Span[]): { text: string; redactions: number } => ({
+  text: spans.length === 0 ? text : redactSpans(text, spans),
+  redactions: spans.length,
+});
 
 /** Replaces credentials with `[REDACTED]`. Immutable, so one instance serves concurrent calls. */
 export class Scrubber {
   #matchers: readonly ValueMatcher[];
+  #kept?: KeptFields;
 
   /** `values` are known secrets, caught whatever they look like. */
   constructor(values: readonly string[] = []) {
@@ -29,18 +37,30 @@ export class Scrubber {
     if (values.length === 0) return this;
     const extended = new Scrubber(values);
     extended.#matchers = [...this.#matchers, ...extended.#matchers];
+    extended.#kept = this.#kept;
     return extended;
   }
 
+  /** A scrubber that leaves the values of fields with these names, unless they are registered. */
+  keeping(names: readonly string[]): Scrubber {
+    if (names.length === 0) return this;
+    const lenient = new Scrubber();
+    lenient.#matchers = this.#matchers;
+    lenient.#kept = new KeptFields(names);
+    return lenient;
+  }
+
   text(text: string): { text: string; redactions: number } {
-    const spans = this.findSecrets(text);
-    if (spans.length === 0) return { text, redactions: 0 };
-    return { text: redactSpans(text, spans), redactions: spans.length };
+    return redacted(text, this.findSecrets(text));
   }
 
   /** Scrubs every string and key, and the values of secret-named keys. Clean parts are shared. */
   json<T>(value: T): { value: T; redactions: number } {
-    const scrubbed = scrubJson(value, this);
+    const scrubbed = scrubJson(value, {
+      text: (text) => this.text(text),
+      registered: (text) => redacted(text, this.#scan(text, { guesses: false })),
+      keeps: (name) => this.#kept?.has(name) ?? false,
+    });
     return { value: scrubbed.value as T, redactions: scrubbed.redactions };
   }
 
@@ -56,13 +76,16 @@ export class Scrubber {
     return spans;
   }
 
-  #scan(text: string): Span[] {
-    const found: Span[] = [];
+  #scan(text: string, { guesses } = EVERYTHING): Span[] {
+    let found: Span[] = [];
     if (text.length < SECRET_TEXT_LENGTH_MIN) return found;
     const scanned = prepareScan(text);
-    findShapedSecrets(scanned, found);
-    findArmouredKeys(text, found);
-    findSecretsByContext(scanned, found);
+    if (guesses) {
+      findShapedSecrets(scanned, found);
+      findArmouredKeys(text, found);
+      findSecretsByContext(scanned, found);
+      if (this.#kept && found.length > 0) found = this.#kept.outside(text, found);
+    }
     for (const matcher of this.#matchers) matcher.find(scanned, found);
     if (found.length === 0) return found;
     return mergeSpans(found.filter((span) => !isInsideMarker(text, span)));

@@ -37,6 +37,8 @@ const DIRECTIVE = /(?<=(?:^|\n)(?:ENV|setenv|SetEnv) )|(?<=^|\n)(?:bind|root)pw/
 const WORD_BEFORE = /(?<=([A-Za-z]{1,16}) )/y;
 const STARTS_ENTRY = /(?<=(?:^|\n) {0,40}|")/y;
 const IN_EXPRESSION = /(?<=\$\{|\? ["']?|\bcase ["']?|arn:\S{0,80}:)/y;
+/** Microsoft Graph's name for a cursor. */
+const DELTA_CURSOR = /(?<=\/delta(?:\(\))?[?(])token=/y;
 
 /** Reads the value that is given to the secret-sounding name at `position`, in any common syntax. */
 export function readAssignmentAt(text: string, position: number, found: Span[]): number {
@@ -58,6 +60,7 @@ function readAssignment(text: string, start: number, end: number): Assignment | 
   const kind = classifyName(name);
   if (/:\r?\n/.test(separator[0]) && !matchFrom(STARTS_ENTRY, text, start)) return undefined;
   if (kind === 'plain' || matchFrom(IN_EXPRESSION, text, start)) return undefined;
+  if (matchFrom(DELTA_CURSOR, text, start)) return undefined;
   return { name, kind, nameStart, separator: separator[0], valueStart: endOf(separator) };
 }
 

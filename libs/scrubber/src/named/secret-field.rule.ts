@@ -12,6 +12,6 @@ export function findFieldSecrets(name: string, value: string): Span[] {
   return isSecretLiteral(kind, name, value) ? [{ start: 0, end: value.length }] : [];
 }
 
-export function isSecretNumber(name: string, value: number): boolean {
+export function isSecretNumber(name: string, value: number | bigint): boolean {
   return value >= NUMERIC_PASSWORD_MIN && /pass(?:word|wd|code)$/i.test(name);
 }

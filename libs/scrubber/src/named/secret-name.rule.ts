@@ -27,6 +27,13 @@ const SECRET_KEY_QUALIFIERS =
   wordSet(`api access secret private priv signing encryption encrypt crypto
   master license licence account auth client app application admin service subscription shared
   preshared hmac jwt aes deploy consumer webhook root ssh tls`);
+const CURSOR = new RegExp(
+  `(?:^| )(?:${[
+    ...wordSet(`page paging pagination next nextpage prev previous continuation continue cursor sync
+      resume skip delta scroll offset since until after before forward backward starting sequence
+      marker bookmark evaluated`),
+  ].join('|')}) ?(?:token|key)$|client request token$`,
+);
 const HARMLESS_QUALIFIERS =
   wordSet(`page next prev previous continuation pagination cursor sync resume
   cancel cancellation idempotency public pub publishable site cache primary foreign sort partition
@@ -45,12 +52,16 @@ export function classifyName(name: string): NameKind {
   let kind = cache.get(name);
   if (kind === undefined) {
     if (cache.size >= CACHE_SIZE_MAX) cache.clear();
-    kind = classifyWords(wordsOf(name), name === name.toUpperCase());
+    kind = isCursorName(name) ? 'plain' : classifyWords(wordsOf(name), name === name.toUpperCase());
     // A slice would keep the whole text that it came from alive.
     cache.set(Buffer.from(name).toString(), kind);
   }
   return kind;
 }
+
+/** A place in a list, which the next request must send back. `DELTA_TOKEN` is a vendor's key. */
+export const isCursorName = (name: string): boolean =>
+  name !== name.toUpperCase() && CURSOR.test(wordsOf(name).join(' '));
 
 export function wordsOf(name: string): string[] {
   const words = name.match(/[Bb](?:ase)?64|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];

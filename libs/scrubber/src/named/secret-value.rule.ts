@@ -1,5 +1,6 @@
 import { REDACTED } from '../span.ts';
 import { anyOf, looksRandom, wordSet } from '../text.ts';
+import { isReference } from './reference.rule.ts';
 import { type NameKind, wordsOf } from './secret-name.rule.ts';
 
 /** A value is judged by its start, which keeps the work for each name constant. */
@@ -61,7 +62,7 @@ export function isSecretLiteral(kind: NameKind, name: string, literal: string): 
   }
   if (kind === 'token' && !mayBeToken(name, value)) return false;
   if (isPlaceholder(value) || isLocation(value) || VERSION_RANGE.test(value)) return false;
-  return !isProse(value) && !namesItself(name, value);
+  return !isProse(value) && !namesItself(name, value) && !isReference(name, value);
 }
 
 /** Whether a value looks machine-made, and is long enough to be a secret on its looks. */

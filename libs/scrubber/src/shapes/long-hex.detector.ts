@@ -1,5 +1,7 @@
+import { isCursorName } from '../named/secret-name.rule.ts';
 import type { Span } from '../span.ts';
 import { Alphabet, anyOf, lineBefore, matchFrom, textBefore } from '../text.ts';
+import { isComparedDigest } from './comparison.rule.ts';
 import { startsWord } from './vendor-key.detector.ts';
 
 export const HEX_LENGTH_MIN = 64;
@@ -11,6 +13,7 @@ const DIGEST_WORD = new RegExp(
     /sha-?\d|sha(?:sums?)?(?![a-z])|shake|blake|keccak|md5|hash|digest|sums?\b|integrity/,
     /fingerprint|thumbprint|etag|commit|revision|\b(?:rev|oid|tree|parent|blobs?|objects?)\b/,
     /\b(?:id|txid|tx|image|layer|container|sandbox|endpoint|network)s?(?:_?id)?\W{1,6}$|_id\W{1,6}$/,
+    /(?:cursor|marker|bookmark)\W{1,6}$/,
     /overlay2|docker[/-]|containerd|\bzh:|cache|expected|\{:hex, |"hexpm"/,
   ]).source,
   'i',
@@ -18,6 +21,8 @@ const DIGEST_WORD = new RegExp(
 // Decimal and binary numbers, masks, padding, and a URL in hexadecimal.
 const NOT_A_KEY = /^(?:\d+e?|0b[01]+|[0f]+|(.)\1+)$|^68747470/i;
 const SECRET_WORD = /(?:secret|key|token|password|seed)\W{1,6}$/i;
+const NAME_BEFORE = /(?<![\w-])[\w-]+(?=\W{1,6}$)/;
+const CAMEL_CASE_ID = /(?<![sS]ession|[sS]ecret)(?<=[a-z])I[dD]\W{1,6}$/;
 const ONLY_PUNCTUATION = /^[^A-Za-z]*(?:\b[br]["'])?$/;
 const HEADING_END = /[:[({=,\\]\s*$/;
 // What `sha256sum` prints, Debian's "digest size name", and a file that is named by its digest.
@@ -57,9 +62,11 @@ function mayBeKey(text: string, { start, end }: Span, run: Span): boolean {
 
 function isDigest(text: string, { start, end }: Span, previousDigestEnd: number): boolean {
   const line = lineBefore(text, start, CONTEXT_LENGTH_MAX);
+  if (isCursorName(NAME_BEFORE.exec(line)?.[0] ?? '')) return true;
   if (SECRET_WORD.test(line) && !/\) ?= $/.test(line))
     return /(?:cache|public|pub)[ _-]?key\W+$/i.test(line);
   if (DIGEST_WORD.test(line) || FILE_NAME_BEFORE.test(line)) return true;
+  if (CAMEL_CASE_ID.test(line) || isComparedDigest(text, { start, end })) return true;
   if (matchFrom(DIGEST_WORD_AFTER, text, end)) return true;
   if (/(?:^|\/|\\n|^\W*\d*\W*)$/.test(line) && matchFrom(FILE_NAME_AFTER, text, end)) return true;
   if (!ONLY_PUNCTUATION.test(line)) return false;

@@ -1,0 +1,25 @@
+import type { Span } from '../span.ts';
+import { lineBefore, textBefore } from '../text.ts';
+
+/** A report of two SHA-512 digests, each shown twice, fits in this. */
+const REPORT_LENGTH_MAX = 640;
+const DIGEST_LENGTHS = [64, 96, 128];
+
+const COMPARISON = /assert|expect|\bwant|mismatch|\bspecified\b|\bleft:|\bright:/i;
+const SIDE =
+  /\b(?:actual|received|got|want|wanted|left|right|was|where|found|computed|calculated|specified)\W{1,16}$|assert/i;
+const DIFF_MARGIN = /^(?:E|#)?\s*[-+]\s*b?["']?$/;
+const SECRET_WORD = /secret|key|token|password|seed/i;
+
+/** Whether hex is one side of a failed comparison, which is useless without both. */
+export function isComparedDigest(text: string, { start, end }: Span): boolean {
+  if (!DIGEST_LENGTHS.includes(end - start)) return false;
+  const line = lineBefore(text, start, REPORT_LENGTH_MAX);
+  const before = textBefore(text, start, REPORT_LENGTH_MAX);
+  if (DIFF_MARGIN.test(line)) return COMPARISON.test(before) && !comparesSecrets(before);
+  if (!SIDE.test(line) || SECRET_WORD.test(line) || comparesSecrets(before)) return false;
+  return COMPARISON.test(before) || COMPARISON.test(text.slice(end, end + REPORT_LENGTH_MAX));
+}
+
+const comparesSecrets = (report: string): boolean =>
+  report.split('\n').some((line) => COMPARISON.test(line) && SECRET_WORD.test(line));
