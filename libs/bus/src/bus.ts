@@ -7,7 +7,17 @@ import {
   type NatsConnection,
   RequestError,
 } from '@nats-io/transport-node';
-import { decode, type Failure, Fault, type JsonObject, messageOf, type Operation, parseJson, type Sparse, stringifyJson } from '#contracts';
+import {
+  decode,
+  type Failure,
+  Fault,
+  type JsonObject,
+  messageOf,
+  type Operation,
+  parseJson,
+  type Sparse,
+  stringifyJson,
+} from '#contracts';
 import { planeTime, within } from '#concurrency';
 import { currentTrace, log } from '#telemetry';
 import { DEADLINE_HEADER, TIME_HEADER } from './envelope.ts';

@@ -1,5 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { type CallResult, callResultShape, Calls, decode, Fault, isFault, MESSAGE_BYTES_MAX, stringifyJson, Tools } from '#contracts';
+import {
+  type CallResult,
+  callResultShape,
+  Calls,
+  decode,
+  Fault,
+  isFault,
+  MESSAGE_BYTES_MAX,
+  stringifyJson,
+  Tools,
+} from '#contracts';
 import type { CallOptions, Context, ToolCall } from './call.types.ts';
 import type { Requester, RequestOptions } from './requester.ts';
 import { isTransient, pause, Retries } from './retry.ts';

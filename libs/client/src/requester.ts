@@ -1,4 +1,15 @@
-import { callErrorShape, decode, ERROR_CODES, Fault, isFault, isJsonObject, MESSAGE_BYTES_MAX, type Operation, type Sparse, stringifyJson } from '#contracts';
+import {
+  callErrorShape,
+  decode,
+  ERROR_CODES,
+  Fault,
+  isFault,
+  isJsonObject,
+  MESSAGE_BYTES_MAX,
+  type Operation,
+  type Sparse,
+  stringifyJson,
+} from '#contracts';
 import type { Traced } from './call.types.ts';
 import { isTransient, Retries, type RetryPolicy } from './retry.ts';
 import { Silence } from './transports/silence.fault.ts';

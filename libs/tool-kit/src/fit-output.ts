@@ -41,7 +41,8 @@ const isPlainlySmall = (output: ToolOutput, bytesMax: number): boolean =>
   (output.forLlm.length + (output.forUser?.length ?? 0)) * 6 + SLACK_BYTES < bytesMax;
 
 function omissionsOf({ media = [] }: ToolOutput, lostStructure: boolean): string {
-  const structure = '[The structured part is too large, and was left out. Ask for a smaller part.]\n';
+  const structure =
+    '[The structured part is too large, and was left out. Ask for a smaller part.]\n';
   const files = `[Only the first ${MEDIA_COUNT_MAX} of ${media.length} files are attached.]\n`;
   return (lostStructure ? structure : '') + (media.length > MEDIA_COUNT_MAX ? files : '');
 }

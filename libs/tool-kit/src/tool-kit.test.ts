@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { dropUnsafeTail, fitOutput, inferCapability, markUntrusted } from './index.ts';
+import { cut, dropUnsafeTail, fitOutput, inferCapability, markUntrusted } from './index.ts';
 
 it.each([
   ['read_report', 'read-only'],
@@ -22,9 +22,19 @@ it('fits output by its encoded size, which JSON can make six times its length', 
 });
 
 it('drops the end of text that was cut before it was scrubbed, and of no other', () => {
-  const cut = fitOutput({ forLlm: 'x'.repeat(300_000) }, 200_000).forLlm;
-  expect(cut.length - dropUnsafeTail(cut).length).toBe(16 * 1024);
+  const fitted = fitOutput({ forLlm: 'x'.repeat(300_000) }, 200_000).forLlm;
+  expect(fitted.length - dropUnsafeTail(fitted).length).toBe(16 * 1024);
   expect(dropUnsafeTail('whole')).toBe('whole');
+});
+
+it('closes the untrusted mark after each cut, and says that the structure is gone', () => {
+  const forLlm = markUntrusted('👩‍👩‍👧'.repeat(50_000), 'page');
+  const once = fitOutput({ forLlm, structured: 'x'.repeat(200_000) }, 200_000).forLlm;
+  const twice = fitOutput({ forLlm: dropUnsafeTail(once) }, 100_000).forLlm;
+  for (const text of [once, dropUnsafeTail(once), twice, cut(forLlm, 1_001)]) {
+    expect(text.slice(-200)).toMatch(/👧\n<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>\n\[.*cut.*\]$/);
+  }
+  expect(twice).toMatch(/^\[The structured part is too large, and was left out/);
 });
 
 it.each([

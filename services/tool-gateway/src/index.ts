@@ -26,7 +26,10 @@ export const gatewayService: ServiceDefinition = {
   removalHook: TenantEraser,
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());
-    app.getHttpAdapter().getInstance().setReplySerializer((reply) => stringifyJson(reply));
+    app
+      .getHttpAdapter()
+      .getInstance()
+      .setReplySerializer((reply) => stringifyJson(reply));
     configureAdminHttp(app);
     allowUnreadBodies(app.getHttpAdapter().getInstance());
     serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));

@@ -10,7 +10,15 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { isJsonObject, markIntegers, messageOf, rewriteBody, rewriteLines, unmarkIntegers, unmarkRequest } from '#contracts';
+import {
+  isJsonObject,
+  markIntegers,
+  messageOf,
+  rewriteBody,
+  rewriteLines,
+  unmarkIntegers,
+  unmarkRequest,
+} from '#contracts';
 
 /** Tries for as long as the client stays, since a plane may be restarted under it. */
 const RECONNECTION = {
@@ -40,7 +48,11 @@ export class StdioRelay {
   private readonly open = new Map<RequestId, { request: JSONRPCRequest; stop: AbortController }>();
 
   constructor(url: URL, headers: Record<string, string>) {
-    const options = { requestInit: { headers }, reconnectionOptions: RECONNECTION, fetch: exactFetch };
+    const options = {
+      requestInit: { headers },
+      reconnectionOptions: RECONNECTION,
+      fetch: exactFetch,
+    };
     this.plane = new StreamableHTTPClientTransport(url, options);
   }
 

@@ -38,7 +38,7 @@ describe('arguments as models send them', () => {
     [{ path: null }, 'path is required (text)'],
     [{ path: 'a', count: 'five' }, 'count must be a whole number'],
     [{ path: 'a', count: '1.5' }, 'count must be a whole number'],
-    [{ path: 'a', count: '9007199254740993' }, 'count must be a whole number'],
+    [{ path: 'a', count: -(2n ** 60n) }, 'count must be >= 1'],
     [{ path: 'a', count: 0 }, 'count must be >= 1'],
     [{ path: 'a', mode: 'x' }, 'mode must be one of ["fast","slow"]'],
     [{ path: 'a', job: { every: [] } }, 'job.every must be a number'],
@@ -50,6 +50,24 @@ describe('arguments as models send them', () => {
     expect(check(args)).toEqual({
       ok: false,
       error: { code: 'invalid_arguments', message: expect.stringContaining(message) },
+    });
+  });
+
+  it('keeps every digit of an integer, or refuses it', () => {
+    const id = 7960607143101464577n;
+    const exact = { path: `${id}`, count: id, all: false };
+    expect(check(`{"path": ${id}, "count": "${id}"}`)).toEqual({ ok: true, value: exact });
+
+    const ids = { type: 'array', uniqueItems: true, items: { type: 'integer', maximum: 2 ** 63 } };
+    const tool: any = { name: 'probe', source: 'mcp', parameters: { properties: { ids } } };
+    const passes = (...given) => checkArguments(tool, { ids: given }).ok;
+    expect([passes(id, id + 1n, 2n ** 63n - 1n), passes(id, id), passes(2n ** 64n)]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+    expect(checkArguments({ ...tool, source: 'builtin' }, { ids: [id] })).toMatchObject({
+      error: { code: 'invalid_arguments', message: expect.stringContaining('ids.0 is too large') },
     });
   });
 

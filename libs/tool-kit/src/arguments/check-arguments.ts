@@ -1,7 +1,16 @@
 import { Ajv, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
-import { holdsLargeNumber, isJsonObject, type JsonObject, messageOf, ok, refuse, type Result, type ToolSpec } from '#contracts';
+import {
+  holdsLargeNumber,
+  isJsonObject,
+  type JsonObject,
+  messageOf,
+  ok,
+  refuse,
+  type Result,
+  type ToolSpec,
+} from '#contracts';
 import { describeErrors } from './describe-errors.ts';
 import { largeIntegersIn, withStandIns } from './large-integers.ts';
 import { parseIfJson, repair } from './repair.ts';

@@ -58,7 +58,9 @@ function convert(value: unknown, type: string): unknown {
   const parsed = parseIfJson(type === 'boolean' ? value.toLowerCase() : value);
   const fits: Record<string, boolean> = {
     integer: NUMBER.test(value) && isExactInteger(parsed),
-    number: NUMBER.test(value) && (isExactInteger(parsed) || Math.abs(Number(parsed)) <= Number.MAX_SAFE_INTEGER),
+    number:
+      NUMBER.test(value) &&
+      (isExactInteger(parsed) || Math.abs(Number(parsed)) <= Number.MAX_SAFE_INTEGER),
     boolean: typeof parsed === 'boolean',
     array: Array.isArray(parsed),
     object: isJsonObject(parsed),

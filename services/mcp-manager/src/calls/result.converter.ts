@@ -1,6 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/client';
-import { type Attachment, attachmentEnd, attachmentLine, type Media, messageOf, stringifyJson } from '#contracts';
+import {
+  type Attachment,
+  attachmentEnd,
+  attachmentLine,
+  type Media,
+  messageOf,
+  stringifyJson,
+} from '#contracts';
 import type { Scrubber } from '#scrubber';
 import { spellsOut } from '#tool-kit';
 import type { Workspace } from '#workspace';

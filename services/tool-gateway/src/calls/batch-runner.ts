@@ -1,5 +1,13 @@
 import { failureOf } from '#bus';
-import { type BatchRequest, type BatchResults, type CallResult, Fault, headOf, MESSAGE_BYTES_MAX, stringifyJson } from '#contracts';
+import {
+  type BatchRequest,
+  type BatchResults,
+  type CallResult,
+  Fault,
+  headOf,
+  MESSAGE_BYTES_MAX,
+  stringifyJson,
+} from '#contracts';
 import { withEndMark } from '#tool-kit';
 import type { Access } from '../door/access.ts';
 import type { Authenticator } from '../door/authenticator.ts';

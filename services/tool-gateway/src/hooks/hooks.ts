@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import type { Bus } from '#bus';
 import { allowPrivateFor, type HookConfig, hookSubject, reveal } from '#config';
-import { Fault, type HookRequest, type JsonObject, messageOf, parseJson, stringifyJson } from '#contracts';
+import {
+  Fault,
+  type HookRequest,
+  type JsonObject,
+  messageOf,
+  parseJson,
+  stringifyJson,
+} from '#contracts';
 import { egressFor } from '#egress';
 import { availability, matchesAny } from '#policy-engine';
 import { currentTrace } from '#telemetry';

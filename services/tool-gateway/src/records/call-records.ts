@@ -1,4 +1,11 @@
-import { type CallDetail, type CallSummary, type CallSummaryPage, Fault, type JsonObject, parseMessage } from '#contracts';
+import {
+  type CallDetail,
+  type CallSummary,
+  type CallSummaryPage,
+  Fault,
+  type JsonObject,
+  parseMessage,
+} from '#contracts';
 import type { Database } from '#event-store';
 import { resultOfRecord } from '../calls/results.ts';
 import { coversAgent, type Principal } from '../door/access.ts';

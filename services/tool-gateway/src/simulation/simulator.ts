@@ -1,6 +1,12 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Snapshot } from '#config';
-import { Admin, type CallOpened, parseMessage, type PreviewRequest, type SimulationPage } from '#contracts';
+import {
+  Admin,
+  type CallOpened,
+  parseMessage,
+  type PreviewRequest,
+  type SimulationPage,
+} from '#contracts';
 import type { Database } from '#event-store';
 import type { PolicyClient } from '../admin/kit/policy-client.ts';
 import { badPageToken, firstWindow, rangeOf, type Window } from '../audit/journal-window.ts';

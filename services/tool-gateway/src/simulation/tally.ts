@@ -1,4 +1,10 @@
-import { type CallOpened, headOf, type SimulatedChange, type SimulationCounts, stringifyJson } from '#contracts';
+import {
+  type CallOpened,
+  headOf,
+  type SimulatedChange,
+  type SimulationCounts,
+  stringifyJson,
+} from '#contracts';
 import { timeOfRecord } from '../journal/record-id.ts';
 import type { Ruling } from './replay.judge.ts';
 

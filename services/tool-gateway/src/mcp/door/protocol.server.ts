@@ -38,7 +38,10 @@ export class ProtocolServer extends McpServer {
 
     this.server.setRequestHandler('tools/call', async (request, { mcpReq }) => {
       const { id, signal, notify, envelope } = mcpReq;
-      const params = { ...withoutMarks(request.params), _meta: { ...request.params._meta, ...envelope } };
+      const params = {
+        ...withoutMarks(request.params),
+        _meta: { ...request.params._meta, ...envelope },
+      };
       const call = { id, params, isModern, sessionId, signal, notify };
       return withMarks(await handleCall(call, visitor, cancellations));
     });
