@@ -23,13 +23,15 @@ static struct seccomp_notif_resp let_through_unless(int error) {
   return (struct seccomp_notif_resp){.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
 }
 
-/* A path could change between our look and the kernel's. A signal's target is a number, and cannot. */
+/* A hostile command could change a path after our look, so none of its paths is let through. */
 static struct seccomp_notif_resp answer_to(const struct seccomp_notif *call,
                                            const struct options *options) {
   switch (call->data.nr) {
     case SYS_socket: return answered(refuse_network());
     case SYS_fallocate:
       return let_through_unless(may_allocate(call->data.args[3], options) ? 0 : EDQUOT);
+    case SYS_execve: return let_through_unless(judge_program(call, options));
+    case SYS_mmap: return let_through_unless(judge_library(call, options));
     case SYS_kill:
     case SYS_tkill:
     case SYS_tgkill:

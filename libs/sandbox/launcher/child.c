@@ -52,7 +52,7 @@ static void confine(const struct options *options, int handover_fd) {
   /* A core dump would copy the command's credentials into the workspace. */
   if (setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) != 0) fail("turn off core dumps");
   volunteer_for_oom_killer();
-  restrict_files(options);
+  if (!options->unconfined) restrict_files(options);
   int listener_fd = restrict_system_calls(options);
   if (listener_fd >= 0) send_descriptor(handover_fd, listener_fd);
 }
@@ -66,7 +66,7 @@ static _Noreturn void become_command(const struct options *options, int handover
   struct rlimit file_size = {options->file_bytes_max, options->file_bytes_max};
   /* It fails only where the service itself is held to less. */
   if (options->volume) setrlimit(RLIMIT_FSIZE, &file_size);
-  if (!options->unconfined) confine(options, handover_fd);
+  if (!options->unconfined || options->sealed) confine(options, handover_fd);
 
   if (chdir(options->directory) != 0) {
     dprintf(STDERR_FILENO, "cannot enter the working directory: %s\n", strerror(errno));

@@ -58,9 +58,10 @@ static void allow(int ruleset_fd, const char *path, uint64_t rights) {
   close(fd);
 }
 
-static void allow_all(int ruleset_fd, const struct strings *paths, uint64_t rights) {
-  for (size_t index = 0; index < paths->count; index++)
-    allow(ruleset_fd, paths->items[index], rights);
+static void allow_all(int ruleset_fd, const struct strings *paths, uint64_t rights,
+                      const struct options *options) {
+  for (char **path = paths->items; *path; path++)
+    allow(ruleset_fd, *path, is_within(*path, &options->untrusted) ? rights & ~EXECUTE : rights);
 }
 
 void restrict_files(const struct options *options) {
@@ -72,9 +73,10 @@ void restrict_files(const struct options *options) {
   int ruleset_fd = syscall(CREATE_RULESET, &ruleset, sizeof ruleset, 0);
   if (ruleset_fd < 0) fail("create a Landlock ruleset");
 
-  allow_all(ruleset_fd, &options->readable, EXECUTE | READ_FILE | READ_DIR);
-  allow_all(ruleset_fd, &options->writable, ruleset.handled_files & ~(MAKE_CHAR | MAKE_BLOCK));
-  allow_all(ruleset_fd, &options->devices, READ_FILE | WRITE_FILE);
+  uint64_t all_but_devices = ruleset.handled_files & ~(MAKE_CHAR | MAKE_BLOCK);
+  allow_all(ruleset_fd, &options->readable, EXECUTE | READ_FILE | READ_DIR, options);
+  allow_all(ruleset_fd, &options->writable, all_but_devices, options);
+  allow_all(ruleset_fd, &options->devices, READ_FILE | WRITE_FILE, options);
 
   if (syscall(RESTRICT_SELF, ruleset_fd, 0) != 0) fail("enforce the Landlock ruleset");
   close(ruleset_fd);

@@ -22,14 +22,20 @@
  *
  * The service answers `renew` with new credit: bytes, then files, each in eight bytes,
  * little-endian. A credit of nothing, which it may also send unasked, ends the command at once.
+ *
+ * In a container it is given the options and the command as its own arguments instead. The command
+ * then inherits its environment, and errors go to standard error.
  */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #define CONTROL_FD 3
+#define PROC_PATH_MAX 64
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* The Landlock versions that brought what we use. */
@@ -52,9 +58,12 @@ struct options {
   struct strings writable; /* Real paths, with no link in them. */
   struct strings devices;
   struct strings environment;
+  struct strings untrusted; /* Real paths of the agent's folders. Nothing in them is run. */
+  struct strings helpers;   /* Patterns for the names of what a sealed command may start. */
   const char *directory;
   const char *scratch; /* Removed when the command has ended. */
   bool network;
+  bool sealed;
   bool unconfined;
   bool probe;
   long abi_max;
@@ -100,8 +109,18 @@ int restrict_system_calls(const struct options *options);
 /* broker.c */
 void answer_system_call(int listener_fd, const struct options *options);
 
-/* metadata.c */
+/* caller.c */
+ssize_t read_memory(pid_t pid, uint64_t address, void *buffer, size_t size);
+bool read_path(pid_t pid, uint64_t address, char path[PATH_MAX]);
+bool read_link(const char *link, char path[PATH_MAX]);
+bool is_within(const char *path, const struct strings *folders);
+
+/* seal.c */
 struct seccomp_notif;
+int judge_program(const struct seccomp_notif *call, const struct options *options);
+int judge_library(const struct seccomp_notif *call, const struct options *options);
+
+/* metadata.c */
 int change_metadata(const struct seccomp_notif *call, const struct strings *writable);
 
 /* signals.c */

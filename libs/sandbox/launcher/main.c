@@ -25,9 +25,8 @@ static int probe(const struct options *options) {
   return 0;
 }
 
-static int launch(void) {
-  struct options options = parse_options(read_request());
-  if (!options.unconfined) drop_privileges();
+static int launch(struct options options) {
+  if (!options.unconfined || options.sealed) drop_privileges();
   if (options.probe) return probe(&options);
 
   if (fcntl(CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0) fail("find the control socket");
@@ -46,9 +45,17 @@ static int launch(void) {
   return exit_code;
 }
 
+static int launch_in_container(struct strings words) {
+  dup2(STDERR_FILENO, CONTROL_FD);
+  struct options options = parse_options(words);
+  options.environment.items = environ;
+  return launch(options);
+}
+
 int main(int count, char **words) {
+  if (count > 1 && words[1][0] == '-') return launch_in_container((struct strings){words, count});
   fork_launchers(count > 1 ? atoi(words[1]) : 0);
-  int exit_code = launch();
+  int exit_code = launch(parse_options(read_request()));
   fflush(stdout);
   dprintf(CONTROL_FD, "exit %d\n", exit_code);
   return exit_code;

@@ -15,8 +15,6 @@
 
 #include "launcher.h"
 
-#define PROC_PATH_MAX 64
-
 /* Every variant of the three calls, in the form of its most general one. */
 struct change {
   enum { MODE, OWNER, TIMES } kind;
@@ -42,16 +40,6 @@ static struct change decode(const struct seccomp_data *call) {
   }
 }
 
-static ssize_t read_memory(pid_t pid, uint64_t address, void *buffer, size_t size) {
-  char path[PROC_PATH_MAX];
-  snprintf(path, sizeof path, "/proc/%d/mem", pid);
-  int fd = open(path, O_RDONLY);
-  if (fd < 0) return -1;
-  ssize_t count = pread(fd, buffer, size, address);
-  close(fd);
-  return count;
-}
-
 static int open_descriptor_of(pid_t pid, int fd) {
   char path[PROC_PATH_MAX];
   if (fd == AT_FDCWD) snprintf(path, sizeof path, "/proc/%d/cwd", pid);
@@ -63,9 +51,10 @@ static int open_target(pid_t pid, const struct change *change) {
   if (!change->path_address) return open_descriptor_of(pid, change->directory_fd);
 
   char path[PATH_MAX];
-  ssize_t count = read_memory(pid, change->path_address, path, sizeof path);
-  errno = EPERM;
-  if (count <= 0 || !memchr(path, '\0', count)) return -1;
+  if (!read_path(pid, change->path_address, path)) {
+    errno = EPERM;
+    return -1;
+  }
   if (!path[0] && (change->flags & AT_EMPTY_PATH))
     return open_descriptor_of(pid, change->directory_fd);
 
@@ -82,14 +71,8 @@ static int open_target(pid_t pid, const struct change *change) {
 }
 
 static bool is_writable(const char *handle, const struct strings *writable) {
-  char path[PATH_MAX] = {0};
-  if (readlink(handle, path, sizeof path - 1) < 0) return false;
-  for (size_t index = 0; index < writable->count; index++) {
-    size_t length = strlen(writable->items[index]);
-    if (strncmp(path, writable->items[index], length) != 0) continue;
-    if (path[length] == '/' || path[length] == '\0') return true;
-  }
-  return false;
+  char path[PATH_MAX];
+  return read_link(handle, path) && is_within(path, writable);
 }
 
 static int apply(pid_t pid, const struct change *change, const char *handle) {

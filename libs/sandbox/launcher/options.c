@@ -10,6 +10,9 @@ static const struct option KNOWN[] = {
     {"write", required_argument, NULL, 'w'},
     {"device", required_argument, NULL, 'v'},
     {"env", required_argument, NULL, 'e'},
+    {"untrusted", required_argument, NULL, 'U'},
+    {"helper", required_argument, NULL, 'H'},
+    {"sealed", no_argument, NULL, 'S'},
     {"directory", required_argument, NULL, 'd'},
     {"scratch", required_argument, NULL, 's'},
     {"processes-max", required_argument, NULL, 'p'},
@@ -52,6 +55,8 @@ struct options parse_options(struct strings words) {
       .writable = room_for(count),
       .devices = room_for(count),
       .environment = room_for(count),
+      .untrusted = room_for(count),
+      .helpers = room_for(count),
       .directory = ".",
       .abi_max = INT_MAX,
   };
@@ -61,6 +66,9 @@ struct options parse_options(struct strings words) {
       case 'w': add(&options.writable, optarg); break;
       case 'v': add(&options.devices, optarg); break;
       case 'e': add(&options.environment, optarg); break;
+      case 'U': add(&options.untrusted, optarg); break;
+      case 'H': add(&options.helpers, optarg); break;
+      case 'S': options.sealed = true; break;
       case 'd': options.directory = optarg; break;
       case 's': options.scratch = optarg; break;
       case 'p': options.processes_max = whole_number(optarg); break;

@@ -5,6 +5,7 @@
 #include <linux/sockios.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -22,8 +23,18 @@
 #define SOCKET_TYPE_MASK 0xf
 #define INSTRUCTION_COUNT_MAX 512
 
-static const struct sock_filter ALWAYS[] = {
+static const struct sock_filter NATIVE_ONLY[] = {
     LOAD(arch), UNLESS(BPF_JEQ, NATIVE_ARCHITECTURE, 1), RETURN(SECCOMP_RET_KILL_PROCESS),
+};
+
+static const struct sock_filter SEALED[] = {
+    ON(execve, SECCOMP_RET_USER_NOTIF),
+    ON(execveat, REFUSE(ENOSYS)),
+    ON_ARGUMENT(mmap, 3, HAS_ANY(MAP_ANONYMOUS), ALLOW),
+    ON_ARGUMENT(mmap, 2, HAS_ANY(PROT_EXEC), SECCOMP_RET_USER_NOTIF),
+};
+
+static const struct sock_filter ALWAYS[] = {
     LOAD(nr), IF(BPF_JGE, FIRST_UNREVIEWED_CALL, 1), RETURN(REFUSE(ENOSYS)),
 
     /* These would act where the filter cannot see. Programs fall back to older calls. */
@@ -140,9 +151,11 @@ static const struct sock_filter BROKERED[] = {
 };
 
 /* Without the broker, programs that cannot allocate ahead write instead. */
-static const struct sock_filter OTHERWISE[] = {
-    ON(socket, REFUSE(EACCES)), ON(fallocate, REFUSE(ENOTSUP)), RETURN(ALLOW),
+static const struct sock_filter UNBROKERED[] = {
+    ON(socket, REFUSE(EACCES)), ON(fallocate, REFUSE(ENOTSUP)),
 };
+
+static const struct sock_filter OTHERWISE[] = {RETURN(ALLOW)};
 
 static void append(struct sock_fprog *program, const struct sock_filter *rules, size_t count) {
   errno = E2BIG;
@@ -152,22 +165,29 @@ static void append(struct sock_fprog *program, const struct sock_filter *rules, 
 }
 #define APPEND(program, rules) append(program, rules, COUNT_OF(rules))
 
+static void append_confinement(struct sock_fprog *program, const struct options *options,
+                               bool brokered) {
+  int abi = landlock_abi(options);
+  APPEND(program, ALWAYS);
+  if (abi < ABI_TRUNCATE) APPEND(program, WITHOUT_TRUNCATE_RIGHT);
+  if (abi < ABI_SCOPES) {
+    APPEND(program, WITHOUT_SIGNAL_SCOPE);
+    if (brokered) APPEND(program, SIGNALS_BROKERED);
+    else APPEND(program, SIGNALS_REFUSED);
+  }
+  if (abi >= ABI_UNIX_PATHS) APPEND(program, UNIX_SOCKETS);
+  else APPEND(program, UNIX_PAIRS_ONLY);
+  if (options->network) APPEND(program, NETWORK);
+  if (brokered) APPEND(program, BROKERED);
+  APPEND(program, UNBROKERED);
+}
+
 static int install(const struct options *options, bool brokered) {
   struct sock_filter instructions[INSTRUCTION_COUNT_MAX];
   struct sock_fprog program = {.filter = instructions};
-  int abi = landlock_abi(options);
-
-  APPEND(&program, ALWAYS);
-  if (abi < ABI_TRUNCATE) APPEND(&program, WITHOUT_TRUNCATE_RIGHT);
-  if (abi < ABI_SCOPES) {
-    APPEND(&program, WITHOUT_SIGNAL_SCOPE);
-    if (brokered) APPEND(&program, SIGNALS_BROKERED);
-    else APPEND(&program, SIGNALS_REFUSED);
-  }
-  if (abi >= ABI_UNIX_PATHS) APPEND(&program, UNIX_SOCKETS);
-  else APPEND(&program, UNIX_PAIRS_ONLY);
-  if (options->network) APPEND(&program, NETWORK);
-  if (brokered) APPEND(&program, BROKERED);
+  APPEND(&program, NATIVE_ONLY);
+  if (options->sealed) APPEND(&program, SEALED);
+  if (!options->unconfined) append_confinement(&program, options, brokered);
   APPEND(&program, OTHERWISE);
 
   unsigned flags = brokered ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0;
@@ -178,6 +198,7 @@ static int install(const struct options *options, bool brokered) {
 int restrict_system_calls(const struct options *options) {
   int listener_fd = install(options, true);
   if (listener_fd >= 0) return listener_fd;
+  if (options->sealed) fail("watch what a program with a credential starts");
   if (errno != EBUSY || install(options, false) != 0) fail("install the seccomp filter");
   return -1;
 }
