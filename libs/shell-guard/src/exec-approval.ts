@@ -1,8 +1,9 @@
 import type { Judgement } from './judge.ts';
+import { isSafeProgram, isSafeWrapper, isStream } from './programs/safe-programs.ts';
 import type { Command } from './reader/command.ts';
 import { setOf } from './text/names.ts';
 import { matchesGlob } from './text/paths.ts';
-import { forDisplay } from './text/unknown-text.ts';
+import { forDisplay, isKnown } from './text/unknown-text.ts';
 
 export interface ExecApproval {
   security: 'deny' | 'allowlist' | 'full';
@@ -13,12 +14,11 @@ export interface ExecApproval {
 /** Parts of the shell's own language, which start nothing and so need no entry. */
 const SYNTAX = setOf(': true false test [ cd set shift break continue return exit wait');
 
-const SAFE_PROGRAMS = setOf(`
-  echo printf pwd read export local unset ls cat head tail wc grep egrep fgrep rg ag find fd tree
-  stat file du df which type whoami id uname hostname date sleep seq basename dirname realpath
-  readlink sort uniq cut tr sed awk diff cmp comm join paste nl tac rev fold column jq yq tee od xxd
-  md5sum sha1sum sha256sum mkdir touch git node python ruby perl php java deno bun go cargo rustc
-  npm npx pnpm yarn pip uv gem bundle composer mvn gradle make cmake gcc g++ cc clang javac tsc pytest`);
+const SYSTEM_PROGRAM = /^((\/usr(\/local)?)?\/bin\/)?[^/]+$/;
+
+/** Variables that choose which program a name means, or what a safe one reads its options from. */
+const STEERING_VARIABLE =
+  /^(PATH|HOME|ENV|PS4|POSIXLY_CORRECT|(GIT|LD|XDG|BASH|NODE|npm)_.*|(PYTHON|PERL|RUBY|_?JAVA|JDK).*|.*(PAGER|_PATH))$/;
 
 function isListed({ program, args }: Command, allowlist: readonly string[]): boolean {
   const whole = [program, ...args].join(' ');
@@ -27,16 +27,31 @@ function isListed({ program, args }: Command, allowlist: readonly string[]): boo
   );
 }
 
-/** The first program that is neither listed nor, where that counts, safe. */
+function isSafe({ family, path, args, isWrapper }: Command): boolean {
+  if (!SYSTEM_PROGRAM.test(path)) return false;
+  return isWrapper ? isSafeWrapper(family, args) : isSafeProgram(family, args);
+}
+
+/** Says what the line does that is neither listed nor, where that counts, safe. */
 function firstMiss(commands: readonly Command[], approval: ExecApproval): string | undefined {
-  const trustsSafe = approval.security === 'full';
-  for (const command of commands) {
-    if (command.hazard) return 'a part that cannot be judged';
-    const { program, family, isWrapper } = command;
-    if (program === '' || SYNTAX.has(program) || isListed(command, approval.allowlist)) continue;
-    if (!trustsSafe || !(isWrapper || SAFE_PROGRAMS.has(family))) return forDisplay(program);
-  }
-  return undefined;
+  if (commands.some(({ hazard }) => hazard)) return 'runs a part that cannot be judged';
+  const programs = commands.filter(({ program }) => program !== '');
+  const listed = new Set(programs.filter((command) => isListed(command, approval.allowlist)));
+  const others = programs.filter((command) => !listed.has(command) && !SYNTAX.has(command.path));
+  const unsafe = others.find((command) => approval.security !== 'full' || !isSafe(command));
+  if (unsafe) return `runs ${forDisplay(unsafe.program)}`;
+
+  const variables = others.length > 0 ? commands.flatMap(({ assigns }) => assigns) : [];
+  const steering = variables.find(({ name }) => STEERING_VARIABLE.test(name) || !isKnown(name));
+  if (steering) return `sets ${forDisplay(steering.name)}`;
+
+  // A redirection stands at the site of its program, and a listed program may write.
+  const listedSites = new Set([...listed].map(({ site }) => site));
+  const written = commands
+    .filter(({ program, site }) => program === '' && !listedSites.has(site))
+    .flatMap(({ writes }) => writes)
+    .find((path) => !isStream(path));
+  return written && `writes to ${forDisplay(written)}`;
 }
 
 /** GoClaw's `execApproval` modes, applied to every program in a line. */
@@ -54,7 +69,7 @@ export function judgeApproval(commands: readonly Command[], approval: ExecApprov
   }
   const miss = security === 'full' && ask === 'off' ? undefined : firstMiss(commands, approval);
   if (miss === undefined) return { verdict: 'allow', reason: '' };
-  const reason = `The command runs ${miss}, which is not in exec_approval.allowlist.`;
+  const reason = `The command ${miss}, which is not in exec_approval.allowlist.`;
   if (ask === 'on-miss') return { verdict: 'ask', reason };
   return {
     verdict: 'deny',

@@ -30,6 +30,8 @@ export interface Command {
   program: string;
   /** The program without a version suffix. */
   family: string;
+  /** The program as it is written, with any folder. */
+  path: string;
   args: readonly string[];
   /** Resolved paths that it creates, changes or removes. */
   writes: readonly string[];
@@ -53,6 +55,7 @@ export interface Command {
 export const NO_COMMAND: Command = {
   program: '',
   family: '',
+  path: '',
   args: [],
   writes: [],
   paths: [],

@@ -71,6 +71,7 @@ export class ProgramFollower {
     record.add(frame, {
       program,
       family,
+      path,
       args,
       writes: record.resolve(frame, filesWrittenBy(family, args)),
       paths: record.resolve(frame, pathsNamedBy(family, args)),
