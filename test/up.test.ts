@@ -19,8 +19,8 @@ afterAll(async () => {
   fs.rmSync(data, { recursive: true, force: true, maxRetries: 5 });
 });
 
-async function up(env = {}) {
-  const flags = ['--data', data, '--http-port', '0', '--nats-port', '0', '--sample'];
+async function up(env = {}, ...more) {
+  const flags = ['--data', data, '--http-port', '0', '--nats-port', '0', '--sample', ...more];
   const child = spawn(process.execPath, [CLI, 'up', ...flags], { env: { ...process.env, ...env } });
   const exited = once(child, 'exit');
   const stop = async (signal) => (child.kill(signal), (await exited)[0]);
@@ -42,7 +42,12 @@ const isListening = (url) =>
   });
 
 it('starts, shows a call to paste, recovers from kill -9 with the same keys, and stops all on Ctrl-C', async () => {
-  const first = await up({ TOOLPLANE_DATABASE_URL: 'postgres://127.0.0.1:1/stray' });
+  const first = await up(
+    { TOOLPLANE_DATABASE_URL: 'postgres://127.0.0.1:1/stray' },
+    '--sandbox',
+    'host',
+  );
+  expect(first.output).toMatch(/Sandbox +host/);
   expect(first.output).toMatch(/A sample call[^]*"unix_ms"/);
   expect(first.output).not.toContain(first.connection.master_key);
   expect(fs.statSync(connectionFile).mode & 0o777).toBe(0o600);
@@ -53,6 +58,7 @@ it('starts, shows a call to paste, recovers from kill -9 with the same keys, and
 
   await first.stop('SIGKILL');
   const second = await up();
+  expect(second.output).toMatch(/Sandbox +landlock/);
   expect(second.connection.tenants).toEqual(first.connection.tenants);
   expect(cli('call', 'read_file', '{"path": "hello.txt"}').stdout).toBe('Hello\n');
 

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { MASK } from '#config';
+import { Policy } from '#contracts';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
 import { adminOf } from './admin.ts';
@@ -222,6 +223,103 @@ describe('secrets and keys', () => {
     await master.remove(`tenants/acme/keys/${info.id}`);
     await eventually(async () => expect(await statusFor('coder')).toBe(401));
     await replica.stop();
+  });
+});
+
+describe('a name that is used again', () => {
+  it("inherits no removed agent's key or request", async () => {
+    const server = { transport: 'sse', url: 'http://127.0.0.1:1/', enabled: false };
+    await applyTo('reused', { agents: { a: {}, b: {} }, mcp_servers: { server } });
+    const keyFor = async (...agent_ids) =>
+      (await master.post('tenants/reused/keys', { name: 'loop', agent_ids })).key;
+    const [only, both] = [await keyFor('a'), await keyFor('a', 'b')];
+    const asked = await master.post('tenants/reused/mcp/requests', {
+      server: 'server',
+      agent_id: 'a',
+    });
+    const file = { agents: { b: {} }, mcp_servers: { server } };
+    const preview = await applyTo('reused', file, { prune: true, dry_run: true });
+    expect(preview.changes.filter(({ path }) => path.includes('.keys.'))).toHaveLength(2);
+    const statusFor = async (key, agent_id) =>
+      (await plane.http('POST', '/v1/tools/list', { key, body: { context: { agent_id } } })).status;
+    expect(await statusFor(only, 'a')).toBe(200);
+
+    await master.remove('tenants/reused/agents/a');
+    await master.put('tenants/reused/agents/a', {});
+    const statuses = [
+      statusFor(only, 'a'),
+      statusFor(only, 'b'),
+      statusFor(both, 'a'),
+      statusFor(both, 'b'),
+    ];
+    expect(await Promise.all(statuses)).toEqual([401, 401, 403, 200]);
+    expect(await master.post(`tenants/reused/mcp/requests/${asked.id}/approve`)).toMatchObject(
+      refusal(409, 'rejected already'),
+    );
+  });
+});
+
+describe('a list of masked values', () => {
+  const values = ['first', 'second', 'third'].map((word) => `${word}-hidden-word`);
+
+  it('loses the one whose mask is removed', async () => {
+    await plane.apply({ tenants: { listed: { agents: { a: {} }, scrub_values: values } } });
+    const masks = (await master.get('tenants/listed')).value.scrub_values;
+    const kept = await master.patch('tenants/listed', { scrub_values: masks.slice(1).reverse() });
+    expect(kept.value.scrub_values).toEqual([masks[2], masks[1]]);
+    const stored = (await plane.bus.request(Policy.getSecrets, { tenant: 'listed' })).values;
+    expect(Object.values(stored)).toEqual([values[2], values[1]]);
+    expect(await master.patch('tenants/listed', { scrub_values: masks })).toMatchObject(
+      refusal(400, 'no stored value'),
+    );
+  });
+
+  it('takes bare masks only where they cannot be mistaken', async () => {
+    const save = (...scrub_values) => master.patch('tenants/listed', { scrub_values });
+    expect(await save(MASK)).toMatchObject(refusal(400, 'several stored values'));
+    expect(await save(MASK, values[0])).toMatchObject(refusal(400, 'several stored values'));
+    await save(values[0], MASK, MASK);
+    const stored = (await plane.bus.request(Policy.getSecrets, { tenant: 'listed' })).values;
+    expect(Object.values(stored)).toEqual([values[0], values[2], values[1]]);
+  });
+});
+
+describe('a write that is bound to what was seen', () => {
+  it.each([
+    ['secrets/bound', 'secrets', (text) => ({ value: text })],
+    ['secure-cli/gh/credentials/bo', 'secure-cli/gh/credentials', (TOKEN) => ({ env: { TOKEN } })],
+  ])('does not replace another at %s', async (item, list, bodyOf) => {
+    const route = `tenants/acme/${item}`;
+    const create = (text) => master.create(route, bodyOf(text));
+    const { version } = await create('first-value');
+    expect(await create('second-value')).toMatchObject(refusal(409, 'exists'));
+    expect((await master.get(`tenants/acme/${list}`)).items).toContainEqual(
+      expect.objectContaining({ version }),
+    );
+    const statuses = [
+      await master.put(route, bodyOf('second-value'), version),
+      await master.put(route, bodyOf('third-value'), version),
+      await master.remove(route, version),
+    ].map(({ status }) => status);
+    expect(statuses).toEqual([200, 409, 409]);
+  });
+
+  it('neither rolls back nor removes what changed since the preview', async () => {
+    const { revision } = await applyTo('bound', { agents: { a: {} } });
+    await master.patch('tenants/bound', { description: 'one' });
+    const rollback = (more) => master.post('rollback', { revision, tenant: 'bound', ...more });
+    const { revision: seen } = await rollback({ dry_run: true });
+    await master.patch('tenants/acme', { description: 'Another tenant does not count.' });
+    const { revision: next } = await rollback({ if_revision: seen });
+    await master.post('tenants/bound/keys', { name: 'made meanwhile' });
+    const statuses = [
+      await master.post('rollback', { revision: seen, tenant: 'bound', if_revision: next }),
+      await master.remove(`tenants/bound/agents/a?if_revision=${next}`),
+      await master.remove(`tenants/bound?if_revision=${next}`),
+      await master.remove(`tenants/bound?if_revision=${next + 1}`),
+      await applyTo('bound', {}, { if_revision: next + 1 }),
+    ].map(({ status }) => status);
+    expect(statuses).toEqual([409, 409, 409, 200, 409]);
   });
 });
 

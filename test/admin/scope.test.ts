@@ -261,3 +261,92 @@ describe('what reaches beyond a tenant', () => {
     expect(await turn(adminOf(plane), true)).toBe(200);
   });
 });
+
+describe('what a master key wrote for a tenant', () => {
+  const written = {
+    tools: { tenant_rate_limit_per_hour: 10, forbid: ['exec', 'mcp_files__delete'] },
+    quotas: { disk_mb: 100 },
+    sandbox: { memory_mb: 100, workspace_access: 'ro' },
+    settings: { exec: { timeout_seconds: 5 } },
+    agents: { a: { tools: { forbid: ['cron'] }, subagents: { max_iterations: 3 } }, b: {} },
+    mcp_servers: { files: { transport: 'sse', url: 'http://127.0.0.1:1/', enabled: false } },
+  };
+  const route = 'tenants/capped';
+  const admin = () => adminOf(plane, plane.keys.capped!.admin_key);
+  const statusOf = async (change, who = admin()) => (await who.patch(route, change)).status;
+  let bare: number;
+
+  beforeAll(async () => {
+    ({ revision: bare } = await plane.apply({ tenants: { capped: { agents: { a: {} } } } }));
+    await plane.apply({ tenants: { capped: written } });
+  });
+
+  it.each([
+    [{ tools: { tenant_rate_limit_per_hour: 0 } }],
+    [{ tools: { tenant_rate_limit_per_hour: 11 } }],
+    [{ tools: { tenant_rate_limit_per_hour: null } }],
+    [{ tools: { forbid: ['exec'] } }],
+    [{ tools: null }],
+    [{ quotas: { disk_mb: 101 } }],
+    [{ quotas: { journal_mb_per_day: 1_000_000 } }],
+    [{ sandbox: { workspace_access: 'rw' } }],
+    [{ agents: { b: { sandbox: { memory_mb: 101 } } } }],
+    [{ agents: { fresh: { sandbox: { workspace_access: 'rw' } } } }],
+    [{ agents: { b: { settings: { exec: {} } } } }],
+    [{ agents: { a: { tools: { forbid: [] } } } }],
+    [{ agents: { a: { subagents: null } } }],
+    [{ mcp_servers: { files: { tool_prefix: 'other' } } }],
+  ])('is not lifted by %j', async (change) => {
+    expect(await admin().patch(route, change)).toMatchObject({
+      status: 403,
+      error: { message: expect.stringContaining('needs a master key') },
+    });
+  });
+
+  it('is not lifted by any other route', async () => {
+    const document = { tenants: { capped: { agents: { a: {} } } } };
+    const statuses = [
+      await admin().put(route, {}, '*'),
+      await admin().remove(`${route}/settings/exec`),
+      await admin().post('apply', { document, prune: true }),
+      await admin().post('rollback', { revision: bare }),
+      await admin().remove(`${route}/agents/a`),
+      await admin().put(`${route}/agents/a`, {}),
+      await admin().put(`${route}/agents/a`, written.agents.a),
+    ].map(({ status }) => status);
+    expect(statuses).toEqual([403, 403, 403, 403, 200, 403, 200]);
+  });
+
+  it("leaves the administrator's own limits to the administrator", async () => {
+    const tighter = { tenant_rate_limit_per_hour: 5, forbid: [...written.tools.forbid, 'edit'] };
+    expect(await statusOf({ tools: tighter })).toBe(200);
+    const master = adminOf(plane);
+    const { value, version } = await master.get(route);
+    await master.put(route, { ...value, description: 'Edited in a form.' }, version);
+    const { document } = await master.get('export?tenant=capped');
+    expect((await master.post('apply', { document })).saved).toBe(false);
+    expect(await statusOf({ tools: written.tools })).toBe(200);
+
+    await statusOf({ tools: tighter });
+    await master.patch(route, { tools: tighter });
+    expect(await statusOf({ tools: { tenant_rate_limit_per_hour: 6 } })).toBe(403);
+    expect(await statusOf({ tools: { forbid: written.tools.forbid } })).toBe(403);
+    await master.patch(route, { tools: null });
+    expect(await statusOf({ tools: { tenant_rate_limit_per_hour: 500 } })).toBe(200);
+  });
+
+  it('binds what the administrator had set before', async () => {
+    await statusOf({
+      tools: { max_concurrent_calls: 200 },
+      agents: { b: { sandbox: { memory_mb: 90 } } },
+    });
+    await adminOf(plane).patch(route, { sandbox: { memory_mb: 50 } });
+    await adminOf(plane).patch('platform', { tools: { max_concurrent_calls: 100 } });
+    expect((await admin().get(route)).value).toMatchObject({
+      tools: { max_concurrent_calls: 100 },
+      agents: { b: { sandbox: { memory_mb: 50 } } },
+    });
+    const { tools } = (await adminOf(plane).get('tenants/limits')).value;
+    expect(tools).toEqual({ rate_limit_per_hour: 500 });
+  });
+});

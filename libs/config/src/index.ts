@@ -22,6 +22,7 @@ export * from './snapshot/overlay.ts';
 export * from './snapshot/secret-path.ts';
 export * from './snapshot/snapshot.ts';
 
+export { carryOver } from './document/carry-over.ts';
 export { diff, merge, same, tidy, type Difference } from './document/merge.ts';
 export { normalise } from './document/normalise.ts';
 export * from './document/path.ts';

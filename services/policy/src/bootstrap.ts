@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import type { Bus } from '#bus';
 import { retryUntil } from '#concurrency';
-import { hashKey, makeKey, pack, type ConfigSource } from '#config';
+import { hashKey, makeKey, pack, pathKey, unpack, type ConfigSource, type Origins } from '#config';
 import { Admin, isFault, Keys, Resources, type Actor, type ChangeReport } from '#contracts';
 
 const STARTER: Actor = { kind: 'master', tenant: '', key_id: '', name: 'toolplane up' };
@@ -22,7 +22,7 @@ export interface Prepared {
   report?: ChangeReport;
 }
 
-/** Applies the source if its content changed, makes sure of one tenant, and derives the keys. */
+/** Applies what has changed in the source, makes sure of one tenant, and derives the keys. */
 export async function prepareInstallation(
   bus: Bus,
   { source, secret }: { source?: ConfigSource; secret: string },
@@ -40,6 +40,21 @@ export async function prepareInstallation(
   const report = source && (await apply(source, true));
   if ((await tenantNames(bus)).length === 0) await apply(DEFAULT_SOURCE, false);
   return { tenants: await deriveKeys(bus, secret), report };
+}
+
+/**
+ * Data of format 1 may hold `--sandbox host` as the platform's backend. It is known by its origin:
+ * `toolplane up` wrote it, and no file's line did. Returns whether there was one.
+ */
+export async function dropStoredHostFlag(bus: Bus): Promise<boolean> {
+  const place = { actor: STARTER, path: ['sandbox', 'backend'] };
+  const { packed } = await bus.request(Admin.origins, { actor: STARTER, tenant: 'default' });
+  const origin = (await unpack<Origins>(packed))[pathKey(place.path)];
+  if (!origin?.endsWith(`(apply, by ${STARTER.name})`)) return false;
+  const { value, version } = await bus.request(Resources.read, place);
+  if (value !== 'host') return false;
+  await bus.request(Resources.write, { ...place, mode: 'delete', version });
+  return true;
 }
 
 /**

@@ -3,7 +3,7 @@ import { PolicyModule } from './policy.module.ts';
 import { policySchema } from './policy.schema.ts';
 import { Vault } from './secrets/vault.ts';
 
-export { deriveKeys, prepareInstallation } from './bootstrap.ts';
+export { deriveKeys, dropStoredHostFlag, prepareInstallation } from './bootstrap.ts';
 export { Vault };
 
 export const policyService: ServiceDefinition = {

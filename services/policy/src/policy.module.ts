@@ -47,7 +47,11 @@ import { Snapshots } from './snapshots/snapshots.ts';
     provide(RemovalDesk, [Database, Vault]),
     provide(KeyRing, [ConfigStore]),
     provide(CredentialStore, [ConfigStore]),
-    provide(Snapshots, [ConfigStore, CredentialStore]),
+    provide(
+      Snapshots,
+      [ConfigStore, CredentialStore, ServiceSettings],
+      (store, credentials, { env }) => new Snapshots(store, credentials, env.TOOLPLANE_UP_SANDBOX),
+    ),
   ],
 })
 export class PolicyModule {}

@@ -1,4 +1,5 @@
 import type { Schema } from '#event-store';
+import { appliedFileMigration } from './configuration/applied-file.ts';
 import { scopeProjection } from './configuration/scope.decider.ts';
 import {
   accessRequestProjection,
@@ -51,6 +52,7 @@ export const policySchema: Schema = {
     { name: 'PolicyTables', at: '2026-12-25T07:00:00Z', sql: TABLES_SQL },
     accessRequestsMigration,
     removalsMigration,
+    appliedFileMigration,
   ],
   events: {
     streamTypes: ['config', 'mcp_access'],

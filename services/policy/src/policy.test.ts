@@ -6,12 +6,14 @@ import { ConfigCache } from '#config-cache';
 import { Admin, Keys, Policy, PolicyErasure, Resources, UserCredentials } from '#contracts';
 import { Database, EventStore } from '#event-store';
 import { ServiceSettings, startService } from '#service';
-import { policyService, prepareInstallation } from '#services/policy';
+import { dropStoredHostFlag, policyService, prepareInstallation } from '#services/policy';
 import { startServers } from '#testing';
+import { ConfigStore } from './configuration/config-store.ts';
 
 const [OLD_KEY, NEW_KEY] = ['a'.repeat(32), 'b'.repeat(32)];
 const actor = { kind: 'master', name: 'master' };
 const TOKEN = ['plain', 'token', 'value'].join('-');
+const KEY_PATH = 'secrets/tools.web.brave.api_key';
 const acme = {
   agents: { coder: {} },
   secrets: { 'tools.web.brave.api_key': `${TOKEN}-1` },
@@ -75,20 +77,8 @@ describe('starting up', () => {
     );
   });
 
-  it('applies a file only when its content changed, so an emergency change outlives a restart', async () => {
-    const file = (description) => ({
-      document: { tenants: { acme: { ...acme, description, tools: { deny: [] } } } },
-      origins: {},
-    });
-    await prepare(file('one'));
-    await write(['tenants', 'acme'], 'patch', { tools: { deny: ['exec'] } });
-    expect((await prepare(file('one'))).report.saved).toBe(false);
-    expect((await snapshot()).config.tools.deny).toEqual(['exec']);
-    await prepare(file('two'));
-    expect((await snapshot()).config.tools.deny).toEqual([]);
-  });
-
   it('does not bring back a derived key that was revoked', async () => {
+    await prepare();
     const { id } = (await snapshot()).keys.find(({ kind }) => kind === 'agent');
     await bus.request(Keys.revoke, { actor, tenant: 'acme', id });
     await prepare();
@@ -269,5 +259,86 @@ describe('snapshots', () => {
     await write(['tenants', 'default'], 'delete');
     await expect(snapshot('default')).rejects.toMatchObject({ code: 'not_found' });
     expect(await cache.tenants()).toEqual(['acme']);
+  });
+});
+
+describe('starting again', () => {
+  it('applies only what changed in a file, so an emergency change outlives its edits', async () => {
+    const file = (description, deny, key = `${TOKEN}-1`) => {
+      const secrets = { 'tools.web.brave.api_key': key };
+      const tenants = { acme: { ...acme, secrets, tools: { deny } }, other: { description } };
+      return { document: { tenants }, origins: {} };
+    };
+    const state = async () => [
+      (await snapshot()).config.tools.deny,
+      (await bus.request(Policy.getSecrets, { tenant: 'acme' })).values[KEY_PATH],
+    ];
+    await prepare(file('one', ['cron']));
+    const secrets = { 'tools.web.brave.api_key': `${TOKEN}-rotated` };
+    await write(['tenants', 'acme'], 'patch', { tools: { deny: ['cron', 'exec'] }, secrets });
+    expect((await prepare(file('one', ['cron']))).report.saved).toBe(false);
+    await prepare(file('two', ['cron']));
+    expect(await state()).toEqual([['cron', 'exec'], `${TOKEN}-rotated`]);
+
+    // As data of format 1 has it.
+    await service.get(Database).query('UPDATE policy.installation SET applied_file = NULL');
+    expect((await prepare(file('two', ['cron']))).report.saved).toBe(false);
+    await prepare(file('two', ['wait'], `${TOKEN}-edited`));
+    expect(await state()).toEqual([['wait', 'exec'], `${TOKEN}-edited`]);
+    await service.get(Database).query('UPDATE policy.installation SET applied_file = NULL');
+    await write(['tenants', 'acme', 'tools', 'deny'], 'patch', ['wait', 'exec', 'edit']);
+    await prepare(file('three', ['wait', 'exec']));
+    expect((await state())[0]).toEqual(['wait', 'exec', 'edit']);
+  });
+
+  it('drops a stored --sandbox host, but not one that a file or the API gave', async () => {
+    const host = { ...source.document, sandbox: { backend: 'host' } };
+    const backendAfter = async (actorName, origins) => {
+      const packed = await pack({ document: host, origins });
+      await bus.request(Admin.apply, { actor: { ...actor, name: actorName }, packed });
+      await dropStoredHostFlag(bus);
+      const { backend } = (await snapshot()).platform.sandbox;
+      if (backend) await write(['sandbox'], 'delete');
+      return backend;
+    };
+    expect(await backendAfter('toolplane up', {})).toBeUndefined();
+    expect(await backendAfter('toolplane up', { '/sandbox/backend': 'a.yaml:2' })).toBe('host');
+    expect(await backendAfter('master', {})).toBe('host');
+  });
+
+  it("finds the master's ceilings in a history that does not record them", async () => {
+    const store = service.get(ConfigStore);
+    const admin = { kind: 'admin', tenant: 'early', key_id: 'key_1', name: 'ada' };
+    const record = (by, tools) =>
+      store.exclusively(async (tx) => {
+        const { document: before } = await store.load(tx, ['early']);
+        const [after, authorship] = [
+          { tenants: { early: { tools } } },
+          await store.nextRevision(tx, by, 'apply'),
+        ];
+        await store.save(tx, 'early', {
+          before,
+          after,
+          by: authorship,
+          suspended: false,
+          effects: [],
+        });
+      });
+    await record({ ...actor, key_id: 'master' }, { forbid: ['exec'], rate_limit_per_hour: 10 });
+    await record(admin, {
+      forbid: ['exec', 'cron'],
+      rate_limit_per_hour: 20,
+      approval_ttl_hours: 1,
+    });
+    const path = ['tenants', 'early', 'tools'];
+    const patch = (value) =>
+      bus.request(Resources.write, { actor: admin, path, mode: 'patch', value });
+
+    await expect(patch({ forbid: ['cron'] })).rejects.toThrow('would lose exec');
+    await expect(patch({ rate_limit_per_hour: 21 })).rejects.toThrow('set it to 10');
+    await patch({ forbid: ['exec'], approval_ttl_hours: 2 });
+    await write(['tenants', 'early'], 'patch', { description: 'Seen by the master.' });
+    expect((await snapshot('early')).config.tools.rate_limit_per_hour).toBe(10);
+    await write(['tenants', 'early'], 'delete');
   });
 });

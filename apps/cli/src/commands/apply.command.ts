@@ -18,7 +18,7 @@ export function registerApply(program: Command): void {
     .requiredOption('-f, --file <path>', 'a YAML or JSON file, a folder of them, or - for stdin')
     .option('--dry-run', 'show the difference and save nothing')
     .option('--prune', 'remove what the file leaves out, inside the tenants that it names')
-    .option('--if-changed', 'do nothing if this content was the last applied with this flag')
+    .option('--if-changed', 'apply only what differs from the last apply with this flag')
     .option('--if-revision <n>', 'refuse if changed since this revision', wholeNumber(REVISION_MAX))
     .action(apply);
   clientCommand(program, 'export', 'print the configuration, with secrets masked').action(

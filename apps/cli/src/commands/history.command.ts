@@ -16,6 +16,7 @@ export function registerHistory(program: Command): void {
   clientCommand(program, 'rollback', 'return to an earlier revision; no key or secret comes back')
     .argument('<revision>', 'as "toolplane history" shows it', wholeNumber(REVISION_MAX))
     .option('--dry-run', 'show the difference and save nothing')
+    .option('--if-revision <n>', 'refuse if changed since this revision', wholeNumber(REVISION_MAX))
     .action(rollBack);
 }
 
@@ -34,9 +35,14 @@ async function showHistory(options: ClientOptions & { limit: number }): Promise<
 
 async function rollBack(
   revision: number,
-  options: ClientOptions & { dryRun?: boolean },
+  options: ClientOptions & { dryRun?: boolean; ifRevision?: number },
 ): Promise<void> {
   const api = await Api.connect(options);
-  const body = { revision, tenant: api.chosenTenant, dry_run: options.dryRun };
+  const body = {
+    revision,
+    tenant: api.chosenTenant,
+    dry_run: options.dryRun,
+    if_revision: options.ifRevision,
+  };
   printReport(await api.request<ChangeReport>('POST', '/v1/admin/rollback', { body }), options);
 }

@@ -10,7 +10,9 @@ const routeOf = (api: Api): string => path`/v1/admin/tenants/${api.tenant}/secre
 export function registerSecrets(program: Command): void {
   const secrets = program.command('secrets').description("manage a tenant's write-only secrets");
   clientCommand(secrets, 'list', 'list their names').action(list);
-  clientCommand(secrets, 'set <name>', 'set one from standard input').action(set);
+  clientCommand(secrets, 'set <name>', 'set one from standard input')
+    .option('--if-absent', 'refuse if it is set already')
+    .action(set);
   clientCommand(secrets, 'remove <name>', 'remove one').action(remove);
   clientCommand(secrets, 'rekey', 'seal every secret under the newest encryption key').action(
     rekey,
@@ -25,11 +27,15 @@ async function list(options: ClientOptions): Promise<void> {
 }
 
 /** Not from an argument, which would stay in the shell's history and show in the process list. */
-async function set(name: string, options: ClientOptions): Promise<void> {
+async function set(name: string, options: ClientOptions & { ifAbsent?: boolean }): Promise<void> {
   const api = await Api.connect(options);
   if (process.stdin.isTTY) console.error('Paste the value, then press Enter and Ctrl-D.');
   const value = (await text(process.stdin)).replace(/\r?\n$/, '');
-  const reply = await api.request('PUT', routeOf(api) + path`/${name}`, { body: { value } });
+  const headers = options.ifAbsent ? { 'if-none-match': '*' } : undefined;
+  const reply = await api.request('PUT', routeOf(api) + path`/${name}`, {
+    body: { value },
+    headers,
+  });
   if (options.json) return printJson(reply);
   print(`Set ${name}.`);
 }

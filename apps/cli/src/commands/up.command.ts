@@ -10,9 +10,9 @@ export function registerUp(program: Command): void {
     .command('up')
     .description('run everything in one process, with a private NATS server and Postgres')
     .option('--data <folder>', 'where to keep everything', DATA_FOLDER)
-    .option('--config <path>', 'a configuration file or folder, applied when it has changed')
+    .option('--config <path>', 'a configuration file or folder, whose changes are applied')
     .addOption(
-      new Option('--sandbox <backend>', 'where commands run').choices([
+      new Option('--sandbox <backend>', 'where commands run, for this start only').choices([
         'landlock',
         'docker',
         'host',

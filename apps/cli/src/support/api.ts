@@ -12,6 +12,7 @@ export interface ClientOptions {
 }
 
 type Query = Record<string, string | number | boolean | undefined>;
+type HeaderMap = Record<string, string>;
 
 /** Adds a command that talks to a running Toolplane. */
 export const clientCommand = (
@@ -68,12 +69,15 @@ export class Api {
   async request<Reply>(
     method: string,
     route: string,
-    { query, body }: { query?: Query; body?: unknown } = {},
+    { query, body, headers }: { query?: Query; body?: unknown; headers?: HeaderMap } = {},
   ): Promise<Reply> {
     const init =
       body === undefined
-        ? {}
-        : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
+        ? { headers }
+        : {
+            body: JSON.stringify(body),
+            headers: { ...headers, 'content-type': 'application/json' },
+          };
     const text = await (await this.fetch(route, { method, ...init }, query)).text();
     return (text ? JSON.parse(text) : undefined) as Reply;
   }
@@ -81,7 +85,7 @@ export class Api {
   /** For bodies that are streamed. Throws the API's error. */
   async fetch(
     route: string,
-    init: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> } = {},
+    init: Omit<RequestInit, 'headers'> & { headers?: HeaderMap } = {},
     query: Query = {},
   ): Promise<Response> {
     const url = new URL(this.url + route);

@@ -3,10 +3,10 @@ import { delimiter, join, resolve } from 'node:path';
 import { Bus } from '#bus';
 import { type ConfigSource, readConfigSource } from '#config';
 import { ConfigCache } from '#config-cache';
-import { type ChangeReport, type JsonObject, messageOf, type ServiceName } from '#contracts';
+import { type ChangeReport, messageOf, type ServiceName } from '#contracts';
 import { isPortFree, lockFolder } from '#local-servers';
 import { type RunningService, ServiceSettings, startService } from '#service';
-import { deriveKeys, prepareInstallation } from '#services/policy';
+import { deriveKeys, dropStoredHostFlag, prepareInstallation } from '#services/policy';
 import { SandboxInspector } from '#services/secure-cli-exec';
 import { log } from '#telemetry';
 import { loadServices } from '../services.ts';
@@ -26,7 +26,7 @@ type OnStop = (step: () => unknown) => void;
 
 export async function up(options: UpOptions): Promise<void> {
   if (!process.env.TOOLPLANE_LOG_LEVEL) log.level = 'warn';
-  const source = await sourceOf(options);
+  const source = options.config === undefined ? undefined : await readConfigSource(options.config);
   const stopping = stopRequested();
   const undo: (() => unknown)[] = [];
   try {
@@ -39,14 +39,6 @@ export async function up(options: UpOptions): Promise<void> {
   }
   for (const step of undo.reverse()) await step();
   process.exit();
-}
-
-async function sourceOf({ config, sandbox }: UpOptions): Promise<ConfigSource | undefined> {
-  const source = config === undefined ? undefined : await readConfigSource(config);
-  if (!sandbox) return source;
-  const { document = {}, origins = {} } = source ?? {};
-  const sandboxSection = { ...(document.sandbox as JsonObject | undefined), backend: sandbox };
-  return { document: { ...document, sandbox: sandboxSection }, origins };
 }
 
 async function start(
@@ -76,6 +68,9 @@ async function start(
   }
   const gateway = services.get('tool-gateway') as RunningService;
   const [bus, config] = [gateway.get(Bus), gateway.get(ConfigCache)];
+  if (await dropStoredHostFlag(bus)) {
+    console.error('An earlier start had stored its --sandbox host. That is undone.');
+  }
   const { report } = await prepareInstallation(bus, { source, secret });
   if (report) printReport(report);
   await config.confirm();
@@ -100,7 +95,7 @@ async function settingsOf(
   folder: string,
   secret: string,
   servers: BackingServers,
-  { httpPort, config }: UpOptions,
+  { httpPort, config, sandbox }: UpOptions,
 ): Promise<ServiceSettings> {
   const workspaceRoot = join(folder, 'workspaces');
   await mkdir(workspaceRoot, { recursive: true, mode: 0o700 });
@@ -118,6 +113,7 @@ async function settingsOf(
     TOOLPLANE_NATS_PASSWORD: servers.nats.service.password,
     TOOLPLANE_DATABASE_URL: servers.databaseUrl,
     TOOLPLANE_HTTP_PORT: String(httpPort ?? ((await isPortFree(HTTP_PORT)) ? HTTP_PORT : 0)),
+    TOOLPLANE_UP_SANDBOX: sandbox,
     TOOLPLANE_WORKSPACE_ROOT: workspaceRoot,
     TOOLPLANE_PRIVATE_PATHS: [folder, ...(config ? [resolve(config)] : [])].join(delimiter),
     TOOLPLANE_SECRET_PATHS: [secretPath(folder), connectionPath(folder), ...serverFolders].join(

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { HistoryEntry } from '../api/generated/api.ts';
 import { useIsMaster, useList, useRead, useSend, useTenant } from '../api/hooks.ts';
 import { useAddress } from '../ui/address.ts';
@@ -63,6 +63,7 @@ export function HistoryPage(): ReactNode {
 function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
   const send = useSend();
   const close = useCloseDrawer();
+  const [shown, setShown] = useState<number>();
   const body = { revision: entry.revision, tenant: entry.tenant || undefined };
   return (
     <Drawer title={`Revision ${entry.revision}`}>
@@ -79,8 +80,14 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
         <Action
           label="Return to this revision"
           done={`Returned to revision ${entry.revision}.`}
-          confirm={<Rehearsal {...body} />}
-          run={() => send('POST /v1/admin/rollback', { body }).then((report) => (close(), report))}
+          confirm={<Rehearsal body={body} onShown={setShown} />}
+          run={async () => {
+            if (shown === undefined) throw new Error('Wait for the changes to be shown.');
+            const bound = { ...body, if_revision: shown };
+            const report = await send('POST /v1/admin/rollback', { body: bound });
+            close();
+            return report;
+          }}
         />
       </div>
       <Changes {...entry} />
@@ -88,16 +95,23 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
   );
 }
 
-function Rehearsal(body: { revision: number; tenant?: string }): ReactNode {
+interface RehearsalProps {
+  body: { revision: number; tenant?: string };
+  /** Told the revision against which the changes on screen were worked out. */
+  onShown: (revision?: number) => void;
+}
+
+function Rehearsal({ body, onShown }: RehearsalProps): ReactNode {
+  const rehearsal = useRead('POST /v1/admin/rollback', { body: { ...body, dry_run: true } });
+  const revision = rehearsal.data?.revision;
+  useEffect(() => onShown(revision), [onShown, revision]);
   return (
     <>
       <p>
         This takes {body.tenant ? `the tenant ${body.tenant}` : 'the platform and every tenant'}{' '}
         back, as a new revision. Keys and secrets stay as they are.
       </p>
-      <Loaded from={useRead('POST /v1/admin/rollback', { body: { ...body, dry_run: true } })}>
-        {(report) => <Changes {...report} />}
-      </Loaded>
+      <Loaded from={rehearsal}>{(report) => <Changes {...report} />}</Loaded>
     </>
   );
 }

@@ -72,9 +72,10 @@ function SecretDrawer({ stored }: { stored: string }): ReactNode {
   const close = useCloseDrawer();
   const [name, setName] = useState(stored);
   const [value, setValue] = useState('');
+  const read = useRead('GET ~/secrets/{name}', { name: stored }, { enabled: stored !== '' });
+  const condition = stored ? { 'if-match': read.data?.version } : { 'if-none-match': '*' };
   const save = useWrite(
-    () =>
-      send('PUT ~/secrets/{name}', { name, body: { value }, 'if-match': stored ? '*' : undefined }),
+    () => send('PUT ~/secrets/{name}', { name, body: { value }, ...condition }),
     `Saved ${name}.`,
   );
   const footer = (
@@ -89,7 +90,7 @@ function SecretDrawer({ stored }: { stored: string }): ReactNode {
           look="danger"
           done={`Removed ${name}.`}
           confirm="A rollback cannot bring a secret back."
-          run={() => send('DELETE ~/secrets/{name}', { name }).then(close)}
+          run={() => send('DELETE ~/secrets/{name}', { name, ...condition }).then(close)}
         />
       )}
     </>

@@ -40,7 +40,7 @@ export function TenantsPage(): ReactNode {
   );
 }
 
-function Actions({ name, enabled }: TenantSummary): ReactNode {
+function Actions({ name, enabled, revision }: TenantSummary): ReactNode {
   return (
     <div className="row end">
       <Action
@@ -59,7 +59,7 @@ function Actions({ name, enabled }: TenantSummary): ReactNode {
         note={`Type ${name} to go on`}
         run={async (typed) => {
           if (typed !== name) throw new Error(`That is not ${name}. Nothing was removed.`);
-          return request(name, 'DELETE ~');
+          return request(name, 'DELETE ~', { if_revision: revision });
         }}
       />
     </div>

@@ -47,8 +47,12 @@ export function AgentPage(): ReactNode {
         label="Remove"
         look="danger"
         done={`Removed ${agent}.`}
-        confirm={`Calls that name ${agent} will be refused. Its journal and workspaces stay.`}
-        run={() => send('DELETE ~/agents/{agent}', { agent }).then(() => navigate(link('agents')))}
+        confirm={`Calls that name ${agent} will be refused, and keys for it alone are revoked. Its journal and workspaces stay.`}
+        run={() =>
+          send('DELETE ~/agents/{agent}', { agent, 'if-match': stored.data.version }).then(() =>
+            navigate(link('agents')),
+          )
+        }
       />
     </>
   );

@@ -38,14 +38,15 @@ function segmentOf(name: string): string {
   throw new ApiError('bad_request', `"${name}" cannot be a name here.`);
 }
 
-/** `input` holds the path's and the query's parameters, `if-match` and `body`. */
+/** `input` holds the path's and the query's parameters, `if-match`, `if-none-match` and `body`. */
 export async function request<Answer>(
   tenant: string,
   route: string,
   input: object = {},
 ): Promise<Answer> {
   const [method, template = ''] = route.split(' ');
-  const { body, 'if-match': version, ...parameters }: JsonObject = { ...input };
+  const given: JsonObject = { ...input };
+  const { body, 'if-match': version, 'if-none-match': none, ...parameters } = given;
   const url = template.startsWith('~')
     ? urlOf(`/v1/admin/tenants/{tenant}${template.slice(1)}`, { ...parameters, tenant })
     : urlOf(template, parameters);
@@ -53,6 +54,7 @@ export async function request<Answer>(
   const headers = new Headers({ authorization: `Bearer ${key}` });
   if (tenant) headers.set('toolplane-tenant', encodeURIComponent(tenant));
   if (typeof version === 'string') headers.set('if-match', version);
+  if (typeof none === 'string') headers.set('if-none-match', none);
   if (body !== undefined) headers.set('content-type', 'application/json');
 
   const signal = AbortSignal.timeout(REQUEST_MS_MAX);

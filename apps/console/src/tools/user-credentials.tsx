@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { type JsonObject, request } from '../api/client.ts';
+import type { UserCredentialInfo } from '../api/generated/api.ts';
 import { useList, useTenant, useWrite } from '../api/hooks.ts';
 import { NameField } from '../forms/resource-drawer.tsx';
 import { Form, SchemaForm } from '../forms/schema-form.tsx';
@@ -34,7 +35,7 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
       <div className="nested">
         <Problem error={list.error} />
         <ul className="lines">
-          {list.data?.map(({ user_id: user, host_scope, names }) => (
+          {list.data?.map(({ user_id: user, host_scope, names, version }) => (
             <li key={`${user} ${host_scope}`}>
               <span>{user}</span>
               <Tags items={host_scope ? [host_scope] : names} />
@@ -48,6 +49,7 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
                     name,
                     user,
                     host_scope,
+                    'if-match': version,
                   })
                 }
               />
@@ -56,7 +58,12 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
         </ul>
         <LoadMore list={list} />
         {isAdding ? (
-          <CredentialForm route={route} name={name} onDone={() => setAdding(false)} />
+          <CredentialForm
+            route={route}
+            name={name}
+            listed={list.data ?? []}
+            onDone={() => setAdding(false)}
+          />
         ) : (
           <button type="button" onClick={() => setAdding(true)}>
             Set a user's credential
@@ -67,13 +74,23 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
   );
 }
 
-function CredentialForm({ route, name, onDone }: OwnerProps & { onDone: () => void }): ReactNode {
+interface CredentialFormProps extends OwnerProps {
+  listed: UserCredentialInfo[];
+  onDone: () => void;
+}
+
+function CredentialForm({ route, name, listed, onDone }: CredentialFormProps): ReactNode {
   const tenant = useTenant();
   const schema = useApiSchema('UserCredential');
   const [user, setUser] = useState('');
   const [body, setBody] = useState<JsonObject>({});
+  const seen = listed.find(
+    ({ user_id, host_scope }) => user_id === user && host_scope === (body.host_scope ?? ''),
+  );
+  const condition = seen ? { 'if-match': seen.version } : { 'if-none-match': '*' };
   const save = useWrite(
-    () => request(tenant, `PUT ${route}/{name}/credentials/{user}`, { name, user, body }),
+    () =>
+      request(tenant, `PUT ${route}/{name}/credentials/{user}`, { name, user, body, ...condition }),
     `Saved the credential of ${user}.`,
   );
   const hidden =

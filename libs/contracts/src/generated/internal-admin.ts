@@ -75,7 +75,7 @@ export interface ApplyRequest {
   packed: string;
   dry_run: boolean;
   prune: boolean;
-  /** Does nothing when the last apply with this flag had the same content. */
+  /** Applies only what differs from the last apply with this flag. */
   if_changed: boolean;
   /** Refuses when something that the file names has changed since this revision. */
   if_revision?: number;
@@ -208,6 +208,8 @@ export interface RollbackRequest {
   tenant: string;
   revision: number;
   dry_run: boolean;
+  /** Refuses when something that it would take back has changed since this revision. */
+  if_revision?: number;
 }
 export const rollbackRequestShape: Shape<RollbackRequest> = {
   name: 'RollbackRequest',
@@ -216,6 +218,7 @@ export const rollbackRequestShape: Shape<RollbackRequest> = {
     ['tenant', 'string'],
     ['revision', 'uint'],
     ['dry_run', 'bool'],
+    ['if_revision', 'uint', 'optional'],
   ],
 };
 
@@ -339,6 +342,10 @@ export interface ResourceWrite {
   value: unknown;
   /** The version that was read, or * for any. Needed to put over an existing value. */
   version: string;
+  /** Refuses when there is a value already. */
+  if_absent: boolean;
+  /** Refuses when the tenant, or the platform, has changed since this revision. */
+  if_revision?: number;
 }
 export const resourceWriteShape: Shape<ResourceWrite> = {
   name: 'ResourceWrite',
@@ -348,6 +355,8 @@ export const resourceWriteShape: Shape<ResourceWrite> = {
     ['mode', 'string'],
     ['value', 'json'],
     ['version', 'string'],
+    ['if_absent', 'bool'],
+    ['if_revision', 'uint', 'optional'],
   ],
 };
 
@@ -556,6 +565,10 @@ export interface UserCredentialWrite {
   resource: string;
   user_id: string;
   credential: Record<string, unknown>;
+  /** The version that was listed. Empty, or *, for any. */
+  version: string;
+  /** Refuses when there is a credential already. */
+  if_absent: boolean;
 }
 export const userCredentialWriteShape: Shape<UserCredentialWrite> = {
   name: 'UserCredentialWrite',
@@ -565,6 +578,8 @@ export const userCredentialWriteShape: Shape<UserCredentialWrite> = {
     ['resource', 'string'],
     ['user_id', 'string'],
     ['credential', 'object'],
+    ['version', 'string'],
+    ['if_absent', 'bool'],
   ],
 };
 
@@ -593,6 +608,8 @@ export interface UserCredentialInfo {
   /** The names of its variables and headers. */
   names: string[];
   updated_at: string;
+  /** Changes whenever the credential is set. */
+  version: string;
 }
 export const userCredentialInfoShape: Shape<UserCredentialInfo> = {
   name: 'UserCredentialInfo',
@@ -602,6 +619,7 @@ export const userCredentialInfoShape: Shape<UserCredentialInfo> = {
     ['host_scope', 'string'],
     ['names', 'string', 'list'],
     ['updated_at', 'string'],
+    ['version', 'string'],
   ],
 };
 

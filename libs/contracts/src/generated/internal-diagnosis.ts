@@ -25,7 +25,7 @@ export const examinationShape: Shape<Examination> = {
 };
 
 export interface Finding {
-  /** connections, versions, migrations, sandbox, volume or providers. */
+  /** connections, versions, migrations, clocks, sandbox, volume or providers. */
   check: string;
   /** ok, warning or failed. */
   state: string;

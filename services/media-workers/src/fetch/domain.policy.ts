@@ -9,7 +9,10 @@ const domains = z
   .describe('Such as example.com, or *.example.com for all of its subdomains.');
 
 export const domainPolicy = z.strictObject({
-  policy: z.enum(['allow_all', 'allowlist']).default('allow_all'),
+  policy: z
+    .enum(['allow_all', 'allowlist'])
+    .optional()
+    .describe('Left out: allowlist if allowed_domains has any, and otherwise allow_all.'),
   allowed_domains: domains,
   blocked_domains: domains,
 });
@@ -20,7 +23,9 @@ export function checkDomain(settings: z.output<typeof domainPolicy>, { hostname 
   if (settings.blocked_domains.some(matches)) {
     throw new Fault('denied', `The domain ${hostname} is blocked by policy. Try another source.`);
   }
-  if (settings.policy === 'allowlist' && !settings.allowed_domains.some(matches)) {
+  const policy =
+    settings.policy ?? (settings.allowed_domains.length > 0 ? 'allowlist' : 'allow_all');
+  if (policy === 'allowlist' && !settings.allowed_domains.some(matches)) {
     const allowed = settings.allowed_domains.join(', ') || 'none';
     throw new Fault(
       'denied',

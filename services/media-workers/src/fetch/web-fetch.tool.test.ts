@@ -102,6 +102,7 @@ describe('policy', () => {
     [{ blocked_domains: ['127.0.0.1'] }, 'is blocked'],
     [{ policy: 'allowlist' }, 'is not allowed'],
     [{ policy: 'allowlist', allowed_domains: ['*.example.com'] }, 'is not allowed'],
+    [{ allowed_domains: ['*.example.com'] }, 'is not allowed'],
     [
       { policy: 'allowlist', allowed_domains: ['127.0.0.1'], blocked_domains: ['127.0.0.1'] },
       'is blocked',

@@ -1,9 +1,6 @@
 import {
-  limitsFor,
   pathKey,
   same,
-  sandboxFor,
-  subagentLimitsFor,
   type AgentConfig,
   type Path,
   type Problem,
@@ -17,30 +14,12 @@ import { choosesCode, isPresetProgram } from './cli-reach.ts';
 interface Reach {
   path: Path;
   what: string;
-  /** A number may be lowered and a list shortened. Anything else must stay as it is. */
+  /** A list may be shortened. Anything else must stay as it is. */
   value: unknown;
 }
 
-type Level = Pick<AgentConfig, 'sandbox' | 'subagents' | 'memory' | 'settings'>;
+type Level = Pick<AgentConfig, 'sandbox' | 'memory' | 'settings'>;
 
-const SANDBOX_LIMITS = [
-  'memory_mb',
-  'cpus',
-  'max_processes',
-  'max_output_bytes',
-  'timeout_sec',
-  'tmpfs_size_mb',
-  'idle_hours',
-  'max_age_days',
-];
-const SUBAGENT_LIMITS = [
-  'max_concurrent',
-  'max_spawn_depth',
-  'max_children_per_agent',
-  'max_iterations',
-  'max_retries',
-];
-const UNLIMITED_AT_ZERO = /rate_limit_per_hour$/;
 const ADDRESS_KEY = /(^|_)(base_url|api_base|endpoint)$/;
 
 /** What a change adds that reaches beyond the tenant. Both snapshots hold their real secrets. */
@@ -55,20 +34,14 @@ export function masterOnlyChanges(before: Snapshot, after: Snapshot): Problem[] 
 }
 
 function isCovered(value: unknown, granted: unknown): boolean {
-  if (typeof value === 'number') return typeof granted === 'number' && value <= granted;
   if (!Array.isArray(value)) return same(value, granted);
   return value.every((item) => Array.isArray(granted) && granted.includes(item));
 }
 
-function* reachOf(snapshot: Snapshot): Generator<Reach> {
-  const { config, platform } = snapshot;
-  const bare = { ...config, tools: platform.tools, sandbox: {}, subagents: {}, agents: {} };
-  const ceiling = { ...snapshot, config: bare };
-  const limits = limitsFor(ceiling);
-  yield* limitsAbove(['tools'], config.tools, limits, Object.keys(limits));
-  yield* levelReach([], config, ceiling);
+function* reachOf({ config }: Snapshot): Generator<Reach> {
+  yield* levelReach([], config);
   for (const [id, agent] of Object.entries(config.agents)) {
-    yield* levelReach(['agents', id], agent, ceiling);
+    yield* levelReach(['agents', id], agent);
   }
 
   const ranges = config.network.allow_private;
@@ -107,7 +80,7 @@ function* variableReach(path: Path, env: SecureCliConfig['env']): Generator<Reac
   }
 }
 
-function* levelReach(path: Path, level: Level, ceiling: Snapshot): Generator<Reach> {
+function* levelReach(path: Path, level: Level): Generator<Reach> {
   const { backend, network_enabled, read_paths = [], user } = level.sandbox;
   const sandbox = (key: string, what: string, value: unknown): Reach => ({
     path: [...path, 'sandbox', key],
@@ -119,26 +92,8 @@ function* levelReach(path: Path, level: Level, ceiling: Snapshot): Generator<Rea
   if (user) yield sandbox('user', "chooses the container's user", user);
   yield sandbox('read_paths', "opens the host's files", read_paths);
 
-  yield* limitsAbove([...path, 'sandbox'], level.sandbox, sandboxFor(ceiling, ''), SANDBOX_LIMITS);
-  const subagents = subagentLimitsFor(ceiling, '');
-  yield* limitsAbove([...path, 'subagents'], level.subagents, subagents, SUBAGENT_LIMITS);
   yield* addressesIn([...path, 'memory'], level.memory);
   yield* addressesIn([...path, 'settings'], level.settings);
-}
-
-function* limitsAbove(
-  path: Path,
-  chosen: Record<string, unknown>,
-  ceilings: Record<string, unknown>,
-  names: string[],
-): Generator<Reach> {
-  for (const name of names.filter((each) => chosen[each] !== undefined)) {
-    const sizeOf = (limit: unknown): number =>
-      limit === 0 && UNLIMITED_AT_ZERO.test(name) ? Infinity : Number(limit);
-    const [value, ceiling] = [sizeOf(chosen[name]), sizeOf(ceilings[name])];
-    const what = `is above the platform's limit of ${ceiling}`;
-    if (value > ceiling) yield { path: [...path, name], what, value };
-  }
 }
 
 function* addressesIn(path: Path, section: unknown): Generator<Reach> {

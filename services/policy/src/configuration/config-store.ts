@@ -12,6 +12,7 @@ import {
 } from '#config';
 import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject } from '#contracts';
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
+import type { Ceilings } from '../ceilings/ceilings.ts';
 import { beginRemoval } from '../removals/removal.table.ts';
 import { CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
 import { RetiredSecrets } from '../secrets/retired-secrets.ts';
@@ -31,6 +32,15 @@ export interface Stored {
   /** The platform and the tenants that were asked for, in the shape of a file, secrets included. */
   document: JsonObject;
   rows: Map<string, ScopeRow>;
+}
+
+interface ScopeChange {
+  before: JsonObject;
+  after: JsonObject;
+  by: Authorship;
+  suspended: boolean;
+  ceilings?: Ceilings;
+  effects: ConfigChange[];
 }
 
 export const streamOf = (scope: string): Stream => ({ tenant: scope, id: scope });
@@ -100,19 +110,15 @@ export class ConfigStore {
     return { document, rows };
   }
 
-  async save(
-    tx: Transaction,
-    scope: string,
-    change: { before: JsonObject; after: JsonObject; by: Authorship; suspended: boolean },
-  ): Promise<void> {
+  async save(tx: Transaction, scope: string, change: ScopeChange): Promise<void> {
     const before = asFile(scope, partOf(change.before, scope));
     const after = asFile(scope, partOf(change.after, scope));
-    const { by, suspended } = change;
-    const changes = describeChanges(before, after);
+    const { by, suspended, ceilings, effects } = change;
+    const changes = describeChanges(before, after, effects);
     const document = partOf(maskSensitive(after), scope);
     await this.saveSecrets(tx, scope, before, after);
     if (document)
-      return this.record(tx, scope, { type: 'change', by, changes, document, suspended });
+      return this.record(tx, scope, { type: 'change', by, changes, document, suspended, ceilings });
 
     await this.retired.removeTenant(tx, scope);
     await beginRemoval(tx, scope, by.revision);

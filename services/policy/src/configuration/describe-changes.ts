@@ -1,5 +1,5 @@
 import { diff, maskSensitive, showPath, valueAt, type Difference } from '#config';
-import type { JsonObject } from '#contracts';
+import type { ConfigChange, JsonObject } from '#contracts';
 import type { Changes } from './scope.decider.ts';
 import { asFile, partOf, scopeOfPath } from './scope.ts';
 
@@ -8,7 +8,11 @@ const VALUE_BYTES_MAX = 4 * 1024;
 const VALUES_BYTES_MAX = 192 * 1024;
 
 /** Compares the real values, so that a new secret counts as a change, and shows masked ones. */
-export function describeChanges(before: JsonObject, after: JsonObject): Changes {
+export function describeChanges(
+  before: JsonObject,
+  after: JsonObject,
+  effects: ConfigChange[] = [],
+): Changes {
   const differences = diff(before, after).flatMap((difference) => itemise(difference, after));
   const masked = { before: maskSensitive(before), after: maskSensitive(after) };
   let bytesLeft = VALUES_BYTES_MAX;
@@ -24,7 +28,13 @@ export function describeChanges(before: JsonObject, after: JsonObject): Changes 
     before: unlessLong(valueAt(masked.before, path)),
     after: unlessLong(valueAt(masked.after, path)),
   }));
-  return { changes, changes_omitted: differences.length - changes.length };
+  const others = effects.slice(0, CHANGES_LISTED_MAX - changes.length).map((effect) => ({
+    ...effect,
+    before: unlessLong(effect.before),
+    after: unlessLong(effect.after),
+  }));
+  const listed = [...changes, ...others];
+  return { changes: listed, changes_omitted: differences.length + effects.length - listed.length };
 }
 
 /** A new tenant is too much to review as one value, so its parts are listed. */

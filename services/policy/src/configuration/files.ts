@@ -1,17 +1,20 @@
 import {
+  carryOver,
   describeProblem,
   diff,
   isWithin,
   makeSnapshot,
   maskAll,
-  maskSensitive,
   merge,
   normalise,
   pack,
+  pathKey,
   refuseProblems,
+  same,
   showPath,
   tidy,
   unpack,
+  valueAt,
   type ConfigSource,
   type Origins,
   type Path,
@@ -32,20 +35,20 @@ import {
 import type { Transaction } from '#event-store';
 import { chosenTenant, requireMaster, requireTenant } from '../access/actor.ts';
 import { namingKeyOf } from '../removals/removal.table.ts';
-import { canonicalJson } from './canonical.ts';
+import { AppliedFile } from './applied-file.ts';
 import { noSuchTenant, type ConfigStore, type Stored } from './config-store.ts';
 import { CHANGES_LISTED_MAX, describeChanges } from './describe-changes.ts';
 import type { Edit, Edited, Editor } from './editor.ts';
-import { asFile, nameOfScope, partOf, PLATFORM, scopesOf, tenantsOf, withPart } from './scope.ts';
+import { asFile, partOf, PLATFORM, scopesOf, tenantsOf, withPart } from './scope.ts';
 
 const WARNINGS_LISTED_MAX = 100;
 
 export function reportOf(edited: Edited, origins: Origins = {}, kept: Path[] = []): ChangeReport {
-  const { before, after, revision, saved, warnings } = edited;
+  const { before, after, effects, revision, saved, warnings } = edited;
   return {
     revision,
     saved,
-    ...describeChanges(before, after),
+    ...describeChanges(before, after, effects),
     kept: kept.slice(0, CHANGES_LISTED_MAX).map(showPath),
     warnings: warnings.slice(0, WARNINGS_LISTED_MAX).map((each) => describeProblem(each, origins)),
   };
@@ -53,31 +56,56 @@ export function reportOf(edited: Edited, origins: Origins = {}, kept: Path[] = [
 
 /** Configuration as code: whole files in and out. */
 export class Files {
+  private readonly applied: AppliedFile;
+
   constructor(
     private readonly store: ConfigStore,
     private readonly editor: Editor,
-  ) {}
+  ) {
+    this.applied = new AppliedFile(store);
+  }
 
   async apply(request: ApplyRequest): Promise<ChangeReport> {
     const { actor, dry_run, if_changed } = request;
     const source = await readSource(actor, request.packed);
     if (if_changed) requireMaster(actor, 'apply with if_changed');
-    const digest = this.store.vault.derive('applied', canonicalJson(source.document));
     return this.store.exclusively(async (tx) => {
-      if (if_changed && (await wasApplied(tx, digest))) {
+      if (if_changed && (await this.applied.is(tx, source.document))) {
         const nothing = { changes: [], changes_omitted: 0, kept: [], warnings: [] };
         return { revision: await this.store.revision(tx), saved: false, ...nothing };
       }
       const kept: Path[] = [];
-      const edit = editOf(source, request, kept);
+      const edit = if_changed
+        ? await this.editOfChanges(tx, source, request, kept)
+        : editOf(source, request, kept);
       const edited = await this.editor.edit(tx, { ...edit, dryRun: dry_run });
-      if (if_changed && !dry_run) {
-        await tx.query('UPDATE policy.installation SET applied_digest = $1', [digest]);
-      }
       const unpruned = request.prune ? unprunedPlatform(edited.after, source.document) : [];
       const warnings = [...unpruned, ...edited.warnings];
       return reportOf({ ...edited, warnings }, source.origins, kept);
     });
+  }
+
+  /** Applies only what the file has changed, so that what the API changed meanwhile stays. */
+  private async editOfChanges(
+    tx: Transaction,
+    { document: file, origins }: ConfigSource,
+    request: ApplyRequest,
+    kept: Path[],
+  ): Promise<Edit> {
+    const { actor, prune, dry_run } = request;
+    const { document: stored } = await this.store.load(tx, scopesOf(file));
+    const unmasked = this.editor.masks.unmask(file, stored).document;
+    const earlier = await this.applied.read(tx, actor, { file, unmasked, stored });
+    if (!dry_run) await this.applied.save(tx, file, unmasked);
+    const proposed = withChanges(stored, earlier, unmasked, prune);
+    kept.push(...leftOut(proposed, unmasked), ...droppedFromPlatform(proposed, earlier, unmasked));
+
+    const overruled = diff(unmasked, proposed).filter(({ action }) => action === 'changed');
+    const isInForce = ([key]: [string, string]): boolean =>
+      !overruled.some(({ path }) => `${key}/`.startsWith(`${pathKey(path)}/`));
+    const lines = Object.fromEntries(Object.entries(origins).filter(isInForce));
+    const whole = editOf({ document: file, origins: lines }, request, kept);
+    return { ...whole, propose: () => proposed, stated: () => file };
   }
 
   async preview(request: PreviewRequest): Promise<PreviewReply> {
@@ -114,7 +142,7 @@ export class Files {
       );
       if (tenant && !stored.rows.has(tenant)) throw noSuchTenant(tenant);
       const shown = tenant ? asFile(tenant, partOf(stored.document, tenant)) : stored.document;
-      const packed = await pack(tidy(maskSensitive(shown)));
+      const packed = await pack(tidy(this.editor.masks.mask(shown)));
       return { packed, revision: await this.store.revision(tx) };
     });
   }
@@ -151,32 +179,63 @@ function editOf(
   { actor, prune, if_revision }: Pick<ApplyRequest, 'actor' | 'prune' | 'if_revision'>,
   kept: Path[],
 ): Edit {
-  const scopes = scopesOf(document);
   const propose = (stored: Stored): JsonObject => {
-    for (const { scope, revision } of stored.rows.values()) {
-      if (!scopes.includes(scope) || revision <= (if_revision ?? Infinity)) continue;
-      const since = `changed in revision ${revision}, after ${if_revision}`;
-      throw new Fault(
-        'conflict',
-        `The configuration of ${nameOfScope(scope)} ${since}. Look again.`,
-      );
-    }
     const merged = merge(stored.document, document);
-    const pruned = Object.entries(tenantsOf(document)).reduce(
-      (file, [tenant, part]) => withPart(file, tenant, part),
-      merged,
-    );
-    if (prune) return pruned;
-    const removed = diff(merged, pruned).filter(({ action }) => action === 'removed');
-    kept.push(...removed.map(({ path }) => path));
+    if (prune) return withTenantsOf(merged, document);
+    kept.push(...leftOut(merged, document));
     return merged;
+  };
+  // An export that is applied again repeats a tenant whole, and states nothing of its own.
+  const stated = (stored: Stored): JsonObject => {
+    const [given, held] = [tidy(maskAll(document)), maskAll(stored.document)];
+    const isNews = ([name]: [string, unknown]): boolean =>
+      !same(partOf(given, name), partOf(held, name));
+    return { tenants: Object.fromEntries(Object.entries(tenantsOf(document)).filter(isNews)) };
   };
   const annotate = (problem: Problem): Problem => {
     if (!kept.some((path) => isWithin(problem.path, path))) return problem;
     const message = `${problem.message} (it is stored, and not in the file: --prune removes it)`;
     return { ...problem, message };
   };
-  return { actor, cause: prune ? 'apply --prune' : 'apply', scopes, origins, propose, annotate };
+  const [cause, scopes] = [prune ? 'apply --prune' : 'apply', scopesOf(document)];
+  return { actor, cause, scopes, origins, propose, stated, annotate, ifRevision: if_revision };
+}
+
+const withTenantsOf = (document: JsonObject, file: JsonObject): JsonObject =>
+  Object.entries(tenantsOf(file)).reduce(
+    (whole, [tenant, part]) => withPart(whole, tenant, part),
+    document,
+  );
+
+const removedPaths = (before: JsonObject, after: JsonObject): Path[] =>
+  diff(before, after)
+    .filter(({ action }) => action === 'removed')
+    .map(({ path }) => path);
+
+/** What a tenant has and its part of the file does not name. */
+const leftOut = (document: JsonObject, file: JsonObject): Path[] =>
+  removedPaths(document, withTenantsOf(document, file));
+
+const droppedFromPlatform = (document: JsonObject, earlier: JsonObject, file: JsonObject): Path[] =>
+  removedPaths(partOf(earlier, PLATFORM) ?? {}, partOf(file, PLATFORM) ?? {}).filter(
+    (path) => valueAt(document, path) !== undefined,
+  );
+
+function withChanges(
+  stored: JsonObject,
+  earlier: JsonObject,
+  file: JsonObject,
+  prune: boolean,
+): JsonObject {
+  return scopesOf(file).reduce((document, scope) => {
+    const only = (whole: JsonObject): JsonObject => asFile(scope, partOf(whole, scope));
+    const prunes = prune && scope !== PLATFORM;
+    // A tenant that is new to the file has no edits yet, and is pruned as by any apply.
+    const since = prunes && !partOf(earlier, scope) ? stored : earlier;
+    const sides = { earlier: only(since), later: only(file), stored: only(stored) };
+    const part = partOf(carryOver(sides, prunes), scope);
+    return part ? withPart(document, scope, part) : document;
+  }, stored);
 }
 
 /** Someone who takes a platform key out of the file and prunes must learn that it still holds. */
@@ -185,12 +244,10 @@ function unprunedPlatform(saved: JsonObject, file: JsonObject): Problem[] {
   const message =
     'is not in the file, but stays: prune works only inside tenants. ' +
     'Give it an empty or default value, or remove it with PATCH /v1/admin/platform';
-  return diff(partOf(saved, PLATFORM) ?? {}, partOf(file, PLATFORM) ?? {})
-    .filter(({ action }) => action === 'removed')
-    .map(({ path }) => ({ path, message, origin: '', warning: true }));
-}
-
-async function wasApplied(tx: Transaction, digest: string): Promise<boolean> {
-  const text = 'SELECT FROM policy.installation WHERE applied_digest = $1';
-  return (await tx.query(text, [digest])).length > 0;
+  return removedPaths(partOf(saved, PLATFORM) ?? {}, partOf(file, PLATFORM) ?? {}).map((path) => ({
+    path,
+    message,
+    origin: '',
+    warning: true,
+  }));
 }

@@ -14,19 +14,13 @@ import type { Recorded, Sql } from '#event-store';
 import { chosenTenant, isMaster } from '../access/actor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
 import { lastRemoval } from '../removals/removal.table.ts';
-import { streamOf, type ConfigStore, type Stored } from './config-store.ts';
+import { type ConfigStore, type Stored } from './config-store.ts';
 import type { Editor } from './editor.ts';
 import { reportOf } from './files.ts';
 import { secretFinder } from './review.ts';
+import { eventAt, REVISION, type Position } from './revisions.ts';
 import type { ScopeEvent } from './scope.decider.ts';
 import { partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
-
-const REVISION = `(data::jsonb ->> 'revision')::int`;
-
-interface Position {
-  tenant: string;
-  version: number;
-}
 
 export class History {
   constructor(
@@ -47,7 +41,7 @@ export class History {
     );
     const entries: HistoryEntry[] = [];
     for (const position of positions) {
-      entries.push(entryOf(position.tenant, await this.eventAt(database, position)));
+      entries.push(entryOf(position.tenant, await eventAt(this.store, database, position)));
     }
     return pageOf(request, entries, (entry) => `${entry.revision} ${entry.tenant || PLATFORM}`);
   }
@@ -73,6 +67,7 @@ export class History {
         cause: `rollback to ${revision}`,
         scopes,
         dryRun: request.dry_run,
+        ifRevision: request.if_revision,
         propose: async (stored) => {
           let document = stored.document;
           for (const scope of scopes) {
@@ -97,16 +92,9 @@ export class History {
        ORDER BY version DESC LIMIT 1`,
       [scope, revision],
     );
-    const event = position && (await this.eventAt(sql, position));
+    const event = position && (await eventAt(this.store, sql, position));
     if (event?.type === 'changed') return event.payload.document;
     return scope === PLATFORM ? {} : undefined;
-  }
-
-  private async eventAt(sql: Sql, { tenant, version }: Position): Promise<Recorded<ScopeEvent>> {
-    const page = { afterVersion: version - 1, limit: 1 };
-    const [event] = await this.store.events.read<ScopeEvent>(sql, 'config', streamOf(tenant), page);
-    if (!event) throw new Error(`Event ${version} of ${tenant} is missing.`);
-    return event;
   }
 }
 

@@ -2,7 +2,6 @@ import {
   childrenOf,
   describeProblem,
   isWithin,
-  maskSensitive,
   merge,
   nodeAt,
   normalise,
@@ -33,14 +32,12 @@ import {
 } from '#contracts';
 import { chosenTenant, requireScope, requireTenant } from '../access/actor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
-import { canonicalJson } from './canonical.ts';
 import { noSuchTenant, type ConfigStore, type ScopeRow } from './config-store.ts';
 import type { Editor } from './editor.ts';
 import { effectiveSettings } from './effective-settings.ts';
 import { snapshotOf } from './review.ts';
 import { partOf, PLATFORM, scopeOfPath } from './scope.ts';
-
-const VERSION_LENGTH = 16;
+import { requireVersion, versionOf } from './versions.ts';
 
 /** Any part of the configuration by its path, as the admin API reads and writes it. */
 export class ResourceEditor {
@@ -71,7 +68,7 @@ export class ResourceEditor {
     requireParents(document, [...path, '']);
     const childrenIn = (file: JsonObject): Map<string, { value: unknown }> =>
       childrenOf(treeAt(treeOf(file), path) ?? { value: {}, node: {} });
-    const [real, shown] = [childrenIn(document), childrenIn(maskSensitive(document))];
+    const [real, shown] = [childrenIn(document), childrenIn(this.editor.masks.mask(document))];
     const cursor = cursorOf(request);
     const names = [...real.keys()].filter((name) => name > cursor).sort();
     const items = names.slice(0, sizeOf(request) + 1).map((name) => ({
@@ -97,6 +94,8 @@ export class ResourceEditor {
         actor,
         cause: 'admin API',
         scopes: [scope],
+        ifRevision: request.if_revision,
+        stated: () => statedBy(request),
         propose: ({ document }) => {
           requireParents(document, path);
           this.checkVersion(request, ownValue(document, path));
@@ -121,17 +120,14 @@ export class ResourceEditor {
     return (await this.store.steadily((tx) => this.store.load(tx, [scope]))).document;
   }
 
-  private checkVersion({ path, mode, version }: ResourceWrite, current: unknown): void {
+  private checkVersion(request: ResourceWrite, current: unknown): void {
+    const { path, mode, version } = request;
     const name = showPath(path) || 'The platform';
     if (current === undefined && mode !== 'put') throw notFound(path);
-    if (version === '*') return;
-    if (version === '') {
-      if (current === undefined || mode !== 'put') return;
-      const advice = 'Send its version in If-Match to replace it, or * to replace it unseen';
-      throw new Fault('conflict', `${name} exists. ${advice}.`);
-    }
-    if (current !== undefined && version === this.versionOf(path, current)) return;
-    throw new Fault('conflict', `${name} changed since you read it. Read it again and retry.`);
+    requireVersion(name, current === undefined ? '' : this.versionOf(path, current), request);
+    if (version !== '' || current === undefined || mode !== 'put') return;
+    const advice = 'Send its version in If-Match to replace it, or * to replace it unseen';
+    throw new Fault('conflict', `${name} exists. ${advice}.`);
   }
 
   private resourceAt(document: JsonObject, path: Path): Resource {
@@ -139,15 +135,12 @@ export class ResourceEditor {
     return {
       name: path.at(-1) ?? 'platform',
       version: value === undefined ? '' : this.versionOf(path, value),
-      value: ownValue(maskSensitive(document), path) ?? null,
+      value: ownValue(this.editor.masks.mask(document), path) ?? null,
     };
   }
 
-  /** Keyed, since the value may hold secrets. */
   private versionOf(path: Path, value: unknown): string {
-    return this.store.vault
-      .derive('version', canonicalJson([path, value]))
-      .slice(0, VERSION_LENGTH);
+    return versionOf(this.store.vault, [path, value]);
   }
 }
 
@@ -186,6 +179,12 @@ function edited(document: JsonObject, { path, mode, value }: ResourceWrite): Jso
   if (mode === 'put') return withValue(document, path, named);
   const merged = merge(document, withValue({}, path, named));
   return read.removals.reduce((file, removal) => withValue(file, removal, undefined), merged);
+}
+
+/** A value that is put back under the version that was read states only what it changes. */
+function statedBy({ path, mode, value, version }: ResourceWrite): JsonObject {
+  if (mode === 'delete' || (mode === 'put' && !['', '*'].includes(version))) return {};
+  return withValue({}, path, normalise(value, { path, nullRemoves: mode === 'patch' }).value);
 }
 
 /** An item of a named list takes its name from the path, and may not give another. */

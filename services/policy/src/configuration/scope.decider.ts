@@ -1,6 +1,7 @@
 import { maskAll } from '#config';
 import { ok, refuse, type ConfigChange, type ConfigRevised, type JsonObject } from '#contracts';
 import type { Decider, Projection } from '#event-store';
+import type { Ceilings } from '../ceilings/ceilings.ts';
 import { asFile, partOf } from './scope.ts';
 
 export interface ScopeState {
@@ -19,7 +20,7 @@ export interface Changes {
 }
 
 export type ScopeCommand = { by: Authorship; changes: Changes } & (
-  | { type: 'change'; document: JsonObject; suspended: boolean }
+  | { type: 'change'; document: JsonObject; suspended: boolean; ceilings?: Ceilings }
   | { type: 'remove' | 'change_access' }
 );
 
@@ -27,7 +28,7 @@ export type ScopeEvent =
   | {
       type: 'changed';
       data: Authorship & { suspended: boolean };
-      payload: Changes & { document: JsonObject };
+      payload: Changes & { document: JsonObject; ceilings?: Ceilings };
     }
   | { type: 'removed' | 'access_changed'; data: Authorship; payload?: Changes };
 
@@ -39,9 +40,13 @@ export const scopeDecider: Decider<ScopeState, ScopeCommand, ScopeEvent> = {
   decide(command, state) {
     const { by, changes } = command;
     if (command.type === 'change') {
-      const { document, suspended } = command;
+      const { document, suspended, ceilings } = command;
       return ok([
-        { type: 'changed', data: { ...by, suspended }, payload: { ...changes, document } },
+        {
+          type: 'changed',
+          data: { ...by, suspended },
+          payload: { ...changes, document, ceilings },
+        },
       ]);
     }
     if (!state.document) return refuse('not_found', 'There is no such tenant.');

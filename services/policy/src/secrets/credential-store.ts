@@ -22,6 +22,7 @@ import { choosesCode } from '../access/cli-reach.ts';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { snapshotOf } from '../configuration/review.ts';
 import { asFile } from '../configuration/scope.ts';
+import { requireVersion, versionOf } from '../configuration/versions.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
 import { CREDENTIAL_SECTIONS, credentialScopeOf } from './credential-place.ts';
 import { unscrubbableIn } from './secret-values.ts';
@@ -56,6 +57,7 @@ export class CredentialStore {
     await this.store.exclusively(async (tx) => {
       guardProgram(actor, await this.requireResource(tx, request), request, credential);
       const path = this.pathOf(request, credential.host_scope);
+      await this.checkVersion(tx, request, path);
       await this.store.retired.retireCredentials(tx, tenant, path);
       await this.store.vault.write(
         tx,
@@ -67,7 +69,7 @@ export class CredentialStore {
       }
       await this.note(tx, request, 'changed');
     });
-    return infoOf(entry);
+    return this.infoOf(entry);
   }
 
   async list(request: UserCredentialListRequest): Promise<UserCredentialPage> {
@@ -77,7 +79,7 @@ export class CredentialStore {
     await this.requireResource(database, request);
     const range = { prefix: `${resource}/`, after: cursorOf(request), limit: sizeOf(request) + 1 };
     const stored = await vault.read(database, credentialScopeOf(tenant), range);
-    const infos = [...stored.values()].map((text) => infoOf(parse(text)));
+    const infos = [...stored.values()].map((text) => this.infoOf(parse(text)));
     return pageOf(request, infos, ({ user_id, host_scope }) =>
       this.pathOf({ tenant, resource, user_id }, host_scope),
     );
@@ -90,6 +92,7 @@ export class CredentialStore {
       await this.requireResource(tx, request);
       const host = request.credential.host_scope;
       const prefix = typeof host === 'string' ? this.pathOf(request, host) : this.prefixOf(request);
+      await this.checkVersion(tx, request, prefix);
       const count = await this.store.retired.retireCredentials(tx, tenant, prefix);
       if (count === 0) throw new Fault('not_found', 'That user has no credential here.');
       await this.note(tx, request, 'removed');
@@ -101,6 +104,30 @@ export class CredentialStore {
     const person = this.personOf(tenant, userId);
     await this.store.retired.erase(tx, tenant, person);
     return this.store.vault.removeOfPerson(tx, credentialScopeOf(tenant), person);
+  }
+
+  /** A version stands for one credential, so it never covers a user who has several. */
+  private async checkVersion(
+    sql: Sql,
+    request: UserCredentialWrite,
+    prefix: string,
+  ): Promise<void> {
+    const stored = await this.store.vault.read(sql, credentialScopeOf(request.tenant), { prefix });
+    const versions = [...stored.values()].map((text) => this.infoOf(parse(text)).version);
+    requireVersion("That user's credential", versions.join(' '), request);
+  }
+
+  private infoOf(entry: Entry): UserCredentialInfo {
+    const { user_id, updated_at, credential } = entry;
+    const { credential_type, host_scope = '', env, headers } = credential;
+    return {
+      user_id,
+      updated_at,
+      credential_type,
+      host_scope,
+      names: Object.keys({ ...env, ...headers }),
+      version: versionOf(this.store.vault, entry),
+    };
   }
 
   private personOf(tenant: string, userId: string): string {
@@ -175,15 +202,4 @@ function guardProgram(actor: Actor, file: JsonObject, place: Place, { env }: Use
     actor,
     `give a stdio server ${other}, whose name does not end in TOKEN, KEY, SECRET or PASSWORD`,
   );
-}
-
-function infoOf({ user_id, updated_at, credential }: Entry): UserCredentialInfo {
-  const { credential_type, host_scope = '', env, headers } = credential;
-  return {
-    user_id,
-    updated_at,
-    credential_type,
-    host_scope,
-    names: Object.keys({ ...env, ...headers }),
-  };
 }

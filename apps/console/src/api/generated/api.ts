@@ -1176,6 +1176,7 @@ export type RollbackBody = {
   revision: number;
   tenant?: string;
   dry_run?: boolean;
+  if_revision?: number;
 };
 
 export type RuleConfig = {
@@ -2007,6 +2008,7 @@ export type UserCredentialInfo = {
   host_scope: string;
   names: Array<string>;
   updated_at: string;
+  version: string;
 };
 
 export type UserCredentialPage = {
@@ -2039,12 +2041,14 @@ export interface Routes {
   'DELETE /v1/admin/platform/settings/{tool}': {
     input: {
       tool: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
   };
   'DELETE ~': {
     input: {
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2052,6 +2056,7 @@ export interface Routes {
   'DELETE ~/agents/{agent}': {
     input: {
       agent: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2060,6 +2065,7 @@ export interface Routes {
     input: {
       agent: string;
       tool: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2067,6 +2073,7 @@ export interface Routes {
   'DELETE ~/custom-tools/{name}': {
     input: {
       name: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2074,6 +2081,7 @@ export interface Routes {
   'DELETE ~/hooks/{name}': {
     input: {
       name: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2088,6 +2096,7 @@ export interface Routes {
     input: {
       source: string;
       target: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2095,6 +2104,7 @@ export interface Routes {
   'DELETE ~/mcp-servers/{server}': {
     input: {
       server: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2103,6 +2113,7 @@ export interface Routes {
     input: {
       server: string;
       agent: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2112,6 +2123,7 @@ export interface Routes {
       server: string;
       user: string;
       host_scope?: string;
+      "if-match"?: string;
     };
     reply: AdminDone;
   };
@@ -2119,6 +2131,7 @@ export interface Routes {
     input: {
       server: string;
       user: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2126,6 +2139,7 @@ export interface Routes {
   'DELETE ~/rules/{name}': {
     input: {
       name: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2133,6 +2147,7 @@ export interface Routes {
   'DELETE ~/secrets/{name}': {
     input: {
       name: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2140,6 +2155,7 @@ export interface Routes {
   'DELETE ~/secure-cli/{name}': {
     input: {
       name: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2149,12 +2165,14 @@ export interface Routes {
       name: string;
       user: string;
       host_scope?: string;
+      "if-match"?: string;
     };
     reply: AdminDone;
   };
   'DELETE ~/settings/{tool}': {
     input: {
       tool: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2168,6 +2186,7 @@ export interface Routes {
   'DELETE ~/teams/{name}': {
     input: {
       name: string;
+      if_revision?: number;
       "if-match"?: string;
     };
     reply: Removal;
@@ -2524,6 +2543,12 @@ export interface Routes {
       page_size?: number;
     };
     reply: SecretResourcePage;
+  };
+  'GET ~/secrets/{name}': {
+    input: {
+      name: string;
+    };
+    reply: SecretResource;
   };
   'GET ~/secure-cli': {
     input: {
@@ -3083,6 +3108,8 @@ export interface Routes {
     input: {
       server: string;
       user: string;
+      "if-match"?: string;
+      "if-none-match"?: string;
       body: UserCredential;
     };
     reply: UserCredentialInfo;
@@ -3108,6 +3135,7 @@ export interface Routes {
     input: {
       name: string;
       "if-match"?: string;
+      "if-none-match"?: string;
       body: SecretBody;
     };
     reply: SecretWritten;
@@ -3124,6 +3152,8 @@ export interface Routes {
     input: {
       name: string;
       user: string;
+      "if-match"?: string;
+      "if-none-match"?: string;
       body: UserCredential;
     };
     reply: UserCredentialInfo;

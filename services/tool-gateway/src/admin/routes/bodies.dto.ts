@@ -49,7 +49,7 @@ export class ApplyBody {
   @IsBoolean()
   prune?: boolean;
 
-  @ApiPropertyOptional({ description: 'Skips content that was last applied with this flag.' })
+  @ApiPropertyOptional({ description: 'Applies only what differs from the last apply with it.' })
   @IsOptional()
   @IsBoolean()
   if_changed?: boolean;
@@ -78,6 +78,13 @@ export class RollbackBody {
   @IsOptional()
   @IsBoolean()
   dry_run?: boolean;
+
+  @ApiPropertyOptional({ description: "A dry run's revision. Refuses after a later change." })
+  @IsOptional()
+  @Max(REVISION_MAX)
+  @Min(0)
+  @IsInt()
+  if_revision?: number;
 }
 
 export class KeyBody {

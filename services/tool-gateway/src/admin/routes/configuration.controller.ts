@@ -64,9 +64,9 @@ export class ConfigurationController {
   @Replies(changeReportShape, 'Returns to an earlier revision. No key or secret comes back.')
   rollback(
     @Acting() actor: Actor,
-    @Body() { revision, tenant, dry_run }: RollbackBody,
+    @Body() { revision, tenant, dry_run, if_revision }: RollbackBody,
   ): Promise<ChangeReport> {
-    return this.policy.change(Admin.rollback, { actor, revision, tenant, dry_run });
+    return this.policy.change(Admin.rollback, { actor, revision, tenant, dry_run, if_revision });
   }
 
   @Post('rekey')

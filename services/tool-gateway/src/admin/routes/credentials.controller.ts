@@ -1,4 +1,4 @@
-import { Body, Delete, Get, Param, Put, Query, type Type } from '@nestjs/common';
+import { Body, Delete, Get, Headers, Param, Put, Query, type Type } from '@nestjs/common';
 import { ApiBody } from '@nestjs/swagger';
 import { z } from 'zod';
 import { userCredentialSchema } from '#config';
@@ -23,6 +23,8 @@ import {
   Replies,
 } from '../kit/index.ts';
 import { HostQuery } from './queries.dto.ts';
+import { conditionsOf } from './resource-client.ts';
+import { SetsUnread, Writes } from './resource.dto.ts';
 import { itemPath, type ResourceRoute, type RouteValues } from './resources.ts';
 
 const credentialSchema = component('UserCredential', () =>
@@ -57,27 +59,34 @@ export function credentialsController(route: ResourceRoute): Type {
     }
 
     @Put(':user')
+    @SetsUnread()
     @ApiBody({ schema: credentialSchema })
     @Replies(userCredentialInfoShape, "Sets a user's credential, for one host if it names one.")
     put(
       @Acting() actor: Actor,
       @Param() at: RouteValues,
       @Body() credential: unknown,
+      @Headers('if-match') match?: string,
+      @Headers('if-none-match') noneMatch?: string,
     ): Promise<UserCredentialInfo> {
       if (!isJsonObject(credential))
         throw new Fault('bad_request', 'The body must be a JSON object.');
-      return this.policy.change(UserCredentials.set, { actor, ...placeOf(at), credential });
+      const request = { actor, ...placeOf(at), credential, ...conditionsOf(match, noneMatch) };
+      return this.policy.change(UserCredentials.set, request);
     }
 
     @Delete(':user')
+    @Writes()
     @Replies(adminDoneShape, "Removes a user's credentials.")
     remove(
       @Acting() actor: Actor,
       @Param() at: RouteValues,
       @Query() { host_scope }: HostQuery,
+      @Headers('if-match') match?: string,
     ): Promise<AdminDone> {
       const credential = { host_scope };
-      return this.policy.change(UserCredentials.remove, { actor, ...placeOf(at), credential });
+      const request = { actor, ...placeOf(at), credential, ...conditionsOf(match) };
+      return this.policy.change(UserCredentials.remove, request);
     }
   }
   const name = `${route.name}CredentialsController`;

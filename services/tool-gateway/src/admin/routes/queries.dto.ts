@@ -1,5 +1,6 @@
 import { ApiPropertyOptional } from '@nestjs/swagger';
-import { IsOptional, IsString } from 'class-validator';
+import { IsInt, IsOptional, IsString, Max, Min } from 'class-validator';
+import { REVISION_MAX } from '#contracts';
 import { PageQuery } from '../kit/index.ts';
 
 export class TenantQuery {
@@ -21,6 +22,15 @@ export class AgentQuery {
   @IsOptional()
   @IsString()
   agent_id?: string;
+}
+
+export class RemovalQuery {
+  @ApiPropertyOptional({ description: 'Refuses if its tenant has changed since this revision.' })
+  @IsOptional()
+  @Max(REVISION_MAX)
+  @Min(0)
+  @IsInt()
+  if_revision?: number;
 }
 
 export class HostQuery {

@@ -1,6 +1,7 @@
 import type { Path } from '#config';
 import { type Actor, Fault, type Resource, type ResourcePage, Resources } from '#contracts';
 import type { PageQuery, PolicyClient } from '../kit/index.ts';
+import type { RemovalQuery } from './queries.dto.ts';
 
 export interface Removal {
   revision: number;
@@ -27,21 +28,30 @@ export class ResourceClient {
     actor: Actor,
     path: Path,
     value: unknown,
-    match = '',
+    match?: string,
+    noneMatch?: string,
   ): Promise<Written> {
     if (value === undefined || value === null) {
       throw new Fault('bad_request', 'This needs a JSON body. For an empty one, send {}.');
     }
-    const request = { actor, path: [...path], mode, value, version: versionIn(match) };
+    const request = { actor, path: [...path], mode, value, ...conditionsOf(match, noneMatch) };
     const { resource, ...rest } = await this.policy.change(Resources.write, request);
     return { ...resource, ...rest };
   }
 
-  async remove(actor: Actor, path: Path, match = ''): Promise<Removal> {
-    const request = { actor, path: [...path], mode: 'delete', version: versionIn(match) };
+  async remove(actor: Actor, path: Path, match?: string, query?: RemovalQuery): Promise<Removal> {
+    const conditions = { ...conditionsOf(match), if_revision: query?.if_revision };
+    const request = { actor, path: [...path], mode: 'delete', ...conditions };
     const { revision } = await this.policy.change(Resources.write, request);
     return { revision };
   }
 }
 
-const versionIn = (match: string): string => match.trim().replace(/^(?:W\/)?"(.*)"$/, '$1');
+/** Reads a write's If-Match and If-None-Match. */
+export function conditionsOf(match = '', noneMatch = ''): { version: string; if_absent: boolean } {
+  if (!['', '*'].includes(noneMatch)) {
+    throw new Fault('bad_request', 'If-None-Match takes only *. Send a version in If-Match.');
+  }
+  const version = match.trim().replace(/^(?:W\/)?"(.*)"$/, '$1');
+  return { version, if_absent: noneMatch === '*' };
+}

@@ -1,6 +1,7 @@
 import { Body, Delete, Get, Headers, Param, Patch, Put, Query, type Type } from '@nestjs/common';
 import type { Actor, Resource, ResourcePage } from '#contracts';
 import { Acting, AdminController, Admits, PageQuery, Replies } from '../kit/index.ts';
+import { RemovalQuery } from './queries.dto.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
 import { removalSchema, resourceSchemas, Writes } from './resource.dto.ts';
 import { itemPath, type ResourceRoute, type RouteValues, sectionPath } from './resources.ts';
@@ -60,9 +61,10 @@ export function resourceController(route: ResourceRoute): Type {
     remove(
       @Acting() actor: Actor,
       @Param() at: RouteValues,
+      @Query() query: RemovalQuery,
       @Headers('if-match') match?: string,
     ): Promise<Removal> {
-      return this.resources.remove(actor, itemPath(route, at), match);
+      return this.resources.remove(actor, itemPath(route, at), match, query);
     }
   }
   return Object.defineProperty(ResourceController, 'name', { value: `${name}Controller` });

@@ -50,6 +50,13 @@ export function Writes(body?: Reference | 'patch'): MethodDecorator {
   return applyDecorators(header, ApiBody({ schema: body === 'patch' ? PATCH : body }));
 }
 
+/** Documents the conditions of a PUT that replaces unless it is told otherwise. */
+export const SetsUnread = (): MethodDecorator =>
+  applyDecorators(
+    ApiHeader({ name: 'if-match', required: false, description: 'The version that was listed.' }),
+    ApiHeader({ name: 'if-none-match', required: false, description: '* only creates.' }),
+  );
+
 function storedSchema(path: Path): JsonObject {
   const { $schema: _dialect, ...schema } = schemaAt(path);
   if (path.length > 0 || !isJsonObject(schema.properties)) return schema;

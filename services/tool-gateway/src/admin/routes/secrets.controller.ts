@@ -1,9 +1,10 @@
 import { Body, Delete, Get, Headers, Param, Put, Query } from '@nestjs/common';
-import type { Actor, ResourcePage } from '#contracts';
+import type { Actor, Resource, ResourcePage } from '#contracts';
 import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
 import { SecretBody } from './bodies.dto.ts';
+import { RemovalQuery } from './queries.dto.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
-import { removalSchema, resourceSchemas, Writes } from './resource.dto.ts';
+import { removalSchema, resourceSchemas, SetsUnread, Writes } from './resource.dto.ts';
 
 const schemas = resourceSchemas('Secret', ['tenants', '', 'secrets', '']);
 
@@ -23,14 +24,21 @@ export class SecretsController {
     return this.resources.list(actor, ['tenants', tenant, 'secrets'], page);
   }
 
+  @Get(':name')
+  @Replies(schemas.read, "Reads one's version. Its value is masked.")
+  get(@Acting() actor: Actor, @Param() { tenant, name }: Place): Promise<Resource> {
+    return this.resources.read(actor, ['tenants', tenant, 'secrets', name]);
+  }
+
   @Put(':name')
-  @Writes()
-  @Replies(schemas.written, 'Sets one. It cannot be read first, so If-Match is optional.')
+  @SetsUnread()
+  @Replies(schemas.written, 'Creates or replaces one.')
   put(
     @Acting() actor: Actor,
     @Param() { tenant, name }: Place,
     @Body() { value }: SecretBody,
     @Headers('if-match') match?: string,
+    @Headers('if-none-match') noneMatch?: string,
   ): Promise<Written> {
     return this.resources.write(
       'put',
@@ -38,6 +46,7 @@ export class SecretsController {
       ['tenants', tenant, 'secrets', name],
       value,
       match ?? '*',
+      noneMatch,
     );
   }
 
@@ -47,8 +56,9 @@ export class SecretsController {
   remove(
     @Acting() actor: Actor,
     @Param() { tenant, name }: Place,
+    @Query() query: RemovalQuery,
     @Headers('if-match') match?: string,
   ): Promise<Removal> {
-    return this.resources.remove(actor, ['tenants', tenant, 'secrets', name], match);
+    return this.resources.remove(actor, ['tenants', tenant, 'secrets', name], match, query);
   }
 }

@@ -8,8 +8,8 @@ import {
   type TenantPage,
   tenantPageShape,
 } from '#contracts';
-import { Acting, AdminController, PageQuery, PolicyClient, Replies } from '../kit/index.ts';
-import { AgentQuery } from './queries.dto.ts';
+import { Acting, AdminController, Admits, PageQuery, PolicyClient, Replies } from '../kit/index.ts';
+import { AgentQuery, RemovalQuery } from './queries.dto.ts';
 import { type Removal, ResourceClient, type Written } from './resource-client.ts';
 import { removalSchema, resourceSchemas, Writes } from './resource.dto.ts';
 
@@ -59,14 +59,16 @@ export class TenantsController {
   }
 
   @Delete(':tenant')
+  @Admits('master')
   @Writes()
   @Replies(removalSchema, 'Removes a tenant with its keys and secrets. Master only.')
   remove(
     @Acting() actor: Actor,
     @Param('tenant') tenant: string,
+    @Query() query: RemovalQuery,
     @Headers('if-match') match?: string,
   ): Promise<Removal> {
-    return this.resources.remove(actor, ['tenants', tenant], match);
+    return this.resources.remove(actor, ['tenants', tenant], match, query);
   }
 
   @Get(':tenant/effective-settings')

@@ -1,0 +1,75 @@
+import { isJsonObject, type JsonObject } from '#contracts';
+import { same } from './merge.ts';
+import { assemble, childrenOf, treeOf, type Tree } from './tree.ts';
+
+/** A program's arguments mean something only as a whole and in order. */
+const SEQUENCE = 'args';
+
+interface Sides {
+  earlier?: Tree;
+  later: Tree;
+  stored?: Tree;
+}
+
+/**
+ * Makes in `stored` the edits that turned `earlier` into `later`, and leaves its other differences
+ * alone. What `later` no longer names goes only with `prune`, or from a value that is given whole.
+ */
+export function carryOver(
+  { earlier, later, stored }: Record<keyof Sides, JsonObject>,
+  prune: boolean,
+): JsonObject {
+  const sides = { earlier: treeOf(earlier), later: treeOf(later), stored: treeOf(stored) };
+  return carry(sides, prune, '') as JsonObject;
+}
+
+function carry(sides: Sides, prune: boolean, key: string): unknown {
+  const { later, earlier = blankOf(later), stored = blankOf(later) } = sides;
+  if (earlier && same(earlier.value, later.value)) return sides.stored?.value;
+  // An item that was removed comes back whole: its edited part alone could lack its restrictions.
+  if (!stored || later.node.secret_entry || !isSameKind(stored.value, later.value)) {
+    return later.value;
+  }
+  if (Array.isArray(later.value) && !later.node.keyed_by) {
+    const isEdit = earlier !== undefined && key !== SEQUENCE;
+    return isEdit ? carryItems(earlier, later, stored) : later.value;
+  }
+  if (later.node.whole && !earlier) return later.value;
+  const drops = prune || later.node.whole === true;
+  if (drops && same(earlier?.value, stored.value)) return later.value;
+
+  const [before, after] = [earlier ? childrenOf(earlier) : new Map(), childrenOf(later)];
+  const current = childrenOf(stored);
+  const values = new Map([...current].map(([name, child]) => [name, child.value]));
+  for (const [name, child] of after) {
+    const inner = { earlier: before.get(name), later: child, stored: current.get(name) };
+    values.set(name, carry(inner, drops, name));
+  }
+  for (const [name, child] of drops ? before : []) {
+    if (after.has(name)) continue;
+    const [blank, held] = [blankOf(child), current.get(name)];
+    values.set(name, blank && carry({ earlier: child, later: blank, stored: held }, true, name));
+  }
+  return assemble(later, values);
+}
+
+function carryItems(...trees: [Tree, Tree, Tree]): unknown[] {
+  const [earlier = [], later = [], stored = []] = trees.map(({ value }): unknown[] =>
+    Array.isArray(value) ? value : [],
+  );
+  const isIn = (list: unknown[], item: unknown): boolean => list.some((each) => same(each, item));
+  const items = [
+    ...later.filter((item) => isIn(stored, item) || !isIn(earlier, item)),
+    ...stored.filter((item) => !isIn(earlier, item) && !isIn(later, item)),
+  ];
+  return items.length < (trees[1].node.minItems ?? 0) ? later : items;
+}
+
+/** A section that is left out counts as an empty one. */
+function blankOf({ node }: Tree): Tree | undefined {
+  const value = node.default;
+  return same(value, {}) || same(value, []) ? { node, value } : undefined;
+}
+
+const isSameKind = (one: unknown, other: unknown): boolean =>
+  Array.isArray(one) ? Array.isArray(other) : isJsonObject(one) && isJsonObject(other);
