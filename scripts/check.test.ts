@@ -75,10 +75,12 @@ it('catches a field that the last release had', () => {
   git('init');
   git('add', 'proto', 'buf.yaml');
   git('commit', '-m', 'Release');
-  git('tag', 'v1.0.0');
+  expect(check('breaking').status).toBe(1); // The history lacks the release that is named.
+  const commit = git('rev-parse', 'HEAD').stdout.trim();
+  repository.write('scripts/releases.json', JSON.stringify([{ format: 1, commit }]));
   expect(check('breaking').status).toBe(0);
   repository.write('proto/a/v1/a.proto', proto(''));
-  expect(check('breaking').output).toContain('not compatible with v1.0.0');
+  expect(check('breaking').output).toContain(`not compatible with the release ${commit}`);
 });
 
 it('gives Nx a project for each folder, and an edge for each import', () => {

@@ -25,7 +25,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The check of proto/ compares with the latest release's tag.
+          # The check of proto/ and the upgrade test take the releases from the history.
           fetch-depth: 0
           persist-credentials: false
       # For the programs that Debian lacks.

@@ -1,13 +1,18 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { run } from '../setup/run.mjs';
 
 export async function findBreakingChanges() {
-  const releases = ['tag', '--list', 'v[0-9]*', '--merged', 'HEAD', '--sort=-version:refname'];
-  const [tag] = execFileSync('git', releases, { encoding: 'utf8' }).split('\n');
-  if (tag === '') {
-    console.log('There is no release tag to compare with.');
-    return [];
+  const { commit } = JSON.parse(fs.readFileSync('scripts/releases.json', 'utf8')).at(-1);
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'toolplane-release-'));
+  const archive = path.join(folder, 'release.tar');
+  try {
+    execFileSync('git', ['archive', `--output=${archive}`, commit, 'buf.yaml', 'proto']);
+    const status = await run('node_modules/.bin/buf', ['breaking', '--against', archive]);
+    return status === 0 ? [] : [`proto/ is not compatible with the release ${commit}.`];
+  } finally {
+    fs.rmSync(folder, { recursive: true });
   }
-  const status = await run('node_modules/.bin/buf', ['breaking', '--against', `.git#tag=${tag}`]);
-  return status === 0 ? [] : [`proto/ is not compatible with ${tag}.`];
 }

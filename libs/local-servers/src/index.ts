@@ -2,4 +2,5 @@ export { type LocalNats, startNats } from './nats/nats.server.ts';
 export { type LocalPostgres, startPostgres } from './postgres/postgres.server.ts';
 export { lockFolder } from './process/folder.lock.ts';
 export { freePort, isPortFree } from './process/ports.ts';
+export { cacheFolder } from './programs/program.cache.ts';
 export { ensurePrograms } from './programs/program.resolver.ts';
