@@ -12,7 +12,9 @@ export interface Space {
   sizeBytes: number;
   /** What is free beyond the servers' reserve. Negative once the reserve is in use. */
   room: Usage;
-  /** Half of the reserve is gone too. */
+  /** Half of the reserve, which not even the journal may use. */
+  floorBytes: number;
+  /** Less than that is free. */
   isCritical: boolean;
   /** Every rise in use that this process has seen, added up. */
   growth: Usage;
@@ -40,8 +42,9 @@ export async function spaceAt(folder: string): Promise<Space> {
     bytes: sizeBytes > 0 ? freeBytes - reserveBytes : Infinity,
     entries: stats.files > 0 ? freeEntries - reserveEntries : Infinity,
   };
-  const isCritical = room.bytes < -reserveBytes / 2 || room.entries < -reserveEntries / 2;
-  return { freeBytes, sizeBytes, room, isCritical, growth };
+  const floorBytes = reserveBytes / 2;
+  const isCritical = freeBytes < floorBytes || room.entries < -reserveEntries / 2;
+  return { freeBytes, sizeBytes, room, floorBytes, isCritical, growth };
 }
 
 /** The most that one may hold: a share of what it holds and what is left, so that others find some. */

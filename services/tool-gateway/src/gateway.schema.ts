@@ -4,6 +4,7 @@ import { createMcpTables } from './mcp/mcp.migration.ts';
 import { createTallies } from './records/tallies.migration.ts';
 import { resetTallies } from './records/tallies.ts';
 import { createCallCommits } from './journal/migrations/create-call-commits.migration.ts';
+import { createJournalDays } from './journal/migrations/create-journal-days.migration.ts';
 import { createJournal } from './journal/migrations/create-journal.migration.ts';
 import { createRateWindows } from './journal/migrations/create-rate-windows.migration.ts';
 import { rebuildCallProjections } from './journal/open-calls.repository.ts';
@@ -17,6 +18,7 @@ export const gatewaySchema: Schema = {
     createMcpTables,
     createTallies,
     createAuditTables,
+    createJournalDays,
   ],
   events: {
     streamTypes: [],

@@ -59,7 +59,7 @@ export class SimulationReport {
     );
     if (counts.redacted + counts.erased + counts.never_judged > 0) {
       print(
-        `Not judged: ${counts.redacted} with redacted arguments, ${counts.erased} erased, ` +
+        `Not judged: ${counts.redacted} with redacted or cut arguments, ${counts.erased} erased, ` +
           `${counts.never_judged} that never reached policy.`,
       );
     }

@@ -63,6 +63,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
         }}
       />
       <Section title="Arguments" aside={argument_redactions > 0 && redactions}>
+        {detail.is_excerpt && <p className="muted">The journal kept only an excerpt.</p>}
         {args === undefined ? (
           <p className="muted">The journal does not hold them.</p>
         ) : (

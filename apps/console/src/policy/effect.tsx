@@ -21,7 +21,7 @@ export function Effect({ simulation }: { simulation: Simulation }): ReactNode {
     <div className="stack tight">
       <p>
         Replayed {plural(simulation.count('calls'), 'call')} from the last {DAYS_REPLAYED} days.
-        {unknown > 0 && ` ${count(unknown)} cannot be judged, having been scrubbed or erased.`}
+        {unknown > 0 && ` ${count(unknown)} cannot be judged, having been scrubbed, cut or erased.`}
       </p>
       {simulation.isPartial && (
         <p className="notice warning">

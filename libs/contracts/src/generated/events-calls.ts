@@ -22,6 +22,8 @@ export interface CallOpened {
   deadline?: string;
   /** Why the call was refused: an error code. */
   outcome?: string;
+  /** The recorded arguments, or the caller's lists of tools, are only a part of what was sent. */
+  is_excerpt?: boolean;
 }
 export const callOpenedShape: Shape<CallOpened> = {
   name: 'CallOpened',
@@ -38,6 +40,7 @@ export const callOpenedShape: Shape<CallOpened> = {
     ['owner', 'string', 'optional'],
     ['deadline', 'string', 'optional'],
     ['outcome', 'string', 'optional'],
+    ['is_excerpt', 'bool', 'optional'],
   ],
 };
 

@@ -49,7 +49,7 @@ export interface SimulationCounts {
   newly_denied: number;
   newly_allowed: number;
   newly_held: number;
-  /** The verdict may depend on arguments that were scrubbed. */
+  /** The verdict may depend on arguments that were scrubbed, or of which only an excerpt was kept. */
   redacted: number;
   erased: number;
   /** Refused before policy was asked, such as for an unknown tool. */

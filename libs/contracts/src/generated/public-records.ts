@@ -74,6 +74,8 @@ export interface CallDetail {
   result: CallResult;
   events: CallEventView[];
   trace_id: string;
+  /** `args`, or `context.allow`, holds only a part of what was sent. */
+  is_excerpt?: boolean;
 }
 export const callDetailShape: Shape<CallDetail> = {
   name: 'CallDetail',
@@ -88,6 +90,7 @@ export const callDetailShape: Shape<CallDetail> = {
     ['result', () => callResultShape],
     ['events', () => callEventViewShape, 'list'],
     ['trace_id', 'string'],
+    ['is_excerpt', 'bool', 'optional'],
   ],
 };
 

@@ -11,6 +11,7 @@ import { Authenticator } from '../door/authenticator.ts';
 import { Door } from '../door/door.ts';
 import { Hooks } from '../hooks/hooks.ts';
 import { CallRelay } from '../journal/call.relay.ts';
+import { JournalQuota } from '../journal/journal-quota.ts';
 import { JournalReader } from '../journal/journal.reader.ts';
 import { JournalWriter } from '../journal/journal.writer.ts';
 import { OpenCalls } from '../journal/open-calls.repository.ts';
@@ -42,7 +43,8 @@ const providers = [
   provide(Sealer, [ConfigCache]),
   provide(Checkpoints, [Database, Sealer]),
   provide(CallRelay, [Database, Bus, ServiceSettings, Sealer]),
-  provide(JournalWriter, [Database, CallRelay]),
+  provide(JournalQuota, [Database, ServiceSettings]),
+  provide(JournalWriter, [Database, CallRelay, JournalQuota]),
   provide(JournalReader, [Database]),
   provide(OpenCalls, [Database]),
   provide(OwnerLease, [Database, ServiceSettings]),
@@ -50,7 +52,7 @@ const providers = [
 
   provide(Examiner, [Callers, Catalogue, Dispatcher]),
   provide(Hooks, [Bus, Slots, Examiner, Authenticator]),
-  provide(Refusals, [JournalWriter]),
+  provide(Refusals, [JournalWriter, JournalQuota]),
   provide(CallOwner, [Dispatcher, JournalWriter, JournalReader]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
   provide(CallOutcomes, [CallOwner, CallWatcher, Slots, JournalReader, JournalWriter, OpenCalls]),
@@ -74,6 +76,7 @@ const providers = [
 /** The lease outlasts the calls that it covers, and the relay outlasts their events. */
 export const callWorkers = [
   Retention,
+  JournalQuota,
   CallRelay,
   OwnerLease,
   Sweeper,

@@ -1,23 +1,31 @@
 import type { CallResult, Failure } from '#contracts';
 import { log } from '#telemetry';
+import type { Access } from '../door/access.ts';
+import type { JournalQuota } from '../journal/journal-quota.ts';
 import type { JournalWriter } from '../journal/journal.writer.ts';
 import { type Attempt, openingOf } from './attempt.ts';
 import { measureRefusal } from './call.metrics.ts';
 import { failedResult } from './results.ts';
+import { WindowCounter } from './window-counter.ts';
 
 const JOURNALLED_PER_SECOND_MAX = 100;
+const JOURNALLED_PAST_QUOTA_PER_MINUTE_MAX = 100;
 
-/** Answers a call that will not run, and journals it unless its tenant is flooding. */
+/** Answers a call that will not run, and journals an excerpt unless its tenant is flooding. */
 export class Refusals {
-  private readonly counts = new Map<string, number>();
-  private second = 0;
+  private readonly journalled = new WindowCounter(JOURNALLED_PER_SECOND_MAX, 1_000);
+  private readonly pastQuota = new WindowCounter(JOURNALLED_PAST_QUOTA_PER_MINUTE_MAX, 60_000);
 
-  constructor(private readonly writer: JournalWriter) {}
+  constructor(
+    private readonly writer: JournalWriter,
+    private readonly quota: JournalQuota,
+  ) {}
 
   async refuse(attempt: Attempt, failure: Failure): Promise<CallResult> {
     const { tenant, secrets } = attempt.access;
     const result = failedResult(attempt.callId, failure, secrets.scrubber);
-    const journalled = this.hasRoom(tenant) && (await this.journal(attempt, result, failure));
+    const journalled =
+      this.hasRoom(attempt.access) && (await this.journal(attempt, result, failure));
     measureRefusal(tenant, failure.code, journalled, attempt.decision);
     return result;
   }
@@ -34,12 +42,7 @@ export class Refusals {
     }
   }
 
-  private hasRoom(tenant: string): boolean {
-    const second = Math.floor(performance.now() / 1000);
-    if (second !== this.second) this.counts.clear();
-    this.second = second;
-    const count = (this.counts.get(tenant) ?? 0) + 1;
-    this.counts.set(tenant, count);
-    return count <= JOURNALLED_PER_SECOND_MAX;
+  private hasRoom({ snapshot, tenant }: Access): boolean {
+    return (this.quota.isSpent(snapshot) ? this.pastQuota : this.journalled).admit(tenant);
   }
 }

@@ -4,12 +4,21 @@ import { type Column, type Database, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
 import type { CallRelay } from './call.relay.ts';
 import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
+import { excerptOfOpening } from './excerpt.ts';
+import type { JournalQuota } from './journal-quota.ts';
 
 const BATCH_SIZE_MAX = 128;
 /** Below this, the fixed cost of a commit outweighs what overlapping gains. */
 const SPLIT_ABOVE = 32;
 const BATCH_BYTES_MAX = 8 * 2 ** 20;
 const QUEUE_SIZE_MAX = 20_000;
+const TENANT_COLUMN = 1;
+const PAYLOAD_COLUMN = 8;
+/** What an event takes besides its payload: its row, its indexes and its seal. */
+const EVENT_BYTES = 1_000;
+
+const storedBytesOf = (row: Column): number =>
+  EVENT_BYTES + Buffer.byteLength(row[PAYLOAD_COLUMN] ?? '');
 
 export interface RateLimits {
   session: string;
@@ -55,12 +64,15 @@ export class JournalWriter {
     const refused = await this.commit<Obstacle & { place: number }>(OPEN_SQL, rows, 'open_calls');
     const answers = Array.from<Obstacle | undefined>({ length: rows.length });
     for (const obstacle of refused) answers[obstacle.place - 1] = obstacle;
-    this.relay.wake(rows.filter((_row, index) => !answers[index]).map((row) => toEventRow(row, 1)));
+    const opened = rows.filter((_row, index) => !answers[index]);
+    this.count(opened);
+    this.relay.wake(opened.map((row) => toEventRow(row, 1)));
     return answers;
   });
   private readonly closings = this.batcher('recording outcomes', async (rows) => {
     const [reply] = await this.commit<{ written: Written }>(CLOSE_SQL, rows, 'close_calls');
     const versions = new Map(reply?.written);
+    this.count(rows);
     this.relay.wake(
       [...versions].map(([place, version]) => toEventRow(rows[place - 1] ?? [], version)),
     );
@@ -68,6 +80,7 @@ export class JournalWriter {
   });
   private readonly refusals = this.batcher<void>('recording refusals', async (rows) => {
     await this.commit(REFUSE_SQL, rows, 'refuse_calls');
+    this.count(rows);
     this.relay.wake();
     return [];
   });
@@ -75,6 +88,7 @@ export class JournalWriter {
   constructor(
     private readonly database: Database,
     private readonly relay: CallRelay,
+    private readonly quota: JournalQuota,
   ) {}
 
   /** Claims the call id, counts the call against its limits and records it, all or nothing. */
@@ -103,9 +117,9 @@ export class JournalWriter {
     return this.closings.submit(row);
   }
 
-  /** A refusal is a whole stream of one event, and claims no call id. */
+  /** A refusal is a whole stream of one event, of bounded size, and claims no call id. */
   refuse(stream: CallStream, data: CallOpened, payload: OpeningPayload): Promise<void> {
-    const row = toColumns(stream, { type: 'refused', data, payload });
+    const row = toColumns(stream, excerptOfOpening({ type: 'refused' as const, data, payload }));
     row.push(data.agent_id, data.tool, data.outcome ?? null);
     return this.refusals.submit(row);
   }
@@ -129,6 +143,10 @@ export class JournalWriter {
     const rows = await this.database.query(ADVANCE_SQL, [...toColumns(stream, event), ...more]);
     this.relay.wake();
     return rows.length > 0;
+  }
+
+  private count(rows: Column[]): void {
+    for (const row of rows) this.quota.add(row[TENANT_COLUMN] ?? '', storedBytesOf(row));
   }
 
   private batcher<Answer>(

@@ -297,6 +297,7 @@ export type CallDetail = {
   result: CallResult;
   events: Array<CallEventView>;
   trace_id: string;
+  is_excerpt?: boolean;
 };
 
 export type CallDetailPage = {
