@@ -8,6 +8,7 @@ import { json } from 'node:stream/consumers';
 
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
+import { pause } from '#concurrency';
 import { mediaWorkersService } from '#services/media-workers';
 import { secureCliExecService } from '#services/secure-cli-exec';
 import { gatewayService } from '#services/tool-gateway';
@@ -136,6 +137,57 @@ it('loses no edit or append across two gateways', async () => {
   expect((await agent.call('read_file', { path: 'a.txt' })).for_llm).toBe(
     'x'.repeat(20) + 'y'.repeat(20),
   );
+});
+
+describe('a file that a command is writing to', () => {
+  /** Starts a command that writes 1, and 2 once it is let go. */
+  async function held(user: string, redirection: string, agent = as(user), file = 'x.log') {
+    const command = `(echo 1; until [ -e go ]; do sleep 0.05; done; echo 2) ${redirection} ${file}`;
+    const running = agent.call('exec', { command });
+    const read = async () => (await agent.call('read_file', { path: file })).for_llm;
+    await eventually(async () => expect(await read()).toBe('1\n'));
+    const letGo = async () => {
+      await agent.call('write_file', { path: 'go', content: '' });
+      await running;
+    };
+    return { agent, read, letGo };
+  }
+  /** Long enough for a change that does not wait to be made. */
+  const settle = () => pause(500);
+
+  it('takes an append between those of the command', async () => {
+    const { agent, read, letGo } = await held('appender', '>>');
+    await agent.call('write_file', { path: 'x.log', content: 'mine\n', append: true });
+    await letGo();
+    expect(await read()).toBe('1\nmine\n2\n');
+  });
+
+  it.each([
+    ['>>', 'edit', { old_string: '1', new_string: 'one' }, 'one\n2\n'],
+    ['>', 'write_file', { content: 'mine\n', append: true }, '1\n2\nmine\n'],
+    ['| tee', 'write_file', { content: 'mine\n' }, 'mine\n'],
+  ])('with %s is changed by %s only afterwards', async (redirection, tool, args, expected) => {
+    const { agent, read, letGo } = await held(`waiter ${redirection}`, redirection);
+    const change = agent.call(tool, { path: 'x.log', ...args });
+    await settle();
+    expect(await read()).toBe('1\n');
+    await letGo();
+    expect([(await change).error, await read()]).toEqual([undefined, expected]);
+  });
+
+  it("holds up a teammate's upload too", async () => {
+    const lead = plane.as('other', 'lead');
+    const { read, letGo } = await held('', '>>', lead, 'team/x.log');
+    const upload = fetch(`${plane.gateway.httpUrl}/v1/files/team/x.log?agent_id=coder`, {
+      method: 'PUT',
+      body: 'uploaded',
+      headers: { authorization: `Bearer ${plane.keys.other!.api_key}` },
+    });
+    await settle();
+    expect(await read()).toBe('1\n');
+    await letGo();
+    expect([(await upload).status, await read()]).toEqual([200, 'uploaded']);
+  });
 });
 
 it("gives context.get this user's files, scrubbed and cut to fit", async () => {

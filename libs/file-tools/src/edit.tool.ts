@@ -1,21 +1,24 @@
 import { z } from 'zod';
 
-import { Fault, ok, unwrap } from '#contracts';
+import { type Charset, detectCharset, UTF_8 } from '#charset';
+import { Fault, ok } from '#contracts';
 import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
 
+import { changeFile, fileContext, rewrite, REWRITE_BYTES_MAX } from './file-access.ts';
+import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import { missedFile, noSuchFile } from './near-names.ts';
+import { markCount, markRefused, requireSecretsKept } from './secrets.ts';
+import { editFile, transcode } from './text/edit-file.ts';
+import type { Replacement } from './text/replace.ts';
 import {
-  fileContext,
-  noSuchFile,
-  rewrite,
-  REWRITE_BYTES_MAX,
-  underLock,
-  virtualFileAt,
-} from './file-access.ts';
-import type { FileToolDeps } from './file-tools.deps.ts';
-import { requireSecretsKept } from './secrets.ts';
-import { replaceText } from './text/replace.ts';
-import { parseTextFile } from './text/text-file.ts';
+  charsetArgument,
+  encodingArgument,
+  notText,
+  savedAs,
+  wholeText,
+} from './text/text-file.ts';
+import { virtualFileAt } from './virtual-files.ts';
 
 export const editTool = defineTool({
   name: 'edit',
@@ -28,38 +31,66 @@ export const editTool = defineTool({
   paths: ['path'],
   input: z.strictObject({
     path: z.string().min(1).describe('Relative to the workspace root.'),
-    old_string: z.string().min(1).describe('The text to replace, exactly as the file has it.'),
-    new_string: z.string().describe('What to put in its place.'),
+    old_string: wholeText.min(1).describe('The text to replace, exactly as the file has it.'),
+    new_string: wholeText.describe('What to put in its place.'),
     replace_all: z.boolean().default(false).describe('Replace every occurrence.'),
+    encoding: encodingArgument.describe("The file's, if it was guessed wrong."),
   }),
-  async run({ path, ...replacement }, call, deps: FileToolDeps) {
+  async run({ path, encoding, ...replacement }, call, deps: FileToolDeps) {
     const context = fileContext(call, deps);
-    const scrubber = await deps.scrubberOf(context.caller.tenant);
-    let count = 0;
-    const change = (before: string | undefined): string => {
-      if (before === undefined) throw noSuchFile(path);
-      const replaced = replaceText(before, replacement, REWRITE_BYTES_MAX);
-      if (!replaced.ok && replacement.old_string.includes(REDACTED)) {
-        const hint = `${REDACTED} stands for a secret that the file still holds: edit around it.`;
-        throw new Fault(replaced.error.code, `${replaced.error.message} ${hint}`);
-      }
-      const after = unwrap(replaced);
-      if (after.text.includes(REDACTED)) {
-        requireSecretsKept(path, { before, after: after.text }, scrubber);
-      }
-      count = after.count;
-      return after.text;
-    };
-    const changeBytes = (bytes: Buffer | undefined): Buffer => {
-      if (!bytes) throw noSuchFile(path);
-      const file = parseTextFile(path, bytes);
-      return file.toBytes(change(file.text));
+    const given = charsetArgument(encoding);
+    const addsMark = markCount(replacement.new_string) > markCount(replacement.old_string);
+    if (addsMark && (await deps.wasShownRedaction(context))) throw markRefused(path);
+    let outcome = { count: 0, charset: UTF_8 };
+    const change = async (bytes: Buffer, charset: Charset): Promise<Buffer> => {
+      const edited = await editKeepingSecrets({ path, bytes, charset }, replacement, context, deps);
+      outcome = { count: edited.count, charset };
+      return edited.bytes;
     };
 
     const virtual = await virtualFileAt(path, context, deps);
-    if (virtual) await virtual.store.update(virtual.path, context, change);
-    else await underLock(path, context, deps, () => rewrite(path, context, changeBytes));
-    const places = count === 1 ? '1 occurrence' : `${count} occurrences`;
-    return ok({ forLlm: `Replaced ${places} in ${context.workspace.relative(path)}.` });
+    if (virtual) {
+      await virtual.store.update(virtual.path, context, async (before) => {
+        if (before === undefined) throw noSuchFile(path);
+        return (await change(Buffer.from(before), UTF_8)).toString();
+      });
+    } else {
+      await changeFile({ path, change: 'replace' }, context, deps, () =>
+        rewrite(path, context, deps, async (bytes) => {
+          if (!bytes) throw await missedFile(path, context, deps);
+          const charset = given ?? detectCharset(bytes);
+          if (!charset) throw notText(path);
+          return change(bytes, charset);
+        }),
+      );
+    }
+    const places = outcome.count === 1 ? '1 occurrence' : `${outcome.count} occurrences`;
+    const { note, ...named } = savedAs(outcome.charset);
+    return ok({
+      forLlm: `Replaced ${places} in ${context.workspace.relative(path)}.${note}`,
+      ...named,
+    });
   },
 });
+
+async function editKeepingSecrets(
+  file: { path: string; bytes: Buffer; charset: Charset },
+  replacement: Replacement,
+  { caller }: FileContext,
+  deps: FileToolDeps,
+): Promise<{ bytes: Buffer; count: number }> {
+  const edited = await editFile(file, replacement, REWRITE_BYTES_MAX);
+  if (!edited.ok) {
+    const hint = replacement.old_string.includes(REDACTED)
+      ? ` ${REDACTED} stands for a secret that the file still holds: edit around it.`
+      : '';
+    throw new Fault(edited.error.code, edited.error.message + hint);
+  }
+  if (replacement.new_string.includes(REDACTED)) {
+    const textOf = async (bytes: Buffer): Promise<string> =>
+      (await transcode(bytes, file.charset, UTF_8)).toString();
+    const texts = { before: await textOf(file.bytes), after: await textOf(edited.value.bytes) };
+    await requireSecretsKept(file.path, texts, await deps.scrubberOf(caller.tenant));
+  }
+  return edited.value;
+}

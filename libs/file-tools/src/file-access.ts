@@ -1,14 +1,13 @@
 import { sandboxFor } from '#config';
 import { Fault, isFault } from '#contracts';
 import type { ToolContext } from '#tool-kit';
+import { CHECKLIST_FILE } from '#workspace';
 
-import type { FileContext, FileToolDeps, SpaceFile, VirtualFiles } from './file-tools.deps.ts';
+import type { Change } from './command-writers.ts';
+import type { FileContext, FileToolDeps, SpaceFile } from './file-tools.deps.ts';
 
 export const REWRITE_BYTES_MAX = 16 * 1024 * 1024;
-const REWRITE_ATTEMPTS_MAX = 5;
-
-export const noSuchFile = (path: string): Fault =>
-  new Fault('tool_failed', `No file at ${path}. Try list_files.`);
+const ATTEMPTS_MAX = 5;
 
 export function fileContext(context: ToolContext, deps: FileToolDeps): FileContext {
   const space = deps.spaceOf?.(context);
@@ -27,43 +26,41 @@ export function requireAccess({ caller, snapshot }: FileContext, need: 'read' | 
   );
 }
 
-export interface VirtualFile {
-  store: VirtualFiles;
-  path: string;
-}
-
-/** Goes by the path as it is spelled, which costs no system call. */
-export function virtualFileNamed(
-  spelled: string,
-  context: FileContext,
-  { virtualFiles: store }: FileToolDeps,
-): VirtualFile | undefined {
-  if (!store) return undefined;
-  const path = context.workspace.relative(spelled);
-  return store.claims(path, context) ? { store, path } : undefined;
-}
-
-/** Also finds a virtual file that is reached through a link to a folder. */
-export async function virtualFileAt(
+/** A check-in is no subagent, so it would do for one what that one is denied. */
+async function requireNotChecklist(
   path: string,
-  context: FileContext,
-  deps: FileToolDeps,
-): Promise<VirtualFile | undefined> {
-  if (!deps.virtualFiles) return undefined;
-  const named = virtualFileNamed(path, context, deps);
-  return named ?? virtualFileNamed(await context.workspace.resolve(path), context, deps);
+  { caller, workspace }: FileContext,
+): Promise<void> {
+  if (!caller.subagent) return;
+  const checklist = await workspace.lockKey(CHECKLIST_FILE).catch(() => undefined);
+  if (checklist !== (await workspace.lockKey(path))) return;
+  throw new Fault('denied', `A subagent may only read ${CHECKLIST_FILE}. Leave it to your parent.`);
 }
 
-export async function underLock<Value>(
-  path: string,
+/**
+ * Does `work` under the file's lock. Commands take no locks, and a lock ends with its database
+ * connection, so `work` starts again if another has changed the file meanwhile.
+ */
+export async function changeFile<Value>(
+  { path, change }: { path: string; change: Change },
   context: FileContext,
-  { locks }: FileToolDeps,
+  { locks, writers }: FileToolDeps,
   work: () => Promise<Value>,
 ): Promise<Value> {
+  const { caller, workspace, signal } = context;
   requireAccess(context, 'change');
-  return locks.hold(await context.workspace.lockKey(path), () => {
-    context.signal.throwIfAborted();
-    return work();
+  await requireNotChecklist(path, context);
+  await writers.waitForNone(workspace, path, change, signal);
+  return locks.hold(caller.tenant, await workspace.lockKey(path), async () => {
+    for (let attempt = 1; attempt <= ATTEMPTS_MAX; attempt += 1) {
+      signal.throwIfAborted();
+      try {
+        return await work();
+      } catch (error) {
+        if (!isFault(error, 'conflict')) throw error;
+      }
+    }
+    throw new Fault('tool_failed', `${path} keeps changing, so nothing was written. Try again.`);
   });
 }
 
@@ -80,36 +77,26 @@ export async function withFile<Value>(
   }
 }
 
-/**
- * Replaces a file with what `change` makes of it. Commands take no locks, and a lock ends with its
- * database connection, so if another has changed the file meanwhile, this starts again from there.
- */
+/** Replaces a file with what `change` makes of it. Throws `conflict` if another changed it first. */
 export async function rewrite(
   path: string,
   context: FileContext,
-  change: (bytes: Buffer | undefined) => Buffer,
+  { writers }: Pick<FileToolDeps, 'writers'>,
+  change: (bytes: Buffer | undefined) => Buffer | Promise<Buffer>,
 ): Promise<void> {
-  for (let attempt = 1; attempt <= REWRITE_ATTEMPTS_MAX; attempt += 1) {
-    const { bytes, version } = await withFile(path, context, async (file) => {
-      if (file && file.size > REWRITE_BYTES_MAX) throw tooLargeToRewrite(path);
-      return { bytes: await file?.read(0, file.size), version: file?.version };
-    });
-    let isPublished = false;
-    const writing = context.workspace.write(path, change(bytes), {
-      signal: context.signal,
-      fenced: true,
-      async around(publish) {
-        if (version !== (await withFile(path, context, (file) => file?.version))) return;
-        await publish();
-        isPublished = true;
-      },
-    });
-    await writing.catch((error: unknown) => {
-      if (!isFault(error, 'conflict')) throw error;
-    });
-    if (isPublished) return;
-  }
-  throw new Fault('tool_failed', `${path} keeps changing, so nothing was written. Try again.`);
+  const { workspace, signal } = context;
+  const { bytes, version } = await withFile(path, context, async (file) => {
+    if (file && file.size > REWRITE_BYTES_MAX) throw tooLargeToRewrite(path);
+    return { bytes: await file?.read(0, file.size), version: file?.version };
+  });
+  await workspace.write(path, await change(bytes), {
+    signal,
+    async fence() {
+      await writers.requireNone(workspace, path, 'replace');
+      if (version === (await withFile(path, context, (file) => file?.version))) return;
+      throw new Fault('conflict', `${path} was changed meanwhile.`);
+    },
+  });
 }
 
 const tooLargeToRewrite = (path: string): Fault =>

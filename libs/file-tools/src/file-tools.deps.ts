@@ -1,12 +1,24 @@
+import type { CallContext } from '#contracts';
 import type { Scrubber } from '#scrubber';
 import type { ToolContext } from '#tool-kit';
 import type { FolderEntry, OpenFile, Workspace } from '#workspace';
 
+import type { CommandWriters } from './command-writers.ts';
 import type { FileLocks } from './file-locks.ts';
 
 export type SpaceFile = Pick<OpenFile, 'size' | 'version' | 'read' | 'chunks' | 'close'>;
 
-type SpaceMethod = 'relative' | 'resolve' | 'lockKey' | 'stat' | 'list' | 'write' | 'appendInPlace';
+type SpaceMethod =
+  | 'relative'
+  | 'resolve'
+  | 'lockKey'
+  | 'stat'
+  | 'list'
+  | 'hasEntries'
+  | 'eachName'
+  | 'commandsNear'
+  | 'write'
+  | 'appendInPlace';
 
 /** All that the file tools ask of a workspace. */
 export interface FileSpace extends Pick<Workspace, SpaceMethod> {
@@ -18,21 +30,30 @@ export interface FileContext extends Pick<ToolContext, 'caller' | 'snapshot' | '
   workspace: FileSpace;
 }
 
+/** What decides where a path leads. */
+export interface Place extends Pick<FileContext, 'snapshot' | 'workspace'> {
+  caller: { context: Pick<CallContext, 'agent_id' | 'user_id'> };
+}
+
 /** Files that are kept elsewhere than on the disk. Paths are relative and normalised. */
 export interface VirtualFiles {
-  claims(path: string, context: FileContext): boolean;
-  read(path: string, context: FileContext): Promise<string | undefined>;
+  /** Whether a virtual file may have this path. What is on the disk comes first. */
+  claims(path: string, place: Place): boolean;
+  read(path: string, place: Place): Promise<string | undefined>;
   /** Changes of one file take turns, on every replica. */
   update(
     path: string,
-    context: FileContext,
-    change: (text: string | undefined) => string,
+    place: Place,
+    change: (text: string | undefined) => string | Promise<string>,
   ): Promise<void>;
-  list(folder: string, context: FileContext): Promise<FolderEntry[]>;
+  list(folder: string, place: Place): Promise<FolderEntry[]>;
 }
 
 export interface FileToolDeps {
   locks: FileLocks;
+  writers: CommandWriters;
+  /** Whether a secret was taken out of anything that this caller's session was shown. */
+  wasShownRedaction(call: Pick<FileContext, 'caller' | 'snapshot'>): Promise<boolean>;
   /** The scrubber that this tenant's results go through. */
   scrubberOf(tenant: string): Scrubber | Promise<Scrubber>;
   virtualFiles?: VirtualFiles;

@@ -10,18 +10,17 @@ import { Fault } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { bindPack } from '#tool-kit';
 
-import { rewrite } from './file-access.ts';
+import { changeFile, rewrite } from './file-access.ts';
 import type { SharedLock } from './file-locks.ts';
 import { FileLocks, filePack } from './index.ts';
+import { depsWith } from './testing/deps.ts';
 import { toolCaller } from './testing/tool-caller.ts';
 
 const token = `ghp_${'a1B2c3D4e'.repeat(4)}`;
 const registered = 'plain words nobody would suspect';
 const scrubber = new Scrubber([registered]);
-const runner = bindPack(filePack, {
-  locks: new FileLocks((_key, work) => work()),
-  scrubberOf: () => scrubber,
-});
+const deps = depsWith(scrubber);
+const runner = bindPack(filePack, deps);
 const snapshot = makeSnapshot({
   config: {
     agents: {
@@ -37,8 +36,8 @@ let agent: ReturnType<typeof toolCaller>;
 const save = (path: string, content: string | Uint8Array) => agent.workspace.write(path, content);
 const saved = (path: string) => fs.readFileSync(`${agent.workspace.root}/${path}`);
 const replicaWith = (lock: SharedLock) => {
-  const deps = { locks: new FileLocks(lock), scrubberOf: () => scrubber };
-  return toolCaller([bindPack(filePack, deps)], { volume, snapshot });
+  const replica = bindPack(filePack, { ...deps, locks: new FileLocks(lock) });
+  return toolCaller([replica], { volume, snapshot });
 };
 
 beforeEach(() => {
@@ -62,17 +61,22 @@ describe('files as people save them', () => {
   const text = 'Grüße – “café”\r\nsecond line\r\nend';
   const edited = 'Grüße – “café”\r\nnew €\r\nlines\r\nend';
   const savedAs = [
-    ['utf8', false],
-    ['utf8', true],
-    ['utf16le', true],
-    ['utf16le', false],
-    ['utf16be', true],
-    ['windows1252', false],
+    ['utf-8', false],
+    ['utf-8', true],
+    ['utf-16le', true],
+    ['utf-16le', false],
+    ['utf-16be', true],
+    ['windows-1252', false],
   ] as const;
+
+  const shown = (charset: string) =>
+    charset === 'utf-8'
+      ? text
+      : `${text}\n\n[Read as ${charset}. If that looks wrong, give encoding.]`;
 
   it.each(savedAs)('reads, edits and appends to %s (BOM: %s)', async (charset, addBOM) => {
     await save('a.txt', iconv.encode(text, charset, { addBOM }));
-    expect(await agent.text('read_file', { path: 'a.txt' })).toBe(text);
+    expect(await agent.text('read_file', { path: 'a.txt' })).toBe(shown(charset));
     const change = { old_string: '”\nsecond line', new_string: '”\nnew €\nlines' };
     await agent.call('edit', { path: 'a.txt', ...change });
     await agent.call('write_file', { path: 'a.txt', content: ' é', append: true });
@@ -81,13 +85,13 @@ describe('files as people save them', () => {
 
   it.each(savedAs)('pages a long file in %s (BOM: %s)', async (charset, addBOM) => {
     await save('a.txt', iconv.encode(`${'ascii\n'.repeat(60_000)}${text}`, charset, { addBOM }));
-    expect(await agent.text('read_file', { path: 'a.txt', offset: 60_000 })).toBe(text);
+    expect(await agent.text('read_file', { path: 'a.txt', offset: 60_000 })).toBe(shown(charset));
   });
 
   it('refuses a character that Latin-1 lacks, and binary files', async () => {
     await save('a.txt', Buffer.from('café', 'latin1'));
     const edit = { path: 'a.txt', old_string: 'café', new_string: '日本' };
-    expect(await agent.text('edit', edit)).toMatch(/Latin-1, which has no "日"/);
+    expect(await agent.text('edit', edit)).toMatch(/windows-1252, which has no "日"/);
     await save('a.png', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'));
     expect(await agent.text('read_file', { path: 'a.png' })).toMatch(/not a text file/);
   });
@@ -226,10 +230,20 @@ describe('changes', () => {
 
   it('starts again when a command changes the file meanwhile', async () => {
     await save('a.txt', 'first');
-    await rewrite('a.txt', { workspace: agent.workspace } as never, (bytes) => {
-      if (String(bytes) === 'first') fs.appendFileSync(`${agent.workspace.root}/a.txt`, ' second');
-      return Buffer.from(`${String(bytes)} third`);
-    });
+    const { signal } = new AbortController();
+    const context = {
+      workspace: agent.workspace,
+      snapshot,
+      signal,
+      caller: { context: {} } as never,
+    };
+    await changeFile({ path: 'a.txt', change: 'replace' }, context, deps, () =>
+      rewrite('a.txt', context, deps, (bytes) => {
+        if (String(bytes) === 'first')
+          fs.appendFileSync(`${agent.workspace.root}/a.txt`, ' second');
+        return Buffer.from(`${String(bytes)} third`);
+      }),
+    );
     expect(String(saved('a.txt'))).toBe('first second third');
   });
 

@@ -1,9 +1,11 @@
-export { containerSpaceOf } from './container/container.space.ts';
-export { FileLocks } from './file-locks.ts';
-export type { VirtualFiles } from './file-tools.deps.ts';
-export { filePack } from './file.pack.ts';
-export { scrubPage } from './secrets.ts';
-export { decodeFile } from './text/encoding.ts';
-export { replaceText } from './text/replace.ts';
+export { CommandWriters, findWriterThrough } from './command-writers.ts';
+export { containerSpaceOf, takeContainerDrafts } from './container/container.space.ts';
 export { requireAccess } from './file-access.ts';
+export { FileLocks } from './file-locks.ts';
+export type { FileToolDeps, VirtualFiles } from './file-tools.deps.ts';
+export { filePack } from './file.pack.ts';
+export { markCount, markRefused, scrubLongText, scrubPage, secretsInLongText } from './secrets.ts';
 export { cutPage } from './text/page.ts';
+export { replaceText } from './text/replace.ts';
+export { wholeText } from './text/text-file.ts';
+export { virtualFileAt } from './virtual-files.ts';

@@ -6,7 +6,9 @@ import type { FolderEntry, FolderPage } from '#workspace';
 
 import { fileContext, requireAccess } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import { suggestionFor } from './near-names.ts';
 import { PAGE_CHARACTERS_MAX } from './text/page.ts';
+import { virtualEntriesIn, virtualFileAt } from './virtual-files.ts';
 
 const PAGE_ENTRIES_MAX = 1000;
 
@@ -27,7 +29,11 @@ export const listFilesTool = defineTool({
     const range = { offset, limit: Math.min(limit, PAGE_ENTRIES_MAX) };
     const page = await listFolder(folder, range, context, deps);
     if (page === 'file') return refuse('tool_failed', `${path} is a file. Use read_file.`);
-    if (!page) return ok({ forLlm: `[There is no folder at ${folder}.]` });
+    if (!page) {
+      const isOnDisk = !deps.virtualFiles?.claims(folder, context);
+      const hint = isOnDisk ? await suggestionFor(folder, context) : '';
+      return ok({ forLlm: `[There is no folder at ${folder}.${hint}]` });
+    }
     if (page.total === 0) return ok({ forLlm: '[The folder is empty.]' });
     if (page.entries.length === 0) {
       return ok({ forLlm: `[Nothing there: the folder has ${page.total} entries.]` });
@@ -52,20 +58,24 @@ async function listFolder(
   folder: string,
   range: { offset: number; limit: number },
   context: FileContext,
-  { virtualFiles }: FileToolDeps,
+  deps: FileToolDeps,
 ): Promise<FolderPage | 'file' | undefined> {
   const { workspace, signal } = context;
-  const isVirtual = virtualFiles?.claims(folder, context);
-  if (!isVirtual) requireAccess(context, 'read');
-  const found = isVirtual ? undefined : await workspace.stat(folder);
+  const virtual = await virtualFileAt(folder, context, deps);
+  if (virtual) {
+    const entries = await virtual.store.list(virtual.path, context);
+    if (entries.length > 0) {
+      const { offset, limit } = range;
+      entries.sort((one, other) => (one.name < other.name ? -1 : 1));
+      return { entries: entries.slice(offset, offset + limit), total: entries.length };
+    }
+    return (await virtual.store.read(virtual.path, context)) === undefined ? undefined : 'file';
+  }
+  requireAccess(context, 'read');
+  const found = await workspace.stat(folder);
   if (found?.kind === 'file') return 'file';
-  const resolved = found?.path ?? folder;
-  const overlay = await virtualFiles?.list(resolved, context);
-  const hides = (name: string): boolean =>
-    virtualFiles?.claims(resolved === '.' ? name : `${resolved}/${name}`, context) ?? false;
-  const page = await workspace.list(folder, { ...range, overlay, hides, signal });
-  if (page || !isVirtual) return page;
-  return (await virtualFiles?.read(folder, context)) === undefined ? undefined : 'file';
+  const overlay = await virtualEntriesIn(found?.path ?? folder, context, deps.virtualFiles);
+  return workspace.list(folder, { ...range, overlay, signal });
 }
 
 function lineOf({ name, kind, size }: FolderEntry): string {

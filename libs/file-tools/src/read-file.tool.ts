@@ -1,20 +1,27 @@
 import { z } from 'zod';
 
+import { type Charset, UTF_8 } from '#charset';
 import { ok } from '#contracts';
 import { defineTool } from '#tool-kit';
 
-import {
-  fileContext,
-  noSuchFile,
-  requireAccess,
-  virtualFileAt,
-  virtualFileNamed,
-} from './file-access.ts';
+import { fileContext, requireAccess } from './file-access.ts';
 import type { FileContext, FileToolDeps, SpaceFile } from './file-tools.deps.ts';
+import { missedFile, noSuchFile } from './near-names.ts';
 import { scrubPage } from './secrets.ts';
-import { decodeChunks, decodeFile, detectEncoding, SAMPLE_BYTES } from './text/encoding.ts';
 import { cutPage, type Page, PAGE_CHARACTERS_MAX, type PageRange } from './text/page.ts';
-import { notText } from './text/text-file.ts';
+import { charsetArgument, encodingArgument, FileText, notText } from './text/text-file.ts';
+import { virtualFileAt } from './virtual-files.ts';
+
+interface Reading {
+  path: string;
+  range: PageRange;
+  given?: Charset;
+}
+
+interface FilePage {
+  page: Page;
+  charset: Charset;
+}
 
 export const readFileTool = defineTool({
   name: 'read_file',
@@ -30,61 +37,65 @@ export const readFileTool = defineTool({
     offset: z.int().min(0).default(0).describe('The first line, counted from 0.'),
     limit: z.int().min(0).optional().describe('How many lines. Left out or 0: as many as fit.'),
     column: z.int().min(0).default(0).describe('Characters to skip in a very long first line.'),
+    encoding: encodingArgument.describe('Such as gbk. Left out, it is told from the content.'),
   }),
-  async run({ path, offset, limit, column }, call, deps: FileToolDeps) {
+  async run({ path, offset, limit, column, encoding }, call, deps: FileToolDeps) {
     const context = fileContext(call, deps);
-    const page = await readPage(path, { offset, column, limit: limit || undefined }, context, deps);
-    if (page.before === '' && page.after === '') {
-      return ok({ forLlm: page.text || `[${path} is empty.]` });
-    }
-    const scrubbed = scrubPage(page, await deps.scrubberOf(context.caller.tenant));
+    const range = { offset, column, limit: limit || undefined };
+    const given = charsetArgument(encoding);
+    const { page, charset } = await readPage({ path, range, given }, context, deps);
+    const isWhole = page.before === '' && page.after === '';
+    const { text, ...counted } = isWhole
+      ? { text: page.text || `[${path} is empty.]` }
+      : scrubPage(page, await deps.scrubberOf(context.caller.tenant));
+    const notes = [encodingNote(charset, given), isWhole ? '' : rangeNote(page)].filter(Boolean);
+    const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+    const facts = {
+      ...(page.next && { next: page.next }),
+      ...(charset !== UTF_8 && { encoding: charset }),
+    };
     return ok({
-      forLlm: withFooter(scrubbed.text, page),
-      redactions: scrubbed.redactions,
-      truncated: page.isFull,
-      ...(page.next && { structured: { next: page.next } }),
+      forLlm: notes.length > 0 ? text + gap + notes.join('\n') : text,
+      ...counted,
+      ...(!isWhole && { truncated: page.isFull }),
+      ...(Object.keys(facts).length > 0 && { structured: facts }),
     });
   },
 });
 
 async function readPage(
-  path: string,
-  range: PageRange,
+  reading: Reading,
   context: FileContext,
   deps: FileToolDeps,
-): Promise<Page> {
-  const isOnDisk = !virtualFileNamed(path, context, deps);
-  if (isOnDisk) requireAccess(context, 'read');
-  const file = isOnDisk ? await context.workspace.open(path) : undefined;
-  if (!file) {
-    const virtual = await virtualFileAt(path, context, deps);
-    const text = await virtual?.store.read(virtual.path, context);
-    if (text === undefined) throw noSuchFile(path);
-    return pageOfText(text, range);
+): Promise<FilePage> {
+  const { path, range } = reading;
+  // Most paths are no virtual file's by their spelling, which costs no system call to see.
+  const mayBeVirtual = deps.virtualFiles?.claims(context.workspace.relative(path), context);
+  let virtual = mayBeVirtual ? await virtualFileAt(path, context, deps) : undefined;
+  if (!virtual) {
+    requireAccess(context, 'read');
+    const file = await context.workspace.open(path);
+    if (file) return pageOfFile(file, reading, context).finally(() => file.close());
+    virtual = await virtualFileAt(path, context, deps);
+    if (!virtual) throw await missedFile(path, context, deps);
   }
-  try {
-    return await pageOfFile(path, file, range, context);
-  } finally {
-    await file.close();
-  }
+  const text = await virtual.store.read(virtual.path, context);
+  if (text === undefined) throw noSuchFile(path);
+  return { page: await pageOfText(text, range), charset: UTF_8 };
 }
 
 async function pageOfFile(
-  path: string,
   file: SpaceFile,
-  range: PageRange,
+  { path, range, given }: Reading,
   context: FileContext,
-): Promise<Page> {
-  const sample = await file.read(0, SAMPLE_BYTES);
-  if (sample.length < SAMPLE_BYTES) {
-    const decoded = decodeFile(sample);
-    if (!decoded) throw notText(path);
-    return pageOfText(decoded.text, range);
-  }
-  const encoding = detectEncoding(sample);
-  if (!encoding) throw notText(path);
-  const chunks = decodeChunks(file.chunks(encoding.bomLength), encoding.charset);
-  return cutPage(chunks, range, context.signal);
+): Promise<FilePage> {
+  const text = await FileText.of(file, given);
+  if (!text) throw notText(path);
+  const whole = text.whole();
+  const page = await (whole === undefined
+    ? cutPage(text.pieces(), range, context.signal)
+    : pageOfText(whole, range));
+  return { page, charset: text.charset };
 }
 
 function pageOfText(text: string, range: PageRange): Page | Promise<Page> {
@@ -93,12 +104,16 @@ function pageOfText(text: string, range: PageRange): Page | Promise<Page> {
   return { before: '', text, after: '', isFull: false };
 }
 
-function withFooter(text: string, { next, lineCount }: Page): string {
+function encodingNote(charset: Charset, given: Charset | undefined): string {
+  if (charset === UTF_8) return '';
+  return `[Read as ${charset}.${given ? '' : ' If that looks wrong, give encoding.'}]`;
+}
+
+function rangeNote({ next, lineCount }: Page): string {
   if (lineCount !== undefined) {
     return `[Nothing there: the file ends after ${lineCount} lines, and offset counts from 0.]`;
   }
-  if (!next) return text;
+  if (!next) return '';
   const column = next.column > 0 ? ` and column=${next.column}` : '';
-  const gap = text.endsWith('\n') ? '\n' : '\n\n';
-  return `${text}${gap}[The file goes on. Read on with offset=${next.offset}${column}.]`;
+  return `[The file goes on. Read on with offset=${next.offset}${column}.]`;
 }

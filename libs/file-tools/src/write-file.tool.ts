@@ -1,16 +1,34 @@
 import { z } from 'zod';
 
-import { ok } from '#contracts';
-import { REDACTED, type Scrubber } from '#scrubber';
+import { type Charset, detectCharset, UTF_8 } from '#charset';
+import { Fault, ok } from '#contracts';
+import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
 
-import { fileContext, rewrite, underLock, virtualFileAt, withFile } from './file-access.ts';
+import { changeFile, fileContext, rewrite, withFile } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
-import { requireSecretsKept } from './secrets.ts';
-import { decodeFile, detectEncoding, SAMPLE_BYTES } from './text/encoding.ts';
-import { encodeFor, textMimeType } from './text/text-file.ts';
+import { markCount, markRefused, requireSecretsKept } from './secrets.ts';
+import { transcode } from './text/edit-file.ts';
+import {
+  charsetArgument,
+  encodeFor,
+  encodingArgument,
+  FileText,
+  savedAs,
+  textMimeType,
+  wholeText,
+} from './text/text-file.ts';
+import { type VirtualFile, virtualFileAt } from './virtual-files.ts';
 
-const ATOMIC_APPEND_BYTES_MAX = 4 * 1024 * 1024;
+const ON_DISK_NOTE = ' It is a file on the disk here, and no part of your memory or context.';
+
+interface Writing {
+  path: string;
+  content: string;
+  given?: Charset;
+  /** Refuses the text if it may not take the place of what was there. */
+  admit(before: string): Promise<void>;
+}
 
 export const writeFileTool = defineTool({
   name: 'write_file',
@@ -23,76 +41,122 @@ export const writeFileTool = defineTool({
   paths: ['path'],
   input: z.strictObject({
     path: z.string().min(1).describe('Relative to the workspace root.'),
-    content: z.string(),
+    content: wholeText,
     append: z.boolean().default(false).describe('Add to the end instead of replacing.'),
     deliver: z.boolean().default(false).describe('Also hand the file to the user.'),
+    encoding: encodingArgument.describe("Left out: UTF-8, or the file's own for an append."),
   }),
-  async run({ path, content, append, deliver }, call, deps: FileToolDeps) {
+  async run({ path, content, append, deliver, encoding }, call, deps: FileToolDeps) {
     const context = fileContext(call, deps);
+    const isMarked = content.includes(REDACTED);
+    // Asked before any lock is taken, since a lock holds a database connection.
+    const wasShown = isMarked && (await deps.wasShownRedaction(context));
     const scrubber = await deps.scrubberOf(context.caller.tenant);
-    const virtual = await virtualFileAt(path, context, deps);
-    let note = '';
-    if (virtual) {
-      await virtual.store.update(virtual.path, context, (before = '') => {
-        if (append) return before + content;
-        requireSecretsKept(path, { before, after: content }, scrubber);
-        if (!content.includes(before.trim())) note = replacedNote(before);
-        return content;
-      });
-    } else {
-      await underLock(path, context, deps, () =>
-        append ? appendText(path, content, context) : replaceFile(path, content, context, scrubber),
-      );
-    }
-    const done = `${append ? 'Appended' : 'Wrote'} ${Buffer.byteLength(content)} bytes`;
+    const admit = async (before: string): Promise<void> => {
+      if (!isMarked) return;
+      await requireSecretsKept(path, { before, after: content }, scrubber);
+      if (wasShown && markCount(content) > markCount(before)) throw markRefused(path);
+    };
+    const writing = { path, content, given: charsetArgument(encoding), admit };
+    if (append) await admit('');
+
     const relative = context.workspace.relative(path);
-    const forLlm = `${done} to ${relative}.${note}`;
+    const virtual = await virtualFileAt(path, context, deps);
+    const save = append ? appendText : replaceFile;
+    const { note, ...named } = virtual
+      ? { note: await store(virtual, writing, append, context) }
+      : savedAs(
+          await changeFile({ path, change: append ? 'append' : 'replace' }, context, deps, () =>
+            save(writing, context, deps),
+          ),
+        );
+    const isShadow = !virtual && deps.virtualFiles?.claims(relative, context);
+    const done = `${append ? 'Appended' : 'Wrote'} ${Buffer.byteLength(content)} bytes`;
+    const forLlm = `${done} to ${relative}.${note}${isShadow ? ON_DISK_NOTE : ''}`;
     if (virtual && deliver) {
       return ok({ forLlm: `${forLlm} Memory and context files cannot be delivered.` });
     }
     // What a run lists under media is handed to the run that started it.
     const isInRun = Boolean(call.caller.context.run_id || call.caller.subagent);
-    if (virtual || !(deliver || isInRun)) return ok({ forLlm });
+    if (virtual || !(deliver || isInRun)) return ok({ forLlm, ...named });
     const size = (await context.workspace.stat(path))?.size ?? 0;
     return ok({
       forLlm,
+      ...named,
       deliver,
       media: [{ path: relative, mime_type: textMimeType(relative), size }],
     });
   },
 });
 
-const replacedNote = (before: string): string =>
-  ` This replaced ${Buffer.byteLength(before)} bytes of earlier text; set append to keep it next time.`;
-
-async function replaceFile(
-  path: string,
-  content: string,
+/** Gives what the model should know besides. */
+async function store(
+  virtual: VirtualFile,
+  writing: Writing,
+  append: boolean,
   context: FileContext,
-  scrubber: Scrubber,
-): Promise<void> {
-  if (!content.includes(REDACTED)) {
-    await context.workspace.write(path, content, { signal: context.signal, fenced: true });
-    return;
-  }
-  await rewrite(path, context, (bytes) => {
-    const before = bytes ? (decodeFile(bytes)?.text ?? bytes.toString()) : '';
-    requireSecretsKept(path, { before, after: content }, scrubber);
-    return Buffer.from(content);
+): Promise<string> {
+  const { content } = writing;
+  const [folder] = virtual.path.split('/');
+  let note = /\.(md|markdown)$/i.test(virtual.path)
+    ? ''
+    : ` It is kept with your memory, where commands do not see it. For a real file, run mkdir ${folder} first.`;
+  await virtual.store.update(virtual.path, context, async (before = '') => {
+    if (append) return before + content;
+    await writing.admit(before);
+    if (!content.includes(before.trim())) {
+      note += ` This replaced ${Buffer.byteLength(before)} bytes of earlier text; set append to keep it next time.`;
+    }
+    return content;
   });
+  return note;
 }
 
-async function appendText(path: string, content: string, context: FileContext): Promise<void> {
-  const sampleOfLarge = await withFile(path, context, (file) =>
-    file && file.size > ATOMIC_APPEND_BYTES_MAX ? file.read(0, SAMPLE_BYTES) : undefined,
-  );
-  if (sampleOfLarge) {
-    const charset = detectEncoding(sampleOfLarge)?.charset ?? 'utf-8';
-    await context.workspace.appendInPlace(path, encodeFor(path, content, charset));
-    return;
+/** Other programs, and people, would not know a new UTF-16 file without its byte order mark. */
+const newFileOf = ({ path, content }: Writing, charset: Charset): Buffer =>
+  encodeFor(path, /^utf-(16|32)/.test(charset) ? `\uFEFF${content}` : content, charset);
+
+async function replaceFile(
+  writing: Writing,
+  context: FileContext,
+  deps: FileToolDeps,
+): Promise<Charset> {
+  const { path, content, given: charset = UTF_8 } = writing;
+  const { workspace, signal } = context;
+  const bytes = newFileOf(writing, charset);
+  if (content.includes(REDACTED)) {
+    await rewrite(path, context, deps, async (old = Buffer.of()) => {
+      await writing.admit((await transcode(old, detectCharset(old) ?? UTF_8, UTF_8)).toString());
+      return bytes;
+    });
+  } else {
+    const fence = (): Promise<void> => deps.writers.requireNone(workspace, path, 'replace');
+    await workspace.write(path, bytes, { signal, fence });
   }
-  await rewrite(path, context, (bytes = Buffer.alloc(0)) => {
-    const charset = decodeFile(bytes)?.charset ?? 'utf-8';
-    return Buffer.concat([bytes, encodeFor(path, content, charset)]);
+  return charset;
+}
+
+async function appendText(
+  writing: Writing,
+  context: FileContext,
+  deps: FileToolDeps,
+): Promise<Charset> {
+  const { path, content, given } = writing;
+  const { workspace, signal } = context;
+  const found = await withFile(path, context, async (file) => {
+    if (!file) return undefined;
+    const text = await FileText.of(file, given);
+    if (/[^\0-\x7F]/.test(content)) await text?.settle(signal);
+    return text?.charset ?? UTF_8;
   });
+  if (found) {
+    await deps.writers.requireNone(workspace, path, 'append');
+    await workspace.appendInPlace(path, encodeFor(path, content, found));
+    return found;
+  }
+  await rewrite(path, context, deps, (made) => {
+    if (made) throw new Fault('conflict', `${path} was made meanwhile.`);
+    return newFileOf(writing, given ?? UTF_8);
+  });
+  return given ?? UTF_8;
 }

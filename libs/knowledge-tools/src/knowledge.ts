@@ -11,6 +11,7 @@ import { QueryEmbedder } from './embedding/query.embedder.ts';
 import type { VectorSearch } from './embedding/vector.search.ts';
 import { ContextFileStore } from './files/context-files.store.ts';
 import { DatabaseFiles } from './files/database-files.ts';
+import { ShownRedactions } from './files/shown-redactions.ts';
 import { GraphStore } from './graph/graph.store.ts';
 import { MemoryStore } from './memory/memory.store.ts';
 import { IndexCache } from './search/index.cache.ts';
@@ -19,6 +20,7 @@ import { SkillCopies } from './skills/skill-copies.ts';
 import { SkillStore } from './skills/skill.store.ts';
 import { DocumentStore } from './store/document.store.ts';
 import { storedId } from './store/scope.ts';
+import { WriteQueue } from './store/write-queue.ts';
 import { VaultStore } from './vault/vault.store.ts';
 
 export interface KnowledgeDeps {
@@ -35,6 +37,7 @@ export class Knowledge {
   readonly sql: Sql;
   readonly clock: Clock;
   readonly scrubberOf: KnowledgeDeps['scrubberOf'];
+  readonly shownRedactions: ShownRedactions;
   readonly embedder: Embedder;
   readonly searcher: Searcher;
   readonly memory: MemoryStore;
@@ -50,10 +53,12 @@ export class Knowledge {
     const { database, scrubberOf } = deps;
     const vectorSearch = (): Promise<VectorSearch> => this.vectorSearch();
     const embedder = new Embedder({ ...deps, vectorSearch });
-    const documents = new DocumentStore({ database, scrubberOf, onChange: () => embedder.wake() });
+    const queue = new WriteQueue(database);
+    const documents = new DocumentStore({ queue, scrubberOf, onChange: () => embedder.wake() });
     this.sql = database;
     this.clock = deps.clock;
     this.scrubberOf = scrubberOf;
+    this.shownRedactions = new ShownRedactions(database);
     this.embedder = embedder;
     this.indexes = new IndexCache(database);
     this.searcher = new Searcher({
@@ -65,11 +70,11 @@ export class Knowledge {
       scrubberOf,
     });
     this.memory = new MemoryStore(database, documents);
-    this.files = new DatabaseFiles(new ContextFileStore(database), this.memory);
+    this.files = new DatabaseFiles(new ContextFileStore(database, queue), this.memory);
     this.vault = new VaultStore(database, documents);
     this.graph = new GraphStore(database, documents);
     this.skillCopies = new SkillCopies(database, deps.volumeRoot);
-    this.skills = new SkillStore(database, (tenant, slug) =>
+    this.skills = new SkillStore(database, queue, (tenant, slug) =>
       this.skillCopies.syncAll(tenant, slug),
     );
   }

@@ -15,8 +15,6 @@ export interface PageRequest {
   limit: number;
   /** Entries to show in place of, or besides, those on the disk. */
   overlay?: readonly FolderEntry[];
-  /** Names on the disk to leave out. */
-  hides?: (name: string) => boolean;
   signal?: AbortSignal;
 }
 
@@ -28,7 +26,7 @@ export interface FolderPage {
 /** A page of a folder in order of name. A far offset costs more passes, not more memory. */
 export async function readFolderPage(
   anchor: string | undefined,
-  { offset, limit, overlay = [], hides, signal }: PageRequest,
+  { offset, limit, overlay = [], signal }: PageRequest,
 ): Promise<FolderPage> {
   const overlaid = new Map(overlay.map((entry) => [entry.name, entry]));
 
@@ -36,7 +34,7 @@ export async function readFolderPage(
     let names = [...overlaid.keys()].filter((name) => name > after);
     let total = overlaid.size;
     for await (const { name } of anchor ? await opendir(anchor, { bufferSize: 1024 }) : []) {
-      if (overlaid.has(name) || hides?.(name)) continue;
+      if (overlaid.has(name)) continue;
       total += 1;
       if (name > after) names.push(name);
       if (names.length >= count + NAMES_HELD_MAX) names = names.sort().slice(0, count);

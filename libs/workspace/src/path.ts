@@ -4,6 +4,8 @@ import { posix } from 'node:path';
 export const TEAM_FOLDER = 'team';
 /** Where an agent sees the skills that it uses. Nothing there can be changed. */
 export const SKILLS_FOLDER = '.skills';
+/** Steers the agent's heartbeat. */
+export const CHECKLIST_FILE = 'HEARTBEAT.md';
 
 const CONTAINER_ROOT = '/workspace';
 

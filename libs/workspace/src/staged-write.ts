@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import { type FileHandle, lstat, mkdir, open, readdir, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
 
 import { Fault } from '#contracts';
 
@@ -15,13 +16,14 @@ export interface WriteOptions {
   /** Past this the write fails with `too_large` and changes nothing. 2 GiB if left out. */
   bytesMax?: number;
   signal?: AbortSignal;
-  /**
-   * For a writer under a lock, which can be lost unnoticed. Of two fenced writes of one file that
-   * overlap, at most one is published. The other throws `conflict`.
-   */
-  fenced?: boolean;
-  /** Wraps the step that makes the finished file visible, to hold a lock or check once more. */
+  /** Wraps the step that makes the finished file visible, to hold a lock. */
   around?: (publish: () => Promise<void>) => Promise<void>;
+  /**
+   * For a writer under a lock, which can be lost unnoticed. It is called just before the file is
+   * replaced, and throws to prevent that. Of two writes of one file that are both past this check,
+   * at most one is published. The other throws `conflict`.
+   */
+  fence?: () => Promise<void>;
 }
 
 /** A file that is written where no agent can see or touch it, and then moved into place. */
@@ -29,28 +31,26 @@ export class StagedFile {
   size = 0;
 
   private constructor(
-    private readonly path: string,
+    private path: string,
     private readonly handle: FileHandle,
   ) {}
 
-  /** Takes away the drafts that others have begun under the same `fence`. */
-  static async create(folder: string, fence?: string): Promise<StagedFile> {
+  static async create(folder: string): Promise<StagedFile> {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    const prefix = `${fence ? hash('sha256', fence) : randomUUID()}.`;
-    const name = prefix + randomUUID();
-    const staged = new StagedFile(`${folder}/${name}`, await open(`${folder}/${name}`, 'wx'));
-    try {
-      // Only now that ours exists, so that of any two writers the later sees the earlier.
-      for (const other of await readdir(folder)) {
-        const path = `${folder}/${other}`;
-        if (other !== name && (other.startsWith(prefix) || (await isAbandoned(path))))
-          await rm(path, { force: true });
-      }
-    } catch (error) {
-      await staged.discard();
-      throw error;
+    for (const other of await readdir(folder)) {
+      if (await isAbandoned(`${folder}/${other}`)) await rm(`${folder}/${other}`, { force: true });
     }
-    return staged;
+    const path = `${folder}/${randomUUID()}`;
+    return new StagedFile(path, await open(path, 'wx'));
+  }
+
+  /** Ours gets its name first, so that of any two writers the later sees the earlier. */
+  async fenceOff(lockKey: string): Promise<void> {
+    const folder = dirname(this.path);
+    const name = prefixOf(lockKey) + randomUUID();
+    await rename(this.path, `${folder}/${name}`);
+    this.path = `${folder}/${name}`;
+    await takeDrafts(folder, lockKey, name);
   }
 
   async fill(name: string, content: FileContent, options: WriteOptions): Promise<void> {
@@ -82,6 +82,16 @@ export class StagedFile {
   async discard(): Promise<void> {
     await this.handle.close();
     await rm(this.path, { force: true });
+  }
+}
+
+const prefixOf = (lockKey: string): string => `${hash('sha256', lockKey)}.`;
+
+/** Takes away the drafts of a file that others are about to publish. */
+export async function takeDrafts(folder: string, lockKey: string, own?: string): Promise<void> {
+  const prefix = prefixOf(lockKey);
+  for (const name of (await readdir(folder).catch(ignoring('ENOENT'))) ?? []) {
+    if (name !== own && name.startsWith(prefix)) await rm(`${folder}/${name}`, { force: true });
   }
 }
 

@@ -1,9 +1,10 @@
 import fs, { type Stats } from 'node:fs';
-import { unlink } from 'node:fs/promises';
+import { opendir, unlink } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
-import { promisify } from 'node:util';
 
+import { appendWhole, replacedDuringAppend } from './append.ts';
+import { type CommandMark, commandsNear } from './command-marks.ts';
 import { anchorOf, type Disk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
 import { cannotUse, explain, ignoring, missing, outside, oversize } from './faults.ts';
 import { type FolderPage, type PageRequest, readFolderPage } from './folder-page.ts';
@@ -14,13 +15,12 @@ import type { WorkspaceLocation } from './location.ts';
 import { OpenFile } from './open-file.ts';
 import { below, normalisePath, TEAM_FOLDER } from './path.ts';
 import { linkRoots, makeRoots, rootsSeenIn } from './roots.ts';
-import { type FileContent, StagedFile, type WriteOptions } from './staged-write.ts';
+import { type FileContent, StagedFile, takeDrafts, type WriteOptions } from './staged-write.ts';
 import { fromAbsolute, Walk } from './walk.ts';
 
 const PATH_LENGTH_MAX = 4096;
 const LOCATION_PATTERN = /^[\w-]+(\/[\w-]+)*$/;
 const OPEN_TO_APPEND = OPEN_FILE | fs.constants.O_WRONLY | fs.constants.O_APPEND;
-const appendTo = promisify(fs.appendFile);
 
 export interface FileInfo {
   /** Relative to the workspace, with links resolved. */
@@ -29,6 +29,8 @@ export interface FileInfo {
   size: number;
   executable: boolean;
   modifiedAt: Date;
+  /** Changes when another file takes this one's place. */
+  inode: number;
 }
 
 /**
@@ -109,7 +111,8 @@ export class Workspace {
       if (!stats.isDirectory()) requireFile(path, stats);
       const kind = stats.isFile() ? 'file' : 'folder';
       const executable = (stats.mode & 0o100) !== 0;
-      return { path: walk.resolved, kind, size: stats.size, executable, modifiedAt: stats.mtime };
+      const { size, mtime: modifiedAt, ino: inode } = stats;
+      return { path: walk.resolved, kind, size, executable, modifiedAt, inode };
     });
   }
 
@@ -166,23 +169,21 @@ export class Workspace {
     content: FileContent,
     options: WriteOptions = {},
   ): Promise<{ path: string; size: number }> {
-    const { around = (publish) => publish(), signal } = options;
+    const { around = (publish) => publish(), fence, signal } = options;
     await this.walk(path, (walk) => this.inspectToReplace(path, walk, { create: false }));
     try {
       await makeRoots(this);
-      const fence = options.fenced ? await this.lockKey(path) : undefined;
-      // Teammates must meet in one folder to fence each other off.
-      const isShared = this.teamRoot && fence?.startsWith(`${this.location.team_folder}/`);
-      const staged = await StagedFile.create(
-        `${isShared ? this.teamRoot : this.root}.staging`,
-        fence,
-      );
-      const publish = (): Promise<void> =>
-        this.walk(path, async (walk) => {
+      const lockKey = fence && (await this.lockKey(path));
+      const staged = await StagedFile.create(this.stagingFor(lockKey));
+      const publish = async (): Promise<void> => {
+        if (lockKey) await staged.fenceOff(lockKey);
+        await fence?.();
+        await this.walk(path, async (walk) => {
           signal?.throwIfAborted();
           const replaced = await this.inspectToReplace(path, walk, { create: true });
           await staged.moveTo(walk.target, replaced);
         });
+      };
       try {
         await staged.fill(path, content, options);
         await around(publish);
@@ -195,7 +196,7 @@ export class Workspace {
     }
   }
 
-  /** Adds to an existing file where it lies, for files too large to write anew. */
+  /** Adds to an existing file where it lies, so a command that appends to it too loses nothing. */
   appendInPlace(path: string, bytes: Uint8Array): Promise<void> {
     return this.walk(path, async (walk) => {
       await this.inspectToReplace(path, walk, { create: false });
@@ -203,12 +204,26 @@ export class Workspace {
       if (descriptor === undefined) throw missing(path);
       try {
         this.requireWritable(path, walk);
-        await this.admit(path, walk, descriptor);
-        await appendTo(descriptor, bytes);
+        const { ino } = await this.admit(path, walk, descriptor);
+        await appendWhole(path, descriptor, bytes);
+        // A writer that has lost its lock may hold a draft that was made without these bytes.
+        await this.fenceOff(path);
+        if ((await this.walk(path, inspect))?.ino !== ino) throw replacedDuringAppend(path);
       } finally {
         await this.disk.close(descriptor);
       }
     });
+  }
+
+  /** Stops the fenced writes of this file that are about to be published. */
+  async fenceOff(path: string): Promise<void> {
+    const lockKey = await this.lockKey(path);
+    await takeDrafts(this.stagingFor(lockKey), lockKey);
+  }
+
+  /** The running commands that could have this file open, on whichever replica. */
+  async commandsNear(path: string): Promise<CommandMark[]> {
+    return commandsNear(this, await this.resolve(path));
   }
 
   async copyTo(
@@ -251,6 +266,29 @@ export class Workspace {
     });
   }
 
+  /** Goes through the first names of a folder, in no order. A missing folder has none. */
+  eachName(path: string, countMax: number, visit: (name: string) => void): Promise<void> {
+    return this.walk(path, async (walk) => {
+      const descriptor = await walk.open(OPEN_FOLDER);
+      if (descriptor === undefined) return;
+      try {
+        let count = 0;
+        for await (const { name } of await opendir(anchorOf(descriptor, walk.target))) {
+          visit(name);
+          if (++count >= countMax) break;
+        }
+      } finally {
+        await this.disk.close(descriptor);
+      }
+    });
+  }
+
+  async hasEntries(path: string): Promise<boolean> {
+    let hasAny = false;
+    await this.eachName(path, 1, () => (hasAny = true));
+    return hasAny;
+  }
+
   private async walk<Value>(path: string, use: (walk: Walk) => Promise<Value>): Promise<Value> {
     const walk = new Walk(this, this.disk, this.relative(path));
     try {
@@ -260,6 +298,12 @@ export class Workspace {
     } finally {
       await walk.close();
     }
+  }
+
+  /** Teammates must meet in one folder to fence each other off. */
+  private stagingFor(lockKey: string | undefined): string {
+    const isShared = this.teamRoot && lockKey?.startsWith(`${this.location.team_folder}/`);
+    return `${isShared ? this.teamRoot : this.root}.staging`;
   }
 
   /** The volume may be known by a name with a link in it, such as /tmp on macOS. */

@@ -1,5 +1,6 @@
 import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
+import { WriterDesk } from './open-files/writer-desk.ts';
 import { SandboxInspector } from './running/sandbox.inspector.ts';
 import { ExecModule } from './exec.module.ts';
 
@@ -8,6 +9,6 @@ export { SandboxInspector } from './running/sandbox.inspector.ts';
 export const secureCliExecService: ServiceDefinition = {
   name: 'secure-cli-exec',
   module: ExecModule,
-  workers: [SandboxInspector, ToolHost],
+  workers: [SandboxInspector, WriterDesk, ToolHost],
   diagnostician: SandboxInspector,
 };

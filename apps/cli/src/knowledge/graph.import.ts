@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 
+import { decodeFile } from '#charset';
 import { messageOf, type SavedGraphRecords, unwrap } from '#contracts';
-import { decodeFile } from '#file-tools';
 import { type Entity, parseGraphRecord, type Relation } from '#knowledge-tools';
 
 import { type Api, path as route } from '../support/api.ts';

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
 
+import { decodeFile } from '#charset';
 import { type ListedVaultNote, messageOf, type SavedVaultNotes } from '#contracts';
-import { decodeFile } from '#file-tools';
 import { DOCUMENT_BYTES_MAX } from '#knowledge-tools';
 
 import { type Api, path as route } from '../support/api.ts';

@@ -32,6 +32,7 @@ secure-cli-exec:
     - host.run.secure-cli-exec
     - host.follow.secure-cli-exec.*
     - container.*
+    - container.find_writer.*
 mcp-manager:
   requests:
     [

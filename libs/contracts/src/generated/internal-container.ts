@@ -5,16 +5,16 @@ export interface ContainerFileRequest {
   caller: Record<string, unknown>;
   /** The configuration that judged the call. */
   revision: number;
-  /** read, append, enter (a folder), stage (add to a draft), publish (add, then rename) or discard. */
+  /** read, enter (a folder), stage (add to a draft), or publish, extend (append) or discard a draft. */
   action: string;
   /** Relative to the workspace, with links resolved. */
   path: string;
-  /** For read, in bytes. */
+  /** In bytes: what to read, or the length of a whole draft. */
   position: number;
   length: number;
   /** Base64. */
   data: string;
-  /** The name of the draft, which lies beside the file. */
+  /** The draft's path from the file's folder. */
   draft: string;
 }
 export const containerFileRequestShape: Shape<ContainerFileRequest> = {
@@ -42,6 +42,34 @@ export const containerFileReplyShape: Shape<ContainerFileReply> = {
   ],
 };
 
+export interface WriterRequest {
+  /** From the mark that the command left on the volume. */
+  command_id: string;
+  /** Relative to the workspace, with links resolved. */
+  path: string;
+}
+export const writerRequestShape: Shape<WriterRequest> = {
+  name: 'WriterRequest',
+  fields: [
+    ['command_id', 'string'],
+    ['path', 'string'],
+  ],
+};
+
+export interface WriterReply {
+  /** It has the file open for writing. */
+  writes: boolean;
+  /** It writes at a position of its own, and not always at the file's end. */
+  overwrites: boolean;
+}
+export const writerReplyShape: Shape<WriterReply> = {
+  name: 'WriterReply',
+  fields: [
+    ['writes', 'bool'],
+    ['overwrites', 'bool'],
+  ],
+};
+
 export const Container = {
   /** Does one thing to one file, as a process in the agent's container. */
   accessFile: {
@@ -49,5 +77,12 @@ export const Container = {
     summary: "Does one thing to one file, as a process in the agent's container.",
     request: containerFileRequestShape,
     reply: containerFileReplyShape,
+  },
+  /** Says how a running command has a file open. It is sent to the replica that runs the command. */
+  findWriter: {
+    subject: 'toolplane.internal.v1.container.find_writer',
+    summary: "Says how a running command has a file open. It is sent to the replica that runs the command.",
+    request: writerRequestShape,
+    reply: writerReplyShape,
   },
 };

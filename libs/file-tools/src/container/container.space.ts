@@ -1,11 +1,18 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 
 import type { Bus } from '#bus';
 import { sandboxFor } from '#config';
 import { Container, type ContainerFileRequest, Fault } from '#contracts';
 import type { ToolContext } from '#tool-kit';
-import { type FileContent, SKILLS_FOLDER, type WriteOptions } from '#workspace';
+import {
+  type FileContent,
+  replacedDuringAppend,
+  SKILLS_FOLDER,
+  type Workspace,
+  type WriteOptions,
+} from '#workspace';
 
 import type { FileSpace, SpaceFile } from '../file-tools.deps.ts';
 
@@ -13,16 +20,16 @@ import type { FileSpace, SpaceFile } from '../file-tools.deps.ts';
 const PIECE_BYTES = 384 * 1024;
 /** The first request may have to wait for a container and its set-up. */
 const REQUEST_TIMEOUT_MS = 55_000;
+const DRAFTS_MAX = 100;
 
 type Request = Partial<Omit<ContainerFileRequest, 'caller' | 'revision'>>;
+type Target = Pick<ContainerFileRequest, 'path' | 'draft' | 'length'>;
 type Ask = (request: Request) => Promise<Buffer>;
 
-function piecesOf(bytes: Uint8Array): string[] {
-  const pieceCount = Math.max(1, Math.ceil(bytes.length / PIECE_BYTES));
-  return Array.from({ length: pieceCount }, (_, index) => {
-    const piece = bytes.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES);
-    return Buffer.from(piece).toString('base64');
-  });
+function* piecesOf(bytes: Uint8Array): Generator<string> {
+  for (let start = 0; start === 0 || start < bytes.length; start += PIECE_BYTES) {
+    yield Buffer.from(bytes.subarray(start, start + PIECE_BYTES)).toString('base64');
+  }
 }
 
 async function bytesOf(content: FileContent): Promise<Uint8Array> {
@@ -50,6 +57,27 @@ function remoteFile(path: string, { size, version }: SpaceFile, ask: Ask): Space
   };
 }
 
+/** A file's drafts lie in a folder beside it, since a container sees nothing but the workspace. */
+const draftFolderOf = async (volume: Workspace, path: string): Promise<string> =>
+  `.toolplane-${hash('sha256', await volume.lockKey(path)).slice(0, 32)}`;
+
+/** As paths from the file's own folder. */
+async function draftsOf(volume: Workspace, resolved: string): Promise<string[]> {
+  const folder = await draftFolderOf(volume, resolved);
+  const drafts: string[] = [];
+  await volume.eachName(posix.join(posix.dirname(resolved), folder), DRAFTS_MAX, (name) => {
+    drafts.push(`${folder}/${name}`);
+  });
+  return drafts;
+}
+
+/** For a write that goes straight to the volume: stops those that go through a container. */
+export async function takeContainerDrafts(volume: Workspace, resolved: string): Promise<void> {
+  for (const draft of await draftsOf(volume, resolved)) {
+    await volume.remove(posix.join(posix.dirname(resolved), draft));
+  }
+}
+
 /**
  * Contents are read and written by a process in the agent's container, with that container's user
  * and mounts. Paths are still checked, and names and sizes read, on the volume that it mounts.
@@ -68,6 +96,9 @@ class ContainerSpace implements FileSpace {
   resolve: FileSpace['resolve'] = (path) => this.volume.resolve(path);
   lockKey: FileSpace['lockKey'] = (path) => this.volume.lockKey(path);
   stat: FileSpace['stat'] = (path) => this.volume.stat(path);
+  hasEntries: FileSpace['hasEntries'] = (path) => this.volume.hasEntries(path);
+  eachName: FileSpace['eachName'] = (...search) => this.volume.eachName(...search);
+  commandsNear: FileSpace['commandsNear'] = (path) => this.volume.commandsNear(path);
 
   list: FileSpace['list'] = async (path, request) => {
     const folder = await this.volume.stat(path);
@@ -84,29 +115,49 @@ class ContainerSpace implements FileSpace {
   async write(
     path: string,
     content: FileContent,
-    { around = (publish) => publish() }: WriteOptions = {},
+    { fence }: Pick<WriteOptions, 'fence'> = {},
   ): Promise<{ path: string; size: number }> {
     const bytes = await bytesOf(content);
-    const target = { path: await this.writable(path), draft: `.toolplane-${randomUUID()}` };
-    const pieces = piecesOf(bytes);
-    const last = pieces.pop();
-    let isPublished = false;
-    try {
-      for (const data of pieces) await this.ask({ action: 'stage', ...target, data });
-      await around(async () => {
-        await this.ask({ action: 'publish', ...target, data: last });
-        isPublished = true;
-      });
-    } finally {
-      const hasDraft = pieces.length > 0 && !isPublished;
-      if (hasDraft) await this.send({ action: 'discard', ...target }).catch(() => undefined);
-    }
+    await this.withDraft(path, bytes, async (target) => {
+      await this.fenceOff(target);
+      await fence?.();
+      await this.ask({ action: 'publish', ...target });
+    });
     return { path: this.relative(path), size: bytes.length };
   }
 
-  async appendInPlace(path: string, bytes: Uint8Array): Promise<void> {
+  appendInPlace(path: string, bytes: Uint8Array): Promise<void> {
+    return this.withDraft(path, bytes, async (target) => {
+      const { inode } = (await this.stat(path)) ?? {};
+      await this.ask({ action: 'extend', ...target });
+      await this.fenceOff(target);
+      if ((await this.stat(path))?.inode !== inode) throw replacedDuringAppend(path);
+    });
+  }
+
+  private async withDraft(
+    path: string,
+    bytes: Uint8Array,
+    use: (target: Target) => Promise<void>,
+  ): Promise<void> {
     const resolved = await this.writable(path);
-    for (const data of piecesOf(bytes)) await this.ask({ action: 'append', path: resolved, data });
+    const draft = `${await draftFolderOf(this.volume, resolved)}/${randomUUID()}`;
+    const target = { path: resolved, draft, length: bytes.length };
+    try {
+      for (const data of piecesOf(bytes)) await this.ask({ action: 'stage', ...target, data });
+      await use(target);
+    } catch (error) {
+      await this.send({ action: 'discard', ...target }).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  /** Takes away the drafts of writers that may have lost their lock, uploads included. */
+  private async fenceOff({ path, draft: own }: Target): Promise<void> {
+    await this.volume.fenceOff(path);
+    for (const draft of await draftsOf(this.volume, path)) {
+      if (draft !== own) await this.send({ action: 'discard', path, draft });
+    }
   }
 
   private async writable(path: string): Promise<string> {

@@ -1,7 +1,8 @@
+import { StringDecoder } from 'node:string_decoder';
+
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
 
-import { decodeChunks } from './encoding.ts';
 import { cutPage, MARGIN_CHARACTERS, PAGE_CHARACTERS_MAX, type Position } from './page.ts';
 
 const line = fc
@@ -12,8 +13,9 @@ const line = fc
   .map(([character, count]) => character.repeat(count));
 
 async function* inChunks(bytes: Buffer, size: number) {
+  const decoder = new StringDecoder();
   for (let start = 0; start < bytes.length; start += size)
-    yield bytes.subarray(start, start + size);
+    yield decoder.write(bytes.subarray(start, start + size));
 }
 
 it('gives pages that add up to the text, each with its true margins', async () => {
@@ -26,7 +28,7 @@ it('gives pages that add up to the text, each with its true margins', async () =
       const bytes = Buffer.from(text);
       let read = '';
       for (let next: Position | undefined = { offset: 0, column: 0 }; next;) {
-        const chunks = decodeChunks(inChunks(bytes, chunkSize), 'utf-8');
+        const chunks = inChunks(bytes, chunkSize);
         const page = await cutPage(chunks, { ...next, limit });
         expect(page.text.length).toBeLessThanOrEqual(PAGE_CHARACTERS_MAX);
         expect(/\p{Surrogate}/u.test(page.text)).toBe(false);

@@ -1,15 +1,26 @@
-import { isUtf8 } from 'node:buffer';
 import { extname } from 'node:path';
 
+import iconv from 'iconv-lite';
+import { z } from 'zod';
+
+import {
+  ASCII,
+  type Charset,
+  charsetNamed,
+  charsetOfOpening,
+  charsetOfWords,
+  decode,
+  encode,
+  firstWideByte,
+  OPENING_BYTES,
+  UTF_8,
+  WORDS_BYTES,
+} from '#charset';
 import { Fault } from '#contracts';
 
-import { type Charset, decodeFile, encode, unencodable } from './encoding.ts';
+import type { SpaceFile } from '../file-tools.deps.ts';
 
-// Bytes that are not UTF-8 are held as lone surrogates, which no valid text has.
-const ESCAPE_BASE = 0xdc00;
-const HIGH_BYTES =
-  /[\xC2-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF4][\x80-\xBF]{3}|[\x80-\xFF]/g;
-const ESCAPED_BYTE = /([\uDC80-\uDCFF])/u;
+const LEAD_IN_BYTES = 64;
 
 const MIME_TYPES: Record<string, string> = {
   '.csv': 'text/csv',
@@ -24,58 +35,107 @@ const MIME_TYPES: Record<string, string> = {
 export const textMimeType = (path: string): string =>
   MIME_TYPES[extname(path).toLowerCase()] ?? 'text/plain';
 
-export interface TextFile {
-  text: string;
-  /** The bytes of other text in this file's encoding. What is unchanged keeps its very bytes. */
-  toBytes(text: string): Buffer;
+/** An argument that goes into a file, or is looked for in one. */
+export const wholeText = z
+  .string()
+  .refine(
+    (text) => !/\p{Surrogate}/u.test(text),
+    'It holds half of a character (a lone surrogate). Give the whole character.',
+  );
+
+export const encodingArgument = z.string().optional();
+
+export function charsetArgument(name: string | undefined): Charset | undefined {
+  const charset = name ? charsetNamed(name) : undefined;
+  if (charset || !name) return charset;
+  const examples = 'utf-8, utf-16le, utf-16be, windows-1252, gbk or shift_jis';
+  throw new Fault(
+    'invalid_arguments',
+    `encoding: "${name}" is not known. Give one such as ${examples}.`,
+  );
 }
 
 export const notText = (path: string): Fault =>
   new Fault(
     'tool_failed',
-    `${path} is not a text file. Try read_document, read_image or read_audio, or a command.`,
+    `${path} is not a text file. Try read_document, read_image or read_audio, or a command. ` +
+      'If it is text, give its encoding.',
   );
+
+/** What a result adds to name an encoding that is not UTF-8. */
+export const savedAs = (charset: Charset): { note: string; structured?: { encoding: string } } =>
+  charset === UTF_8
+    ? { note: '' }
+    : { note: ` The file is saved as ${charset}.`, structured: { encoding: charset } };
 
 export function encodeFor(path: string, text: string, charset: Charset): Buffer {
-  const character = unencodable(text, charset);
-  if (character === undefined) return encode(text, charset);
-  const advice = 'Leave it out, or write the whole file anew with write_file, which saves UTF-8.';
+  const bytes = encode(text, charset);
+  if (charset === UTF_8 || decode(bytes, charset) === text) return bytes;
+  const lacked = [...new Set(text)].find((one) => decode(encode(one, charset), charset) !== one);
+  const advice = 'Leave it out, or write the whole file anew with write_file, as UTF-8.';
   throw new Fault(
     'tool_failed',
-    `${path} is saved as Latin-1, which has no "${character}". ${advice}`,
+    `${path} is saved as ${charset}, which has no "${lacked}". ${advice}`,
   );
 }
 
-export function parseTextFile(path: string, bytes: Buffer): TextFile {
-  const decoded = decodeFile(bytes);
-  if (!decoded) throw notText(path);
-  const { charset, bomLength, text } = decoded;
-  const bom = bytes.subarray(0, bomLength);
-  if (charset === 'utf-8' && !isUtf8(bytes)) {
-    return {
-      text: escapeDamage(bytes.subarray(bomLength)),
-      toBytes: (changed) => Buffer.concat([bom, restoreDamage(changed)]),
-    };
+/** A file's text, in pieces. A long file may be ASCII for a good while before it shows more. */
+export class FileText {
+  private constructor(
+    private readonly file: SpaceFile,
+    private readonly opening: Buffer,
+    private found: Charset,
+  ) {}
+
+  /** Gives undefined for a file that is not text. */
+  static async of(file: SpaceFile, given?: Charset): Promise<FileText | undefined> {
+    const opening = await file.read(0, OPENING_BYTES);
+    const charset = given ?? charsetOfOpening(opening);
+    return charset === undefined ? undefined : new FileText(file, opening, charset);
   }
-  const oddByte = bytes.subarray(
-    bytes.length - (charset.startsWith('utf-16') ? bytes.length % 2 : 0),
-  );
-  return {
-    text,
-    toBytes: (changed) => Buffer.concat([bom, encodeFor(path, changed, charset), oddByte]),
-  };
-}
 
-function escapeDamage(bytes: Buffer): string {
-  return bytes.toString('latin1').replace(HIGH_BYTES, (run) => {
-    const sequence = Buffer.from(run, 'latin1');
-    if (isUtf8(sequence)) return sequence.toString();
-    return String.fromCharCode(...Array.from(sequence, (byte) => ESCAPE_BASE + byte));
-  });
-}
+  /** As far as the file has been read. */
+  get charset(): Charset {
+    return this.found === ASCII ? UTF_8 : this.found;
+  }
 
-function restoreDamage(text: string): Buffer {
-  const toBytes = (part: string, index: number): Buffer =>
-    index % 2 === 0 ? Buffer.from(part) : Buffer.of(part.charCodeAt(0) - ESCAPE_BASE);
-  return Buffer.concat(text.split(ESCAPED_BYTE).map(toBytes));
+  /** Gives undefined for a file that is longer than its opening. */
+  whole(): string | undefined {
+    if (this.file.size > this.opening.length) return undefined;
+    if (this.found === ASCII) this.found = charsetOfWords(this.opening);
+    if (this.found === UTF_8 && this.opening[0] !== 0xef) return this.opening.toString();
+    return iconv.decode(this.opening, this.found);
+  }
+
+  async *pieces(): AsyncGenerator<string> {
+    let decoder: ReturnType<typeof iconv.getDecoder> | undefined;
+    for await (const { chunk, position } of this.chunks()) {
+      if (this.found === ASCII) {
+        yield chunk.toString('latin1');
+        continue;
+      }
+      decoder ??= iconv.getDecoder(this.found, { stripBOM: position === 0 });
+      yield decoder.write(chunk);
+    }
+    yield decoder?.end() ?? '';
+  }
+
+  /** Reads on until the encoding shows. */
+  async settle(signal: AbortSignal): Promise<void> {
+    const chunks = this.chunks();
+    while (this.found === ASCII && !(await chunks.next()).done) signal.throwIfAborted();
+  }
+
+  private async *chunks(): AsyncGenerator<{ chunk: Buffer; position: number }> {
+    let position = 0;
+    for await (const chunk of this.file.chunks()) {
+      const wide = this.found === ASCII ? firstWideByte(chunk) : -1;
+      if (wide >= 0) {
+        const start = Math.max(0, position + wide - LEAD_IN_BYTES);
+        this.found = charsetOfWords(await this.file.read(start, LEAD_IN_BYTES + WORDS_BYTES));
+      }
+      yield { chunk, position };
+      position += chunk.length;
+    }
+  }
 }

@@ -1,8 +1,7 @@
-import { cacheBytes, TenantCache } from '#concurrency';
+import { Pacer, cacheBytes, TenantCache } from '#concurrency';
 import type { Sql } from '#event-store';
 
 import { Best } from '../ranking/best.ts';
-import { Pacer } from '../ranking/pacer.ts';
 import { dot, fromRealArray } from './embedding.ts';
 import type { VectorQuery, VectorSearch } from './vector.search.ts';
 

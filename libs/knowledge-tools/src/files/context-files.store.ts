@@ -1,8 +1,10 @@
 import { type AgentConfig, agentOf, own } from '#config';
 import { Fault } from '#contracts';
-import type { Database, Sql } from '#event-store';
+import type { Sql } from '#event-store';
+import { CHECKLIST_FILE } from '#workspace';
 
 import { digestOf, type Reader, storedId } from '../store/scope.ts';
+import type { WriteQueue } from '../store/write-queue.ts';
 
 const CONTEXT_FILE_BYTES_MAX = 100 * 1024;
 const STANDARD_NAMES = [
@@ -13,8 +15,6 @@ const STANDARD_NAMES = [
   'USER.md',
   'BOOTSTRAP.md',
 ];
-/** The heartbeat tool keeps it on the disk. */
-const HEARTBEAT_CHECKLIST = 'HEARTBEAT.md';
 const SELF_EVOLVING_NAMES = ['SOUL.md', 'CAPABILITIES.md'];
 
 export interface ContextFile {
@@ -37,7 +37,7 @@ const agentFor = ({ snapshot, context }: Reader): AgentConfig | undefined =>
 export const isContextFile = (reader: Reader, path: string): boolean =>
   STANDARD_NAMES.includes(path) ||
   (path.endsWith('.md') &&
-    path !== HEARTBEAT_CHECKLIST &&
+    path !== CHECKLIST_FILE &&
     own(agentFor(reader)?.context_files, path) !== undefined);
 
 /** Whose copy a write goes to, if anyone's. */
@@ -51,7 +51,10 @@ function writableScope(
 
 /** The files of an agent's prompt: the configuration's, under what has been written over them. */
 export class ContextFileStore {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Sql,
+    private readonly queue: WriteQueue,
+  ) {}
 
   async all(reader: Reader, sql: Sql = this.database): Promise<ContextFile[]> {
     const agent = agentFor(reader);
@@ -68,7 +71,7 @@ export class ContextFileStore {
   async update(
     reader: Reader,
     name: string,
-    change: (text: string | undefined) => string,
+    change: (text: string | undefined) => string | Promise<string>,
   ): Promise<void> {
     const agent = agentFor(reader);
     const scope = writableScope(agent, name);
@@ -86,10 +89,10 @@ export class ContextFileStore {
       scope === 'user' ? storedId(user_id) : null,
       name,
     ];
-    await this.database.transaction(async (tx) => {
+    await this.queue.transact(reader.snapshot.tenant, key, async (tx) => {
       await tx.lock(`context file ${JSON.stringify(key)}`);
       const before = (await this.all(reader, tx)).find((file) => file.name === name);
-      const content = Buffer.from(change(before?.content));
+      const content = Buffer.from(await change(before?.content));
       if (content.length > CONTEXT_FILE_BYTES_MAX) {
         const limit = `${CONTEXT_FILE_BYTES_MAX} bytes`;
         throw new Fault('too_large', `${name} goes into every prompt and may not pass ${limit}.`);

@@ -32,7 +32,7 @@ export class DatabaseFiles implements VirtualFiles {
   async update(
     path: string,
     asker: Asker,
-    change: (text: string | undefined) => string,
+    change: (text: string | undefined) => string | Promise<string>,
   ): Promise<void> {
     if (path === MEMORY_FOLDER) {
       throw new Fault('tool_failed', `${path} is a folder. Name a file, such as ${path}/notes.md.`);

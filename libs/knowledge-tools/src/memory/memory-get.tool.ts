@@ -18,8 +18,9 @@ export const memoryGetTool = defineTool({
     path: z.string().min(1).describe('MEMORY.md, or a path under memory/.'),
     from: z.int().min(0).default(1).describe('The first line, counted from 1.'),
     lines: z.int().min(0).optional().describe('How many lines. Left out or 0: all.'),
+    column: z.int().min(0).default(0).describe('Characters to skip in a very long first line.'),
   }),
-  async run({ from, lines, ...args }, call, knowledge: Knowledge) {
+  async run({ from, lines, column, ...args }, call, knowledge: Knowledge) {
     const path = call.workspace.relative(args.path);
     if (!isMemoryPath(path)) {
       const advice = 'Use memory_expand for an episode, and read_file for other files.';
@@ -30,7 +31,7 @@ export const memoryGetTool = defineTool({
       return refuse('tool_failed', `No memory file at ${path}. Try memory_search.`);
     }
     if (text === '') return ok({ forLlm: `[${path} is empty.]` });
-    const range = { offset: Math.max(0, from - 1), column: 0, limit: lines || undefined };
+    const range = { offset: Math.max(0, from - 1), column, limit: lines || undefined };
     const page = await cutPage([text], range);
     if (page.lineCount !== undefined) {
       return ok({ forLlm: `[Nothing there: ${path} ends after ${page.lineCount} lines.]` });
@@ -38,9 +39,8 @@ export const memoryGetTool = defineTool({
     const scrubbed = scrubPage(page, await knowledge.scrubberOf(call.caller.tenant));
     const { redactions } = scrubbed;
     if (!page.isFull || !page.next) return ok({ forLlm: scrubbed.text, redactions });
-    const { offset, column } = page.next;
-    const rest =
-      column > 0 ? `read_file, offset=${offset} and column=${column}` : `from=${offset + 1}`;
+    const { next } = page;
+    const rest = `from=${next.offset + 1}${next.column > 0 ? ` and column=${next.column}` : ''}`;
     const forLlm = `${scrubbed.text}\n[The file goes on. Read on with ${rest}.]`;
     return ok({ forLlm, redactions, truncated: true });
   },

@@ -5,7 +5,7 @@ import { type JsonObject, ok } from '#contracts';
 import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
-import { jsonOutput, readerOf, resultCount } from '../search/search-tool.ts';
+import { hitsOutput, readerOf, resultCount } from '../search/search-tool.ts';
 import type { Hit } from '../search/searcher.ts';
 import { memoryKey } from '../store/scope.ts';
 import { requireMemoryEnabled } from './memory.store.ts';
@@ -39,7 +39,7 @@ export const memorySearchTool = defineTool({
     const results = hits
       .filter(({ score }) => score >= (minScore ?? config.min_score))
       .map(present);
-    return ok(jsonOutput({ results, count: results.length, ...outcome }));
+    return ok(hitsOutput({ results, count: results.length, ...outcome }));
   },
 });
 

@@ -52,12 +52,12 @@ export class MemoryStore {
   update(
     reader: Reader,
     path: string,
-    change: (text: string | undefined) => string,
+    change: (text: string | undefined) => string | Promise<string>,
   ): Promise<void> {
     return this.documents.change(reader.snapshot, memoryKey(reader), async (writer, indexing) => {
       const before = await documentAtPath(writer.tx, [writer.scope], path);
       if (!before) await requireNoClash(writer.tx, writer.scope.id, path);
-      await writer.save([fileDraft(path, change(before?.content))], indexing);
+      await writer.save([fileDraft(path, await change(before?.content))], indexing);
     });
   }
 

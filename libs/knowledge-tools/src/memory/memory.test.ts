@@ -65,12 +65,11 @@ describe('virtual paths', () => {
     expect(fs.readdirSync(root)).toEqual(['here']);
   });
 
-  it('are listed among the files on the disk, and hide their namesakes there', async () => {
+  it('are listed among the files on the disk', async () => {
     const agent = host.tenant({ agents }).as();
     await agent.write('memory/days/one.md', 'é');
     await agent.write('memory/data.json', '{}');
     await agent.workspace.write('notes.txt', 'x');
-    await agent.workspace.write('AGENTS.md', 'made by a command');
     expect((await agent.text('list_files')).split('\n')).toEqual([
       '[FILE] HOUSE.md (9 bytes)',
       '[FILE] SOUL.md (8 bytes)',
@@ -82,6 +81,36 @@ describe('virtual paths', () => {
     );
     expect((await agent.write('memory/days', 'x')).forLlm).toMatch(/is a folder/);
     expect((await agent.write('memory/data.json/a.md', 'x')).forLlm).toMatch(/is a file/);
+  });
+
+  it("give way to a repository's own files, which never become context", async () => {
+    const agent = host.tenant({ agents }).as();
+    const onDisk = (path: string) => fs.readFileSync(`${agent.workspace.root}/${path}`, 'utf8');
+    await agent.write('memory/day.md', 'We saw a heron.');
+    for (const path of ['SOUL.md', 'AGENTS.md', 'MEMORY.md', 'memory/pool.c']) {
+      await agent.workspace.write(path, 'cloned');
+      await agent.call('edit', { path, old_string: 'cloned', new_string: 'edited' });
+      expect([await agent.read(path), onDisk(path)]).toEqual(['edited', 'edited']);
+    }
+    expect((await agent.write('memory/design.md', 'new')).forLlm).toMatch(/on the disk/);
+    expect(onDisk('memory/design.md')).toBe('new');
+    expect(await agent.text('list_files')).toContain('[FILE] SOUL.md (6 bytes)');
+    expect(await agent.text('list_files', { path: 'memory' })).toBe(
+      '[FILE] design.md (3 bytes)\n[FILE] pool.c (6 bytes)',
+    );
+    expect(await agent.read('memory/day.md')).toMatch(/No file.*memory_get/);
+    expect(await agent.text('memory_get', { path: 'memory/day.md' })).toBe('We saw a heron.');
+    const prompt = await host.knowledge.files.forPrompt(agent.reader);
+    expect(prompt.map(({ content }) => content)).toEqual(['template', 'checklist']);
+  });
+
+  it('take only notes from an empty memory folder', async () => {
+    const agent = host.tenant({ agents }).as();
+    fs.mkdirSync(`${agent.workspace.root}/memory`, { recursive: true });
+    await agent.write('memory/day.md', 'note');
+    await agent.write('memory/pool.c', 'code');
+    expect(fs.readdirSync(`${agent.workspace.root}/memory`)).toEqual(['pool.c']);
+    expect(await agent.text('memory_get', { path: 'memory/day.md' })).toBe('note');
   });
 
   it('lose no append across replicas', async () => {

@@ -1,6 +1,7 @@
+import { Pacer } from '#concurrency';
+
 import { closeness, type Period } from '../text/dates.ts';
 import { Best } from './best.ts';
-import { Pacer } from './pacer.ts';
 import type { Query } from './query.ts';
 import { COUNT_BITS, COUNT_MAX } from './term-counts.ts';
 import {

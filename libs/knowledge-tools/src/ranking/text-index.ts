@@ -1,4 +1,5 @@
-import { Pacer } from './pacer.ts';
+import { Pacer } from '#concurrency';
+
 import { PostingLists } from './posting-lists.ts';
 import { COUNT_BITS, unpackTerms } from './term-counts.ts';
 

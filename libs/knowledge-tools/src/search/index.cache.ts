@@ -1,7 +1,6 @@
-import { cacheBytes, TenantCache } from '#concurrency';
+import { Pacer, cacheBytes, TenantCache } from '#concurrency';
 import type { Sql } from '#event-store';
 
-import { Pacer } from '../ranking/pacer.ts';
 import { type DocumentFacts, TextIndex } from '../ranking/text-index.ts';
 import type { Scope } from '../store/scope.ts';
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import type { JsonObject } from '#contracts';
+import { markCount } from '#file-tools';
 import type { ToolOutput } from '#tool-kit';
 
 import type { Reader } from '../store/scope.ts';
@@ -28,3 +29,9 @@ export const jsonOutput = (structured: JsonObject): ToolOutput => ({
   forLlm: JSON.stringify(structured),
   structured,
 });
+
+/** Passages lost their secrets when they were indexed, so the gateway finds none to count. */
+export function hitsOutput(structured: JsonObject): ToolOutput {
+  const output = jsonOutput(structured);
+  return { ...output, redactions: markCount(output.forLlm) };
+}

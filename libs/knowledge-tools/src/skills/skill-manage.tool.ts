@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 import { Fault, ok, refuse } from '#contracts';
-import { replaceText } from '#file-tools';
+import { markCount, markRefused, replaceText, wholeText } from '#file-tools';
 import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
@@ -26,16 +26,12 @@ import {
 const input = z.strictObject({
   action: z.enum(['create', 'patch', 'delete']),
   slug: z.string().optional().describe('For patch and delete.'),
-  content: z
-    .string()
+  content: wholeText
     .optional()
     .describe('The whole SKILL.md, with name and description in its front matter.'),
-  find: z.string().optional().describe('For patch: text that occurs once in SKILL.md.'),
-  replace: z.string().optional().describe('For patch: what to put in its place.'),
-  files: z
-    .record(z.string(), z.string())
-    .optional()
-    .describe('Further files to set: path to text.'),
+  find: wholeText.optional().describe('For patch: text that occurs once in SKILL.md.'),
+  replace: wholeText.optional().describe('For patch: what to put in its place.'),
+  files: z.record(z.string(), wholeText).optional().describe('Further files to set: path to text.'),
   visibility,
 });
 type Args = z.output<typeof input>;
@@ -49,6 +45,9 @@ export const skillManageTool = defineTool({
   input,
   async run(args, call, knowledge: Knowledge) {
     const owner = ownerOf(readerOf(call));
+    const texts = [args.content, args.replace, ...Object.values(args.files ?? {})];
+    const addsMark = markCount(texts.join('\n')) > markCount(args.find ?? '');
+    if (addsMark && (await knowledge.shownRedactions.has(call))) throw markRefused('the skill');
     if (args.action === 'create') {
       return ok(await savedOutput(await create(knowledge.skills, owner, args), call, knowledge));
     }
@@ -103,7 +102,7 @@ function patch(
     let files = withTexts(await skillFiles(sql, present), args.files);
     if (args.content) files = withTexts(files, { [SKILL_FILE]: args.content });
     if (args.find)
-      files = withTexts(files, { [SKILL_FILE]: replaced(files, args.find, args.replace) });
+      files = withTexts(files, { [SKILL_FILE]: await replaced(files, args.find, args.replace) });
     const skill = packageSkill(files);
     if (skill.slug !== slug) {
       const advice = `Put "slug: ${slug}" in the front matter, or create a new skill.`;
@@ -113,10 +112,10 @@ function patch(
   });
 }
 
-function replaced(files: SkillFile[], old_string: string, new_string = ''): string {
+async function replaced(files: SkillFile[], old_string: string, new_string = ''): Promise<string> {
   const content = files.find(({ path }) => path === SKILL_FILE)?.content ?? Buffer.alloc(0);
   const replacement = { old_string, new_string, replace_all: false };
-  const result = replaceText(instructionsOf(content), replacement, SKILL_BYTES_MAX);
+  const result = await replaceText(instructionsOf(content), replacement, SKILL_BYTES_MAX);
   if (result.ok) return result.value.text;
   const rule = `find must occur exactly once in ${SKILL_FILE}, and differ from replace`;
   throw new Fault('tool_failed', `Nothing was changed: ${rule}. use_skill shows the text.`);

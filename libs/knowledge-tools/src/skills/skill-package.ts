@@ -1,5 +1,5 @@
+import { decodeFile } from '#charset';
 import { Fault, isJsonObject } from '#contracts';
-import { decodeFile } from '#file-tools';
 import { normalisePath } from '#workspace';
 
 import { parseMarkdown } from '../markdown/front-matter.ts';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 
+import { Pacer } from '#concurrency';
 import { type JsonObject, ok } from '#contracts';
 import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
 import { rankByKeywords } from '../ranking/bm25.ts';
-import { Pacer } from '../ranking/pacer.ts';
 import { parseQuery } from '../ranking/query.ts';
 import { packTerms } from '../ranking/term-counts.ts';
 import { TextIndex } from '../ranking/text-index.ts';

@@ -2,6 +2,7 @@ import { Fault } from '#contracts';
 import type { Database, Sql, Transaction } from '#event-store';
 
 import { columnsOf, type Reader, storedId, storedText } from '../store/scope.ts';
+import type { WriteQueue } from '../store/write-queue.ts';
 import type { SkillFile, SkillPackage } from './skill-package.ts';
 
 const VERSIONS_KEPT = 20;
@@ -85,6 +86,7 @@ export const lockSlug = (tx: Transaction, tenant: string, slug: string): Promise
 export class SkillStore {
   constructor(
     private readonly database: Database,
+    private readonly queue: WriteQueue,
     private readonly afterChange: (tenant: string, slug: string) => Promise<void>,
   ) {}
 
@@ -94,37 +96,41 @@ export class SkillStore {
     slug: string,
     change: (present: Skill | undefined, sql: Sql) => SkillChange | Promise<SkillChange>,
   ): Promise<SavedSkill> {
-    const saved = await this.database.transaction(async (tx): Promise<SavedSkill> => {
-      await lockSlug(tx, owner.tenant, slug);
-      const [present] = await tx.query<Skill>(
-        `SELECT * FROM knowledge.skills
+    const saved = await this.queue.transact(
+      owner.tenant,
+      [slug],
+      async (tx): Promise<SavedSkill> => {
+        await lockSlug(tx, owner.tenant, slug);
+        const [present] = await tx.query<Skill>(
+          `SELECT * FROM knowledge.skills
          WHERE tenant = $1 AND owner_agent = $2 AND owner_user = $3 AND slug = $4`,
-        [owner.tenant, owner.agent, owner.user, storedText(slug)],
-      );
-      const wanted = await change(present, tx);
-      const visibility = wanted.visibility ?? present?.visibility ?? 'private';
-      const grants = wanted.grants?.map(storedId).sort() ?? present?.grants ?? [];
-      const isSameContent = present?.digest === wanted.skill.digest;
-      if (
-        isSameContent &&
-        present.visibility === visibility &&
-        present.grants.join() === grants.join()
-      ) {
-        return { skill: present, outcome: 'unchanged' };
-      }
-      await requireRoom(tx, owner, slug, visibility);
-      const version = (present?.version ?? 0) + (isSameContent ? 0 : 1);
-      const skill = await upsert(tx, owner, { ...wanted.skill, visibility, grants, version });
-      if (!isSameContent) await addVersion(tx, skill, wanted.skill.files);
-      return { skill, outcome: present ? 'updated' : 'created' };
-    });
+          [owner.tenant, owner.agent, owner.user, storedText(slug)],
+        );
+        const wanted = await change(present, tx);
+        const visibility = wanted.visibility ?? present?.visibility ?? 'private';
+        const grants = wanted.grants?.map(storedId).sort() ?? present?.grants ?? [];
+        const isSameContent = present?.digest === wanted.skill.digest;
+        if (
+          isSameContent &&
+          present.visibility === visibility &&
+          present.grants.join() === grants.join()
+        ) {
+          return { skill: present, outcome: 'unchanged' };
+        }
+        await requireRoom(tx, owner, slug, visibility);
+        const version = (present?.version ?? 0) + (isSameContent ? 0 : 1);
+        const skill = await upsert(tx, owner, { ...wanted.skill, visibility, grants, version });
+        if (!isSameContent) await addVersion(tx, skill, wanted.skill.files);
+        return { skill, outcome: present ? 'updated' : 'created' };
+      },
+    );
     await this.afterChange(owner.tenant, slug);
     return saved;
   }
 
   /** An administrator may also remove what an agent made public. Says whether there was one. */
   async remove({ tenant, agent, user }: SkillOwner, slug: string): Promise<boolean> {
-    const removed = await this.database.transaction(async (tx) => {
+    const removed = await this.queue.transact(tenant, [slug], async (tx) => {
       await lockSlug(tx, tenant, slug);
       return tx.query(
         `DELETE FROM knowledge.skills WHERE tenant = $1 AND slug = $4

@@ -1,12 +1,12 @@
 import { memoryFor, type Snapshot } from '#config';
 import type { JsonObject } from '#contracts';
-import type { Database, Sql } from '#event-store';
-import { FileLocks } from '#file-tools';
+import type { Sql } from '#event-store';
 import type { Scrubber } from '#scrubber';
 
 import type { Indexing } from './draft.ts';
 import { restoredId, type Scope, type ScopeKey, storedId } from './scope.ts';
 import { ScopeWriter } from './scope.writer.ts';
+import type { WriteQueue } from './write-queue.ts';
 
 const UUID_PATTERN = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
@@ -22,15 +22,12 @@ export interface StoredDocument {
 }
 
 export interface DocumentStoreDeps {
-  database: Database;
+  queue: WriteQueue;
   scrubberOf(tenant: string): Scrubber | Promise<Scrubber>;
   onChange(): void;
 }
 
 export class DocumentStore {
-  // Postgres does the locking. Queueing here keeps waiters from holding a connection each.
-  private readonly queue = new FileLocks((_key, work) => work());
-
   constructor(private readonly deps: DocumentStoreDeps) {}
 
   /** Changes of one scope take turns, on every replica. */
@@ -43,18 +40,16 @@ export class DocumentStore {
     const scrubber = await this.deps.scrubberOf(tenant);
     const indexing = { scrubber, sizes: memoryFor(snapshot, restoredId(agent_id)) };
     const values = [tenant, corpus, agent_id, user_id, team];
-    const value = await this.queue.hold(JSON.stringify(values), () =>
-      this.deps.database.transaction(async (tx) => {
-        const [scope] = await tx.query<Scope>(
-          `INSERT INTO knowledge.scopes (tenant, corpus, agent_id, user_id, team)
+    const value = await this.deps.queue.transact(tenant, values, async (tx) => {
+      const [scope] = await tx.query<Scope>(
+        `INSERT INTO knowledge.scopes (tenant, corpus, agent_id, user_id, team)
            VALUES ($1, $2, $3, $4, $5) ON CONFLICT (tenant, user_id, corpus, agent_id, team)
            DO UPDATE SET revision = scopes.revision + 1 RETURNING *`,
-          values,
-        );
-        if (!scope) throw new Error('An upsert returned no row.');
-        return work(new ScopeWriter(tx, scope), indexing);
-      }),
-    );
+        values,
+      );
+      if (!scope) throw new Error('An upsert returned no row.');
+      return work(new ScopeWriter(tx, scope), indexing);
+    });
     this.deps.onChange();
     return value;
   }

@@ -1,7 +1,8 @@
+import type { Pacer } from '#concurrency';
 import type { JsonObject } from '#contracts';
+import { secretsInLongText } from '#file-tools';
 import { REDACTED, type Scrubber } from '#scrubber';
 
-import type { Pacer } from '../ranking/pacer.ts';
 import { type Chunk, type ChunkSizes, chunkText } from '../text/chunker.ts';
 import { digestOf, storedText } from './scope.ts';
 
@@ -43,7 +44,7 @@ export async function chunksOf(
   { sizes, scrubber }: Indexing,
   pacer: Pacer,
 ): Promise<DraftChunk[]> {
-  const text = storedText(scrubKeepingLines(draft.searchable ?? draft.content, scrubber));
+  const text = storedText(await scrubKeepingLines(draft.searchable ?? draft.content, scrubber));
   const chunks: DraftChunk[] = [];
   for (const chunk of chunkText(text, sizes)) {
     const heading = chunks.length === 0 ? storedText(scrubber.text(draft.heading ?? '').text) : '';
@@ -54,10 +55,10 @@ export async function chunksOf(
   return chunks;
 }
 
-function scrubKeepingLines(text: string, scrubber: Scrubber): string {
+async function scrubKeepingLines(text: string, scrubber: Scrubber): Promise<string> {
   let scrubbed = '';
   let position = 0;
-  for (const { start, end } of scrubber.findSecrets(text)) {
+  for (const { start, end } of await secretsInLongText(text, scrubber)) {
     scrubbed +=
       text.slice(position, start) + REDACTED + text.slice(start, end).replace(/[^\n]/g, '');
     position = end;

@@ -1,5 +1,7 @@
 import type { Schema } from '#event-store';
 
+import { createShownRedactions } from '../files/shown-redactions.migration.ts';
+
 const DOCUMENTS_SQL = `
   CREATE TABLE knowledge.scopes (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -138,5 +140,6 @@ export const knowledgeSchema: Schema = {
   migrations: [
     { name: 'CreateDocuments', at: '2026-12-25T07:10:00Z', sql: DOCUMENTS_SQL },
     { name: 'CreateSkills', at: '2026-12-25T07:11:00Z', sql: SKILLS_SQL },
+    createShownRedactions,
   ],
 };

@@ -1,7 +1,7 @@
+import { Pacer } from '#concurrency';
 import { Fault } from '#contracts';
 import type { Transaction } from '#event-store';
 
-import { Pacer } from '../ranking/pacer.ts';
 import { packTerms } from '../ranking/term-counts.ts';
 import { chunksOf, type Draft, type DraftChunk, type Indexing } from './draft.ts';
 import { columnsOf, digestOf, inBatches, type Scope, storedId, storedText } from './scope.ts';

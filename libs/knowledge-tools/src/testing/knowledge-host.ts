@@ -1,11 +1,12 @@
 import { Clock, pause } from '#concurrency';
 import { makeSnapshot, type Snapshot } from '#config';
 import { Database, migrate } from '#event-store';
-import { FileLocks, filePack } from '#file-tools';
+import { filePack } from '#file-tools';
 import { Scrubber } from '#scrubber';
 import { startServers } from '#testing';
 import { bindPack } from '#tool-kit';
 
+import { depsWith } from '../../../file-tools/src/testing/deps.ts';
 import { toolCaller } from '../../../file-tools/src/testing/tool-caller.ts';
 import { type Embed, Knowledge, knowledgePack, knowledgeSchema } from '../index.ts';
 
@@ -37,8 +38,7 @@ export async function startKnowledge({ withPgvector = false } = {}) {
       scrubberOf: () => scrubber,
     });
     knowledge.embedder.start();
-    const locks = new FileLocks((_key, work) => work());
-    const fileDeps = { locks, scrubberOf: () => scrubber, virtualFiles: knowledge.files };
+    const fileDeps = { ...depsWith(scrubber), virtualFiles: knowledge.files };
     return {
       knowledge,
       runners: [bindPack(filePack, fileDeps), bindPack(knowledgePack, knowledge)],

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import { ok, refuse } from '#contracts';
+import { scrubLongText } from '#file-tools';
 import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
@@ -34,7 +35,7 @@ export const vaultReadTool = defineTool({
     }
     // Scrubbed whole, since the cut may fall inside a secret.
     const scrubber = await knowledge.scrubberOf(call.caller.tenant);
-    const { text, redactions } = scrubber.text(document.content);
+    const { text, redactions } = await scrubLongText(document.content, scrubber);
     const bytesMax = Math.min(max_bytes, READ_BYTES_MAX);
     const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytesMax));
     const links = await knowledge.vault.linksOf(document, text, scopes);

@@ -6,7 +6,7 @@ import { defineTool } from '#tool-kit';
 
 import { ENTITY_KIND_PREFIX, holdsAt } from '../graph/graph.store.ts';
 import type { Knowledge } from '../knowledge.ts';
-import { jsonOutput, readerOf, resultCount } from '../search/search-tool.ts';
+import { hitsOutput, readerOf, resultCount } from '../search/search-tool.ts';
 import type { Hit } from '../search/searcher.ts';
 import { memoryKey, SCOPE_NAMES, scopeNameOf, visibleKeys } from '../store/scope.ts';
 import { NOTE_TYPES } from './note.ts';
@@ -56,7 +56,7 @@ export const vaultSearchTool = defineTool({
       accepts: (document) =>
         (types.length === 0 || types.includes(typeOf(document.kind))) && holdsAt(document, nowMs),
     });
-    return ok(jsonOutput({ results: hits.map(present), count: hits.length, ...outcome }));
+    return ok(hitsOutput({ results: hits.map(present), count: hits.length, ...outcome }));
   },
 });
 

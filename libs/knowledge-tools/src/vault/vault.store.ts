@@ -1,8 +1,8 @@
+import { Pacer } from '#concurrency';
 import type { Snapshot } from '#config';
 import type { Sql } from '#event-store';
 
 import { findLinks, linkKey, linkName, resolveLink } from '../markdown/wiki-links.ts';
-import { Pacer } from '../ranking/pacer.ts';
 import type { DocumentStore, StoredDocument } from '../store/document.store.ts';
 import {
   digestOf,

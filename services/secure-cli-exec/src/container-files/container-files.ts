@@ -11,18 +11,31 @@ const TIMEOUT_MS = 30_000;
 const VARIABLE_CHARACTERS_MAX = 96 * 1024;
 const DATA_VARIABLES = ['DATA_0', 'DATA_1', 'DATA_2', 'DATA_3', 'DATA_4', 'DATA_5'];
 
+/** Exit statuses of the scripts. */
+const DRAFT_TAKEN = 70;
+const APPEND_IN_DOUBT = 71;
+
 const DECODE = `printf %s ${DATA_VARIABLES.map((name) => `"$${name}"`).join(' ')} | base64 -d`;
-const STAGE = `mkdir -p "\${2%/*}" && ${DECODE} >>"$2"`;
 const KEEP_MODE = '{ [ ! -e "$1" ] || chmod "$(stat -c %a "$1")" "$2"; }';
+/** Another writer may have taken the draft away, even between two of its pieces. */
+const IS_WHOLE = `{ [ "$(stat -c %s "$2" 2>/dev/null)" = "$4" ] || exit ${DRAFT_TAKEN}; }`;
+const DISCARD = 'rm -f "$2"; rmdir "${2%/*}" 2>/dev/null';
+/** Takes back what fitted, unless a command has added to the file meanwhile. */
+const TAKE_BACK = `added=$(($(stat -c %s "$1") - size))
+  [ "$(tail -c $added "$1" | base64)" = "$(head -c $added "$2" | base64)" ] &&
+  truncate -s $size "$1" || exit ${APPEND_IN_DOUBT}`;
+const APPEND = `size=$(stat -c %s "$1") && : >>"$1" && { cat "$2" >>"$1" || { ${TAKE_BACK}; false; }; }`;
+const withDraft = (script: string): string =>
+  `(${IS_WHOLE} && ${script}); status=$?; ${DISCARD}; exit $status`;
 
 /** The scripts are fixed. `$1` is the file, `$2` its draft, `$3` and `$4` a range of bytes. */
 const SCRIPTS = new Map([
   ['enter', 'ls -d "$1/." >/dev/null'],
   ['read', 'exec <"$1" && tail -c "+$3" | head -c "$4" | base64'],
-  ['append', `${DECODE} >>"$1"`],
-  ['stage', STAGE],
-  ['publish', `${STAGE} && ${KEEP_MODE} && mv -f "$2" "$1" || { rm -f "$2"; exit 1; }`],
-  ['discard', 'rm -f "$2"'],
+  ['stage', `mkdir -p "\${2%/*}" && ${DECODE} >>"$2"`],
+  ['publish', withDraft(`${KEEP_MODE} && mv -f "$2" "$1"`)],
+  ['extend', withDraft(APPEND)],
+  ['discard', `${DISCARD}; true`],
 ]);
 
 function spread(data: string): Record<string, string> {
@@ -64,7 +77,14 @@ export class ContainerFiles {
     if (outcome.ending === 'exited' && outcome.exitCode === 0 && complaint === '') {
       return { data: outcome.stdout.head.replaceAll('\n', '') };
     }
+    if (outcome.exitCode === DRAFT_TAKEN) {
+      throw new Fault('conflict', 'Another change of the file overtook this one. Try again.');
+    }
     const cause = complaint.split('\n')[0]?.split(': ').at(-1) || outcome.ending;
+    if (outcome.exitCode === APPEND_IN_DOUBT) {
+      const advice = `Check the end of ${path} before appending again.`;
+      throw new Fault('outcome_unknown', `The append broke off: ${cause}. ${advice}`);
+    }
     throw new Fault('tool_failed', `Cannot use ${path} in the container: ${cause}.`);
   }
 }

@@ -4,6 +4,7 @@ import { Fault, ok, refuse, type Result } from '#contracts';
 import type { CommandOutcome } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import type { ToolOutput } from '#tool-kit';
+import { RunningCommands } from '../open-files/running-commands.ts';
 import type { SecretFinder } from '../output/excerpt.ts';
 import { present } from '../output/outcome.presenter.ts';
 import { Job, type JobContext } from './job.ts';
@@ -28,6 +29,7 @@ export interface ShellRequest extends JobRequest {
 
 /** The one way by which a process starts for an agent. */
 export class CommandRunner {
+  readonly running = new RunningCommands();
   private readonly slots: TenantSlots;
 
   constructor(
@@ -59,7 +61,7 @@ export class CommandRunner {
     work: (job: Job) => Promise<CommandOutcome>,
   ): Promise<Result<ToolOutput>> {
     return this.withJob(request, context, async (job) => {
-      const outcome = await work(job);
+      const outcome = await this.running.during(job, context, () => work(job));
       const findSecrets: SecretFinder = (text) =>
         this.config.findSecrets(context.caller.tenant, text, job.secrets);
       return ok(await present(outcome, job, findSecrets, request.command));

@@ -1,8 +1,14 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 
+import { decodeFile } from '#charset';
 import { Fault, isFault, type UploadedFile } from '#contracts';
-import { decodeFile, type FileLocks } from '#file-tools';
+import {
+  type CommandWriters,
+  type FileLocks,
+  takeContainerDrafts,
+  virtualFileAt,
+} from '#file-tools';
 import { type Asker, DOCUMENT_BYTES_MAX, type Knowledge } from '#knowledge-tools';
 import type { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
@@ -24,6 +30,7 @@ export class FileTransfers {
   constructor(
     private readonly settings: ServiceSettings,
     private readonly locks: FileLocks,
+    private readonly writers: CommandWriters,
     private readonly knowledge: Knowledge,
   ) {}
 
@@ -32,9 +39,11 @@ export class FileTransfers {
     address: FileAddress,
   ): Promise<{ size: number; stream: Readable }> {
     const { files } = this.knowledge;
-    const { workspace, asker, path } = await this.locate(access, address).catch(asBadRequest);
+    const { workspace, asker, path, isVirtual } = await this.locate(access, address).catch(
+      asBadRequest,
+    );
     const missing = new Fault('not_found', `There is no file at ${address.path}.`);
-    if (files.claims(path, asker)) {
+    if (isVirtual) {
       const text = await files.read(path, asker);
       if (text === undefined) throw missing;
       return { size: Buffer.byteLength(text), stream: Readable.from(Buffer.from(text)) };
@@ -49,11 +58,22 @@ export class FileTransfers {
     body: (bytesMax: number) => AsyncIterable<Buffer>,
   ): Promise<UploadedFile> {
     const { files } = this.knowledge;
-    const { workspace, asker, path } = await this.locate(access, address).catch(asBadRequest);
-    if (!files.claims(path, asker)) {
+    const { workspace, asker, path, isVirtual } = await this.locate(access, address).catch(
+      asBadRequest,
+    );
+    if (!isVirtual) {
+      const { tenant } = access;
       const key = await workspace.lockKey(path);
-      const around = (publish: () => Promise<void>): Promise<void> => this.locks.hold(key, publish);
-      return workspace.write(address.path, body(UPLOAD_BYTES_MAX), { around }).catch(asBadRequest);
+      const around = async (publish: () => Promise<void>): Promise<void> => {
+        await this.writers.waitForNone(workspace, path, 'replace').catch(asConflict);
+        await this.locks.hold(tenant, key, publish);
+      };
+      const fence = async (): Promise<void> => {
+        await takeContainerDrafts(workspace, path);
+        await this.writers.requireNone(workspace, path, 'replace').catch(asConflict);
+      };
+      const writing = workspace.write(address.path, body(UPLOAD_BYTES_MAX), { around, fence });
+      return writing.catch(asBadRequest);
     }
     const text = decodeFile(await buffer(body(DOCUMENT_BYTES_MAX)))?.text;
     if (text === undefined) throw new Fault('bad_request', `${path} can hold only text.`);
@@ -64,7 +84,7 @@ export class FileTransfers {
   private async locate(
     access: Access,
     { path, ...context }: FileAddress,
-  ): Promise<{ workspace: Workspace; asker: Asker; path: string }> {
+  ): Promise<{ workspace: Workspace; asker: Asker; path: string; isVirtual: boolean }> {
     const { snapshot } = readerFor(access, context);
     const workspace = workspaceOf(
       this.settings.workspaceRoot,
@@ -72,12 +92,16 @@ export class FileTransfers {
       context.agent_id,
       context.user_id,
     );
-    return {
-      workspace,
-      asker: { snapshot, caller: { context } },
-      path: await workspace.resolve(path),
-    };
+    const asker = { snapshot, caller: { context } };
+    const virtualFiles = this.knowledge.files;
+    const virtual = await virtualFileAt(path, { ...asker, workspace }, { virtualFiles });
+    const resolved = virtual?.path ?? (await workspace.resolve(path));
+    return { workspace, asker, path: resolved, isVirtual: virtual !== undefined };
   }
+}
+
+function asConflict(error: unknown): never {
+  throw isFault(error, 'tool_failed') ? new Fault('conflict', error.message) : error;
 }
 
 /** No tool ran here: a path that is refused is the request's fault. */

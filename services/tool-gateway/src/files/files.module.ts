@@ -2,7 +2,13 @@ import { Module } from '@nestjs/common';
 
 import { Bus } from '#bus';
 import { Database } from '#event-store';
-import { containerSpaceOf, FileLocks, filePack } from '#file-tools';
+import {
+  CommandWriters,
+  containerSpaceOf,
+  FileLocks,
+  filePack,
+  findWriterThrough,
+} from '#file-tools';
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
@@ -23,14 +29,23 @@ const locksIn = (database: Database): FileLocks =>
   controllers: [FilesController],
   providers: [
     provide(FileLocks, [Database], locksIn),
-    provide(FileTransfers, [ServiceSettings, FileLocks, Knowledge]),
+    provide(CommandWriters, [Bus], (bus) => new CommandWriters(findWriterThrough(bus))),
+    provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge]),
   ],
 })
 export class FilesModule {
-  constructor(dispatcher: Dispatcher, bus: Bus, locks: FileLocks, knowledge: Knowledge) {
+  constructor(
+    dispatcher: Dispatcher,
+    bus: Bus,
+    locks: FileLocks,
+    writers: CommandWriters,
+    knowledge: Knowledge,
+  ) {
     dispatcher.addRunner(
       bindPack(filePack, {
         locks,
+        writers,
+        wasShownRedaction: knowledge.shownRedactions.has,
         scrubberOf: knowledge.scrubberOf,
         virtualFiles: knowledge.files,
         spaceOf: (context) => containerSpaceOf(bus, context),

@@ -1,4 +1,5 @@
 import { type Caller, Context, MESSAGE_BYTES_MAX, type PromptFile } from '#contracts';
+import { scrubLongText } from '#file-tools';
 import type { Knowledge } from '#knowledge-tools';
 import { teamFileFor } from '#tool-kit';
 
@@ -20,12 +21,15 @@ export class PromptContext {
       const caller = await callers.resolve(context, access);
       const own = await knowledge.files.forPrompt(readerFor(access, caller.context));
       const files = [...own, ...teamFiles(caller, access)];
-      const scrubbed = [...new Map(files.map((file) => [file.name, file])).values()].map(
-        (file) => ({
-          ...file,
-          content: access.secrets.scrubber.text(file.content).text,
-        }),
-      );
+      const scrubbed: WholeFile[] = [];
+      let redactionCount = 0;
+      for (const file of new Map(files.map((one) => [one.name, one])).values()) {
+        const { text, redactions } = await scrubLongText(file.content, access.secrets.scrubber);
+        scrubbed.push({ ...file, content: text });
+        redactionCount += redactions;
+      }
+      if (redactionCount > 0)
+        await knowledge.shownRedactions.note({ caller, snapshot: access.snapshot });
       return { files: fit(scrubbed) };
     });
   }

@@ -1,0 +1,12 @@
+export { type Charset, charsetNamed, decode, encode, isSingleByte, UTF_8 } from './charset.ts';
+export {
+  ASCII,
+  charsetOfOpening,
+  charsetOfWords,
+  decodeFile,
+  detectCharset,
+  firstWideByte,
+  OPENING_BYTES,
+  utf8Balance,
+  WORDS_BYTES,
+} from './detect.ts';

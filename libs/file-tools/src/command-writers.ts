@@ -1,0 +1,81 @@
+import type { Bus } from '#bus';
+import { pause } from '#concurrency';
+import { Container, Fault, isFault, type WriterReply } from '#contracts';
+import type { CommandMark } from '#workspace';
+
+import type { FileSpace } from './file-tools.deps.ts';
+
+const WAIT_MS_MAX = 10_000;
+const POLL_MS = 400;
+const NOBODY: WriterReply = { writes: false, overwrites: false };
+
+export type Change = 'replace' | 'append';
+
+/** Asks the replica that runs a command how that command has a file open. */
+export type FindWriter = (command: CommandMark, path: string) => Promise<WriterReply>;
+
+export const findWriterThrough =
+  (bus: Bus): FindWriter =>
+  async (command, path) => {
+    const request = { command_id: command.id, path };
+    try {
+      return await bus.request(Container.findWriter, request, { to: command.replica });
+    } catch (error) {
+      const isGone = isFault(error, 'unavailable') && /^No running service/.test(error.message);
+      if (!isGone) {
+        const doubt = `A running command may be writing to ${path}, and its sandbox did not say.`;
+        throw new Fault('unavailable', `${doubt} Nothing was changed. Try again.`);
+      }
+      // Commands end with the replica that runs them.
+      await command.remove();
+      return NOBODY;
+    }
+  };
+
+/**
+ * A command keeps writing to the file that it opened, so it loses its output if another takes that
+ * file's place. One that keeps a position of its own also writes over what was appended.
+ */
+export class CommandWriters {
+  constructor(
+    private readonly findWriter: FindWriter,
+    private readonly waitMsMax = WAIT_MS_MAX,
+  ) {}
+
+  async requireNone(space: FileSpace, path: string, change: Change): Promise<void> {
+    if (await this.isHeld(space, path, change)) throw heldOpen(path);
+  }
+
+  /** Call this before taking the file's lock, which others need meanwhile. */
+  async waitForNone(
+    space: FileSpace,
+    path: string,
+    change: Change,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    const endMs = performance.now() + this.waitMsMax;
+    while (await this.isHeld(space, path, change)) {
+      if (performance.now() >= endMs) throw heldOpen(path);
+      await pause(POLL_MS, signal);
+      signal?.throwIfAborted();
+    }
+  }
+
+  private async isHeld(space: FileSpace, path: string, change: Change): Promise<boolean> {
+    const commands = await space.commandsNear(path);
+    const file = commands.length > 0 ? await space.stat(path) : undefined;
+    if (file?.kind !== 'file') return false;
+    for (const command of commands) {
+      const { writes, overwrites } = await this.findWriter(command, file.path);
+      if (change === 'append' ? overwrites : writes) return true;
+    }
+    return false;
+  }
+}
+
+const heldOpen = (path: string): Fault =>
+  new Fault(
+    'tool_failed',
+    `Nothing was changed: a running command is writing to ${path}, and output would be lost. ` +
+      'Try again once it has ended, or use another file.',
+  );

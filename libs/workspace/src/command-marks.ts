@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+
+import { ignoring } from './faults.ts';
+import { below, TEAM_FOLDER } from './path.ts';
+import type { Roots } from './walk.ts';
+
+/** A full disk must not stop the command that would free it. */
+const NO_ROOM = ['ENOSPC', 'EDQUOT'];
+
+/** Says that a command can write in a folder, and which replica runs it. No agent can reach one. */
+export interface CommandMark {
+  replica: string;
+  id: string;
+  remove(): Promise<void>;
+}
+
+function markIn(folders: string[], name: string): CommandMark {
+  const [replica = '', id = ''] = name.split('.');
+  const remove = async (): Promise<void> => {
+    for (const folder of folders) await rm(`${folder}/${name}`, { force: true });
+  };
+  return { replica, id, remove };
+}
+
+export async function markCommand(
+  { root, teamRoot }: Roots,
+  replica: string,
+): Promise<CommandMark> {
+  const name = `${replica}.${randomUUID()}`;
+  const folders = (teamRoot ? [root, teamRoot] : [root]).map((area) => `${area}.commands`);
+  for (const folder of folders) {
+    await mkdir(folder, { mode: 0o700 }).catch(ignoring('EEXIST', ...NO_ROOM));
+    await writeFile(`${folder}/${name}`, '').catch(ignoring('ENOENT', ...NO_ROOM));
+  }
+  return markIn(folders, name);
+}
+
+/** The commands that could have this file open. The path has its links resolved. */
+export async function commandsNear(roots: Roots, resolved: string): Promise<CommandMark[]> {
+  const area = (below(TEAM_FOLDER, resolved) && roots.teamRoot) ?? roots.root;
+  const names = await readdir(`${area}.commands`).catch(ignoring('ENOENT'));
+  return (names ?? []).map((name) => markIn([`${area}.commands`], name));
+}
