@@ -1,4 +1,4 @@
-import { compileRule, type Rule, type RuleCondition, type RuleInput } from '#config';
+import { compileRule, type Rule, type RuleCondition, type RuleInput, type Snapshot } from '#config';
 import { type DecisionStep, type JsonObject, messageOf, type ToolSpec, unwrap } from '#contracts';
 import { type Call, type Check, step } from './decision.ts';
 import { matchesAny } from './entries.ts';
@@ -20,6 +20,13 @@ export const rulesCheck: Check = (call, { context, origins = [] }, tool, snapsho
   }
   return steps;
 };
+
+/** Whether any rule or hook for this agent and tool looks at the call's arguments. */
+export const readsArguments = (snapshot: Snapshot, agentId: string, tool: ToolSpec): boolean =>
+  snapshot.config.hooks.some((hook) => hook.enabled && matchesAny(hook.tools, tool)) ||
+  levelsOf(snapshot, agentId).some(({ policy }) =>
+    policy.rules.some((rule) => matchesAny(rule.tools, tool) && /\bargs\b/.test(rule.when)),
+  );
 
 function apply(rule: Rule, inputs: RuleInput[], source: string[]): DecisionStep | undefined {
   try {

@@ -79,3 +79,26 @@ describe('arguments as models send them', () => {
     expect(compileSchema({ type: 'sentence' }, 'mcp').ok).toBe(false);
   });
 });
+
+describe("an MCP server's arguments", () => {
+  const properties = {
+    format: { enum: ['png', 'jpeg'], default: 'png' },
+    size: { type: 'string', enum: ['big'], nullable: true },
+    force: { type: 'boolean' },
+    parent: { type: 'string' },
+  };
+  const schema = { properties, required: ['format', 'parent'], additionalProperties: false };
+  const tool: any = { name: 'probe', source: 'mcp', parameters: schema };
+
+  it.each([
+    [{ parent: 'a' }, { parent: 'a' }, true],
+    [{ parent: 'a', size: null }, { parent: 'a', size: null }, true],
+    [{ parent: 7, force: null }, { parent: '7' }, true],
+    [{ parent: null, force: 'true' }, { parent: null, force: true }, false],
+    [{ parent: 'a', force: 'yes' }, { parent: 'a', force: 'yes' }, false],
+    [{ more: 1 }, { more: 1 }, false],
+  ])('%j go as %j, and past a rule that reads them: %s', (args, value, passesRule) => {
+    expect(checkArguments(tool, { ...args }, () => false)).toEqual({ ok: true, value });
+    expect(checkArguments(tool, { ...args }, () => true).ok).toBe(passesRule);
+  });
+});

@@ -1,4 +1,4 @@
-import { Ajv, type Options, type ValidateFunction } from 'ajv';
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { RE2JS } from 're2js';
 import {
@@ -13,7 +13,7 @@ import {
 } from '#contracts';
 import { describeErrors } from './describe-errors.ts';
 import { largeIntegersIn, withStandIns } from './large-integers.ts';
-import { parseIfJson, repair } from './repair.ts';
+import { nullsIn, parseIfJson, repair, restoreRequired } from './repair.ts';
 
 /** Text that holds JSON may itself hold text that holds a number. */
 const REPAIR_ROUNDS_MAX = 3;
@@ -69,25 +69,47 @@ function compileOnce(parameters: JsonObject, source: Source): Result<ValidateFun
   }
 }
 
-/** Takes arguments as models send them, and gives them as the schema wants them. */
-export function checkArguments(tool: ToolSpec, received: unknown): Result<JsonObject> {
+/**
+ * Takes arguments as models send them, and gives them as the schema wants them. An MCP server may
+ * take more than its schema says, so it is left to refuse, unless policy reads the arguments: a
+ * rule on `force == true` would miss a "yes" that the server takes for true.
+ */
+export function checkArguments(
+  tool: ToolSpec,
+  received: unknown,
+  isReadByPolicy = (): boolean => true,
+): Result<JsonObject> {
   const given = typeof received === 'string' ? parseIfJson(received.trim() || '{}') : received;
   const args = given ?? {};
   if (!isJsonObject(args)) {
     return refuse('invalid_arguments', `The arguments of ${tool.name} must be a JSON object.`);
   }
+  const isBridged = tool.source === 'mcp';
   const compiled = compileSchema(tool.parameters, tool.source);
-  if (!compiled.ok) return refuse('tool_failed', compiled.error.message);
+  if (!compiled.ok) return isBridged ? ok(args) : refuse('tool_failed', compiled.error.message);
   const validate = compiled.value;
-  for (let round = 0; !withStandIns(args, () => validate(args)); round += 1) {
-    const errors = validate.errors ?? [];
-    if (round === REPAIR_ROUNDS_MAX || !repair(args, errors)) {
-      return refuse('invalid_arguments', `${tool.name}: ${describeErrors(errors)}`);
-    }
+  const errorsOf = (): ErrorObject[] => {
+    const errors = withStandIns(args, () => validate(args)) ? [] : (validate.errors ?? []);
+    return isBridged ? errors.filter((error) => !isExcusedByServers(error)) : errors;
+  };
+  let errors = errorsOf();
+  const nulls = nullsIn(errors);
+  for (let round = 0; round < REPAIR_ROUNDS_MAX && repair(args, errors); round += 1) {
+    errors = errorsOf();
   }
+  if (errors.length > 0 && (!isBridged || isReadByPolicy())) {
+    return refuse('invalid_arguments', `${tool.name}: ${describeErrors(errors)}`);
+  }
+  restoreRequired(nulls, errors);
   if (tool.source !== 'builtin' || !holdsLargeNumber(args)) return ok(args);
   const field = largeIntegersIn(args)[0]?.path ?? 'an argument';
   const problem = `${field} is too large a number for this tool to keep every digit`;
   const advice = `Stay within ±${Number.MAX_SAFE_INTEGER}, or send it as text where text is allowed.`;
   return refuse('invalid_arguments', `${tool.name}: ${problem}. ${advice}`);
+}
+
+/** Generators list an argument that has a default as required, and leave null out of an `enum`. */
+function isExcusedByServers({ keyword, params, parentSchema, data }: ErrorObject): boolean {
+  if (keyword !== 'required') return data === null && parentSchema?.nullable === true;
+  return parentSchema?.properties?.[params.missingProperty]?.default !== undefined;
 }

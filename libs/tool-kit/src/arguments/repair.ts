@@ -35,6 +35,20 @@ export function repair(args: JsonObject, errors: ErrorObject[]): boolean {
   return mended.size > 0;
 }
 
+/** The places of the nulls that a repair would drop. */
+export const nullsIn = (errors: ErrorObject[]): Set<string> =>
+  new Set(errors.filter(({ data }) => data === null).map((it) => JSON.stringify(pathOf(it))));
+
+/** Null for an argument that cannot be left out was meant as null. */
+export function restoreRequired(nulls: Set<string>, errors: ErrorObject[]): void {
+  for (const error of errors) {
+    const key = error.params.missingProperty as string;
+    if (error.keyword === 'required' && nulls.has(JSON.stringify([...pathOf(error), key]))) {
+      (error.data as JsonObject)[key] = null;
+    }
+  }
+}
+
 function mend(parent: JsonObject, key: string, error: ErrorObject): boolean {
   if (!Object.hasOwn(parent, key)) return false;
   const value = parent[key];

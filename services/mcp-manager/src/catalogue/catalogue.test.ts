@@ -31,7 +31,6 @@ describe('vetting', () => {
     const { definitions, skipped } = await vet([
       { name: 'bare' },
       { name: 'bare' },
-      { name: 'dangling', inputSchema: { properties: { a: { $ref: '#/nowhere' } } } },
       { name: 'list', inputSchema: { type: 'array' } },
       { name: 'huge', description: 'word '.repeat(30_000) },
       { name: 'nul\0' },
@@ -40,11 +39,47 @@ describe('vetting', () => {
     ]);
     expect([...definitions.keys()]).toEqual(['bare', 'last']);
     expect(skipped.map(({ reason }) => reason)).toEqual(
-      ['twice', 'nowhere', '"object"', 'too large', 'ordinary', 'expected object'].map((words) =>
+      ['twice', '"object"', 'too large', 'ordinary', 'expected object'].map((words) =>
         expect.stringContaining(words),
       ),
     );
   });
+
+  it.each([
+    [{ type: 'object', required: null, properties: [] }, { type: 'object' }],
+    [{ minimum: 0, exclusiveMinimum: true }, { exclusiveMinimum: 0 }],
+    [{ maximum: 9, exclusiveMaximum: false }, { maximum: 9 }],
+    [{ nullable: true, enum: ['a'] }, { anyOf: [{ enum: ['a'] }, { type: 'null' }] }],
+    [
+      { items: [{}], additionalItems: false },
+      { prefixItems: [{}], items: false },
+    ],
+    [
+      { id: 'old', properties: { id: { required: true } } },
+      { properties: { id: {} }, required: ['id'] },
+    ],
+    [{ type: 'String', enum: [], maxLength: '5' }, { type: 'string' }],
+    [{ type: 'any', default: { type: 'kept' } }, { default: { type: 'kept' } }],
+    [{ $ref: '#/nowhere', description: 'A place.' }, { description: 'A place.' }],
+    [
+      { type: 'string', nullable: true },
+      { type: 'string', nullable: true },
+    ],
+  ])('keeps a tool whose argument is %j', async (loose, sound) => {
+    const { definitions } = await vet([{ name: 'a', inputSchema: { properties: { loose } } }]);
+    expect(definitions.get('a')!.parameters).toEqual({
+      type: 'object',
+      properties: { loose: sound },
+    });
+  });
+
+  it.each([[[]], [{ type: null }], [{ type: ['object', 'null'] }], [{ required: null }]])(
+    'keeps a tool whose schema is %j',
+    async (inputSchema) => {
+      const { definitions } = await vet([{ name: 'a', inputSchema }]);
+      expect(definitions.get('a')!.parameters).toEqual({ type: 'object' });
+    },
+  );
 
   it('keeps our secrets out of definitions, and ignores the order of keys', async () => {
     const secret = ['open', 'sesame', '42'].join('-');

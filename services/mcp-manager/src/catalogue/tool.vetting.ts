@@ -8,10 +8,10 @@ import {
   type McpDefinition,
   type McpSkippedTool,
   messageOf,
-  unwrap,
 } from '#contracts';
 import { REDACTED, type Scrubber } from '#scrubber';
 import { compileSchema } from '#tool-kit';
+import { tighten, withoutReferences } from './loose-schema.ts';
 
 const DEFINITION_BYTES_MAX = 128 * 1024;
 const SERVER_BYTES_MAX = 8 * 1024 * 1024;
@@ -23,12 +23,24 @@ const entrySchema = z.object({
   name: z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 ordinary characters'),
   title: z.string().optional().catch(undefined),
   description: z.string().nullish(),
-  inputSchema: jsonObject.nullish(),
+  // PHP writes an empty object as an empty list.
+  inputSchema: z
+    .union([jsonObject, z.tuple([]).transform(() => ({}))], 'must be an object')
+    .nullish(),
   outputSchema: jsonObject.optional().catch(undefined),
 });
 
+type Mending = (schema: JsonObject) => JsonObject;
+
+/** From the least change to the most. The root must stay an object, and so cannot be nullable. */
+const MENDINGS: Mending[] = [
+  (schema) => schema,
+  (schema) => tighten({ ...schema, nullable: false }),
+  (schema) => tighten(withoutReferences({ ...schema, nullable: false })),
+];
+
 /** Every health check lists the tools again, and compiling their schemas is the slow part. */
-const compiledDigests = new LRUCache<string, true>({ max: 50_000 });
+const mendings = new LRUCache<string, Mending>({ max: 50_000 });
 
 export interface Secrets {
   scrubber: Scrubber;
@@ -55,9 +67,8 @@ export async function vetTools(entries: unknown[], secrets: Secrets): Promise<Ve
         const limits = `${DEFINITION_BYTES_MAX} bytes a tool and ${SERVER_BYTES_MAX} a server`;
         throw new Error(`Its definition is too large: the limits are ${limits}.`);
       }
-      await checkSchema(definition);
       bytesLeft -= bytes;
-      vetted.definitions.set(name, definition);
+      vetted.definitions.set(name, await withSoundSchema(definition));
     } catch (error) {
       const name = isJsonObject(entry) && typeof entry.name === 'string' ? entry.name : '';
       vetted.skipped.push({ tool: shown(name), reason: shown(messageOf(error)) });
@@ -71,8 +82,11 @@ function read(entry: unknown, secrets: Secrets): { name: string; definition: Mcp
   if (!data) {
     throw new Error(error.issues.map((it) => `${it.path.join('.')}: ${it.message}`).join('; '));
   }
-  const parameters = withoutSecrets({ type: 'object', ...data.inputSchema }, secrets);
-  if (parameters.type !== 'object') throw new Error('Its inputSchema must have the type "object".');
+  const given: JsonObject = { type: 'object', ...data.inputSchema };
+  if (![given.type ?? 'object'].flat().some((type) => /^object$/i.test(type as string))) {
+    throw new Error('Its inputSchema must have the type "object".');
+  }
+  const parameters = withoutSecrets({ ...given, type: 'object' }, secrets);
   const fields = {
     description: secrets.scrubber.text(data.description || data.title || '').text,
     parameters,
@@ -82,11 +96,16 @@ function read(entry: unknown, secrets: Secrets): { name: string; definition: Mcp
   return { name: data.name, definition: { ...fields, digest: `sha256:${digest}` } };
 }
 
-async function checkSchema({ parameters, digest }: McpDefinition): Promise<void> {
-  if (compiledDigests.get(digest)) return;
-  await yieldToOthers();
-  unwrap(compileSchema({ ...parameters }, 'mcp'));
-  compiledDigests.set(digest, true);
+/** A sound schema stays as the server wrote it. The digest is always of what the server wrote. */
+async function withSoundSchema(definition: McpDefinition): Promise<McpDefinition> {
+  const { parameters, digest } = definition;
+  let mend = mendings.get(digest);
+  if (!mend) {
+    await yieldToOthers();
+    mend = MENDINGS.find((candidate) => compileSchema({ ...candidate(parameters) }, 'mcp').ok);
+    mendings.set(digest, mend);
+  }
+  return { ...definition, parameters: mend?.(parameters) ?? parameters };
 }
 
 /** Known values only: a guess at what looks secret could spoil an `enum` or a `pattern`. */

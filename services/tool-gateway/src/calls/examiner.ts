@@ -1,7 +1,7 @@
 import { failureOf } from '#bus';
 import { agentOf, type Snapshot } from '#config';
 import { Fault, type JsonObject, type ToolSpec, unwrap } from '#contracts';
-import { availability, decide } from '#policy-engine';
+import { availability, decide, readsArguments } from '#policy-engine';
 import { checkArguments, workspaceOf } from '#tool-kit';
 import type { Catalogue } from '../catalogue/catalogue.ts';
 import type { Attempt } from './attempt.ts';
@@ -27,7 +27,9 @@ export class Examiner {
       attempt.caller = await this.callers.resolve(attempt.caller.context, access);
       const tool = await this.resolveTool(attempt);
       attempt.tool = tool;
-      const args = checkArguments(tool, attempt.args);
+      const args = checkArguments(tool, attempt.args, () =>
+        readsArguments(access.snapshot, attempt.caller.context.agent_id, tool),
+      );
       // A hidden tool is denied whatever its arguments, so that its schema stays hidden too.
       if (!args.ok && !availability(attempt.caller, tool, access.snapshot).removal) unwrap(args);
       if (args.ok && args.value !== attempt.args) canonical(args.value);

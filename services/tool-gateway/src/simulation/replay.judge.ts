@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { agentOf, type Snapshot } from '#config';
 import type { Caller, CallOpened, ToolSpec } from '#contracts';
-import { availability, decide, type Decision } from '#policy-engine';
+import { availability, decide, type Decision, readsArguments } from '#policy-engine';
 import { checkArguments, workspaceOf } from '#tool-kit';
 import type { Workspace } from '#workspace';
 import type { Catalogue } from '../catalogue/catalogue.ts';
@@ -34,7 +34,8 @@ export class ReplayJudge {
     const tool = await this.toolOf(caller, opened.tool);
     if (!tool) return deny(`There is no tool ${opened.tool}.`);
 
-    const checked = opened.argument_redactions > 0 ? undefined : checkArguments(tool, args);
+    const isRead = (): boolean => readsArguments(snapshot, opened.agent_id, tool);
+    const checked = opened.argument_redactions > 0 ? undefined : checkArguments(tool, args, isRead);
     if (checked?.ok) {
       const call = { args: checked.value, workspace: this.workspaceOf(caller) };
       return decide(call, caller, tool, snapshot);
