@@ -49,10 +49,11 @@ export class McpModule {
     found: FoundTools,
     endpoint: McpEndpoint,
     config: ConfigCache,
+    bus: Bus,
   ) {
     catalogue.addSource(source);
     catalogue.addPresenter(deferralPresenter(found));
-    dispatcher.addRunner(bindPack(mcpPack, { catalogue, found }));
+    dispatcher.addRunner(bindPack(mcpPack, { bus, catalogue, found }));
     announced.onChange((tenant) => endpoint.watchers.wake(tenant));
     config.onChange((tenants) => tenants.forEach((tenant) => endpoint.watchers.wake(tenant)));
   }
