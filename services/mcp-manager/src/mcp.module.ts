@@ -1,25 +1,48 @@
 import { Module } from '@nestjs/common';
+import { Responder } from '#bus';
+import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database, EventStore } from '#event-store';
-import { provide, provideToolHost } from '#service';
+import { provide, provideToolHost, ServiceSettings } from '#service';
 import { BridgeRunner } from './calls/bridge.runner.ts';
 import { CatalogueStore } from './catalogue/catalogue.store.ts';
+import { Holders } from './scopes/holders.ts';
+import { OwnedConnections } from './scopes/owned.connections.ts';
+import { ScopeKeeper } from './scopes/scope.keeper.ts';
+import { Visits } from './scopes/visits.ts';
 import { ServerAdmin } from './servers/server.admin.ts';
 import { ServerPool } from './servers/server.pool.ts';
 import { ServersController } from './servers/servers.controller.ts';
 import { LINK_TIMING } from './upstream/link-timing.ts';
 
+const PROCESS_COUNT_MAX = 64;
+
 @Module({
   controllers: [ServersController],
   providers: [
     provide(CatalogueStore, [Database, EventStore]),
+    provide(Holders, [Database, Responder], (database, { id }) => new Holders(database, id)),
+    provide(
+      Visits,
+      [Database, ServiceSettings],
+      (database, settings) => new Visits(database, settings.workspaceRoot),
+    ),
+    provide(OwnedConnections, [Holders, Clock, ServiceSettings], (holders, clock, settings) => {
+      const processCountMax = settings.wholeNumber(
+        'TOOLPLANE_MCP_PROCESSES_MAX',
+        PROCESS_COUNT_MAX,
+      );
+      return new OwnedConnections(holders, clock, processCountMax);
+    }),
+    provide(ScopeKeeper, [ConfigCache, Holders, Visits, OwnedConnections]),
     provide(
       ServerPool,
-      [ConfigCache, CatalogueStore],
-      (config, store) => new ServerPool(config, store, LINK_TIMING),
+      [ConfigCache, CatalogueStore, OwnedConnections, ServiceSettings],
+      (configCache, store, owned, { workspaceRoot }) =>
+        new ServerPool({ configCache, store, owned, workspaceRoot, timing: LINK_TIMING }),
     ),
     provide(ServerAdmin, [ConfigCache, ServerPool, CatalogueStore]),
-    provideToolHost([ServerPool], (pool) => [new BridgeRunner(pool)]),
+    provideToolHost([ServerPool, Visits], (pool, visits) => [new BridgeRunner(pool, visits)]),
   ],
 })
 export class McpModule {}

@@ -19,5 +19,24 @@ export const mcpSchema: Schema = {
           PRIMARY KEY (tenant, server)
         );`,
     },
+    {
+      name: 'CreateOwners',
+      at: '2026-12-31T09:00:00Z',
+      sql: `
+        CREATE TABLE mcp.holders (
+          owner text PRIMARY KEY,
+          tenant text NOT NULL,
+          holder text NOT NULL,
+          is_erased boolean NOT NULL DEFAULT false,
+          seen_at timestamptz NOT NULL DEFAULT now()
+        );
+        CREATE TABLE mcp.visits (
+          owner text PRIMARY KEY,
+          tenant text NOT NULL,
+          life uuid NOT NULL,
+          at timestamptz NOT NULL DEFAULT now()
+        );
+        CREATE INDEX ON mcp.visits (at);`,
+    },
   ],
 };

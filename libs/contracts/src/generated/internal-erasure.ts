@@ -18,13 +18,16 @@ export const policyErasureRequestShape: Shape<PolicyErasureRequest> = {
 
 export interface PolicyErasureReply {
   credentials: number;
+  /** Of requests for MCP servers, and of the history of their credentials. */
   payloads: number;
+  access_requests: number;
 }
 export const policyErasureReplyShape: Shape<PolicyErasureReply> = {
   name: 'PolicyErasureReply',
   fields: [
     ['credentials', 'uint'],
     ['payloads', 'uint'],
+    ['access_requests', 'uint'],
   ],
 };
 

@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { Fault, type JsonObject, type McpTool, ok, type Result } from '#contracts';
+import { Fault, isFault, type JsonObject, type McpTool, ok, type Result } from '#contracts';
 import {
   ATTRIBUTE,
   boundedLabel,
@@ -11,12 +11,16 @@ import {
   TOOL_DURATION_BUCKETS,
 } from '#telemetry';
 import {
+  failedOutput,
   markUntrusted,
   type ToolContext,
   type ToolOutput,
   type ToolReference,
   type ToolRunner,
 } from '#tool-kit';
+import { HeldElsewhere, type Lease } from '../scopes/owned.connections.ts';
+import { type Owners, ownersOf } from '../scopes/owner.ts';
+import type { Visits } from '../scopes/visits.ts';
 import type { BridgedServer } from '../servers/bridged.server.ts';
 import type { ServerConnection } from '../servers/server.connection.ts';
 import type { ServerPool } from '../servers/server.pool.ts';
@@ -27,6 +31,8 @@ import { convertResult } from './result.converter.ts';
 
 const ERROR_LENGTH_MAX = 1_000;
 const SERVER_LABELS_MAX = 500;
+/** How the official SDKs begin a result that refuses the arguments. */
+const REFUSED_ARGUMENTS = /^(MCP error -32602|Input validation error):/;
 
 const serverLabel = boundedLabel(SERVER_LABELS_MAX);
 const recordDuration = histogram(
@@ -43,11 +49,17 @@ interface BridgedCall {
   name: string;
   args: JsonObject;
   context: ToolContext;
+  owners: Owners;
+  /** Of the process or session that the call was sent to, if that keeps state. */
+  life?: string;
 }
 
 /** Runs the calls that the gateway has allowed, on the servers that own their tools. */
 export class BridgeRunner implements ToolRunner {
-  constructor(private readonly pool: ServerPool) {}
+  constructor(
+    private readonly pool: ServerPool,
+    private readonly visits: Visits,
+  ) {}
 
   runs({ source }: ToolReference): boolean {
     return source === 'mcp';
@@ -60,18 +72,39 @@ export class BridgeRunner implements ToolRunner {
   ): Promise<Result<ToolOutput>> {
     if (!upstream) throw new Fault('unknown_tool', `${name} names no MCP server.`);
     const server = await this.pool.serverOf(context.snapshot, upstream.server);
-    const connection = await server.connectionFor(context.caller.context.user_id);
-    const call = { server, connection, tool: upstream.tool, name, args, context };
-    connection.callCount += 1;
+    const { snapshot, caller, signal, goneInstance } = context;
+    const owners = ownersOf(snapshot, server.name, caller.context);
+    let lease: Lease;
     try {
-      return ok(await outputOf(await traced(call), call));
+      const userId = caller.context.user_id;
+      lease = await server.leaseFor({ userId, owners, signal, goneInstance });
     } catch (error) {
-      return ok(failureOf(error, call));
+      if (isFault(error)) throw error;
+      return ok(failureOf(error, { server, connection: server.shared, context }));
+    }
+    const { connection } = lease;
+    const call = { server, connection, tool: upstream.tool, name, args, context, owners };
+    try {
+      const output = await traced(call)
+        .then((result) => outputOf(result, call))
+        .catch((error: unknown) => failureOf(error, call));
+      return ok(await this.withNewsOfLoss(output, call));
     } finally {
-      connection.callCount -= 1;
-      connection.lastUsedAtMs = Date.now();
+      lease.release();
       for (const value of connection.secretValues) context.scrub(value);
     }
+  }
+
+  private async withNewsOfLoss(output: ToolOutput, call: BridgedCall): Promise<ToolOutput> {
+    const { server, owners, life, context } = call;
+    if (life === undefined || context.signal.aborted) return output;
+    // The tool has run, so its result must arrive. The next call then brings the news.
+    const wasLost = await this.visits.record(server.tenant, owners, life).catch(() => false);
+    if (!wasLost) return output;
+    const news =
+      `[The MCP server "${server.name}" was started afresh before this call. The state that ` +
+      'earlier calls left in it, such as open pages, sign-ins or unsaved work, is lost.]';
+    return { ...output, forLlm: `${news}\n${output.forLlm}` };
   }
 }
 
@@ -102,8 +135,10 @@ function traced(call: BridgedCall): Promise<CallToolResult> {
 
 function send(call: BridgedCall): Promise<CallToolResult> {
   const { server, connection, tool, args, context } = call;
-  return connection.link.call(async (): Promise<UpstreamCall> => {
+  return connection.link.call(async (session): Promise<UpstreamCall> => {
+    if (session.keepsState) server.requireOwned(connection);
     const { definition } = await offeredTool(call);
+    call.life = session.keepsState ? session.life : undefined;
     return {
       name: tool,
       args,
@@ -156,11 +191,19 @@ async function outputOf(
   // Cutting a long text here could split a secret that the gateway has yet to scrub.
   const isShort = output.forLlm.length <= ERROR_LENGTH_MAX;
   const message = isShort ? output.forLlm : 'The tool failed; for_llm has its message.';
-  return { ...marked, error: { code: 'tool_failed', message } };
+  const code = REFUSED_ARGUMENTS.test(output.forLlm) ? 'invalid_arguments' : 'tool_failed';
+  return { ...marked, error: { code, message } };
 }
 
-function failureOf(error: unknown, { server, connection, context }: BridgedCall): ToolOutput {
+function failureOf(
+  error: unknown,
+  { server, connection, context }: Pick<BridgedCall, 'server' | 'connection' | 'context'>,
+): ToolOutput {
   context.signal.throwIfAborted();
+  if (error instanceof HeldElsewhere) {
+    const message = `Another replica holds the connection to "${server.name}". Nothing was run. Retry.`;
+    return { ...failedOutput({ code: 'unavailable', message }), heldBy: error.holder };
+  }
   const cause =
     error instanceof Undelivered
       ? new Undelivered(server.reasonOf(connection) || error.message)

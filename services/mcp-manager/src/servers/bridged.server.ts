@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { mcpPrefixOf, type McpServerConfig, secretPath } from '#config';
 import type { ConfigCache } from '#config-cache';
@@ -7,11 +9,12 @@ import { log } from '#telemetry';
 import type { Catalogue } from '../catalogue/catalogue.decider.ts';
 import type { CatalogueStore } from '../catalogue/catalogue.store.ts';
 import { vetTools } from '../catalogue/tool.vetting.ts';
+import { HeldElsewhere, type Lease, type OwnedConnections } from '../scopes/owned.connections.ts';
+import type { Owners } from '../scopes/owner.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
-import type { LinkHealth } from '../upstream/upstream.link.ts';
+import type { LinkHealth, LinkOptions } from '../upstream/upstream.link.ts';
 import { type ServerAccess, withCredential } from './server-access.ts';
 import { ServerConnection } from './server.connection.ts';
-import { UserConnections } from './user.connections.ts';
 
 const REASON_LENGTH_MAX = 600;
 const SKIPPED_SHOWN_MAX = 20;
@@ -26,16 +29,24 @@ export interface ServerSettings {
 export interface ServerParts {
   store: CatalogueStore;
   configCache: ConfigCache;
+  owned: OwnedConnections;
+  workspaceRoot: string;
   timing: LinkTiming;
 }
 
-/** One tenant's server: its shared connection, its users' connections, and its tools. */
+export interface Visit {
+  userId: string;
+  owners: Owners;
+  signal: AbortSignal;
+  goneInstance?: string;
+}
+
+/** One tenant's server: its tools, the tenant's connection that lists them, and who gets which. */
 export class BridgedServer {
   catalogue: Catalogue = new Map();
   skipped: McpSkippedTool[] = [];
   readonly shared: ServerConnection;
-  readonly users: UserConnections;
-  private readonly retiring = new Set<ServerConnection>();
+  private listed: unknown[] = [];
   private readonly usersWithout = new LRUCache<string, true>({ max: 1_000, ttl: NO_CREDENTIAL_MS });
   private isRetired = false;
 
@@ -43,19 +54,10 @@ export class BridgedServer {
     readonly tenant: string,
     readonly name: string,
     public settings: ServerSettings,
-    access: ServerAccess,
+    { access, owner }: { access: ServerAccess; owner: string },
     private readonly parts: ServerParts,
   ) {
-    this.shared = this.open(access);
-    this.users = new UserConnections({
-      open: (userAccess) => this.open(userAccess),
-      retire: (connection) => {
-        this.retiring.add(connection);
-        void connection.link
-          .stop({ finishCalls: true })
-          .then(() => this.retiring.delete(connection));
-      },
-    });
+    this.shared = this.connectionWith(access, owner);
   }
 
   get health(): Omit<McpServerHealth, 'transport' | 'grant_count' | 'held' | 'tool_count'> {
@@ -68,7 +70,7 @@ export class BridgedServer {
       failures,
       protocol_version: protocolVersion,
       skipped: this.skipped.slice(0, SKIPPED_SHOWN_MAX),
-      user_connections: this.users.all.length,
+      user_connections: this.parts.owned.of(this).length,
     };
   }
 
@@ -77,24 +79,49 @@ export class BridgedServer {
     const { pin, tool_prefix } = this.settings.config;
     this.settings = settings;
     if (pin === settings.config.pin && tool_prefix === settings.config.tool_prefix) return;
-    for (const { link } of [this.shared, ...this.users.all]) void link.refresh();
+    for (const { link } of [this.shared, ...this.parts.owned.of(this)]) void link.refresh();
   }
 
-  /** The user's own connection or the tenant's. A failed look-up refuses the call. */
-  async connectionFor(userId: string): Promise<ServerConnection> {
-    const access = await this.accessFor(userId);
-    if (this.isRetired)
-      throw new Fault('unavailable', `"${this.name}" was just reconfigured. Retry.`);
-    if (access) return this.users.take(userId, access);
-    this.users.drop(userId);
-    if (!this.settings.config.require_user_credentials) return this.shared;
-    const lack = userId
-      ? 'this user has none. Ask an administrator to add them'
-      : 'the call has no user_id';
-    throw new Fault(
-      'denied',
-      `The MCP server "${this.name}" needs the user's own credentials, and ${lack}.`,
-    );
+  /** The connection that a caller's scope and credentials call for. A failed look-up refuses. */
+  async leaseFor({ userId, owners, signal, goneInstance }: Visit): Promise<Lease> {
+    const { shared, parts } = this;
+    const { scope } = shared.access;
+    const personal = await this.credentialledAccess(userId);
+    const owner = owners[personal && scope === 'tenant' ? 'user' : scope];
+    this.requireCurrent();
+    if (!personal && !parts.owned.has(owner) && (await this.isStateless())) {
+      return { connection: shared, release: () => undefined };
+    }
+    const access = personal ?? (scope === 'tenant' ? undefined : shared.access);
+    return parts.owned.take({ server: this, owner, access }, signal, goneInstance);
+  }
+
+  /** For listing with a user's credentials, if they have some. It takes over from any replica. */
+  async leaseToList({ userId, owners, signal }: Visit): Promise<Lease | undefined> {
+    const access = await this.credentialledAccess(userId);
+    if (!access) return undefined;
+    const need = { server: this, owner: owners.user, access };
+    return this.parts.owned.take(need, signal).catch((error: unknown) => {
+      if (!(error instanceof HeldElsewhere)) throw error;
+      return this.parts.owned.take(need, signal, error.holder);
+    });
+  }
+
+  /** A connection for one owner. */
+  open(access: ServerAccess, owner: string): ServerConnection {
+    const skipProbe = this.shared.link.current?.isLegacy;
+    return this.connectionWith(access, owner, { isOnDemand: true, skipProbe });
+  }
+
+  /** A server that kept no sessions when a call was given its connection may keep them by now. */
+  requireOwned(connection: ServerConnection): void {
+    if (connection !== this.shared || connection.access.scope === 'tenant') return;
+    throw new Fault('unavailable', `"${this.name}" has just restarted. Nothing was run. Retry.`);
+  }
+
+  requireCurrent(): void {
+    if (!this.isRetired) return;
+    throw new Fault('unavailable', `"${this.name}" was just reconfigured. Retry.`);
   }
 
   async reloadCatalogue(): Promise<void> {
@@ -112,8 +139,26 @@ export class BridgedServer {
 
   async stop(options?: { finishCalls: boolean }): Promise<void> {
     this.isRetired = true;
-    const connections = [this.shared, ...this.users.all, ...this.retiring];
-    await Promise.all(connections.map(({ link }) => link.stop(options)));
+    await Promise.all([this.shared.link.stop(options), this.parts.owned.endAllOf(this, options)]);
+  }
+
+  /** Throws `Undelivered` while the server is down, since it cannot be known then. */
+  private async isStateless(): Promise<boolean> {
+    const { access, link } = this.shared;
+    if (access.transport !== 'streamable-http') return false;
+    return !(await link.ready()).keepsState;
+  }
+
+  private async credentialledAccess(userId: string): Promise<ServerAccess | undefined> {
+    const access = await this.accessFor(userId);
+    if (access || !this.settings.config.require_user_credentials) return access;
+    const lack = userId
+      ? 'this user has none. Ask an administrator to add them'
+      : 'the call has no user_id';
+    throw new Fault(
+      'denied',
+      `The MCP server "${this.name}" needs the user's own credentials, and ${lack}.`,
+    );
   }
 
   private async accessFor(userId: string): Promise<ServerAccess | undefined> {
@@ -128,19 +173,39 @@ export class BridgedServer {
     return access;
   }
 
-  private open(access: ServerAccess): ServerConnection {
+  private connectionWith(
+    access: ServerAccess,
+    owner: string,
+    options?: LinkOptions,
+  ): ServerConnection {
     const listener = {
       onTools: (entries: unknown[]) => this.report(connection, entries),
       onHealth: (health: LinkHealth) => this.logHealth(connection, health),
     };
-    const connection: ServerConnection = new ServerConnection(access, listener, this.parts.timing);
+    const { workspaceRoot, timing } = this.parts;
+    const home = join(workspaceRoot, owner);
+    const connection: ServerConnection = new ServerConnection(
+      access,
+      home,
+      listener,
+      timing,
+      options,
+    );
     return connection;
   }
 
   private async report(connection: ServerConnection, entries: unknown[]): Promise<void> {
     const isShared = connection === this.shared;
+    if (this.isRetired) return;
     // What a user is shown counts only where the tenant's own connection is shown nothing.
-    if (this.isRetired || (!isShared && this.shared.link.health.state === 'connected')) return;
+    if (isShared) this.listed = entries;
+    else if (this.shared.link.current) {
+      if (!isDeepStrictEqual(entries, this.listed)) await this.shared.link.refresh();
+      return;
+    } else if (connection.access === this.shared.access) {
+      // Its list may show what its user has done, such as the tools of the page that is open.
+      return;
+    }
     const { config, scrubber } = this.settings;
     const { definitions, skipped } = await vetTools(entries, connection.secretsWith(scrubber));
     this.skipped = skipped;

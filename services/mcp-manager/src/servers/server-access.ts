@@ -16,7 +16,7 @@ const CREDENTIAL_VARIABLE =
   /(^|_)(TOKEN|KEY|APIKEY|SECRET|PASSWORD|PASS|PAT|AUTH|CREDENTIAL|USER|USERNAME|EMAIL|ID|ACCOUNT)$/i;
 
 /** All that decides a connection, with secrets revealed. When any of it changes, we connect anew. */
-export interface ServerAccess extends Pick<McpServerConfig, 'transport' | 'args'> {
+export interface ServerAccess extends Pick<McpServerConfig, 'transport' | 'args' | 'scope'> {
   command: string;
   url: string;
   env: Record<string, string>;
@@ -33,7 +33,7 @@ export function accessOf(
   config: McpServerConfig,
   secrets: Record<string, string>,
 ): ServerAccess {
-  const { transport, args, command = '', url = '' } = config;
+  const { transport, args, scope, command = '', url = '' } = config;
   const env = reveal(config.env, secrets, 'mcp_servers', name, 'env');
   const headers = reveal(config.headers, secrets, 'mcp_servers', name, 'headers');
   const client_secret =
@@ -45,7 +45,18 @@ export function accessOf(
   ];
   const values = secretsIn([...sensitive.map(([, value]) => value), client_secret]);
   const allowPrivate = transport === 'stdio' ? [] : allowPrivateFor(snapshot);
-  return { transport, command, args, url, env, headers, oauth, allowPrivate, secrets: values };
+  return {
+    transport,
+    scope,
+    command,
+    args,
+    url,
+    env,
+    headers,
+    oauth,
+    allowPrivate,
+    secrets: values,
+  };
 }
 
 /** Lays a user's credential over the server's. Gives nothing if it has nothing for this transport. */
@@ -69,9 +80,12 @@ export function withCredential(
   return { ...access, headers: merged, oauth, secrets };
 }
 
-export function endpointOf(access: ServerAccess): { endpoint: Endpoint; tokens?: OAuthTokens } {
+export function endpointOf(
+  access: ServerAccess,
+  home: string,
+): { endpoint: Endpoint; tokens?: OAuthTokens } {
   const { transport, command, args, env, url, headers, oauth } = access;
-  if (transport === 'stdio') return { endpoint: { transport, command, args, env } };
+  if (transport === 'stdio') return { endpoint: { transport, command, args, env, home } };
   // Event streams last for hours. Each call has its timeout, and each message its size limit.
   const egress = egressFor(access.allowPrivate);
   const fetch = egress.fetchWith({ timeoutMs: Infinity, bytesMax: Infinity });

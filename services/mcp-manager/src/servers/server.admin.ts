@@ -15,6 +15,8 @@ import {
   type McpTool,
 } from '#contracts';
 import type { CatalogueStore } from '../catalogue/catalogue.store.ts';
+import type { Lease } from '../scopes/owned.connections.ts';
+import { ownersOf } from '../scopes/owner.ts';
 import { BridgedServer } from './bridged.server.ts';
 import type { ServerPool } from './server.pool.ts';
 
@@ -43,13 +45,13 @@ export class ServerAdmin {
   async refresh({ tenant, server: name, user_id }: McpRefreshRequest): Promise<McpServerHealth> {
     const snapshot = await this.latest(tenant);
     const server = await this.pool.serverOf(snapshot, name);
-    const connection = user_id ? await server.connectionFor(user_id) : server.shared;
+    const lease = user_id ? await this.leaseFor(snapshot, server, user_id) : undefined;
+    const connection = lease?.connection ?? server.shared;
     const { link } = connection;
-    await within(
-      REFRESH_WAIT_MS,
-      link.health.state === 'connected' ? link.refresh() : link.connect(),
-    );
-    if (user_id && link.health.state !== 'connected') {
+    // Listing may find that the session is gone, and a new one lists by itself.
+    const reaching = link.refresh().then(() => link.connect());
+    await within(REFRESH_WAIT_MS, reaching).finally(() => lease?.release());
+    if (user_id && !link.current) {
       throw new Fault('unavailable', `This user cannot connect: ${server.reasonOf(connection)}.`);
     }
     return this.healthOf(snapshot, name, server.settings.config);
@@ -74,6 +76,17 @@ export class ServerAdmin {
 
   async accept(request: McpAcceptRequest): Promise<McpAccepted> {
     return { tools: await this.store.accept(request) };
+  }
+
+  /** With no agent, so that listing disturbs no connection that the user's calls have. */
+  private async leaseFor(
+    snapshot: Snapshot,
+    server: BridgedServer,
+    userId: string,
+  ): Promise<Lease | undefined> {
+    const visitor = { agent_id: '', user_id: userId, session_key: '' };
+    const owners = ownersOf(snapshot, server.name, visitor);
+    return server.leaseToList({ userId, owners, signal: AbortSignal.timeout(REFRESH_WAIT_MS) });
   }
 
   private async latest(tenant: string): Promise<Snapshot> {

@@ -2,24 +2,24 @@ import type { Scrubber } from '#scrubber';
 import type { Secrets } from '../catalogue/tool.vetting.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
 import type { OAuthTokens } from '../upstream/oauth.tokens.ts';
-import { type LinkListener, UpstreamLink } from '../upstream/upstream.link.ts';
+import { type LinkListener, type LinkOptions, UpstreamLink } from '../upstream/upstream.link.ts';
 import { endpointOf, type ServerAccess } from './server-access.ts';
 
 /** A link to a server under one identity: the tenant's, or a user's. */
 export class ServerConnection {
   readonly link: UpstreamLink;
-  lastUsedAtMs = Date.now();
-  callCount = 0;
   private readonly tokens?: OAuthTokens;
 
   constructor(
     readonly access: ServerAccess,
+    home: string,
     listener: LinkListener,
     timing: LinkTiming,
+    options?: LinkOptions,
   ) {
-    const { endpoint, tokens } = endpointOf(access);
+    const { endpoint, tokens } = endpointOf(access, home);
     this.tokens = tokens;
-    this.link = new UpstreamLink(endpoint, listener, timing);
+    this.link = new UpstreamLink(endpoint, listener, timing, options);
   }
 
   get secretValues(): string[] {

@@ -1,12 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Repeater } from '#concurrency';
 import { own, type Snapshot } from '#config';
-import type { ConfigCache } from '#config-cache';
 import { Fault, isFault, messageOf } from '#contracts';
 import { gauge } from '#telemetry';
-import type { CatalogueStore } from '../catalogue/catalogue.store.ts';
-import type { LinkTiming } from '../upstream/link-timing.ts';
-import { BridgedServer } from './bridged.server.ts';
+import { tenantOwner } from '../scopes/owner.ts';
+import { BridgedServer, type ServerParts } from './bridged.server.ts';
 import { accessOf } from './server-access.ts';
 
 const SWEEP_INTERVAL_MS = 2_000;
@@ -28,15 +26,11 @@ export class ServerPool {
   private readonly undo: (() => void)[] = [];
   private isStopped = false;
 
-  constructor(
-    private readonly configCache: ConfigCache,
-    private readonly store: CatalogueStore,
-    private readonly timing: LinkTiming,
-  ) {}
+  constructor(private readonly parts: ServerParts) {}
 
   start(): void {
     this.undo.push(
-      this.configCache.onChange((tenants) => {
+      this.parts.configCache.onChange((tenants) => {
         for (const tenant of tenants) this.changed.add(tenant);
         this.sweeper.wake();
       }),
@@ -79,7 +73,6 @@ export class ServerPool {
   }
 
   private async sweep(): Promise<void> {
-    for (const server of this.servers()) server.users.dropIdle();
     const failures: unknown[] = [];
     for (const tenant of Array.from(this.changed)) {
       if (this.isStopped) return;
@@ -104,7 +97,7 @@ export class ServerPool {
 
   /** Returns whether the tenant still exists. */
   private async applyLatest(tenant: string): Promise<boolean> {
-    const snapshot = await this.configCache.snapshot(tenant).catch((error: unknown) => {
+    const snapshot = await this.parts.configCache.snapshot(tenant).catch((error: unknown) => {
       if (!isFault(error, 'not_found')) throw error;
     });
     const before = this.tenants.get(tenant) ?? new Map<string, PoolEntry>();
@@ -127,7 +120,6 @@ export class ServerPool {
     snapshot: Snapshot,
     before: Map<string, PoolEntry>,
   ): Promise<Map<string, PoolEntry>> {
-    const { configCache, store, timing } = this;
     const {
       tenant,
       config: { enabled, mcp_servers },
@@ -135,7 +127,7 @@ export class ServerPool {
     const entries = new Map<string, PoolEntry>();
     const wanted = Object.entries(mcp_servers).filter(([, server]) => enabled && server.enabled);
     if (wanted.length === 0) return entries;
-    const { values, scrubber } = await configCache.secrets(tenant);
+    const { values, scrubber } = await this.parts.configCache.secrets(tenant);
     for (const [name, config] of wanted) {
       try {
         if (entries.size >= TENANT_SERVER_COUNT_MAX) {
@@ -147,8 +139,11 @@ export class ServerPool {
         const isSame =
           held instanceof BridgedServer && isDeepStrictEqual(held.shared.access, access);
         if (isSame) held.update(settings);
-        const parts = { configCache, store, timing };
-        entries.set(name, isSame ? held : new BridgedServer(tenant, name, settings, access, parts));
+        const shared = { access, owner: tenantOwner(snapshot, name) };
+        entries.set(
+          name,
+          isSame ? held : new BridgedServer(tenant, name, settings, shared, this.parts),
+        );
       } catch (error) {
         entries.set(name, { problem: messageOf(error) });
       }
@@ -162,13 +157,13 @@ export class ServerPool {
   }
 
   private async forgetRemoved(tenant: string): Promise<void> {
-    for (const name of await this.store.servers(tenant)) {
+    for (const name of await this.parts.store.servers(tenant)) {
       const isConfigured = async (): Promise<boolean> =>
-        own((await this.configCache.snapshot(tenant)).config.mcp_servers, name) !== undefined;
+        own((await this.parts.configCache.snapshot(tenant)).config.mcp_servers, name) !== undefined;
       if (await isConfigured()) continue;
       // Another replica may be ahead of this one, and have just added it.
-      await this.configCache.confirm();
-      if (!(await isConfigured())) await this.store.forget(tenant, name);
+      await this.parts.configCache.confirm();
+      if (!(await isConfigured())) await this.parts.store.forget(tenant, name);
     }
   }
 }

@@ -6,16 +6,22 @@ import {
   type McpAcceptRequest,
   type McpChangePage,
   type McpChangesRequest,
+  type McpErasureReply,
+  type McpErasureRequest,
   type McpRefreshRequest,
   type McpServerHealth,
   type McpServerList,
   type TenantReference,
 } from '#contracts';
+import { ScopeKeeper } from '../scopes/scope.keeper.ts';
 import { ServerAdmin } from './server.admin.ts';
 
 @Controller()
 export class ServersController {
-  constructor(private readonly admin: ServerAdmin) {}
+  constructor(
+    private readonly admin: ServerAdmin,
+    private readonly keeper: ScopeKeeper,
+  ) {}
 
   @Handles(Mcp.listServers)
   list({ tenant }: TenantReference): Promise<McpServerList> {
@@ -35,5 +41,10 @@ export class ServersController {
   @Handles(Mcp.accept)
   accept(request: McpAcceptRequest): Promise<McpAccepted> {
     return this.admin.accept(request);
+  }
+
+  @Handles(Mcp.eraseUser)
+  eraseUser(request: McpErasureRequest): Promise<McpErasureReply> {
+    return this.keeper.eraseUser(request);
   }
 }

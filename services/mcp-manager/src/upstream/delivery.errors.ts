@@ -6,6 +6,9 @@ export class Undelivered extends Error {}
 /** The connection broke after the request had left. */
 export class Interrupted extends Error {}
 
+/** The session is gone, and the server may have acted on the request before it went. */
+export class SessionLost extends Interrupted {}
+
 export const PROCESS_ENDED = 'its process ended';
 
 const CAUSE_DEPTH_MAX = 5;

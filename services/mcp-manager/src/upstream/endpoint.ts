@@ -5,6 +5,8 @@ export interface StdioEndpoint {
   command: string;
   args: string[];
   env: Record<string, string>;
+  /** Its home and its working folder, which outlives the process. */
+  home: string;
 }
 
 export interface HttpEndpoint {

@@ -10,6 +10,7 @@ import { messageOf } from '#contracts';
 import { causesOf, reasonOf, Undelivered } from './delivery.errors.ts';
 import type { HttpEndpoint } from './endpoint.ts';
 import { FloodGate, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './flood-gate.ts';
+import { refusesCredentials, requireSession } from './refusals.ts';
 
 /** Marks the answer that stands in for one whose stream ended early. No server sends it. */
 export const STREAM_ENDED = -1_032_000;
@@ -24,7 +25,7 @@ export function httpTransport(
   const url = new URL(endpoint.url);
   const options = {
     requestInit: { headers: endpoint.headers },
-    fetch: bounded(classified(endpoint), onBroken),
+    fetch: classified({ ...endpoint, fetch: bounded(endpoint.fetch, onBroken) }),
   };
   if (endpoint.transport === 'streamable-http') return new StreamableTransport(url, options);
 
@@ -60,13 +61,16 @@ function classified({ fetch, transport }: HttpEndpoint): FetchLike {
     });
     if (init?.method !== 'POST' || response.ok) return response;
 
-    // The specification says 404 for a forgotten session, but the reference servers say 400.
+    const exchange = { fetch, url, init };
+    if (response.status === 401 && (await refusesCredentials(exchange))) {
+      await response.body?.cancel();
+      throw new Undelivered('it refuses the credentials (HTTP 401)');
+    }
     const hasSession = transport === 'sse' || new Headers(init.headers).has('mcp-session-id');
-    const isForgotten = hasSession && (response.status === 404 || response.status === 400);
-    if (!isForgotten && response.status !== 401) return response;
-    await response.body?.cancel();
-    const cause = isForgotten ? 'it no longer knows the session' : 'it refuses the credentials';
-    throw new Undelivered(`${cause} (HTTP ${response.status})`);
+    if (hasSession && (response.status === 404 || response.status === 400)) {
+      await requireSession(response, exchange);
+    }
+    return response;
   };
 }
 

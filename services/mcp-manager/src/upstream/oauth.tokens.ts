@@ -1,6 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { reasonOf, Undelivered } from './delivery.errors.ts';
+import { refusesCredentials } from './refusals.ts';
 
 const TOKEN_TIMEOUT_MS = 15_000;
 const EARLY_REFRESH_MAX_MS = 60_000;
@@ -39,20 +40,25 @@ export class OAuthTokens {
     return [this.current?.token, this.previous].filter((token) => token !== undefined);
   }
 
-  /** A 401 means that the request was not acted on, so it is sent once more with a new token. */
+  /** A request that was turned away for its token is sent once more, with a new one. */
   readonly authorisedFetch: FetchLike = async (url, init) => {
-    const send = (token: string): Promise<Response> => {
+    const token = await this.token();
+    const fetch = this.fetchWith(token);
+    const response = await fetch(url, init);
+    if (response.status !== 401) return response;
+    if (this.current?.token === token) this.current.refreshAtMs = 0;
+    if (!(await refusesCredentials({ fetch, url, init }))) return response;
+    await response.body?.cancel();
+    return this.fetchWith(await this.token())(url, init);
+  };
+
+  private fetchWith(token: string): FetchLike {
+    return (url, init) => {
       const headers = new Headers(init?.headers);
       headers.set('Authorization', `Bearer ${token}`);
       return this.fetch(url, { ...init, headers });
     };
-    const token = await this.token();
-    const response = await send(token);
-    if (response.status !== 401) return response;
-    await response.body?.cancel();
-    if (this.current?.token === token) this.current.refreshAtMs = 0;
-    return send(await this.token());
-  };
+  }
 
   private async token(): Promise<string> {
     if (this.current && this.now() < this.current.refreshAtMs) return this.current.token;

@@ -1,35 +1,50 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { log } from '#telemetry';
+import { removeTree } from '#workspace';
 import type { StdioEndpoint } from './endpoint.ts';
+import { launchOf } from './stdio.environment.ts';
 
-const INHERITED_VARIABLES = ['PATH', 'HOME', 'LANG', 'TMPDIR', 'TZ'];
 const EXIT_GRACE_MS = 1_000;
 const DESCENDANT_COUNT_MAX = 1_000;
 
 /** Its input is a pipe from this process, so it wakes even when this process is killed outright. */
-const WATCHDOG_SCRIPT = 'read -r _; kill -s KILL -- "-$1"';
+const WATCHDOG_SCRIPT = 'read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2"';
 
 /** A server's process and all that it starts, in a process group of their own. */
 export class ProcessTree {
   readonly leader: ChildProcessWithoutNullStreams;
   private readonly watchdog?: ChildProcessWithoutNullStreams;
+  /** Not within its home, whose path is too long for the sockets that browsers put here. */
+  private readonly temporary: string;
   private ending?: Promise<void>;
 
-  constructor({ command, args, env }: StdioEndpoint) {
-    const inherited = Object.fromEntries(
-      INHERITED_VARIABLES.map((name) => [name, process.env[name]]),
-    );
-    this.leader = spawn(command, args, { env: { ...inherited, ...env }, detached: true });
+  constructor(endpoint: StdioEndpoint) {
+    mkdirSync(endpoint.home, { recursive: true });
+    this.temporary = mkdtempSync(join(tmpdir(), 'mcp-'));
+    const { command, args, env } = launchOf(endpoint, this.temporary);
+    this.leader = spawn(command, args, { env, cwd: endpoint.home, detached: true });
     if (this.leader.pid === undefined) return;
-    const watchdogArgs = ['-c', WATCHDOG_SCRIPT, 'mcp-watchdog', String(this.leader.pid)];
+    const watchdogArgs = [
+      '-c',
+      WATCHDOG_SCRIPT,
+      'mcp-watchdog',
+      String(this.leader.pid),
+      this.temporary,
+    ];
     this.watchdog = spawn('/bin/sh', watchdogArgs, { env: {}, detached: true });
     this.watchdog.on('error', () => undefined);
   }
 
   end(): Promise<void> {
-    return (this.ending ??= this.endAll());
+    return (this.ending ??= this.endAll()
+      .then(() => removeTree(this.temporary))
+      .catch((error: unknown) => log.warn({ error }, "An MCP server's temporary folder stays")));
   }
 
   private async endAll(): Promise<void> {

@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { isJsonObject, messageOf } from '#contracts';
-import { PROCESS_ENDED, Undelivered } from './delivery.errors.ts';
+import { Interrupted, PROCESS_ENDED, Undelivered } from './delivery.errors.ts';
 import type { StdioEndpoint } from './endpoint.ts';
 import { FloodGate, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './flood-gate.ts';
 import { ProcessTree } from './process-tree.ts';
@@ -23,6 +23,7 @@ export class StdioTransport implements Transport {
   private tree?: ProcessTree;
   private isClosed = false;
   private hasSpoken = false;
+  private lastSent?: JSONRPCMessage;
   private readonly gate = new FloodGate();
   private partial: Buffer[] = [];
   private partialBytes = 0;
@@ -65,14 +66,19 @@ export class StdioTransport implements Transport {
     return new Promise((resolve, reject) => {
       const input = this.tree?.leader.stdin;
       // A process that never spoke is about to end, and its exit will give the better reason.
-      const refuse = (): void =>
-        this.hasSpoken ? reject(new Undelivered('its process does not read its input')) : resolve();
-      if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return refuse();
+      const refuse = (Failure: typeof Interrupted): void =>
+        this.hasSpoken ? reject(new Failure('its process does not read its input')) : resolve();
+      if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return refuse(Undelivered);
       this.gate.expectAnswer();
       // Calls that arrive together then share one write.
       input.cork();
       setImmediate(() => input.uncork());
-      input.write(`${JSON.stringify(message)}\n`, (error) => (error ? refuse() : resolve()));
+      this.lastSent = message;
+      input.write(`${JSON.stringify(message)}\n`, (error?: NodeJS.ErrnoException | null) => {
+        if (!error) return resolve();
+        // A shared write fails as one, though the server may have read all but its last message.
+        refuse(error.code === 'EPIPE' && this.lastSent === message ? Undelivered : Interrupted);
+      });
     });
   }
 

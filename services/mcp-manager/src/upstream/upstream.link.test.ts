@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import type { FetchLike } from '@modelcontextprotocol/client';
 import {
   EVERYTHING,
   FIXTURE,
@@ -10,10 +11,12 @@ import {
   startHttpUpstream,
   until,
 } from '../testing/upstreams.ts';
+import { startSessionServer } from '../testing/session-server.ts';
 import { egressFor } from '#egress';
-import { Interrupted, Undelivered } from './delivery.errors.ts';
+import { Interrupted, SessionLost, Undelivered } from './delivery.errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { backoffMs, LINK_TIMING } from './link-timing.ts';
+import { OAuthTokens } from './oauth.tokens.ts';
 import { UpstreamLink } from './upstream.link.ts';
 
 const unlimited = { timeoutMs: Infinity, bytesMax: Infinity };
@@ -34,7 +37,7 @@ afterEach(async () => {
 });
 
 const stdio = (command: string, ...args: string[]): Endpoint => {
-  return { transport: 'stdio', command, args, env: files };
+  return { transport: 'stdio', command, args, env: files, home: folder };
 };
 
 async function http(transport: 'sse' | 'streamable-http', ...args: string[]) {
@@ -114,6 +117,64 @@ describe.each(['stdio', 'http'])('a 2026 server over %s', (mode) => {
     await overHttp?.server.start();
     expect(await call('pid')).toMatch(/^\d+$/);
     expect(linesOf(files.CALLS_FILE)).toEqual(['announce', 'slow', 'cancelled', 'crash', 'pid']);
+  });
+});
+
+describe('a server with sessions', () => {
+  async function start(pages?: Record<string, object>, fetch: FetchLike = guardedFetch) {
+    const server = await startSessionServer();
+    endings.push(server.stop);
+    server.pages = pages ?? server.pages;
+    const url = `${server.origin}/mcp`;
+    return { server, ...(await linkTo({ transport: 'streamable-http', url, headers: {}, fetch })) };
+  }
+
+  it.each([
+    [400, 'amount must be positive'],
+    [400, 'No valid session ID provided'],
+    [404, 'Session not found'],
+    [401, 'the bank refuses our key'],
+  ])(
+    'gets a call once, and keeps its session, when a tool answers %i %s',
+    async (status, words) => {
+      const client = { token_url: '', client_id: '', client_secret: '', resource: '' };
+      const issue = async () => Response.json({ access_token: 'token' });
+      const { authorisedFetch } = new OAuthTokens(client, guardedFetch, issue);
+      const { server, call } = await start(undefined, authorisedFetch);
+      await call('note', { text: 'a' });
+      await expect(call('refuse', { status, words })).rejects.toThrow(words);
+      expect(await call('note', { text: 'b' })).toBe('a,b');
+      expect(server.calls).toEqual(['note', 'refuse', 'note']);
+    },
+  );
+
+  it.each([
+    [400, 'amount must be positive', { status: 404, words: 'Session not found' }],
+    [404, 'no such invoice', { status: 404, words: 'Session not found' }],
+    [400, 'Bad Request', { status: 400, words: 'Bad Request' }],
+  ])('gets a call once when %i %s ends the session', async (status, words, unknownSession) => {
+    const { server, call } = await start();
+    server.unknownSession = unknownSession;
+    await expect(call('refuse', { status, words, forget: true })).rejects.toThrow(SessionLost);
+    expect(await call('note', { text: 'a' })).toBe('a');
+    expect(server.calls).toEqual(['refuse', 'note']);
+  });
+
+  it('gets a call that it refused for a forgotten session on a new one', async () => {
+    const { server, call } = await start();
+    server.sessions.clear();
+    expect([await call('note', { text: 'a' }), server.calls]).toEqual(['a', ['note']]);
+  });
+
+  const page = (name: string, nextCursor?: string) => ({ tools: [{ name }], nextCursor });
+  it.each([
+    ['repeats', { first: page('a', 'x'), x: page('b', 'x') }],
+    ['goes round', { first: page('a', 'x'), x: page('b', 'first') }],
+    ['is empty', { first: page('a', ''), '': page('b') }],
+    ['is empty and starts again', { first: page('a', 'x'), x: page('b', ''), '': page('a', 'x') }],
+    ['is empty and refused', { first: page('a', 'x'), x: page('b', '') }],
+  ])('has all its tools listed when a cursor %s', async (_story, pages) => {
+    expect((await start(pages)).seen.tools).toEqual([{ name: 'a' }, { name: 'b' }]);
   });
 });
 

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { PROCESS_ENDED, reasonOf, Undelivered } from './delivery.errors.ts';
+import { PROCESS_ENDED, reasonOf, SessionLost, Undelivered } from './delivery.errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { backoffMs, type LinkTiming } from './link-timing.ts';
 import type { UpstreamCall, UpstreamSession } from './upstream.session.ts';
@@ -18,6 +18,13 @@ export interface LinkListener {
   /** Calls wait for this, so that none runs against a definition that was not judged. */
   onTools(tools: unknown[]): Promise<void>;
   onHealth(health: LinkHealth): void;
+}
+
+export interface LinkOptions {
+  /** Connects only for a call: once its state is gone, nothing is gained by coming back sooner. */
+  isOnDemand?: boolean;
+  /** For a server that is known to be older than the probe, which some leave unanswered. */
+  skipProbe?: boolean;
 }
 
 /** Keeps one server connected: checks its health, follows its tools, and never gives it up. */
@@ -44,7 +51,12 @@ export class UpstreamLink {
     private readonly endpoint: Endpoint,
     private readonly listener: LinkListener,
     private readonly timing: LinkTiming,
+    private readonly options: LinkOptions = {},
   ) {}
+
+  get current(): UpstreamSession | undefined {
+    return this.session;
+  }
 
   /** Makes one attempt, or joins the one under way. Later ones follow by themselves. */
   connect(): Promise<void> {
@@ -55,7 +67,10 @@ export class UpstreamLink {
   /** The connection to call on. A caller does not wait out the backoff: it tries at once. */
   async ready(): Promise<UpstreamSession> {
     if (!this.session) {
-      const patience = delay(this.timing.callWaitMs, undefined, { ref: false });
+      const { callWaitMs, connectTimeoutMs } = this.timing;
+      const patience = delay(this.options.isOnDemand ? connectTimeoutMs : callWaitMs, undefined, {
+        ref: false,
+      });
       await Promise.race([this.connect(), patience]);
     }
     if (this.session) return this.session;
@@ -63,17 +78,18 @@ export class UpstreamLink {
   }
 
   /** `prepare` runs once connected, so that it judges the tool as the server now describes it. */
-  async call(prepare: () => Promise<UpstreamCall>): Promise<CallToolResult> {
+  async call(
+    prepare: (session: UpstreamSession) => Promise<UpstreamCall>,
+  ): Promise<CallToolResult> {
     for (let isRetry = false; ; isRetry = true) {
       const session = await this.ready();
       try {
-        const result = await session.call(await prepare());
+        const result = await session.call(await prepare(session));
         this.failures = 0;
         return result;
       } catch (error) {
-        if (!(error instanceof Undelivered)) throw error;
-        this.lose(session, error.message);
-        if (isRetry) throw error;
+        if (endsSession(error)) this.lose(session, error.message);
+        if (isRetry || !(error instanceof Undelivered)) throw error;
       }
     }
   }
@@ -98,7 +114,7 @@ export class UpstreamLink {
     if (earlyMs > 0) await delay(earlyMs);
     this.lastAttemptAtMs = performance.now();
     try {
-      this.session = await this.open({ skipProbe: false });
+      this.session = await this.open({ skipProbe: this.options.skipProbe ?? false });
     } catch (error) {
       return this.fail(reasonOf(error));
     }
@@ -147,6 +163,8 @@ export class UpstreamLink {
         // A failure to record them is ours and not the server's. The next health check tries again.
         if (session === this.session) await this.listener.onTools(tools).catch(() => undefined);
       } catch (error) {
+        // A user's state is worth more than a list, which the tenant's connection has too.
+        if (this.options.isOnDemand && !endsSession(error)) return;
         this.lose(session, `its tools could not be listed: ${reasonOf(error)}`);
       }
       await delay(this.timing.attemptGapMinMs);
@@ -164,7 +182,7 @@ export class UpstreamLink {
       void this.refresh();
     } catch (error) {
       this.missedChecks += 1;
-      if (error instanceof Undelivered) this.lose(session, error.message);
+      if (endsSession(error)) this.lose(session, error.message);
       if (this.missedChecks >= timing.missedChecksMax) {
         this.lose(session, `it missed ${this.missedChecks} health checks (${reasonOf(error)})`);
       }
@@ -183,7 +201,8 @@ export class UpstreamLink {
     if (this.isStopped) return;
     this.failures += 1;
     this.report(this.failures > this.timing.attemptsMax ? 'down' : 'reconnecting', reason);
-    this.schedule(backoffMs(this.failures, this.timing), () => this.connect());
+    if (this.options.isOnDemand) clearTimeout(this.timer);
+    else this.schedule(backoffMs(this.failures, this.timing), () => this.connect());
   }
 
   private report(state: LinkHealth['state'], reason: string): void {
@@ -199,6 +218,9 @@ export class UpstreamLink {
     if (!this.isStopped) this.timer = setTimeout(() => void work(), delayMs).unref();
   }
 }
+
+const endsSession = (error: unknown): error is Error =>
+  error instanceof Undelivered || error instanceof SessionLost;
 
 function within<Value>(timeoutMs: number, work: () => Promise<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {

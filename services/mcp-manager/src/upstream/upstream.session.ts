@@ -9,10 +9,11 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
 import type { JsonObject } from '#contracts';
-import { Interrupted, reasonOf, Undelivered } from './delivery.errors.ts';
+import { Interrupted, reasonOf, SessionLost, Undelivered } from './delivery.errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { httpTransport, STREAM_ENDED } from './http.transport.ts';
 import { StdioTransport } from './stdio.transport.ts';
@@ -46,10 +47,13 @@ export interface UpstreamCall {
 
 /** One connection to a server, from its handshake to its end. */
 export class UpstreamSession {
+  /** Names this life of the server's state. */
+  readonly life = randomUUID();
   brokenBecause?: string;
   private readonly client: Client;
   private readonly transport: Transport;
   private readonly calls = new Set<Promise<unknown>>();
+  private unfinishedAnswers = 0;
   private isListening = false;
   private closing?: Promise<void>;
 
@@ -82,27 +86,45 @@ export class UpstreamSession {
     return this.client.getNegotiatedProtocolVersion() ?? '';
   }
 
+  /** Only a server that gives no session id has nothing by which to remember a caller. */
+  get keepsState(): boolean {
+    const { transport } = this;
+    return !(transport instanceof StreamableHTTPClientTransport) || !!transport.sessionId;
+  }
+
+  get isLegacy(): boolean {
+    return this.client.getProtocolEra() !== 'modern';
+  }
+
   async open({ skipProbe }: { skipProbe: boolean }): Promise<void> {
     const isLegacy = skipProbe || this.endpoint.transport === 'sse';
     await this.client.connect(this.transport, {
       timeout: this.timeoutMs,
       ...(isLegacy && { prior: { kind: 'legacy' } }),
     });
-    hideToolsFromValidation(this.transport);
+    this.inspectResults();
     await this.listen();
   }
 
-  /** Every page, with each entry as the server sent it. */
+  /** Every page, with each entry as the server sent it. Any cursor goes on, even an empty one. */
   async listTools(): Promise<unknown[]> {
     if (!this.client.getServerCapabilities()?.tools) return [];
-    const tools: unknown[] = [];
+    // By their JSON, since a server that ignores a cursor sends a page again.
+    const tools = new Map<string, unknown>();
+    const cursors: (string | undefined)[] = [];
     let cursor: string | undefined;
-    for (let count = 0; count < PAGE_COUNT_MAX && tools.length <= TOOL_COUNT_MAX; count += 1) {
-      const request = { method: 'tools/list', params: { cursor } };
-      const page = await this.client.request(request, toolPage, { timeout: this.timeoutMs });
-      tools.push(...page.unchecked_tools.slice(0, TOOL_COUNT_MAX + 1));
-      if (!page.nextCursor && tools.length <= TOOL_COUNT_MAX) return tools;
+    while (cursors.length < PAGE_COUNT_MAX) {
+      const page = await this.listPage(cursor);
+      const countBefore = tools.size;
+      for (const tool of page.unchecked_tools.slice(0, TOOL_COUNT_MAX + 1)) {
+        tools.set(JSON.stringify(tool), tool);
+      }
+      if (tools.size > TOOL_COUNT_MAX) break;
       cursor = page.nextCursor ?? undefined;
+      // A cursor that the server keeps the place for may repeat, and still bring new tools.
+      const isLooping = cursors.includes(cursor) && tools.size === countBefore;
+      if (cursor === undefined || isLooping) return [...tools.values()];
+      cursors.push(cursor);
     }
     throw new Error(`it lists more than ${TOOL_COUNT_MAX} tools or ${PAGE_COUNT_MAX} pages`);
   }
@@ -113,7 +135,7 @@ export class UpstreamSession {
     try {
       await (isModern ? this.client.discover({ timeout }) : this.client.ping({ timeout }));
     } catch (error) {
-      if (!(error instanceof ProtocolError) || error.code === STREAM_ENDED) throw error;
+      if (!isRefusal(error)) throw error;
     }
     await this.listen();
   }
@@ -121,6 +143,7 @@ export class UpstreamSession {
   async call(call: UpstreamCall): Promise<CallToolResult> {
     if (this.closing) throw new Undelivered(this.brokenBecause ?? 'its connection was closed');
     const { name, args, meta, signal } = call;
+    const { unfinishedAnswers } = this;
     const calling = this.client.callTool(
       { name, arguments: args, _meta: meta },
       {
@@ -136,7 +159,11 @@ export class UpstreamSession {
     try {
       return await calling;
     } catch (error) {
-      throw isInterruption(error) ? new Interrupted(this.brokenBecause ?? reasonOf(error)) : error;
+      // A call in several rounds has begun, whatever became of its latest request.
+      const hadBegun = error instanceof Undelivered && this.unfinishedAnswers > unfinishedAnswers;
+      throw hadBegun || isInterruption(error)
+        ? new Interrupted(this.brokenBecause ?? reasonOf(error))
+        : error;
     } finally {
       this.calls.delete(calling);
     }
@@ -150,6 +177,17 @@ export class UpstreamSession {
 
   close(): Promise<void> {
     return (this.closing ??= this.shutDown());
+  }
+
+  private async listPage(cursor?: string): Promise<z.output<typeof toolPage>> {
+    const request = { method: 'tools/list', params: { cursor } };
+    try {
+      return await this.client.request(request, toolPage, { timeout: this.timeoutMs });
+    } catch (error) {
+      // Some servers mark the last page with an empty cursor, which they then refuse.
+      if (cursor === '' && isRefusal(error)) return { unchecked_tools: [] };
+      throw error;
+    }
   }
 
   private async shutDown(): Promise<void> {
@@ -172,21 +210,27 @@ export class UpstreamSession {
     this.isListening = subscription !== undefined;
     void subscription?.closed.then(() => (this.isListening = false));
   }
+
+  private inspectResults(): void {
+    const deliver = this.transport.onmessage;
+    this.transport.onmessage = (message, extra) => {
+      if ('result' in message && Array.isArray(message.result?.tools)) {
+        // The SDK refuses a whole list over one malformed tool. We judge each tool alone.
+        message.result = { ...message.result, unchecked_tools: message.result.tools, tools: [] };
+      }
+      if ('result' in message && message.result?.resultType === 'input_required') {
+        this.unfinishedAnswers += 1;
+      }
+      deliver?.(message, extra);
+    };
+  }
 }
 
-/** The SDK refuses a whole list over one malformed tool. We judge each tool alone. */
-function hideToolsFromValidation(transport: Transport): void {
-  const deliver = transport.onmessage;
-  transport.onmessage = (message, extra) => {
-    if ('result' in message && Array.isArray(message.result?.tools)) {
-      message.result = { ...message.result, unchecked_tools: message.result.tools, tools: [] };
-    }
-    deliver?.(message, extra);
-  };
-}
+const isRefusal = (error: unknown): boolean =>
+  (error instanceof ProtocolError || error instanceof SdkHttpError) && !isInterruption(error);
 
 function isInterruption(error: unknown): boolean {
-  if (error instanceof Undelivered) return false;
+  if (error instanceof Undelivered || error instanceof SessionLost) return false;
   if (error instanceof ProtocolError) return error.code === STREAM_ENDED;
   if (error instanceof SdkHttpError) return error.status >= 500;
   if (error instanceof SdkError) return error.code === SdkErrorCode.ConnectionClosed;

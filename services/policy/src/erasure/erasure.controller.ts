@@ -3,6 +3,7 @@ import { Handles } from '#bus';
 import { PolicyErasure, type PolicyErasureReply, type PolicyErasureRequest } from '#contracts';
 import { requireTenant } from '../access/actor.ts';
 import { ConfigStore } from '../configuration/config-store.ts';
+import { AccessRequests } from '../mcp-access/access-requests.ts';
 import { CredentialStore } from '../secrets/credential-store.ts';
 
 @Controller()
@@ -10,6 +11,7 @@ export class ErasureController {
   constructor(
     private readonly store: ConfigStore,
     private readonly credentials: CredentialStore,
+    private readonly requests: AccessRequests,
   ) {}
 
   @Handles(PolicyErasure.eraseUser)
@@ -17,6 +19,7 @@ export class ErasureController {
     requireTenant(actor, tenant);
     return this.store.exclusively(async (tx) => ({
       credentials: await this.credentials.erase(tx, tenant, user_id),
+      access_requests: await this.requests.countOf(tx, tenant, user_id),
       payloads: await this.store.events.erase(tx, tenant, user_id),
     }));
   }

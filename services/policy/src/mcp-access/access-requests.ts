@@ -129,6 +129,17 @@ export class AccessRequests {
     });
   }
 
+  /** How many requests still name the user. */
+  async countOf(sql: Sql, tenant: string, userId: string): Promise<number> {
+    const person = (await this.store.vault.cipherOf(tenant)).person(userId);
+    const streams = await sql.query(
+      `SELECT DISTINCT stream_id FROM policy.events
+       WHERE tenant = $1 AND person = $2 AND payload IS NOT NULL AND starts_with(type, $3)`,
+      [tenant, person, `${accessRequestDecider.streamType}.`],
+    );
+    return streams.length;
+  }
+
   private get now(): string {
     return this.clock.now().toISOString();
   }

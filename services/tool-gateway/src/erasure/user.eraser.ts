@@ -6,6 +6,7 @@ import {
   type ErasedPart,
   type Erasure,
   Fault,
+  Mcp,
   PolicyErasure,
   Supervisor,
 } from '#contracts';
@@ -79,7 +80,12 @@ export class UserEraser {
           { actor, ...user },
           PATIENCE,
         );
-        return { credentials: erased.credentials, access_requests: erased.payloads };
+        const { credentials, access_requests, payloads } = erased;
+        return { credentials, access_requests, policy_payloads: payloads };
+      },
+      'mcp-manager': async () => {
+        const { connections } = await this.bus.request(Mcp.eraseUser, user, PATIENCE);
+        return { mcp_connections: connections };
       },
       knowledge: async () => {
         await this.knowledge.eraseUser(tenant, userId);

@@ -1,0 +1,70 @@
+import type { Database } from '#event-store';
+
+/** A replica that has not vouched for a connection for this long does not have it. */
+const SILENCE = '15 seconds';
+const KEPT = '1 hour';
+
+/** Which replica has each owner's connection. The gateway finds out when that one has gone. */
+export class Holders {
+  constructor(
+    private readonly database: Database,
+    readonly instance: string,
+  ) {}
+
+  /** Gives the holder, which is this replica unless another is and may still live. */
+  async claim(tenant: string, owner: string, goneInstance = ''): Promise<string> {
+    const [row] = await this.database.query<{ holder: string }>(
+      `INSERT INTO mcp.holders AS known (owner, tenant, holder) VALUES ($1, $2, $3)
+       ON CONFLICT (owner) DO UPDATE SET
+         holder = CASE WHEN known.holder = $4 THEN $3 ELSE known.holder END,
+         seen_at = CASE WHEN known.holder IN ($3, $4) THEN now() ELSE known.seen_at END
+       RETURNING holder`,
+      [owner, tenant, this.instance, goneInstance],
+    );
+    return row?.holder ?? this.instance;
+  }
+
+  /** Gives those of the owners that are still this replica's, and not being erased. */
+  async renew(owners: string[]): Promise<Set<string>> {
+    const rows = await this.database.query<{ owner: string }>(
+      `UPDATE mcp.holders SET seen_at = now()
+       WHERE holder = $1 AND owner = ANY($2) AND NOT is_erased RETURNING owner`,
+      [this.instance, owners],
+    );
+    return new Set(rows.map(({ owner }) => owner));
+  }
+
+  /** Tells an erasure that nothing is left here but the connections of these owners. */
+  async confirmErased(remaining: string[]): Promise<void> {
+    await this.database.query(
+      'DELETE FROM mcp.holders WHERE is_erased AND holder = $1 AND owner <> ALL($2)',
+      [this.instance, remaining],
+    );
+  }
+
+  /** Asks the holders to end the connections under a folder, and gives how many there are. */
+  async markErased(tenant: string, folder: string): Promise<number> {
+    const rows = await this.database.query<{ is_open: boolean }>(
+      `UPDATE mcp.holders SET is_erased = true WHERE tenant = $1 AND starts_with(owner, $2)
+       RETURNING seen_at > now() - $3::interval AS is_open`,
+      [tenant, folder, SILENCE],
+    );
+    return rows.filter(({ is_open }) => is_open).length;
+  }
+
+  async isErased(tenant: string, folder: string): Promise<boolean> {
+    const marked = 'FROM mcp.holders WHERE is_erased AND tenant = $1 AND starts_with(owner, $2)';
+    const values = [tenant, folder];
+    await this.database.query(`DELETE ${marked} AND seen_at < now() - $3::interval`, [
+      ...values,
+      SILENCE,
+    ]);
+    return (await this.database.query(`SELECT ${marked}`, values)).length === 0;
+  }
+
+  async prune(): Promise<void> {
+    await this.database.query('DELETE FROM mcp.holders WHERE seen_at < now() - $1::interval', [
+      KEPT,
+    ]);
+  }
+}
