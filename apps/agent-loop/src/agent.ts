@@ -1,5 +1,6 @@
 import {
   fromOpenAiToolCalls,
+  headOf,
   type LeasedRun,
   toOpenAiMessages,
   toOpenAiTools,
@@ -79,8 +80,8 @@ export class Agent {
   /** Feeds the session tools. An answer is worth more than its transcript, so this may fail. */
   private async record(run: LeasedRun, answer: string, more: object): Promise<void> {
     const messages = [
-      { role: 'user', content: run.message.slice(0, RECORDED_CHARACTERS_MAX) },
-      { role: 'assistant', content: answer.slice(0, RECORDED_CHARACTERS_MAX) },
+      { role: 'user', content: headOf(run.message, RECORDED_CHARACTERS_MAX) },
+      { role: 'assistant', content: headOf(answer, RECORDED_CHARACTERS_MAX) },
     ];
     await this.plane
       .appendSession(

@@ -1,5 +1,5 @@
 export { Calls, Deliveries, Fault, isFault, messageOf, Runs, Sessions, Tools } from '#contracts';
-export { parseExactJson, stringifyJson } from '#contracts';
+export { headOf, parseExactJson, stringifyJson } from '#contracts';
 export type {
   CallResult,
   CheckResult,

@@ -1,3 +1,5 @@
+import { StringDecoder } from 'node:string_decoder';
+
 /** A stream's text. Unless `omittedBytes` is above 0, `head` is all of it. */
 export interface CapturedOutput {
   head: string;
@@ -36,7 +38,9 @@ export class OutputCapture {
     const tail = Buffer.concat(this.tail).subarray(-this.halfBytes);
     const omittedBytes = this.totalBytes - this.headBytes - tail.length;
     if (omittedBytes > 0) {
-      return { head: Buffer.concat(this.head).toString(), omittedBytes, tail: tail.toString() };
+      // The gap may begin and end inside a character.
+      const head = new StringDecoder().write(Buffer.concat(this.head));
+      return { head, omittedBytes, tail: tail.toString().replace(/^\uFFFD{1,3}/, '') };
     }
     return { head: Buffer.concat([...this.head, tail]).toString(), omittedBytes, tail: '' };
   }

@@ -1,3 +1,5 @@
+import { headOf } from '#contracts';
+
 const BREAKS = ['\n\n', '\n', '. ', '。', ' '];
 
 /** Cuts text into parts of at most `sizeMax`, at the widest break in each part's second half. */
@@ -24,7 +26,7 @@ function prefixWithin(text: string, sizeMax: number, sizeOf: (character: string)
     if (size > sizeMax && length > 0) break;
     length += character.length;
   }
-  return text.slice(0, length);
+  return headOf(text, length) || text.slice(0, length);
 }
 
 function lengthToBreak(text: string): number {

@@ -1,4 +1,4 @@
-import { ok, refuse, type Result } from '#contracts';
+import { headOf, ok, refuse, type Result } from '#contracts';
 import { suggest } from './problem.ts';
 import type { SchemaNode } from './schema-node.ts';
 
@@ -55,6 +55,6 @@ function readText(
   return choice ? ok(choice) : mistake(`cannot be ${show(text)}. ${suggest(text, choices)}`);
 }
 
-const show = (text: string): string => JSON.stringify(text.slice(0, SHOWN_LENGTH_MAX));
+const show = (text: string): string => JSON.stringify(headOf(text, SHOWN_LENGTH_MAX));
 
 const mistake = (message: string): Result<never> => refuse('bad_request', message);

@@ -11,6 +11,9 @@ import {
   texts,
 } from './common.schema.ts';
 
+const KEPT_FIELDS_MAX = 100;
+const FIELD_NAME_LENGTH_MAX = 128;
+
 const grant = z.strictObject({
   tool_allow: texts
     .min(1, 'is empty, which could mean all tools or none. Leave it out, or remove the grant')
@@ -53,6 +56,11 @@ export const mcpServer = z
       .optional()
       .describe('Ends a call despite its progress. Ten times timeout_sec unless given.'),
     pin: z.boolean().default(false).describe('Holds a changed tool until the change is accepted.'),
+    keep_fields: z
+      .array(z.string().min(1).max(FIELD_NAME_LENGTH_MAX))
+      .max(KEPT_FIELDS_MAX)
+      .default([])
+      .describe('Fields of its results that look secret and are not, such as ids and cursors.'),
     agent_grants: z.record(id, grant).default({}).describe('By agent id, or `*` for every agent.'),
     user_grants: z.record(id, grant).default({}),
     enabled,

@@ -1,3 +1,5 @@
+import { headOf } from '#contracts';
+
 export const PAGE_CHARACTERS_MAX = 50_000;
 /** How much text on each side of a page is searched for the rest of a secret, or for its name. */
 export const MARGIN_CHARACTERS = 32_768;
@@ -86,8 +88,7 @@ function pageEnd(text: string, limit: number): { end: number; lines: number; isF
   while (lines < limit && end < text.length) {
     const lineEnd = text.indexOf('\n', end) + 1 || text.length;
     if (lineEnd > PAGE_CHARACTERS_MAX) {
-      const splitsPair = (text.codePointAt(PAGE_CHARACTERS_MAX - 1) ?? 0) > 0xffff;
-      return { end: end || PAGE_CHARACTERS_MAX - Number(splitsPair), lines, isFull: true };
+      return { end: end || headOf(text, PAGE_CHARACTERS_MAX).length, lines, isFull: true };
     }
     end = lineEnd;
     lines += 1;

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 
 import type { Snapshot } from '#config';
-import { isFault, messageOf, ok, refuse, type Result } from '#contracts';
+import { headOf, isFault, messageOf, ok, refuse, type Result } from '#contracts';
 
 import { type Embed, type EmbeddingModel, toUnitLength } from './embedding.ts';
 
@@ -28,7 +28,7 @@ export class QueryEmbedder {
     const known = this.verdicts.get(key);
     if (known) return known;
     try {
-      const texts = [text.slice(0, QUERY_CHARACTERS_MAX)];
+      const texts = [headOf(text, QUERY_CHARACTERS_MAX)];
       const [vector] =
         (await this.embed({ tenant, model, texts, timeoutMs: QUERY_TIMEOUT_MS })) ?? [];
       if (vector) return ok(toUnitLength(vector));

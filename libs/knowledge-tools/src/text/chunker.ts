@@ -1,3 +1,5 @@
+import { headOf } from '#contracts';
+
 export interface ChunkSizes {
   max_chunk_len: number;
   chunk_overlap: number;
@@ -85,7 +87,7 @@ export function* splitLong(text: string, lengthMax: number): Generator<string> {
   while (text.length - start > lengthMax) {
     const window = text.slice(start, start + lengthMax);
     const end = /^.*(?:[.!?]\s|[。！？])/s.exec(window) ?? /^.*\s/s.exec(window);
-    const part = end?.[0] ?? window.replace(/[\uD800-\uDBFF]$/, '');
+    const part = end?.[0] ?? (headOf(text.slice(start), lengthMax) || window);
     yield part;
     start += part.length;
   }

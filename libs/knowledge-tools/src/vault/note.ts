@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-import { Fault } from '#contracts';
+import { Fault, headOf } from '#contracts';
 import { normalisePath } from '#workspace';
 
 import { listProperty, parseMarkdown } from '../markdown/front-matter.ts';
@@ -51,7 +51,7 @@ export function draftOfNote(note: Note): { draft: Draft; warning?: string } {
     title,
     content,
     searchable: blankedFrontMatter + (body.trim() ? body : title),
-    heading: [title, path.replace(/\.md$/i, ''), ...values].join('\n').slice(0, HEADING_LENGTH_MAX),
+    heading: headOf([title, path.replace(/\.md$/i, ''), ...values].join('\n'), HEADING_LENGTH_MAX),
     details: { tags: tags.slice(0, NAMES_MAX) },
     names: [linkName(path), ...[title, ...aliases].map(linkKey)].map((name) =>
       name.slice(0, NAME_LENGTH_MAX),

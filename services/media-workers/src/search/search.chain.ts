@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { headOf } from '#contracts';
 import { type ChainSettings, providerOrder } from '../chain/chain.settings.ts';
 import { searchProviderSettings, stepsOf } from '../chain/chain.settings.ts';
 import type { Chain, Step } from '../chain/chain.types.ts';
@@ -18,7 +19,7 @@ const URL_LENGTH_MAX = 2_048;
 export type Search = Omit<SearchRequest, 'count'> & { count?: number };
 
 const oneLine = (text: string, lengthMax: number): string =>
-  text.replace(/\s+/g, ' ').trim().slice(0, lengthMax);
+  headOf(text.replace(/\s+/g, ' ').trim(), lengthMax);
 
 function bounded(adapter: SearchAdapter): Chain<Search, SearchHit[]>['adapters'][number] {
   return {

@@ -1,3 +1,4 @@
+import { headOf, tailOf } from '#contracts';
 import type { CapturedOutput } from '#sandbox';
 import { REDACTED, type Span } from '#scrubber';
 
@@ -40,7 +41,7 @@ async function scrubbedPart(
     redactions += 1;
   }
   text += whole.slice(position, end);
-  return { text: text.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/gu, ''), redactions, isCut: true };
+  return { text, redactions, isCut: true };
 }
 
 /** The start and the end of a stream, in at most about `charactersMax`. */
@@ -53,8 +54,8 @@ export async function excerptOf(
   if (isWhole && head.length <= charactersMax) return { text: head, redactions: 0, isCut: false };
 
   const ending = isWhole ? head : tail;
-  const headEnd = Math.floor(charactersMax / 2);
-  const tailStart = Math.max(0, ending.length - headEnd);
+  const headEnd = headOf(head, charactersMax / 2).length;
+  const tailStart = ending.length - tailOf(ending, charactersMax / 2).length;
   const [first, last] = await Promise.all([
     scrubbedPart(head, 0, headEnd, findSecrets),
     scrubbedPart(ending, tailStart, ending.length, findSecrets),

@@ -854,6 +854,7 @@ export type McpServerConfig = {
   timeout_sec?: number;
   max_timeout_sec?: number;
   pin?: boolean;
+  keep_fields?: Array<string>;
   agent_grants?: Record<string, {
     tool_allow?: Array<string>;
     tool_deny?: Array<string>;
@@ -1882,6 +1883,7 @@ export type TenantConfig = {
     timeout_sec?: number;
     max_timeout_sec?: number;
     pin?: boolean;
+    keep_fields?: Array<string>;
     agent_grants?: Record<string, {
       tool_allow?: Array<string>;
       tool_deny?: Array<string>;
