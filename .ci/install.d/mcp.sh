@@ -19,3 +19,10 @@ if ! grep -qsF "\"version\": \"$version\"" "$manifest"; then
   npm install --prefix "$prefix/suite" --ignore-scripts --no-audit --no-fund --loglevel=error \
     "@modelcontextprotocol/conformance@$version"
 fi
+
+# Playwright's MCP server, which brings a Playwright of its own. console.sh installs its browser.
+browser_version=0.0.86
+if ! grep -qsF "\"version\": \"$browser_version\"" "$prefix/browser/node_modules/@playwright/mcp/package.json"; then
+  npm install --prefix "$prefix/browser" --ignore-scripts --no-audit --no-fund --loglevel=error \
+    "@playwright/mcp@$browser_version"
+fi
