@@ -1,7 +1,13 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
+import { Bus } from '#bus';
+import { pause } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { containerSpaceOf } from '#file-tools';
+import { workspaceOf } from '#tool-kit';
 import { PACKAGE_ROOT } from '#contracts';
 import { secureCliExecService } from '#services/secure-cli-exec';
 import {
@@ -119,6 +125,79 @@ describe('in a container', () => {
     expect((await exec('offline', 'ls -A; stat -c %a ./-rf/*')).for_llm).toBe('-rf\nteam\n750\n');
     expect((await exec('landlock', 'cat team/plan')).for_llm).toBe('shared\n');
   });
+
+  it("keeps the output of a command in another session's container", async () => {
+    const as = (session_key: string) =>
+      plane.as('acme', 'offline', { user_id: 'log', session_key });
+    const { call } = as('editor');
+    const read = async () => (await call('read_file', { path: 'x.log' })).for_llm;
+    const command = '(echo 1; until [ -e go ]; do sleep 0.1; done; echo 2) >> x.log';
+    const running = as('runner').call('exec', { command });
+    await eventually(async () => expect(await read()).toBe('1\n'));
+    await call('write_file', { path: 'x.log', content: 'mine\n', append: true });
+    const edit = call('edit', { path: 'x.log', old_string: '1', new_string: 'one' });
+    await pause(2_000);
+    expect(await read()).toBe('1\nmine\n');
+    await call('write_file', { path: 'go', content: '' });
+    await Promise.all([running, edit]);
+    expect(await read()).toBe('one\nmine\n2\n');
+  });
+
+  it('lets no writer that lost its lock overwrite a later change', async () => {
+    const { context, call } = plane.as('acme', 'offline', { user_id: 'fenced' });
+    const snapshot = await plane.gateway.get(ConfigCache).snapshot('acme');
+    const workspace = workspaceOf(
+      plane.env.TOOLPLANE_WORKSPACE_ROOT,
+      snapshot,
+      'offline',
+      'fenced',
+    );
+    const { signal } = new AbortController();
+    const caller = { tenant: 'acme', context };
+    const inContainer = containerSpaceOf(plane.gateway.get(Bus), {
+      caller,
+      snapshot,
+      workspace,
+      signal,
+    } as never)!;
+    const upload = () =>
+      fetch(`${plane.gateway.httpUrl}/v1/files/a?agent_id=offline&user_id=fenced`, {
+        method: 'PUT',
+        body: 'later',
+        headers: { authorization: `Bearer ${plane.keys.acme!.api_key}` },
+      });
+    const write = () => call('write_file', { path: 'a', content: 'later' });
+    for (const space of [inContainer, workspace]) {
+      for (const overtake of [upload, write]) {
+        const stale = space.write('a', 'stale', { fence: async () => void (await overtake()) });
+        await expect(stale).rejects.toThrow(/overtook/);
+        expect(readFileSync(`${workspace.root}/a`, 'utf8')).toBe('later');
+      }
+    }
+    expect(readdirSync(workspace.root).filter((name) => name !== 'team')).toEqual(['a']);
+  });
+
+  it.each(['landlock', 'offline'])(
+    'takes back an append that fills the disk: %s',
+    async (agent) => {
+      const snapshot = await plane.gateway.get(ConfigCache).snapshot('acme');
+      const { root } = workspaceOf(plane.env.TOOLPLANE_WORKSPACE_ROOT, snapshot, agent, 'full');
+      const rows = Buffer.alloc(5_000_000, 'a,b,c,d,e\n');
+      mkdirSync(root, { recursive: true });
+      execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=5600000', 'tmpfs', root]);
+      try {
+        writeFileSync(`${root}/rows.csv`, rows);
+        // A container's draft fits, and only the append itself does not.
+        const content = 'f,g,h,i,j\n'.repeat(agent === 'offline' ? 40_000 : 70_000);
+        const { call } = plane.as('acme', agent, { user_id: 'full' });
+        const { for_llm } = await call('write_file', { path: 'rows.csv', content, append: true });
+        expect(for_llm).toMatch(/disk is full|No space left/);
+        expect(readFileSync(`${root}/rows.csv`).equals(rows)).toBe(true);
+      } finally {
+        execFileSync('umount', ['--lazy', root]);
+      }
+    },
+  );
 
   it("holds the file tools to the container's user and to workspace_access", async () => {
     const write = async (agent: string) =>

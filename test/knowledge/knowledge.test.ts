@@ -139,6 +139,37 @@ it('loses no edit or append across two gateways', async () => {
   );
 });
 
+it('saves [REDACTED] nowhere for a session that was shown it, on any gateway', async () => {
+  const session = (session_key: string) =>
+    plane.as('acme', 'coder', { user_id: 'copier', session_key });
+  const [reader, runner, fresh] = [session('read'), session('ran'), session('fresh')];
+  await fresh.call('write_file', { path: '.env', content: `PORT=1\nTOKEN=${token}\n` });
+  await fresh.call('write_file', { path: 'other', content: 'here' });
+  const content = (await reader.call('read_file', { path: '.env' })).for_llm;
+  await runner.call('exec', { command: 'cat .env' });
+
+  const second = await plane.start(gatewayService);
+  const changes = [
+    ['write_file', { path: 'copy.env', content }],
+    ['write_file', { path: 'other', content, append: true }],
+    ['write_file', { path: 'memory/env.md', content }],
+    ['edit', { path: 'other', old_string: 'here', new_string: content }],
+  ] as const;
+  for (const { context } of [reader, runner]) {
+    for (const [tool, args] of changes) {
+      const request = { url: second.httpUrl, key: plane.keys.acme!.api_key };
+      const reply = await plane.http('POST', '/v1/tools/call', {
+        ...request,
+        body: { tool, args, context },
+      });
+      expect(reply.body.for_llm).toMatch(/Nothing was written.*run cp with exec/);
+    }
+  }
+  await second.stop();
+  expect((await reader.call('exec', { command: 'ls; cat other' })).for_llm).toBe('other\nhere');
+  expect((await fresh.call('write_file', changes[0][1])).error).toBeUndefined();
+});
+
 describe('a file that a command is writing to', () => {
   /** Starts a command that writes 1, and 2 once it is let go. */
   async function held(user: string, redirection: string, agent = as(user), file = 'x.log') {

@@ -9,10 +9,11 @@ import { makeSnapshot } from '#config';
 import { Fault } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { bindPack } from '#tool-kit';
+import { markCommand } from '#workspace';
 
 import { changeFile, rewrite } from './file-access.ts';
 import type { SharedLock } from './file-locks.ts';
-import { FileLocks, filePack } from './index.ts';
+import { CommandWriters, FileLocks, filePack } from './index.ts';
 import { depsWith } from './testing/deps.ts';
 import { toolCaller } from './testing/tool-caller.ts';
 
@@ -245,6 +246,31 @@ describe('changes', () => {
       }),
     );
     expect(String(saved('a.txt'))).toBe('first second third');
+  });
+
+  it("lets one tenant's changes pass another's queue, however long", async () => {
+    const locks = new FileLocks((_key, work) => work());
+    let release = () => {};
+    const stalled = new Promise<void>((resolve) => (release = resolve));
+    const flood = Array.from({ length: 1024 }, (_, key) =>
+      locks.hold('a', `${key}`, () => stalled),
+    );
+    await expect(locks.hold('a', 'more', () => stalled)).rejects.toThrow(/1024 changes waiting/);
+    expect(await locks.hold('b', 'own', async () => 'made')).toBe('made');
+    release();
+    await Promise.all(flood);
+  });
+
+  it('refuses a change that a command would undo, once it has waited', async () => {
+    const writers = new CommandWriters(async () => ({ writes: true, overwrites: true }), 0);
+    const hasty = toolCaller([bindPack(filePack, { ...deps, writers })], { volume, snapshot });
+    await save('a.log', '1');
+    await markCommand(agent.workspace, 'replica');
+    const append = { path: 'a.log', content: '2', append: true };
+    expect(await hasty.text('write_file', append)).toMatch(
+      /Nothing was changed: a running command/,
+    );
+    expect(String(saved('a.log'))).toBe('1');
   });
 
   it('appends to a file that is too large to edit', async () => {

@@ -4,6 +4,7 @@ import { type Charset, detectCharset, UTF_8 } from '#charset';
 import { Fault, ok } from '#contracts';
 import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
+import { Checklist, CHECKLIST_FILE } from '#workspace';
 
 import { changeFile, fileContext, rewrite, withFile } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
@@ -70,6 +71,8 @@ export const writeFileTool = defineTool({
             save(writing, context, deps),
           ),
         );
+    if (relative === CHECKLIST_FILE && !append)
+      await new Checklist(call.workspace).approve(content);
     const isShadow = !virtual && deps.virtualFiles?.claims(relative, context);
     const done = `${append ? 'Appended' : 'Wrote'} ${Buffer.byteLength(content)} bytes`;
     const forLlm = `${done} to ${relative}.${note}${isShadow ? ON_DISK_NOTE : ''}`;

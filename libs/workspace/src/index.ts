@@ -1,4 +1,5 @@
 export { replacedDuringAppend } from './append.ts';
+export { Checklist, CHECKLIST_BYTES_MAX } from './checklist.ts';
 export { type CommandMark, markCommand } from './command-marks.ts';
 export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export type { FolderEntry, FolderPage } from './folder-page.ts';

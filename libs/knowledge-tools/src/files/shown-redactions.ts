@@ -1,5 +1,6 @@
 import { createHmac } from 'node:crypto';
 
+import type { CallContext } from '#contracts';
 import type { Sql } from '#event-store';
 import type { ToolContext } from '#tool-kit';
 
@@ -23,19 +24,20 @@ export class ShownRedactions {
        INSERT INTO knowledge.shown_redactions SELECT $1 WHERE NOT EXISTS (
          SELECT FROM knowledge.shown_redactions WHERE session = $1 AND at > now() - interval '1 hour')
        ON CONFLICT (session) DO UPDATE SET at = now()`,
-      [sessionOf(call), KEPT, PRUNED_PER_NOTE],
+      [sessionOf(call, call.caller.context), KEPT, PRUNED_PER_NOTE],
     );
   }
 
+  /** A run may have got the text from a session that started it. */
   readonly has = async (call: Call): Promise<boolean> => {
-    const found = 'SELECT FROM knowledge.shown_redactions WHERE session = $1';
-    return (await this.sql.query(found, [sessionOf(call)])).length > 0;
+    const { context, origins = [] } = call.caller;
+    const sessions = [context, ...origins].map((one) => sessionOf(call, one));
+    const found = 'SELECT FROM knowledge.shown_redactions WHERE session = ANY($1)';
+    return (await this.sql.query(found, [sessions])).length > 0;
   };
 }
 
-const sessionOf = ({ snapshot, caller: { tenant, context } }: Call): string =>
+const sessionOf = ({ snapshot }: Call, { agent_id, user_id, session_key }: CallContext): string =>
   createHmac('sha256', snapshot.naming_key)
-    .update(
-      JSON.stringify(['shown', tenant, context.agent_id, context.user_id, context.session_key]),
-    )
+    .update(JSON.stringify(['shown', snapshot.tenant, agent_id, user_id, session_key]))
     .digest('base64url');

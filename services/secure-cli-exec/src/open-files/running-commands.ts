@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import type { WriterReply, WriterRequest } from '#contracts';
-import { markCommand, TEAM_FOLDER } from '#workspace';
+import { Checklist, markCommand, TEAM_FOLDER } from '#workspace';
 import { Job, type JobContext } from '../running/job.ts';
 import { canWrite, flagsInContainer, flagsOnHost, onlyAppends } from './descriptors.ts';
 
@@ -17,7 +17,8 @@ export class RunningCommands {
     const mark = await markCommand(context.workspace, this.replica);
     this.commands.set(mark.id, { job, context });
     try {
-      return await work();
+      const { caller, workspace } = context;
+      return await (caller.subagent ? new Checklist(workspace).guarding(work) : work());
     } finally {
       this.commands.delete(mark.id);
       // The command has run, and a mark that stays only costs a question.

@@ -2,6 +2,7 @@ import { failureOf } from '#bus';
 import { InFlight, retryUntil, within } from '#concurrency';
 import { type CallFinished, type CallResult, Fault, isFault, type JsonObject } from '#contracts';
 import { ATTRIBUTE, inSpan, log, markFailed, type Span } from '#telemetry';
+import type { Invocation } from '#tool-kit';
 import type { JournalReader } from '../journal/journal.reader.ts';
 import type { JournalWriter } from '../journal/journal.writer.ts';
 import { measureCall, toolTypeOf } from './call.metrics.ts';
@@ -20,6 +21,7 @@ export class CallOwner {
   private drainEndsAtMs = Date.now();
   private drainTimer?: NodeJS.Timeout;
   private stopped = false;
+  private noteRedaction?: (invocation: Invocation) => Promise<void>;
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -29,6 +31,11 @@ export class CallOwner {
 
   get calls(): Iterable<LiveCall> {
     return this.live.values();
+  }
+
+  /** `note` ends before anyone is shown a result that a secret was taken out of. */
+  onRedaction(note: (invocation: Invocation) => Promise<void>): void {
+    this.noteRedaction = note;
   }
 
   find(tenant: string, callId: string): LiveCall | undefined {
@@ -111,6 +118,7 @@ export class CallOwner {
       redactions: result.redactions,
     };
     const attempt = async (): Promise<CallResult> => {
+      if (result.redactions > 0) await this.noteRedaction?.(call.invocation);
       if (await this.writer.close(call.stream, data, result)) return result;
       // Another outcome came first, or this one did and its acknowledgement was lost.
       const record = await this.reader.load(call.stream.recordId);

@@ -8,6 +8,7 @@ import { Knowledge, knowledgePack } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 
+import { CallOwner } from '../calls/call-owner.ts';
 import { Callers } from '../calls/callers.ts';
 import { Dispatcher } from '../calls/dispatcher.ts';
 import { Door } from '../door/door.ts';
@@ -44,7 +45,8 @@ const providers = [
   exports: providers,
 })
 export class KnowledgeModule {
-  constructor(dispatcher: Dispatcher, knowledge: Knowledge) {
+  constructor(dispatcher: Dispatcher, owner: CallOwner, knowledge: Knowledge) {
+    owner.onRedaction((call) => knowledge.shownRedactions.note(call));
     dispatcher.addRunner(bindPack(knowledgePack, knowledge));
   }
 }
