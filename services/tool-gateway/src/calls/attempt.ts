@@ -31,6 +31,8 @@ export interface Attempt {
   decision?: Decision;
   /** Set once it is clear that the call will not run. */
   failure?: Failure;
+  /** Set for a call that runs although its tenant's journal is past its quota. */
+  keepsExcerpts?: boolean;
 }
 
 /** An attempt that policy allows or holds. */
@@ -80,6 +82,7 @@ export function openingOf(attempt: Attempt): {
       tenant: access.tenant,
       person: cipher.person(caller.context.user_id),
       traceparent: currentTrace().traceparent ?? access.traceparent,
+      keepsExcerpts: attempt.keepsExcerpts,
     },
     data: {
       call_id: attempt.callId,

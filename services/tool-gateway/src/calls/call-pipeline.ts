@@ -14,6 +14,7 @@ import { type CallOutcomes, WAIT_MS_MAX, type Waiting } from './call-outcomes.ts
 import type { CallOwner } from './call-owner.ts';
 import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
+import type { Quotas } from './quotas.ts';
 import type { Refusals } from './refusals.ts';
 import { failedResult, heldResult } from './results.ts';
 
@@ -31,6 +32,7 @@ export class CallPipeline {
   constructor(
     private readonly examiner: Examiner,
     private readonly hooks: Hooks,
+    private readonly quotas: Quotas,
     private readonly starter: CallStarter,
     private readonly owner: CallOwner,
     private readonly outcomes: CallOutcomes,
@@ -95,7 +97,10 @@ export class CallPipeline {
 
   private async startOrReplay(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
     if (isAdmitted(attempt)) {
-      const start = await this.starter.start(attempt).catch((error: unknown) => failureOf(error));
+      const start = await this.quotas
+        .admit(attempt)
+        .then(() => this.starter.start(attempt))
+        .catch((error: unknown) => failureOf(error));
       if ('live' in start) return this.outcomes.awaitLive(start.live, waiting);
       if ('held' in start) return heldResult(attempt.callId, start.held);
       if ('known' in start) return this.replay(attempt, start.known, waiting);

@@ -28,6 +28,7 @@ import { Callers } from './callers.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Examiner } from './examiner.ts';
 import { OffSwitch } from './off-switch.ts';
+import { Quotas } from './quotas.ts';
 import { Refusals } from './refusals.ts';
 import { Slots } from './slots.ts';
 import { Sweeper } from './sweeper.ts';
@@ -52,6 +53,7 @@ const providers = [
 
   provide(Examiner, [Callers, Catalogue, Dispatcher]),
   provide(Hooks, [Bus, Slots, Examiner, Authenticator]),
+  provide(Quotas, [JournalQuota]),
   provide(Refusals, [JournalWriter, JournalQuota]),
   provide(CallOwner, [Dispatcher, JournalWriter, JournalReader]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
@@ -62,6 +64,7 @@ const providers = [
   provide(CallPipeline, [
     Examiner,
     Hooks,
+    Quotas,
     CallStarter,
     CallOwner,
     CallOutcomes,

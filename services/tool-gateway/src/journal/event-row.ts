@@ -10,6 +10,8 @@ export interface CallStream {
   tenant: string;
   person: string;
   traceparent: string;
+  /** Only a bounded part of its arguments and its result is recorded. */
+  keepsExcerpts?: boolean;
 }
 
 const PAYLOAD_COLUMN = 8;

@@ -4,7 +4,7 @@ import { type Column, type Database, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
 import type { CallRelay } from './call.relay.ts';
 import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
-import { excerptOfOpening } from './excerpt.ts';
+import { excerptOfOpening, excerptOfResult } from './excerpt.ts';
 import type { JournalQuota } from './journal-quota.ts';
 
 const BATCH_SIZE_MAX = 128;
@@ -98,7 +98,7 @@ export class JournalWriter {
     { session, perSession, perTenant }: RateLimits,
   ): Promise<Obstacle | undefined> {
     const { call_id, agent_id, run_id, owner = null, deadline = null } = event.data;
-    const row = toColumns(stream, event);
+    const row = toColumns(stream, stream.keepsExcerpts ? excerptOfOpening(event) : event);
     row.push(call_id, agent_id, run_id || null, owner, deadline);
     row.push(session, String(perSession), String(perTenant));
     return this.openings.submit(row);
@@ -111,7 +111,8 @@ export class JournalWriter {
     result: CallResult,
     expectedVersion?: number,
   ): Promise<boolean> {
-    const row = toColumns(stream, { type: 'finished', data, payload: { result } });
+    const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result };
+    const row = toColumns(stream, { type: 'finished', data, payload });
     row.push(data.agent_id, data.tool, data.outcome, String(data.duration_ms));
     row.push(expectedVersion?.toString() ?? null);
     return this.closings.submit(row);

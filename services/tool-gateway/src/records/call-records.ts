@@ -120,6 +120,7 @@ export class CallRecords {
       context: payload.caller?.context,
       args: payload.args,
       argument_redactions: opened.argument_redactions,
+      is_excerpt: opened.is_excerpt,
       verdict: opened.verdict,
       steps: payload.steps ?? [],
       revision: opened.revision,
