@@ -9,9 +9,15 @@ import type { ServiceSettings } from './settings.ts';
 
 const PING_MS_MAX = 2_000;
 const TIME_READING_MS = 2_000;
-const DEPENDENCIES = { nats: 'NATS', postgres: 'Postgres', policy: 'the policy service' };
+const PROBLEMS = {
+  nats: 'NATS is out of reach',
+  jetstream: 'JetStream takes no events',
+  postgres: 'Postgres is out of reach',
+  postgres_writes: 'Postgres takes no writes: its disk is full, or it is read-only',
+  policy: 'the policy service is out of reach',
+};
 
-type Dependency = keyof typeof DEPENDENCIES;
+type Dependency = keyof typeof PROBLEMS;
 
 /** What every service stands on. */
 export class Infrastructure {
@@ -84,16 +90,20 @@ export class Infrastructure {
   async dependencies(): Promise<Map<Dependency, boolean>> {
     const reached = new Map<Dependency, boolean>([['nats', this.bus.isConnected]]);
     if (this.database) {
-      const ping = this.database.query('SELECT 1').catch(() => undefined);
-      reached.set('postgres', !!(await within(PING_MS_MAX, ping)));
+      const ping = this.database.takesWrites().catch(() => undefined);
+      const takesWrites = await within(PING_MS_MAX, ping);
+      reached.set('postgres', takesWrites !== undefined);
+      if (takesWrites !== undefined) reached.set('postgres_writes', takesWrites);
     }
+    // The gateway has no streams here: calls go on without JetStream.
+    if (this.relay?.hasStreams) reached.set('jetstream', !this.relay.isRefused);
     if (!this.definition.ciphers) reached.set('policy', this.config.isConfirmed);
     return reached;
   }
 
   async problems(): Promise<string[]> {
     const lost = [...(await this.dependencies())].filter(([, isReached]) => !isReached);
-    return lost.map(([dependency]) => `${DEPENDENCIES[dependency]} is out of reach`);
+    return lost.map(([dependency]) => PROBLEMS[dependency]);
   }
 
   async stop(): Promise<void> {

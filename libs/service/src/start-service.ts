@@ -19,6 +19,8 @@ export interface StartOptions {
   patienceMs?: number;
   /** Services that share a process leave the HTTP port to the gateway. */
   probes?: boolean;
+  /** Further reasons not to be ready, from whoever runs the servers. */
+  moreProblems?: () => Promise<string[]>;
 }
 
 export interface RunningService {
@@ -31,7 +33,7 @@ export interface RunningService {
 export async function startService(
   definition: ServiceDefinition,
   settings: ServiceSettings,
-  { clock = new Clock(), patienceMs = Infinity, probes = true }: StartOptions = {},
+  { clock = new Clock(), patienceMs = Infinity, probes = true, moreProblems }: StartOptions = {},
 ): Promise<RunningService> {
   const undo: (() => void | Promise<void>)[] = [];
   const release = async (): Promise<void> => {
@@ -69,7 +71,10 @@ export async function startService(
       examine(infrastructure, diagnostician && get(diagnostician)),
     );
     http.application = await nest.listen();
-    http.problems = () => infrastructure.problems();
+    http.problems = async () => [
+      ...(await infrastructure.problems()),
+      ...((await moreProblems?.()) ?? []),
+    ];
     await bus.connection.flush();
 
     const drainAndRelease = async (): Promise<void> => {

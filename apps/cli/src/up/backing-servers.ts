@@ -1,4 +1,5 @@
 import { ensurePrograms, type LocalNats, startNats, startPostgres } from '#local-servers';
+import { ServerKeeper } from './server-keeper.ts';
 import type { UpOptions } from './up.options.ts';
 
 const NATS_PORT = 4222;
@@ -6,8 +7,8 @@ const NATS_PORT = 4222;
 export interface BackingServers {
   databaseUrl: string;
   nats: Pick<LocalNats, 'url' | 'service' | 'client' | 'admit'>;
-  /** Resolves if a private server ends unasked. */
-  crashed: Promise<Error>;
+  /** What is wrong with them, beyond what each service sees for itself. */
+  problems: () => Promise<string[]>;
 }
 
 const say = (text: string): void => console.error(text);
@@ -23,22 +24,18 @@ export async function startBackingServers(
     [...(natsUrl ? [] : ['nats' as const]), ...(databaseUrl ? [] : ['postgres' as const])],
     { say },
   );
-  const crashes: Promise<Error>[] = [];
-  const own = <Server extends { crashed: Promise<Error>; stop(): Promise<void> }>(
-    server: Server,
-  ): Server => {
-    crashes.push(server.crashed);
-    onStop(() => server.stop());
-    return server;
-  };
   const port = { port: natsPort ?? NATS_PORT, anyPortIfBusy: natsPort === undefined };
-  const nats = natsUrl
-    ? outsideNats(natsUrl)
-    : own(await startNats({ folder, secret, say, ...port }));
+  const nats = natsUrl ? undefined : await startNats({ folder, secret, say, ...port });
+  if (nats) onStop(() => nats.stop());
+  const postgres = databaseUrl ? undefined : await startPostgres({ folder, say });
+  if (postgres) onStop(() => postgres.stop());
+  const keeper = new ServerKeeper(folder, { nats, postgres });
+  keeper.start();
+  onStop(() => keeper.stop());
   return {
-    nats,
-    databaseUrl: databaseUrl ?? own(await startPostgres({ folder, say })).url,
-    crashed: Promise.race(crashes),
+    nats: nats ?? outsideNats(natsUrl ?? ''),
+    databaseUrl: postgres?.url ?? databaseUrl ?? '',
+    problems: () => keeper.problems(),
   };
 }
 

@@ -30,9 +30,8 @@ export async function up(options: UpOptions): Promise<void> {
   const stopping = stopRequested();
   const undo: (() => unknown)[] = [];
   try {
-    const { crashed } = await start(options, source, (step) => undo.push(step));
-    const crash = await Promise.race([stopping, crashed]);
-    if (crash) throw crash;
+    await start(options, source, (step) => undo.push(step));
+    await stopping;
   } catch (error) {
     console.error(`toolplane: ${messageOf(error)}`);
     process.exitCode = 1;
@@ -45,7 +44,7 @@ async function start(
   options: UpOptions,
   source: ConfigSource | undefined,
   onStop: OnStop,
-): Promise<BackingServers> {
+): Promise<void> {
   const lock = await lockFolder(resolve(options.data));
   onStop(() => lock.release());
   const folder = await realpath(options.data);
@@ -62,6 +61,7 @@ async function start(
     const service = await startService(definition, settings, {
       probes: false,
       patienceMs: CONNECT_PATIENCE_MS,
+      moreProblems: servers.problems,
     });
     services.set(definition.name, service);
     onStop(() => service.stop());
@@ -88,14 +88,13 @@ async function start(
   for (const { message } of findings.filter(({ isUnusable }) => isUnusable)) {
     console.error(`${message} You can choose another with --sandbox.`);
   }
-  return servers;
 }
 
 async function settingsOf(
   folder: string,
   secret: string,
   servers: BackingServers,
-  { httpPort, config, sandbox }: UpOptions,
+  { httpPort, databaseUrl, config, sandbox }: UpOptions,
 ): Promise<ServiceSettings> {
   const workspaceRoot = join(folder, 'workspaces');
   await mkdir(workspaceRoot, { recursive: true, mode: 0o700 });
@@ -112,6 +111,7 @@ async function settingsOf(
     TOOLPLANE_NATS_USER: servers.nats.service.user,
     TOOLPLANE_NATS_PASSWORD: servers.nats.service.password,
     TOOLPLANE_DATABASE_URL: servers.databaseUrl,
+    TOOLPLANE_DATABASE_FOLDER: databaseUrl === undefined ? folder : undefined,
     TOOLPLANE_HTTP_PORT: String(httpPort ?? ((await isPortFree(HTTP_PORT)) ? HTTP_PORT : 0)),
     TOOLPLANE_UP_SANDBOX: sandbox,
     TOOLPLANE_WORKSPACE_ROOT: workspaceRoot,

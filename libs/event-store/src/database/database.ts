@@ -3,13 +3,16 @@ import { DataSource, type DataSourceOptions, type EntityManager, type QueryRunne
 import { retryUntil } from '#concurrency';
 import { DatabaseFault } from '#contracts';
 import { log } from '#telemetry';
-import { isDeadlock, translate } from './errors.ts';
+import { isDeadlock, isDiskFull, translate } from './errors.ts';
 
 const CONNECT_TIMEOUT_MS = 5_000;
 /** Longer than the server's own statement timeout: this one catches a silent network. */
 const QUERY_TIMEOUT_MS = 35_000;
 const DEADLOCK_ATTEMPTS_MAX = 3;
 const READ_BACK_MS_MAX = 5_000;
+/** About a megabyte, which is gone again with the statement. */
+const TRY_DISK_SQL = `DO $$ BEGIN
+  CREATE TEMPORARY TABLE disk_probe ON COMMIT DROP AS SELECT generate_series(1, 30000); END $$`;
 
 export interface DatabaseSettings {
   url: string;
@@ -62,6 +65,7 @@ export function dataSourceOptions(settings: DatabaseSettings): DataSourceOptions
 /** A pool that keeps no state in a session, and so works through a transaction-mode pooler. */
 export class Database implements Sql {
   private readonly pool: pg.Pool;
+  private wasDiskFull = false;
 
   private constructor(
     private readonly source: DataSource,
@@ -104,6 +108,15 @@ export class Database implements Sql {
     );
   }
 
+  /** A server that answers may still be read-only, or out of disk. */
+  async takesWrites(): Promise<boolean> {
+    const sql = "SELECT WHERE current_setting('transaction_read_only') = 'off'";
+    if ((await this.query(sql)).length === 0) return false;
+    if (!this.wasDiskFull) return true;
+    this.wasDiskFull = await this.pool.query(TRY_DISK_SQL).then(() => false, isDiskFull);
+    return !this.wasDiskFull;
+  }
+
   close(): Promise<void> {
     return this.source.destroy();
   }
@@ -118,6 +131,7 @@ export class Database implements Sql {
       const prepared = this.settings.preparedStatements ? name : undefined;
       return (await client.query({ text, values, name: prepared })).rows as Row[];
     } catch (error) {
+      this.wasDiskFull ||= isDiskFull(error);
       throw translate(error);
     }
   }

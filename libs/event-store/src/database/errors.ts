@@ -6,6 +6,8 @@ const SQL_STATE = /^[0-9][0-9A-Z]{4}$|^(P0|XX)\d{3}$/;
 
 const codeOf = (error: unknown): string => (error as { code?: string }).code ?? '';
 
+export const isDiskFull = (error: unknown): boolean => codeOf(error) === '53100';
+
 export const isDeadlock = (error: unknown): boolean => codeOf(error) === '40P01';
 
 /** A value that the driver cannot send, or the wrong number of them. */

@@ -28,6 +28,7 @@ export interface EventTable {
  * each stream in order. A JetStream stream that was wiped is filled again from the table.
  */
 export class Relay {
+  private static readonly refused = new Set<Relay>();
   private readonly repeater: Repeater;
   private readonly outbox: Outbox;
   private streamsCheckedAt = 0;
@@ -42,6 +43,19 @@ export class Relay {
   ) {
     this.outbox = new Outbox(table.name);
     this.repeater = new Repeater(`Relaying ${table.name}`, POLL_MS, () => this.round());
+  }
+
+  /** Whether NATS answers a relay of this process, and JetStream does not take its events. */
+  static get isAnyRefused(): boolean {
+    return Relay.refused.size > 0;
+  }
+
+  get isRefused(): boolean {
+    return Relay.refused.has(this);
+  }
+
+  get hasStreams(): boolean {
+    return this.table.streamTypes.length > 0;
   }
 
   start(): void {
@@ -62,6 +76,7 @@ export class Relay {
   async stop(): Promise<void> {
     this.withdrawGauge?.();
     await this.repeater.stop();
+    Relay.refused.delete(this);
   }
 
   private async round(): Promise<boolean> {
@@ -78,14 +93,22 @@ export class Relay {
         this.streamsCheckedAt = 0;
         throw error;
       });
+    Relay.refused.delete(this);
     if (!more && this.table.gatherMs) await pause(this.table.gatherMs);
     return more;
+  }
+
+  private ask<Value>(request: Promise<Value>): Promise<Value> {
+    return request.catch((error: unknown) => {
+      if (this.bus.isConnected) Relay.refused.add(this);
+      throw error;
+    });
   }
 
   private async checkStreams(tx: Transaction): Promise<void> {
     const { name, streamTypes } = this.table;
     for (const streamType of streamTypes) {
-      const epoch = await ensureStream(this.bus.connection, streamType, this.replicas);
+      const epoch = await this.ask(ensureStream(this.bus.connection, streamType, this.replicas));
       await tx.query(
         `INSERT INTO ${name}_relayed AS known (stream_type, epoch) VALUES ($1, $2)
          ON CONFLICT (stream_type) DO UPDATE
@@ -100,7 +123,7 @@ export class Relay {
   /** Returns whether more may be waiting. */
   private async publishOutbox(tx: Transaction): Promise<boolean> {
     const { rows, fresh, commits } = await this.outbox.take(tx, COMMITS_PER_ROUND_MAX);
-    await publishAll(this.bus.connection, this.bus.name, rows);
+    await this.ask(publishAll(this.bus.connection, this.bus.name, rows));
     if (fresh.length > 0) await this.table.onRelayed?.(tx, fresh);
     return commits === COMMITS_PER_ROUND_MAX;
   }

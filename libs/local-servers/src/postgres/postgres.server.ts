@@ -23,7 +23,6 @@ const SETTINGS = {
   unix_socket_directories: '',
   max_connections: '200',
   shared_buffers: '256MB',
-  max_wal_size: '2GB',
   checkpoint_timeout: '15min',
   random_page_cost: '1.1',
   // Statements here are small: compiling them or spreading them over workers only costs time.
@@ -36,6 +35,8 @@ const SETTINGS = {
   log_error_verbosity: 'terse',
   log_checkpoints: 'off',
 };
+/** The log of changes is kept within this share of its disk, and between these sizes. */
+const WAL = { share: 1 / 16, mbMin: 32, mbMax: 2_048 };
 const DISPOSABLE_SETTINGS = { fsync: 'off', full_page_writes: 'off', shared_buffers: '32MB' };
 
 export interface PostgresOptions extends ServerOptions {
@@ -47,6 +48,13 @@ export interface LocalPostgres extends RunningServer {
   /** Logs in as the owner of the database, who is no superuser. */
   url: string;
   superuserUrl: string;
+}
+
+async function walSettings(folder: string): Promise<Record<string, string>> {
+  const { blocks, bsize } = await fs.statfs(folder);
+  const shareMb = Math.floor(((blocks * bsize) / 1024 ** 2) * WAL.share);
+  const sizeMb = Math.min(Math.max(shareMb, WAL.mbMin), WAL.mbMax);
+  return { min_wal_size: `${WAL.mbMin}MB`, max_wal_size: `${sizeMb}MB` };
 }
 
 async function launchPostgres(
@@ -103,15 +111,21 @@ export async function startPostgres(options: PostgresOptions): Promise<LocalPost
       options.say?.(`Creating a database in ${folder}`);
       await (options.disposable ? copyTemplateCluster : createCluster)(cluster, program);
     }
+    const wal = await walSettings(folder);
     return (port) =>
-      launchPostgres(home, program, dataFolderOf(cluster), { ...settings, port: String(port) });
+      launchPostgres(home, program, dataFolderOf(cluster), {
+        ...settings,
+        ...wal,
+        port: String(port),
+      });
   });
   try {
     const passwords = await readPasswords(cluster);
     const address = `${LOOPBACK}:${server.port}/${OWNER}?sslmode=disable`;
     const superuserUrl = `postgres://${SUPERUSER}:${passwords.superuser}@${address}`;
     await offerVectors(superuserUrl);
-    return { ...server, superuserUrl, url: `postgres://${OWNER}:${passwords.owner}@${address}` };
+    const url = `postgres://${OWNER}:${passwords.owner}@${address}`;
+    return Object.assign(server, { superuserUrl, url });
   } catch (error) {
     await server.stop();
     throw error;

@@ -22,6 +22,8 @@ export interface ServerOptions {
 
 export interface RunningServer extends ServerProcess {
   port: number;
+  /** Stops it if it still runs, and starts it on the same port. `pid` and `crashed` are then new. */
+  restart(): Promise<void>;
 }
 
 type Launcher = (port: number) => Promise<ServerProcess>;
@@ -43,7 +45,7 @@ async function launchOnPort(
   name: string,
   options: ServerOptions,
   launch: Launcher,
-): Promise<RunningServer> {
+): Promise<ServerProcess & { port: number }> {
   for (let attempt = 1; ; attempt++) {
     const port = await choosePort(name, options);
     try {
@@ -64,8 +66,22 @@ export async function hostServer(
   const lock = await lockFolder(home.folder);
   try {
     await endLeftover(home);
-    const server = await launchOnPort(home.name, options, await prepare());
-    return { ...server, stop: () => server.stop().finally(() => lock.release()) };
+    const launch = await prepare();
+    let current = await launchOnPort(home.name, options, launch);
+    const server: RunningServer = {
+      ...current,
+      async restart() {
+        await current.stop();
+        current = await launchOnPort(
+          home.name,
+          { ...options, port: current.port, anyPortIfBusy: false },
+          launch,
+        );
+        Object.assign(server, { pid: current.pid, crashed: current.crashed });
+      },
+      stop: () => current.stop().finally(() => lock.release()),
+    };
+    return server;
   } catch (error) {
     await lock.release();
     throw error;

@@ -1,0 +1,68 @@
+import { Repeater } from '#concurrency';
+import { Relay } from '#event-store';
+import type { RunningServer } from '#local-servers';
+import { spaceAt } from '../../../../libs/workspace/src/space.ts';
+
+const LOOK_INTERVAL_MS = 500;
+/** A server that starts with less would only stop again. */
+const START_BYTES_MIN = 16 * 1024 ** 2;
+/** JetStream turns itself off when its disk fills, and only a restart turns it on. */
+const REFUSING_MS_MAX = 3_000;
+const RESTART_INTERVAL_MS_MIN = 15_000;
+
+/** Starts the private servers again when they stop, as a full disk makes them. */
+export class ServerKeeper {
+  private readonly repeater = new Repeater('Restarting a server', LOOK_INTERVAL_MS, () =>
+    this.round(),
+  );
+  private readonly ended = new Set<RunningServer>();
+  private restartNatsAtMs = Infinity;
+
+  constructor(
+    private readonly folder: string,
+    private readonly servers: { nats?: RunningServer; postgres?: RunningServer },
+  ) {}
+
+  start(): void {
+    for (const server of Object.values(this.servers)) if (server) this.watch(server);
+    this.repeater.start();
+  }
+
+  stop(): Promise<void> {
+    return this.repeater.stop();
+  }
+
+  async problems(): Promise<string[]> {
+    const { isCritical } = await spaceAt(this.folder);
+    return [
+      ...(isCritical ? ["the data folder's disk is full"] : []),
+      ...(Relay.isAnyRefused ? ['JetStream takes no events'] : []),
+    ];
+  }
+
+  private watch(server: RunningServer): void {
+    void server.crashed.then(({ message }) => {
+      console.error(`toolplane: ${message}\nIt is started again as soon as its disk has room.`);
+      this.ended.add(server);
+    });
+  }
+
+  private async round(): Promise<void> {
+    const { nats } = this.servers;
+    const nowMs = performance.now();
+    if (!Relay.isAnyRefused) this.restartNatsAtMs = Infinity;
+    else if (this.restartNatsAtMs === Infinity) this.restartNatsAtMs = nowMs + REFUSING_MS_MAX;
+    if ((await spaceAt(this.folder)).freeBytes < START_BYTES_MIN) return;
+
+    if (nats && nowMs > this.restartNatsAtMs) {
+      console.error('toolplane: JetStream takes no events, so NATS is started again.');
+      this.restartNatsAtMs = nowMs + RESTART_INTERVAL_MS_MIN;
+      this.ended.add(nats);
+    }
+    for (const server of this.ended) {
+      await server.restart();
+      this.ended.delete(server);
+      this.watch(server);
+    }
+  }
+}
