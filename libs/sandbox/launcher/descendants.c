@@ -165,6 +165,7 @@ void report_holdings(void) {
 enum excess measure_descendants(const struct options *options) {
   static unsigned scans;
   static long reported_kb, reported_unnamed_kb;
+  if (!options->volume && !options->memory_mb_max && !options->processes_max) return EXCESS_NONE;
   bool is_round = ++scans % SCANS_BEFORE_FORGETTING == 0;
   if (is_round) memset(strangers, 0, sizeof strangers);
 

@@ -7,6 +7,12 @@ export interface Mount {
   access: 'rw' | 'ro';
 }
 
+/** Keeps a program that holds a credential from running what an agent chose. See launcher/seal.c. */
+export interface Seal {
+  /** The programs that it may start, as globs over their names. */
+  helpers: string[];
+}
+
 export interface SandboxCommand {
   /** The program and its arguments. No shell reads them. */
   argv: string[];
@@ -23,8 +29,12 @@ export interface SandboxCommand {
   environment?: Record<string, string>;
   /** Each text goes to a private file, and its variable is set to that file's path. */
   secretFiles?: Record<string, string>;
+  /** A variable to set to the folder of those files, for a program that caches its tokens. */
+  secretFolderVariable?: string;
   /** For a command with credentials: an empty `HOME`, and no container shared with others. */
   isolated?: boolean;
+  /** Only for an isolated command. */
+  seal?: Seal;
   timeoutMs: number;
   /** Of each stream. Past it, the first half and the last half are kept. */
   outputBytesMax: number;

@@ -1,6 +1,6 @@
 export { callItAlone, classifyCommand, registeredBinary } from './credentialed/classify-command.ts';
 export { deniedArguments } from './credentialed/denied-arguments.ts';
-export { presetOf } from './credentialed/presets.ts';
+export { helpersOf, presetFor, presetOf, workspaceCodeFor } from './credentialed/presets.ts';
 export { judgeApproval } from './exec-approval.ts';
 export { judgeCommands, type GuardSettings, type Judgement } from './judge.ts';
 export { splitGitArguments } from './programs/git.ts';

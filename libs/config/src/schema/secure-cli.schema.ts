@@ -27,6 +27,14 @@ export const secureCli = z
     preset: z.enum(['gh', 'gcloud', 'aws', 'kubectl', 'terraform', 'git']).optional(),
     adapter_name: z.string().optional().describe('`git`, or else `passthrough`.'),
     description: z.string().optional(),
+    helpers: z
+      .array(z.string().regex(/^[\w.+*?-]+$/, "must be a program's name, without its folder"))
+      .optional()
+      .describe("Programs that it may start, besides its preset's. `*` and `?` are wildcards."),
+    workspace_code: z
+      .enum(['never', 'ask', 'allow'])
+      .optional()
+      .describe("Whether it may run the workspace's code: `ask` for Terraform, and else `never`."),
     ...overridable,
     is_global: z.boolean().default(false).describe('Every agent may use it, without a grant.'),
     grants: z

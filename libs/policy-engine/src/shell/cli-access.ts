@@ -1,6 +1,6 @@
 import { agentOf, type SecureCliConfig, type Snapshot, type ToolPolicy } from '#config';
 import type { ToolSpec } from '#contracts';
-import { deniedArguments, presetOf, type Judgement } from '#shell-guard';
+import { deniedArguments, presetFor, workspaceCodeFor, type Judgement } from '#shell-guard';
 
 type Terms = Pick<SecureCliConfig, 'deny_args' | 'deny_verbose' | 'tips'>;
 
@@ -39,14 +39,17 @@ export function judgeCliArguments(
 ): Judgement {
   const { deny_args = [], deny_verbose = [] } = termsFor(cli, agentId) ?? cli;
   const reason = deniedArguments(cli.binary_name, args, {
-    preset: presetOf(cli.preset),
+    preset: presetFor(cli),
     denyArgs: deny_args,
     denyVerbose: deny_verbose,
     keywordRules: policiesAround(snapshot, agentId).flatMap(
       (policy) => policy.command_keyword_allowlist,
     ),
   });
-  return reason === undefined ? { verdict: 'allow', reason: '' } : { verdict: 'deny', reason };
+  if (reason !== undefined) return { verdict: 'deny', reason };
+  if (workspaceCodeFor(cli, args) !== 'ask') return { verdict: 'allow', reason: '' };
+  const risk = `${cli.binary_name} can run the workspace's code here, which would get its credential and the network.`;
+  return { verdict: 'ask', reason: risk };
 }
 
 /** A tool as it is listed: the description of `exec` tells of the CLIs that the agent may use. */
@@ -55,7 +58,7 @@ export function withCliTips(tool: ToolSpec, snapshot: Snapshot, agentId: string)
   const lines = enabledClis(snapshot).flatMap((cli) => {
     const terms = termsFor(cli, agentId);
     if (!terms) return [];
-    const notes = [cli.description, terms.tips ?? presetOf(cli.preset)?.tips].filter(Boolean);
+    const notes = [cli.description, terms.tips ?? presetFor(cli)?.tips].filter(Boolean);
     return notes.length > 0 ? `- ${cli.binary_name}: ${notes.join(' ')}` : `- ${cli.binary_name}`;
   });
   if (lines.length === 0) return tool;

@@ -80,6 +80,9 @@ describe('credentialed CLIs', () => {
         { binary_name: 'git', preset: 'git', deny_args: ['^reset --hard'] },
         { binary_name: 'dig', is_global: true },
         { binary_name: 'aws', enabled: false },
+        { binary_name: 'terraform', grants: ['other'] },
+        { binary_name: 'tofu', preset: 'terraform', grants: ['other'], workspace_code: 'allow' },
+        { binary_name: 'pulumi', grants: ['other'], workspace_code: 'ask' },
       ],
     },
   });
@@ -99,6 +102,13 @@ describe('credentialed CLIs', () => {
     ['other', 'cd app && git reset --hard', 'deny at secure_cli'],
     ['other', 'git fetch', 'deny at secure_cli'],
     ['other', 'dig example.test', 'allow'],
+    ['other', 'terraform -chdir=fmt plan', 'ask at secure_cli'],
+    ['other', 'terraform apply p', 'ask at secure_cli'],
+    ['other', 'terraform fmt -check', 'allow'],
+    ['other', 'terraform -version', 'allow'],
+    ['other', 'terraform destroy', 'deny at secure_cli'],
+    ['other', 'tofu plan', 'allow'],
+    ['other', 'pulumi up', 'ask at secure_cli'],
     ['other', 'aws --version | head', 'allow'],
   ])('%s: %s gives %s', (agentId, command, expected) => {
     expect(exec(snapshot, command, agentId)).toBe(expected);

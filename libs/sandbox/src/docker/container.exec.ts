@@ -8,9 +8,11 @@ import { Fault } from '#contracts';
 import { FIXED_ENVIRONMENT } from '../environment.ts';
 import { OutputCapture } from '../output.capture.ts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
+import { secretFolderIn } from '../secret-folder.ts';
 import { watchForStop } from '../stop.ts';
 import { watchContainer } from './container.holdings.ts';
 import { WORKSPACE_PATH } from './container.plan.ts';
+import { type ContainerSeal, containerSeal } from './container.seal.ts';
 import type { DockerEngine } from './docker.engine.ts';
 import { SUPERVISOR_SCRIPT } from './supervisor.script.ts';
 
@@ -23,13 +25,15 @@ const EXIT_KILLED = 137;
 const BLOCK_BYTES = 512;
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
-function execOptionsFor(command: SandboxCommand): Docker.ExecCreateOptions {
+function execOptionsFor(command: SandboxCommand, seal?: ContainerSeal): Docker.ExecCreateOptions {
   const { workspace, isolated, secretFiles = {}, workingDirectory = '' } = command;
   const secretNames = Object.keys(secretFiles);
   const badName = secretNames.find((name) => !VARIABLE_NAME.test(name));
   if (badName !== undefined) throw new Fault('tool_failed', `${badName} is not a variable's name.`);
 
   const scratch = `/tmp/toolplane-${randomUUID()}`;
+  const { secretFolderVariable } = command;
+  const secretFolder = isolated || secretNames.length > 0 ? secretFolderIn(scratch) : '';
   const directory = posix.join(WORKSPACE_PATH, workingDirectory);
   const environment = {
     ...FIXED_ENVIRONMENT,
@@ -38,13 +42,22 @@ function execOptionsFor(command: SandboxCommand): Docker.ExecCreateOptions {
     XDG_CACHE_HOME: '/tmp/cache',
     npm_config_cache: '/tmp/cache/npm',
     ...command.environment,
+    ...(secretFolderVariable && { [secretFolderVariable]: secretFolder }),
     ...secretFiles,
   };
   const supervisor = ['/bin/sh', '-c', SUPERVISOR_SCRIPT, 'sh', scratch, directory];
   const { allowance } = command;
   const fileBlocksMax = allowance ? String(Math.floor(allowance.fileBytesMax / BLOCK_BYTES)) : '';
   return {
-    Cmd: [...supervisor, secretNames.join(' '), fileBlocksMax, ...command.argv],
+    Cmd: [
+      ...(seal?.beforeSupervisor ?? []),
+      ...supervisor,
+      secretFolder,
+      secretNames.join(' '),
+      fileBlocksMax,
+      ...(seal?.beforeCommand ?? []),
+      ...command.argv,
+    ],
     Env: Object.entries(environment).map(([name, value]) => `${name}=${value}`),
     AttachStdin: true,
     AttachStdout: true,
@@ -77,6 +90,7 @@ export class ContainerExec {
     readonly container: string,
     private readonly exec: Docker.Exec,
     private readonly command: SandboxCommand,
+    private readonly seal?: ContainerSeal,
   ) {}
 
   static async create(
@@ -84,9 +98,10 @@ export class ContainerExec {
     container: string,
     command: SandboxCommand,
   ): Promise<ContainerExec> {
-    const options = execOptionsFor(command);
+    const seal = await containerSeal(command);
+    const options = execOptionsFor(command, seal);
     const exec = await engine.ask((docker) => docker.getContainer(container).exec(options));
-    return new ContainerExec(engine, container, exec, command);
+    return new ContainerExec(engine, container, exec, command, seal);
   }
 
   async run(): Promise<CommandOutcome> {
@@ -98,6 +113,7 @@ export class ContainerExec {
       docker.modem.demuxStream(started, into(stdout), into(stderr));
       return started;
     });
+    if (this.seal) stream.write(this.seal.launcher);
     const { reason, isStuck } = await this.awaitEnd(stream);
     const exitCode = isStuck ? undefined : await exitCodeOf(engine, exec);
     if (exitCode === undefined) await engine.remove(this.container);

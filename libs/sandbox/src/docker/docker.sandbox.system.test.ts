@@ -3,6 +3,7 @@ import { makeSnapshot, sandboxFor } from '#config';
 import { eventually, namedSleep, startDockerEngine, type TestEngine } from '#testing';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
+import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
 import type { ContainerSettings } from './container.plan.ts';
 import { ContainerPool } from './container.pool.ts';
@@ -41,6 +42,7 @@ afterEach(() => pool.close());
 
 itRunsCommands(bench);
 itEndsCommands(bench);
+itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);
 

@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { Fault, messageOf, ok, refuse, type Result } from '#contracts';
+import { findLauncher, UNSEALED_GAP } from '../launcher/launcher.program.ts';
 import { ReadPaths } from '../read-paths.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 import { ContainerExec } from './container.exec.ts';
@@ -35,7 +36,10 @@ export class DockerSandbox implements Sandbox {
         return refuse('unavailable', `The engine has no image ${image}. Build or pull it.`);
       const sharesHost = (await this.engine.defaultNetwork()) === 'host';
       const gap = "The engine has no bridge, so network_enabled means its host's network.";
-      return ok(sharesHost ? [gap] : []);
+      return ok([
+        ...(sharesHost ? [gap] : []),
+        ...((await findLauncher()).ok ? [] : [UNSEALED_GAP]),
+      ]);
     } catch (error) {
       return refuse('unavailable', messageOf(error));
     }

@@ -1,8 +1,8 @@
 /**
  * What the launcher does on this machine, in POSIX shell, since that is all an image must have.
- * Its arguments are the private folder, the working directory, the variables that name secret
- * files, the most blocks of one file, and the command. Its standard input closes on timeout, cancel
- * or the service's death.
+ * Its arguments are the private folder, the working directory, the folder for secret files and the
+ * variables that name them, the most blocks of one file, and the command. Its standard input closes
+ * on timeout, cancel or the service's death.
  *
  * Ending processes uses built-ins only, so it works when the container is out of process ids.
  */
@@ -54,16 +54,17 @@ tp_end_all() {
   while tp_signal KILL Z; do :; done
 }
 
-tp_scratch=$1 tp_directory=$2 tp_secrets=$3 tp_blocks=$4 tp_watcher=
-shift 4
+tp_scratch=$1 tp_directory=$2 tp_hidden=$3 tp_secrets=$4 tp_blocks=$5 tp_watcher=
+shift 5
 { read -r tp_line <&3; tp_end_all; } >/dev/null 4>&- &
 tp_watcher=$!
 (
   exec 2>&4 3<&- 4>&-
   mkdir -m 700 "$tp_scratch" || exit 125
+  [ -z "$tp_hidden" ] || { mkdir -m 300 "\${tp_hidden%/*}" && mkdir "$tp_hidden"; } || exit 125
   tp_index=0
   for tp_name in $tp_secrets; do
-    tp_file=$tp_scratch/secret-$tp_index tp_index=$((tp_index + 1))
+    tp_file=$tp_hidden/secret-$tp_index tp_index=$((tp_index + 1))
     eval "tp_text=\\$$tp_name"
     (umask 077 && printf %s "$tp_text" >"$tp_file") || exit 125
     export "$tp_name=$tp_file"

@@ -2,6 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { refuse } from '#contracts';
 import { eventually, namedSleep } from '#testing';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
+import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
 import { HostSandbox } from './host.sandbox.ts';
 
@@ -9,6 +10,7 @@ describe('with the launcher', () => {
   const bench = useWorkbench(() => new HostSandbox());
   itRunsCommands(bench);
   itEndsCommands(bench);
+  itSealsCommands(bench);
 });
 
 describe('without the launcher', () => {

@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { ok, type Result } from '#contracts';
 import { keepRenewing } from '../allowance.ts';
 import { launch } from '../launcher/launch.ts';
-import { findLauncher } from '../launcher/launcher.program.ts';
+import { findLauncher, UNSEALED_GAP } from '../launcher/launcher.program.ts';
 import {
   collect,
   inScratch,
@@ -58,7 +58,8 @@ export class HostSandbox implements Sandbox {
   async check(): Promise<Result<string[]>> {
     const gaps = ["Commands are not confined: they can read the service's files and secrets."];
     const launcher = await this.launcher();
-    if (!launcher.ok) gaps.push('A process that leaves its process group outlives its command.');
+    if (!launcher.ok)
+      gaps.push('A process that leaves its process group outlives its command.', UNSEALED_GAP);
     return ok(gaps);
   }
 

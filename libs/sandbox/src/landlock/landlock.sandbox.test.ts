@@ -6,6 +6,7 @@ import { describe, expect, it } from '@jest/globals';
 import { unwrap } from '#contracts';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
+import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
 import { LandlockSandbox } from './landlock.sandbox.ts';
 
@@ -15,6 +16,7 @@ const perl = (program: string, ...words: string[]) => ({ argv: ['perl', '-e', pr
 
 itRunsCommands(bench);
 itEndsCommands(bench);
+itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);
 

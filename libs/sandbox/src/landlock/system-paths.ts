@@ -1,6 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
+const words = (text: string): string[] => text.trim().split(/\s+/);
+
 const PROGRAMS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 
 /** Entries of /etc by name, since that folder also holds password hashes, keys and our own files. */
@@ -14,10 +16,10 @@ const SETTINGS = `
 const VERSIONED_SETTINGS = /^(java|python|ImageMagick)/;
 
 /** What says how big the machine is. Nothing here tells of another process. */
-const MACHINE_FACTS = `
+export const MACHINE_FACTS = words(`
   /proc/cpuinfo /proc/filesystems /proc/loadavg /proc/meminfo /proc/stat /proc/uptime /proc/version
   /proc/sys/kernel/osrelease /proc/sys/kernel/random/uuid /proc/sys/vm/overcommit_memory
-  /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage`;
+  /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage`);
 
 /**
  * The kernel ties a rule to one folder, so these reach a command's first process and no later one.
@@ -36,8 +38,6 @@ export const OWN_PROCESS = [
 
 export const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/random', '/dev/urandom'];
 
-const words = (text: string): string[] => text.trim().split(/\s+/);
-
 function isWorldReadable(path: string): boolean {
   try {
     return (statSync(path).mode & 0o004) !== 0;
@@ -55,6 +55,6 @@ function nodePaths(): string[] {
 export function systemPaths(): string[] {
   const versioned = readdirSync('/etc').filter((name) => VERSIONED_SETTINGS.test(name));
   const settings = [...words(SETTINGS), ...versioned].map((name) => join('/etc', name));
-  const shared = [...PROGRAMS, ...settings, ...words(MACHINE_FACTS)].filter(isWorldReadable);
+  const shared = [...PROGRAMS, ...settings, ...MACHINE_FACTS].filter(isWorldReadable);
   return [...shared, ...nodePaths()];
 }

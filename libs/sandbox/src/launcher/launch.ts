@@ -1,6 +1,7 @@
 import { Fault } from '#contracts';
 import type { Allowance } from '../allowance.ts';
-import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
+import { realPath } from '../paths.ts';
+import type { CommandOutcome, SandboxCommand, Seal } from '../sandbox.ts';
 import { requestLaunch } from './launcher.pool.ts';
 import { collect, type Setting } from './local.process.ts';
 
@@ -9,6 +10,12 @@ const STOP_WAIT_MS = 10_000;
 
 export const repeatFlag = (flag: string, values: readonly string[]): string[] =>
   values.map((value) => `${flag}=${value}`);
+
+/** `folders` are those that an agent writes to, by their real paths as the command sees them. */
+export const sealFlags = (seal: Seal | undefined, folders: readonly string[]): string[] =>
+  seal
+    ? ['--sealed', ...repeatFlag('--helper', seal.helpers), ...repeatFlag('--untrusted', folders)]
+    : [];
 
 const flagsOf = ({ volume, fileBytesMax, credit }: Allowance): string[] => [
   `--volume=${volume}`,
@@ -26,7 +33,9 @@ export async function launch(
 ): Promise<CommandOutcome> {
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
   const places = [`--scratch=${scratch}`, `--directory=${directory}`];
-  const { allowance } = command;
+  const { allowance, seal, workspace, mounts = [] } = command;
+  const folders = seal ? [workspace.root, ...mounts.map(({ path }) => path)] : [];
+  places.push(...sealFlags(seal, folders.map(realPath)));
   if (allowance) places.push(...flagsOf(allowance));
   const words = [...flags, ...places, ...repeatFlag('--env', variables), '--', ...command.argv];
   const launched = requestLaunch(launcher, words);

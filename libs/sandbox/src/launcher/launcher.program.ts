@@ -9,6 +9,9 @@ const LAUNCHER = join(PACKAGE_ROOT, 'dist/bin/toolplane-launcher');
 const SOURCE_FOLDER = join(PACKAGE_ROOT, 'libs/sandbox/launcher');
 const BUILD_SCRIPT = join(PACKAGE_ROOT, 'libs/sandbox/build.mjs');
 
+export const UNSEALED_GAP =
+  'Without the launcher, nothing but its deny lists keeps a credentialed CLI from running code.';
+
 const changedAtMs = (path: string): number | undefined =>
   statSync(path, { throwIfNoEntry: false })?.mtimeMs;
 

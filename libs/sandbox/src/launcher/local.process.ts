@@ -44,7 +44,7 @@ function settingFor(command: SandboxCommand, scratch: string, path: readonly str
     XDG_CACHE_HOME: join(scratch, 'cache'),
     npm_config_cache: join(scratch, 'cache/npm'),
     ...command.environment,
-    ...writeSecretFiles(scratch, command.secretFiles ?? {}),
+    ...writeSecretFiles(scratch, command),
   };
   const directory = access === 'none' ? scratch : join(root, command.workingDirectory ?? '');
   return { scratch, directory, environment };

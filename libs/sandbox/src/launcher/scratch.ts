@@ -1,9 +1,11 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Fault } from '#contracts';
 import { removeTree } from '#workspace';
 import { realPath } from '../paths.ts';
+import type { SandboxCommand } from '../sandbox.ts';
+import { secretFolderIn, UNLISTED_MODE } from '../secret-folder.ts';
 
 const userId = process.getuid?.() ?? 0;
 
@@ -23,17 +25,25 @@ export function createScratch(): string {
   return mkdtempSync(join(SCRATCH_ROOT, `${process.pid}-`));
 }
 
-/** Returns each variable with the path of its file. */
+/** Returns each variable with the path of its file or folder. */
 export function writeSecretFiles(
   scratch: string,
-  files: Record<string, string>,
+  { secretFiles = {}, secretFolderVariable }: SandboxCommand,
 ): Record<string, string> {
-  const written = Object.entries(files).map(([variable, text], index) => {
-    const path = join(scratch, `secret-${index}`);
+  const files = Object.entries(secretFiles);
+  if (files.length === 0 && !secretFolderVariable) return {};
+  const folder = secretFolderIn(scratch);
+  mkdirSync(dirname(folder), UNLISTED_MODE);
+  mkdirSync(folder);
+  const written = files.map(([variable, text], index) => {
+    const path = join(folder, `secret-${index}`);
     writeFileSync(path, text, { mode: 0o600, flag: 'wx' });
     return [variable, path] as const;
   });
-  return Object.fromEntries(written);
+  return {
+    ...(secretFolderVariable && { [secretFolderVariable]: folder }),
+    ...Object.fromEntries(written),
+  };
 }
 
 function isRunning(pid: number): boolean {

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS } from 're2js';
 import { cacheBytes } from '#concurrency';
+import { Flags } from '../text/flags.ts';
 import { listOf } from '../text/names.ts';
 import { hasSubcommand, subcommandPath } from '../text/subcommands.ts';
 import { maskKeywords, type KeywordRule } from './keyword-allowlist.ts';
-import type { CliPreset } from './presets.ts';
+import type { CliPreset } from './presets/preset.ts';
 
 /** An estimate for one step of a compiled pattern. */
 const INSTRUCTION_BYTES = 400;
@@ -67,7 +68,8 @@ export function deniedArguments(
   if (subcommand !== undefined) {
     return `${binary} may not run this subcommand (its preset's deny_args cover "${subcommand}"). Use another, or ask an administrator to run it.`;
   }
-  const use = preset?.refuses?.(args);
+  const flags = new Flags(args, preset?.syntax ?? {});
+  const use = flags.find(preset?.deny_flags ?? '') ?? preset?.refuses?.(args, flags);
   if (use !== undefined) return `${binary}'s preset does not allow ${use}. Leave that out.`;
 
   const views = viewsOf(maskKeywords(binary, args, keywordRules, valued), valued);
@@ -77,9 +79,8 @@ export function deniedArguments(
   if (denied !== undefined) {
     return `The arguments of ${binary} match the deny_args pattern "${denied}". If the match is only in prose, reword it, or ask an administrator to add the word to command_keyword_allowlist.`;
   }
-  const verbose = [...(preset?.deny_verbose ?? []), ...denyVerbose].find((pattern) =>
-    matchesAny(`^(?:${pattern})`, args),
-  );
+  const words = [...args, ...flags.names];
+  const verbose = denyVerbose.find((pattern) => matchesAny(`^(?:${pattern})`, words));
   if (verbose === undefined) return undefined;
   return `An argument of ${binary} matches the deny_verbose pattern "${verbose}", since it could reveal the credential. Leave that flag out.`;
 }

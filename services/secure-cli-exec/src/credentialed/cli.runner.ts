@@ -3,7 +3,7 @@ import { type SecureCliConfig, secretPath, sandboxFor, userCredentialSchema } fr
 import type { ConfigCache } from '#config-cache';
 import { type JsonObject, refuse, type Result } from '#contracts';
 import type { ServiceSettings } from '#service';
-import { presetOf } from '#shell-guard';
+import { helpersOf, presetFor, workspaceCodeFor } from '#shell-guard';
 import { log } from '#telemetry';
 import type { ToolContext, ToolOutput } from '#tool-kit';
 import type { CommandRunner } from '../running/command.runner.ts';
@@ -23,8 +23,8 @@ export interface CliRequest {
   workingDirectory?: string;
 }
 
-function adapterOf({ adapter_name, preset, binary_name }: SecureCliConfig): CredentialAdapter {
-  const name = adapter_name ?? presetOf(preset ?? binary_name.toLowerCase())?.adapter_name;
+function adapterOf(cli: SecureCliConfig): CredentialAdapter {
+  const name = cli.adapter_name ?? presetFor(cli)?.adapter_name;
   return ADAPTERS.find((adapter) => adapter.name === name) ?? passthroughAdapter;
 }
 
@@ -74,13 +74,16 @@ export class CliRunner {
     const { backend } = sandboxFor(snapshot, agent_id);
     const { program, readPaths } = locateProgram(cli, backend, this.settings.workspaceRoot);
     const adapter = adapterOf(cli);
-    const seconds =
-      grant?.timeout_seconds ?? cli.timeout_seconds ?? presetOf(cli.preset)?.timeout_seconds;
+    const preset = presetFor(cli);
+    // A call that may run the workspace's code only with approval has it by now.
+    const isSealed = workspaceCodeFor(cli, args) === 'never';
+    const seconds = grant?.timeout_seconds ?? cli.timeout_seconds ?? preset?.timeout_seconds;
     const timeoutMs = (seconds ?? TIMEOUT_SECONDS) * 1000;
 
     return this.commands.run({ timeoutMs, workingDirectory }, context, (job) =>
       adapter.run({
         binary,
+        preset: cli.preset,
         program,
         args,
         userCredentials,
@@ -102,8 +105,16 @@ export class CliRunner {
           );
           return job.runIsolated({
             argv: [...injection.argvPrefix, ...injection.args],
-            environment: { ...variables.environment, ...injection.environment },
+            environment: {
+              ...preset?.defaults,
+              ...variables.environment,
+              ...injection.environment,
+            },
             secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
+            secretFolderVariable: preset?.settings_variable,
+            seal: isSealed
+              ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }
+              : undefined,
             readPaths,
           });
         },

@@ -10,6 +10,8 @@ export interface Injection {
   environment?: Record<string, string>;
   /** Each text goes to a file, and its variable is set to that file's path. */
   secretFiles?: Record<string, string>;
+  /** Programs that it may start, besides those of its preset and its configuration. */
+  helpers?: string[];
   /** Forms of the credential that the adapter has derived, which no result may show. */
   scrubValues?: string[];
   /** The user's typed credential, if one is used. */
@@ -20,6 +22,7 @@ export interface Injection {
 export interface CliCall {
   /** The registered name. */
   binary: string;
+  preset?: string;
   program: string;
   args: string[];
   userCredentials: UserCredential[];

@@ -7,7 +7,10 @@ const CAPTURE_BYTES_MAX = 1024 * 1024;
 
 export type JobContext = Pick<ToolContext, 'caller' | 'snapshot' | 'workspace' | 'signal'>;
 
-export type Program = Pick<SandboxCommand, 'argv' | 'environment' | 'secretFiles' | 'readPaths'>;
+export type Program = Pick<
+  SandboxCommand,
+  'argv' | 'environment' | 'secretFiles' | 'secretFolderVariable' | 'readPaths' | 'seal'
+>;
 
 /** One call's use of its sandbox. However many programs it runs, they share one timeout. */
 export class Job {
