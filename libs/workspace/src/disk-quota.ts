@@ -3,12 +3,13 @@ import { Fault } from '#contracts';
 import { volumeAt } from './disk.ts';
 import { Meter } from './meter.ts';
 import { shareOf, type Space, spaceAt } from './space.ts';
-import { ENTRY_BYTES, type Usage } from './usage.ts';
+import { DEPTH_MAX, ENTRY_BYTES, type Usage } from './usage.ts';
 
 const MIB = 1024 ** 2;
 /** Of a disk that is too small for the quotas, so that whoever comes next finds room too. */
 const TENANT_SHARE = 4 / 5;
 const WORKSPACE_SHARE = 2 / 3;
+const NOT_WRITTEN = 'nothing was written';
 const DISK_FULL = 'The disk is full, but for a reserve that the servers need';
 
 export interface DiskLimits {
@@ -34,14 +35,8 @@ export interface Room {
   space: Space;
 }
 
-export interface Addition {
-  /** The workspace's root or the team's. */
-  area: string;
-  bytes: number;
-  /** For a draft: what it holds so far, and the size of the file that it will replace. */
-  draftBytes?: number;
-  replacedBytes?: number;
-}
+/** Calls `write`, which adds `bytes` to a file or to its draft, or else throws `quota_exceeded`. */
+export type Spend = (bytes: number, write: () => Promise<void>) => Promise<void>;
 
 interface Account {
   meter: Meter;
@@ -73,26 +68,27 @@ export class DiskQuota {
     return this.decide(accounts, wanted, unlisted, (room) => room);
   }
 
-  /** Calls `write`, which adds to a file or to its draft, or else throws `quota_exceeded`. */
-  async spend(addition: Addition, write: () => Promise<void>): Promise<void> {
-    const { area, bytes, draftBytes = 0, replacedBytes = 0 } = addition;
+  /** For one file under `area`, which frees `replacedBytes` when it is published. */
+  spender(area: string, replacedBytes = 0): Spend {
     const accounts = this.accounts(area);
-    // Making a file smaller is one way to get below a quota.
-    const isShrinking = replacedBytes > 0 && draftBytes + bytes <= replacedBytes;
-    const wanted = { bytes: bytes - replacedBytes, entries: 1 };
-    await this.decide(accounts, wanted, NOTHING_UNLISTED, ({ left, cause, space }) => {
-      if (!isShrinking && !fits(wanted, left)) throw noRoom(cause, 'nothing was written');
-      if (bytes > Math.max(0, space.room.bytes)) throw noRoom(DISK_FULL, 'nothing was written');
-      for (const { meter } of accounts) meter.pendingBytes += bytes;
-    });
-    try {
-      await write();
-    } finally {
-      for (const { meter } of accounts) {
-        meter.pendingBytes -= bytes;
-        meter.writtenBytes += bytes;
-      }
-    }
+    let totalBytes = 0;
+    return async (bytes, write) => {
+      totalBytes += bytes;
+      // Making a file smaller is one way to get below a quota.
+      const isShrinking = replacedBytes > 0 && totalBytes <= replacedBytes;
+      const wanted = { bytes: bytes - replacedBytes, entries: 1 };
+      await this.decide(accounts, wanted, NOTHING_UNLISTED, ({ left, cause, space }) => {
+        if (!isShrinking && !fits(wanted, left)) throw noRoom(cause, NOT_WRITTEN);
+        if (bytes > Math.max(0, space.room.bytes)) throw noRoom(DISK_FULL, NOT_WRITTEN);
+        for (const { meter } of accounts) meter.pendingBytes += bytes;
+      });
+      await write().finally(() => {
+        for (const { meter } of accounts) {
+          meter.pendingBytes -= bytes;
+          meter.writtenBytes += bytes;
+        }
+      });
+    };
   }
 
   /** `use` is called in the turn that works out the room, so that no two writes are given the same. */
@@ -128,7 +124,9 @@ export class DiskQuota {
 
   private roomOf(account: Account, usage: Usage, unlistedBytes: number, space: Space): Room {
     const { holder, key, share } = account;
-    const bytes = usage.bytes + unlistedBytes;
+    // What cannot be counted stops the workspace that holds it, and not its whole tenant.
+    const isUnknown = usage.isTooDeep && key === 'workspace_disk_mb';
+    const bytes = isUnknown ? Number.MAX_SAFE_INTEGER : usage.bytes + unlistedBytes;
     const quotaBytes = this.limits[key] * MIB;
     const limitBytes = Math.min(quotaBytes, shareOf(share, space.room.bytes, bytes));
     const entriesMax = shareOf(share, space.room.entries, usage.entries);
@@ -136,6 +134,7 @@ export class DiskQuota {
     let cause = `${holder} has no room left in its ${this.limits[key]} MB (quotas.${key})`;
     if (limitBytes < quotaBytes) cause = `${holder} has no room left in its share of the disk`;
     if (left.entries < 1) cause = `${holder} holds as many files as its share of the disk allows`;
+    if (isUnknown) cause = `${holder} has folders nested more than ${DEPTH_MAX} deep`;
     if (space.room.bytes <= 0) cause = DISK_FULL;
     const held = key === 'disk_mb' ? { bytes: 0, entries: 0 } : { bytes, entries: usage.entries };
     return { left, limitBytes, held, cause, space };

@@ -57,8 +57,10 @@ export async function keepCopy(
 
 function storeOf(reader: Workspace, isAttachment: boolean): { store: Workspace; prefix: string } {
   const { folder, team_folder } = reader.location;
+  // No agent can delete a copy, so copies count for the tenant alone.
+  const limits = { disk_mb: reader.limits.disk_mb, workspace_disk_mb: Infinity };
   const at = (place: string): Workspace =>
-    new Workspace(reader.volumeRoot, { folder: place, team_folder: '' });
+    new Workspace(reader.volumeRoot, { folder: place, team_folder: '' }, limits);
   if (!isAttachment) return { store: at(folder + SENT_SUFFIX), prefix: '.sent' };
   const user = posix.dirname(folder);
   const store = at(`${user}/${posix.basename(team_folder)}${ATTACHED_SUFFIX}`);

@@ -72,6 +72,7 @@ export class Meter {
     const since = space?.growth ?? growth;
     const grownBytes = Math.max(since.bytes - growth.bytes, this.writtenBytes - writtenBytes);
     return {
+      ...usage,
       bytes: usage.bytes + grownBytes + this.pendingBytes,
       entries: usage.entries + Math.max(0, since.entries - growth.entries),
     };

@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 
 import { Fault } from '#contracts';
 
+import type { Spend } from './disk-quota.ts';
 import { codeOf, ignoring, oversize } from './faults.ts';
 
 const FILE_BYTES_MAX = 2 * 1024 ** 3;
@@ -53,14 +54,20 @@ export class StagedFile {
     await takeDrafts(folder, lockKey, name);
   }
 
-  async fill(name: string, content: FileContent, options: WriteOptions): Promise<void> {
+  async fill(
+    name: string,
+    content: FileContent,
+    options: WriteOptions,
+    spend: Spend,
+  ): Promise<void> {
     const { bytesMax = FILE_BYTES_MAX, signal } = options;
     const isWhole = typeof content === 'string' || ArrayBuffer.isView(content);
     for await (const chunk of isWhole ? [content] : content) {
       signal?.throwIfAborted();
-      this.size += Buffer.byteLength(chunk);
+      const bytes = Buffer.byteLength(chunk);
+      this.size += bytes;
       if (this.size > bytesMax) throw oversize(name, bytesMax);
-      await this.handle.writeFile(chunk);
+      await spend(bytes, () => this.handle.writeFile(chunk));
     }
     await this.handle.datasync();
   }

@@ -7,7 +7,7 @@ import { ignoring } from './faults.ts';
 /** What a file or a folder counts as at least, so that empty ones are not free. */
 export const ENTRY_BYTES = 4096;
 const BLOCK_BYTES = 512;
-const DEPTH_MAX = 512;
+export const DEPTH_MAX = 512;
 const NAMES_PER_READ = 256;
 /** Then the thread is given back. */
 const ENTRIES_PER_TURN = 256;
@@ -20,15 +20,23 @@ export interface Usage {
   bytes: number;
   /** Files, folders and links. */
   entries: number;
+  /** Folders are nested so deep that what they hold was not all counted. */
+  isTooDeep?: boolean;
 }
+
+export const storedBytesOf = ({ blocks }: fs.Stats): number => blocks * BLOCK_BYTES;
 
 // Paths are held as Latin-1, byte for byte, because a name need not be valid UTF-8.
 const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
 
 /** What the folders take of their disk. Links are not followed, and a file counts once. */
-export async function measure(volumeRoot: string, folders: string[]): Promise<Usage> {
+export async function measure(
+  volumeRoot: string,
+  folders: string[],
+  { opensClosed = true } = {},
+): Promise<Usage> {
   const { disk } = volumeAt(volumeRoot);
-  const usage = { bytes: 0, entries: 0 };
+  const usage: Usage = { bytes: 0, entries: 0 };
   const linked = new Set<number>();
   const lstat = async (path: Buffer): Promise<fs.Stats | undefined> =>
     disk === directDisk ? fs.lstatSync(path, { throwIfNoEntry: false }) : fs.promises.lstat(path);
@@ -36,14 +44,13 @@ export async function measure(volumeRoot: string, folders: string[]): Promise<Us
   async function add(path: string, depth: number): Promise<void> {
     const stats = await lstat(bytesOf(path)).catch(CHANGED_MEANWHILE);
     if (!stats) return;
-    const size = linked.has(stats.ino) ? 0 : stats.blocks * BLOCK_BYTES;
+    const size = linked.has(stats.ino) ? 0 : storedBytesOf(stats);
     if (stats.isFile() && stats.nlink > 1) linked.add(stats.ino);
     usage.bytes += Math.max(size, ENTRY_BYTES);
     usage.entries += 1;
     if (usage.entries % ENTRIES_PER_TURN === 0) await setImmediate();
     if (!stats.isDirectory()) return;
-    // What lies deeper is not seen, so it must not be taken for nothing.
-    if (depth === DEPTH_MAX) usage.bytes = Number.MAX_SAFE_INTEGER;
+    if (depth === DEPTH_MAX) usage.isTooDeep = true;
     else await addContents(path, stats.mode, depth).catch(CHANGED_MEANWHILE);
   }
 
@@ -51,7 +58,7 @@ export async function measure(volumeRoot: string, folders: string[]): Promise<Us
     const descriptor = await disk.open(bytesOf(path), OPEN_UNREAD);
     const anchor = anchorOf(descriptor, path);
     // A command can close a folder to its owner, and must not hide files by that.
-    const isClosed = (mode & OWNER_MAY_LIST) !== OWNER_MAY_LIST;
+    const isClosed = opensClosed && (mode & OWNER_MAY_LIST) !== OWNER_MAY_LIST;
     const setMode = (to: number): Promise<void> =>
       fs.promises.chmod(bytesOf(anchor), to).catch(ignoring('EPERM', 'EROFS', 'ENOENT'));
     try {

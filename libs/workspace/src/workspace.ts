@@ -5,6 +5,7 @@ import { Readable } from 'node:stream';
 
 import { appendWhole, replacedDuringAppend } from './append.ts';
 import { type CommandMark, commandsNear } from './command-marks.ts';
+import { type DiskLimits, DiskQuota, type Spend } from './disk-quota.ts';
 import { anchorOf, type Disk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
 import { cannotUse, explain, ignoring, missing, outside, oversize } from './faults.ts';
 import { type FolderPage, type PageRequest, readFolderPage } from './folder-page.ts';
@@ -16,6 +17,7 @@ import { OpenFile } from './open-file.ts';
 import { below, normalisePath, TEAM_FOLDER } from './path.ts';
 import { linkRoots, makeRoots, rootsSeenIn } from './roots.ts';
 import { type FileContent, StagedFile, takeDrafts, type WriteOptions } from './staged-write.ts';
+import { storedBytesOf } from './usage.ts';
 import { fromAbsolute, Walk } from './walk.ts';
 
 const PATH_LENGTH_MAX = 4096;
@@ -48,6 +50,7 @@ export class Workspace {
   constructor(
     readonly volumeRoot: string,
     readonly location: WorkspaceLocation,
+    readonly limits: DiskLimits = { disk_mb: Infinity, workspace_disk_mb: Infinity },
   ) {
     const { folder, team_folder } = location;
     if (!LOCATION_PATTERN.test(folder) || !LOCATION_PATTERN.test(team_folder || folder)) {
@@ -58,6 +61,12 @@ export class Workspace {
     this.root = `${volume.root}/${folder}`;
     this.skillsRoot = `${this.root}.skills`;
     if (team_folder) this.teamRoot = `${volume.root}/${team_folder}`;
+  }
+
+  get quota(): DiskQuota {
+    const [tenantFolder = ''] = this.location.folder.split('/');
+    const { root, teamRoot } = this;
+    return new DiskQuota(this.volumeRoot, { root, teamRoot, tenantFolder }, this.limits);
   }
 
   /** Makes the roots, and the links by which a process finds `team/` and `.skills/`. */
@@ -170,7 +179,7 @@ export class Workspace {
     options: WriteOptions = {},
   ): Promise<{ path: string; size: number }> {
     const { around = (publish) => publish(), fence, signal } = options;
-    await this.walk(path, (walk) => this.inspectToReplace(path, walk, { create: false }));
+    const spend = await this.spenderFor(path, { isReplacing: true });
     try {
       await makeRoots(this);
       const lockKey = fence && (await this.lockKey(path));
@@ -185,7 +194,7 @@ export class Workspace {
         });
       };
       try {
-        await staged.fill(path, content, options);
+        await staged.fill(path, content, options, spend);
         await around(publish);
       } finally {
         await staged.discard();
@@ -205,13 +214,23 @@ export class Workspace {
       try {
         this.requireWritable(path, walk);
         const { ino } = await this.admit(path, walk, descriptor);
-        await appendWhole(path, descriptor, bytes);
+        const spend = this.quota.spender(walk.area);
+        await spend(bytes.length, () => appendWhole(path, descriptor, bytes));
         // A writer that has lost its lock may hold a draft that was made without these bytes.
         await this.fenceOff(path);
         if ((await this.walk(path, inspect))?.ino !== ino) throw replacedDuringAppend(path);
       } finally {
         await this.disk.close(descriptor);
       }
+    });
+  }
+
+  /** For whoever writes to this path: every byte must go through what it gives. */
+  spenderFor(path: string, { isReplacing }: { isReplacing: boolean }): Promise<Spend> {
+    return this.walk(path, async (walk) => {
+      const stats = await this.inspectToReplace(path, walk, { create: false });
+      const hasOneName = isReplacing && stats?.nlink === 1;
+      return this.quota.spender(walk.area, hasOneName ? storedBytesOf(stats) : 0);
     });
   }
 

@@ -1,4 +1,4 @@
-import { settingsFor, type Snapshot, teamOf } from '#config';
+import { quotasFor, settingsFor, type Snapshot, teamOf } from '#config';
 import { type Caller, isFault, type JsonObject, messageOf, refuse } from '#contracts';
 import { log } from '#telemetry';
 import { locateWorkspace, Workspace } from '#workspace';
@@ -32,7 +32,7 @@ export function workspaceOf(
 ): Workspace {
   const teamName = teamOf(snapshot, agentId)?.name;
   const owner = { tenant: snapshot.tenant, agentId, userId, teamName };
-  return new Workspace(root, locateWorkspace(snapshot.naming_key, owner));
+  return new Workspace(root, locateWorkspace(snapshot.naming_key, owner), quotasFor(snapshot));
 }
 
 /** Node makes a signal on first use, at more than the cost of reading a small file. */

@@ -14,8 +14,10 @@ import { provide, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 
 import { Dispatcher } from '../calls/dispatcher.ts';
+import { Quotas } from '../calls/quotas.ts';
 import { FileTransfers } from './file-transfers.ts';
 import { FilesController } from './files.controller.ts';
+import { roomForWrites } from './room.check.ts';
 
 const locksIn = (database: Database): FileLocks =>
   new FileLocks((key, work) =>
@@ -40,7 +42,9 @@ export class FilesModule {
     locks: FileLocks,
     writers: CommandWriters,
     knowledge: Knowledge,
+    quotas: Quotas,
   ) {
+    quotas.addCheck(roomForWrites(dispatcher.workspaceRoot, knowledge.files));
     dispatcher.addRunner(
       bindPack(filePack, {
         locks,

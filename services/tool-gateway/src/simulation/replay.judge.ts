@@ -24,7 +24,7 @@ export class ReplayJudge {
     private readonly volumeRoot: string,
   ) {}
 
-  /** Undefined when the verdict may depend on what was scrubbed from the arguments. */
+  /** Undefined when the verdict may depend on what was scrubbed or cut from the arguments. */
   async judge(opened: CallOpened, { caller, args }: OpeningPayload): Promise<Ruling | undefined> {
     const { snapshot } = this;
     const agent = agentOf(snapshot, opened.agent_id);
@@ -35,7 +35,10 @@ export class ReplayJudge {
     if (!tool) return deny(`There is no tool ${opened.tool}.`);
 
     const isRead = (): boolean => readsArguments(snapshot, opened.agent_id, tool);
-    const checked = opened.argument_redactions > 0 ? undefined : checkArguments(tool, args, isRead);
+    const checked =
+      opened.argument_redactions > 0 || opened.is_excerpt
+        ? undefined
+        : checkArguments(tool, args, isRead);
     if (checked?.ok) {
       const call = { args: checked.value, workspace: this.workspaceOf(caller) };
       return decide(call, caller, tool, snapshot);
