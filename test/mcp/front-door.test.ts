@@ -107,8 +107,11 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
     const result = { content: partsWith(SECRET), structuredContent: { n: 1 } };
     const { call } = await connect(era);
     const reply = await call({ name: 'mcp_odd__reply', arguments: { result } });
-    expect(reply.content).toEqual(partsWith('[REDACTED]'));
-    expect(reply.structuredContent).toEqual({ n: 1 });
+    expect(reply.content).toEqual([...partsWith('[REDACTED]'), { type: 'text', text: '{"n":1}' }]);
+    expect(reply.structuredContent).toEqual({
+      n: 1,
+      for_llm: expect.stringMatching(/^one\n\[REDACTED]\n.*\ntwo\n/),
+    });
   });
 
   it('runs a call with an idempotency key once', async () => {

@@ -1,5 +1,5 @@
 import type { Command, CommandOptions } from 'commander';
-import { type Failure, Fault, messageOf } from '#contracts';
+import { type Failure, Fault, messageOf, parseMessage } from '#contracts';
 import { DATA_FOLDER, readConnection } from './connection-file.ts';
 
 const DEFAULT_NAME = 'default';
@@ -79,7 +79,7 @@ export class Api {
             headers: { ...headers, 'content-type': 'application/json' },
           };
     const text = await (await this.fetch(route, { method, ...init }, query)).text();
-    return (text ? JSON.parse(text) : undefined) as Reply;
+    return (text ? parseMessage(text) : undefined) as Reply;
   }
 
   /** For bodies that are streamed. Throws the API's error. */

@@ -1,3 +1,4 @@
+import { keepDigits, showsCalls } from './exact-numbers.ts';
 import type { CallError, Routes } from './generated/api.ts';
 import { currentKey, dropKey } from './session.ts';
 
@@ -63,7 +64,8 @@ export async function request<Answer>(
     throw new ApiError(UNREACHABLE, 'Toolplane does not answer. Check that it is running.');
   });
   const answer: (Answer & { error?: CallError }) | undefined = await response
-    .json()
+    .text()
+    .then((text) => JSON.parse(text, showsCalls(template) ? keepDigits : undefined))
     .catch(() => undefined);
   if (response.ok && answer) return answer;
   const { code = UNREACHABLE, message = `The server answered with status ${response.status}.` } =

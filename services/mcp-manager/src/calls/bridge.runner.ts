@@ -181,10 +181,11 @@ async function outputOf(
   result: CallToolResult,
   { server, connection, context }: BridgedCall,
 ): Promise<ToolOutput> {
+  const { config, scrubber } = server.settings;
   const output = await convertResult(result, {
     workspace: () => context.workspace,
     folder: `mcp/${context.recordId}`,
-    scrubber: () => connection.secretsWith(server.settings.scrubber).scrubber,
+    scrubber: () => connection.secretsWith(scrubber).scrubber.keeping(config.keep_fields),
   });
   const marked = { ...output, forLlm: fromServer(output.forLlm, server) };
   if (!result.isError) return marked;

@@ -1,4 +1,5 @@
-// An MCP server that never parses a call's arguments, and so gives back exactly what it was sent.
+// An MCP server without an SDK. `echo` gives back its arguments digit for digit, `large` a result of
+// any size.
 //   node digits-server.mjs stdio | http [port]
 // Over HTTP, /json answers with JSON, /stream with an event stream, and /sse is the older transport.
 import { createServer } from 'node:http';
@@ -9,16 +10,22 @@ const [mode, port = '0'] = process.argv.slice(2);
 const SCHEMA = `{"type":"object","properties":{"id":{"type":"integer","maximum":9223372036854775807}}}`;
 const RESULTS = {
   initialize: `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"digits","version":"1"}}`,
-  'tools/list': `{"tools":[{"name":"echo","inputSchema":${SCHEMA}}]}`,
+  'tools/list': `{"tools":[{"name":"echo","inputSchema":${SCHEMA}},{"name":"large","inputSchema":${SCHEMA}}]}`,
   ping: '{}',
 };
 
+const large = ({ textCount, rowCount }) =>
+  JSON.stringify({
+    content: [{ type: 'text', text: '👍🏽'.repeat(textCount) }],
+    structuredContent: { rows: Array.from({ length: rowCount }, (_, row) => ({ row })) },
+  });
+
 function answer(line) {
-  const { id, method } = JSON.parse(line);
+  const { id, method, params } = JSON.parse(line);
   if (id === undefined) return undefined;
   const args = /"arguments":(\{.*?\})/.exec(line)?.[1];
   const echo = args && `{"content":[{"type":"text","text":"Done."}],"structuredContent":${args}}`;
-  const result = RESULTS[method] ?? echo;
+  const result = RESULTS[method] ?? (params?.name === 'large' ? large(params.arguments) : echo);
   const body = result ? `"result":${result}` : '"error":{"code":-32601,"message":"Unknown."}';
   return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},${body}}`;
 }

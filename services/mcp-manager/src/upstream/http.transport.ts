@@ -6,7 +6,7 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { messageOf } from '#contracts';
+import { LineRewriter, markIntegers, messageOf, unmarkRequest } from '#contracts';
 import { causesOf, reasonOf, Undelivered } from './delivery.errors.ts';
 import type { HttpEndpoint } from './endpoint.ts';
 import { FloodGate, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './flood-gate.ts';
@@ -78,10 +78,11 @@ function bounded(fetch: FetchLike, onBroken: (reason: string) => void): FetchLik
   const gate = new FloodGate();
   return async (url, init) => {
     gate.expectAnswer();
-    const response = await fetch(url, init);
+    const response = await fetch(url, unmarkRequest(init));
     if (!response.body) return response;
 
     const isEventStream = response.headers.get('content-type')?.includes('text/event-stream');
+    const lines = new LineRewriter(response.ok ? markIntegers : String);
     let messageBytes = 0;
     const meter = new TransformStream<Uint8Array, Uint8Array>({
       async transform(chunk, controller) {
@@ -97,8 +98,9 @@ function bounded(fetch: FetchLike, onBroken: (reason: string) => void): FetchLik
           onBroken(messageOf(error));
           throw error;
         }
-        controller.enqueue(chunk);
+        controller.enqueue(lines.push(chunk));
       },
+      flush: (controller) => controller.enqueue(lines.flush()),
     });
     const { status, statusText, headers } = response;
     return new Response(response.body.pipeThrough(meter), { status, statusText, headers });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
-import { isJsonObject, messageOf } from '#contracts';
+import { isJsonObject, markIntegers, messageOf, unmarkIntegers } from '#contracts';
 import { Interrupted, PROCESS_ENDED, Undelivered } from './delivery.errors.ts';
 import type { StdioEndpoint } from './endpoint.ts';
 import { FloodGate, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './flood-gate.ts';
@@ -74,11 +74,14 @@ export class StdioTransport implements Transport {
       input.cork();
       setImmediate(() => input.uncork());
       this.lastSent = message;
-      input.write(`${JSON.stringify(message)}\n`, (error?: NodeJS.ErrnoException | null) => {
-        if (!error) return resolve();
-        // A shared write fails as one, though the server may have read all but its last message.
-        refuse(error.code === 'EPIPE' && this.lastSent === message ? Undelivered : Interrupted);
-      });
+      input.write(
+        `${unmarkIntegers(JSON.stringify(message))}\n`,
+        (error?: NodeJS.ErrnoException | null) => {
+          if (!error) return resolve();
+          // A shared write fails as one, though the server may have read all but its last message.
+          refuse(error.code === 'EPIPE' && this.lastSent === message ? Undelivered : Interrupted);
+        },
+      );
     });
   }
 
@@ -149,7 +152,7 @@ function pauseFor(stream: Readable, durationMs: number): void {
 function parseMessage(line: string): JSONRPCMessage | undefined {
   if (!line.includes('"jsonrpc"')) return undefined;
   try {
-    const value: unknown = JSON.parse(line);
+    const value: unknown = JSON.parse(markIntegers(line));
     return isJsonObject(value) ? (value as JSONRPCMessage) : undefined;
   } catch {
     return undefined;

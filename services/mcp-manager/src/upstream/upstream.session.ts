@@ -12,7 +12,7 @@ import {
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import type { JsonObject } from '#contracts';
+import { type JsonObject, withMarks, withoutMarks } from '#contracts';
 import { Interrupted, reasonOf, SessionLost, Undelivered } from './delivery.errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { httpTransport, STREAM_ENDED } from './http.transport.ts';
@@ -145,7 +145,7 @@ export class UpstreamSession {
     const { name, args, meta, signal } = call;
     const { unfinishedAnswers } = this;
     const calling = this.client.callTool(
-      { name, arguments: args, _meta: meta },
+      { name, arguments: withMarks(args), _meta: meta },
       {
         signal,
         timeout: call.timeoutMs,
@@ -213,7 +213,8 @@ export class UpstreamSession {
 
   private inspectResults(): void {
     const deliver = this.transport.onmessage;
-    this.transport.onmessage = (message, extra) => {
+    this.transport.onmessage = (marked, extra) => {
+      const message = withoutMarks(marked);
       if ('result' in message && Array.isArray(message.result?.tools)) {
         // The SDK refuses a whole list over one malformed tool. We judge each tool alone.
         message.result = { ...message.result, unchecked_tools: message.result.tools, tools: [] };

@@ -1,3 +1,4 @@
+import { own } from '#config';
 import {
   type CallResult,
   type Failure,
@@ -47,7 +48,10 @@ export class LiveCall implements Reporter {
   }
 
   get scrubber(): Scrubber {
-    return this.call.scrubber.with([...(this.scrubValues ?? [])]);
+    const { scrubber, tool, invocation } = this.call;
+    const server =
+      tool.upstream && own(invocation.snapshot.config.mcp_servers, tool.upstream.server);
+    return scrubber.with([...(this.scrubValues ?? [])]).keeping(server?.keep_fields ?? []);
   }
 
   readonly scrub = (value: string): void => void (this.scrubValues ??= new Set()).add(value);

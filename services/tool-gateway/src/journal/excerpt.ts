@@ -1,4 +1,5 @@
 import { type CallOpened, type CallResult, headOf, isJsonObject, stringifyJson } from '#contracts';
+import { withEndMark } from '#tool-kit';
 import type { OpeningPayload } from './call.decider.ts';
 
 /** Of JSON. Arguments up to this are kept whole, so that most refusals can be judged again. */
@@ -15,7 +16,8 @@ const isLong = (value: unknown): boolean =>
 
 function cut(text: string): string {
   const head = headOf(text, TEXT_CHARACTERS_MAX);
-  return head === text ? text : `${head}… [${text.length - head.length} more characters]`;
+  if (head === text) return text;
+  return `${withEndMark(`${head}…`)} [${text.length - head.length} more characters]`;
 }
 
 /** Keeps the shape, so that a path beside a large content can still be read and searched for. */
