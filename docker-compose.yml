@@ -122,6 +122,8 @@ services:
     environment:
       <<: *stateful
       TOOLPLANE_URL: http://127.0.0.1:8080
+      # Docker keeps its volumes on one disk, so this one shows the room that Postgres has.
+      TOOLPLANE_DATABASE_FOLDER: /var/lib/toolplane/workspaces
     ports: ['${TOOLPLANE_BIND:-127.0.0.1}:${TOOLPLANE_PORT:-8080}:8080']
     volumes: ['secrets-tool-gateway:/run/toolplane:ro', 'workspaces:/var/lib/toolplane/workspaces']
     depends_on: *after-migration
@@ -145,6 +147,10 @@ services:
     environment:
       <<: *common
       TOOLPLANE_SECRET_PATHS: /run/toolplane
+      TOOLPLANE_COMMANDS_MEMORY_MB: 3072
+    # The commands' memory, their temporary files, and 1 GiB for the service.
+    mem_limit: 8g
+    tmpfs: ['/tmp:exec,mode=1777,size=4g']
     # Commands with a network find neither Postgres nor another service on it.
     networks: [exec]
     volumes:

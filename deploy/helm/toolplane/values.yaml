@@ -62,11 +62,15 @@ defaults:
 
 services:
   secure-cli-exec:
-    # Agents' commands count against these.
+    # Agents' commands count against these, and are held to three quarters of the memory.
     resources:
       requests: { cpu: 250m, memory: 512Mi }
       limits: { cpu: '2', memory: 4Gi }
     tmpSize: 8Gi
+  mcp-manager:
+    # Stdio servers count against these.
+    resources:
+      limits: { memory: 4Gi }
 
 # The ids that Toolplane's pods run with.
 user: { runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000 }

@@ -1,3 +1,10 @@
+{{/* A quantity of bytes, in whole MiB. */}}
+{{- define "toolplane.mebibytes" -}}
+{{- $text := kindIs "string" . | ternary . (toJson .) -}}
+{{- $units := dict "" 1 "m" 0.001 "k" 1e3 "M" 1e6 "G" 1e9 "T" 1e12 "P" 1e15 "Ki" 1024 "Mi" 1048576 "Gi" 1073741824 "Ti" 1099511627776 "Pi" 1125899906842624 -}}
+{{- divf (mulf (regexFind "^[0-9.]+" $text) (get $units (regexFind "[a-zA-Z]*$" $text))) 1048576 | int64 -}}
+{{- end -}}
+
 {{/* (list $ name service) */}}
 {{- define "toolplane.ownEnv" -}}
 {{- $root := first . -}}
@@ -14,8 +21,13 @@
 {{- if eq $name "tool-gateway" }}
 # Requests keep coming until every proxy has heard that the pod is going.
 - { name: TOOLPLANE_DRAIN_DELAY_MS, value: "5000" }
+{{- if not $root.Values.postgres.host }}
+- { name: TOOLPLANE_DATABASE_DISK_MB, value: {{ include "toolplane.mebibytes" $root.Values.postgres.bundled.size | quote }} }
+{{- end }}
 {{- else if eq $name "secure-cli-exec" }}
 - { name: TOOLPLANE_SECRET_PATHS, value: /run/toolplane }
+# The pod is evicted past this size, which its file system does not show.
+- { name: TOOLPLANE_COMMANDS_TMP_MB, value: {{ include "toolplane.mebibytes" (last .).tmpSize | quote }} }
 {{- end }}
 {{- with $root.Values.telemetry.endpoint }}
 - { name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote . }} }

@@ -11,6 +11,10 @@ const SHARE_INTERVAL_MS = 1_000;
 /** Of a disk that is too small for the quota. Postgres writes each byte twice, and others need room. */
 const DISK_SHARE = 1 / 3;
 
+/** Of the database's disk. The rest is for its log of changes. */
+const DATA_SHARE = 4 / 5;
+
+const SIZE_SQL = 'SELECT pg_database_size(current_database()) AS bytes';
 const ADD_SQL = `
   INSERT INTO gateway.journal_days AS known
   SELECT tenant, $1, bytes FROM unnest($2::text[], $3::bigint[]) AS added(tenant, bytes) ORDER BY 1
@@ -39,6 +43,7 @@ export class JournalQuota {
   private readonly totals = new Map<string, number>();
   /** The part of the totals that the other gateways have not been told. */
   private untold = new Map<string, number>();
+  private readonly diskMb: number;
   private diskRoomBytes = Infinity;
   /** The totals when the disk was looked at. */
   private totalsAtLook = new Map<string, number>();
@@ -46,7 +51,9 @@ export class JournalQuota {
   constructor(
     private readonly database: Database,
     private readonly settings: ServiceSettings,
-  ) {}
+  ) {
+    this.diskMb = settings.wholeNumber('TOOLPLANE_DATABASE_DISK_MB', 0);
+  }
 
   async start(): Promise<void> {
     const sql = 'SELECT tenant, bytes FROM gateway.journal_days WHERE day = $1';
@@ -97,13 +104,21 @@ export class JournalQuota {
       this.totals.clear();
       this.untold.clear();
     }
+    this.diskRoomBytes = await this.lookAtDisk();
+    if (this.diskRoomBytes < Infinity) this.totalsAtLook = new Map(this.totals);
+    await this.tell();
+  }
+
+  /** SQL cannot see free space, so whoever runs the database says where or how large its disk is. */
+  private async lookAtDisk(): Promise<number> {
     const folder = this.settings.env.TOOLPLANE_DATABASE_FOLDER;
     if (folder) {
       const { freeBytes, floorBytes } = await spaceAt(folder);
-      this.diskRoomBytes = freeBytes - floorBytes;
-      this.totalsAtLook = new Map(this.totals);
+      return freeBytes - floorBytes;
     }
-    await this.tell();
+    if (this.diskMb === 0) return Infinity;
+    const [size] = await this.database.query<{ bytes: number }>(SIZE_SQL);
+    return this.diskMb * MIB * DATA_SHARE - (size?.bytes ?? 0);
   }
 
   private async tell(): Promise<void> {
