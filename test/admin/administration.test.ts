@@ -162,7 +162,7 @@ it("takes settings and definitions in GoClaw's spelling", async () => {
     tools: { commandKeywordAllowlist: [rule], shellDenyGroups: { env_dump: false } },
     secure_cli_binaries: [{ binary_name: 'gh', encrypted_env: { GH_TOKEN: 'a-value' } }],
   });
-  expect(report).toMatchObject({ saved: true, warnings: [] });
+  expect(report).toMatchObject({ saved: true, warnings: [expect.stringContaining('unheard_of')] });
   expect((await master.get('tenants/pasted')).value.settings).toEqual(settings);
 });
 

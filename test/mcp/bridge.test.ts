@@ -277,6 +277,23 @@ it('grants access on request, once an administrator approves', async () => {
   expect((await post(`/${id}/reject`, admin_key)).body.error.code).toBe('conflict');
 });
 
+it("warns of what matches none of a server's tools when it is saved", async () => {
+  const route = `${ADMIN}/mcp-servers/stdio/user-grants/typist`;
+  const body = { tool_deny: ['get-sum', 'mcp_stdio__echo', 'ecko'] };
+  expect((await plane.http('PUT', route, { body })).body.warnings).toEqual([
+    expect.stringMatching(/tool_deny.2 is "ecko", .* Did you mean "echo"\?/),
+  ]);
+  await plane.http('DELETE', route);
+
+  const rule = { name: 'r', tools: ['mcp_stdio__echo'], when: 'args.mesage == ""', verdict: 'ask' };
+  const acme = { tools: { forbid: ['mcp_stdio__get_sum'], rules: [rule] } };
+  const file = { document: { tenants: { acme } }, dry_run: true };
+  expect((await plane.http('POST', '/v1/admin/apply', { body: file })).body.warnings).toEqual([
+    expect.stringContaining('Did you mean "mcp_stdio__get-sum"?'),
+    expect.stringContaining('Did you mean "message"?'),
+  ]);
+});
+
 it('leaves a request pending when its grant cannot be saved', async () => {
   const body = { server: 'stdio', user_id: 'u10' };
   const { id } = (await plane.http('POST', `${ADMIN}/mcp/requests`, { body })).body;

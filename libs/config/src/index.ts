@@ -1,4 +1,5 @@
 export { compileRule, type RuleCondition, type RuleInput } from './rules/compile-rule.ts';
+export { usesOfRule, type RuleUse } from './rules/rule-uses.ts';
 export type { AgentConfig } from './schema/agent.schema.ts';
 export { TENANT_NAME } from './schema/common.schema.ts';
 export type { CustomToolConfig } from './schema/custom-tool.schema.ts';

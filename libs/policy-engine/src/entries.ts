@@ -9,6 +9,9 @@ export const entryFor = (entries: readonly string[], tool: Named): string | unde
 export const matchesAny = (entries: readonly string[], tool: Named): boolean =>
   entryFor(entries, tool) !== undefined;
 
+export const namesBridgedTools = (entry: string): boolean =>
+  /^(mcp_.*(__|\*)|group:mcp|capability:mcp)/.test(entry);
+
 function matches(entry: string, tool: Named): boolean {
   if (entry.startsWith('group:')) {
     const pattern = entry.slice('group:'.length);

@@ -1,8 +1,10 @@
 export { availability } from './availability.ts';
+export { bridgedMistakes } from './bridged-mistakes.ts';
 export { decide } from './decide.ts';
 export type { Decision } from './decision.ts';
-export { matchesAny } from './entries.ts';
+export { fits, matchesAny, namesBridgedTools } from './entries.ts';
 export { levelsOf } from './levels.ts';
 export { readsArguments } from './rules.check.ts';
+export { ruleMistakes } from './rule-mistakes.ts';
 export { withCliTips } from './shell/cli-access.ts';
 export { customToolOf, customToolsFor, renderCustomTool } from './shell/custom-tools.ts';

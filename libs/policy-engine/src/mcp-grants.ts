@@ -58,7 +58,7 @@ function grantsOf(server: McpServerConfig, { agent_id, user_id }: CallContext): 
 }
 
 /** Either name counts, so that a deny list written with the prefixed names does not fail open. */
-const covers = (entries: string[], { name, upstream }: ToolSpec): boolean =>
+export const covers = (entries: string[], { name, upstream }: ToolSpec): boolean =>
   entries.some(
     (entry) =>
       fits(entry, upstream?.tool ?? name) || (entry.startsWith('mcp_') && fits(entry, name)),

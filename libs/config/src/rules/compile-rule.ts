@@ -11,7 +11,7 @@ export interface RuleInput {
 /** Throws when the expression fails or gives anything but a boolean. */
 export type RuleCondition = (input: RuleInput) => boolean;
 
-type Expression = ReturnType<typeof Cel.parse>['expr'];
+export type Expression = ReturnType<typeof Cel.parse>['expr'];
 
 const RULE_LENGTH_MAX = 4_096;
 const VARIABLES = ['tool', 'args', 'context'];
@@ -29,6 +29,8 @@ function loadCel(): NonNullable<typeof loaded> {
   loaded = { cel, environment: cel.celEnv({ funcs: strings }) };
   return loaded;
 }
+
+export const parseRule = (when: string): Expression => loadCel().cel.parse(when).expr;
 
 export function compileRule(when: string): Result<RuleCondition> {
   if (when.length > RULE_LENGTH_MAX) {

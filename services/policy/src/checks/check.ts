@@ -1,5 +1,6 @@
-import type { Path, Problem, Snapshot, ToolPolicy } from '#config';
+import type { AgentConfig, Path, Problem, Snapshot, ToolPolicy } from '#config';
 import type { JsonObject, ToolSpec } from '#contracts';
+import { customToolsFor } from '#policy-engine';
 
 /** One scope as it would be saved, with real secrets. The platform looks like a bare tenant. */
 export interface Proposal {
@@ -7,7 +8,7 @@ export interface Proposal {
   isPlatform: boolean;
   /** As written, without defaults. */
   document: JsonObject;
-  /** The scope as it is saved now. What a newer check would refuse in it only gets a warning. */
+  /** The scope as it is saved now. */
   stored: JsonObject;
   builtinTools: readonly ToolSpec[];
 }
@@ -22,4 +23,29 @@ export function policiesOf({ config }: Snapshot): [Path, ToolPolicy][] {
     tools,
   ]);
   return [[['tools'], config.tools], ...ofAgents];
+}
+
+type Level = Pick<AgentConfig, 'sandbox' | 'memory' | 'settings'>;
+
+/** The scope itself, with no agent's id, then each agent. */
+export function levelsIn({ config }: Snapshot): [Path, Level, string][] {
+  const agents = Object.entries(config.agents);
+  return [
+    [[], config, ''],
+    ...agents.map(([id, agent]): [Path, Level, string] => [['agents', id], agent, id]),
+  ];
+}
+
+const knownTools = new WeakMap<Proposal, ToolSpec[]>();
+
+/** The built-in and the custom tools. Those of MCP servers are known only to the gateway. */
+export function toolsOf(proposal: Proposal): ToolSpec[] {
+  const { snapshot, builtinTools } = proposal;
+  const owners = new Set(snapshot.config.custom_tools.map(({ agent_id = '' }) => agent_id));
+  const tools = knownTools.get(proposal) ?? [
+    ...builtinTools,
+    ...new Set([...owners].flatMap((id) => customToolsFor(snapshot, id))),
+  ];
+  knownTools.set(proposal, tools);
+  return tools;
 }

@@ -1,10 +1,15 @@
 import type { Check } from './check.ts';
 import { checkCustomTools } from './custom-tools.check.ts';
+import { checkDomains } from './domains.check.ts';
+import { checkIds } from './ids.check.ts';
 import { checkNames } from './names.check.ts';
+import { checkNoEffect } from './no-effect.check.ts';
 import { checkPatterns } from './patterns.check.ts';
+import { checkProviders } from './providers.check.ts';
 import { checkReferences } from './references.check.ts';
 import { checkRules } from './rules.check.ts';
 import { checkSecrets } from './secrets.check.ts';
+import { checkServers } from './servers.check.ts';
 import { checkSize } from './size.check.ts';
 import { checkToolEntries } from './tool-entries.check.ts';
 
@@ -14,6 +19,11 @@ export const CHECKS: Check[] = [
   checkRules,
   checkReferences,
   checkNames,
+  checkIds,
+  checkServers,
+  checkDomains,
+  checkProviders,
+  checkNoEffect,
   checkCustomTools,
   checkPatterns,
   checkSecrets,

@@ -37,7 +37,8 @@ function* checkDenials(path: Path, owner: SecureCliConfig | CliGrant): Generator
 }
 
 function isHostOrRange(entry: string): boolean {
-  if (!entry.includes('/')) return !/[\s,]/.test(entry);
+  if (!entry.includes('/'))
+    return isIP(entry.replace(/^\[(.*)]$/, '$1')) !== 0 || !/[\s,:]/.test(entry);
   const [, address = '', bits] = /^(.*)\/(\d+)$/.exec(entry) ?? [];
   return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
 }

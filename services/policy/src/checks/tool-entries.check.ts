@@ -1,5 +1,6 @@
-import { suggest, treeOf, walk, type Problem } from '#config';
+import { mcpPrefixOf, suggest, treeOf, walk, type Problem } from '#config';
 import { CAPABILITIES } from '#contracts';
+import { fits } from '#policy-engine';
 import { policiesOf, type Proposal } from './check.ts';
 
 /** Valid whether or not they have members at the moment. */
@@ -49,17 +50,38 @@ function entryJudge(proposal: Proposal): (entry: string) => Finding | undefined 
     ...custom_tools.map(({ name }) => name),
   ];
 
+  const prefixes = Object.entries(mcp_servers).map(([name, it]) => `${mcpPrefixOf(name, it)}__`);
+  const mayBeKnown = (entry: string): boolean => {
+    const [head = '', tail] = entry.split('*');
+    if (isPlatform && head.startsWith('mcp_')) return true;
+    if (prefixes.some((prefix) => head.startsWith(prefix))) return true;
+    if (tail === undefined) return false;
+    if (['mcp_', ...prefixes].some((prefix) => prefix.startsWith(head))) return true;
+    return names.some((name) => fits(entry, name));
+  };
+
   return (entry) => {
     if (classes.includes(entry) || names.includes(entry)) return undefined;
     if (isPlatform && entry.startsWith('group:mcp:')) return undefined;
     const quoted = JSON.stringify(entry);
-    if (/[\s,]/.test(entry))
+    if (/[\s,;|]/.test(entry))
       return { message: `is ${quoted}, but an entry names one tool or group` };
-    if (entry.startsWith('group:') && entry.includes('*')) return undefined;
+    if (entry.startsWith('group:') && entry.includes('*')) {
+      if (entry.startsWith('group:mcp:') || classes.some((each) => fits(entry, each)))
+        return undefined;
+      return { message: `is ${quoted}, which matches no group`, warning: true };
+    }
     if (entry.includes(':')) {
       return { message: `is ${quoted}, an unknown group. ${suggest(entry, classes)}` };
     }
-    if (entry.includes('*') || entry.startsWith('mcp_')) return undefined;
+    if (mayBeKnown(entry)) return undefined;
+    if (entry.startsWith('mcp_')) {
+      const hint = suggest(entry.replace(/(?<=__).*/, ''), prefixes);
+      return {
+        message: `is ${quoted}, which starts as no server's tools do. ${hint}`,
+        warning: true,
+      };
+    }
     // The tool may yet be defined, so this does not stop the change.
     const hint = groups.has(entry) ? `Did you mean "group:${entry}"?` : suggest(entry, names);
     return { message: `is ${quoted}, which names no tool. ${hint}`, warning: true };

@@ -51,7 +51,7 @@ export function review(given: Review): { document: JsonObject; warnings: Problem
     problems.push(...read.problems);
   }
   if (!isMaster(given.actor)) scopes.forEach((scope) => guard(given, scope, document));
-  refuseErrors(scopes.flatMap((scope) => runChecks(given, scope, document)));
+  refuseErrors(scopes.flatMap((scope) => checkChange(given, scope, document)));
   return { document, warnings: problems };
 }
 
@@ -92,6 +92,17 @@ function guard({ actor, stored, origins }: Review, tenant: string, document: Jso
   const reaching = masterOnlyChanges(snapshotOf(stored.document, tenant), after);
   if (reaching.length === 0) return;
   throw new Fault('denied', reaching.map((each) => describeProblem(each, origins)).join('\n'));
+}
+
+/** A mistake that is stored already only gets a warning, so that it blocks no other change. */
+function checkChange(given: Review, scope: string, file: JsonObject): Problem[] {
+  const found = runChecks(given, scope, file);
+  if (found.every(({ warning }) => warning)) return found;
+  // The advice after the first sentence moves with the names around it.
+  const keyOf = ({ path, message }: Problem): string => pathKey(path) + message.split('. ')[0];
+  const earlier = runChecks(given, scope, given.stored.document).filter(({ warning }) => !warning);
+  const stored = new Set(earlier.map(keyOf));
+  return found.map((each) => (stored.has(keyOf(each)) ? { ...each, warning: true } : each));
 }
 
 function runChecks(given: Review, scope: string, file: JsonObject): Problem[] {

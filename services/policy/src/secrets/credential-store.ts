@@ -24,6 +24,7 @@ import { snapshotOf } from '../configuration/review.ts';
 import { asFile } from '../configuration/scope.ts';
 import { requireVersion, versionOf } from '../configuration/versions.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
+import { unseenIn } from '../unseen-text.ts';
 import { CREDENTIAL_SECTIONS, credentialScopeOf } from './credential-place.ts';
 import { unscrubbableIn } from './secret-values.ts';
 
@@ -52,6 +53,8 @@ export class CredentialStore {
   async set(request: UserCredentialWrite): Promise<UserCredentialInfo> {
     const { actor, tenant, user_id } = request;
     requireTenant(actor, tenant);
+    const unseen = unseenIn(user_id);
+    if (unseen) throw new Fault('bad_request', `The user's id ${unseen}.`);
     const credential = readCredential(request.credential);
     const entry = { user_id, updated_at: new Date().toISOString(), credential };
     await this.store.exclusively(async (tx) => {

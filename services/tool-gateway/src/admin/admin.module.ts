@@ -2,6 +2,8 @@ import { Global, Module } from '@nestjs/common';
 import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { provide } from '#service';
+import { Catalogue } from '../catalogue/catalogue.ts';
+import { BridgedWarnings } from './bridged-warnings.ts';
 import { PolicyClient } from './kit/index.ts';
 import { ConfigurationController } from './routes/configuration.controller.ts';
 import { credentialsController } from './routes/credentials.controller.ts';
@@ -28,7 +30,11 @@ import { TenantsController } from './routes/tenants.controller.ts';
     ExplainController,
     DiagnosisController,
   ],
-  providers: [provide(PolicyClient, [Bus, ConfigCache]), provide(ResourceClient, [PolicyClient])],
+  providers: [
+    provide(PolicyClient, [Bus, ConfigCache]),
+    provide(BridgedWarnings, [ConfigCache, Catalogue]),
+    provide(ResourceClient, [PolicyClient, BridgedWarnings]),
+  ],
   exports: [PolicyClient],
 })
 export class AdminModule {}

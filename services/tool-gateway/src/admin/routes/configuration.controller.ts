@@ -1,5 +1,5 @@
 import { Body, Get, Post, Query } from '@nestjs/common';
-import { pack, parseConfigSource, unpack } from '#config';
+import { pack, parseConfigSource, type Snapshot, unpack } from '#config';
 import {
   type Actor,
   actorShape,
@@ -14,13 +14,17 @@ import {
   type RekeyReport,
   rekeyReportShape,
 } from '#contracts';
+import { BridgedWarnings } from '../bridged-warnings.ts';
 import { Acting, AdminController, Admits, PolicyClient, Replies } from '../kit/index.ts';
 import { ApplyBody, RollbackBody } from './bodies.dto.ts';
 import { HistoryQuery, TenantQuery } from './queries.dto.ts';
 
 @AdminController('')
 export class ConfigurationController {
-  constructor(private readonly policy: PolicyClient) {}
+  constructor(
+    private readonly policy: PolicyClient,
+    private readonly bridged: BridgedWarnings,
+  ) {}
 
   @Get('whoami')
   @Admits('admin', 'approver', 'agent')
@@ -34,7 +38,7 @@ export class ConfigurationController {
   async apply(@Acting() actor: Actor, @Body() body: ApplyBody): Promise<ChangeReport> {
     const { dry_run, prune, if_changed, if_revision } = body;
     const packed = await packedSource(body);
-    return this.policy.change(Admin.apply, {
+    const report = await this.policy.change(Admin.apply, {
       actor,
       packed,
       dry_run,
@@ -42,6 +46,12 @@ export class ConfigurationController {
       if_changed,
       if_revision,
     });
+    const preview = async (tenant: string, part: string): Promise<Snapshot> => {
+      const reply = await this.policy.ask(Admin.preview, { actor, packed: part, prune, tenant });
+      return reply.snapshot as unknown as Snapshot;
+    };
+    report.warnings.push(...(await this.bridged.ofFile(packed, dry_run ? preview : undefined)));
+    return report;
   }
 
   @Get('export')

@@ -1,5 +1,6 @@
 import type { Path } from '#config';
 import { type Actor, Fault, type Resource, type ResourcePage, Resources } from '#contracts';
+import type { BridgedWarnings } from '../bridged-warnings.ts';
 import type { PageQuery, PolicyClient } from '../kit/index.ts';
 import type { RemovalQuery } from './queries.dto.ts';
 
@@ -13,7 +14,10 @@ export interface Written extends Resource, Removal {
 
 /** Reads and writes any part of the configuration by its path. */
 export class ResourceClient {
-  constructor(private readonly policy: PolicyClient) {}
+  constructor(
+    private readonly policy: PolicyClient,
+    private readonly bridged: BridgedWarnings,
+  ) {}
 
   list(actor: Actor, path: Path, { page_token, page_size }: PageQuery): Promise<ResourcePage> {
     return this.policy.ask(Resources.list, { actor, path: [...path], page_token, page_size });
@@ -35,8 +39,8 @@ export class ResourceClient {
       throw new Fault('bad_request', 'This needs a JSON body. For an empty one, send {}.');
     }
     const request = { actor, path: [...path], mode, value, ...conditionsOf(match, noneMatch) };
-    const { resource, ...rest } = await this.policy.change(Resources.write, request);
-    return { ...resource, ...rest };
+    const { resource, revision, warnings } = await this.policy.change(Resources.write, request);
+    return { ...resource, revision, warnings: [...warnings, ...(await this.bridged.at(path))] };
   }
 
   async remove(actor: Actor, path: Path, match?: string, query?: RemovalQuery): Promise<Removal> {
