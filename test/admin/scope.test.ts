@@ -183,6 +183,8 @@ describe('what reaches beyond a tenant', () => {
     [{ mcp_servers: { local: stdio } }],
     [{ secure_cli: [{ binary_name: 'gh', binary_path: '/bin/sh' }] }],
     [{ secure_cli: [{ binary_name: 'bash' }] }],
+    [{ secure_cli: [{ binary_name: 'gh', helpers: ['sh'] }] }],
+    [{ secure_cli: [{ binary_name: 'gh', workspace_code: 'ask' }] }],
     [{ secure_cli: [{ binary_name: 'curl', preset: 'gh' }] }],
     [{ secure_cli: [{ binary_name: 'git', preset: 'gh' }] }],
     [{ secure_cli: [{ binary_name: 'git', adapter_name: 'passthrough' }] }],
@@ -236,6 +238,7 @@ describe('what reaches beyond a tenant', () => {
     const statuses = [
       await admin().put(`${clis}/git`, { preset: 'git', grants: ['a'] }),
       await admin().put(`${clis}/gh`, { preset: 'gh', env: { GH_TOKEN: 'a-value' } }),
+      await admin().put(`${clis}/terraform`, { workspace_code: 'allow' }),
       await admin().patch(`${clis}/psql`, { grants: ['a'], env: { PGPASSWORD: 'a-value' } }),
       await admin().put(`${clis}/gh/credentials/ada`, { env: { GH_TOKEN: 'her-token' } }),
       await admin().put(`${clis}/gh/credentials/ada`, { env: { LD_PRELOAD: './mine.so' } }),
@@ -243,7 +246,7 @@ describe('what reaches beyond a tenant', () => {
       await admin().patch(`${clis}/git`, { env: { GIT_SSH_COMMAND: './mine' } }),
       await admin().patch(`${clis}/gh`, { grants: [{ agent_id: 'a', env: { PATH: '.' } }] }),
     ].map(({ status }) => status);
-    expect(statuses).toEqual([200, 200, 200, 200, 403, 403, 403, 403]);
+    expect(statuses).toEqual([200, 200, 200, 200, 200, 403, 403, 403, 403]);
   });
 
   it.each([{ tools: { deny: ['exec'] } }, { tenants: { other: {} } }, { tenants: { fresh: {} } }])(

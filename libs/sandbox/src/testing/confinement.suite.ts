@@ -83,6 +83,13 @@ export function itConfinesProcesses(bench: Workbench) {
     expect(out).toBe('');
   });
 
+  it('keeps a sealed command from reading its own environment as a file', async () => {
+    await bench.run('ln -s /proc/self/environ link');
+    const sealed = { isolated: true, seal: { helpers: [] }, environment: { WORD: 'hush' } };
+    const { out, errors } = await bench.run('', { ...sealed, argv: ['cat', 'link'] });
+    expect({ out, errors }).toEqual({ out: '', errors: expect.stringContaining('denied') });
+  });
+
   it('reaches a server only with the network on', async () => {
     const server = createServer((_, response) => response.end('served')).listen(0, '127.0.0.1');
     await once(server, 'listening');

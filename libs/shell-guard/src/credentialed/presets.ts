@@ -11,8 +11,8 @@ export const CLI_PRESETS = { gh, gcloud, aws, kubectl, terraform, git } as const
 
 const PRESETS_BY_NAME = new Map(Object.entries(CLI_PRESETS));
 
-/** Python's standard library starts it to learn the processor's name. */
-const COMMON_HELPERS = ['uname'];
+/** Libraries start these to learn about the machine and the terminal. */
+const COMMON_HELPERS = listOf('uname lsb_release getconf hostname tput stty infocmp');
 
 type WorkspaceCode = 'never' | 'ask' | 'allow';
 

@@ -8,7 +8,7 @@ import {
   type Snapshot,
 } from '#config';
 import { isJsonObject } from '#contracts';
-import { choosesCode, isPresetProgram } from './cli-reach.ts';
+import { choosesCode, isPresetProgram, opensWorkspaceCode } from './cli-reach.ts';
 
 /** Something in a tenant's configuration that only the master may put there. */
 interface Reach {
@@ -66,6 +66,14 @@ function* cliReach(cli: SecureCliConfig): Generator<Reach> {
   if (!isPresetProgram(cli)) {
     const what = "gives the network to a program that is not a preset's, run as that preset";
     yield { path, what, value: { preset, adapter_name } };
+  }
+  if (cli.helpers?.length) {
+    const what = 'lets more programs start with the network on';
+    yield { path: [...path, 'helpers'], what, value: cli.helpers };
+  }
+  if (opensWorkspaceCode(cli)) {
+    const what = "gives the network to the workspace's code";
+    yield { path: [...path, 'workspace_code'], what, value: cli.workspace_code };
   }
   yield* variableReach([...path, 'env'], cli.env);
   for (const { agent_id, env } of cli.grants) {

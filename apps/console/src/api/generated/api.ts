@@ -1340,6 +1340,8 @@ export type SecureCliConfig = {
   preset?: "gh" | "gcloud" | "aws" | "kubectl" | "terraform" | "git";
   adapter_name?: string;
   description?: string;
+  helpers?: Array<string>;
+  workspace_code?: "never" | "ask" | "allow";
   env?: Record<string, string | {
     kind?: "sensitive" | "value";
     value: string;
@@ -1835,6 +1837,8 @@ export type TenantConfig = {
     preset?: "gh" | "gcloud" | "aws" | "kubectl" | "terraform" | "git";
     adapter_name?: string;
     description?: string;
+    helpers?: Array<string>;
+    workspace_code?: "never" | "ask" | "allow";
     env?: Record<string, string | {
       kind?: "sensitive" | "value";
       value: string;
