@@ -10,6 +10,7 @@ import { Files } from './configuration/files.ts';
 import { History } from './configuration/history.ts';
 import { ResourceEditor } from './configuration/resource-editor.ts';
 import { ResourcesController } from './configuration/resources.controller.ts';
+import { SandboxFlag } from './configuration/sandbox-flag.ts';
 import { ErasureController } from './erasure/erasure.controller.ts';
 import { KeyRing } from './keys/key-ring.ts';
 import { KeysController } from './keys/keys.controller.ts';
@@ -39,7 +40,8 @@ import { Snapshots } from './snapshots/snapshots.ts';
       Vault.open(database, settings.encryptionKeys),
     ),
     provide(ConfigStore, [Database, EventStore, Vault, Bus]),
-    provide(Editor, [ConfigStore]),
+    provide(SandboxFlag, [ServiceSettings], ({ env }) => new SandboxFlag(env.TOOLPLANE_UP_SANDBOX)),
+    provide(Editor, [ConfigStore, SandboxFlag]),
     provide(Files, [ConfigStore, Editor]),
     provide(History, [ConfigStore, Editor]),
     provide(ResourceEditor, [ConfigStore, Editor]),
@@ -47,11 +49,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     provide(RemovalDesk, [Database, Vault]),
     provide(KeyRing, [ConfigStore]),
     provide(CredentialStore, [ConfigStore]),
-    provide(
-      Snapshots,
-      [ConfigStore, CredentialStore, ServiceSettings],
-      (store, credentials, { env }) => new Snapshots(store, credentials, env.TOOLPLANE_UP_SANDBOX),
-    ),
+    provide(Snapshots, [ConfigStore, CredentialStore, SandboxFlag]),
   ],
 })
 export class PolicyModule {}

@@ -29,7 +29,10 @@ const custom = { custom_tools: [{ name: 'count', description: 'a', parameters, c
 
 describe('what cannot mean what was meant', () => {
   it.each([
-    [rule('write_file', 'args.pth == "a"'), 'args.pth, which is no argument of write_file. Did you mean "path"?'],
+    [
+      rule('write_file', 'args.pth == "a"'),
+      'args.pth, which is no argument of write_file. Did you mean "path"?',
+    ],
     [rule('Write edit', 'has(args.pth) && true'), 'args.pth'],
     [rule('group:fs', '"pth" in args'), 'args.pth'],
     [rule('exec', 'args["cmd"].contains("rm")'), 'args.cmd'],
@@ -68,7 +71,10 @@ describe('what cannot mean what was meant', () => {
     [{ agents: { coder: {}, Coder: {} } }, 'looks like "coder"'],
     [server({ env: { TOKEN: 'a-long-value' } }), 'no effect with the sse transport'],
     [fetching({ policy: 'allow_all', allowed_domains: ['a.com'] }), 'policy is allow_all'],
-    [{ ...fetching({ blocked_domains: ['a.com'] }), ...agent('a', fetching({})) }, 'leaves out blocked_domains'],
+    [
+      { ...fetching({ blocked_domains: ['a.com'] }), ...agent('a', fetching({})) },
+      'leaves out blocked_domains',
+    ],
     [{ sandbox: { cpus: 0.5 } }, 'only the docker backend'],
     [{ secure_cli: [{ binary_name: 'git', adapter_name: 'Git' }] }, 'the adapters are'],
     [{ settings: { web_search: { provider_order: ['brav'] } } }, 'Did you mean "brave"?'],

@@ -12,6 +12,7 @@ import { ListMasks } from '../secrets/list-masks.ts';
 import type { ConfigStore, Stored } from './config-store.ts';
 import { review, snapshotOf } from './review.ts';
 import { requireUnchanged } from './revisions.ts';
+import type { SandboxFlag } from './sandbox-flag.ts';
 import { partOf, pathOfScope, PLATFORM, scopeOfPath, tenantsOf } from './scope.ts';
 
 export interface Edit {
@@ -52,7 +53,10 @@ export class Editor {
   readonly masks: ListMasks;
   private readonly ceilings: CeilingKeeper;
 
-  constructor(private readonly store: ConfigStore) {
+  constructor(
+    private readonly store: ConfigStore,
+    private readonly flag: SandboxFlag,
+  ) {
     this.masks = new ListMasks(store.vault);
     this.ceilings = new CeilingKeeper(store);
   }
@@ -91,7 +95,16 @@ export class Editor {
     const { document: proposed, problems } = this.masks.unmask(given, stored.document);
     refuseProblems(problems, origins);
     const tools = builtinTools();
-    return review({ actor, scopes, stored, proposed, origins, builtinTools: tools, annotate });
+    return review({
+      actor,
+      scopes,
+      stored,
+      proposed,
+      origins,
+      builtinTools: tools,
+      annotate,
+      flag: this.flag,
+    });
   }
 
   /** A change of the platform's limits bears on every tenant, named or not. */

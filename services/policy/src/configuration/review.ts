@@ -19,6 +19,7 @@ import { masterOnlyChanges } from '../access/master-scope.ts';
 import { CHECKS } from '../checks/checks.ts';
 import { readSettings } from '../checks/settings.ts';
 import type { Stored } from './config-store.ts';
+import type { SandboxFlag } from './sandbox-flag.ts';
 import { asFile, partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
 
 export interface Review {
@@ -28,6 +29,7 @@ export interface Review {
   proposed: JsonObject;
   origins: Origins;
   builtinTools: readonly ToolSpec[];
+  flag?: SandboxFlag;
   /** Adds to a problem's message what only the kind of change can know. */
   annotate?: (problem: Problem) => Problem;
 }
@@ -112,7 +114,8 @@ function runChecks(given: Review, scope: string, file: JsonObject): Problem[] {
   if (!document) return [];
   const isPlatform = scope === PLATFORM;
   const { journal: _journal, ...shared } = document;
-  const snapshot = isPlatform ? makeSnapshot({ config: shared }) : snapshotOf(file, scope);
+  const inForce = given.flag?.over(file) ?? file;
+  const snapshot = isPlatform ? makeSnapshot({ config: shared }) : snapshotOf(inForce, scope);
   const found = CHECKS.flatMap((check) => [
     ...check({ snapshot, isPlatform, document, stored, builtinTools }),
   ]);

@@ -1,23 +1,16 @@
-import {
-  makeSnapshot,
-  platformSchema,
-  secretPath,
-  secretsOf,
-  withValue,
-  type Snapshot,
-} from '#config';
+import { makeSnapshot, platformSchema, secretPath, secretsOf, type Snapshot } from '#config';
 import {
   type Credentials,
   type CredentialsRequest,
   Fault,
-  type JsonObject,
   type Revisions,
   type SecretSearch,
   type SecretSpans,
   type SecretsReply,
 } from '#contracts';
 import { Scrubber } from '#scrubber';
-import { noSuchTenant, type ConfigStore, type ScopeRow } from '../configuration/config-store.ts';
+import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
+import type { SandboxFlag } from '../configuration/sandbox-flag.ts';
 import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
 import { namingKeyOf } from '../removals/removal.table.ts';
@@ -32,8 +25,7 @@ export class Snapshots {
   constructor(
     private readonly store: ConfigStore,
     private readonly userCredentials: CredentialStore,
-    /** Chosen for this start alone. It stands in for the platform's, and is never stored. */
-    private readonly sandboxBackend?: string,
+    private readonly flag: SandboxFlag,
   ) {}
 
   async revisions(since: number): Promise<Revisions> {
@@ -52,7 +44,9 @@ export class Snapshots {
       const hasMoved = since === 0 || named(true).includes(PLATFORM);
       return {
         revision: await this.store.revision(tx),
-        platform: hasMoved ? platformSchema.parse(this.platformOf(platformRow)) : undefined,
+        platform: hasMoved
+          ? platformSchema.parse(this.flag.over(platformRow?.document))
+          : undefined,
         changed: named(true).filter((scope) => scope !== PLATFORM),
         removed: named(false),
       };
@@ -67,7 +61,7 @@ export class Snapshots {
       return makeSnapshot({
         tenant,
         revision: Math.max(own.revision, platform?.revision ?? 0),
-        platform: this.platformOf(platform),
+        platform: this.flag.over(platform?.document),
         config: own.document,
         keys: await keysInForce(tx, tenant),
         naming_key: await namingKeyOf(tx, this.store.vault, tenant),
@@ -107,11 +101,5 @@ export class Snapshots {
       const user = user_id === '' ? [] : await this.userCredentials.get(tx, request);
       return { values: Object.fromEntries(values), user };
     });
-  }
-
-  private platformOf(row: ScopeRow | undefined): JsonObject {
-    const { document = {} } = row ?? {};
-    const backend = this.sandboxBackend;
-    return backend ? withValue(document, ['sandbox', 'backend'], backend) : document;
   }
 }
