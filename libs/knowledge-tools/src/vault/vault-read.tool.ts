@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { ok, refuse } from '#contracts';
+import { headOf, ok, refuse } from '#contracts';
 import { scrubLongText } from '#file-tools';
 import { defineTool } from '#tool-kit';
 
@@ -42,7 +42,7 @@ export const vaultReadTool = defineTool({
     const { public_id, path, title, kind, details } = document;
     const truncated = read < text.length;
     const sections = [
-      text.slice(0, read),
+      headOf(text, read),
       truncated ? `[Cut at ${bytesMax} of ${Buffer.byteLength(text)} bytes.]` : '',
       links.length > 0 ? `Outgoing links:\n${links.map(lineOf).join('\n')}` : '',
     ];

@@ -2,13 +2,7 @@ import { createHash } from 'node:crypto';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import {
-  isJsonObject,
-  type JsonObject,
-  type McpDefinition,
-  type McpSkippedTool,
-  messageOf,
-} from '#contracts';
+import { headOf, isJsonObject, type JsonObject, type McpDefinition, type McpSkippedTool, messageOf } from '#contracts';
 import { REDACTED, type Scrubber } from '#scrubber';
 import { compileSchema } from '#tool-kit';
 import { tighten, withoutReferences } from './loose-schema.ts';
@@ -56,7 +50,7 @@ export interface VettedTools {
 export async function vetTools(entries: unknown[], secrets: Secrets): Promise<VettedTools> {
   const vetted: VettedTools = { definitions: new Map(), skipped: [] };
   const shown = (text: string): string =>
-    secrets.scrubber.text(text).text.slice(0, SHOWN_LENGTH_MAX);
+    headOf(secrets.scrubber.text(text).text, SHOWN_LENGTH_MAX);
   let bytesLeft = SERVER_BYTES_MAX;
   for (const entry of entries) {
     try {

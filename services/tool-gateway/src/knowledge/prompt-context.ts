@@ -1,4 +1,4 @@
-import { type Caller, Context, MESSAGE_BYTES_MAX, type PromptFile } from '#contracts';
+import { type Caller, Context, headOf, MESSAGE_BYTES_MAX, type PromptFile } from '#contracts';
 import { scrubLongText } from '#file-tools';
 import type { Knowledge } from '#knowledge-tools';
 import { teamFileFor } from '#tool-kit';
@@ -57,7 +57,7 @@ function fit(files: WholeFile[]): PromptFile[] {
       bytes = encodedBytes(content)
     ) {
       const length = Math.floor((content.length * share) / bytes);
-      content = content.slice(0, length).replace(/[\uD800-\uDBFF]$/, '');
+      content = headOf(content, length);
     }
     room -= encodedBytes(content);
     contents.set(file, content);
