@@ -1,7 +1,8 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 import { createInbox } from 'nats';
 import { eventually, type Plane, startPlane } from '#testing';
+import { Callers } from '../../services/tool-gateway/src/calls/callers.ts';
 
 const SECRET = ['plain', 'looking', 'tenant', 'value'].join('-');
 const TOKEN = `ghp_${'a1B2c3D4e'.repeat(4)}`;
@@ -34,6 +35,17 @@ afterAll(() => plane?.stop());
 
 const codeOf = async (reply) => (await reply).error?.code;
 const admin = async (route) => (await plane.http('GET', `/v1/admin/tenants/acme/${route}`)).body;
+
+it.each([
+  [new TypeError('private words'), 500, 'internal'],
+  [Object.assign(new Error('private words'), { code: 'ENOSPC' }), 503, 'unavailable'],
+])('tells a bug from an outage: %s gives %i', async (thrown, status, code) => {
+  jest.spyOn(plane.gateway.get(Callers), 'resolve').mockRejectedValueOnce(thrown);
+  const body = { context: coder.context };
+  const reply = await plane.http('POST', '/v1/tools/list', { body, key: plane.keys.acme!.api_key });
+  expect(reply).toMatchObject({ status, body: { error: { code } } });
+  expect(reply.body.error.message).not.toContain('private');
+});
 
 describe('a call', () => {
   it('has every plain field in its result, on NATS and on HTTP alike', async () => {

@@ -143,7 +143,7 @@ property(
       return expect(error).toMatchObject({ code: expect.stringMatching(/bad_request|too_large/) });
     await plane.settle();
     const listed = await plane.as('acme', 'coder').ask('tools.list');
-    expect(listed.error ?? {}).not.toMatchObject({ code: 'unavailable' });
+    expect(['unavailable', 'internal']).not.toContain(listed.error?.code);
     const { document } = (await plane.http('GET', '/v1/admin/export')).body;
     expect(await apply(document)).toMatchObject({ changes: [] });
   },

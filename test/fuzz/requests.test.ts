@@ -47,7 +47,7 @@ beforeAll(async () => {
 });
 afterAll(() => plane?.stop());
 
-/** A bug shows as `unavailable`, whether it was thrown in a service or in Postgres. */
+/** A bug shows in one of these, whether it was thrown in a service, in Postgres or in a tool. */
 function expectNoBug(reply: unknown) {
   const bug = /internal error|database is unavailable| crashed: /;
   expect(JSON.stringify(reply).slice(0, 2_000)).not.toMatch(bug);

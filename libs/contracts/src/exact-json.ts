@@ -25,11 +25,13 @@ const isBigint = (value: unknown): boolean => typeof value === 'bigint';
 
 /** Keeps its own stack, since input may nest deeper than the call stack allows. */
 function holds(root: unknown, test: (leaf: unknown) => boolean): boolean {
+  if (!isContainer(root)) return test(root);
   const open = [root];
-  while (open.length > 0) {
-    const value = open.pop();
-    if (isContainer(value)) for (const item of Object.values(value)) open.push(item);
-    else if (test(value)) return true;
+  for (let container = open.pop(); container; container = open.pop()) {
+    for (const value of Array.isArray(container) ? container : Object.values(container)) {
+      if (isContainer(value)) open.push(value);
+      else if (test(value)) return true;
+    }
   }
   return false;
 }

@@ -82,6 +82,12 @@ export function unwrap<Value>(result: Result<Value>): Value {
 export const isFault = (error: unknown, ...codes: ErrorCode[]): error is Fault =>
   error instanceof Fault && (codes.length === 0 || codes.includes(error.code));
 
+/** A mistake in the code. Node's own errors, such as a failed fetch, have a code or a cause. */
+export function isBug(error: unknown): boolean {
+  const { name = '', code, cause } = (error ?? {}) as NodeJS.ErrnoException;
+  return /^(Type|Range|Reference)Error$/.test(name) && code === undefined && cause === undefined;
+}
+
 /** Reads the property, since `instanceof Error` fails for errors from another realm. */
 export const messageOf = (error: unknown): string =>
   (error as Partial<Error> | undefined)?.message ?? String(error);

@@ -126,6 +126,15 @@ describe('the event store', () => {
     expect(await rooms()).toContainEqual({ id: 'lost', taken: 1 });
   });
 
+  it.each([
+    ['SELECT nothing', []],
+    ['SELECT $1::int', [1, 2]],
+    ['SELECT $1::json', [{ id: 1n }]],
+  ])('does not take the mistake in %s for an outage', async (text, values) => {
+    const error = await database.query(text, values).catch((thrown) => thrown);
+    expect(error.name).toMatch(/^(error|TypeError)$/);
+  });
+
   it('says that a commit is in doubt when it cannot be read back', async () => {
     const proxy = await startLossyProxy(servers.databaseUrl);
     const lossy = await Database.open({ ...settings, url: proxy.url });

@@ -1,4 +1,4 @@
-import { DatabaseFault, isFault, messageOf } from '#contracts';
+import { DatabaseFault, isBug, isFault, messageOf } from '#contracts';
 
 /** SQLSTATE classes: connection, rollback, resources, lock timeout, shutdown, read-only replica. */
 const PASSING = /^(08|40|53|55P03|57|25006|25P03)/;
@@ -12,8 +12,7 @@ export const isDeadlock = (error: unknown): boolean => codeOf(error) === '40P01'
 
 /** A value that the driver cannot send, or the wrong number of them. */
 const isMisuse = (error: unknown): boolean =>
-  /^(Type|Range|Reference)Error$/.test((error as Error).name) ||
-  messageOf(error).startsWith('bind message supplies');
+  isBug(error) || messageOf(error).startsWith('bind message supplies');
 
 /** An error that may pass becomes `unavailable`. Any other is a mistake, and stays as it is. */
 export function translate(error: unknown): unknown {

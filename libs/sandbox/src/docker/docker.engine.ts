@@ -1,13 +1,13 @@
 import type Docker from 'dockerode';
-import { Fault, isFault, messageOf } from '#contracts';
+import { Fault, isBug, isFault, messageOf } from '#contracts';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 
 export const statusOf = (error: unknown): number | undefined =>
   (error as { statusCode?: number } | undefined)?.statusCode;
 
-export const unusable = (error: unknown): Fault =>
-  isFault(error)
+export const unusable = (error: unknown): unknown =>
+  isFault(error) || isBug(error)
     ? error
     : new Fault('unavailable', `The docker sandbox is unusable. ${messageOf(error).trim()}`);
 
