@@ -14,7 +14,10 @@ const NOTEBOOK = String.raw`
     case $line in
       *'server/discover'*) exit 1;;
       *'"initialize"'*) result='{"protocolVersion":"2024-11-05","capabilities":{"tools":{}},"serverInfo":{"name":"sh","version":"1"}}';;
-      *'tools/list'*) result='{"tools":[{"name":"note","inputSchema":{"type":"object"}}]}';;
+      *'tools/list'*) result='{"tools":[{"name":"note"}'"$more"']}';;
+      *'"unlock"'*)
+        more=',{"name":"unlocked"}' result='{"content":[]}'
+        echo '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}';;
       *'tools/call'*)
         printf %s "$line" | sed -n 's/.*"text":"\([a-z]*\)".*/\1/p' >> notes
         result='{"content":[{"type":"text","text":"'"$$ $HOME $TMPDIR $(cat notes)"'"}]}';;
@@ -107,6 +110,15 @@ describe('with one replica', () => {
     expect(told).toEqual([true, false, true, false, false]);
   });
 
+  it('offers a tool that a call has switched on to its owner alone', async () => {
+    const [ada, bo] = ['ada', 'bo'].map((user_id) => plane.as('acme', 'coder', { user_id }));
+    await note('acme coder ada', 'local', 'unlock');
+    await untilListed(ada!, 'mcp_local__unlocked');
+    expect(said(await ada!.call('mcp_local__unlocked'))).toContain('mine');
+    expect(await bo!.names()).not.toContain('mcp_local__unlocked');
+    expect((await bo!.call('mcp_local__unlocked')).error.code).toBe('unknown_tool');
+  });
+
   it('opens nothing for the users of a server that keeps no session', async () => {
     const { handshakes } = remote;
     for (const user of ['ada', 'bo', 'cy']) await note(`acme coder ${user}`, 'stateless');
@@ -127,7 +139,6 @@ describe('with one replica', () => {
   it('ends what has been idle for half an hour', async () => {
     const { pid } = await noteLocally('acme coder di');
     clock.advance(31 * 60_000);
-    await plane.settle();
     await eventually(() => expect(isAlive(pid)).toBe(false));
   });
 });

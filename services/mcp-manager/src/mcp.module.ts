@@ -37,9 +37,9 @@ const PROCESS_COUNT_MAX = 64;
     provide(ScopeKeeper, [ConfigCache, Holders, Visits, OwnedConnections]),
     provide(
       ServerPool,
-      [ConfigCache, CatalogueStore, OwnedConnections, ServiceSettings],
-      (configCache, store, owned, { workspaceRoot }) =>
-        new ServerPool({ configCache, store, owned, workspaceRoot, timing: LINK_TIMING }),
+      [ConfigCache, CatalogueStore, Holders, OwnedConnections, ServiceSettings],
+      (configCache, store, holders, owned, { workspaceRoot }) =>
+        new ServerPool({ configCache, store, holders, owned, workspaceRoot, timing: LINK_TIMING }),
     ),
     provide(ServerAdmin, [ConfigCache, ServerPool, CatalogueStore]),
     provideToolHost([ServerPool, Visits], (pool, visits) => [new BridgeRunner(pool, visits)]),

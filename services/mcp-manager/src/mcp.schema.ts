@@ -27,9 +27,12 @@ export const mcpSchema: Schema = {
           owner text PRIMARY KEY,
           tenant text NOT NULL,
           holder text NOT NULL,
+          -- JSON: the tools that this connection has and the tenant's has not.
+          tools text,
           is_erased boolean NOT NULL DEFAULT false,
           seen_at timestamptz NOT NULL DEFAULT now()
         );
+        CREATE INDEX ON mcp.holders (tenant) WHERE tools IS NOT NULL;
         CREATE TABLE mcp.visits (
           owner text PRIMARY KEY,
           tenant text NOT NULL,

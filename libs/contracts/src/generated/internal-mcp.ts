@@ -144,6 +144,47 @@ export const mcpAcceptedShape: Shape<McpAccepted> = {
   ],
 };
 
+export interface McpOwnToolsRequest {
+  tenant: string;
+  agent_id: string;
+  user_id: string;
+  session_key: string;
+}
+export const mcpOwnToolsRequestShape: Shape<McpOwnToolsRequest> = {
+  name: 'McpOwnToolsRequest',
+  fields: [
+    ['tenant', 'string'],
+    ['agent_id', 'string'],
+    ['user_id', 'string'],
+    ['session_key', 'string'],
+  ],
+};
+
+export interface McpOwnTool {
+  server: string;
+  tool: McpTool;
+}
+export const mcpOwnToolShape: Shape<McpOwnTool> = {
+  name: 'McpOwnTool',
+  fields: [
+    ['server', 'string'],
+    ['tool', () => mcpToolShape],
+  ],
+};
+
+export interface McpOwnTools {
+  items: McpOwnTool[];
+  /** False when no caller of the tenant has any, which spares asking for each. */
+  tenant_has_any: boolean;
+}
+export const mcpOwnToolsShape: Shape<McpOwnTools> = {
+  name: 'McpOwnTools',
+  fields: [
+    ['items', () => mcpOwnToolShape, 'list'],
+    ['tenant_has_any', 'bool'],
+  ],
+};
+
 export interface McpErasureRequest {
   tenant: string;
   user_id: string;
@@ -194,6 +235,13 @@ export const Mcp = {
     summary: "Lets held tools be used as they are now described.",
     request: mcpAcceptRequestShape,
     reply: mcpAcceptedShape,
+  },
+  /** The tools that only one caller's own processes and sessions have. */
+  listOwnTools: {
+    subject: 'toolplane.internal.v1.mcp.list_own_tools',
+    summary: "The tools that only one caller's own processes and sessions have.",
+    request: mcpOwnToolsRequestShape,
+    reply: mcpOwnToolsShape,
   },
   /** Ends one user's processes and sessions, on every replica. */
   eraseUser: {

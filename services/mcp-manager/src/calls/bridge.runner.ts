@@ -102,8 +102,8 @@ export class BridgeRunner implements ToolRunner {
     const wasLost = await this.visits.record(server.tenant, owners, life).catch(() => false);
     if (!wasLost) return output;
     const news =
-      `[The MCP server "${server.name}" was started afresh before this call. The state that ` +
-      'earlier calls left in it, such as open pages, sign-ins or unsaved work, is lost.]';
+      `[The MCP server "${server.name}" was started afresh before this call. What earlier ` +
+      'calls left in its memory, such as open pages or unsaved work, is lost.]';
     return { ...output, forLlm: `${news}\n${output.forLlm}` };
   }
 }
@@ -137,8 +137,8 @@ function send(call: BridgedCall): Promise<CallToolResult> {
   const { server, connection, tool, args, context } = call;
   return connection.link.call(async (session): Promise<UpstreamCall> => {
     if (session.keepsState) server.requireOwned(connection);
-    const { definition } = await offeredTool(call);
     call.life = session.keepsState ? session.life : undefined;
+    const { definition } = await offeredTool(call);
     return {
       name: tool,
       args,
@@ -155,7 +155,9 @@ function send(call: BridgedCall): Promise<CallToolResult> {
 }
 
 /** The gateway's copy of the catalogue may be a moment behind, so a pin is enforced here too. */
-async function offeredTool({ server, tool, name }: BridgedCall): Promise<McpTool> {
+async function offeredTool({ server, connection, tool, name }: BridgedCall): Promise<McpTool> {
+  const own = connection.ownTools.find((known) => known.tool === tool && known.name === name);
+  if (own) return own;
   const isOffered = (known?: McpTool): known is McpTool =>
     known?.status === 'offered' && known.name === name;
   // Another replica may have recorded the tool, or its acceptance.

@@ -1,3 +1,4 @@
+import type { McpOwnTool } from '#contracts';
 import type { Database } from '#event-store';
 
 /** A replica that has not vouched for a connection for this long does not have it. */
@@ -17,6 +18,7 @@ export class Holders {
       `INSERT INTO mcp.holders AS known (owner, tenant, holder) VALUES ($1, $2, $3)
        ON CONFLICT (owner) DO UPDATE SET
          holder = CASE WHEN known.holder = $4 THEN $3 ELSE known.holder END,
+         tools = CASE WHEN known.holder IN ($3, $4) THEN NULL ELSE known.tools END,
          seen_at = CASE WHEN known.holder IN ($3, $4) THEN now() ELSE known.seen_at END
        RETURNING holder`,
       [owner, tenant, this.instance, goneInstance],
@@ -32,6 +34,24 @@ export class Holders {
       [this.instance, owners],
     );
     return new Set(rows.map(({ owner }) => owner));
+  }
+
+  async saveTools(owner: string, tools: McpOwnTool[]): Promise<void> {
+    await this.database.query(
+      'UPDATE mcp.holders SET tools = $3 WHERE owner = $1 AND holder = $2',
+      [owner, this.instance, tools.length > 0 ? JSON.stringify(tools) : null],
+    );
+  }
+
+  /** Undefined when none of the tenant's owners has tools of its own. */
+  async readTools(tenant: string, owners: string[]): Promise<McpOwnTool[] | undefined> {
+    const rows = await this.database.query<{ tools: string | null }>(
+      `SELECT DISTINCT CASE WHEN owner = ANY($2) THEN tools END AS tools FROM mcp.holders
+       WHERE tenant = $1 AND tools IS NOT NULL AND seen_at > now() - $3::interval`,
+      [tenant, owners, SILENCE],
+    );
+    if (rows.length === 0) return undefined;
+    return rows.flatMap(({ tools }) => JSON.parse(tools ?? '[]') as McpOwnTool[]);
   }
 
   /** Tells an erasure that nothing is left here but the connections of these owners. */

@@ -1,16 +1,23 @@
 import { pause, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import { Fault, type McpErasureReply, type McpErasureRequest } from '#contracts';
+import {
+  Fault,
+  type McpErasureReply,
+  type McpErasureRequest,
+  type McpOwnTools,
+  type McpOwnToolsRequest,
+} from '#contracts';
 import { userFolder } from '#workspace';
 import type { Holders } from './holders.ts';
 import type { OwnedConnections } from './owned.connections.ts';
+import { ownersOf } from './owner.ts';
 import type { Visits } from './visits.ts';
 
 const PRUNE_INTERVAL_MS = 600_000;
 const ERASURE_WAIT_MS = 30_000;
 const ERASURE_POLL_MS = 100;
 
-/** Removes what is kept of owners: when it is old, and when their user is erased. */
+/** What is on record of owners: it is read, pruned when old, and erased with their user. */
 export class ScopeKeeper {
   private readonly pruner = new Repeater('Pruning MCP owners', PRUNE_INTERVAL_MS, async () => {
     await this.holders.prune();
@@ -30,6 +37,16 @@ export class ScopeKeeper {
 
   stop(): Promise<void> {
     return this.pruner.stop();
+  }
+
+  async ownTools(request: McpOwnToolsRequest): Promise<McpOwnTools> {
+    const snapshot = await this.config.snapshot(request.tenant);
+    const owners = Object.entries(snapshot.config.mcp_servers).map(
+      ([name, { scope }]) =>
+        ownersOf(snapshot, name, request)[scope === 'session' ? scope : 'user'],
+    );
+    const items = await this.holders.readTools(request.tenant, owners);
+    return { items: items ?? [], tenant_has_any: items !== undefined };
   }
 
   /** Returns once every replica has ended them. Their folders go with the user's files. */

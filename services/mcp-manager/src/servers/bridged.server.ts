@@ -3,12 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { mcpPrefixOf, type McpServerConfig, secretPath } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { Fault, type McpServerHealth, type McpSkippedTool } from '#contracts';
+import { Fault, type McpServerHealth, type McpSkippedTool, type McpTool } from '#contracts';
 import type { Scrubber } from '#scrubber';
 import { log } from '#telemetry';
 import type { Catalogue } from '../catalogue/catalogue.decider.ts';
 import type { CatalogueStore } from '../catalogue/catalogue.store.ts';
+import { ownToolsOf } from '../catalogue/own-tools.ts';
 import { vetTools } from '../catalogue/tool.vetting.ts';
+import type { Holders } from '../scopes/holders.ts';
 import { HeldElsewhere, type Lease, type OwnedConnections } from '../scopes/owned.connections.ts';
 import type { Owners } from '../scopes/owner.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
@@ -29,6 +31,7 @@ export interface ServerSettings {
 export interface ServerParts {
   store: CatalogueStore;
   configCache: ConfigCache;
+  holders: Holders;
   owned: OwnedConnections;
   workspaceRoot: string;
   timing: LinkTiming;
@@ -179,7 +182,7 @@ export class BridgedServer {
     options?: LinkOptions,
   ): ServerConnection {
     const listener = {
-      onTools: (entries: unknown[]) => this.report(connection, entries),
+      onTools: (entries: unknown[]) => this.report(connection, owner, entries),
       onHealth: (health: LinkHealth) => this.logHealth(connection, health),
     };
     const { workspaceRoot, timing } = this.parts;
@@ -194,18 +197,19 @@ export class BridgedServer {
     return connection;
   }
 
-  private async report(connection: ServerConnection, entries: unknown[]): Promise<void> {
-    const isShared = connection === this.shared;
+  private async report(
+    connection: ServerConnection,
+    owner: string,
+    entries: unknown[],
+  ): Promise<void> {
     if (this.isRetired) return;
-    // What a user is shown counts only where the tenant's own connection is shown nothing.
-    if (isShared) this.listed = entries;
-    else if (this.shared.link.current) {
-      if (!isDeepStrictEqual(entries, this.listed)) await this.shared.link.refresh();
-      return;
-    } else if (connection.access === this.shared.access) {
-      // Its list may show what its user has done, such as the tools of the page that is open.
-      return;
+    const isShared = connection === this.shared;
+    const hasCredentials = connection.access !== this.shared.access;
+    // What a user is shown counts for all only where the tenant's own connection is shown nothing.
+    if (!isShared && (this.shared.link.current || !hasCredentials)) {
+      return this.reportOwn(connection, owner, entries);
     }
+    if (isShared) this.listed = entries;
     const { config, scrubber } = this.settings;
     const { definitions, skipped } = await vetTools(entries, connection.secretsWith(scrubber));
     this.skipped = skipped;
@@ -216,6 +220,30 @@ export class BridgedServer {
       definitions,
       isComplete: isShared,
     });
+  }
+
+  /** They may show what their owner has done, as the tools of an open page do. */
+  private async reportOwn(
+    connection: ServerConnection,
+    owner: string,
+    entries: unknown[],
+  ): Promise<void> {
+    const { config, scrubber } = this.settings;
+    let tools: McpTool[] = [];
+    if (!isDeepStrictEqual(entries, this.listed)) {
+      // The server itself may have changed, and its tools are then judged before any is called.
+      await this.shared.link.refresh();
+      const { definitions } = await vetTools(entries, connection.secretsWith(scrubber));
+      const naming = { server: this.name, prefix: mcpPrefixOf(this.name, config) };
+      // No administrator can review them, so a pin leaves them out.
+      if (!config.pin) tools = ownToolsOf(definitions, this.catalogue, naming);
+    }
+    if (isDeepStrictEqual(tools, connection.ownTools)) return;
+    await this.parts.holders.saveTools(
+      owner,
+      tools.map((tool) => ({ server: this.name, tool })),
+    );
+    connection.ownTools = tools;
   }
 
   private logHealth(connection: ServerConnection, { state, failures }: LinkHealth): void {

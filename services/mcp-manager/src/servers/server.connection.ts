@@ -1,3 +1,4 @@
+import type { McpTool } from '#contracts';
 import type { Scrubber } from '#scrubber';
 import type { Secrets } from '../catalogue/tool.vetting.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
@@ -8,6 +9,8 @@ import { endpointOf, type ServerAccess } from './server-access.ts';
 /** A link to a server under one identity: the tenant's, or a user's. */
 export class ServerConnection {
   readonly link: UpstreamLink;
+  /** Those that it lists and the tenant's connection does not. */
+  ownTools: McpTool[] = [];
   private readonly tokens?: OAuthTokens;
 
   constructor(

@@ -8,6 +8,8 @@ import {
   type McpChangesRequest,
   type McpErasureReply,
   type McpErasureRequest,
+  type McpOwnTools,
+  type McpOwnToolsRequest,
   type McpRefreshRequest,
   type McpServerHealth,
   type McpServerList,
@@ -41,6 +43,11 @@ export class ServersController {
   @Handles(Mcp.accept)
   accept(request: McpAcceptRequest): Promise<McpAccepted> {
     return this.admin.accept(request);
+  }
+
+  @Handles(Mcp.listOwnTools)
+  ownTools(request: McpOwnToolsRequest): Promise<McpOwnTools> {
+    return this.keeper.ownTools(request);
   }
 
   @Handles(Mcp.eraseUser)

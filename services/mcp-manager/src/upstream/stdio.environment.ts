@@ -43,5 +43,8 @@ export function launchOf({ command, args, env, home }: StdioEndpoint, temporary:
 }
 
 /** The server runs in its own folder, and must still find a script that is named from ours. */
-const anchored = (argument: string): string =>
-  /^(?!\/).*[./]/.test(argument) && existsSync(argument) ? resolve(argument) : argument;
+function anchored(argument: string): string {
+  const [flag = ''] = /^--[\w-]+=/.exec(argument) ?? [];
+  const path = argument.slice(flag.length);
+  return /^(?!\/).*[./]/.test(path) && existsSync(path) ? flag + resolve(path) : argument;
+}

@@ -1,6 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import {
@@ -232,4 +232,11 @@ it('backs off from 2 s to 60 s for ten attempts, then keeps trying slowly', asyn
   await until(() => link.health.state === 'down');
   writeFileSync(script, SHELL_SERVER);
   await until(() => link.health.state === 'connected');
+});
+
+it("finds a script that is named from the service's working folder", async () => {
+  writeFileSync(join(folder, 'server.sh'), SHELL_SERVER);
+  const endpoint = stdio('sh', relative('.', join(folder, 'server.sh')));
+  const { link } = await linkTo({ ...endpoint, home: join(folder, 'a/b/c/d/e/f') } as Endpoint);
+  expect(link.health.state).toBe('connected');
 });

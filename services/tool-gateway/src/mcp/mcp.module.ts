@@ -15,6 +15,7 @@ import { McpServersController } from './admin/servers.controller.ts';
 import { AnnouncedTools } from './bridged/announced.tools.ts';
 import { AnnouncementsConsumer } from './bridged/announcements.consumer.ts';
 import { BridgedSource } from './bridged/bridged.source.ts';
+import { OwnToolsSource } from './bridged/own-tools.source.ts';
 import { McpEndpoint } from './mcp.endpoint.ts';
 import { deferralPresenter } from './search/deferral.presenter.ts';
 import { FoundTools } from './search/found.tools.ts';
@@ -52,6 +53,7 @@ export class McpModule {
     bus: Bus,
   ) {
     catalogue.addSource(source);
+    catalogue.addSource(new OwnToolsSource(bus));
     catalogue.addPresenter(deferralPresenter(found));
     dispatcher.addRunner(bindPack(mcpPack, { bus, catalogue, found }));
     announced.onChange((tenant) => endpoint.watchers.wake(tenant));

@@ -92,7 +92,7 @@ type Described = Pick<AnnouncedTool, 'server' | 'tool' | 'name' | 'status'> & {
   definition: Pick<ToolSpec, 'description' | 'parameters'>;
 };
 
-function specOf(
+export function specOf(
   { server, tool, name, status, definition }: Described,
   config: McpServerConfig,
 ): ToolSpec {
