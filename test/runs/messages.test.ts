@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { Loop, Supervisor } from '#contracts';
-import { failure, times, useStage } from './stage.ts';
+import { copyOf, failure, times, useStage } from './stage.ts';
 
 const stage = useStage();
 const SECRET = ['plum', 'orchard', 'harvest'].join('-');
@@ -37,12 +37,67 @@ describe('deliveries', () => {
       }),
     );
     expect(await deliveries()).toMatchObject([
-      { text: '', media: [{ path: 'a.txt', size: 1 }], agent_id: 'main', user_id: 'u1' },
+      { text: '', media: [{ path: copyOf('a.txt'), size: 1 }], agent_id: 'main', user_id: 'u1' },
       { text: 'Here.', media: [] },
-      { text: 'B', media: [{ path: 'b.txt', mime_type: 'text/plain' }] },
+      { text: 'B', media: [{ path: copyOf('b.txt'), mime_type: 'text/plain' }] },
     ]);
     await as('main', { turn_id: 'second' }).call('send_file', { path: 'a.txt' });
     expect(await deliveries()).toHaveLength(1);
+  });
+
+  it('hold each file as it was when sent, where no tool can change it', async () => {
+    const { as, main, deliveries, download } = await stage.tenant();
+    const path = 'out/Q3 invoice.txt';
+    const chat = (chat_id: string) => as('main', { chat_id, turn_id: 'same' });
+    const written = await chat('1').call('write_file', { path, content: 'one', deliver: true });
+    expect(written.media).toMatchObject([{ path }]);
+    await main.call('write_file', { path, content: 'two' });
+    await chat('2').call('send_file', { path });
+    await main.call('write_file', { path, content: 'three' });
+    await chat('2').call('message', { message: `Corrected: MEDIA:${path}` });
+    await main.call('write_file', { path, content: 'unsent' });
+
+    const files = (await deliveries()).map(({ media }) => media[0]);
+    const [first] = files;
+    for (const path of [first.path, first.path.replace('out', 'new')]) {
+      expect(await main.call('write_file', { path, content: 'forged' })).toMatchObject(
+        failure('tool_failed', 'as it was sent'),
+      );
+    }
+    expect(await Promise.all(files.map((file) => download(file)))).toEqual(['one', 'two', 'three']);
+    expect((await main.call('read_file', { path: first.path })).for_llm).toBe('one');
+    expect(await download(first, { user_id: 'u2' })).toBe(404);
+    expect(await download(first, { agent_id: 'helper' })).toBe(404);
+    expect((await main.call('list_files')).for_llm).not.toContain('sent');
+  });
+
+  it('give each of many chats its own contents of one name, written at once', async () => {
+    const { as, deliveries, download } = await stage.tenant();
+    await times(8, (chat) =>
+      as('main', { chat_id: `${chat}` }).call('write_file', {
+        path: 'a.txt',
+        content: `for ${chat}`,
+        deliver: true,
+      }),
+    );
+    const sent = await deliveries();
+    expect(sent).toHaveLength(8);
+    for (const { chat_id, media } of sent) expect(await download(media[0])).toBe(`for ${chat_id}`);
+  });
+
+  it('give no way around a rule on the path', async () => {
+    const rules = [
+      {
+        name: 'private',
+        tools: ['read_file'],
+        when: 'args.path.startsWith("private/")',
+        verdict: 'deny',
+      },
+    ];
+    const { main, deliveries } = await stage.tenant({ tools: { rules } });
+    await main.call('write_file', { path: 'private/a.txt', content: 'a', deliver: true });
+    const [{ media }] = await deliveries();
+    expect(await main.call('read_file', { path: media[0].path })).toMatchObject(failure('denied'));
   });
 
   it('are not made of what is no file of the workspace, nor for another chat unasked', async () => {

@@ -2,6 +2,7 @@ import { expect, it } from '@jest/globals';
 import { Supervisor } from '#contracts';
 import { eventually } from '#testing';
 import { Pruner } from '../../services/subagent-supervisor/src/coordination/pruner.ts';
+import { CopyPruner } from '../../services/subagent-supervisor/src/files/copy-pruner.ts';
 import { failure, useStage } from './stage.ts';
 
 const DAY_MS = 86_400_000;
@@ -15,6 +16,7 @@ async function pruneAfter(days: number) {
     expect(await plane.database.query('SELECT FROM supervisor.events_outbox')).toEqual([]),
   );
   while (await plane.services['subagent-supervisor']!.get(Pruner).prune());
+  await plane.services['subagent-supervisor']!.get(CopyPruner).prune();
 }
 
 async function streamsOf(tenant: string) {
@@ -71,4 +73,41 @@ it('brings news to a run that was pruned, and gives it no tools', async () => {
   await stage.plane.bus.request(Supervisor.startRun, { ...order, continues_run_id: turn.run_id });
   const news = await claim();
   expect([news.message, await within(news).names()]).toEqual(['Done', []]);
+});
+
+it('keeps the copy of a file for as long as a delivery or a run names it', async () => {
+  const { main, claim, finish, deliveries, download } = await stage.tenant();
+  await main.call('write_file', { path: 'a.txt', content: 'sent', deliver: true });
+  const [
+    {
+      media: [sent],
+    },
+  ] = await deliveries();
+  await main.call('write_file', { path: 'a.txt', content: 'result' });
+  await main.call('spawn', { task: 'Write' });
+  await finish(await claim(), { result: 'MEDIA:a.txt' });
+  await main.call('write_file', { path: 'a.txt', content: 'later' });
+
+  await pruneAfter(29);
+  expect(await download(sent)).toBe('sent');
+  await pruneAfter(2);
+  const {
+    media: [result],
+  } = await claim();
+  expect([await download(sent), await download(result)]).toEqual([404, 'result']);
+});
+
+it("forgets a live schedule's history from before its last full record", async () => {
+  const { tenant, main } = await stage.tenant();
+  const job = { name: 'job', message: 'Go', schedule: { kind: 'every', everyMs: 999 * DAY_MS } };
+  const { id } = (await main.call('cron', { action: 'add', job })).structured.job;
+  await main.call('cron', { action: 'update', id, patch: { message: 'Stay' } });
+  await pruneAfter(31);
+  const events = await stage.plane.database.query(
+    'SELECT type FROM supervisor.events WHERE tenant = $1',
+    [tenant],
+  );
+  expect(events).toEqual([{ type: 'schedule.updated' }]);
+  const updated = await main.call('cron', { action: 'update', id, patch: { name: 'kept' } });
+  expect(updated.structured.job).toMatchObject({ name: 'kept', message: 'Stay' });
 });

@@ -28,6 +28,12 @@ export function loopsOf(plane: Plane, tenant: string, key = plane.keys[tenant]!.
       ask('runs.finish', { ...held(run), ...ending }),
     admin: (method: string, route: string, body?: object) =>
       plane.http(method, `/v1/admin/tenants/${tenant}${route}`, { body }),
+    /** A file, as a loop downloads it. */
+    download: async ({ path }, { agent_id = 'main', user_id = 'u1' } = {}) => {
+      const route = `/v1/files/${encodeURI(path)}?agent_id=${agent_id}&user_id=${user_id}`;
+      const { status, body } = await plane.http('GET', route, { key });
+      return status === 200 ? body : status;
+    },
     /** Claims and acknowledges every delivery that is ready. */
     deliveries: async (body = {}) => {
       const all: any[] = [];
@@ -65,6 +71,10 @@ export function useStage() {
 export const failure = (code: string, text = '') => ({
   error: { code, message: expect.stringContaining(text) },
 });
+
+/** The path of a kept copy of that file. */
+export const copyOf = (path: string) =>
+  expect.stringMatching(`^\\.(sent|attached)-[\\w-]+/${path}$`);
 
 export const times = <Value>(count: number, work: (index: number) => Promise<Value>) =>
   Promise.all(Array.from({ length: count }, (_, index) => work(index)));

@@ -216,3 +216,27 @@ it('shows schedules to operators, rebuilds them and erases them', async () => {
     expect.stringMatching(/kept +main +every 3600 s +disabled/),
   ]);
 });
+
+it('takes a time as text, keeps NO_REPLY from the chat, and attaches what an answer marks', async () => {
+  const { main, add, cron, claim, finish, delivered, download } = await newTenant();
+  const at = '2099-02-01T23:00:00+08:00';
+  const { id, nextRunAt } = await add({ schedule: { at } });
+  expect(nextRunAt).toBe('2099-02-01T15:00:00.000Z');
+  const answer = async (result: string) => {
+    await eventually(async () =>
+      expect((await cron('run', { id, runMode: 'force' })).ran).toBe(true),
+    );
+    await finish(await claim(), { result });
+  };
+  await main.call('write_file', { path: 'Q3 report.txt', content: 'then' });
+  await answer('NO_REPLY.');
+  await answer('SOCIAL MEDIA: Mastodon grew\nMEDIA:Q3 report.txt');
+  await main.call('write_file', { path: 'Q3 report.txt', content: 'now' });
+
+  const { text, media } = await delivered();
+  expect([text, await download(media[0])]).toEqual(['SOCIAL MEDIA: Mastodon grew', 'then']);
+  expect((await cron('runs', { id })).entries).toMatchObject([
+    { status: 'completed' },
+    { status: 'suppressed' },
+  ]);
+});

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import os from 'node:os';
@@ -21,6 +22,8 @@ export interface Servers {
   /** Both come back on the same port, with the same passwords. `wipe` loses JetStream's disk. */
   restartNats(options?: Restart & { wipe?: boolean }): Promise<void>;
   restartPostgres(options?: Restart): Promise<void>;
+  /** Freezes a server while the work lasts. Its connections stay open. */
+  whilePaused<Value>(server: 'nats' | 'postgres', work: () => Promise<Value>): Promise<Value>;
   stop(): Promise<void>;
 }
 
@@ -69,6 +72,19 @@ export async function startServers(): Promise<Servers> {
       await meanwhile?.();
       startingPostgres = startPostgres({ ...postgresOptions, port: postgres.port });
       await startingPostgres;
+    },
+    async whilePaused(server, work) {
+      const { pid } = await (server === 'nats' ? startingNats : startingPostgres);
+      process.kill(pid, 'SIGSTOP');
+      const children =
+        spawnSync('pgrep', ['-P', `${pid}`], { encoding: 'utf8' }).stdout.match(/\d+/g) ?? [];
+      const signal = (name: string) => spawnSync('kill', [`-${name}`, `${pid}`, ...children]);
+      signal('STOP');
+      try {
+        return await work();
+      } finally {
+        signal('CONT');
+      }
     },
     stop,
   };

@@ -4,7 +4,9 @@ import { EventStore } from '#event-store';
 import { supervisorService } from '#services/subagent-supervisor';
 import { boardService } from '#services/team-board';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
-import { failure, loopsOf, times } from '../runs/stage.ts';
+import { CopyPruner } from '../../services/subagent-supervisor/src/files/copy-pruner.ts';
+import { TaskPruner } from '../../services/team-board/src/board/task.pruner.ts';
+import { copyOf, failure, loopsOf, times } from '../runs/stage.ts';
 
 const clock = new TestClock();
 const agents = { lead: {}, ada: { description: 'Writes code' }, bo: {}, rival: {}, loner: {} };
@@ -259,4 +261,87 @@ it('searches by stem, pages, rebuilds and erases', async () => {
   expect((await admin('GET', '/tasks?query=zebra')).body.items).toMatchObject([invoices]);
   const listed = await plane.cli(['tasks', '--tenant', tenant, '--json']);
   expect(JSON.parse(listed.stdout)).toHaveLength(31);
+});
+
+it('fails the tasks of a member who was removed, and tells the lead why', async () => {
+  const { tenant, create, act, reaches, news, peek, admin, runOf } = await newTeam();
+  const first = await create('First', { assignee: 'ada' });
+  const next = await create('Next', { assignee: 'ada', blocked_by: [first.task_id] });
+  await eventually(async () => expect((await admin('GET', '/runs')).body.items).toHaveLength(1));
+  const teams = {
+    crew: { lead: 'lead', members: ['bo'] },
+    other: { lead: 'rival', members: ['ada'] },
+  };
+  await plane.apply({ tenants: { [tenant]: { agents, teams } } });
+
+  expect(await peek({ agent_ids: ['ada'] })).toBeUndefined();
+  for (const task of [first, next]) {
+    await reaches(task, 'failed');
+    expect((await act('lead', 'get', task)).reason).toBe('ada is no longer in the team.');
+    expect(await news()).toContain('ada is no longer in the team.');
+  }
+  await act('lead', 'assign', { ...first, assignee: 'bo' });
+  expect((await runOf('bo')).message).toContain('First');
+});
+
+it('cancels the tasks of a team that was removed, and stops their runs', async () => {
+  const { tenant, create, runOf, renew, news, admin } = await newTeam();
+  await create('Under way', { assignee: 'ada' });
+  await create('Unassigned');
+  const run = await runOf('ada');
+  expect((await admin('DELETE', '/teams/crew')).status).toBeLessThan(300);
+
+  expect([await news(), await news()]).toEqual(
+    Array(2).fill(expect.stringContaining('team was removed')),
+  );
+  await eventually(async () => expect((await renew(run)).cancelled).toBe(true));
+  expect((await plane.bus.request(Board.listTasks, { tenant, status: 'active' })).items).toEqual(
+    [],
+  );
+});
+
+it('keeps an attachment as it was, for the team alone, until its task is pruned', async () => {
+  const { tenant, as, create, act, download, finish, ask } = await newTeam();
+  const [done, needed] = [await create('Done'), await create('Needed')];
+  await create('Open', { blocked_by: [needed.task_id] });
+  const attach = async (task, content, context = {}) => {
+    await as('ada').call('write_file', { path: 'team/plan.md', content });
+    await act('ada', 'attach', { ...task, path: 'plan.md' }, context);
+    const { attachments } = await act('lead', 'get', task);
+    expect(attachments).toEqual([copyOf('team/plan.md')]);
+    return { path: attachments[0] };
+  };
+  await attach(done, 'draft');
+  const files = [await attach(done, 'final'), await attach(needed, 'other', { user_id: 'u2' })];
+  const contents = (agent_id = 'bo') =>
+    Promise.all(files.map((file) => download(file, { agent_id, user_id: 'u3' })));
+  expect(await contents()).toEqual(['final', 'other']);
+  expect(await contents('rival')).toEqual([404, 404]);
+
+  for (const task of [done, needed]) await act('lead', 'cancel', task);
+  await finish((await ask('runs.begin', { context: as('loner').context })).run);
+  const handled = () =>
+    plane.database.query(
+      `SELECT FROM board.handled_events WHERE split_part(event_id, '/', 2) = $1`,
+      [tenant],
+    );
+  await eventually(async () => expect(await handled()).toHaveLength(2));
+  await eventually(async () =>
+    expect(await plane.database.query('SELECT FROM board.events_outbox')).toEqual([]),
+  );
+  const subjectsAfter = async (days: number) => {
+    await advance(days * 86_400_000);
+    while (await plane.services['team-board']!.get(TaskPruner).prune());
+    await plane.services['subagent-supervisor']!.get(CopyPruner).prune();
+    return (await plane.bus.request(Board.listTasks, { tenant })).items.map(
+      ({ subject }) => subject,
+    );
+  };
+  expect(await subjectsAfter(29)).toEqual(['Open', 'Needed', 'Done']);
+  expect(await contents()).toEqual(['final', 'other']);
+  expect(await subjectsAfter(2)).toEqual(['Open', 'Needed']);
+  expect([await contents(), await handled()]).toEqual([[404, 'other'], []]);
+
+  await plane.http('POST', `/v1/admin/tenants/${tenant}/erasures`, { body: { user_id: 'u2' } });
+  expect(await contents()).toEqual([404, 404]);
 });

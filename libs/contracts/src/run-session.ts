@@ -11,3 +11,6 @@ export function attemptOfTurn(turnId: string, offered: string): number | undefin
   const match = /^(?:\/(\d+))?$/.exec(offered.slice(turnId.length));
   return match ? Number(match[1] ?? 1) : undefined;
 }
+
+/** How often a gateway tells the supervisors that it is there. */
+export const GATEWAY_NOTE_MS = 500;

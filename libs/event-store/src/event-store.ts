@@ -8,6 +8,7 @@ import type { Schema } from './database/migrate.ts';
 import type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';
 
 const REBUILD_PAGE_SIZE = 500;
+const COMPACT_SIZE_MAX = 1_000;
 
 export interface Loaded<State> {
   state: State;
@@ -139,6 +140,26 @@ export class EventStore {
       await tx.lock(key);
       await this.project(tx, key);
     }
+    return rows.length;
+  }
+
+  /** Deletes old events that a later checkpoint has made needless. Returns how many. */
+  async compact(
+    sql: Sql,
+    decider: { streamType: string; checkpoints?: readonly string[] },
+    before: Date,
+  ): Promise<number> {
+    const { streamType, checkpoints = [] } = decider;
+    const rows = await sql.query(
+      `DELETE FROM ${this.table} WHERE (stream_id, version) IN (
+         SELECT stream_id, version FROM ${this.table} old
+         WHERE stream_id >= $1::text || '/' AND stream_id < $1::text || '0' AND at < $2
+           AND EXISTS (SELECT FROM ${this.table}
+             WHERE stream_id = old.stream_id AND version > old.version AND type = ANY($3))
+           AND NOT EXISTS (SELECT FROM ${this.table}_outbox WHERE old.stream_id = ANY(stream_ids))
+         LIMIT $4) RETURNING 1`,
+      [streamType, before, checkpoints.map((type) => `${streamType}.${type}`), COMPACT_SIZE_MAX],
+    );
     return rows.length;
   }
 

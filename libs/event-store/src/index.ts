@@ -12,7 +12,11 @@ export { Cipher } from './cipher.ts';
 export type { Decider, Projection, Recorded, Stream } from './decider.ts';
 export { EventStore } from './event-store.ts';
 export type { CloudEvent, EventRow } from './jetstream/cloud-event.ts';
-export { EventConsumer, forgetHandledEvents } from './jetstream/event-consumer.ts';
+export {
+  EventConsumer,
+  forgetHandledEvents,
+  pruneHandledEvents,
+} from './jetstream/event-consumer.ts';
 export { type EventTable, Relay } from './jetstream/relay.ts';
 export { purgeTenantEvents } from './jetstream/streams.ts';
 export { outboxTablesSql } from './tables.ts';

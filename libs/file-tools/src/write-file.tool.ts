@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
 import { type Charset, detectCharset, UTF_8 } from '#charset';
-import { Fault, ok } from '#contracts';
+import { Fault, messageOf, ok } from '#contracts';
 import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
-import { Checklist, CHECKLIST_FILE } from '#workspace';
+import { Checklist, CHECKLIST_FILE, keepCopy, type Workspace } from '#workspace';
 
 import { changeFile, fileContext, rewrite, withFile } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
@@ -22,6 +22,8 @@ import {
 import { type VirtualFile, virtualFileAt } from './virtual-files.ts';
 
 const ON_DISK_NOTE = ' It is a file on the disk here, and no part of your memory or context.';
+
+type Sent = { path: string; size: number } | { problem: string };
 
 interface Writing {
   path: string;
@@ -63,13 +65,18 @@ export const writeFileTool = defineTool({
 
     const relative = context.workspace.relative(path);
     const virtual = await virtualFileAt(path, context, deps);
-    const save = append ? appendText : replaceFile;
+    const { channel, chat_id } = call.caller.context;
+    let sent: Sent | undefined;
+    const save = async (): Promise<Charset> => {
+      const charset = await (append ? appendText : replaceFile)(writing, context, deps);
+      // While the lock is held, since the next writer may have another chat.
+      if (deliver && (channel || chat_id)) sent = await copyForChat(call.workspace, path);
+      return charset;
+    };
     const { note, ...named } = virtual
       ? { note: await store(virtual, writing, append, context) }
       : savedAs(
-          await changeFile({ path, change: append ? 'append' : 'replace' }, context, deps, () =>
-            save(writing, context, deps),
-          ),
+          await changeFile({ path, change: append ? 'append' : 'replace' }, context, deps, save),
         );
     if (relative === CHECKLIST_FILE && !append)
       await new Checklist(call.workspace).approve(content);
@@ -79,6 +86,9 @@ export const writeFileTool = defineTool({
     if (virtual && deliver) {
       return ok({ forLlm: `${forLlm} Memory and context files cannot be delivered.` });
     }
+    if (sent && 'problem' in sent) {
+      return ok({ forLlm: `${forLlm} It was not sent to the chat: ${sent.problem}`, ...named });
+    }
     // What a run lists under media is handed to the run that started it.
     const isInRun = Boolean(call.caller.context.run_id || call.caller.subagent);
     if (virtual || !(deliver || isInRun)) return ok({ forLlm, ...named });
@@ -87,10 +97,14 @@ export const writeFileTool = defineTool({
       forLlm,
       ...named,
       deliver,
-      media: [{ path: relative, mime_type: textMimeType(relative), size }],
+      media: [{ path: relative, mime_type: textMimeType(relative), size, ...sent }],
     });
   },
 });
+
+/** The file has been written by now, so a failure here does not fail the call. */
+const copyForChat = (workspace: Workspace, path: string): Promise<Sent> =>
+  keepCopy(workspace, path).catch((error: unknown) => ({ problem: messageOf(error) }));
 
 /** Gives what the model should know besides. */
 async function store(

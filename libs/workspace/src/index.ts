@@ -3,7 +3,7 @@ export { Checklist, CHECKLIST_BYTES_MAX } from './checklist.ts';
 export { type CommandMark, markCommand } from './command-marks.ts';
 export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export type { FolderEntry, FolderPage } from './folder-page.ts';
-export { copyStoresOf, keepCopy, type KeepOptions } from './kept-copies.ts';
+export { type CopyStore, copyStoresOf, keepCopy, type KeepOptions } from './kept-copies.ts';
 export { keptIdOf, originalOf } from './kept-path.ts';
 export { locateWorkspace, mcpFolder, tenantFolder, userFolder } from './location.ts';
 export type { OpenFile } from './open-file.ts';

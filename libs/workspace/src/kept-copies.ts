@@ -18,8 +18,6 @@ const KEPT_BYTES_MAX = 2 * 1024 ** 3;
 export interface KeepOptions {
   /** The workspace that is to read the copy, if not the one that has the file. */
   for?: Workspace;
-  /** The name that the copy bears, if not the file's own. */
-  as?: string;
   /** Whether the whole team may read it. */
   isAttachment?: boolean;
   bytesMax?: number;
@@ -39,7 +37,7 @@ export async function keepCopy(
   if (!file) throw missing(path);
   try {
     if (file.size > bytesMax) throw oversize(path, bytesMax);
-    const name = options.as ?? originalOf(await source.resolve(path));
+    const name = originalOf(await source.resolve(path));
     const digest = createHash('sha256').update(`${name}\0`);
     for await (const chunk of file.chunks()) digest.update(chunk);
     const id = digest.digest('hex').slice(0, ID_LENGTH);

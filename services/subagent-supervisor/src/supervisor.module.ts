@@ -6,6 +6,7 @@ import { Database, EventStore, SerialTransactions } from '#event-store';
 import { provide, provideToolHost, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
+import { Outages } from './coordination/outages.ts';
 import { QueueMetrics } from './coordination/queue.metrics.ts';
 import { Pruner } from './coordination/pruner.ts';
 import { Sweeper } from './coordination/sweeper.ts';
@@ -16,6 +17,7 @@ import { MediaIntake } from './deliveries/media.intake.ts';
 import { messagingPack } from './deliveries/messaging.pack.ts';
 import { ErasureController } from './erasure/erasure.controller.ts';
 import { UserEraser } from './erasure/user.eraser.ts';
+import { CopyPruner } from './files/copy-pruner.ts';
 import { FileCarrier } from './files/file.carrier.ts';
 import { LoopPresence } from './runs/loop.presence.ts';
 import { RunController } from './runs/run.controller.ts';
@@ -52,10 +54,12 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
   ],
   providers: [
     provide(Changes, [Bus]),
+    provide(Outages, [Bus, Clock]),
+    provide(CopyPruner, [Database, Bus, ConfigCache, ServiceSettings, Clock]),
     provide(QueueMetrics, [Database, ConfigCache, Clock]),
     provide(SerialTransactions, [Database]),
-    provide(Pruner, [Database, ConfigCache, Clock, RunLedger, DeliveryLedger]),
-    provide(Sweeper, [Database, Bus, ConfigCache, Clock, RunLedger, DeliveryLedger]),
+    provide(Pruner, [Database, EventStore, ConfigCache, Clock, RunLedger, DeliveryLedger]),
+    provide(Sweeper, [Database, Outages, ConfigCache, Clock, RunLedger, DeliveryLedger]),
     provide(DeliveryDispatcher, [DeliveryLedger, Database, ConfigCache, Changes, Clock]),
     provide(DeliveryLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
     provide(MediaIntake, [DeliveryLedger, RunLedger, FileCarrier, Database]),
@@ -92,7 +96,7 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
     provide(SessionStore, [ConfigCache, Clock]),
     provide(Delegator, [RunLedger, Parentage]),
     provide(Parentage, [RunLedger, ConfigCache]),
-    provide(RunWaiter, [RunLedger, LoopPresence, Database, Changes, Clock]),
+    provide(RunWaiter, [RunLedger, LoopPresence, Database, Changes, Outages, Clock]),
     provide(Spawner, [RunLedger, Parentage, Database, ConfigCache]),
     provideToolHost(
       [

@@ -9,6 +9,8 @@ import { BoardController } from './admin/board.controller.ts';
 import { BoardOffice } from './admin/board.office.ts';
 import { TaskFinder } from './board/task.finder.ts';
 import { TaskLedger } from './board/task.ledger.ts';
+import { TaskPruner } from './board/task.pruner.ts';
+import { Departures } from './dispatch/departures.ts';
 import { ErrandRunner } from './dispatch/errand.runner.ts';
 import { RunLink } from './dispatch/run.link.ts';
 import { RunListener } from './dispatch/run.listener.ts';
@@ -24,6 +26,8 @@ import { teamPack } from './tool/team.pack.ts';
     provide(SerialTransactions, [Database]),
     provide(TaskLedger, [EventStore, SerialTransactions, Clock]),
     provide(ErrandRunner, [TaskLedger, RunLink, Database, ConfigCache, Clock]),
+    provide(TaskPruner, [TaskLedger, Database, ConfigCache, Clock]),
+    provide(Departures, [TaskLedger, Database, ConfigCache]),
     provide(RunLink, [Bus]),
     provide(RunListener, [TaskLedger, RunLink, Database, Bus]),
     provide(BoardDesk, [TaskLedger, TaskCreator, TaskFinder, RunLink, Database, ConfigCache]),

@@ -45,8 +45,17 @@ const createTasks: Migration = {
     CREATE INDEX ON board.errands (due_at_ms);`,
 };
 
+const noteCopies: Migration = {
+  name: 'NoteCopies',
+  at: '2026-12-31T09:00:00Z',
+  sql: `
+    -- The kept copies of its attachments. The supervisor deletes a copy that no task names.
+    ALTER TABLE board.tasks ADD COLUMN copies text[];
+    CREATE INDEX ON board.tasks USING gin (copies);`,
+};
+
 export const boardSchema: Schema = {
   name: 'board',
-  migrations: [createTasks],
+  migrations: [createTasks, noteCopies],
   events: { streamTypes: ['task'], projections: [taskProjection] },
 };

@@ -66,6 +66,7 @@ subagent-supervisor:
       policy.get_secrets,
       removals.*,
       supervisor.note_change,
+      board.find_copies,
     ]
   answers:
     - policy.note_change
@@ -84,6 +85,7 @@ team-board:
     - supervisor.start_run
     - supervisor.stop_run
     - supervisor.get_run
+    - supervisor.keep_attachment
   answers: [policy.note_change, host.run.team-board, host.follow.team-board.*, board.*]
   writes: [task]
   reads: [run]

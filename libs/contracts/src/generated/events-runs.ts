@@ -94,7 +94,7 @@ export const runFilesNotedShape: Shape<RunFilesNoted> = {
 
 /** run.requeued */
 export interface RunRequeued {
-  /** lease_expired or error. */
+  /** lease_expired, error, or unheard for a claim whose caller had gone. */
   cause: string;
   ready_at_ms: number;
 }
@@ -180,7 +180,7 @@ export const deliveryClaimedShape: Shape<DeliveryClaimed> = {
 
 /** delivery.requeued */
 export interface DeliveryRequeued {
-  /** lease_expired or error. */
+  /** lease_expired, error, or unheard for a claim whose caller had gone. */
   cause: string;
   ready_at_ms: number;
 }

@@ -162,7 +162,7 @@ export const taskAskedShape: Shape<TaskAsked> = {
 /** task.released, task.failed */
 export interface TaskInterrupted {
   stamp: TaskStamp;
-  /** blocker, lock_expired, or the cause of the event run.ended. */
+  /** blocker, lock_expired, left_team, or the cause of the event run.ended. */
   cause: string;
 }
 export const taskInterruptedShape: Shape<TaskInterrupted> = {

@@ -183,6 +183,18 @@ export const steerTaskRequestShape: Shape<SteerTaskRequest> = {
   ],
 };
 
+export interface CopyIds {
+  tenant: string;
+  ids: string[];
+}
+export const copyIdsShape: Shape<CopyIds> = {
+  name: 'CopyIds',
+  fields: [
+    ['tenant', 'string'],
+    ['ids', 'string', 'list'],
+  ],
+};
+
 export interface EraseTasksRequest {
   tenant: string;
   user_id: string;
@@ -235,5 +247,12 @@ export const Board = {
     summary: "Cancels the tasks that a user asked for, and erases that user's text from all tasks.",
     request: eraseTasksRequestShape,
     reply: erasedTasksShape,
+  },
+  /** Those of the given copies of files that some task has attached. */
+  findCopies: {
+    subject: 'toolplane.internal.v1.board.find_copies',
+    summary: "Those of the given copies of files that some task has attached.",
+    request: copyIdsShape,
+    reply: copyIdsShape,
   },
 };

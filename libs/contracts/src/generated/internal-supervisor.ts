@@ -40,6 +40,8 @@ export interface StartRunRequest {
   files_from_run_id: string;
   /** The run in which `context` was seen. This one gets no more rights than that one had. */
   continues_run_id: string;
+  /** The team that the agent must still be in when the run begins. */
+  team: string;
 }
 export const startRunRequestShape: Shape<StartRunRequest> = {
   name: 'StartRunRequest',
@@ -55,6 +57,7 @@ export const startRunRequestShape: Shape<StartRunRequest> = {
     ['timeout_ms', 'uint'],
     ['files_from_run_id', 'string'],
     ['continues_run_id', 'string'],
+    ['team', 'string'],
   ],
 };
 
@@ -203,6 +206,20 @@ export const mediaOfferShape: Shape<MediaOffer> = {
     ['context', () => callContextShape],
     ['media', () => mediaShape, 'list'],
     ['deliver', 'bool'],
+  ],
+};
+
+export interface TaskAttachment {
+  tenant: string;
+  context: CallContext;
+  path: string;
+}
+export const taskAttachmentShape: Shape<TaskAttachment> = {
+  name: 'TaskAttachment',
+  fields: [
+    ['tenant', 'string'],
+    ['context', () => callContextShape],
+    ['path', 'string'],
   ],
 };
 
@@ -424,6 +441,13 @@ export const Supervisor = {
     request: mediaOfferShape,
     reply: doneShape,
   },
+  /** Copies a file that is attached to a task to where the team can read it, and nobody change it. */
+  keepAttachment: {
+    subject: 'toolplane.internal.v1.supervisor.keep_attachment',
+    summary: "Copies a file that is attached to a task to where the team can read it, and nobody change it.",
+    request: taskAttachmentShape,
+    reply: mediaShape,
+  },
   /** Takes a delivery for a built-in adapter, from any tenant that has set the channel's token. */
   claimForAdapter: {
     subject: 'toolplane.internal.v1.supervisor.claim_for_adapter',
@@ -445,12 +469,20 @@ export const Supervisor = {
     request: supervisorChangeShape,
     reply: doneShape,
   },
+  /** A notice that every gateway repeats. While none is heard, no agent loop can renew a lease. */
+  noteGateway: {
+    subject: 'toolplane.internal.v1.supervisor.note_gateway',
+    summary: "A notice that every gateway repeats. While none is heard, no agent loop can renew a lease.",
+    request: doneShape,
+    reply: doneShape,
+  },
 };
 
 export const Loop = {
+  /** Both claims take only what is ready at once. Their wait ends, empty, when something becomes so. */
   claimRun: {
     subject: 'toolplane.internal.v1.loop.claim_run',
-    summary: "",
+    summary: "Both claims take only what is ready at once. Their wait ends, empty, when something becomes so.",
     request: scopedRunClaimShape,
     reply: runOfferShape,
   },
@@ -490,6 +522,19 @@ export const Loop = {
     summary: "Built-in adapters use this too, with no agents in the scope.",
     request: scopedDeliveryAckShape,
     reply: ackedDeliveryShape,
+  },
+  /** Undo a claim whose answer reached nobody. It does not count as an attempt. */
+  returnRun: {
+    subject: 'toolplane.internal.v1.loop.return_run',
+    summary: "Undo a claim whose answer reached nobody. It does not count as an attempt.",
+    request: scopedRunRenewalShape,
+    reply: doneShape,
+  },
+  returnDelivery: {
+    subject: 'toolplane.internal.v1.loop.return_delivery',
+    summary: "",
+    request: scopedDeliveryAckShape,
+    reply: doneShape,
   },
   appendSession: {
     subject: 'toolplane.internal.v1.loop.append_session',

@@ -46,7 +46,7 @@ export interface LeasedRun {
   context: CallContext;
   /** From 1. A later one follows a worker that was lost, whose calls may have taken effect. */
   attempt: number;
-  /** Files that came with the message. They are in the run's workspace. */
+  /** Files that came with the message. Each path names a copy, as it was when sent. */
   media: Media[];
   /** The trace that caused the run, when tracing is on. Send it as a header with the run's requests. */
   traceparent?: string;
@@ -183,6 +183,7 @@ export interface LeasedDelivery {
   channel: string;
   chat_id: string;
   text: string;
+  /** Each path names a copy of the file as it was when sent, and ends with the file's own path. */
   media: Media[];
   /** Whose workspace holds the media. */
   agent_id: string;

@@ -13,6 +13,7 @@ const FETCH_MS_MAX = 2_000;
 /** How long an event that a dead replica had taken waits before another gets it. */
 const ACK_WAIT_MS = 5_000;
 const REDELIVERY_MS_MAX = 30_000;
+const PRUNE_SIZE_MAX = 5_000;
 
 export interface Subscriber<Data = unknown> {
   /** Replicas that share the name share the events. Letters, digits, `-` and `_`. */
@@ -22,7 +23,10 @@ export interface Subscriber<Data = unknown> {
   streamType: string;
   /** Left out: every event of the stream type. */
   event?: string;
-  /** Takes effect once for each event. After a failure, events may come out of order. */
+  /**
+   * Takes effect once for each event, until `pruneHandledEvents` forgets it: a stream that is filled
+   * again may then bring it back. After a failure, events may come out of order.
+   */
   handle(tx: Transaction, event: CloudEvent<Data>): Promise<void>;
 }
 
@@ -31,6 +35,17 @@ export async function forgetHandledEvents(sql: Sql, schema: string, tenant: stri
   await sql.query(`DELETE FROM ${schema}.handled_events WHERE split_part(event_id, '/', 2) = $1`, [
     tenant,
   ]);
+}
+
+/** An event's id ends with its time. Returns how many were forgotten, and so whether more may be. */
+export async function pruneHandledEvents(sql: Sql, schema: string, before: Date): Promise<number> {
+  const rows = await sql.query(
+    `DELETE FROM ${schema}.handled_events WHERE ctid = ANY(ARRAY(
+       SELECT ctid FROM ${schema}.handled_events WHERE split_part(event_id, '/', -1)::bigint < $1
+       LIMIT $2)) RETURNING 1`,
+    [before.getTime(), PRUNE_SIZE_MAX],
+  );
+  return rows.length;
 }
 
 /** Hands another service's events to a subscriber. One that fails is tried until it succeeds. */

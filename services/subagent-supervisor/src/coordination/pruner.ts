@@ -1,11 +1,14 @@
-import { type Clock, Repeater } from '#concurrency';
+import { type Clock, pause, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import type { Database, Sql } from '#event-store';
+import type { Database, EventStore, Sql } from '#event-store';
 import type { DeliveryLedger } from '../deliveries/delivery.ledger.ts';
 import type { RunLedger } from '../runs/run.ledger.ts';
+import { scheduleDecider } from '../schedules/schedule.decider.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const ROUND_MS = 10 * 60_000;
+/** The first round follows the first configuration, so that frequent restarts do not put it off. */
+const UNCONFIRMED_PAUSE_MS = 250;
 const PRUNE_SIZE_MAX = 200;
 
 /** Which rows of each projection are over, and needed by nothing else. `$2` is the cutoff. */
@@ -29,12 +32,13 @@ const FINISHED = [
   },
 ];
 
-/** Deletes ended runs and deliveries, removed schedules and idle sessions, past their retention. */
+/** Deletes ended runs and deliveries, schedules' history and idle sessions, past their retention. */
 export class Pruner {
   private readonly repeater = new Repeater('Pruning', ROUND_MS, () => this.prune());
 
   constructor(
     private readonly database: Database,
+    private readonly events: EventStore,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
     private readonly runs: RunLedger,
@@ -51,7 +55,7 @@ export class Pruner {
 
   /** Says whether it deleted anything, in which case there may be more. */
   async prune(): Promise<boolean> {
-    if (!this.config.isConfirmed) return false;
+    if (!this.config.isConfirmed) return pause(UNCONFIRMED_PAUSE_MS).then(() => true);
     const { journal } = await this.config.platform();
     const daysAgo = (days: number): number => this.clock.now().getTime() - days * DAY_MS;
     let deleted = 0;
@@ -60,6 +64,8 @@ export class Pruner {
         deleted += await this.pruneStreams(tenant, kind, daysAgo(journal.retention_days));
       }
     }
+    const before = new Date(daysAgo(journal.retention_days));
+    deleted += await this.events.compact(this.database, scheduleDecider, before);
     deleted += await pruneSessions(this.database, daysAgo(journal.session_retention_days));
     return deleted > 0;
   }

@@ -1,17 +1,30 @@
-import type { Bus } from '#bus';
 import { type Clock, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
 import type { DeliveryLedger } from '../deliveries/delivery.ledger.ts';
 import type { RunLedger } from '../runs/run.ledger.ts';
 import { isEnabled } from './key-scope.ts';
+import type { Outages } from './outages.ts';
 
 const SWEEP_MS = 500;
 const SWEEP_SIZE_MAX = 100;
-/** A longer gap between sweeps means that this replica was down, paused or cut off. */
-const ABSENCE_MS_MIN = 3_000;
-/** Workers could not renew during an absence, so they get this long to come back. */
-const RETURN_GRACE_MS = 10_000;
+/** An outage of a third of a lease, or of this long, may have cost its holder a renewal. */
+const HARMLESS_MS_MAX = 3_000;
+
+/** `$1` is now, and `$4` the recent outages. `$5` is when requests last got through. */
+const OUTAGES = 'json_to_recordset($4) AS outage(length_ms bigint, ended_at_ms bigint)';
+const DUE_RUNS = `
+  SELECT tenant, id FROM supervisor.runs
+  WHERE due_at_ms <= $1 AND tenant = ANY($2) AND (state <> 'running' OR due_at_ms <= $5 AND NOT EXISTS (
+    SELECT FROM ${OUTAGES} WHERE heard_at_ms < ended_at_ms
+      AND length_ms >= least((due_at_ms - heard_at_ms) / 3, ${HARMLESS_MS_MAX})
+      AND $1 < ended_at_ms + greatest((due_at_ms - heard_at_ms) / 2, length_ms)))
+  ORDER BY due_at_ms LIMIT $3`;
+const DUE_DELIVERIES = `
+  SELECT tenant, id FROM supervisor.deliveries
+  WHERE due_at_ms <= $1 AND tenant = ANY($2) AND due_at_ms <= $5 AND NOT EXISTS (
+    SELECT FROM ${OUTAGES} WHERE ready_at_ms < ended_at_ms AND $1 < ended_at_ms + length_ms)
+  ORDER BY due_at_ms LIMIT $3`;
 
 interface Due {
   tenant: string;
@@ -23,12 +36,10 @@ export class Sweeper {
   private readonly repeater = new Repeater('Sweeping runs and deliveries', SWEEP_MS, () =>
     this.sweep(),
   );
-  private presentAtMs = -Infinity;
-  private backAtMs = 0;
 
   constructor(
     private readonly database: Database,
-    private readonly bus: Bus,
+    private readonly outages: Outages,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
     private readonly runs: RunLedger,
@@ -45,47 +56,42 @@ export class Sweeper {
 
   /** Says whether there may be more to do. One stream's failure does not hold up the others. */
   async sweep(): Promise<boolean> {
-    if (!this.bus.isConnected || !this.config.isConfirmed) return false;
+    if (!this.config.isConfirmed) return false;
     const tenants = await this.config.tenants();
     const { runs, deliveries } = this;
     const disabled = await this.disabledRuns(tenants);
-    const wasAbsent = performance.now() - this.presentAtMs > ABSENCE_MS_MIN;
-    if (wasAbsent) this.backAtMs = this.clock.now().getTime();
     const steps = [
       ...disabled.map(({ tenant, id }) => async () => {
         await runs.transact(tenant, (tx) => runs.cancel(tx, tenant, id, 'disabled'));
       }),
-      ...(await this.dueRuns(tenants)).map(({ tenant, id }) => async () => {
+      ...(await this.due(DUE_RUNS, tenants)).map(({ tenant, id }) => async () => {
         await runs.transact(tenant, (tx) => runs.lapse(tx, tenant, id));
       }),
-      ...(await this.dueDeliveries(tenants)).map(({ tenant, id }) => async () => {
+      ...(await this.due(DUE_DELIVERIES, tenants)).map(({ tenant, id }) => async () => {
         await deliveries.transact(tenant, (tx) => deliveries.lapse(tx, tenant, id));
       }),
     ];
     const failures: unknown[] = [];
-    for (const step of steps) await step().catch((error: unknown) => failures.push(error));
-    this.presentAtMs = performance.now();
+    for (const step of steps) {
+      await step().catch((error: unknown) => failures.push(error));
+      this.outages.noteSign('database', SWEEP_MS);
+    }
     if (failures.length > 0) throw failures[0];
     return steps.length >= SWEEP_SIZE_MAX;
   }
 
-  private dueRuns(tenants: string[]): Promise<Due[]> {
-    const nowMs = this.clock.now().getTime();
-    const sparedBeforeMs = nowMs < this.backAtMs + RETURN_GRACE_MS ? this.backAtMs : 0;
-    return this.database.query<Due>(
-      `SELECT tenant, id FROM supervisor.runs
-       WHERE due_at_ms <= $1 AND tenant = ANY($2) AND NOT (state = 'running' AND heard_at_ms < $3)
-       ORDER BY due_at_ms LIMIT $4`,
-      [nowMs, tenants, sparedBeforeMs, SWEEP_SIZE_MAX],
-    );
-  }
-
-  private dueDeliveries(tenants: string[]): Promise<Due[]> {
-    return this.database.query<Due>(
-      `SELECT tenant, id FROM supervisor.deliveries WHERE due_at_ms <= $1 AND tenant = ANY($2)
-       ORDER BY due_at_ms LIMIT $3`,
-      [this.clock.now().getTime(), tenants, SWEEP_SIZE_MAX],
-    );
+  private async due(sql: string, tenants: string[]): Promise<Due[]> {
+    const { outages } = this;
+    outages.noteSign('database', SWEEP_MS);
+    const recent = JSON.stringify(outages.recent);
+    const values = [
+      this.clock.now().getTime(),
+      tenants,
+      SWEEP_SIZE_MAX,
+      recent,
+      outages.reachedAtMs,
+    ];
+    return this.database.query<Due>(sql, values);
   }
 
   private async disabledRuns(tenants: string[]): Promise<Due[]> {

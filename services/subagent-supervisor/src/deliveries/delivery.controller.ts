@@ -4,8 +4,10 @@ import {
   type AckedDelivery,
   type AdapterClaim,
   type AdapterOffer,
+  type TaskAttachment,
   type DeliveryOffer,
   Loop,
+  type Media,
   type MediaOffer,
   type ScopedDeliveryAck,
   type ScopedDeliveryClaim,
@@ -29,6 +31,16 @@ export class DeliveryController {
   @Handles(Loop.ackDelivery)
   ack({ scope, request }: ScopedDeliveryAck): Promise<AckedDelivery> {
     return this.dispatcher.ack(scope, request);
+  }
+
+  @Handles(Loop.returnDelivery)
+  giveBack({ scope, request }: ScopedDeliveryAck): Promise<void> {
+    return this.dispatcher.giveBack(scope, request);
+  }
+
+  @Handles(Supervisor.keepAttachment)
+  keepAttachment(attachment: TaskAttachment): Promise<Media> {
+    return this.media.keepAttachment(attachment);
   }
 
   @Handles(Supervisor.claimForAdapter)

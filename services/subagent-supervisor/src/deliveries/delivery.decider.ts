@@ -14,6 +14,7 @@ export const DELIVERY_ATTEMPTS_MAX = 8;
 export const UNCLAIMED_MS_MAX = 7 * 24 * 3_600_000;
 const RETRY_MS_FIRST = 1_000;
 const RETRY_MS_MAX = 3_600_000;
+const TAKEN_BACK = new Set<string | undefined>(['lease_expired', 'unheard']);
 
 export interface Parcel {
   user_id: string;
@@ -52,6 +53,7 @@ export type DeliveryChange =
   | { type: 'queue'; order: DeliveryQueued; parcel: Parcel }
   | { type: 'claim'; leaseMs: number }
   | Ack
+  | { type: 'give_back'; attempt: number }
   | { type: 'lapse' }
   | { type: 'erase' };
 
@@ -78,10 +80,13 @@ function decide(command: DeliveryCommand, delivery?: DeliveryState): Result<Deli
       return ok([{ type: 'claimed', data }]);
     }
     case 'ack':
-      if (command.attempt !== delivery.attempt || delivery.cause === 'lease_expired') {
+      if (command.attempt !== delivery.attempt || TAKEN_BACK.has(delivery.cause)) {
         return refuse('conflict', 'This lease has expired, or was never given.');
       }
       return ok(delivery.state === 'claimed' ? [acknowledge(command, nowMs)] : []);
+    case 'give_back':
+      if (delivery.state !== 'claimed' || delivery.attempt !== command.attempt) return ok([]);
+      return ok([{ type: 'requeued', data: { cause: 'unheard', ready_at_ms: nowMs } }]);
     case 'lapse':
       return ok(nowMs < delivery.dueAtMs ? [] : [lapse(delivery, nowMs)]);
     case 'erase':
@@ -131,8 +136,11 @@ function evolve(
       const { attempt, expires_at_ms: dueAtMs } = event.data;
       return { ...delivery, state: 'claimed', cause: undefined, attempt, dueAtMs };
     }
-    case 'requeued':
-      return { ...delivery, cause: event.data.cause, ...queuedFrom(event.data.ready_at_ms) };
+    case 'requeued': {
+      const { cause, ready_at_ms } = event.data;
+      const attempt = delivery.attempt - (cause === 'unheard' ? 1 : 0);
+      return { ...delivery, cause, attempt, ...queuedFrom(ready_at_ms) };
+    }
     case 'ended':
       return { ...delivery, ...event.data, dueAtMs: Infinity };
   }

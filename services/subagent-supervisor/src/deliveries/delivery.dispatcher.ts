@@ -17,7 +17,7 @@ import { ALL_DELIVERIES_TOPIC, type Changes, deliveriesTopic } from '../coordina
 import { claimedAgents, covers, enabledAmong } from '../coordination/key-scope.ts';
 import { attemptOf, leaseMsOf, leaseOf } from '../coordination/lease.ts';
 import { cut } from '../coordination/text.ts';
-import { type DeliveryLedger, noSuchDelivery } from './delivery.ledger.ts';
+import { type Delivery, type DeliveryLedger, noSuchDelivery } from './delivery.ledger.ts';
 
 const ERROR_CHARACTERS_MAX = 2_000;
 
@@ -54,14 +54,14 @@ export class DeliveryDispatcher {
     }
     const leaseMs = leaseMsOf(request.lease_ms);
     const asked = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
-    const delivery = await this.changes.until(deliveriesTopic(tenant), { waitMs }, async () => {
+    const wanted = async (): Promise<Wanted> => {
       const snapshot = await this.config.snapshot(tenant);
       const agentIds = enabledAmong(snapshot, asked);
-      return this.take(
-        tenant,
-        { agentIds, channels, excluded: adapterChannels(snapshot) },
-        leaseMs,
-      );
+      return { agentIds, channels, excluded: adapterChannels(snapshot) };
+    };
+    const delivery = await this.changes.takeOrWait(deliveriesTopic(tenant), waitMs, {
+      take: async () => this.take(tenant, await wanted(), leaseMs),
+      peek: async () => this.nextReady(this.database, tenant, await wanted()),
     });
     return { delivery };
   }
@@ -82,16 +82,30 @@ export class DeliveryDispatcher {
   }
 
   async ack(scope: KeyScope, request: AckDeliveryRequest): Promise<AckedDelivery> {
-    const { delivery_id: id, retry_after_ms: retryAfterMs, permanent } = request;
-    if (!id) throw new Fault('bad_request', 'delivery_id is required.');
-    const held = await this.ledger.find(this.database, scope.tenant, id);
-    if (!held || !covers(scope, held.order.agent_id)) throw noSuchDelivery();
-    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), id, request.lease);
+    const { retry_after_ms: retryAfterMs, permanent } = request;
+    const { held, attempt } = await this.leaseIn(scope, request);
     const error = cut(request.error, ERROR_CHARACTERS_MAX);
     const { state } = await this.database.transaction((tx) =>
       this.ledger.apply(tx, held, { type: 'ack', attempt, error, retryAfterMs, permanent }),
     );
     return { state };
+  }
+
+  async giveBack(scope: KeyScope, request: AckDeliveryRequest): Promise<void> {
+    const { held, attempt } = await this.leaseIn(scope, request);
+    await this.database.transaction((tx) =>
+      this.ledger.apply(tx, held, { type: 'give_back', attempt }),
+    );
+  }
+
+  private async leaseIn(
+    scope: KeyScope,
+    { delivery_id: id, lease }: AckDeliveryRequest,
+  ): Promise<{ held: Delivery; attempt: number }> {
+    if (!id) throw new Fault('bad_request', 'delivery_id is required.');
+    const held = await this.ledger.find(this.database, scope.tenant, id);
+    if (!held || !covers(scope, held.order.agent_id)) throw noSuchDelivery();
+    return { held, attempt: attemptOf(await this.config.cipherOf(scope.tenant), id, lease) };
   }
 
   /** In random order, so that one tenant's backlog does not keep the others waiting. */

@@ -1,5 +1,6 @@
 import type { Projection } from '#event-store';
 import { upsert } from '../coordination/upsert.ts';
+import { copiesIn } from '../files/media.ts';
 import { deliveryDecider, type DeliveryState, isOpen } from './delivery.decider.ts';
 
 export const deliveryProjection: Projection<DeliveryState | undefined> = {
@@ -21,6 +22,7 @@ export const deliveryProjection: Projection<DeliveryState | undefined> = {
       is_open: isOpen(delivery),
       ready_at_ms: delivery.readyAtMs,
       due_at_ms: delivery.dueAtMs,
+      copies: copiesIn(delivery.parcel?.media ?? []),
     });
   },
 };

@@ -1,10 +1,12 @@
-import type { MediaOffer } from '#contracts';
+import type { TaskAttachment, Media, MediaOffer } from '#contracts';
 import type { Database } from '#event-store';
+import { originalOf } from '#workspace';
 import type { FileCarrier } from '../files/file.carrier.ts';
+import { keepFile } from '../files/media.ts';
 import type { RunLedger } from '../runs/run.ledger.ts';
 import type { DeliveryLedger } from './delivery.ledger.ts';
 
-/** Takes the files that tools in other services have made. */
+/** Takes the files that tools in other services have made, or attached to tasks. */
 export class MediaIntake {
   constructor(
     private readonly deliveries: DeliveryLedger,
@@ -21,16 +23,20 @@ export class MediaIntake {
     deliver,
   }: MediaOffer): Promise<void> {
     const workspace = await this.files.workspaceOf(tenant, context);
-    const media = await Promise.all(
-      offered.map(async (file) => ({ ...file, path: await workspace.resolve(file.path) })),
+    const files = await Promise.all(
+      offered.map(async (file) => ({
+        ...file,
+        path: originalOf(await workspace.resolve(file.path)),
+      })),
     );
     const run = await this.runs.find(this.database, tenant, context.run_id);
     if (run && run.order.kind !== 'turn') {
       await this.database.transaction((tx) =>
-        this.runs.apply(tx, run, { type: 'note_files', files: media }),
+        this.runs.apply(tx, run, { type: 'note_files', files }),
       );
     }
     if (!deliver) return;
+    const media = await Promise.all(offered.map((file) => keepFile(workspace, file)));
     const order = {
       key,
       context,
@@ -40,5 +46,9 @@ export class MediaIntake {
       media,
     };
     await this.deliveries.transact(tenant, (tx) => this.deliveries.enqueue(tx, tenant, order));
+  }
+
+  async keepAttachment({ tenant, context, path }: TaskAttachment): Promise<Media> {
+    return keepFile(await this.files.workspaceOf(tenant, context), path, { isAttachment: true });
   }
 }

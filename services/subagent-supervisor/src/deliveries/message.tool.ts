@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { type CallContext, refuse, RUN_SESSION_PREFIX } from '#contracts';
 import { defineTool } from '#tool-kit';
 import { jsonOutput } from '../coordination/json.output.ts';
-import { describeFile, splitMedia } from '../files/media.ts';
+import { splitMedia } from '../files/media-marks.ts';
+import { isFileIn, keepFile } from '../files/media.ts';
 import type { DeliveryLedger } from './delivery.ledger.ts';
 
 export const ATTACHMENTS_MAX = 20;
@@ -48,11 +49,12 @@ export const messageTool = defineTool({
       const advice = 'If the user asked for that, set forward and give a forward_reason.';
       return refuse('tool_failed', `That is another chat than the current one. ${advice}`);
     }
-    const { text, paths } = splitMedia(args.message);
+    const { text, paths: found, missing } = await splitMedia(args.message, isFileIn(workspace));
+    const paths = [...missing, ...found];
     if (paths.length > ATTACHMENTS_MAX) {
       return refuse('tool_failed', `A message has at most ${ATTACHMENTS_MAX} files. Send several.`);
     }
-    const media = await Promise.all(paths.map((path) => describeFile(workspace, path)));
+    const media = await Promise.all(paths.map((path) => keepFile(workspace, path)));
     const order = { key: recordId, context, channel, chatId, text, media };
     const delivery = await deliveries.transact(tenant, (tx) =>
       deliveries.enqueue(tx, tenant, order),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import { describeFile } from '../files/media.ts';
+import { keepFile, workingFileOf } from '../files/media.ts';
 import type { DeliveryLedger } from './delivery.ledger.ts';
 import { ATTACHMENTS_MAX } from './message.tool.ts';
 
@@ -14,7 +14,7 @@ export const sendFileTool = defineTool({
   name: 'send_file',
   description:
     'Send workspace files to the current chat as attachments. A file goes once in a turn, ' +
-    'however often it is named.',
+    'however often it is named, unless it has changed.',
   capability: 'mutating',
   groups: ['fs', 'messaging'],
   paths: ['path'],
@@ -30,13 +30,13 @@ export const sendFileTool = defineTool({
     const { tenant, context } = caller;
     const named = path ? [{ path, caption }, ...attachments] : attachments;
     if (named.length === 0) return refuse('invalid_arguments', 'Give a path, or attachments.');
-    const files = await Promise.all(
-      named.map(async (file) => ({ ...file, media: await describeFile(workspace, file.path) })),
-    );
     const { channel, chat_id: chatId } = context;
     if (!channel && !chatId) {
       return refuse('tool_failed', 'This call comes from no chat, so there is nowhere to send to.');
     }
+    const files = await Promise.all(
+      named.map(async (file) => ({ ...file, media: await keepFile(workspace, file.path) })),
+    );
     const distinct = files.filter(
       ({ media }, index) => files.findIndex((file) => file.media.path === media.path) === index,
     );
@@ -52,10 +52,11 @@ export const sendFileTool = defineTool({
           media: [media],
         };
         const queued = await deliveries.enqueue(tx, tenant, { ...order, isCaption: true });
+        const { path: name } = workingFileOf(media);
         said.push(
           queued
-            ? `Sending ${media.path} to the chat.`
-            : `${media.path} was already sent in this turn, and is not sent again.`,
+            ? `Sending ${name} to the chat.`
+            : `${name} was already sent in this turn, and is not sent again.`,
         );
       }
       return said;
@@ -63,7 +64,7 @@ export const sendFileTool = defineTool({
     return ok({
       forLlm: lines.join('\n'),
       silent: true,
-      media: distinct.map(({ media }) => media),
+      media: distinct.map(({ media }) => workingFileOf(media)),
     });
   },
 });

@@ -1,8 +1,6 @@
 import { extname } from 'node:path';
-import { Fault, type Media } from '#contracts';
-import type { Workspace } from '#workspace';
-
-const MEDIA_MARK = /(?:^|(?<=\s))MEDIA:(?:[ \t]*"([^"\n]+)"|[ \t]*(\S+))/g;
+import { isFault, type Media } from '#contracts';
+import { keepCopy, type KeepOptions, keptIdOf, originalOf, type Workspace } from '#workspace';
 
 const MIME_TYPES = new Map(
   Object.entries({
@@ -34,24 +32,37 @@ const MIME_TYPES = new Map(
   }),
 );
 
-/** Takes `MEDIA:<path>` marks out of a text. A path with spaces goes in double quotes. */
-export function splitMedia(marked: string): { text: string; paths: string[] } {
-  const paths = [...marked.matchAll(MEDIA_MARK)].map(([, quoted, bare]) => quoted ?? bare ?? '');
-  return { text: paths.length > 0 ? marked.replace(MEDIA_MARK, '').trim() : marked, paths };
+/** A copy has the type that the tool gave its file, or else the one that its name suggests. */
+export function mediaOf(named: string | Media, { path, size }: Omit<Media, 'mime_type'>): Media {
+  const given =
+    typeof named === 'string' ? MIME_TYPES.get(extname(path).toLowerCase()) : named.mime_type;
+  return { path, mime_type: given ?? 'application/octet-stream', size };
 }
 
-/** A regular file of the workspace, under the one name that all its spellings share. */
-export async function describeFile(workspace: Workspace, path: string): Promise<Media> {
-  // Opening applies every check that reading the file later will.
-  const { size, stream } = await workspace.openRead(path);
-  stream.destroy();
-  const resolved = await workspace.resolve(path);
-  const mimeType = MIME_TYPES.get(extname(resolved).toLowerCase()) ?? 'application/octet-stream';
-  return { path: resolved, mime_type: mimeType, size };
+/** A copy of a regular file of the workspace as it is now, for whoever fetches it later. */
+export async function keepFile(
+  workspace: Workspace,
+  named: string | Media,
+  options?: KeepOptions,
+): Promise<Media> {
+  const path = typeof named === 'string' ? named : named.path;
+  return mediaOf(named, await keepCopy(workspace, path, options));
 }
 
-export function requireSizeWithin({ path, size }: Media, bytesMax: number): void {
-  if (size > bytesMax) {
-    throw new Fault('too_large', `${path} is ${size} bytes, and the limit is ${bytesMax}.`);
-  }
+/** The workspace's own file, of which this is a copy. */
+export const workingFileOf = (file: Media): Media => ({ ...file, path: originalOf(file.path) });
+
+/** For a projection: the copies that must stay for as long as the row does. */
+export function copiesIn(media: Media[]): string[] | null {
+  const ids = media.flatMap(({ path }) => keptIdOf(path) ?? []);
+  return ids.length > 0 ? ids : null;
 }
+
+export const isFileIn =
+  (workspace: Workspace) =>
+  async (path: string): Promise<boolean> => {
+    const info = await workspace.stat(path).catch((error: unknown) => {
+      if (!isFault(error, 'tool_failed')) throw error;
+    });
+    return info?.kind === 'file';
+  };

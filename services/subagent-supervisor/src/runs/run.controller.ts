@@ -49,6 +49,11 @@ export class RunController {
     return this.tracker.renew(scope, request);
   }
 
+  @Handles(Loop.returnRun)
+  giveBack({ scope, request }: ScopedRunRenewal): Promise<void> {
+    return this.tracker.giveBack(scope, request);
+  }
+
   @Handles(Loop.finishRun)
   finish({ scope, request }: ScopedRunFinish): Promise<FinishedRun> {
     return this.tracker.finish(scope, request);

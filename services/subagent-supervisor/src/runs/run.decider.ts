@@ -10,6 +10,7 @@ const RENEWAL_SHARE_MIN = 0.1;
 export type RunChange =
   | { type: 'claim'; leaseMs: number; serves: string[] }
   | { type: 'renew'; attempt: number }
+  | { type: 'give_back'; attempt: number }
   | { type: 'finish'; attempt: number; outcome: Outcome }
   | { type: 'note_files'; files: Media[] }
   | { type: 'cancel'; cause: CancelCause; stoppedBy?: string }
@@ -44,7 +45,7 @@ export function dueAtMs(run: RunState): number {
 }
 
 export const holdsLease = (run: RunState, attempt: number): boolean =>
-  attempt === run.attempt && run.cause !== 'lease_expired';
+  attempt === run.attempt && run.cause !== 'lease_expired' && run.cause !== 'unheard';
 
 function decide(command: RunCommand, run: RunState | undefined): Decision {
   if (command.type === 'queue') {
@@ -60,6 +61,9 @@ function decide(command: RunCommand, run: RunState | undefined): Decision {
     }
     case 'renew':
       return holdsLease(run, command.attempt) ? ok(renew(run, nowMs)) : LEASE_LOST;
+    case 'give_back':
+      if (run.state !== 'running' || run.attempt !== command.attempt) return ok([]);
+      return ok([{ type: 'requeued', data: { cause: 'unheard', ready_at_ms: nowMs } }]);
     case 'finish':
       return holdsLease(run, command.attempt)
         ? ok(finish(run, command.outcome, nowMs))
@@ -143,6 +147,7 @@ function evolve(run: RunState | undefined, event: RunEvent): RunState | undefine
         ...run,
         state: 'queued',
         cause: event.data.cause,
+        attempt: run.attempt - (event.data.cause === 'unheard' ? 1 : 0),
         readyAtMs: event.data.ready_at_ms,
       };
     case 'ended': {

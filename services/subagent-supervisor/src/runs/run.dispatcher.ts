@@ -10,7 +10,7 @@ import {
   type RunOffer,
   turnOfAttempt,
 } from '#contracts';
-import type { Database } from '#event-store';
+import type { Database, Sql } from '#event-store';
 import { currentTrace } from '#telemetry';
 import { type Changes, runsTopic } from '../coordination/changes.ts';
 import { claimedAgents, enabledAmong, requireEnabledAgent } from '../coordination/key-scope.ts';
@@ -42,9 +42,10 @@ export class RunDispatcher {
     const leaseMs = leaseMsOf(request.lease_ms);
     const serves = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
     await this.presence.noteClaim(tenant, serves, request.wait_ms);
-    const run = await this.changes.until(runsTopic(tenant), { waitMs: request.wait_ms }, () =>
-      this.take(tenant, serves, leaseMs),
-    );
+    const run = await this.changes.takeOrWait(runsTopic(tenant), request.wait_ms, {
+      take: () => this.take(tenant, serves, leaseMs),
+      peek: () => this.peek(this.database, tenant, serves),
+    });
     return { run: run && (await this.leased(run)) };
   }
 
@@ -67,14 +68,17 @@ export class RunDispatcher {
     return { run: await this.leased(run) };
   }
 
-  private async take(tenant: string, serves: string[], leaseMs: number): Promise<Run | undefined> {
+  private async peek(sql: Sql, tenant: string, serves: string[]): Promise<string | undefined> {
     const agentIds = enabledAmong(await this.config.snapshot(tenant), serves);
-    const nowMs = this.clock.now().getTime();
+    return nextReady(sql, tenant, agentIds, this.clock.now().getTime());
+  }
+
+  private async take(tenant: string, serves: string[], leaseMs: number): Promise<Run | undefined> {
     // An idle loop's look takes no lock.
-    if (!(await nextReady(this.database, tenant, agentIds, nowMs))) return undefined;
+    if (!(await this.peek(this.database, tenant, serves))) return undefined;
     return this.ledger.transact(tenant, async (tx) => {
       for (let passed = 0; passed < REVOKED_PER_LOOK_MAX; passed += 1) {
-        const id = await nextReady(tx, tenant, agentIds, nowMs);
+        const id = await this.peek(tx, tenant, serves);
         if (!id) break;
         const run = await this.ledger.get(tx, tenant, id);
         if (!(await this.isRevoked(run))) {

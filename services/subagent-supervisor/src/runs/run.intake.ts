@@ -39,6 +39,7 @@ export class RunIntake {
       context,
       label,
       reference,
+      team: request.team || undefined,
       maxRetries: request.max_retries,
       timeoutMs: request.timeout_ms,
       ...(await this.messageWithFiles(request)),

@@ -22,7 +22,8 @@ export function briefOf(id: string, order: RunOrder): Brief {
     run_id: id,
     turn_id: (kind === 'turn' && order.context.turn_id) || id,
   };
-  return { context, message, label, model, media, origins, parent, keyId: order.keyId };
+  const { keyId, team } = order;
+  return { context, message, label, model, media, origins, parent, keyId, team };
 }
 
 /** The part of an order that is published and never erased. */

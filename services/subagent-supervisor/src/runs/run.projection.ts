@@ -1,5 +1,6 @@
 import type { Projection } from '#event-store';
 import { upsert } from '../coordination/upsert.ts';
+import { copiesIn } from '../files/media.ts';
 import { dueAtMs, isOpen, runDecider } from './run.decider.ts';
 import type { RunState } from './run.types.ts';
 
@@ -33,6 +34,7 @@ export const runProjection: Projection<RunState | undefined> = {
       ready_at_ms: run.readyAtMs,
       heard_at_ms: run.heardAtMs,
       due_at_ms: dueAtMs(run),
+      copies: copiesIn([...(run.brief?.media ?? []), ...(run.outcome?.media ?? [])]),
     });
   },
 };

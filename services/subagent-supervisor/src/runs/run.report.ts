@@ -1,4 +1,5 @@
 import type { Media } from '#contracts';
+import { keptIdOf, originalOf } from '#workspace';
 import { originsOf } from './lineage.ts';
 import type { Cause, Run, RunOrder } from './run.types.ts';
 
@@ -18,6 +19,7 @@ const NEWSWORTHY = new Set<Cause | undefined>([
 
 const EXPLANATIONS: Record<Cause, string> = {
   finished: '',
+  unheard: '',
   error: 'Its agent loop reported an error.',
   lease_expired: 'Its worker stopped answering and its lease expired, on every attempt.',
   timeout: 'It timed out before it had finished.',
@@ -32,14 +34,21 @@ const EXPLANATIONS: Record<Cause, string> = {
 };
 
 /** Why a run did not complete. Empty for one that did, or still may. */
-export const errorOf = ({ outcome, ending }: Run): string =>
-  outcome?.error || (ending ? EXPLANATIONS[ending.cause] : '');
+export function errorOf({ order, outcome, ending }: Run): string {
+  if (order.kind === 'team' && ending?.cause === 'revoked') {
+    return `${order.agent_id} is no longer in the team.`;
+  }
+  return outcome?.error || (ending ? EXPLANATIONS[ending.cause] : '');
+}
 
 export function withFiles(text: string, media: Media[]): string {
   if (media.length === 0) return text;
-  return [text, '', 'Files, in your workspace:', ...media.map(({ path }) => `- ${path}`)].join(
-    '\n',
+  const lines = media.map(({ path }) =>
+    keptIdOf(path)
+      ? `- ${originalOf(path)} (read_file has it as it was sent at ${path})`
+      : `- ${path}`,
   );
+  return [text, '', 'Files, in your workspace:', ...lines].join('\n');
 }
 
 export const reportKeyOf = (runId: string): string => `result of ${runId}`;

@@ -16,9 +16,10 @@ import { claimedAgents, covers } from '../coordination/key-scope.ts';
 import { attemptOf } from '../coordination/lease.ts';
 import { cut, cutToBytes } from '../coordination/text.ts';
 import type { FileCarrier } from '../files/file.carrier.ts';
-import { splitMedia } from '../files/media.ts';
+import { splitMedia } from '../files/media-marks.ts';
+import { isFileIn } from '../files/media.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
-import { holdsLease, leaseEndMs } from './run.decider.ts';
+import { holdsLease, leaseEndMs, type RunChange } from './run.decider.ts';
 import { noSuchRun, type RunLedger } from './run.ledger.ts';
 import { openAround } from './run.queries.ts';
 import type { Outcome, Run } from './run.types.ts';
@@ -46,6 +47,17 @@ export class RunTracker {
     return { cancelled: false, lease_ms: Math.max(leaseEndMs(run) - this.nowMs(), 0) };
   }
 
+  /** A turn is offered to nobody else, so one that its caller never heard of ends. */
+  async giveBack(scope: KeyScope, { run_id, lease }: RenewRunRequest): Promise<void> {
+    const held = await this.visible(scope, run_id);
+    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), run_id, lease);
+    const change: RunChange =
+      held.order.kind === 'turn'
+        ? { type: 'cancel', cause: 'cancelled' }
+        : { type: 'give_back', attempt };
+    await this.ledger.transact(scope.tenant, (tx) => this.ledger.apply(tx, held, change));
+  }
+
   async finish(scope: KeyScope, request: FinishRunRequest): Promise<FinishedRun> {
     const held = await this.visible(scope, request.run_id);
     const attempt = attemptOf(await this.config.cipherOf(scope.tenant), held.id, request.lease);
@@ -56,10 +68,13 @@ export class RunTracker {
     };
     // Files go first, so that they are there when the parent hears. Copying twice does no harm.
     if (held.state === 'running' && holdsLease(held, attempt) && held.brief) {
-      const named = [...request.files, ...splitMedia(request.result).paths];
+      const workspace = await this.files.workspaceOf(scope.tenant, held.brief.context);
+      const { paths, missing } = await splitMedia(request.result, isFileIn(workspace));
+      const files = [...held.files, ...request.files, ...paths, ...missing];
       const to = held.brief.parent?.context ?? held.brief.context;
-      const { media, note } = await this.files.carry(held, [...held.files, ...named], to);
-      Object.assign(outcome, { media, result: outcome.result + note });
+      const { media, named, note } = await this.files.carry(held, files, to);
+      const marks = named.filter(([spelled]) => paths.includes(spelled));
+      Object.assign(outcome, { media, marks, result: outcome.result + note });
     }
     const { state } = await this.ledger.transact(scope.tenant, (tx) =>
       this.ledger.apply(tx, held, { type: 'finish', attempt, outcome }),

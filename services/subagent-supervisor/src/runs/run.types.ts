@@ -34,7 +34,7 @@ export type CancelCause =
   | 'disabled'
   | 'revoked'
   | 'erased';
-export type Cause = CancelCause | 'finished' | 'error' | 'lease_expired' | 'timeout';
+export type Cause = CancelCause | 'finished' | 'error' | 'lease_expired' | 'timeout' | 'unheard';
 
 /** Where a caller stands: all that a run which continues its work must inherit. */
 export interface Lineage {
@@ -55,13 +55,16 @@ export interface Brief {
   origins: CallContext[];
   parent?: Lineage;
   keyId?: string;
+  team?: string;
 }
 
 export interface Outcome {
   result: string;
   error: string;
-  /** In the parent's workspace, when the run has a parent. */
+  /** Copies, in the parent's workspace when the run has a parent. */
   media: Media[];
+  /** The copy that each `MEDIA:` mark of the result stands for. */
+  marks?: [spelled: string, kept: string][];
 }
 
 export type Ending = RunEnded & { state: RunStateName; cause: Cause };
@@ -113,6 +116,8 @@ export interface RunOrder {
   parent?: Lineage;
   /** The key that asked for it. Revoking that cancels the run, unless it has begun. */
   keyId?: string;
+  /** The team that its agent must still be in when it begins. */
+  team?: string;
   /** Whether the outcome goes to the parent's session as a new run. */
   reports?: boolean;
   model?: string;

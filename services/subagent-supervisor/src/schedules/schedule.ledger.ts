@@ -1,12 +1,14 @@
 import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import { type SchedulePlan, unwrap } from '#contracts';
+import { type Media, type SchedulePlan, unwrap } from '#contracts';
 import type { EventStore, Sql, Transaction } from '#event-store';
 import type { ServiceSettings } from '#service';
 import { idOf, isId } from '../coordination/ids.ts';
 import type { DeliveryLedger } from '../deliveries/delivery.ledger.ts';
+import { splitMedia } from '../files/media-marks.ts';
 import { isOpen } from '../runs/run.decider.ts';
 import type { RunLedger } from '../runs/run.ledger.ts';
+import type { Outcome } from '../runs/run.types.ts';
 import { isLive, scheduleDecider } from './schedule.decider.ts';
 import { isQuiet, orderOf } from './schedule.order.ts';
 import type { LiveSchedule, Schedule, ScheduleBrief, ScheduleChange } from './schedule.types.ts';
@@ -16,6 +18,18 @@ type Place = Pick<Schedule, 'tenant' | 'id'>;
 /** An agent has one heartbeat for each user or group. */
 export const heartbeatIdOf = (tenant: string, agentId: string, owner: string): string =>
   idOf('schedule', tenant, JSON.stringify(['heartbeat', agentId, owner]));
+
+/** The result as a message, with the files that it marks. */
+async function answerIn({
+  result,
+  media,
+  marks,
+}: Outcome): Promise<{ text: string; media: Media[] }> {
+  const copies = new Map(marks);
+  const { text, paths } = await splitMedia(result.trim(), (path) => copies.has(path));
+  const marked = new Set(paths.map((path) => copies.get(path)));
+  return { text, media: media.filter(({ path }) => marked.has(path)) };
+}
 
 /**
  * The one way to change schedules. It works under the lock of the tenant's runs, and a firing
@@ -84,15 +98,15 @@ export class ScheduleLedger {
     const { tenant, brief, plan, progress } = schedule;
     const run = await this.runs.get(tx, tenant, progress.run_id);
     if (isOpen(run)) return schedule;
-    const text = run.state === 'completed' && !isQuiet(run) ? run.outcome?.result.trim() : '';
-    if (text && brief?.deliver && run.brief) {
+    const outcome = run.state === 'completed' && !isQuiet(run) ? run.outcome : undefined;
+    if (outcome && brief?.deliver && run.brief) {
       const { channel, chatId } = brief;
       const order = {
         key: `result of ${run.id}`,
         context: run.brief.context,
         channel,
         chatId,
-        text,
+        ...(await answerIn(outcome)),
       };
       await this.deliveries.enqueue(tx, tenant, order);
     }

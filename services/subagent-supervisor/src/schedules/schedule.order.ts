@@ -5,12 +5,12 @@ import type { Workspace } from '#workspace';
 import { originsOf, outsideRun } from '../runs/lineage.ts';
 import type { Run, RunOrder } from '../runs/run.types.ts';
 import type { LiveSchedule, ScheduleBrief } from './schedule.types.ts';
+import { isSilent, NO_NEWS, NO_REPLY } from './silence.ts';
 
 export const CHECKLIST_FILE = 'HEARTBEAT.md';
 export const CHECKLIST_BYTES_MAX = 64 * 1024;
 export const HEARTBEAT_RETRIES = 2;
 
-const NO_NEWS = 'HEARTBEAT_OK';
 const HEARTBEAT_PROMPT = 'This is your periodic check-in. See whether anything needs attention.';
 const CRON_RETRIES = 3;
 const HOUR_MS = 3_600_000;
@@ -20,7 +20,7 @@ const timeoutMsOf = ({ plan }: LiveSchedule): number =>
   plan.timing.kind === 'at' ? 24 * HOUR_MS : HOUR_MS;
 
 export const isQuiet = ({ order, outcome }: Run): boolean =>
-  order.kind === 'heartbeat' && (outcome?.result.includes(NO_NEWS) ?? false);
+  isSilent(outcome?.result ?? '', order.kind === 'heartbeat' ? [NO_NEWS, NO_REPLY] : [NO_REPLY]);
 
 /** Whoever changes a schedule takes it over, and its runs gain no right by that. */
 export function rightsOf(
@@ -76,7 +76,7 @@ export async function orderOf(
   const message = [
     brief.message || HEARTBEAT_PROMPT,
     checklist.trim() && `Your checklist, ${CHECKLIST_FILE}:\n${checklist.trim()}`,
-    `If there is nothing to tell the user, answer ${NO_NEWS}.`,
+    `If there is nothing to tell the user, answer ${NO_NEWS} and nothing else.`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,5 +1,6 @@
 import { type ErrorCode, ok, type Result } from '#contracts';
 import type { ToolOutput } from '#tool-kit';
+import { keptIdOf, originalOf } from '#workspace';
 import { jsonOutput } from '../coordination/json.output.ts';
 import { cut } from '../coordination/text.ts';
 import { isOpen } from '../runs/run.decider.ts';
@@ -15,6 +16,8 @@ export interface ChildView {
   result?: string;
   error?: string;
   files?: string[];
+  /** For read_file: the same files, whatever has been written to those names since. */
+  files_as_sent?: string[];
 }
 
 export function viewOf(run: Run, charactersMax: number): ChildView {
@@ -26,7 +29,10 @@ export function viewOf(run: Run, charactersMax: number): ChildView {
     queued: run.state === 'queued' || undefined,
     result: cut(result, charactersMax) || undefined,
     error: cut(errorOf(run), charactersMax) || undefined,
-    files: media.length > 0 ? media.map(({ path }) => path) : undefined,
+    files: media.length > 0 ? media.map(({ path }) => originalOf(path)) : undefined,
+    files_as_sent: media.some(({ path }) => keptIdOf(path))
+      ? media.map(({ path }) => path)
+      : undefined,
   };
 }
 

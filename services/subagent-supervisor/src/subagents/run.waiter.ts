@@ -2,6 +2,7 @@ import type { Clock } from '#concurrency';
 import { Fault, isFault } from '#contracts';
 import type { Database } from '#event-store';
 import { type Changes, runsTopic } from '../coordination/changes.ts';
+import type { Outages } from '../coordination/outages.ts';
 import type { LoopPresence } from '../runs/loop.presence.ts';
 import type { RunLedger } from '../runs/run.ledger.ts';
 import { reportKeyOf } from '../runs/run.report.ts';
@@ -37,6 +38,7 @@ export class RunWaiter {
     private readonly presence: LoopPresence,
     private readonly database: Database,
     private readonly changes: Changes,
+    private readonly outages: Outages,
     private readonly clock: Clock,
   ) {}
 
@@ -100,7 +102,7 @@ export class RunWaiter {
     untilMs: number,
   ): Promise<WaitEnd> {
     const { caller, signal } = call;
-    const resumed = this.nowMs() - sinceMs > LOOP_ABSENT_MS_MAX;
+    let resumed = this.nowMs() - sinceMs > LOOP_ABSENT_MS_MAX;
     let servedAtMs = performance.now();
     const end = await this.changes.until<WaitEnd>(
       runsTopic(caller.tenant),
@@ -110,7 +112,9 @@ export class RunWaiter {
         const look = await this.look(caller.tenant, ids).catch(unlessUnavailable);
         if (look?.open.length === 0) return 'ended';
         if (this.nowMs() >= untilMs) return 'timeout';
-        if (!look || look.served) servedAtMs = performance.now();
+        const isCutOff = !look || this.outages.isUnderWay;
+        resumed ||= isCutOff;
+        if (isCutOff || look.served) servedAtMs = performance.now();
         const patient = resumed || look?.open.some(({ retried }) => retried);
         const patienceMs = patient ? LOOP_RETURN_MS_MAX : LOOP_ABSENT_MS_MAX;
         return performance.now() - servedAtMs > patienceMs ? 'no_loop' : undefined;

@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import { Handles } from '#bus';
 import {
   Board,
+  type CopyIds,
   type ErasedTasks,
   type EraseTasksRequest,
   type GetTaskRequest,
@@ -30,6 +31,11 @@ export class BoardController {
   @Handles(Board.steerTask)
   steer(request: SteerTaskRequest): Promise<TaskRecord> {
     return this.office.steer(request);
+  }
+
+  @Handles(Board.findCopies)
+  findCopies(request: CopyIds): Promise<CopyIds> {
+    return this.office.findCopies(request);
   }
 
   @Handles(Board.eraseUser)

@@ -1,5 +1,6 @@
 import type { ConfigCache } from '#config-cache';
 import {
+  type CopyIds,
   type ErasedTasks,
   type EraseTasksRequest,
   Fault,
@@ -85,6 +86,15 @@ export class BoardOffice {
     } catch (error) {
       throw isFault(error, 'tool_failed') ? new Fault('conflict', error.message) : error;
     }
+  }
+
+  async findCopies({ tenant, ids }: CopyIds): Promise<CopyIds> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT DISTINCT copy AS id FROM board.tasks, unnest(copies) AS copy
+       WHERE tenant = $1 AND copies && $2 AND copy = ANY($2) AND NOT is_erased`,
+      [tenant, ids],
+    );
+    return { tenant, ids: rows.map(({ id }) => id) };
   }
 
   async erase({ tenant, user_id }: EraseTasksRequest): Promise<ErasedTasks> {

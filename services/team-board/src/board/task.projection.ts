@@ -1,4 +1,5 @@
 import type { Projection } from '#event-store';
+import { keptIdOf } from '#workspace';
 import { taskDecider } from '../task/task.decider.ts';
 import { errandsOf, isFinished } from '../task/task.state.ts';
 import type { TaskState } from '../task/task.types.ts';
@@ -34,6 +35,7 @@ export const taskProjection: Projection<TaskState | undefined> = {
       dispatch: dispatch?.number ?? 0,
       subject_terms: termsOf(cipher, task.brief?.subject ?? ''),
       terms: termsOf(cipher, searchableText(task)),
+      copies: task.attachments.flatMap((path) => keptIdOf(path) ?? []),
     };
     await tx.query(
       `WITH errands AS (DELETE FROM board.errands WHERE tenant = $1 AND task_id = $2)

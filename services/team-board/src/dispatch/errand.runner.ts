@@ -20,10 +20,11 @@ interface Round {
   errands: { kind: Errand['kind']; id: string }[];
 }
 
-function isAtWork(snapshot: Snapshot, { team, agent_id }: Round): boolean {
+/** A lead that has left still hears how its tasks went, and one that is gone holds nothing up. */
+function isDue(snapshot: Snapshot, { team, agent_id }: Round, kind: Errand['kind']): boolean {
   if (agent_id === '') return true;
-  const isEnabled = snapshot.config.enabled && agentOf(snapshot, agent_id)?.enabled === true;
-  return isEnabled && teamOf(snapshot, agent_id)?.name === team;
+  if (!snapshot.config.enabled || agentOf(snapshot, agent_id)?.enabled === false) return false;
+  return kind !== 'dispatch' || teamOf(snapshot, agent_id)?.name === team;
 }
 
 /**
@@ -56,8 +57,9 @@ export class ErrandRunner {
     const failures: unknown[] = [];
     for (const round of await this.due()) {
       const { tenant, errands } = round;
-      if (!isAtWork(await this.config.snapshot(tenant), round)) continue;
+      const snapshot = await this.config.snapshot(tenant);
       for (const { kind, id } of errands) {
+        if (!isDue(snapshot, round, kind)) continue;
         await this.run(kind, tenant, id).catch((error: unknown) => failures.push(error));
         // Without the supervisor, the rest would only fail in the same slow way.
         if (isFault(failures.at(-1), 'timeout')) throw failures.at(-1);
@@ -107,10 +109,19 @@ export class ErrandRunner {
 
   private async tell(tenant: string, id: string): Promise<void> {
     const task = await this.ledger.get(this.database, tenant, id);
+    const hasLead = await this.exists(tenant, task.origin.lead_id);
     for (const notice of task.brief ? task.notices : []) {
-      const runId = await this.inTraceOf(task, 'report task', () => this.runs.tell(task, notice));
+      const tell = (): Promise<string> => this.runs.tell(task, notice);
+      const runId = hasLead ? await this.inTraceOf(task, 'report task', tell) : '';
       await this.ledger.change(task, { type: 'note_told', number: notice.number, runId });
     }
+  }
+
+  private async exists(tenant: string, agentId: string): Promise<boolean> {
+    if (agentOf(await this.config.snapshot(tenant), agentId)) return true;
+    // The agent may be newer than this replica's configuration.
+    await this.config.confirm();
+    return agentOf(await this.config.snapshot(tenant), agentId) !== undefined;
   }
 
   private async inTraceOf(task: Task, name: string, work: () => Promise<string>): Promise<string> {

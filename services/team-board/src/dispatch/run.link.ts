@@ -8,6 +8,7 @@ import { assignmentOf, newsOf } from './run.messages.ts';
 
 /** Nobody is left to tell when news itself fails, so it is tried more often than work is. */
 const NEWS_RETRIES = 10;
+const COPY_MS_MAX = 60_000;
 const OUTCOME_PRUNED = 'Its run ended so long ago that the result is no longer kept.';
 
 /** What a run is to a task: one of its dispatches, or (number 0) where it was claimed. */
@@ -32,6 +33,7 @@ export class RunLink {
       key: reference,
       reference,
       kind: 'team',
+      team: task.origin.team,
       context: { ...(task.brief && conversationOf(task.brief.context)), agent_id: agentId },
       message: assignmentOf(task, inputs),
       label: task.brief?.subject,
@@ -66,6 +68,13 @@ export class RunLink {
       if (isFault(error, 'not_found')) return '';
       throw error;
     }
+  }
+
+  /** Gives the path of the copy. The supervisor makes it, since the board only reads the volume. */
+  async keep(tenant: string, context: CallContext, path: string): Promise<string> {
+    const options = { timeoutMs: COPY_MS_MAX };
+    return (await this.bus.request(Supervisor.keepAttachment, { tenant, context, path }, options))
+      .path;
   }
 
   async outcomeOf(tenant: string, runId: string): Promise<RunOutcome> {

@@ -59,6 +59,8 @@ export class RunListener {
     const outcome = await this.runs.outcomeOf(tenant, runId);
     await this.ledger.lock(tx, tenant);
     for (const { id, number } of engagements) {
+      // A stream that is filled again may bring back a run whose task has been pruned.
+      if (!(await this.ledger.find(tx, tenant, id))) continue;
       await this.ledger.apply(tx, { tenant, id }, { type: 'run_ended', number, runId, outcome });
     }
   }

@@ -5,6 +5,7 @@ import type { Notice, Task } from '../task/task.types.ts';
 /** Fits in a run's message even if every character has to be escaped. */
 const MESSAGE_CHARACTERS_MAX = 80_000;
 const INPUTS_CHARACTERS_MAX = 16_000;
+const ATTACHMENTS = 'Attachments, for read_file (commands find the present file in team/):';
 
 const HEADLINES: Record<Notice['kind'], [happened: string, advice: string]> = {
   completed: ['completed', ''],
@@ -44,7 +45,7 @@ export function assignmentOf(task: Task, inputs: Task[]): string {
       'Comments:',
       latestComments(task).map(({ by, type, text }) => `${by} (${type}): ${text}`),
     ),
-    listed('Attachments:', task.attachments),
+    listed(ATTACHMENTS, task.attachments),
   ]);
 }
 
@@ -53,6 +54,6 @@ export function newsOf(task: Task, { kind, from, text }: Notice): string {
   return joined([
     `teammate:${from} ${happened} ${titleOf(task)}. ${advice}`.trim(),
     text,
-    listed('Attachments:', task.attachments),
+    listed(ATTACHMENTS, task.attachments),
   ]);
 }

@@ -1,7 +1,7 @@
 import type { TaskStamp } from '#contracts';
 import { said } from './decision.ts';
 import { handIn } from './member.rules.ts';
-import { isFinished, lapsesAtMs, needsDispatch } from './task.state.ts';
+import { isFinished, isWorkable, lapsesAtMs, needsDispatch } from './task.state.ts';
 import type { Authority, BoardChange, RunOutcome, TaskEvent, TaskState } from './task.types.ts';
 
 const LOSSES_MAX = 3;
@@ -18,6 +18,15 @@ export function decideForBoard(command: BoardChange & Authority, task: TaskState
       return [{ type: 'dispatched', data: { stamp, number: task.dispatchCount + 1, run_id: '' } }];
     case 'lapse':
       return stamp.at_ms < lapsesAtMs(task) ? [] : [lapse(task, stamp)];
+    case 'team_removed':
+      if (isFinished(task)) return [];
+      return [{ type: 'cancelled', data: { stamp }, ...said('Its team was removed.') }];
+    case 'member_left': {
+      const awaitsOwner = isWorkable(task) || task.status === 'blocked';
+      if (!awaitsOwner || task.owner !== command.agentId) return [];
+      const reason = said(`${task.owner} is no longer in the team.`);
+      return [{ type: 'failed', data: { stamp, cause: 'left_team' }, ...reason }];
+    }
     case 'note_told': {
       const { number, runId } = command;
       if (!task.notices.some((notice) => notice.number === number)) return [];

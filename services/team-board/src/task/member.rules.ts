@@ -1,6 +1,6 @@
 import { ok, type Refusal, refuse, type TaskStamp } from '#contracts';
 import { type Decision, said, wrongStatus } from './decision.ts';
-import { isFromItsRun, isWorkable } from './task.state.ts';
+import { isFromItsRun, isWorkable, otherAttachments } from './task.state.ts';
 import type { Authority, MemberChange, TaskEvent, TaskState } from './task.types.ts';
 
 const ATTACHMENTS_MAX = 50;
@@ -20,7 +20,7 @@ export function decideForMember(command: Command, task: TaskState): Decision {
       return ok([{ type: 'commented', data: { stamp }, ...said(command.text) }]);
     case 'attach':
       if (task.attachments.includes(command.text)) return ok([]);
-      if (task.attachments.length >= ATTACHMENTS_MAX) {
+      if (otherAttachments(task, command.text).length >= ATTACHMENTS_MAX) {
         return refuse('tool_failed', `A task has at most ${ATTACHMENTS_MAX} attachments.`);
       }
       return ok([{ type: 'attached', data: { stamp }, ...said(command.text) }]);

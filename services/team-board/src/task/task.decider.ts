@@ -9,7 +9,13 @@ import type { Authority, Creation, TaskCommand, TaskEvent, TaskState } from './t
 
 const CALLS_PER_TASK_MAX = 500;
 /** What may be repeated without end, unlike the calls that bring a task to its close. */
-const CHATTER = new Set<TaskCommand['type']>(['comment', 'progress', 'update', 'ask_user']);
+const CHATTER = new Set<TaskCommand['type']>([
+  'comment',
+  'progress',
+  'update',
+  'ask_user',
+  'attach',
+]);
 
 export const NO_SUCH_TASK: Refusal = refuse(
   'not_found',
@@ -35,6 +41,8 @@ function decide(command: TaskCommand, task: TaskState | undefined): Decision {
     case 'unblock':
     case 'dispatch':
     case 'lapse':
+    case 'team_removed':
+    case 'member_left':
     case 'note_run':
     case 'run_claimed':
     case 'run_ended':

@@ -1,5 +1,5 @@
 import type { TaskCreated, TaskStamp } from '#contracts';
-import { authorOf, isFromItsRun } from './task.state.ts';
+import { authorOf, isFromItsRun, otherAttachments } from './task.state.ts';
 import type { Brief, Dispatch, Notice, TaskEvent, TaskState } from './task.types.ts';
 
 /** The board's own bookkeeping is no sign that anyone is working on the task. */
@@ -95,7 +95,7 @@ function worked(task: TaskState, event: TaskEvent): TaskState | undefined {
     case 'commented':
       return noted(task, 'note', stamp, text);
     case 'attached':
-      return text ? { ...task, attachments: [...task.attachments, text] } : task;
+      return text ? { ...task, attachments: [...otherAttachments(task, text), text] } : task;
     case 'asked': {
       const { reminder_interval_ms: intervalMs, reminders_max } = event.data;
       const remindAtMs = stamp.at_ms + intervalMs;

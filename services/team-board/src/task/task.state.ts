@@ -1,4 +1,5 @@
 import type { TaskStamp } from '#contracts';
+import { originalOf } from '#workspace';
 import type { TaskState } from './task.types.ts';
 
 export const RESULT_CHARACTERS_MAX = 64_000;
@@ -21,6 +22,10 @@ export const isFromItsRun = (task: TaskState, stamp: TaskStamp): boolean =>
 export const needsDispatch = (task: TaskState): boolean =>
   task.status === 'pending' && task.assignee !== '' && !task.dispatch && !task.question;
 
+/** A file that is attached again takes the place of its earlier copy. */
+export const otherAttachments = ({ attachments }: TaskState, path: string): string[] =>
+  attachments.filter((other) => originalOf(other) !== originalOf(path));
+
 export const authorOf = (stamp: TaskStamp): string =>
   stamp.by_operator ? 'operator' : stamp.agent_id;
 
@@ -36,7 +41,7 @@ export function lapsesAtMs(task: TaskState): number {
 
 export interface Errand {
   kind: 'dispatch' | 'stop' | 'tell' | 'lapse';
-  /** The agent that must be enabled, and in the team, for it to be done. Empty for none. */
+  /** The agent that must be enabled for it to be done. Empty for none. */
   agentId: string;
   dueAtMs: number;
 }

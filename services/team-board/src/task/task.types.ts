@@ -103,6 +103,7 @@ export interface TaskState {
   reason: string;
   question?: Question;
   comments: TaskComment[];
+  /** The paths of their kept copies. */
   attachments: string[];
   /** The run in which the owner claimed it, if any. */
   claimedIn: string;
@@ -152,7 +153,8 @@ export type MemberChange =
 /** What the board does by itself, as time passes and as runs come and go. */
 export type BoardChange =
   | { type: 'unblock'; taskId: string }
-  | { type: 'dispatch' | 'lapse' }
+  | { type: 'dispatch' | 'lapse' | 'team_removed' }
+  | { type: 'member_left'; agentId: string }
   | { type: 'note_run' | 'run_claimed' | 'close_run'; number: number; runId: string }
   | { type: 'run_ended'; number: number; runId: string; outcome: RunOutcome }
   | { type: 'note_told'; number: number; runId: string };

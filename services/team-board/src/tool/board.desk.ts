@@ -9,7 +9,7 @@ import { latestComments, LISTED_CHARACTERS_MAX, recordOf } from '../board/task.p
 import type { RunLink } from '../dispatch/run.link.ts';
 import type { Task } from '../task/task.types.ts';
 import { required, type TaskArguments } from './task.arguments.ts';
-import { type ChangeAction, changeOf } from './task.change.ts';
+import { type ChangeAction, changeOf, teamFile } from './task.change.ts';
 import type { TaskCreator } from './task.creator.ts';
 import { type Teammate, teammateOf, viewerOf } from './teammate.ts';
 
@@ -44,8 +44,8 @@ export class BoardDesk {
       teammate.engagements = await this.runs.engagementsOf(this.database, tenant, context.run_id);
     }
     if (action === 'create') return summaryOf(await this.creator.create(args, teammate));
-    if (action !== 'get')
-      return summaryOf(await this.change(action, args, teammate, call.workspace));
+    if (action === 'attach') return summaryOf(await this.attach(args, teammate, call.workspace));
+    if (action !== 'get') return summaryOf(await this.change(action, args, teammate));
     const task = await this.taskOf(this.database, args, teammate);
     const { attachments } = task;
     return {
@@ -69,21 +69,23 @@ export class BoardDesk {
     return { tasks: summaries, count: tasks.length, page, has_more: hasMore };
   }
 
-  private change(
-    action: ChangeAction,
+  /** The copy is made before the board's lock is taken, since that may take long. */
+  private async attach(
     args: TaskArguments,
     teammate: Teammate,
     workspace: Workspace,
   ): Promise<Task> {
+    await this.taskOf(this.database, args, teammate);
+    const file = await teamFile(workspace, required(args, 'path'));
+    const path = await this.runs.keep(teammate.tenant, teammate.context, file);
+    return this.change('attach', { ...args, path }, teammate);
+  }
+
+  private change(action: ChangeAction, args: TaskArguments, teammate: Teammate): Promise<Task> {
     const { tenant, context, recordId, leads, engagements } = teammate;
     return this.ledger.transact(tenant, async (tx) => {
       const task = await this.taskOf(tx, args, teammate);
-      const change = await changeOf(action, args, {
-        sql: tx,
-        taskId: task.id,
-        teammate,
-        workspace,
-      });
+      const change = await changeOf(action, args, { sql: tx, taskId: task.id, teammate });
       return this.ledger.apply(tx, task, change, {
         agent_id: context.agent_id,
         record_id: recordId,

@@ -1,6 +1,6 @@
 import { Fault } from '#contracts';
 import type { Sql } from '#event-store';
-import { TEAM_FOLDER, type Workspace } from '#workspace';
+import { originalOf, TEAM_FOLDER, type Workspace } from '#workspace';
 import { linksOf } from '../board/task.links.ts';
 import { requireAssignable } from '../board/team.rules.ts';
 import type { LeadChange, MemberChange } from '../task/task.types.ts';
@@ -15,7 +15,6 @@ interface Setting {
   sql: Sql;
   taskId: string;
   teammate: Teammate;
-  workspace: Workspace;
 }
 
 /** Turns a call's arguments into a change, checking what the decider cannot see from one task. */
@@ -53,7 +52,7 @@ export async function changeOf(
       if (args.percent !== undefined || text) return { type, percent: args.percent, text };
       throw new Fault('invalid_arguments', 'progress needs percent or text.');
     case 'attach':
-      return { type, text: await teamFile(setting.workspace, required(args, 'path')) };
+      return { type, text: required(args, 'path') };
     case 'ask_user':
       return {
         type,
@@ -83,10 +82,10 @@ async function updateOf(
 }
 
 /** Takes a path with or without `team/`, since nothing outside that folder can be attached. */
-async function teamFile(workspace: Workspace, given: string): Promise<string> {
+export async function teamFile(workspace: Workspace, given: string): Promise<string> {
   const relative = workspace.relative(given);
   const prefix = `${TEAM_FOLDER}/`;
-  const path = relative.startsWith(prefix) ? relative : prefix + relative;
+  const path = originalOf(relative).startsWith(prefix) ? relative : prefix + relative;
   if ((await workspace.stat(path))?.kind === 'file') return path;
   const advice = `Only files in ${prefix} are shared with the team: write it there first.`;
   throw new Fault('tool_failed', `There is no file ${path}. ${advice}`);

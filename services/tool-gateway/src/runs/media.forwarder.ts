@@ -2,6 +2,7 @@ import type { Bus } from '#bus';
 import { retryUntil } from '#concurrency';
 import { messageOf, Supervisor } from '#contracts';
 import type { Invocation, ToolOutput } from '#tool-kit';
+import { originalOf } from '#workspace';
 import { isOutOfReach } from './run.identities.ts';
 
 const SUPERVISOR_RETURN_MS_MAX = 3_000;
@@ -25,18 +26,21 @@ export class MediaForwarder {
   ): Promise<ToolOutput> {
     const { tenant, context } = caller;
     const offer = { tenant, record_id: recordId, context, media: output.media, deliver };
+    // The chat gets the copy that a tool has kept. The caller hears of the file itself.
+    const files = output.media?.map((file) => ({ ...file, path: originalOf(file.path) }));
+    const shown = deliver ? { ...output, media: files } : output;
     const giveUpAtMs = Date.now() + SUPERVISOR_RETURN_MS_MAX;
     try {
       await retryUntil(
         () => this.bus.request(Supervisor.offerMedia, offer),
         (error) => !isOutOfReach(error) || Date.now() > giveUpAtMs,
       );
-      return output;
+      return shown;
     } catch (error) {
       const advice = deliver
         ? 'The file was not sent to the chat. Try send_file later.'
         : 'To pass the file on, write MEDIA:<path> in your answer.';
-      return { ...output, forLlm: `${output.forLlm}\n${advice} (${messageOf(error)})` };
+      return { ...shown, forLlm: `${output.forLlm}\n${advice} (${messageOf(error)})` };
     }
   }
 }

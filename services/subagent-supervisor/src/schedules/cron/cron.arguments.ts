@@ -9,10 +9,15 @@ export const chatId = z.union([id, z.int()]);
 
 const schedule = z.strictObject({
   kind: z.enum(['at', 'every', 'cron']).optional(),
-  atMs: z.int().min(0).max(TIME_MS_MAX).optional().describe('at: a future Unix time in ms.'),
+  at: z
+    .string()
+    .max(64)
+    .optional()
+    .describe('at: a future time, such as 2030-02-01T23:00:00+08:00.'),
+  atMs: z.int().min(0).max(TIME_MS_MAX).optional().describe('at: the same as a Unix time in ms.'),
   everyMs: z.int().min(1).max(INTERVAL_MS_MAX).optional().describe('every: the interval.'),
   expr: z.string().max(200).optional().describe('cron: five fields, such as "30 9 * * 1-5".'),
-  tz: id.optional().describe('cron: an IANA time zone.'),
+  tz: id.optional().describe('An IANA time zone, for cron, or for an at with no offset.'),
 });
 export type ScheduleArguments = z.output<typeof schedule>;
 

@@ -1,7 +1,8 @@
-import { Fault, type SchedulePlan, type ScheduleTiming } from '#contracts';
+import { Fault, type SchedulePlan, type ScheduleTiming, unwrap } from '#contracts';
 import { cut } from '#tool-kit';
 import { deletesAfterRun } from '../schedule.decider.ts';
 import type { LiveSchedule, ScheduleBrief } from '../schedule.types.ts';
+import { parseTime } from '../timing/iso-time.ts';
 import { isoOf, timingOf } from '../timing/timing.ts';
 import type { JobArguments, ScheduleArguments } from './cron.arguments.ts';
 
@@ -15,11 +16,18 @@ export function needed<Value>(value: Value | undefined, what: string): Value {
   throw new Fault('invalid_arguments', `${what} is required.`);
 }
 
-function kindOf({ kind, atMs, everyMs, expr }: ScheduleArguments): string | undefined {
+function kindOf({ kind, at, atMs, everyMs, expr }: ScheduleArguments): string | undefined {
   if (kind) return kind;
   if (expr !== undefined) return 'cron';
   if (everyMs !== undefined) return 'every';
-  return atMs === undefined ? undefined : 'at';
+  return atMs === undefined && !at ? undefined : 'at';
+}
+
+function atMsOf({ at, atMs, tz }: ScheduleArguments, defaultZone: string): number | undefined {
+  if (!at) return atMs;
+  const timeMs = unwrap(parseTime(at, tz || defaultZone));
+  if (!atMs || atMs === timeMs) return timeMs;
+  throw new Fault('invalid_arguments', 'at and atMs name different times. Give one of them.');
 }
 
 export function timingFrom(
@@ -30,7 +38,10 @@ export function timingFrom(
   const kind = needed(kindOf(given) ?? before?.kind, 'schedule.kind');
   const kept = before?.kind === kind ? before : undefined;
   if (kind === 'at') {
-    return timingOf({ kind, at_ms: needed(given.atMs ?? kept?.at_ms, 'schedule.atMs') });
+    return timingOf({
+      kind,
+      at_ms: needed(atMsOf(given, defaultZone) ?? kept?.at_ms, 'schedule.at or schedule.atMs'),
+    });
   }
   if (kind === 'every') {
     return timingOf({

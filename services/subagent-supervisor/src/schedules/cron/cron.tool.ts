@@ -7,7 +7,7 @@ export const cronTool = defineTool({
   name: 'cron',
   description:
     'Schedule messages to yourself: once, at an interval, or by a cron expression. ' +
-    'Each starts a turn, whose answer goes to the chat where the job was made. ' +
+    'Each starts a turn, whose answer goes to the chat where the job was made, unless it is just NO_REPLY. ' +
     'Get the present time from datetime first.',
   capability: 'mutating',
   groups: ['automation'],

@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { parseTime } from './iso-time.ts';
 import { wallTimeMs } from './time-zone.ts';
 import { isActiveAt, nextRunMs, problemWith, timingOf } from './timing.ts';
 
@@ -140,3 +141,20 @@ it.each([
 ])('says what is wrong with %j', (timing, message) => {
   expect(problemWith(timing, Date.parse('2027-01-01'))).toMatch(message);
 });
+
+it.each([
+  ['2099-02-01T23:00:00+08:00', '2099-02-01T15:00:00.000Z'],
+  ['2099-02-01 23:00-0330', '2099-02-02T02:30:00.000Z'],
+  ['2099-02-01T23:00:00.25z', '2099-02-01T23:00:00.250Z'],
+  ['2027-07-01T09:00', '2027-07-01T07:00:00.000Z'],
+  ['2027-03-28T02:30', '2027-03-28T01:30:00.000Z'],
+  ['2027-03-28T12:00', '2027-03-28T10:00:00.000Z'],
+  ['2027-10-31T02:30', '2027-10-31T00:30:00.000Z'],
+])('reads %s in Berlin as %s', (text, instant) => {
+  expect(parseTime(text, 'Europe/Berlin')).toMatchObject({ value: Date.parse(instant) });
+});
+
+it.each(['2099-02-30T10:00Z', '2099-02-01', '2099-02-01T25:00Z', 'tomorrow', '1/2/2099 10:00'])(
+  'does not guess what time %s is',
+  (text) => expect(parseTime(text, 'UTC')).toMatchObject({ error: { code: 'invalid_arguments' } }),
+);
