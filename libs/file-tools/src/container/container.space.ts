@@ -8,6 +8,7 @@ import { Container, type ContainerFileRequest, Fault } from '#contracts';
 import type { ToolContext } from '#tool-kit';
 import {
   type FileContent,
+  keptIdOf,
   replacedDuringAppend,
   SKILLS_FOLDER,
   type Workspace,
@@ -102,14 +103,18 @@ class ContainerSpace implements FileSpace {
 
   list: FileSpace['list'] = async (path, request) => {
     const folder = await this.volume.stat(path);
-    await this.ask({ action: 'enter', path: folder?.path ?? '.' });
+    const entered = folder && !keptIdOf(folder.path) ? folder.path : '.';
+    await this.ask({ action: 'enter', path: entered });
     return this.volume.list(path, request);
   };
 
   async open(path: string): Promise<SpaceFile | undefined> {
+    const resolved = await this.volume.resolve(path);
     const file = await this.volume.open(path);
+    // No container sees the kept copies.
+    if (keptIdOf(resolved)) return file;
     await file?.close();
-    return file && remoteFile(await this.volume.resolve(path), file, this.ask);
+    return file && remoteFile(resolved, file, this.ask);
   }
 
   async write(
@@ -165,6 +170,9 @@ class ContainerSpace implements FileSpace {
     const isFolder = path.endsWith('/') || (await this.volume.stat(path))?.kind === 'folder';
     if (isFolder)
       throw new Fault('tool_failed', `Cannot use ${path}: it is a folder. Name a file.`);
+    if (keptIdOf(resolved)) {
+      throw new Fault('tool_failed', `Cannot use ${path}: it holds a file as it was sent.`);
+    }
     if (resolved.split('/')[0] !== SKILLS_FOLDER) return resolved;
     throw new Fault('tool_failed', `Cannot use ${path}: a skill's files cannot be changed.`);
   }
