@@ -116,11 +116,11 @@ export class Egress {
   }
 }
 
-function firstHop(url: URL, { method = 'GET', headers = {}, body }: EgressRequest): Hop {
+function firstHop(url: URL, { method = 'GET', headers = {}, body, onSent }: EgressRequest): Hop {
   const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
   const defaults = { 'user-agent': 'toolplane', 'accept-encoding': 'gzip, br' };
   const merged = { ...defaults, ...Object.fromEntries(given) };
-  return { url, method: method.toUpperCase(), headers: merged, body };
+  return { url, method: method.toUpperCase(), headers: merged, body, onSent };
 }
 
 const sharedGuards = new LRUCache<string, Egress>({ max: SHARED_GUARDS_MAX });

@@ -24,6 +24,8 @@ export interface EgressRequest {
   redirect?: 'follow' | 'manual';
   /** Sees the first URL and each redirect's before it is contacted, and throws a Fault to refuse. */
   checkUrl?: (url: URL) => void;
+  /** Called once the whole request has left, after which the server may have acted on it. */
+  onSent?: () => void;
 }
 
 interface ReplyHead {

@@ -19,6 +19,7 @@ export interface Hop {
   method: string;
   headers: Record<string, string>;
   body?: RequestBody;
+  onSent?: () => void;
 }
 
 type DialOptions = http.RequestOptions & { dial?: () => Promise<Socket> };
@@ -59,6 +60,7 @@ export class Transport {
     const request = http.request(this.optionsFor(hop, route, signal));
     const abort = (): void => void request.destroy(signal.reason);
     signal.addEventListener('abort', abort, { once: true });
+    request.once('finish', () => hop.onSent?.());
     let answered = false;
     request.once('response', () => (answered = true));
     return new Promise((resolve, reject) => {

@@ -8,6 +8,7 @@ import { type ChainSettings, stepsOf } from './chain.settings.ts';
 import { type Chain, modelOf, type Step } from './chain.types.ts';
 import { type Account, accountOf, type Tenancy } from './provider.account.ts';
 import { ProviderBreaker } from './provider.breaker.ts';
+import { factsOf } from './provider.catalogue.ts';
 import { ProviderFailure } from './provider.failure.ts';
 import { ProviderHttp } from './provider.http.ts';
 import { recordAttempt, recordFallback } from './provider.usage.ts';
@@ -30,7 +31,14 @@ export interface Answer<Output> {
   provider: string;
   model: string;
   output: Output;
+  /** Where the output is not what was asked for. */
+  notes: string[];
 }
+
+type Served<Output> = Pick<Answer<Output>, 'output' | 'notes'>;
+
+export const withNotes = (text: string, notes: string[]): string =>
+  [text, ...notes.map((note) => `[${note}]`)].join('\n');
 
 /** Tries providers in order. The first success wins; otherwise each one's reason is given. */
 export class ChainRunner {
@@ -59,7 +67,7 @@ export class ChainRunner {
       const { provider } = step.adapter;
       const model = modelOf(step);
       const outcome = await this.tryStep(run, step);
-      if (outcome.ok) return ok({ provider, model, output: outcome.value });
+      if (outcome.ok) return ok({ provider, model, ...outcome.value });
       reasons.push(`- ${provider}${model && ` (${model})`}: ${outcome.error.message}`);
     }
     return refuse(
@@ -76,7 +84,7 @@ export class ChainRunner {
   private async tryStep<Request, Output>(
     run: ChainRun<Request, Output>,
     step: Step<Request, Output>,
-  ): Promise<Result<Output>> {
+  ): Promise<Result<Served<Output>>> {
     const model = modelOf(step);
     if (step.settings.enabled === false) return refuse('unavailable', 'switched off in settings');
     const account = accountOf(run.tenancy, step.adapter.provider, step.otherUrl);
@@ -84,7 +92,7 @@ export class ChainRunner {
     const circuit = circuitKey(run.tenancy.snapshot.tenant, run.chain.name, model, account.value);
     const declined = step.adapter.declines?.(run.request, model);
     if (declined !== undefined) return refuse('unavailable', declined);
-    const passOver = (reason: string): Result<Output> => {
+    const passOver = (reason: string): Result<never> => {
       recordFallback(run.chain.name, step.adapter.provider);
       return refuse('unavailable', reason);
     };
@@ -96,7 +104,7 @@ export class ChainRunner {
       const outcome = await attempt(run, step, account.value);
       if (!(outcome instanceof ProviderFailure)) {
         this.breaker.succeeded(circuit);
-        return ok(outcome.output);
+        return ok(outcome);
       }
       const reason = outcome.describe(account.value.key);
       this.breaker.failed(circuit, outcome, reason);
@@ -128,12 +136,13 @@ function attempt<Request, Output>(
   { chain, request, tenancy, signal }: ChainRun<Request, Output>,
   step: Step<Request, Output>,
   account: Account,
-): Promise<{ output: Output } | ProviderFailure> {
+): Promise<Served<Output> | ProviderFailure> {
   const { adapter, settings } = step;
   const model = modelOf(step);
   const labels = { provider: adapter.provider, chain: chain.name };
   const attributes = {
-    'gen_ai.provider.name': adapter.provider,
+    'gen_ai.operation.name': adapter.operation ?? chain.name,
+    'gen_ai.provider.name': factsOf(adapter.provider).telemetryName ?? adapter.provider,
     ...(model && { 'gen_ai.request.model': model }),
     [ATTRIBUTE.tenant]: tenancy.snapshot.tenant,
   };
@@ -153,9 +162,11 @@ function attempt<Request, Output>(
     const started = performance.now();
     let outcome = 'ended';
     try {
-      const output = await adapter.run(request, { http, model, settings });
+      const notes: string[] = [];
+      const note = (sentence: string): void => void notes.push(sentence);
+      const output = await adapter.run(request, { http, model, settings, note });
       outcome = 'ok';
-      return { output };
+      return { output, notes };
     } catch (error) {
       signal.throwIfAborted();
       const failure = error === limit.signal.reason ? new ProviderFailure('timeout', late) : error;

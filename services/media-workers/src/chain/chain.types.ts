@@ -4,6 +4,8 @@ import type { ProviderSettings } from './chain.settings.ts';
 /** Translates one job for one provider. Keys, timeouts and fallback are the chain's. */
 export interface Adapter<Request, Output> {
   provider: string;
+  /** The `gen_ai.operation.name` of its spans, where the conventions have one. */
+  operation?: 'chat' | 'embeddings' | 'generate_content';
   /** The default, which settings replace. */
   model?: string;
   /** Why this request cannot go to this provider. Nothing is sent then. */
@@ -15,6 +17,8 @@ export interface Attempt {
   http: ProviderHttp;
   model: string;
   settings: ProviderSettings;
+  /** Tells the model where the answer is not what was asked for. */
+  note: (sentence: string) => void;
 }
 
 export interface Chain<Request, Output> {

@@ -1,4 +1,5 @@
 import { own } from '#config';
+import type { FailureKind } from './provider.failure.ts';
 
 export interface ProviderFacts {
   baseUrl?: string;
@@ -7,9 +8,13 @@ export interface ProviderFacts {
   headers(key: string): Record<string, string>;
   /** A free GET that shows whether the key works. */
   probePath?: string;
+  /** Words in an error reply that mean something other than its HTTP status does. */
+  marks?: Record<string, FailureKind>;
+  /** In OpenTelemetry's conventions, where that is not our name for it. */
+  telemetryName?: string;
 }
 
-const bearer = (key: string): Record<string, string> =>
+export const bearer = (key: string): Record<string, string> =>
   key === '' ? {} : { authorization: `Bearer ${key}` };
 const keyIn = (header: string) => (key: string) => ({ [header]: key });
 const none = (): Record<string, string> => ({});
@@ -30,30 +35,51 @@ const media = (id: string, facts: Partial<ProviderFacts>): ProviderFacts => ({
 export const CATALOGUE: Record<string, ProviderFacts> = {
   exa: search('exa', 'https://api.exa.ai', keyIn('x-api-key')),
   tavily: search('tavily', 'https://api.tavily.com', bearer),
-  brave: search('brave', 'https://api.search.brave.com', keyIn('x-subscription-token')),
+  brave: {
+    ...search('brave', 'https://api.search.brave.com', keyIn('x-subscription-token')),
+    marks: { SUBSCRIPTION_TOKEN_INVALID: 'account' },
+  },
   duckduckgo: { baseUrl: 'https://html.duckduckgo.com', headers: none },
-  openai: media('openai', { baseUrl: 'https://api.openai.com/v1' }),
+  openai: media('openai', {
+    baseUrl: 'https://api.openai.com/v1',
+    marks: { insufficient_quota: 'account', billing_hard_limit_reached: 'account' },
+  }),
   gemini: media('gemini', {
     baseUrl: 'https://generativelanguage.googleapis.com/v1beta',
     headers: keyIn('x-goog-api-key'),
+    marks: { API_KEY_INVALID: 'account' },
+    telemetryName: 'gcp.gemini',
   }),
   anthropic: media('anthropic', {
     baseUrl: 'https://api.anthropic.com/v1',
     headers: (key) => ({ 'x-api-key': key, 'anthropic-version': '2023-06-01' }),
+    marks: { 'credit balance is too low': 'account' },
   }),
-  openrouter: media('openrouter', { baseUrl: 'https://openrouter.ai/api/v1', probePath: '/key' }),
+  openrouter: media('openrouter', {
+    baseUrl: 'https://openrouter.ai/api/v1',
+    probePath: '/key',
+    // Moderation answers 403.
+    marks: { flagged: 'rejected' },
+  }),
   minimax: media('minimax', { baseUrl: 'https://api.minimax.io', probePath: '/v1/models' }),
   dashscope: media('dashscope', {
     baseUrl: 'https://dashscope-intl.aliyuncs.com',
     probePath: '/compatible-mode/v1/models',
+    marks: { Arrearage: 'account' },
   }),
   byteplus: media('byteplus', {
     baseUrl: 'https://ark.ap-southeast.bytepluses.com/api/v3',
     probePath: '/contents/generations/tasks?page_size=1',
+    marks: { ModelNotOpen: 'account' },
   }),
   elevenlabs: media('elevenlabs', {
     baseUrl: 'https://api.elevenlabs.io/v1',
     headers: keyIn('xi-api-key'),
+    marks: {
+      invalid_api_key: 'account',
+      quota_exceeded: 'account',
+      paid_plan_required: 'rejected',
+    },
   }),
   edge: { baseUrl: 'wss://speech.platform.bing.com', headers: none },
   telegram: {

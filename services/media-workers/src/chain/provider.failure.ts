@@ -1,5 +1,4 @@
-import { z } from 'zod';
-import { isFault, messageOf } from '#contracts';
+import { headOf, isFault, isJsonObject, messageOf } from '#contracts';
 
 const DETAIL_LENGTH_MAX = 300;
 
@@ -34,7 +33,7 @@ export class ProviderFailure extends Error {
   describe(key: string): string {
     const forms = key === '' ? [] : [key, encodeURIComponent(key)];
     const clean = forms.reduce((text, form) => text.replaceAll(form, '[REDACTED]'), this.message);
-    const line = clean.slice(0, DETAIL_LENGTH_MAX).replace(/\s+/g, ' ').trim();
+    const line = headOf(clean, DETAIL_LENGTH_MAX).replace(/\s+/g, ' ').trim();
     if (this.retryAfterMs === undefined) return line;
     return `${line} (it asks for a wait of ${Math.ceil(this.retryAfterMs / 1000)} s)`;
   }
@@ -74,16 +73,19 @@ const DETAIL_FIELDS = [
   'status_msg',
   'msg',
   'description',
+  'details',
+  'reason',
+  'metadata',
+  'raw',
 ];
-const DETAIL_DEPTH_MAX = 4;
-const anyObject = z.looseObject({});
+const DETAIL_DEPTH_MAX = 5;
 
 /** Every vendor has its own envelope, but the codes and sentences sit under the same few names. */
 export function detailOf(value: unknown, depth = 0): string {
   if (typeof value === 'string' || typeof value === 'number') return String(value);
   if (depth > DETAIL_DEPTH_MAX) return '';
-  const fields = anyObject.safeParse(value).data;
-  const parts = Array.isArray(value) ? value : DETAIL_FIELDS.map((name) => fields?.[name]);
+  const fields = isJsonObject(value) ? DETAIL_FIELDS.map((name) => value[name]) : [];
+  const parts: unknown[] = Array.isArray(value) ? value : fields;
   return parts
     .map((part) => detailOf(part, depth + 1))
     .filter((text) => text !== '')

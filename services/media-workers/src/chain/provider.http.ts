@@ -1,13 +1,21 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { isJsonObject, type JsonObject } from '#contracts';
 import type { EgressReply, EgressRequest, RequestBody } from '#egress';
 import type { Account } from './provider.account.ts';
+import { factsOf } from './provider.catalogue.ts';
 import { detailOf, kindOfStatus, networkFailure } from './provider.failure.ts';
 import { ProviderFailure, retryAfterMsOf } from './provider.failure.ts';
 import { type Usage, usageIn } from './provider.usage.ts';
 
 export const REPLY_BYTES_MAX = 100 * 1024 * 1024;
 const DOWNLOAD_BYTES_MAX = 200 * 1024 * 1024;
+
+/** OpenRouter puts the status in the body once it has begun to answer 200. */
+const statusInBody = z.object({ error: z.object({ code: z.int().min(400).max(599) }) });
+/** Gemini names its wait in the body, as in `37.5s`. */
+const waitInBody = z.object({
+  error: z.object({ details: z.array(z.object({ retryDelay: z.string().optional() })) }),
+});
 
 export interface Payload {
   headers?: Record<string, string>;
@@ -24,6 +32,8 @@ export const jsonPayload = (value: unknown): Payload => ({
 /** One attempt's line to a provider: its key, base URL, caps and classes of error. */
 export class ProviderHttp {
   readonly usage: Usage = { inputTokens: 0, outputTokens: 0 };
+  /** A request has left and no reply has come, so nobody knows what the provider did. */
+  isUnanswered = false;
 
   constructor(
     readonly account: Account,
@@ -51,16 +61,21 @@ export class ProviderHttp {
   async postForBytes(path: string, body: JsonObject): Promise<Buffer> {
     const reply = await this.send(path, jsonPayload(this.withParams(body)));
     const isJson = reply.headers['content-type']?.includes('json');
-    if (reply.status >= 300 || isJson) throw failureOf(reply);
+    if (reply.status >= 300 || isJson) throw this.failureOf(reply);
     return reply.body;
   }
 
   /** Gives any status back. `path` is below the base URL, or a whole URL made from it. */
-  send(path: string | URL, request: ProviderRequest): Promise<EgressReply> {
+  async send(path: string | URL, request: ProviderRequest): Promise<EgressReply> {
     const { baseUrl, egress, headers } = this.account;
     const url = typeof path === 'string' ? baseUrl + path : path;
     const options = { ...this.defaults, ...request, headers: { ...headers, ...request.headers } };
-    return egress.request(url, { ...options, redirect: 'manual' }).catch(throwAsFailure);
+    const onSent = (): void => void (this.isUnanswered = true);
+    const reply = await egress
+      .request(url, { ...options, redirect: 'manual', onSent })
+      .catch(throwAsFailure);
+    this.isUnanswered = false;
+    return reply;
   }
 
   /** Sends to a URL that a reply named. */
@@ -89,14 +104,25 @@ export class ProviderHttp {
   }
 
   read<Shape extends z.ZodType>(reply: EgressReply, shape: Shape): z.output<Shape> {
-    if (reply.status >= 300) throw failureOf(reply);
+    if (reply.status >= 300) throw this.failureOf(reply);
     const value = parseJson(reply.body);
     this.count(value);
     const parsed = shape.safeParse(value);
     if (parsed.success) return parsed.data;
+    if (statusInBody.safeParse(value).success) throw this.failureOf(reply);
     const field = parsed.error.issues[0]?.path.join('.');
     const fallback = field ? `its reply lacks ${field}` : 'its reply is not the expected JSON';
     throw new ProviderFailure('bad_reply', detailOf(value) || fallback);
+  }
+
+  failureOf({ status, headers, body }: EgressReply): ProviderFailure {
+    const value = parseJson(body);
+    const meant = status < 300 ? statusInBody.safeParse(value).data?.error.code : undefined;
+    const marks = Object.entries(factsOf(this.account.provider).marks ?? {});
+    const kind = marks.find(([mark]) => body.includes(mark))?.[1] ?? kindOfStatus(meant ?? status);
+    const delay = waitInBody.safeParse(value).data?.error.details.find((each) => each.retryDelay);
+    const wait = headers['retry-after'] ?? delay?.retryDelay?.replace(/s$/, '');
+    return new ProviderFailure(kind, `HTTP ${status} ${detailOf(value)}`, retryAfterMsOf(wait));
   }
 
   count(reply: unknown): void {
@@ -113,12 +139,6 @@ export class ProviderHttp {
     const { baseUrl, headers } = this.account;
     return URL.canParse(url) && new URL(url).origin === new URL(baseUrl).origin ? headers : {};
   }
-}
-
-export function failureOf({ status, headers, body }: EgressReply): ProviderFailure {
-  const message = `HTTP ${status} ${detailOf(parseJson(body))}`;
-  const waitMs = retryAfterMsOf(headers['retry-after']);
-  return new ProviderFailure(kindOfStatus(status), message, waitMs);
 }
 
 export function parseJson(bytes: Buffer): unknown {

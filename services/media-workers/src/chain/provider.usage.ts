@@ -18,16 +18,19 @@ const usageReply = z.object({
       total_output_tokens: count,
     })
     .optional(),
-  usageMetadata: z.object({ promptTokenCount: count, candidatesTokenCount: count }).optional(),
+  usageMetadata: z
+    .object({ promptTokenCount: count, candidatesTokenCount: count, thoughtsTokenCount: count })
+    .optional(),
 });
 
 export function usageIn(reply: unknown): Usage {
   const { usage = {}, usageMetadata = {} } = usageReply.safeParse(reply).data ?? {};
   const input = usage.prompt_tokens ?? usage.input_tokens ?? usage.total_input_tokens;
   const output = usage.completion_tokens ?? usage.output_tokens ?? usage.total_output_tokens;
+  const { candidatesTokenCount = 0, thoughtsTokenCount = 0 } = usageMetadata;
   return {
     inputTokens: input ?? usageMetadata.promptTokenCount ?? 0,
-    outputTokens: output ?? usageMetadata.candidatesTokenCount ?? 0,
+    outputTokens: output ?? candidatesTokenCount + thoughtsTokenCount,
   };
 }
 

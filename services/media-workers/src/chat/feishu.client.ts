@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { EgressReply } from '#egress';
-import { ProviderFailure } from '../chain/provider.failure.ts';
-import { failureOf, jsonPayload, parseJson, type ProviderHttp } from '../chain/provider.http.ts';
+import { ProviderFailure, retryAfterMsOf } from '../chain/provider.failure.ts';
+import { jsonPayload, parseJson, type ProviderHttp } from '../chain/provider.http.ts';
 
 export const FEISHU_CHANNELS = ['feishu', 'lark'] as const;
 export const appIdSecret = (channel: string): string => `channels.${channel}.app_id`;
@@ -13,6 +13,8 @@ const PAGES_MAX = 100;
 const TOKENS_MAX = 1_000;
 const RENEW_EARLY_MS = 180_000;
 const BAD_TOKEN_CODES = new Set([99991661, 99991663, 99991668]);
+/** Older routes send it under HTTP 400. */
+const RATE_LIMIT_CODE = 99991400;
 const ADVICE = new Map([
   [232011, 'Add the bot to the chat'],
   [99991672, 'Give the app the scope im:chat.members:read'],
@@ -74,7 +76,7 @@ export class FeishuClient {
     if (cached && !renew && this.now() < cached.renewAt) return cached.token;
     const payload = jsonPayload({ app_id: appId, app_secret: appSecret });
     const reply = await http.send('/open-apis/auth/v3/tenant_access_token/internal', payload);
-    const { tenant_access_token: token, expire } = http.read(checked(reply), tokenReply);
+    const { tenant_access_token: token, expire } = http.read(checked(http, reply), tokenReply);
     this.tokens.set(cacheKey, { token, renewAt: this.now() + expire * 1000 - RENEW_EARLY_MS });
     return token;
   }
@@ -84,16 +86,20 @@ export class FeishuClient {
       const token = await this.token(http, appId, { renew });
       const headers = { authorization: `Bearer ${token}` };
       const reply = await http.send(path, { method: 'GET', headers });
-      if (renew || !BAD_TOKEN_CODES.has(codeOf(reply) ?? 0)) return checked(reply, token);
+      if (renew || !BAD_TOKEN_CODES.has(codeOf(reply) ?? 0)) return checked(http, reply, token);
     }
   }
 }
 
-function checked(reply: EgressReply, token?: string): EgressReply {
+function checked(http: ProviderHttp, reply: EgressReply, token?: string): EgressReply {
   const { code = 0, msg = '' } = envelope.safeParse(parseJson(reply.body)).data ?? {};
   if (code === 0) return reply;
-  const { kind, retryAfterMs } = failureOf(reply);
+  const { kind, retryAfterMs } = http.failureOf(reply);
   const said = token ? msg.replaceAll(token, '[REDACTED]') : msg;
   const message = [`code ${code} ${said}`, ADVICE.get(code)].filter(Boolean).join('. ');
+  if (code === RATE_LIMIT_CODE) {
+    const waitMs = retryAfterMsOf(reply.headers['x-ogw-ratelimit-reset']);
+    throw new ProviderFailure('rate_limited', message, waitMs);
+  }
   throw new ProviderFailure(reply.status < 300 ? 'rejected' : kind, message, retryAfterMs);
 }

@@ -7,6 +7,8 @@ import { withProvider } from '../chain/single.provider.ts';
 import { chatIdField } from './chat-id.field.ts';
 import { appIdSecret, FEISHU_CHANNELS, type FeishuClient } from './feishu.client.ts';
 
+const CUT_NOTE = 'The chat has more members than could be listed. Its owner can see them all.';
+
 export const listGroupMembersTool = defineTool({
   name: 'list_group_members',
   description: 'List the people in a Feishu or Lark group chat. Bots are not listed.',
@@ -35,6 +37,8 @@ export const listGroupMembersTool = defineTool({
     );
     if (!list.ok) return list;
     const structured = { chat_id: chat, count: list.value.members.length, ...list.value };
-    return ok({ forLlm: JSON.stringify(structured), structured, truncated: !list.value.complete });
+    const truncated = !list.value.complete;
+    const forLlm = JSON.stringify({ ...structured, ...(truncated && { note: CUT_NOTE }) });
+    return ok({ forLlm, structured, truncated });
   },
 });

@@ -33,6 +33,13 @@ it('sends batches, and gives the vectors in the order of the texts', async () =>
   ]);
 });
 
+it("reaches Gemini's compatible route, with a bearer token", async () => {
+  bench.giveKeys('gemini');
+  bench.fake.on('POST /gemini/openai/embeddings', shuffled);
+  expect((await run({ provider: 'gemini' })).vectors).toHaveLength(3);
+  expect(bench.fake.seen[0]!.headers.authorization).toBe(`Bearer ${keyOf('gemini')}`);
+});
+
 it('says when there is no key, though a server of your own needs none', async () => {
   bench.fake.on('POST /local/embeddings', shuffled);
   expect(await run()).toEqual({ configured: false, vectors: [] });

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import type { Adapter, Chain } from '../chain/chain.types.ts';
+import { bearer } from '../chain/provider.catalogue.ts';
 import { ProviderFailure } from '../chain/provider.failure.ts';
+import { jsonPayload } from '../chain/provider.http.ts';
 
 export interface EmbeddingBatch {
   texts: string[];
@@ -12,14 +14,21 @@ const reply = z.object({
 });
 
 /** Where a provider keeps its OpenAI-compatible routes, if not at its base URL. */
-const COMPATIBLE_PREFIXES = new Map([['dashscope', '/compatible-mode/v1']]);
+const COMPATIBLE_PREFIXES = new Map([
+  ['dashscope', '/compatible-mode/v1'],
+  ['gemini', '/openai'],
+]);
 
 export const compatibleEmbeddings = (provider: string): Adapter<EmbeddingBatch, number[][]> => ({
   provider,
+  operation: 'embeddings',
   async run({ texts, dimensions }, { http, model }) {
     const path = `${COMPATIBLE_PREFIXES.get(provider) ?? ''}/embeddings`;
     const body = { model, input: texts, dimensions, encoding_format: 'float' };
-    const { data } = await http.post(path, body, reply);
+    const payload = jsonPayload(http.withParams(body));
+    // These routes take a bearer token, also at a provider whose own routes do not.
+    const headers = { ...payload.headers, ...bearer(http.account.key) };
+    const { data } = http.read(await http.send(path, { ...payload, headers }), reply);
     const byIndex = new Map(data.map(({ index, embedding }, place) => [index ?? place, embedding]));
     const vectors = texts.map((_text, index) => byIndex.get(index) ?? []);
     const length = data[0]?.embedding.length;

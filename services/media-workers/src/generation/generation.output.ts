@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ok, type Result } from '#contracts';
 import type { ToolContext, ToolOutput } from '#tool-kit';
-import type { Answer } from '../chain/chain.runner.ts';
+import { type Answer, withNotes } from '../chain/chain.runner.ts';
 import type { SpooledFile } from '../files/spool.ts';
 
 const HASH_LENGTH = 16;
@@ -16,15 +16,16 @@ export async function saveGenerated(
   { folder, hint = '' }: { folder: string; hint?: string },
 ): Promise<Result<ToolOutput>> {
   if (!answer.ok) return answer;
-  const { provider, model, output: file } = answer.value;
+  const { provider, model, output: file, notes } = answer.value;
   try {
     const name = [slugOf(hint), file.sha256.slice(0, HASH_LENGTH)].filter(Boolean).join('-');
     const { path, size } = await workspace.write(
       `${folder}/${name}.${file.extension}`,
       file.chunks(),
     );
+    const saved = `Saved in the workspace (${file.mimeType}, ${size} bytes, by ${provider}).`;
     return ok({
-      forLlm: `MEDIA:${path}\nSaved in the workspace (${file.mimeType}, ${size} bytes, by ${provider}).`,
+      forLlm: withNotes(`MEDIA:${path}\n${saved}`, notes),
       structured: { path, provider, model },
       media: [{ path, mime_type: file.mimeType, size }],
       deliver: true,

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { ProviderFailure } from '../chain/provider.failure.ts';
 import { jsonWithFile } from '../files/file.payloads.ts';
-import { COMMON_IMAGES, type Reader, requireText, unfit } from './reading.types.ts';
+import { answerOf, COMMON_IMAGES, type Reader, unfit } from './reading.types.ts';
 
 const IMAGE_BYTES_MAX = 5 * 1024 * 1024;
 const ANSWER_TOKENS_MAX = 8_192;
+const WHOLE_ENDINGS = ['end_turn', 'stop_sequence'];
 const PDF = 'application/pdf';
 
 const reply = z.object({
@@ -14,6 +15,7 @@ const reply = z.object({
 
 export const anthropicReader: Reader = {
   provider: 'anthropic',
+  operation: 'chat',
   model: 'claude-sonnet-5-6',
   declines: ({ file }) =>
     file.mimeType === PDF ? undefined : unfit(file, COMMON_IMAGES, IMAGE_BYTES_MAX),
@@ -31,6 +33,6 @@ export const anthropicReader: Reader = {
     const { stop_reason, content } = http.read(await http.send('/messages', payload), reply);
     if (stop_reason === 'refusal') throw new ProviderFailure('rejected', 'it refused');
     const texts = content.filter((block) => block.type === 'text').map(({ text }) => text);
-    return requireText(texts.join(''));
+    return answerOf(texts.join(''), !WHOLE_ENDINGS.includes(stop_reason ?? 'end_turn'));
   },
 };

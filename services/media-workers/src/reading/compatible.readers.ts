@@ -4,7 +4,10 @@ import { isCatalogued } from '../chain/provider.catalogue.ts';
 import { ProviderFailure } from '../chain/provider.failure.ts';
 import type { Payload, ProviderHttp } from '../chain/provider.http.ts';
 import { formWithFile, jsonWithFile } from '../files/file.payloads.ts';
-import { COMMON_IMAGES, type Reader, requireText, unfit } from './reading.types.ts';
+import { readChat } from '../vendors/chat.protocol.ts';
+import { answerOf, COMMON_IMAGES, type ReadAnswer, type Reader, unfit } from './reading.types.ts';
+
+export const TRANSCRIBE = 'Transcribe this recording.';
 
 const MEBIBYTE = 1024 * 1024;
 const AUDIO_BYTES_MAX = 25 * MEBIBYTE;
@@ -19,13 +22,12 @@ const TRANSCRIBED = [
 ];
 
 const message = z.object({ content: z.string().nullish(), refusal: z.string().nullish() });
-const chatReply = z.object({ choices: z.array(z.object({ message })).min(1) });
 
-async function chat(http: ProviderHttp, prefix: string, payload: Payload): Promise<string> {
-  const reply = http.read(await http.send(`${prefix}/chat/completions`, payload), chatReply);
-  const { content, refusal } = reply.choices[0]?.message ?? {};
-  if (refusal) throw new ProviderFailure('rejected', `it refused: ${refusal}`);
-  return requireText(content);
+async function chat(http: ProviderHttp, prefix: string, payload: Payload): Promise<ReadAnswer> {
+  const reply = await http.send(`${prefix}/chat/completions`, payload);
+  const { said, isCut } = readChat(http, reply, message);
+  if (said.refusal) throw new ProviderFailure('rejected', `it refused: ${said.refusal}`);
+  return answerOf(said.content, isCut);
 }
 
 const asking = (text: string, part: JsonObject): JsonObject[] => [
@@ -35,6 +37,7 @@ const asking = (text: string, part: JsonObject): JsonObject[] => [
 function visionReader(provider: string, model: string, prefix: string, bytesMax: number): Reader {
   return {
     provider,
+    operation: 'chat',
     model,
     declines: ({ file }) => unfit(file, COMMON_IMAGES, bytesMax),
     run({ prompt, file }, attempt) {
@@ -71,7 +74,7 @@ export const audioReader = (provider: string, defaultModel?: string): Reader => 
     if (!route) return 'unsupported route: this provider and model are not known to take audio';
     return unfit(file, route === 'chat' ? CHAT_AUDIO : TRANSCRIBED, AUDIO_BYTES_MAX);
   },
-  async run({ prompt, file }, { http, model }) {
+  async run({ prompt, file }, { http, model, note }) {
     if (audioRoute(provider, model) === 'chat') {
       const payload = jsonWithFile(file, (data) => {
         const audio = { type: 'input_audio', input_audio: { data, format: file.extension } };
@@ -91,6 +94,8 @@ export const audioReader = (provider: string, defaultModel?: string): Reader => 
       },
     );
     const reply = await http.send('/audio/transcriptions', form);
-    return http.read(reply, z.object({ text: z.string() })).text || 'No speech was found.';
+    const { text } = http.read(reply, z.object({ text: z.string() }));
+    if (prompt !== TRANSCRIBE) note(`${model} only transcribes, and did not see the prompt.`);
+    return answerOf(text.trim() || 'No speech was found.', false);
   },
 });

@@ -1,43 +1,46 @@
 import { z } from 'zod';
 import type { JsonObject } from '#contracts';
 import { log } from '#telemetry';
-import { detailOf, ProviderFailure } from '../chain/provider.failure.ts';
-import { failureOf, jsonPayload, ProviderHttp } from '../chain/provider.http.ts';
-import { pollUntil } from '../chain/provider.poll.ts';
+import { ProviderFailure } from '../chain/provider.failure.ts';
+import { jsonPayload, ProviderHttp } from '../chain/provider.http.ts';
 import { jsonWithFile } from '../files/file.payloads.ts';
 import type { MediaFile } from '../files/media-file.ts';
-import { answerParts, geminiReply, generatePath, textOf } from '../vendors/gemini.protocol.ts';
-import { type Reader, requireText } from './reading.types.ts';
+import {
+  answerParts,
+  geminiReply,
+  generatePath,
+  remoteFile,
+  textOf,
+  untilActive,
+} from '../vendors/gemini.protocol.ts';
+import { answerOf, type ReadAnswer, type Reader } from './reading.types.ts';
 
 /** With base64's growth, this keeps a request below 20 MB. */
 const INLINE_BYTES_MAX = 14 * 1024 * 1024;
 const DELETE_MS_MAX = 5_000;
 
-const remoteFile = z.looseObject({
-  name: z.string().regex(/^files\/[\w-]+$/),
-  uri: z.string().optional(),
-  state: z.string().optional(),
-});
 type RemoteFile = z.output<typeof remoteFile>;
 
 /** Small images and documents go inline. The rest goes through the File API. */
 export const geminiReader: Reader = {
   provider: 'gemini',
+  operation: 'generate_content',
   model: 'gemini-3.8-flash',
   async run({ prompt, file }, { http, model }) {
     const { mimeType } = file;
     const bodyWith = (part: JsonObject): JsonObject =>
       http.withParams({ contents: [{ role: 'user', parts: [part, { text: prompt }] }] });
-    const ask = async (payload: Parameters<ProviderHttp['send']>[1]): Promise<string> => {
+    const ask = async (payload: Parameters<ProviderHttp['send']>[1]): Promise<ReadAnswer> => {
       const reply = http.read(await http.send(generatePath(model), payload), geminiReply);
-      return requireText(textOf(answerParts(reply)));
+      const isCut = reply.candidates?.[0]?.finishReason === 'MAX_TOKENS';
+      return answerOf(textOf(answerParts(reply)), isCut);
     };
     if (!/^(audio|video)\//.test(mimeType) && file.size <= INLINE_BYTES_MAX) {
       return ask(jsonWithFile(file, (data) => bodyWith({ inlineData: { mimeType, data } })));
     }
     const uploaded = await upload(http, file);
     try {
-      await untilActive(http, uploaded);
+      if (uploaded.state !== 'ACTIVE') await untilActive(http, uploaded.name);
       return await ask(jsonPayload(bodyWith({ fileData: { mimeType, fileUri: uploaded.uri } })));
     } finally {
       await remove(http, uploaded);
@@ -59,7 +62,7 @@ async function upload(http: ProviderHttp, file: MediaFile): Promise<RemoteFile> 
     },
     body: JSON.stringify({ file: { displayName: `media.${file.extension}` } }),
   });
-  if (start.status >= 300) throw failureOf(start);
+  if (start.status >= 300) throw http.failureOf(start);
   const target = start.headers['x-goog-upload-url'];
   if (!target) throw new ProviderFailure('bad_reply', 'it gave no address to upload to');
   const headers = {
@@ -69,17 +72,6 @@ async function upload(http: ProviderHttp, file: MediaFile): Promise<RemoteFile> 
   };
   const finish = await http.sendToReplyUrl(target, { headers, body: file.chunks() });
   return http.read(finish, z.object({ file: remoteFile.extend({ uri: z.string() }) })).file;
-}
-
-async function untilActive(http: ProviderHttp, uploaded: RemoteFile): Promise<void> {
-  let latest = uploaded;
-  await pollUntil(http.signal, async () => {
-    if (latest.state === 'PROCESSING') latest = await http.get(`/${uploaded.name}`, remoteFile);
-    return latest.state === 'PROCESSING' ? undefined : latest;
-  });
-  if (latest.state === 'FAILED') {
-    throw new ProviderFailure('rejected', `it could not process the file. ${detailOf(latest)}`);
-  }
 }
 
 /** Also after a cancellation, or the user's file would stay with the provider for two days. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { defineTool } from '#tool-kit';
 import type { ChainRunner } from '../chain/chain.runner.ts';
 import { chainSettings } from '../chain/chain.settings.ts';
+import { TRANSCRIBE } from './compatible.readers.ts';
 import { audioReadingChain } from './reading.chains.ts';
 import {
   askProviders,
@@ -23,7 +24,7 @@ export const readAudioTool = defineTool({
   timeoutMs: 1_200_000,
   input: z.strictObject({
     ...sourceFields,
-    prompt: promptField('Transcribe this recording.'),
+    prompt: promptField(TRANSCRIBE),
   }),
   settings: chainSettings(audioReadingChain),
   run: ({ prompt, ...source }, context, { runner }: { runner: ChainRunner }) =>

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { settingsFor } from '#config';
 import { Fault, ok, refuse, type Result } from '#contracts';
 import type { ToolContext, ToolOutput } from '#tool-kit';
-import type { ChainContext, ChainRunner } from '../chain/chain.runner.ts';
+import { type ChainContext, type ChainRunner, withNotes } from '../chain/chain.runner.ts';
 import { domainPolicy } from '../fetch/domain.policy.ts';
 import { asToolFailure, openUrl } from '../fetch/page.download.ts';
 import { type MediaFile, openMediaFile } from '../files/media-file.ts';
@@ -11,6 +11,9 @@ import type { Reading, ReadingChain } from './reading.types.ts';
 
 const DOWNLOAD_BYTES_MAX = 100 * 1024 * 1024;
 const DOWNLOAD_MS_MAX = 120_000;
+const CUT_NOTE =
+  "The answer is incomplete: it was cut off here, at the provider's limit. Ask again with a " +
+  'prompt for the part that follows, or for less.';
 
 export const sourceFields = {
   path: z.string().min(1).optional().describe('The file, relative to the workspace.'),
@@ -73,5 +76,8 @@ export async function askProviders(
   reading: Reading,
 ): Promise<Result<ToolOutput>> {
   const answer = await runner.runFor(context, chain, reading);
-  return answer.ok ? ok({ forLlm: answer.value.output }) : answer;
+  if (!answer.ok) return answer;
+  const { output, notes } = answer.value;
+  const forLlm = withNotes(output.text, output.isCut ? [...notes, CUT_NOTE] : notes);
+  return ok({ forLlm, truncated: output.isCut });
 }

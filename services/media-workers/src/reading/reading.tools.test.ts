@@ -66,6 +66,41 @@ describe('read_image', () => {
     expect((await read('read_image', PNG)).error?.message).toContain('402 no credit');
   });
 
+  const chatEnds = (finish_reason, more = {}) => ({
+    choices: [{ message: { content: 'A fox' }, finish_reason, ...more }],
+  });
+  const said = [{ type: 'text', text: 'A fox' }];
+
+  it.each([
+    ['gemini', GEMINI, { candidates: [{ finishReason: 'MAX_TOKENS', content: { parts } }] }],
+    ['anthropic', 'POST /anthropic/messages', { content: said, stop_reason: 'max_tokens' }],
+    [
+      'anthropic',
+      'POST /anthropic/messages',
+      { content: said, stop_reason: 'model_context_window_exceeded' },
+    ],
+    ['openrouter', 'POST /openrouter/chat/completions', chatEnds('length')],
+    [
+      'dashscope',
+      'POST /dashscope/compatible-mode/v1/chat/completions',
+      chatEnds('content_filter'),
+    ],
+  ])('says that an answer of %s was cut', async (provider, route, json) => {
+    bench.giveKeys(provider);
+    bench.fake.on(route, { json });
+    expect(await read('read_image', PNG)).toMatchObject({
+      forLlm: expect.stringMatching(/^A fox\n\[The answer is incomplete/),
+      truncated: true,
+    });
+  });
+
+  it('takes no half answer from a model that broke off', async () => {
+    bench.giveKeys('openrouter');
+    const json = chatEnds('error', { error: { code: 502, message: 'Provider disconnected' } });
+    bench.fake.on('POST /openrouter/chat/completions', { json });
+    expect((await read('read_image', PNG)).error?.message).toContain('502 Provider disconnected');
+  });
+
   it('takes media_id for path, and a URL under the domain policy', async () => {
     bench.giveKeys('gemini');
     bench.fake.on(GEMINI, geminiSays).on('GET /fox', { body: PNG });

@@ -7,8 +7,14 @@ export interface Reading {
   file: MediaFile;
 }
 
-export type Reader = Adapter<Reading, string>;
-export type ReadingChain = Chain<Reading, string>;
+export interface ReadAnswer {
+  text: string;
+  /** The model stopped before it was done, mostly at its limit of tokens. */
+  isCut: boolean;
+}
+
+export type Reader = Adapter<Reading, ReadAnswer>;
+export type ReadingChain = Chain<Reading, ReadAnswer>;
 
 export const COMMON_IMAGES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
@@ -18,7 +24,8 @@ export function unfit(file: MediaFile, types: string[], bytesMax: number): strin
   return file.size > bytesMax ? `it reads at most ${megabytes(bytesMax)}` : undefined;
 }
 
-export function requireText(text: string | null | undefined): string {
-  if (!text?.trim()) throw new ProviderFailure('rejected', 'its answer was empty');
-  return text;
+export function answerOf(text: string | null | undefined, isCut: boolean): ReadAnswer {
+  if (text?.trim()) return { text, isCut };
+  const reason = isCut ? 'it was cut off before its answer began' : 'its answer was empty';
+  throw new ProviderFailure('rejected', reason);
 }

@@ -1,6 +1,12 @@
 import { ProviderFailure } from '../chain/provider.failure.ts';
-import { failureOf } from '../chain/provider.http.ts';
-import { dateRange, PERIODS, type SearchAdapter, type SearchHit } from './search.types.ts';
+import { duckDuckGoRegion } from './locales.ts';
+import {
+  dateRange,
+  noteUnused,
+  PERIODS,
+  type SearchAdapter,
+  type SearchHit,
+} from './search.types.ts';
 
 const PAGE_BYTES_MAX = 1024 * 1024;
 const ORIGIN = 'https://duckduckgo.com';
@@ -14,20 +20,24 @@ const blocked = (): ProviderFailure =>
 
 export const duckDuckGo: SearchAdapter = {
   provider: 'duckduckgo',
-  async run({ query, country, search_lang, freshness = '' }, { http }) {
+  async run(asked, attempt) {
+    const { http } = attempt;
+    const { query, freshness = '' } = asked;
+    const { region, used } = duckDuckGoRegion(asked);
+    noteUnused(asked, used, attempt);
     const range = dateRange(freshness);
     const period = range ? `${range.from}..${range.to}` : PERIODS[freshness]?.name[0];
     const form = new URLSearchParams({
       // A word that starts with "!" would be a redirect to another site's search.
       q: query.replace(/(^|\s)!+(?=\S)/g, '$1'),
       b: '',
-      kl: country ? `${country}-${search_lang ?? 'en'}`.toLowerCase() : 'wt-wt',
+      kl: region,
       ...(period && { df: period }),
     });
     const request = { headers: HEADERS, body: form.toString(), bytesMax: PAGE_BYTES_MAX };
     const reply = await http.send('/html/', request);
     if (reply.status === 202 || reply.status === 403) throw blocked();
-    if (reply.status >= 300) throw failureOf(reply);
+    if (reply.status >= 300) throw http.failureOf(reply);
     return readResults(reply.body.toString());
   },
 };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { dateRange, PERIODS, type SearchAdapter } from './search.types.ts';
+import { dateRange, noteUnused, PERIODS, type SearchAdapter } from './search.types.ts';
 
 const DAY_MS = 86_400_000;
 
@@ -13,7 +13,10 @@ const reply = z.object({ results: z.array(result) });
 
 export const exa: SearchAdapter = {
   provider: 'exa',
-  async run({ query, count, freshness }, { http }) {
+  async run(asked, attempt) {
+    const { http } = attempt;
+    const { query, count, freshness } = asked;
+    noteUnused(asked, {}, attempt);
     const body = { query, numResults: count, type: 'auto', contents: { highlights: true } };
     const { results } = await http.post('/search', { ...body, ...published(freshness) }, reply);
     return results.map(({ title, url, highlights, text }) => ({

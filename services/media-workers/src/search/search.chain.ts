@@ -13,23 +13,31 @@ export const RESULT_COUNT_MAX = 20;
 const RESULT_COUNT_DEFAULT = 5;
 const TITLE_LENGTH_MAX = 300;
 const SNIPPET_LENGTH_MAX = 1_000;
-const URL_LENGTH_MAX = 2_048;
+const URL_LENGTH_MAX = 8_192;
 
 /** Without a count, each provider gives its own `max_results`. */
 export type Search = Omit<SearchRequest, 'count'> & { count?: number };
 
-const oneLine = (text: string, lengthMax: number): string =>
-  headOf(text.replace(/\s+/g, ' ').trim(), lengthMax);
+function oneLine(text: string, lengthMax: number): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length > lengthMax ? `${headOf(line, lengthMax - 1)}…` : line;
+}
 
 function bounded(adapter: SearchAdapter): Chain<Search, SearchHit[]>['adapters'][number] {
   return {
     provider: adapter.provider,
+    declines: (search, model) => adapter.declines?.({ ...search, count: 1 }, model),
     async run(search, attempt) {
       const { max_results } = attempt.settings;
       const wanted = search.count ?? max_results ?? RESULT_COUNT_DEFAULT;
       const count = Math.min(wanted, max_results ?? wanted, RESULT_COUNT_MAX);
       const hits = await adapter.run({ ...search, count }, attempt);
-      return hits.slice(0, count).map(({ title, url, snippet }) => ({
+      if (search.count !== undefined && count < wanted) {
+        attempt.note(`The settings allow at most ${count} results for a search.`);
+      }
+      // Part of a URL would lead elsewhere.
+      const whole = hits.filter(({ url }) => url.length <= URL_LENGTH_MAX);
+      return whole.slice(0, count).map(({ title, url, snippet }) => ({
         title: oneLine(title || url, TITLE_LENGTH_MAX),
         url: oneLine(url, URL_LENGTH_MAX),
         snippet: oneLine(snippet, SNIPPET_LENGTH_MAX),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { dateRange, PERIODS, type SearchAdapter } from './search.types.ts';
+import { dateRange, noteUnused, PERIODS, type SearchAdapter } from './search.types.ts';
 
 const reply = z.object({
   results: z.array(
@@ -9,7 +9,10 @@ const reply = z.object({
 
 export const tavily: SearchAdapter = {
   provider: 'tavily',
-  async run({ query, count, freshness = '' }, { http }) {
+  async run(asked, attempt) {
+    const { http } = attempt;
+    const { query, count, freshness = '' } = asked;
+    noteUnused(asked, {}, attempt);
     const range = dateRange(freshness);
     const body = {
       query,

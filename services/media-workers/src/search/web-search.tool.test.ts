@@ -99,6 +99,59 @@ describe('adapters', () => {
   });
 });
 
+describe('countries and languages', () => {
+  it.each([
+    [
+      { search_lang: 'ja', country: 'jp', ui_lang: 'ja' },
+      'country=JP&search_lang=jp&ui_lang=ja-JP',
+    ],
+    [{ search_lang: 'jp' }, 'search_lang=jp'],
+    [{ search_lang: 'zh' }, 'search_lang=zh-hans'],
+    [{ search_lang: 'zh_TW' }, 'search_lang=zh-hant'],
+    [{ search_lang: 'zh-hant' }, 'search_lang=zh-hant'],
+    [{ search_lang: 'pt' }, 'search_lang=pt-br'],
+    [{ search_lang: 'pt', country: 'PT' }, 'country=PT&search_lang=pt-pt'],
+    [{ search_lang: 'en-US', ui_lang: 'tlh' }, 'search_lang=en'],
+    [{ search_lang: 'no', country: 'UK' }, 'country=GB&search_lang=nb'],
+  ])('%j reaches Brave as %s', async (args, sent) => {
+    bench.giveKeys('brave');
+    bench.fake.on(BRAVE, braveResults(1));
+    expect((await search(args)).forLlm).not.toContain('cannot search by');
+    expect(bench.fake.lines).toEqual([
+      `${BRAVE}?q=rust+vec&${sent}&count=5&text_decorations=false`,
+    ]);
+  });
+
+  it.each([
+    [{ country: 'DE' }, 'de-de'],
+    [{ country: 'GB', search_lang: 'en' }, 'uk-en'],
+    [{ search_lang: 'ja' }, 'jp-jp'],
+    [{ country: 'ca', search_lang: 'fr' }, 'ca-fr'],
+    [{ country: 'KE' }, 'wt-wt'],
+  ])('%j reaches DuckDuckGo as %s', async (args, region) => {
+    await search(args);
+    expect(String(bench.fake.seen[0]!.bytes)).toContain(`&kl=${region}`);
+  });
+
+  it.each(['exa', 'tavily', 'brave', 'duckduckgo'])('that %s lacks are named', async (provider) => {
+    if (provider !== 'duckduckgo') bench.giveKeys(provider);
+    bench.fake.on(BRAVE, braveResults(1)).on(DUCK, { body: '<div id="links"></div>' });
+    bench.fake.on(`POST /${provider}/search`, { json: { results: [] } });
+    const { forLlm } = await search({ country: 'KE', search_lang: 'sw' });
+    expect(forLlm).toContain(`[${provider} cannot search by country "KE".`);
+    expect(forLlm).toContain(`[${provider} cannot search by search_lang "sw".`);
+    expect(bench.fake.lines[0]).not.toMatch(/country|search_lang/);
+  });
+
+  it('dates that cannot be are refused, and a long query skips Brave', async () => {
+    for (const freshness of ['2026-02-30to2026-03-01', '2026-03-01to2026-02-01'])
+      expect((await search({ freshness })).error?.code).toBe('invalid_arguments');
+    bench.giveKeys('brave');
+    expect((await search({ query: 'a '.repeat(51) })).forLlm).toContain('at most 50 words');
+    expect(tried()).toEqual(['duckduckgo']);
+  });
+});
+
 describe('settings', () => {
   it.each([
     [{}, 'exa tavily brave duckduckgo'],

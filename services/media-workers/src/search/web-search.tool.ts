@@ -1,11 +1,17 @@
 import { z } from 'zod';
 import { ok } from '#contracts';
 import { defineTool, markUntrusted, type ToolOutput } from '#tool-kit';
-import type { Answer, ChainRunner } from '../chain/chain.runner.ts';
+import { type Answer, type ChainRunner, withNotes } from '../chain/chain.runner.ts';
 import { accountOf } from '../chain/provider.account.ts';
 import type { SearchCache } from './search.cache.ts';
 import { RESULT_COUNT_MAX, searchChain, searchSettings, searchSteps } from './search.chain.ts';
-import type { SearchHit } from './search.types.ts';
+import { dateRange, type SearchHit } from './search.types.ts';
+
+function isPossible(freshness: string): boolean {
+  const range = dateRange(freshness);
+  if (!range) return true;
+  return range.from <= range.to && z.iso.date().array().safeParse([range.from, range.to]).success;
+}
 
 export const webSearchTool = defineTool({
   name: 'web_search',
@@ -23,6 +29,7 @@ export const webSearchTool = defineTool({
     freshness: z
       .string()
       .regex(/^(pd|pw|pm|py|\d{4}-\d\d-\d\dto\d{4}-\d\d-\d\d)$/)
+      .refine(isPossible, 'must name two dates that exist, the earlier first')
       .optional()
       .describe('The past day, week, month or year (pd, pw, pm, py), or YYYY-MM-DDtoYYYY-MM-DD.'),
   }),
@@ -49,14 +56,19 @@ export const webSearchTool = defineTool({
   },
 });
 
-function present({ provider, output: hits }: Answer<SearchHit[]>, cached: boolean): ToolOutput {
+function present(
+  { provider, output: hits, notes }: Answer<SearchHit[]>,
+  cached: boolean,
+): ToolOutput {
   // Titles and snippets stay out of `structured`, where they would lack the untrusted mark.
   const structured = { provider, cached, urls: hits.map(({ url }) => url) };
   if (hits.length === 0) {
-    return { forLlm: `No results from ${provider}. Try other or fewer words.`, structured };
+    const none = `No results from ${provider}. Try other or fewer words.`;
+    return { forLlm: withNotes(none, notes), structured };
   }
   const entries = hits.map(({ title, url, snippet }, index) =>
     `${index + 1}. ${title}\n   ${url}\n   ${snippet}`.trimEnd(),
   );
-  return { forLlm: markUntrusted(entries.join('\n\n'), `web search (${provider})`), structured };
+  const found = markUntrusted(entries.join('\n\n'), `web search (${provider})`);
+  return { forLlm: withNotes(found, notes), structured };
 }

@@ -29,7 +29,7 @@ export async function probe(tenancy: Tenancy, account: Account): Promise<ProbeOu
 
 function contact(tenancy: Tenancy, http: ProviderHttp): Promise<unknown> {
   const { provider } = http.account;
-  const attempt = { http, model: '', settings: {} };
+  const attempt = { http, model: '', settings: {}, note: (): void => undefined };
   const search = searchChain.adapters.find((adapter) => adapter.provider === provider);
   if (search) return search.run({ query: 'test', count: 1 }, attempt);
   if (provider === 'edge') return edgeSpeech.run({ text: 'Test.' }, attempt);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { ProviderFailure } from '../chain/provider.failure.ts';
+import { detailOf, ProviderFailure } from '../chain/provider.failure.ts';
+import type { ProviderHttp } from '../chain/provider.http.ts';
+import { pollUntil } from '../chain/provider.poll.ts';
 
 const part = z.object({
   text: z.string().optional(),
@@ -31,3 +33,20 @@ export function answerParts({ candidates, promptFeedback }: z.output<typeof gemi
 }
 
 export const textOf = (parts: Part[]): string => parts.map(({ text = '' }) => text).join('');
+
+export const remoteFile = z.looseObject({
+  name: z.string().regex(/^files\/[\w-]+$/),
+  uri: z.string().optional(),
+  state: z.string().optional(),
+});
+
+/** A file can be neither read nor downloaded while Gemini is still processing it. */
+export async function untilActive(http: ProviderHttp, name: string): Promise<void> {
+  const file = await pollUntil(http.signal, async () => {
+    const latest = await http.get(`/${name}`, remoteFile.partial());
+    return latest.state === 'PROCESSING' ? undefined : latest;
+  });
+  if (file.state === 'FAILED') {
+    throw new ProviderFailure('rejected', `it could not process the file. ${detailOf(file)}`);
+  }
+}

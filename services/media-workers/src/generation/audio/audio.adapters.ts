@@ -19,27 +19,31 @@ const miniMaxMusic: Generator<AudioRequest> = {
   provider: 'minimax',
   model: 'music-2.6',
   declines: ({ prompt, lyrics = '' }) => longerThan(2_000, prompt) ?? longerThan(3_500, lyrics),
-  run: ({ prompt, lyrics, instrumental }, { http, model }) =>
-    miniMaxAudio(http, '/v1/music_generation', {
+  run({ prompt, lyrics, instrumental, seconds }, { http, model, note }) {
+    if (seconds !== undefined) note('MiniMax chooses the length itself, so duration was not used.');
+    return miniMaxAudio(http, '/v1/music_generation', {
       model,
       prompt,
       lyrics,
       is_instrumental: instrumental,
       lyrics_optimizer: !instrumental && !lyrics,
       audio_setting: { format: 'mp3', sample_rate: 44_100, bitrate: 256_000 },
-    }),
+    });
+  },
 };
 
 const elevenLabsMusic: Generator<AudioRequest> = {
   provider: 'elevenlabs',
   model: 'music_v2_5',
-  run: ({ prompt, lyrics, instrumental, seconds = MUSIC_SECONDS_DEFAULT }, { http, model }) =>
-    http.postForBytes('/music?output_format=mp3_44100_128', {
+  run({ prompt, lyrics, instrumental, seconds = MUSIC_SECONDS_DEFAULT }, { http, model, note }) {
+    if (seconds < MUSIC_SECONDS_MIN) note(`It lasts ${MUSIC_SECONDS_MIN} s, the least for music.`);
+    return http.postForBytes('/music?output_format=mp3_44100_128', {
       prompt: lyrics ? `${prompt}\n\nLyrics:\n${lyrics}` : prompt,
       music_length_ms: Math.round(Math.max(seconds, MUSIC_SECONDS_MIN) * 1000),
       model_id: model,
       force_instrumental: instrumental,
-    }),
+    });
+  },
 };
 
 const elevenLabsEffect: Generator<AudioRequest> = {
@@ -55,7 +59,8 @@ const elevenLabsEffect: Generator<AudioRequest> = {
 
 export const musicChain: GenerationChain<AudioRequest> = {
   name: 'create_audio',
-  adapters: producing('audio', [miniMaxMusic, elevenLabsMusic]),
+  // MiniMax is retiring its music, and serves it only to accounts that already had it.
+  adapters: producing('audio', [elevenLabsMusic, miniMaxMusic]),
   timeoutMs: 600_000,
   paid: true,
 };

@@ -21,8 +21,22 @@ it("decodes MiniMax's hex", async () => {
   });
 });
 
+it('says that MiniMax took no duration', async () => {
+  bench.giveKeys('minimax');
+  bench.fake.on(MINIMAX, { json: { data: { audio: MP3.toString('hex') } } });
+  expect((await create({ duration: 12 })).forLlm).toContain('duration was not used');
+});
+
+it('prefers ElevenLabs, since MiniMax is retiring its music', async () => {
+  bench.giveKeys('minimax', 'elevenlabs');
+  bench.fake.on('POST /elevenlabs/music', { body: MP3 });
+  expect((await create()).structured).toMatchObject({ provider: 'elevenlabs' });
+  expect(bench.fake.lines).toHaveLength(1);
+});
+
 it('falls through to ElevenLabs when MiniMax has closed its music', async () => {
   bench.giveKeys('minimax', 'elevenlabs');
+  bench.set('create_audio', { provider_order: ['minimax'] });
   bench.fake.on(MINIMAX, { status: 410, json: { base_resp: { status_code: 2153 } } });
   bench.fake.on('POST /elevenlabs/music', { body: MP3 });
   const { media } = await create({ duration: 12, instrumental: true });

@@ -102,6 +102,15 @@ it("puts a reply's URL through the egress guard", async () => {
   expect(bench.fake.lines).toEqual([ROUTES.dashscope]);
 });
 
+it('pays for no second image when the first cannot be downloaded', async () => {
+  bench.giveKeys('dashscope', 'byteplus');
+  bench.fake.on(ROUTES.dashscope, { json: dashScopeReply() });
+  bench.fake.on('GET /result', { status: 502 }, { body: PNG }, { status: 404 });
+  expect(await bench.savedBy(await create())).toEqual(PNG);
+  expect((await create()).forLlm).toContain('no other provider was tried');
+  expect(bench.fake.lines).not.toContain(ROUTES.byteplus);
+});
+
 it('names a file by its content and true type', async () => {
   bench.giveKeys('openai');
   bench.fake.on(ROUTES.openai, { json: { data: [{ b64_json: JPEG.toString('base64') }] } });

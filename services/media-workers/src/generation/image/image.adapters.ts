@@ -1,10 +1,15 @@
 import { z } from 'zod';
 import { detailOf, ProviderFailure } from '../../chain/provider.failure.ts';
 import type { ProviderHttp } from '../../chain/provider.http.ts';
-import type { Content } from '../../files/spool.ts';
 import { answerParts, geminiReply, generatePath, textOf } from '../../vendors/gemini.protocol.ts';
 import { callMiniMax } from '../../vendors/minimax.protocol.ts';
-import { type GenerationChain, type Generator, longerThan, producing } from '../generated-file.ts';
+import {
+  type Download,
+  type GenerationChain,
+  type Generator,
+  longerThan,
+  producing,
+} from '../generated-file.ts';
 
 export const ASPECT_RATIOS = ['1:1', '3:4', '4:3', '9:16', '16:9'] as const;
 
@@ -29,9 +34,10 @@ const imagesReply = z.object({
 function imageFrom(
   http: ProviderHttp,
   image: z.output<typeof imagesReply>['data'][number] | undefined,
-): Content {
+): Buffer | Download {
   if (image?.b64_json) return Buffer.from(image.b64_json, 'base64');
-  if (image?.url) return http.download(image.url);
+  const url = image?.url;
+  if (url) return () => http.download(url);
   throw new ProviderFailure('rejected', `it gave no image. ${detailOf(image)}`);
 }
 

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { Attempt } from '../../chain/chain.types.ts';
 import { detailOf, ProviderFailure } from '../../chain/provider.failure.ts';
-import { parseJson, type ProviderHttp } from '../../chain/provider.http.ts';
+import { jsonPayload, parseJson } from '../../chain/provider.http.ts';
 import { converse } from '../../chain/provider.socket.ts';
+import { readChat } from '../../vendors/chat.protocol.ts';
 import { longerThan } from '../generated-file.ts';
 import type { Speaker } from './speech.types.ts';
 
@@ -9,6 +11,12 @@ import type { Speaker } from './speech.types.ts';
 const SPEECH_ROUTE_END = Date.UTC(2027, 0, 6);
 const READ_ALOUD = "Read the user's text aloud word for word. Do not answer it or add anything.";
 const REALTIME_SAMPLE_RATE = 24_000;
+/** For the voices that Realtime lacks. */
+const REALTIME_STAND_INS = new Map([
+  ['nova', 'marin'],
+  ['fable', 'ballad'],
+  ['onyx', 'cedar'],
+]);
 
 interface Utterance {
   model: string;
@@ -26,9 +34,11 @@ export const openAiSpeech: Speaker = {
     return defaultSpeechModel(Date.now());
   },
   declines: ({ text }) => longerThan(4_096, text),
-  run({ text }, { http, model, settings: { voice = 'alloy' } }) {
-    if (model.includes('realtime')) return overRealtime(http, { model, voice, text });
-    if (model.startsWith('gpt-audio')) return overChat(http, { model, voice, text });
+  run({ text }, attempt) {
+    const { http, model } = attempt;
+    const { voice = 'alloy' } = attempt.settings;
+    if (model.includes('realtime')) return overRealtime(attempt, { model, voice, text });
+    if (model.startsWith('gpt-audio')) return overChat(attempt, { model, voice, text });
     return http.postForBytes('/audio/speech', {
       model,
       input: text,
@@ -38,17 +48,21 @@ export const openAiSpeech: Speaker = {
   },
 };
 
-const spoken = z.object({ message: z.object({ audio: z.object({ data: z.string() }) }) });
-const chatReply = z.object({ choices: z.tuple([spoken]) });
+const spoken = z.object({ audio: z.object({ data: z.string() }) });
 
-async function overChat(http: ProviderHttp, { model, voice, text }: Utterance): Promise<Buffer> {
+async function overChat(
+  { http, note }: Attempt,
+  { model, voice, text }: Utterance,
+): Promise<Buffer> {
   const messages = [
     { role: 'system', content: READ_ALOUD },
     { role: 'user', content: text },
   ];
   const body = { model, modalities: ['text', 'audio'], audio: { voice, format: 'mp3' }, messages };
-  const { choices } = await http.post('/chat/completions', body, chatReply);
-  return Buffer.from(choices[0].message.audio.data, 'base64');
+  const reply = await http.send('/chat/completions', jsonPayload(http.withParams(body)));
+  const { said, isCut } = readChat(http, reply, spoken);
+  if (isCut) note('The audio stops before the end of the text. Send the text in shorter parts.');
+  return Buffer.from(said.audio.data, 'base64');
 }
 
 const realtimeEvent = z.looseObject({
@@ -57,8 +71,10 @@ const realtimeEvent = z.looseObject({
   response: z.looseObject({ status: z.string().optional() }).optional(),
 });
 
-async function overRealtime(http: ProviderHttp, utterance: Utterance): Promise<Buffer> {
-  const { model, voice, text } = utterance;
+async function overRealtime({ http, note }: Attempt, utterance: Utterance): Promise<Buffer> {
+  const { model, voice: asked, text } = utterance;
+  const voice = REALTIME_STAND_INS.get(asked) ?? asked;
+  if (voice !== asked) note(`${model} has no voice ${asked}, so ${voice} spoke.`);
   const response = http.withParams({
     conversation: 'none',
     output_modalities: ['audio'],

@@ -6,19 +6,11 @@ import type { SpooledFile } from '../../files/spool.ts';
 import { miniMaxAudio } from '../../vendors/minimax.protocol.ts';
 import { type GenerationChain, longerThan, producing } from '../generated-file.ts';
 import { edgeSpeech, isEdgeVoice } from './edge-speech.adapter.ts';
+import { elevenLabsSpeech } from './elevenlabs-speech.adapter.ts';
 import { openAiSpeech } from './openai-speech.adapter.ts';
 import type { Speaker } from './speech.types.ts';
 
 export const SPEECH_PROVIDERS = ['elevenlabs', 'openai', 'edge', 'minimax'] as const;
-
-const elevenLabsSpeech: Speaker = {
-  provider: 'elevenlabs',
-  model: 'eleven_flash_v2_5',
-  run({ text }, { http, model, settings: { voice = 'JBFqnCBsd6RMkjVDRZzb' } }) {
-    const path = `/text-to-speech/${encodeURIComponent(voice)}?output_format=mp3_44100_128`;
-    return http.postForBytes(path, { text, model_id: model });
-  },
-};
 
 const miniMaxSpeech: Speaker = {
   provider: 'minimax',

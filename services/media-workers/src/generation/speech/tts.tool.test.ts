@@ -26,7 +26,7 @@ describe('voices', () => {
   const agent = { tts_voice_id: 'own', tts_model_id: 'm2' };
 
   it.each([
-    [{}, {}, {}, 'JBFqnCBsd6RMkjVDRZzb', 'eleven_flash_v2_5'],
+    [{ default_voice_id: 'house' }, {}, {}, 'house', 'eleven_flash_v2_5'],
     [settings, {}, {}, 'house', 'm1'],
     [settings, agent, {}, 'own', 'm2'],
     [settings, agent, { voice: 'a?b', model: 'm3' }, 'a%3Fb', 'm3'],
@@ -39,6 +39,33 @@ describe('voices', () => {
     expect((await speak(args)).forLlm).toMatch(/^MEDIA:tts\/[\da-f]{16}\.mp3/);
     expect(bench.fake.lines).toEqual([`${route}?output_format=mp3_44100_128`]);
     expect(bench.fake.seen[0]!.json).toEqual({ text: 'Hello', model_id: model });
+  });
+
+  it.each([
+    [['cloned', 'premade', 'professional', 'generated'], 'professional'],
+    [['cloned', 'premade'], 'premade'],
+    [['cloned'], 'cloned'],
+  ])('of an ElevenLabs account with %j give %s', async (categories, chosen) => {
+    bench.giveKeys('elevenlabs');
+    bench.platform.providers.elevenlabs.base_url = `${bench.fake.url}/v1`;
+    const voices = categories.map((category) => ({ voice_id: category, category }));
+    bench.fake.on('GET /v2/voices', { json: { voices } });
+    bench.fake.on(`POST /v1/text-to-speech/${chosen}`, { body: MP3 });
+    expect(await bench.savedBy(await speak())).toEqual(MP3);
+    expect(bench.fake.seen[0]!.headers['xi-api-key']).toBe(keyOf('elevenlabs'));
+  });
+
+  it('that ElevenLabs lacks or will not list are named as the cause', async () => {
+    bench.giveKeys('elevenlabs');
+    bench.fake.on('GET /elevenlabs/voices', { json: { voices: [] } }, { status: 401 });
+    expect((await speak()).forLlm).toContain('the account has no voice');
+    expect((await speak()).forLlm).toContain('Name a voice in default_voice_id');
+  });
+
+  it('that could not be used are named', async () => {
+    bench.giveKeys('elevenlabs', 'minimax');
+    bench.fake.on('POST /minimax/v1/t2a_v2', { json: { data: { audio: MP3.toString('hex') } } });
+    expect((await speak({ voice: 'gone' })).forLlm).toContain('a voice of its own, not in gone');
   });
 
   it("are never passed on to another vendor's fallback", async () => {
@@ -96,6 +123,18 @@ describe('OpenAI', () => {
     });
   });
 
+  it.each(['nova', 'fable', 'onyx'])('asks Realtime for another voice than %s', async (voice) => {
+    bench.giveKeys('openai');
+    const heard = serveSockets((_message, socket) => {
+      socket.send(JSON.stringify({ type: 'response.output_audio.delta', delta: btoa('ab') }));
+      socket.send(JSON.stringify({ type: 'response.done' }));
+    });
+    const { forLlm } = await speak({ model: 'gpt-realtime-2.1-mini', voice });
+    const sent = JSON.parse(heard.messages[0]!).response.audio.output.voice;
+    expect(['marin', 'ballad', 'cedar']).toContain(sent);
+    expect(forLlm).toContain(`has no voice ${voice}, so ${sent} spoke`);
+  });
+
   it('speaks through chat completions with an audio model', async () => {
     bench.giveKeys('openai');
     const message = { audio: { data: MP3.toString('base64') } };
@@ -105,6 +144,9 @@ describe('OpenAI', () => {
       modalities: ['text', 'audio'],
       audio: { voice: 'alloy', format: 'mp3' },
     });
+    const cut = { choices: [{ message, finish_reason: 'length' }] };
+    bench.fake.on('POST /openai/chat/completions', { json: cut });
+    expect((await speak({ model: 'gpt-audio-1.5' })).forLlm).toContain('stops before the end');
   });
 });
 

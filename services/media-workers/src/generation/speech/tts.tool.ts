@@ -37,6 +37,12 @@ export const ttsTool = defineTool({
     const steps = speechSteps(tenancy, settings, agentChoice, choice);
     const request = { text };
     const answer = await runner.run({ chain: speechChain, steps, request, tenancy, signal });
+    if (answer.ok && choice.voice !== undefined) {
+      const { provider, notes } = answer.value;
+      const used = steps.find(({ adapter }) => adapter.provider === provider)?.settings.voice;
+      if (used !== choice.voice)
+        notes.push(`${provider} spoke in a voice of its own, not in ${choice.voice}.`);
+    }
     return saveGenerated(answer, context, { folder: 'tts' });
   },
 });

@@ -104,6 +104,19 @@ describe('adapters', () => {
     expect(bench.fake.seen[2]!.headers['x-goog-api-key']).toBe(key);
   });
 
+  it.each(['', ':download?alt=media'])('Gemini, once files/v1%s is active', async (ending) => {
+    bench.giveKeys('gemini');
+    const [state, download] = ['GET /gemini/files/v1', 'GET /gemini/files/v1:download'];
+    const content = [{ type: 'video', uri: `${bench.fake.url}/gemini/files/v1${ending}` }];
+    const steps = [{ type: 'model_output', content }];
+    bench.fake
+      .on('GET /gemini/interactions/g1', { json: { status: 'completed', steps } })
+      .on(state, { json: { state: 'PROCESSING' } }, { json: { state: 'ACTIVE' } })
+      .on(download, { body: MP4 });
+    expect(await bench.savedBy(await create())).toEqual(MP4);
+    expect(bench.fake.lines.slice(2)).toEqual([state, state, `${download}?alt=media`]);
+  });
+
   it('move on from jobs that fail inside good replies', async () => {
     bench.giveKeys('minimax', 'gemini', 'byteplus');
     const error = { code: '1026', message: 'sensitive' };
@@ -145,6 +158,30 @@ describe('a recorded job', () => {
     bench.giveKeys('byteplus');
     expect((await interruptAt(BYTEPLUS_POLL, 'cancelled')).error?.code).toBe('cancelled');
     expect(bench.fake.lines.at(-1)).toBe(BYTEPLUS_POLL.replace('GET', 'DELETE'));
+  });
+
+  it.each([{ status: 403 }, { body: 'Sorry' }, { hang: true }])(
+    'is not paid for again when its download gives %j',
+    async (reply) => {
+      bench.giveKeys('minimax', 'byteplus');
+      const done = { status: 'succeeded', content: { url: `${bench.fake.url}/video` } };
+      bench.fake
+        .on(MINIMAX_POLL, { json: { task: done } })
+        .on('GET /video', { status: 503 }, reply);
+      if (reply.hang) bench.set('create_video', { minimax: { timeout: 3 } });
+      expect((await create()).forLlm).toMatch(/job 7, .*no other provider was tried/);
+      expect(submissions()).toEqual([MINIMAX]);
+    },
+  );
+
+  it('is not ordered elsewhere when its submission got no reply, unless it never left', async () => {
+    bench.giveKeys('minimax', 'byteplus');
+    bench.fake.on(MINIMAX, () => Promise.reject(new Error('Hangs up')));
+    expect((await create()).error?.code).toBe('outcome_unknown');
+    expect(submissions()).toEqual([MINIMAX]);
+    bench.platform.providers.minimax.base_url = 'http://127.0.0.1:1';
+    bench.fake.on(BYTEPLUS_POLL, bytePlusDone());
+    expect(await bench.savedBy(await create())).toEqual(MP4);
   });
 
   it('is not ordered elsewhere while it may still be running', async () => {

@@ -3,8 +3,9 @@ import type { JsonObject } from '#contracts';
 import type { Attempt } from '../../chain/chain.types.ts';
 import { detailOf } from '../../chain/provider.failure.ts';
 import type { ProviderHttp } from '../../chain/provider.http.ts';
-import type { Content } from '../../files/spool.ts';
+import { untilActive } from '../../vendors/gemini.protocol.ts';
 import { callMiniMax } from '../../vendors/minimax.protocol.ts';
+import type { Download } from '../generated-file.ts';
 
 export interface VideoRequest {
   prompt: string;
@@ -13,8 +14,7 @@ export interface VideoRequest {
   firstFrame?: { mimeType: string; base64: string };
 }
 
-/** How a job ended. The content is a function so that a download can be tried again. */
-export type JobEnd = { content: () => Content } | { failure: string };
+export type JobEnd = { content: Download } | { failure: string };
 
 /** A provider that takes a job and is then asked about it. */
 export interface VideoVendor {
@@ -94,6 +94,16 @@ const interaction = z.looseObject({
     .default([]),
 });
 
+async function downloadFromGemini(http: ProviderHttp, url: URL): Promise<AsyncIterable<Buffer>> {
+  const name = /\/(files\/[\w-]+)(:download)?$/.exec(url.pathname)?.[1];
+  if (name) {
+    await untilActive(http, name);
+    url.pathname = url.pathname.replace(/(:download)?$/, ':download');
+  }
+  url.searchParams.set('alt', 'media');
+  return http.download(url.href, { withKey: true });
+}
+
 export const geminiVideo: VideoVendor = {
   provider: 'gemini',
   model: 'gemini-omni-1.2-flash',
@@ -123,9 +133,7 @@ export const geminiVideo: VideoVendor = {
     const { data, uri } = output?.content?.find(({ type }) => type === 'video') ?? {};
     if (data) return { content: () => Buffer.from(data, 'base64') };
     if (!uri) return { failure: 'without a video' };
-    const url = new URL(uri);
-    url.searchParams.set('alt', 'media');
-    return { content: () => http.download(url.href, { withKey: true }) };
+    return { content: () => downloadFromGemini(http, new URL(uri)) };
   },
   cancel: (id, http) => http.send(`/interactions/${encodeURIComponent(id)}/cancel`, {}),
 };

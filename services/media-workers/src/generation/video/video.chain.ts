@@ -5,7 +5,7 @@ import { networkFailure, ProviderFailure } from '../../chain/provider.failure.ts
 import { ProviderHttp } from '../../chain/provider.http.ts';
 import { pollUntil } from '../../chain/provider.poll.ts';
 import type { SpooledFile } from '../../files/spool.ts';
-import { type GenerationChain, receive } from '../generated-file.ts';
+import { collect, type GenerationChain } from '../generated-file.ts';
 import { bytePlusVideo, geminiVideo, type JobEnd, miniMaxVideo } from './video.adapters.ts';
 import type { VideoRequest, VideoVendor } from './video.adapters.ts';
 
@@ -34,16 +34,17 @@ function recorded(vendor: VideoVendor): Adapter<RecordedRequest, SpooledFile> {
   const { provider } = vendor;
   return {
     provider,
+    operation: 'generate_content',
     model: vendor.model,
     async run(request, attempt) {
       const { http, model } = attempt;
       const earlier = await request.jobs.begin(provider, model);
       if (earlier?.failure) throw new ProviderFailure('rejected', 'it failed earlier in this call');
-      if (earlier?.jobId === null) throw interrupted(provider);
+      if (earlier?.jobId === null) throw unsure(provider, 'a worker stopped meanwhile');
       const job: Job = earlier ?? { provider, model, jobId: null, failure: null };
       try {
         if (job.jobId === null) {
-          job.jobId = await vendor.submit(request, attempt);
+          job.jobId = await submit(vendor, request, attempt);
           // The job is paid for by now, so it is polled even if it cannot be recorded.
           await request.jobs
             .update(job)
@@ -52,7 +53,7 @@ function recorded(vendor: VideoVendor): Adapter<RecordedRequest, SpooledFile> {
         const end = await awaitEnd(vendor, job.jobId, attempt);
         if ('failure' in end)
           throw new ProviderFailure('rejected', `its job ended: ${end.failure}`);
-        return await pollUntil(http.signal, () => receive('video', end.content()));
+        return await collect('video', http, end.content, job.jobId);
       } catch (error) {
         // A host that is stopping leaves the record as it is, for the next one.
         const isOver = !http.signal.aborted || isFault(http.signal.reason, 'timeout');
@@ -65,12 +66,27 @@ function recorded(vendor: VideoVendor): Adapter<RecordedRequest, SpooledFile> {
   };
 }
 
-const interrupted = (provider: string): Fault =>
+const unsure = (provider: string, cause: string): Fault =>
   new Fault(
     'outcome_unknown',
-    `A worker stopped while it was handing this video to ${provider}, which may have been ` +
-      'billed. It was not sent again. Call create_video again to make a new one.',
+    `The video was handed to ${provider}, which may have billed it, but ${cause}. ` +
+      'It was not sent again. Call create_video again to make a new one.',
   );
+
+async function submit(
+  vendor: VideoVendor,
+  request: VideoRequest,
+  attempt: Attempt,
+): Promise<string> {
+  const { http } = attempt;
+  try {
+    return await vendor.submit(request, attempt);
+  } catch (error) {
+    const { aborted, reason } = http.signal;
+    if (!http.isUnanswered || (aborted && !isFault(reason, 'timeout'))) throw error;
+    throw unsure(vendor.provider, 'no reply came');
+  }
+}
 
 /** A job that may still be running ends the call: the next provider would be a second bill. */
 async function awaitEnd(vendor: VideoVendor, jobId: string, { http }: Attempt): Promise<JobEnd> {
