@@ -202,7 +202,9 @@ describe('read_audio', () => {
     bench.giveKeys('openai');
     bench.set('read_audio', settings);
     bench.fake.on(`POST /${provider}/audio/transcriptions`, { json: { text: 'A fox' } });
-    expect((await read('read_audio', FLAC)).forLlm).toBe('A fox');
+    expect((await read('read_audio', FLAC)).forLlm).toBe(
+      `A fox\n[${model} only transcribes, and did not see the prompt.]`,
+    );
     const { file, ...fields } = Object.fromEntries(await formOf(bench.fake.seen[0]!)) as any;
     expect([fields, file.name]).toEqual([{ model, response_format: 'json' }, 'audio.flac']);
     expect(Buffer.from(await file.arrayBuffer())).toEqual(FLAC);
