@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, it } from '@jest/globals';
+import { describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { cacheBytes, CACHES } from '#concurrency';
+import { makeSnapshot, quotasFor, sandboxFor } from '#config';
 import { PACKAGE_ROOT } from '#contracts';
+import { COMMANDS_MEMORY_SHARE } from '../../services/secure-cli-exec/src/running/allowances.ts';
 
 const MIB = 2 ** 20;
 const read = (file: string) => fs.readFileSync(path.join(PACKAGE_ROOT, file), 'utf8');
@@ -41,4 +43,27 @@ it('documents the size of every cache', () => {
   expect(sizes.toSorted((a, b) => a - b)).toEqual(
     names.map((name) => CACHES[name].mib).toSorted((a, b) => a - b),
   );
+});
+
+describe("commands' memory", () => {
+  const service = 'secure-cli-exec';
+  const { idle, limit } = memoryOf(service);
+  const compose = parse(read('docker-compose.yml'), { merge: true }).services[service];
+  const gibibytesIn = (text: string) => Number(/(\d+)g$/.exec(text)![1]) * 1024 * MIB;
+
+  it.each([
+    { where: 'the chart', limit, commands: limit * COMMANDS_MEMORY_SHARE, temporary: 0 },
+    {
+      where: 'Compose',
+      limit: gibibytesIn(compose.mem_limit),
+      commands: compose.environment.TOOLPLANE_COMMANDS_MEMORY_MB * MIB,
+      temporary: gibibytesIn(compose.tmpfs[0]),
+    },
+  ])('fits in $where, and one tenant at its quota leaves room for another', (given) => {
+    const tenant = quotasFor(makeSnapshot()).sandbox_memory_mb * MIB;
+    const command = sandboxFor(makeSnapshot(), '').memory_mb * MIB;
+    expect(tenant + command).toBeLessThanOrEqual(given.commands);
+    const own = idle + cachedBy(service, given.limit);
+    expect(given.commands + given.temporary + own).toBeLessThanOrEqual(given.limit);
+  });
 });

@@ -14,6 +14,8 @@ export interface Holdings {
   unnamedBytes: number;
   /** Its private folder, if that is on this machine's disk. */
   scratch?: string;
+  /** Its secrets lie in a folder there that must stay closed. */
+  hasSecrets?: boolean;
   /** The container that the figures are of, with every command in it. */
   container?: string;
 }

@@ -58,7 +58,7 @@ export async function inScratch(
   let scratch: string | undefined;
   try {
     scratch = createScratch();
-    command.allowance?.note({ scratch });
+    command.allowance?.note({ scratch, hasSecrets: command.isolated });
     return await run(settingFor(command, scratch, path));
   } catch (error) {
     if (isFault(error)) throw error;

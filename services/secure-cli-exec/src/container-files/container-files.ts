@@ -70,8 +70,10 @@ export class ContainerFiles {
     const context = { caller, snapshot, workspace, signal: new AbortController().signal };
     const names = [`./${path}`, `./${posix.dirname(path)}/${draft}`];
     const argv = ['/bin/sh', '-c', script, 'sh', ...names, String(position + 1), String(length)];
-    const outcome = await this.commands.withJob({ timeoutMs: TIMEOUT_MS }, context, (job) =>
-      job.run({ argv, environment: spread(request.data) }),
+    const outcome = await this.commands.withJob(
+      { timeoutMs: TIMEOUT_MS, isCounted: true },
+      context,
+      (job) => job.run({ argv, environment: spread(request.data) }),
     );
     const complaint = outcome.stderr.head.trim();
     if (outcome.ending === 'exited' && outcome.exitCode === 0 && complaint === '') {

@@ -7,6 +7,7 @@ import type { ToolOutput } from '#tool-kit';
 import { RunningCommands } from '../open-files/running-commands.ts';
 import type { SecretFinder } from '../output/excerpt.ts';
 import { present } from '../output/outcome.presenter.ts';
+import { Allowances } from './allowances.ts';
 import { Job, type JobContext } from './job.ts';
 import type { Sandboxes } from './sandboxes.ts';
 import { TenantSlots } from './tenant.slots.ts';
@@ -19,6 +20,8 @@ export interface JobRequest {
   timeoutMs: number;
   /** As the agent wrote it. */
   workingDirectory?: string;
+  /** For a fixed script, whose caller has counted what it writes against the quotas. */
+  isCounted?: boolean;
 }
 
 export interface ShellRequest extends JobRequest {
@@ -31,12 +34,14 @@ export interface ShellRequest extends JobRequest {
 export class CommandRunner {
   readonly running = new RunningCommands();
   private readonly slots: TenantSlots;
+  private readonly allowances: Allowances;
 
   constructor(
     private readonly sandboxes: Sandboxes,
     private readonly config: ConfigCache,
     settings: ServiceSettings,
   ) {
+    this.allowances = new Allowances(settings);
     this.slots = new TenantSlots({
       runningMax: settings.wholeNumber('TOOLPLANE_COMMANDS_PER_TENANT', RUNNING_PER_TENANT_MAX),
       waitingMax: WAITING_PER_TENANT_MAX,
@@ -69,7 +74,7 @@ export class CommandRunner {
   }
 
   withJob<Value>(
-    { timeoutMs, workingDirectory }: JobRequest,
+    { timeoutMs, workingDirectory, isCounted }: JobRequest,
     context: JobContext,
     work: (job: Job) => Promise<Value>,
   ): Promise<Value> {
@@ -80,7 +85,8 @@ export class CommandRunner {
       const directory = config.workspace_access === 'none' ? undefined : workingDirectory;
       const found = await (directory ? workspace.workingDirectory(directory) : workspace.ensure());
       signal.throwIfAborted();
-      const sandbox = this.sandboxes.select(config, caller);
+      const backend = this.sandboxes.select(config, caller);
+      const sandbox = isCounted ? backend : this.allowances.around(backend, context);
       return work(new Job(sandbox, config, timeoutMs, context, found?.relative ?? ''));
     });
   }

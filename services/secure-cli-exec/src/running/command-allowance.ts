@@ -1,0 +1,143 @@
+import { tmpdir } from 'node:os';
+import { type Failure, messageOf } from '#contracts';
+import type { Allowance, Holdings } from '#sandbox';
+import type { Workspace } from '#workspace';
+import { noRoom, type Room, type Unlisted } from '../../../../libs/workspace/src/disk-quota.ts';
+import { shareOf, spaceAt } from '../../../../libs/workspace/src/space.ts';
+import { ENTRY_BYTES, measure, type Usage } from '../../../../libs/workspace/src/usage.ts';
+
+const MIB = 1024 ** 2;
+/** So that others' writing does not keep a command that is near a limit standing still. */
+const CREDIT_MIN: Usage = { bytes: MIB, entries: 64 };
+/** One that began with no room can make only empty files. */
+const CREDIT_BYTES_WITHOUT_ROOM = 16 * MIB;
+/** Growth below this is the private folder itself, or a lock file that deleting takes. */
+const SLACK_BYTES = 16 * ENTRY_BYTES;
+/** A tenant's, of the place for temporary files. */
+const TEMPORARY_SHARE = 2 / 3;
+const NO_TEMPORARY_ROOM = 'This tenant has no room left in its share of the temporary folders';
+
+/** The commands that run beside this one, itself included. */
+export interface Company {
+  unlistedWith(command: CommandAllowance): Unlisted;
+  /** What the replica's bound on temporary files leaves. */
+  temporaryBytesLeft(): number;
+  checkMemory(command: CommandAllowance): void;
+}
+
+/** Ends a command that makes its workspace grow past a limit. One that reads or deletes goes on. */
+export class CommandAllowance implements Allowance {
+  readonly holdings: Holdings = { memoryBytes: 0, unnamedBytes: 0 };
+  readonly revoked: Promise<unknown>;
+  readonly volume: string;
+  /** Why it was revoked. */
+  failure?: Failure;
+  credit = CREDIT_MIN;
+  fileBytesMax = 0;
+  /** Names the limit that is nearest. */
+  cause = '';
+  private scratch: Usage = { bytes: 0, entries: 0 };
+  private heldBytes = 0;
+  private announceRevoked!: (failure: Failure) => void;
+
+  constructor(
+    readonly tenant: string,
+    /** For all of the tenant's commands. */
+    readonly memoryMbMax: number,
+    readonly workspace: Workspace,
+    private readonly company: Company,
+  ) {
+    this.volume = workspace.quota.volumeRoot;
+    this.revoked = new Promise((resolve) => (this.announceRevoked = resolve));
+  }
+
+  get unlistedBytes(): number {
+    return this.scratch.bytes + this.holdings.unnamedBytes;
+  }
+
+  /** Before the command starts. With no room left, it can write to no file. */
+  async open(): Promise<void> {
+    const { left, limitBytes, held, cause } = await this.room(0);
+    const hasRoom = left.bytes >= ENTRY_BYTES && left.entries >= 1;
+    this.fileBytesMax = hasRoom ? Math.floor(limitBytes) : 0;
+    this.heldBytes = held.bytes;
+    this.cause = cause;
+    this.credit = this.creditOf(left, await this.temporaryLeft());
+  }
+
+  note(holdings: Partial<Holdings>): void {
+    Object.assign(this.holdings, holdings);
+    if (holdings.memoryBytes) this.company.checkMemory(this);
+  }
+
+  async renew(wantedBytes = 0): Promise<Usage | undefined> {
+    try {
+      const { scratch, hasSecrets } = this.holdings;
+      this.scratch = await measure(tmpdir(), scratch ? [scratch] : [], {
+        opensClosed: !hasSecrets,
+      });
+      const [room, temporary] = [await this.room(wantedBytes), await this.temporaryLeft()];
+      if (this.isExcessive(room, wantedBytes)) this.revokeForRoom(room.cause);
+      const usesTemporary = this.unlistedBytes > SLACK_BYTES;
+      if (this.scratch.isTooDeep || (isNegative(temporary) && usesTemporary)) {
+        this.revokeForRoom(NO_TEMPORARY_ROOM);
+      }
+      return this.failure ? undefined : this.creditOf(room.left, temporary, wantedBytes);
+    } catch (error) {
+      const message = `The command was ended, since its disk cannot be measured: ${messageOf(error)}`;
+      this.revoke({ code: 'unavailable', message });
+      return undefined;
+    }
+  }
+
+  revokeForRoom(cause: string): void {
+    const effect =
+      this.fileBytesMax === 0
+        ? 'the command could write to no file'
+        : 'the command was cut short, and what it wrote is still there and may be incomplete';
+    this.revoke(noRoom(cause, effect).failure);
+  }
+
+  revoke(failure: Failure): void {
+    this.failure ??= failure;
+    this.announceRevoked(failure);
+  }
+
+  private isExcessive({ left, held, space }: Room, wantedBytes: number): boolean {
+    const isOver = isNegative(left);
+    const hasGrown = held.bytes > this.heldBytes + SLACK_BYTES;
+    this.heldBytes = isOver ? Math.min(this.heldBytes, held.bytes) : held.bytes;
+    if (wantedBytes > Math.max(0, Math.min(left.bytes, this.fileBytesMax))) return true;
+    // A command can hide what it holds, so the last of the reserve is kept from all who can write.
+    return (isOver && hasGrown) || (space.isCritical && this.fileBytesMax > 0);
+  }
+
+  private room(wantedBytes: number): Promise<Room> {
+    const wanted = { ...CREDIT_MIN, bytes: CREDIT_MIN.bytes + wantedBytes };
+    return this.workspace.quota.room(wanted, this.company.unlistedWith(this));
+  }
+
+  private async temporaryLeft(): Promise<Usage> {
+    const { room } = await spaceAt(tmpdir());
+    const roomBytes = Math.min(room.bytes, this.company.temporaryBytesLeft());
+    const { tenant } = this.company.unlistedWith(this);
+    const { entries } = this.scratch;
+    return {
+      bytes: shareOf(TEMPORARY_SHARE, roomBytes, tenant) - tenant,
+      entries: shareOf(TEMPORARY_SHARE, room.entries, entries) - entries,
+    };
+  }
+
+  private creditOf(left: Usage, temporary: Usage, wantedBytes = 0): Usage {
+    const bytes = Math.floor(Math.min(left.bytes, temporary.bytes));
+    // Empty files count as bytes too, so no more than this many can ever be made.
+    const entries = Math.floor(Math.min(left.entries, temporary.entries, bytes / ENTRY_BYTES));
+    const bytesMin = this.fileBytesMax === 0 ? CREDIT_BYTES_WITHOUT_ROOM : CREDIT_MIN.bytes;
+    return {
+      bytes: Math.max(bytes, wantedBytes + bytesMin),
+      entries: Math.max(entries, CREDIT_MIN.entries),
+    };
+  }
+}
+
+const isNegative = ({ bytes, entries }: Usage): boolean => bytes < 0 || entries < 0;
