@@ -24,7 +24,7 @@ static struct seccomp_notif_resp let_through_unless(int error) {
 }
 
 /* A hostile command could change a path after our look, so none of its paths is let through. */
-static struct seccomp_notif_resp answer_to(const struct seccomp_notif *call,
+static struct seccomp_notif_resp answer_to(int listener_fd, const struct seccomp_notif *call,
                                            const struct options *options) {
   switch (call->data.nr) {
     case SYS_socket: return answered(refuse_network());
@@ -38,6 +38,7 @@ static struct seccomp_notif_resp answer_to(const struct seccomp_notif *call,
     case SYS_rt_sigqueueinfo:
     case SYS_rt_tgsigqueueinfo:
     case SYS_fcntl: return let_through_unless(judge_signal(call));
+    case SYS_rt_sigaction: restart_after_children(listener_fd, call); return let_through_unless(0);
     default: return answered(change_metadata(call, &options->writable));
   }
 }
@@ -45,7 +46,7 @@ static struct seccomp_notif_resp answer_to(const struct seccomp_notif *call,
 void answer_system_call(int listener_fd, const struct options *options) {
   struct seccomp_notif call = {0};
   if (ioctl(listener_fd, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
-  struct seccomp_notif_resp answer = answer_to(&call, options);
+  struct seccomp_notif_resp answer = answer_to(listener_fd, &call, options);
   answer.id = call.id;
   ioctl(listener_fd, SECCOMP_IOCTL_NOTIF_SEND, &answer);
 }

@@ -1,6 +1,6 @@
 /* What the supervisor can learn, through /proc, of the process whose system call it is judging. */
 #include <fcntl.h>
-#include <limits.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,6 +26,18 @@ bool read_link(const char *link, char path[PATH_MAX]) {
   ssize_t count = readlink(link, path, PATH_MAX - 1);
   if (count > 0) path[count] = '\0';
   return count > 0;
+}
+
+bool is_named(const char *path, char *const *patterns) {
+  for (; *patterns; patterns++)
+    if (fnmatch(*patterns, basename(path), 0) == 0) return true;
+  return false;
+}
+
+bool read_entry_link(pid_t pid, const char *entry, char path[PATH_MAX]) {
+  char link[PROC_PATH_MAX];
+  snprintf(link, sizeof link, "/proc/%d/%s", pid, entry);
+  return read_link(link, path);
 }
 
 bool is_within(const char *path, const struct strings *folders) {

@@ -113,6 +113,8 @@ void answer_system_call(int listener_fd, const struct options *options);
 ssize_t read_memory(pid_t pid, uint64_t address, void *buffer, size_t size);
 bool read_path(pid_t pid, uint64_t address, char path[PATH_MAX]);
 bool read_link(const char *link, char path[PATH_MAX]);
+bool read_entry_link(pid_t pid, const char *entry, char path[PATH_MAX]);
+bool is_named(const char *path, char *const *patterns);
 bool is_within(const char *path, const struct strings *folders);
 
 /* seal.c */
@@ -125,6 +127,7 @@ int change_metadata(const struct seccomp_notif *call, const struct strings *writ
 
 /* signals.c */
 int judge_signal(const struct seccomp_notif *call);
+void restart_after_children(int listener_fd, const struct seccomp_notif *call);
 
 /* descendants.c */
 bool is_own_target(pid_t target);

@@ -7,7 +7,6 @@
  * The process that asks is not hostile yet, so it does not change its arguments after our look.
  */
 #include <errno.h>
-#include <fnmatch.h>
 #include <linux/seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,18 +27,6 @@ static char *INTERPRETERS[] = {
     "sh", "ash", "dash", "bash", "ksh", "zsh", "python*", "node", "nodejs", "bun", "perl*", "ruby*",
     "php*", "lua*", "tclsh*", NULL,
 };
-
-static bool is_named(const char *path, char *const *patterns) {
-  for (; *patterns; patterns++)
-    if (fnmatch(*patterns, basename(path), 0) == 0) return true;
-  return false;
-}
-
-static bool read_entry_link(pid_t pid, const char *entry, char path[PATH_MAX]) {
-  char link[PROC_PATH_MAX];
-  snprintf(link, sizeof link, "/proc/%d/%s", pid, entry);
-  return read_link(link, path);
-}
 
 /* Gives the path from the root, as the caller means it, and where that really leads. */
 static bool locate(pid_t pid, const char *given, char path[PATH_MAX], char real[PATH_MAX]) {

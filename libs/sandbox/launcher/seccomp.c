@@ -4,6 +4,7 @@
 #include <linux/netlink.h>
 #include <linux/sockios.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -118,7 +119,10 @@ static const struct sock_filter WITHOUT_SIGNAL_SCOPE[] = {
   ON(rt_sigqueueinfo, action), ON(rt_tgsigqueueinfo, action),   \
   ON_ARGUMENT(fcntl, 1, IS(F_SETOWN), action)
 
-static const struct sock_filter SIGNALS_BROKERED[] = {ON_SIGNALS(SECCOMP_RET_USER_NOTIF)};
+static const struct sock_filter SIGNALS_BROKERED[] = {
+    ON_SIGNALS(SECCOMP_RET_USER_NOTIF),
+    ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), SECCOMP_RET_USER_NOTIF),
+};
 static const struct sock_filter SIGNALS_REFUSED[] = {ON_SIGNALS(REFUSE(EPERM))};
 
 /* Where Landlock tells a Unix socket inside from one outside. */

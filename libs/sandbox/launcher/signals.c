@@ -3,9 +3,13 @@
  * refers to us each call that names a target by number, and refuses those that name it otherwise.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "launcher.h"
 
@@ -15,4 +19,27 @@ int judge_signal(const struct seccomp_notif *call) {
   pid_t target = call->data.args[call->data.nr == SYS_fcntl ? 2 : 0];
   if (target == 0 || is_own_target(target)) return 0;
   return kill(target, 0) != 0 && errno == ESRCH ? ESRCH : EPERM;
+}
+
+/*
+ * A call that waits for us can be interrupted, which `kill` otherwise never is. In `kill A B`, the
+ * end of A would make the second call fail, since these shells catch SIGCHLD without SA_RESTART.
+ * They wait for children in a way that the flag does not touch, so we add it to their request.
+ */
+void restart_after_children(int listener_fd, const struct seccomp_notif *call) {
+  static char *SHELLS[] = {"dash", "busybox", NULL};
+  char program[PATH_MAX], path[PROC_PATH_MAX];
+  uint64_t action = call->data.args[1], flags;
+  if (!action || !read_entry_link(call->pid, "exe", program) || !is_named(program, SHELLS)) return;
+
+  snprintf(path, sizeof path, "/proc/%d/mem", call->pid);
+  int fd = open(path, O_RDWR);
+  if (fd < 0) return;
+  off_t address = action + sizeof(sighandler_t);
+  bool is_caller = ioctl(listener_fd, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
+  if (is_caller && pread(fd, &flags, sizeof flags, address) == sizeof flags) {
+    flags |= SA_RESTART;
+    if (pwrite(fd, &flags, sizeof flags, address) < 0) errno = 0; /* It goes ahead as it was. */
+  }
+  close(fd);
 }

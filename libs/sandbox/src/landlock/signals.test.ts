@@ -51,6 +51,11 @@ describe.each([1, 3, 5, undefined])('with Landlock held to version %s', (abiMax)
     expect(out).toMatch(/^kill\nwide\ngroup\ntkill\ntgkill\nqueue\ntgqueue\n.*group-owner\n/s);
   });
 
+  it("lets no child's end interrupt the kill of the next", async () => {
+    const script = 'for n in $(seq 40); do sleep 300 & all="$all $!"; done; sleep 0.1; kill -KILL $all';
+    expect(await bench.run(script)).toMatchObject({ exitCode: 0 });
+  });
+
   it('keeps traps, timeouts and the errors of kill as they are', async () => {
     const script = `
       trap 'echo trapped' USR1; sh -c 'kill -USR1 $PPID'

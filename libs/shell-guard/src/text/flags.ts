@@ -47,7 +47,7 @@ export class Flags {
       if (word === '--' && !mayBeValue) break;
       const isFlag = word.startsWith('-') && word !== '--';
       if (isFlag) this.flags.push(...readWord(word, args[index + 1] ?? '', syntax));
-      mayBeValue = isFlag && !switches.includes(word) && !/^--[^=]+=/.test(word);
+      mayBeValue = isFlag && !switches.includes(word) && !/^-[^=]+=/.test(word);
     }
   }
 

@@ -24,13 +24,11 @@ export const gcloud: CliPreset = {
     CLOUDSDK_CORE_CHECK_GCE_METADATA: 'false',
     CLOUDSDK_CORE_DISABLE_USAGE_REPORTING: 'true',
     CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK: 'true',
-    // More processes would be more Pythons, and an interpreter is no helper.
-    CLOUDSDK_STORAGE_PROCESS_COUNT: '1',
   },
   settings_variable: 'CLOUDSDK_CONFIG',
   timeout_seconds: 120,
   tips: 'Google Cloud CLI. Use --format=json and --filter, since pipes are not available.',
-  helpers: 'gcloud-crc32c gke-gcloud-auth-plugin ssh scp ssh-keygen',
+  helpers: 'gcloud-crc32c gke-gcloud-auth-plugin file ssh scp ssh-keygen',
   syntax: {},
   valued_flags: '--project --account --configuration --format --verbosity --billing-project',
   deny_flags: `--log-http --flags-file --credential-file-override --access-token-file

@@ -3,7 +3,7 @@ import type { Flags } from '../../text/flags.ts';
 import type { CliPreset } from './preset.ts';
 
 /** The word as a field, as a whole string or as an object's first key. */
-const JQ_HARMLESS_ENV = /(?<![\d.])\.env\b|"env"|\{\s*env\s*:/g;
+const JQ_HARMLESS_ENV = /(?<![\d.])\.env\b|"env"|\{ *env *:/g;
 /** jq has no eval, so these two names are its only ways to the environment. */
 const JQ_ENVIRONMENT = /(?<![A-Za-z_])env(?!\w)|\$\s*ENV(?!\w)/;
 
@@ -11,7 +11,7 @@ const GITHUB_API = /^https:\/\/(api|uploads)\.github\.com\//;
 
 function leavesGitHub(args: readonly string[], flags: Flags): boolean {
   if (flags.values('--hostname').some((host) => host !== 'github.com')) return true;
-  const addresses = args.filter((word) => /^[a-z][a-z\d+.-]*:\/\//i.test(word));
+  const addresses = args.filter((word) => /^[\w{}:+.-]*:\/\//.test(word));
   return args.includes('api') && addresses.some((address) => !GITHUB_API.test(address));
 }
 

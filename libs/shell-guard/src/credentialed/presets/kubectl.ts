@@ -26,6 +26,8 @@ export const kubectl: CliPreset = {
     const namesOne = args.some((word) => NAMESPACE_OR_NODE.test(word));
     if (args.includes('delete') && namesOne) return 'deleting a namespace or a node';
     if (args.includes('delete') && flags.find('--raw')) return 'delete --raw';
+    // A pod could answer with a redirect, which kubectl follows with the token.
+    if (flags.values('--raw').some((path) => /^[^?]*(\/proxy|%)/.test(path))) return 'a proxy path';
     const choosesUser = flags.find('--user') && !args.some((word) => /^(create|set)$/.test(word));
     if (choosesUser) return '--user, where --context serves';
     // Plain HTTP is what cloud metadata and the services on loopback speak.
