@@ -52,7 +52,8 @@ describe.each([1, 3, 5, undefined])('with Landlock held to version %s', (abiMax)
   });
 
   it("lets no child's end interrupt the kill of the next", async () => {
-    const script = 'for n in $(seq 40); do sleep 300 & all="$all $!"; done; sleep 0.1; kill -KILL $all';
+    const script =
+      'for n in $(seq 40); do sleep 300 & all="$all $!"; done; sleep 0.1; kill -KILL $all';
     expect(await bench.run(script)).toMatchObject({ exitCode: 0 });
   });
 
