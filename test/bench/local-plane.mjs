@@ -65,14 +65,19 @@ export async function connectCaller({ url, user, password }) {
 }
 
 /** Runs `toolplane up`. `call` is for the tenant `bench`, and throws what a call fails with. */
-export async function startLocalPlane(config, { data = scratchFolder(), flags = [] } = {}) {
+export async function startLocalPlane(
+  config,
+  { data = scratchFolder(), flags = [], nodeFlags = [] } = {},
+) {
   const [configFile, connectionFile] = ['config', 'connection'].map((name) =>
     path.join(data, `${name}.json`),
   );
   fs.writeFileSync(configFile, JSON.stringify(config));
   const where = ['--data', data, '--config', configFile, '--http-port', '0', '--nats-port', '0'];
   const startedMs = performance.now();
-  const { child, stop } = startNode([CLI, 'up', ...where, ...flags]);
+  const { child, stop } = startNode([...nodeFlags, CLI, 'up', ...where, ...flags], {
+    stdio: ['ignore', 'ignore', 2, ...(nodeFlags.length > 0 ? ['ipc'] : [])],
+  });
   while (!fs.existsSync(connectionFile)) {
     if (child.exitCode !== null) throw new Error('toolplane up did not start.');
     await sleep(20);
@@ -82,7 +87,7 @@ export async function startLocalPlane(config, { data = scratchFolder(), flags = 
   const { nats_url: url, nats_user: user, nats_password: password, tenants } = connection;
   const callerWith = await connectCaller({ url, user, password });
   const callAs = (tenant) => callerWith(tenants[tenant].api_key);
-  return { data, connection, readyMs, call: callAs('bench'), callAs, stop };
+  return { data, connection, readyMs, call: callAs('bench'), callAs, child, stop };
 }
 
 /** For a benchmark that needs only the `structured` part of results. */

@@ -3,6 +3,7 @@ export {
   ASCII,
   charsetOfOpening,
   charsetOfWords,
+  declaredCharset,
   decodeFile,
   detectCharset,
   firstWideByte,

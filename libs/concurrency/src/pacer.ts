@@ -6,8 +6,13 @@ const SLICE_MS = 4;
 export class Pacer {
   private sliceStart = performance.now();
 
+  /** For a loop whose steps cost less than an `await`. */
+  get isDue(): boolean {
+    return performance.now() - this.sliceStart >= SLICE_MS;
+  }
+
   async pace(): Promise<void> {
-    if (performance.now() - this.sliceStart < SLICE_MS) return;
+    if (!this.isDue) return;
     await setImmediate();
     this.sliceStart = performance.now();
   }

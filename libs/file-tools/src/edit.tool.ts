@@ -8,7 +8,7 @@ import { defineTool } from '#tool-kit';
 import { changeFile, fileContext, rewrite, REWRITE_BYTES_MAX } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
 import { missedFile, noSuchFile } from './near-names.ts';
-import { markCount, markRefused, requireSecretsKept } from './secrets.ts';
+import { changedParts, markCount, markRefused, requireSecretsKept } from './secrets.ts';
 import { editFile, transcode } from './text/edit-file.ts';
 import type { Replacement } from './text/replace.ts';
 import {
@@ -58,7 +58,7 @@ export const editTool = defineTool({
       await changeFile({ path, change: 'replace' }, context, deps, () =>
         rewrite(path, context, deps, async (bytes) => {
           if (!bytes) throw await missedFile(path, context, deps);
-          const charset = given ?? detectCharset(bytes);
+          const charset = given ?? (await detectCharset(bytes));
           if (!charset) throw notText(path);
           return change(bytes, charset);
         }),
@@ -87,9 +87,8 @@ async function editKeepingSecrets(
     throw new Fault(edited.error.code, edited.error.message + hint);
   }
   if (replacement.new_string.includes(REDACTED)) {
-    const textOf = async (bytes: Buffer): Promise<string> =>
-      (await transcode(bytes, file.charset, UTF_8)).toString();
-    const texts = { before: await textOf(file.bytes), after: await textOf(edited.value.bytes) };
+    const asUtf8 = (bytes: Buffer): Promise<Buffer> => transcode(bytes, file.charset, UTF_8);
+    const texts = changedParts(await asUtf8(file.bytes), await asUtf8(edited.value.bytes));
     await requireSecretsKept(file.path, texts, await deps.scrubberOf(caller.tenant));
   }
   return edited.value;

@@ -91,7 +91,7 @@ async function pageOfFile(
 ): Promise<FilePage> {
   const text = await FileText.of(file, given);
   if (!text) throw notText(path);
-  const whole = text.whole();
+  const whole = await text.whole();
   const page = await (whole === undefined
     ? cutPage(text.pieces(), range, context.signal)
     : pageOfText(whole, range));

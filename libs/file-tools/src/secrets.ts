@@ -5,7 +5,6 @@ import { REDACTED, type Scrubber } from '#scrubber';
 import { MARGIN_CHARACTERS, type Page } from './text/page.ts';
 
 const WINDOW_CHARACTERS = 128 * 1024;
-const COUNTS_PER_PACE = 4096;
 
 interface Span {
   start: number;
@@ -69,6 +68,22 @@ export const scrubLongText = async (
 ): Promise<{ text: string; redactions: number }> =>
   redact(text, await secretsInLongText(text, scrubber));
 
+/** The parts of two UTF-8 texts that differ, with the margins in which a secret's name may be. */
+export function changedParts(before: Buffer, after: Buffer): { before: string; after: string } {
+  const step = MARGIN_CHARACTERS;
+  const shorter = Math.min(before.length, after.length);
+  const agree = (start: number, end?: number): boolean =>
+    before.subarray(start, end).equals(after.subarray(start, end));
+  let head = 0;
+  while (head + 2 * step <= shorter && agree(head, head + 2 * step)) head += step;
+  let tail = 0;
+  while (head + tail + 3 * step <= shorter && agree(-tail - 2 * step, -tail || undefined)) {
+    tail += step;
+  }
+  const partOf = (bytes: Buffer): string => bytes.toString('utf8', head, bytes.length - tail);
+  return { before: partOf(before), after: partOf(after) };
+}
+
 export function markCount(text: string): number {
   let count = 0;
   for (let at = text.indexOf(REDACTED); at >= 0; at = text.indexOf(REDACTED, at + 1)) count += 1;
@@ -118,16 +133,15 @@ function* markedLines(text: string): Generator<string> {
 async function containsAll(whole: Iterable<string>, part: Iterable<string>): Promise<boolean> {
   const pacer = new Pacer();
   const counts = new Map<string, number>();
-  let seen = 0;
   for (const item of whole) {
     counts.set(item, (counts.get(item) ?? 0) + 1);
-    if (++seen % COUNTS_PER_PACE === 0) await pacer.pace();
+    if (pacer.isDue) await pacer.pace();
   }
   for (const item of part) {
     const left = counts.get(item) ?? 0;
     if (left === 0) return false;
     counts.set(item, left - 1);
-    if (++seen % COUNTS_PER_PACE === 0) await pacer.pace();
+    if (pacer.isDue) await pacer.pace();
   }
   return true;
 }

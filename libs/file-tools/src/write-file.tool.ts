@@ -143,7 +143,8 @@ async function replaceFile(
   const bytes = newFileOf(writing, charset);
   if (content.includes(REDACTED)) {
     await rewrite(path, context, deps, async (old = Buffer.of()) => {
-      await writing.admit((await transcode(old, detectCharset(old) ?? UTF_8, UTF_8)).toString());
+      const oldCharset = (await detectCharset(old)) ?? UTF_8;
+      await writing.admit((await transcode(old, oldCharset, UTF_8)).toString());
       return bytes;
     });
   } else {

@@ -73,7 +73,7 @@ export class Knowledge {
     this.files = new DatabaseFiles(new ContextFileStore(database, queue), this.memory);
     this.vault = new VaultStore(database, documents);
     this.graph = new GraphStore(database, documents);
-    this.skillCopies = new SkillCopies(database, deps.volumeRoot);
+    this.skillCopies = new SkillCopies(database, queue, deps.volumeRoot);
     this.skills = new SkillStore(database, queue, (tenant, slug) =>
       this.skillCopies.syncAll(tenant, slug),
     );

@@ -72,7 +72,7 @@ export class Checklist {
     try {
       if (!(await this.workspace.stat(CHECKLIST_FILE))) return '';
       const bytes = await this.workspace.readBytes(CHECKLIST_FILE, CHECKLIST_BYTES_MAX);
-      return decodeFile(bytes)?.text ?? 'It could not be read. It is not a text file.';
+      return (await decodeFile(bytes)) ?? 'It could not be read. It is not a text file.';
     } catch (error) {
       if (!isFault(error)) throw error;
       return `It could not be read. ${error.message}`;

@@ -18,7 +18,7 @@ export async function importGraph(
   file: string,
   options: ScopeOptions,
 ): Promise<SavedGraphRecords> {
-  const text = decodeFile(await (file === '-' ? buffer(process.stdin) : readFile(file)))?.text;
+  const text = await decodeFile(await (file === '-' ? buffer(process.stdin) : readFile(file)));
   if (text === undefined) throw new Error(`${file} is not a text file.`);
   const { entities, relations } = parseLines(file, text);
   const total = entities.length + relations.length;

@@ -47,7 +47,7 @@ export async function importSkills(
   const bar = new ProgressBar('Importing skills', folders.length);
   for (const path of folders) {
     try {
-      const { slug, files } = packageSkill(await readSkillFolder(disk, path));
+      const { slug, files } = await packageSkill(await readSkillFolder(disk, path));
       const first = folderBySlug.get(slug);
       if (first) throw new Fault('conflict', `Its slug ${slug} is also that of ${first}.`);
       folderBySlug.set(slug, path);

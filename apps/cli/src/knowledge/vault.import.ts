@@ -122,7 +122,7 @@ async function readNote(root: string, file: string): Promise<string> {
   if (!stats.isFile()) throw new Error('It is not a regular file.');
   const tooLarge = new Error(`It is too large, over ${DOCUMENT_BYTES_MAX} bytes.`);
   if (stats.size > DOCUMENT_BYTES_MAX) throw tooLarge;
-  const text = decodeFile(await readFile(real))?.text;
+  const text = await decodeFile(await readFile(real));
   if (text === undefined) throw new Error('It is not a text file.');
   if (Buffer.byteLength(text) > DOCUMENT_BYTES_MAX) throw tooLarge;
   return text;

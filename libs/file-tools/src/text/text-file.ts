@@ -90,7 +90,7 @@ export class FileText {
   /** Gives undefined for a file that is not text. */
   static async of(file: SpaceFile, given?: Charset): Promise<FileText | undefined> {
     const opening = await file.read(0, OPENING_BYTES);
-    const charset = given ?? charsetOfOpening(opening);
+    const charset = given ?? (await charsetOfOpening(opening));
     return charset === undefined ? undefined : new FileText(file, opening, charset);
   }
 
@@ -100,9 +100,9 @@ export class FileText {
   }
 
   /** Gives undefined for a file that is longer than its opening. */
-  whole(): string | undefined {
+  async whole(): Promise<string | undefined> {
     if (this.file.size > this.opening.length) return undefined;
-    if (this.found === ASCII) this.found = charsetOfWords(this.opening);
+    if (this.found === ASCII) this.found = await charsetOfWords(this.opening);
     if (this.found === UTF_8 && this.opening[0] !== 0xef) return this.opening.toString();
     return iconv.decode(this.opening, this.found);
   }
@@ -132,7 +132,7 @@ export class FileText {
       const wide = this.found === ASCII ? firstWideByte(chunk) : -1;
       if (wide >= 0) {
         const start = Math.max(0, position + wide - LEAD_IN_BYTES);
-        this.found = charsetOfWords(await this.file.read(start, LEAD_IN_BYTES + WORDS_BYTES));
+        this.found = await charsetOfWords(await this.file.read(start, LEAD_IN_BYTES + WORDS_BYTES));
       }
       yield { chunk, position };
       position += chunk.length;

@@ -12,15 +12,15 @@ export interface Markdown {
 
 export function parseMarkdown(source: string): Result<Markdown> {
   const text = source.replace(/^\uFEFF/, '');
-  const opening = /^---[ \t]*\r?\n/.exec(text);
+  const opening = /^---[ \t]*(?:\r\n?|\n)/.exec(text);
   if (!opening) return ok({ body: text });
   const rest = text.slice(opening[0].length);
-  const closing = /^(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/m.exec(rest);
+  const closing = /^(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/m.exec(rest);
   if (!closing) return badFrontMatter('has no closing --- line');
   if (closing.index > FRONT_MATTER_CHARACTERS_MAX) {
     return badFrontMatter(`is longer than ${FRONT_MATTER_CHARACTERS_MAX} characters`);
   }
-  const properties = parseProperties(rest.slice(0, closing.index));
+  const properties = parseProperties(rest.slice(0, closing.index).replace(/\r\n?/g, '\n'));
   if (!properties.ok) return properties;
   return ok({ properties: properties.value, body: rest.slice(closing.index + closing[0].length) });
 }

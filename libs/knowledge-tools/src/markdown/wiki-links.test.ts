@@ -2,7 +2,7 @@ import { expect, it } from '@jest/globals';
 
 import { findLinks, resolveLink } from './wiki-links.ts';
 
-it('finds links as Obsidian writes them', () => {
+it.each(['\r\n', '\r'])('finds links as Obsidian writes them, in lines ending %j', async (end) => {
   const note = [
     '[[Plain]] [[plain|again]] [[Dir/Note#Heading|label]] ![[Embedded#^block]] ![[photo.png]]',
     '| [[Cell\\|label]] | [[#Own heading]] | `[[inline]]` %% [[comment]] %%',
@@ -12,7 +12,7 @@ it('finds links as Obsidian writes them', () => {
     '```',
     '[[After]]',
   ];
-  expect(findLinks(note.join('\r\n'))).toEqual([
+  expect(await findLinks(note.join(end))).toEqual([
     'Plain',
     'Dir/Note',
     'Embedded',

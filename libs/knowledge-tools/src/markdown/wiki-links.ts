@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 
+import { Pacer } from '#concurrency';
+
 const LINKS_MAX = 500;
 const WIKI_LINK = /\[\[([^[\]\n]{1,500})\]\]/;
 const MARKDOWN_LINK = /\]\((?:<([^<>\n]{1,500})>|([^()\s]{1,500}))(?: "[^"\n]{0,200}")?\)/;
@@ -7,14 +9,18 @@ const ANY_LINK = new RegExp(`${WIKI_LINK.source}|${MARKDOWN_LINK.source}`, 'g');
 const ATTACHMENT = /\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|wav|ogg|m4a|mov|webm|canvas)$/i;
 
 /** The notes that a note links to or embeds, as written, without heading, block or label. */
-export function findLinks(markdown: string): string[] {
+export async function findLinks(markdown: string): Promise<string[]> {
+  const pacer = new Pacer();
   const targets = new Map<string, string>();
-  for (const [, wiki, bracketed, plain] of withoutCode(markdown).matchAll(ANY_LINK)) {
+  for (const [, wiki, bracketed, plain] of (await withoutCode(markdown, pacer)).matchAll(
+    ANY_LINK,
+  )) {
     const target = wiki ? wikiTarget(wiki) : markdownTarget(bracketed ?? plain ?? '');
     if (target && !ATTACHMENT.test(target) && !targets.has(linkKey(target))) {
       targets.set(linkKey(target), target);
     }
     if (targets.size >= LINKS_MAX) break;
+    if (pacer.isDue) await pacer.pace();
   }
   return [...targets.values()];
 }
@@ -32,16 +38,20 @@ function markdownTarget(address: string): string {
   }
 }
 
-function withoutCode(markdown: string): string {
+async function withoutCode(markdown: string, pacer: Pacer): Promise<string> {
   let fence: string | undefined;
-  const prose = markdown.split('\n').filter((line) => {
+  const prose: string[] = [];
+  for (const [line] of markdown.matchAll(/[^\r\n]+/g)) {
     const mark = /^[\s>]*(`{3,}(?!.*`)|~{3,})/.exec(line.slice(0, 200))?.[1];
     const wasInCode = fence !== undefined;
     if (fence === undefined) fence = mark;
     else if (mark?.startsWith(fence)) fence = undefined;
-    return !wasInCode && fence === undefined;
-  });
-  return prose.join('\n').replace(/`[^`\n]*`|%%[^%]*%%/g, '');
+    if (!wasInCode && fence === undefined && /\]|%%/.test(line)) {
+      prose.push(line.replace(/`[^`]*`/g, ''));
+    }
+    if (pacer.isDue) await pacer.pace();
+  }
+  return prose.join('\n').replace(/%%[^%]*%%/g, '');
 }
 
 /** Links ignore case, Unicode form and the `.md` ending. */

@@ -27,7 +27,7 @@ export const publishSkillTool = defineTool({
     requireAccess(call, 'read');
     const relative = call.workspace.relative(path);
     const folder = posix.basename(relative) === SKILL_FILE ? posix.dirname(relative) : relative;
-    const skill = packageSkill(await readSkillFolder(sourceOf(call.workspace), folder));
+    const skill = await packageSkill(await readSkillFolder(sourceOf(call.workspace), folder));
     const owner = ownerOf(readerOf(call));
     const saved = await knowledge.skills.save(owner, skill.slug, () => ({ skill, visibility }));
     return ok(await savedOutput(saved, call, knowledge));

@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import type { Database } from '#event-store';
 import { removeTree, SKILLS_FOLDER, Workspace } from '#workspace';
 
+import type { WriteQueue } from '../store/write-queue.ts';
 import { SKILL_FILE, type SkillFile } from './skill-package.ts';
 import { lockSlug, skillFiles, type SkillOwner, visibleSkills } from './skill.store.ts';
 
@@ -17,6 +18,7 @@ export const baseDirOf = (slug: string): string => `${SKILLS_FOLDER}/${slug}`;
 export class SkillCopies {
   constructor(
     private readonly database: Database,
+    private readonly queue: WriteQueue,
     private readonly volumeRoot: string,
   ) {}
 
@@ -24,7 +26,7 @@ export class SkillCopies {
   async sync(user: SkillOwner, folder: string, slug: string): Promise<void> {
     const { skillsRoot } = new Workspace(this.volumeRoot, { folder, team_folder: '' });
     const target = `${skillsRoot}/${slug}`;
-    await this.database.transaction(async (tx) => {
+    await this.queue.transact(user.tenant, [slug], async (tx) => {
       await lockSlug(tx, user.tenant, slug);
       const [skill] = await visibleSkills(tx, user, slug);
       const [copy] = await tx.query<{ digest: string }>(

@@ -79,9 +79,9 @@ function withTexts(files: SkillFile[], texts: Record<string, string> = {}): Skil
   return [...byPath.values()];
 }
 
-function create(skills: SkillStore, owner: SkillOwner, args: Args): Promise<SavedSkill> {
+async function create(skills: SkillStore, owner: SkillOwner, args: Args): Promise<SavedSkill> {
   if (!args.content) throw new Fault('invalid_arguments', 'content is required for create.');
-  const skill = packageSkill(withTexts([], { ...args.files, [SKILL_FILE]: args.content }));
+  const skill = await packageSkill(withTexts([], { ...args.files, [SKILL_FILE]: args.content }));
   return skills.save(owner, skill.slug, () => ({ skill, visibility: args.visibility }));
 }
 
@@ -103,7 +103,7 @@ function patch(
     if (args.content) files = withTexts(files, { [SKILL_FILE]: args.content });
     if (args.find)
       files = withTexts(files, { [SKILL_FILE]: await replaced(files, args.find, args.replace) });
-    const skill = packageSkill(files);
+    const skill = await packageSkill(files);
     if (skill.slug !== slug) {
       const advice = `Put "slug: ${slug}" in the front matter, or create a new skill.`;
       throw new Fault('tool_failed', `That would change the slug to ${skill.slug}. ${advice}`);
@@ -115,7 +115,7 @@ function patch(
 async function replaced(files: SkillFile[], old_string: string, new_string = ''): Promise<string> {
   const content = files.find(({ path }) => path === SKILL_FILE)?.content ?? Buffer.alloc(0);
   const replacement = { old_string, new_string, replace_all: false };
-  const result = await replaceText(instructionsOf(content), replacement, SKILL_BYTES_MAX);
+  const result = await replaceText(await instructionsOf(content), replacement, SKILL_BYTES_MAX);
   if (result.ok) return result.value.text;
   const rule = `find must occur exactly once in ${SKILL_FILE}, and differ from replace`;
   throw new Fault('tool_failed', `Nothing was changed: ${rule}. use_skill shows the text.`);

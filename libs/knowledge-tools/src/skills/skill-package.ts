@@ -45,7 +45,7 @@ export function requireSkillFits(fileCount: number, bytes: number): void {
 }
 
 /** Checks a folder's files against the SKILL.md format. Their bytes are kept as they are. */
-export function packageSkill(given: readonly SkillFile[]): SkillPackage {
+export async function packageSkill(given: readonly SkillFile[]): Promise<SkillPackage> {
   const files = given.map((file) => ({ ...file, path: skillPath(file.path) }));
   files.sort((one, other) => (one.path < other.path ? -1 : 1));
   for (const { path, content } of files) requireSkillFileFits(path, content.length);
@@ -62,7 +62,8 @@ export function packageSkill(given: readonly SkillFile[]): SkillPackage {
     digestOf(content),
     executable,
   ]);
-  return { ...parseHeader(instructions.content), files, digest: digestOf(JSON.stringify(listing)) };
+  const header = parseHeader(await instructionsOf(instructions.content));
+  return { ...header, files, digest: digestOf(JSON.stringify(listing)) };
 }
 
 export function skillPath(path: string): string {
@@ -78,17 +79,17 @@ export function skillPath(path: string): string {
 }
 
 function requireDistinct(paths: string[]): void {
-  const clash = paths.find(
-    (path, index) =>
-      paths[index + 1] === path || paths.some((other) => other.startsWith(`${path}/`)),
+  const folders = new Set(
+    paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
   );
+  const clash = paths.find((path, index) => paths[index + 1] === path || folders.has(path));
   if (clash) throw badSkill(`${clash} is there twice, or is both a file and a folder.`);
 }
 
-export function instructionsOf(content: Buffer): string {
-  const decoded = decodeFile(content);
-  if (!decoded) throw badSkill(`${SKILL_FILE} is not a text file.`);
-  return decoded.text;
+export async function instructionsOf(content: Buffer): Promise<string> {
+  const text = await decodeFile(content);
+  if (text === undefined) throw badSkill(`${SKILL_FILE} is not a text file.`);
+  return text;
 }
 
 /** Published skills often have a bare colon in their description, which other clients put up with. */
@@ -98,8 +99,7 @@ const quoteDescription = (text: string): string =>
     (_, value: string) => `description: ${JSON.stringify(value.trim())}`,
   );
 
-function parseHeader(content: Buffer): Pick<SkillPackage, 'slug' | 'name' | 'description'> {
-  const text = instructionsOf(content);
+function parseHeader(text: string): Pick<SkillPackage, 'slug' | 'name' | 'description'> {
   const strict = parseMarkdown(text);
   const parsed = strict.ok ? strict : parseMarkdown(quoteDescription(text));
   if (!parsed.ok) throw badSkill(`${SKILL_FILE}: ${parsed.error.message}`);

@@ -1,7 +1,7 @@
 import { Fault } from '#contracts';
 import type { Database, Sql, Transaction } from '#event-store';
 
-import { columnsOf, type Reader, storedId, storedText } from '../store/scope.ts';
+import { type Reader, storedId, storedText } from '../store/scope.ts';
 import type { WriteQueue } from '../store/write-queue.ts';
 import type { SkillFile, SkillPackage } from './skill-package.ts';
 
@@ -226,11 +226,14 @@ async function upsert(
 }
 
 async function addVersion(sql: Sql, { id, version }: Skill, files: SkillFile[]): Promise<void> {
-  await sql.query(
-    `INSERT INTO knowledge.skill_files (skill_id, version, path, executable, content)
-     SELECT $1, $2, * FROM unnest($3::text[], $4::boolean[], $5::bytea[])`,
-    [id, version, ...columnsOf(files, 'path', 'executable', 'content')],
-  );
+  // One at a time: the driver spells an array of them out in hex, all at once.
+  for (const { path, executable, content } of files) {
+    await sql.query(
+      `INSERT INTO knowledge.skill_files (skill_id, version, path, executable, content)
+       VALUES ($1, $2, $3, $4, $5)`,
+      [id, version, path, executable, content],
+    );
+  }
   await sql.query('DELETE FROM knowledge.skill_files WHERE skill_id = $1 AND version <= $2', [
     id,
     version - VERSIONS_KEPT,

@@ -31,7 +31,7 @@ export const useSkillTool = defineTool({
     const structured = await offerSkill(skill, call, knowledge);
     const baseDir = baseDirOf(skill.slug);
     const opening = `[Skill ${skill.slug}, version ${skill.version}. Its files are in ${baseDir}/, to read and run.]`;
-    const instructions = instructionsOf(file.content).replaceAll('{baseDir}', baseDir);
+    const instructions = (await instructionsOf(file.content)).replaceAll('{baseDir}', baseDir);
     return ok({ forLlm: `${opening}\n\n${instructions}`, structured });
   },
 });

@@ -44,7 +44,9 @@ export async function chunksOf(
   { sizes, scrubber }: Indexing,
   pacer: Pacer,
 ): Promise<DraftChunk[]> {
-  const text = storedText(await scrubKeepingLines(draft.searchable ?? draft.content, scrubber));
+  const text = storedText(
+    await scrubKeepingLines(draft.searchable ?? draft.content, scrubber, pacer),
+  );
   const chunks: DraftChunk[] = [];
   for (const chunk of chunkText(text, sizes)) {
     const heading = chunks.length === 0 ? storedText(scrubber.text(draft.heading ?? '').text) : '';
@@ -55,13 +57,14 @@ export async function chunksOf(
   return chunks;
 }
 
-async function scrubKeepingLines(text: string, scrubber: Scrubber): Promise<string> {
+async function scrubKeepingLines(text: string, scrubber: Scrubber, pacer: Pacer): Promise<string> {
   let scrubbed = '';
   let position = 0;
   for (const { start, end } of await secretsInLongText(text, scrubber)) {
     scrubbed +=
       text.slice(position, start) + REDACTED + text.slice(start, end).replace(/[^\n]/g, '');
     position = end;
+    if (pacer.isDue) await pacer.pace();
   }
   return scrubbed + text.slice(position);
 }

@@ -72,12 +72,13 @@ function lastPieces(pieces: Piece[], lengthMax: number): Piece[] {
 }
 
 function* piecesOf(text: string, lengthMax: number): Generator<Piece> {
-  let line = 0;
-  for (const [whole] of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
-    line += 1;
-    const content = whole.replace('\r\n', '\n');
+  let line = 1;
+  // Blank lines come many at a time, since they give no chunk after which the caller could pause.
+  for (const [whole, blanks] of text.matchAll(/((?:[^\S\n]*\n){1,256})|[^\n]*\n|[^\n]+/g)) {
+    const content = whole.replaceAll('\r\n', '\n');
     const parts = content.length > lengthMax ? splitLong(content, lengthMax / 5) : [content];
     for (const part of parts) yield { text: part, line };
+    line += blanks ? blanks.length - blanks.replaceAll('\n', '').length : 1;
   }
 }
 

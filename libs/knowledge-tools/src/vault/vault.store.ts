@@ -96,7 +96,7 @@ export class VaultStore {
 
   /** Resolved when read, so that the order of an import does not matter. */
   async linksOf(document: StoredDocument, text: string, scopes: readonly Scope[]): Promise<Link[]> {
-    const targets = findLinks(text).slice(0, LINKS_SHOWN_MAX);
+    const targets = (await findLinks(text)).slice(0, LINKS_SHOWN_MAX);
     if (targets.length === 0) return [];
     const names = targets.flatMap((target) => [linkName(target), linkKey(target)]).map(storedText);
     const notes = await this.sql.query<ListedNote & { scope_id: number; names: string[] }>(

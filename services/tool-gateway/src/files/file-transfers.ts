@@ -75,7 +75,7 @@ export class FileTransfers {
       const writing = workspace.write(address.path, body(UPLOAD_BYTES_MAX), { around, fence });
       return writing.catch(asBadRequest);
     }
-    const text = decodeFile(await buffer(body(DOCUMENT_BYTES_MAX)))?.text;
+    const text = await decodeFile(await buffer(body(DOCUMENT_BYTES_MAX)));
     if (text === undefined) throw new Fault('bad_request', `${path} can hold only text.`);
     await files.update(path, asker, () => text).catch(asBadRequest);
     return { path, size: Buffer.byteLength(text) };

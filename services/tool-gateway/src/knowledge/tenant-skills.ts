@@ -36,7 +36,7 @@ export class TenantSkills {
   async save(snapshot: Snapshot, upload: SkillUpload): Promise<SavedSkillUpload> {
     const access = accessOf(upload);
     for (const agentId of upload.grants) requireKnownAgent(snapshot, agentId);
-    const skill = packageSkill(
+    const skill = await packageSkill(
       upload.files.map(({ path, content_base64, executable }) => {
         if (/[^\w+/=\s-]/.test(content_base64)) {
           throw new Fault('bad_request', `The content of ${path} is not base64.`);
