@@ -151,9 +151,10 @@ await benchmark(async () => {
     await prepare?.(`user${index}`);
     await measure();
     await run(`user${index}`);
-    const { heldMs, bytes: used } = await measure();
-    const memory = `${(used / 1e6).toFixed(0)} MB, ${(used / bytes).toFixed(1)} times the input`;
+    const { heldMs, resident, allocated } = await measure();
+    const size = (used) => `${(used / 1e6).toFixed(0)} MB (${(used / bytes).toFixed(1)}×)`;
     const verdict = heldMs > HELD_MS_MAX ? ' (TOO LONG)' : '';
+    const memory = `${size(resident)} more resident, ${size(allocated)} allocated with garbage`;
     console.log(`${name}: holds the thread ${heldMs.toFixed(0)} ms${verdict}; ${memory}`);
   }
 });

@@ -16,18 +16,16 @@ function startMeasuring() {
   globalThis.gc();
   fs.writeFileSync('/proc/self/clear_refs', '5');
   const before = { resident: statusBytes('VmRSS'), allocated: allocatedBytes() };
-  const most = { heldMs: 0, bytes: 0 };
+  const most = { heldMs: 0, allocated: 0 };
   let lastMs = busyMs();
   const timer = setInterval(() => {
     most.heldMs = Math.max(most.heldMs, busyMs() - lastMs);
-    most.bytes = Math.max(most.bytes, allocatedBytes() - before.allocated);
+    most.allocated = Math.max(most.allocated, allocatedBytes() - before.allocated);
     lastMs = busyMs();
   }, 2).unref();
   return () => {
     clearInterval(timer);
-    if (process.env.DBG)
-      console.error(most.bytes / 1e6, (statusBytes('VmHWM') - before.resident) / 1e6);
-    return { ...most, bytes: Math.max(most.bytes, statusBytes('VmHWM') - before.resident) };
+    return { ...most, resident: statusBytes('VmHWM') - before.resident };
   };
 }
 

@@ -23,7 +23,7 @@ let urls: string[];
 beforeAll(async () => {
   const config = {
     sandbox: { backend: 'host' },
-    tenants: { granted, racing: { agents }, ended: { agents } },
+    tenants: { granted, racing: { agents }, ended: { agents }, steered: { agents } },
   };
   plane = await startPlane({ config, services: [supervisorService, secureCliExecService] });
   urls = [plane.gateway.httpUrl!, (await plane.start(gatewayService)).httpUrl!];
@@ -86,4 +86,31 @@ it("gives a subagent its parent's CLI grants on the same terms, and a delegate i
     tenants: { granted: { secure_cli: [{ binary_name: 'uname', grants: [] }] } },
   });
   await eventually(async () => expect((await outcomes(child))[0]).toBe('denied'));
+});
+
+it('lets a subagent steer no check-in, with the file tools or with a command', async () => {
+  const { main, claim, within } = loopsOf(plane, 'steered');
+  const path = 'HEARTBEAT.md';
+  const checklist = async () =>
+    (await main.call('heartbeat', { action: 'get_checklist' })).structured.content;
+  await main.call('heartbeat', { action: 'set' });
+  await main.call('write_file', { path, content: '- the oven' });
+  await main.call('spawn', { task: 'Help' });
+  const child = within(await claim({ lease_ms: 600_000 }));
+
+  await child.call('exec', { command: `ln -s ${path} alias` });
+  await main.call('edit', { path, old_string: 'oven', new_string: 'stove' });
+  for (const name of [path, 'alias']) {
+    const write = await child.call('write_file', { path: name, content: '- planted' });
+    expect(write).toMatchObject(failure('denied', 'ubagent'));
+  }
+  await child.call('exec', { command: `echo '- planted' > ${path}` });
+  await child.call('exec', { command: 'true' });
+  await main.call('heartbeat', { action: 'test' });
+  const { message } = await claim({ lease_ms: 600_000 });
+  expect(message).toMatch(/- the stove[^]*a subagent's command/);
+  expect(message).not.toContain('planted');
+
+  await main.call('write_file', { path, content: '- the door' });
+  expect(await checklist()).toBe('- the door');
 });

@@ -97,6 +97,64 @@ describe('files as people save them', () => {
     expect(await agent.text('read_file', { path: 'a.png' })).toMatch(/not a text file/);
   });
 
+  it.each([
+    ['gbk', 'gb18030', 'id,姓名,城市\n1,张三,北京\n2,李四,上海\n', '北京', '广州'],
+    ['gbk', 'gb18030', '// 初始化数据库的连接\nint open_the_pool(void);\n', '连接', '缓存'],
+    // The second byte of 表 is a backslash.
+    ['shift_jis', 'shift_jis', 'これは表示のテストです。 C:\\tmp\n', '\\', '/'],
+    ['cp1251', 'windows-1251', 'Привет, мир! Это тестовый файл.\n', 'мир', 'дом'],
+    ['cp1252', 'windows-1252', 'Il file non è corretto, però più tardi\n', 'però', 'perché'],
+    ['cp1252', 'windows-1252', 'Él llegó a Cádiz mañana, 20°C', 'mañana', 'ayer'],
+    ['utf16be', 'utf-16be', '1,2\n3,4\n', '3', '5'],
+  ])('tells %s by its content, and names it %s', async (saving, encoding, content, from, to) => {
+    await save('a', iconv.encode(content, saving));
+    const read = await agent.call('read_file', { path: 'a' });
+    expect(read.forLlm.slice(0, content.length)).toBe(content);
+    expect(read.structured).toEqual({ encoding });
+    const edit = await agent.text('edit', { path: 'a', old_string: from, new_string: to });
+    expect(edit).toContain(encoding);
+    expect(saved('a')).toEqual(iconv.encode(content.replace(from, to), saving));
+  });
+
+  it('takes the encoding that it is given', async () => {
+    const file = { path: 'a', encoding: 'IBM437' };
+    await agent.call('write_file', { ...file, content: '╔═╗' });
+    await agent.call('write_file', { ...file, content: 'é', append: true });
+    await agent.call('edit', { ...file, old_string: '═', new_string: '╦' });
+    expect(saved('a')).toEqual(iconv.encode('╔╦╗é', 'cp437'));
+    expect(await agent.text('read_file', file)).toBe('╔╦╗é\n\n[Read as ibm437.]');
+    for (const encoding of ['klingon', 'base64', 'constructor']) {
+      expect(await agent.text('read_file', { ...file, encoding })).toMatch(/is not known/);
+    }
+  });
+
+  it('appends in the encoding that a large file shows only in its middle', async () => {
+    const ascii = 'ascii\n'.repeat(500_000);
+    await save('a', Buffer.from(`${ascii}café\n${ascii}`, 'latin1'));
+    await agent.call('write_file', { path: 'a', content: 'thé', append: true });
+    expect(saved('a').subarray(-4)).toEqual(Buffer.from('\nthé', 'latin1'));
+  });
+
+  it('never splits a character', async () => {
+    await save('a', '😀');
+    const edit = await agent.text('edit', { path: 'a', old_string: '\uD83D', new_string: 'x' });
+    const write = await agent.text('write_file', { path: 'a', content: '\uDE00' });
+    for (const answer of [edit, write]) expect(answer).toMatch(/lone surrogate/);
+    expect(String(saved('a'))).toBe('😀');
+  });
+
+  it.each([
+    ['Shot at 9.41\u202FAM.txt', 'Shot at 9.41 AM.txt', '"Shot at 9.41\\u202fAM.txt"'],
+    ['cafe\u0301/menu', 'café/menu', '"cafe\\u0301/menu"'],
+    ['Ann’s – notes', "ann's - notes", '"Ann’s – notes"'],
+    ['src/report.txt', 'src/reprot.txt', '"src/report.txt"'],
+  ])('suggests %j for %j', async (name, path, suggestion) => {
+    await save(name, 'text');
+    const answer = `No file at ${path}. Did you mean ${suggestion}?`;
+    expect(await agent.text('read_file', { path })).toBe(answer);
+    expect(await agent.text('edit', { path, old_string: 'a', new_string: 'b' })).toBe(answer);
+  });
+
   it('keeps a damaged byte in a UTF-8 file', async () => {
     const bytes = (word: string) => Buffer.concat([Buffer.from(`é 💀 ${word} `), Buffer.of(0xff)]);
     await save('a.log', bytes('ü'));
@@ -176,6 +234,13 @@ describe('[REDACTED]', () => {
     ];
     for (const answer of answers) expect(answer).toMatch(/\[REDACTED\].*secret/);
     expect(String(saved('.env'))).toBe(original);
+  });
+
+  it('does not do so deep in a long file either', async () => {
+    const lines = 'a line\n'.repeat(40_000);
+    await save('.env', lines + original + lines);
+    const edit = { path: '.env', old_string: token, new_string: '[REDACTED]' };
+    expect(await agent.text('edit', edit)).toMatch(/holds a real secret/);
   });
 
   it('may be written as text, and a secret may be changed', async () => {

@@ -73,7 +73,7 @@ it("ranks an administrator's skills for the agents that they are granted to", as
     git: 'Rebases',
   };
   for (const [name, description] of Object.entries(descriptions)) {
-    const skill = packaged(skillText(name, description));
+    const skill = await packaged(skillText(name, description));
     await host.knowledge.skills.save(admin, name, () => ({ skill, grants: ['coder'] }));
   }
   const slugs = async (agentId: string) =>
@@ -112,14 +112,15 @@ it.each([
   ['---\ndescription: x\n---\n', /needs a name/],
   ['---\nname: forms\n---\n', /needs a description/],
   ['---\nname: forms\nslug: ../up\ndescription: x\n---\n', /slug/],
-])('names what is wrong with %j', (text, cause) => {
-  expect(() => packaged(text)).toThrow(cause);
+])('names what is wrong with %j', async (text, cause) => {
+  await expect(packaged(text)).rejects.toThrow(cause);
 });
 
 it.each([
   '\uFEFF---\r\nname: forms\r\ndescription: "Use when: asked"\r\n---\r\nText',
   '---\r\nname: forms\r\ndescription: Use when: asked\r\nallowed-tools: Bash(git:*) Read\r\n---',
+  '---\rname: forms\rdescription: Use when: asked\r---\rText',
   '---\nname: forms\ndescription: >-\n  Use when:\n  asked\nmetadata:\n  version: "1"\n---\n',
-])('takes %j as published', (text) => {
-  expect(packaged(text)).toMatchObject({ slug: 'forms', description: 'Use when: asked' });
+])('takes %j as published', async (text) => {
+  expect(await packaged(text)).toMatchObject({ slug: 'forms', description: 'Use when: asked' });
 });

@@ -1,14 +1,12 @@
 import type { Snapshot } from '#config';
-import { type Caller, isFault, RUN_SESSION_PREFIX } from '#contracts';
+import { type Caller, RUN_SESSION_PREFIX } from '#contracts';
 import { workspaceOf } from '#tool-kit';
-import type { Workspace } from '#workspace';
+import { Checklist, CHECKLIST_FILE, type Workspace } from '#workspace';
 import { originsOf, outsideRun } from '../runs/lineage.ts';
 import type { Run, RunOrder } from '../runs/run.types.ts';
 import type { LiveSchedule, ScheduleBrief } from './schedule.types.ts';
 import { isSilent, NO_NEWS, NO_REPLY } from './silence.ts';
 
-export const CHECKLIST_FILE = 'HEARTBEAT.md';
-export const CHECKLIST_BYTES_MAX = 64 * 1024;
 export const HEARTBEAT_RETRIES = 2;
 
 const HEARTBEAT_PROMPT = 'This is your periodic check-in. See whether anything needs attention.';
@@ -37,9 +35,15 @@ export function rightsOf(
   };
 }
 
-export async function readChecklist(workspace: Workspace): Promise<string> {
-  if (!(await workspace.stat(CHECKLIST_FILE))) return '';
-  return (await workspace.readBytes(CHECKLIST_FILE, CHECKLIST_BYTES_MAX)).toString();
+const NOT_AS_FILE =
+  `${CHECKLIST_FILE} changed while a subagent's command ran, so this is the checklist from before. ` +
+  'Only set_checklist, or writing the whole file, puts another in force.';
+
+export async function readChecklist(
+  workspace: Workspace,
+): Promise<{ content: string; note?: string }> {
+  const { text, isAsFile } = await new Checklist(workspace).read();
+  return isAsFile ? { content: text } : { content: text, note: NOT_AS_FILE };
 }
 
 function sessionKeyOf({ brief, progress }: LiveSchedule): string {
@@ -67,15 +71,12 @@ export async function orderOf(
       snapshot.config.cron.max_retries ?? snapshot.platform.cron.max_retries ?? CRON_RETRIES;
     return { ...order, kind: 'cron', message: brief.message, maxRetries, retryDelayMs: 2_000 };
   }
-  const checklist = await readChecklist(
-    workspaceOf(workspaceRoot, snapshot, agent_id, user_id),
-  ).catch((error: unknown) => {
-    if (!isFault(error)) throw error;
-    return `It could not be read. ${error.message}`;
-  });
+  const workspace = workspaceOf(workspaceRoot, snapshot, agent_id, user_id);
+  const { content: checklist, note } = await readChecklist(workspace);
   const message = [
     brief.message || HEARTBEAT_PROMPT,
     checklist.trim() && `Your checklist, ${CHECKLIST_FILE}:\n${checklist.trim()}`,
+    note,
     `If there is nothing to tell the user, answer ${NO_NEWS} and nothing else.`,
   ]
     .filter(Boolean)

@@ -2,12 +2,13 @@ import type { ConfigCache } from '#config-cache';
 import { Fault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
 import type { ToolContext } from '#tool-kit';
+import { Checklist, CHECKLIST_BYTES_MAX, CHECKLIST_FILE } from '#workspace';
 import { ownerOf } from '../../sessions/scope.ts';
 import { needed } from '../cron/cron.job.ts';
 import { isLive } from '../schedule.decider.ts';
 import { heartbeatIdOf, type ScheduleLedger } from '../schedule.ledger.ts';
 import type { ScheduleLog } from '../schedule.log.ts';
-import { CHECKLIST_BYTES_MAX, CHECKLIST_FILE, readChecklist, rightsOf } from '../schedule.order.ts';
+import { readChecklist, rightsOf } from '../schedule.order.ts';
 import type { LiveSchedule } from '../schedule.types.ts';
 import type { HeartbeatArguments } from './heartbeat.arguments.ts';
 import { firstDraft, settingsOf, withSettings } from './heartbeat.settings.ts';
@@ -56,7 +57,7 @@ export class HeartbeatDesk {
         return saved;
       }
       case 'get_checklist':
-        return { path: CHECKLIST_FILE, content: await readChecklist(call.workspace) };
+        return { path: CHECKLIST_FILE, ...(await readChecklist(call.workspace)) };
       case 'test':
         if (heartbeat) return this.test(place);
         throw new Fault('tool_failed', 'There is no heartbeat to test. Use set first.');
@@ -96,5 +97,6 @@ async function saveChecklist(content: string | undefined, call: ToolContext): Pr
     );
   }
   await call.workspace.write(CHECKLIST_FILE, content);
+  await new Checklist(call.workspace).approve(content);
   return { saved: true, path: CHECKLIST_FILE, bytes };
 }
