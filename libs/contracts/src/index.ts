@@ -2,6 +2,7 @@ export * from './attachment.ts';
 export * from './characters.ts';
 export * from './decode.ts';
 export * from './exact-json.ts';
+export * from './forged-marks.ts';
 export * from './generated/index.ts';
 export * from './limits.ts';
 export * from './line-rewriter.ts';

@@ -36,7 +36,3 @@ function lengthToBreak(text: string): number {
   }
   return text.length;
 }
-
-/** The first `lengthMax` UTF-16 units, without half a character at the end. */
-export const cutText = (text: string, lengthMax: number): string =>
-  text.slice(0, lengthMax).replace(/[\ud800-\udbff]$/, '');

@@ -16,6 +16,10 @@ const USUAL_TYPES: Record<string, FileType> = {
   m4a: { mimeType: 'audio/mp4', extension: 'm4a' },
 };
 
+/** Office files are zips, whose first bytes do not always say which kind. */
+export const mayBeOffice = (mimeType: string): boolean =>
+  /^application\/(zip$|vnd\.openxml|vnd\.ms-.*macroenabled)/i.test(mimeType);
+
 const hasUtf16Mark = (head: Buffer): boolean =>
   ['fffe', 'feff'].includes(head.subarray(0, 2).toString('hex'));
 

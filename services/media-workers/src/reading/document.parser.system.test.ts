@@ -9,6 +9,8 @@ import { DocumentParser } from './document.parser.ts';
 const bench = new Bench();
 const CLOUD = 'From the provider';
 const pdf = pdfOf('The first page has words', 'The second page too');
+const BOTH_PAGES =
+  '--- Page 1 of 2 ---\n\nThe first page has words\n\n--- Page 2 of 2 ---\n\nThe second page too';
 
 beforeEach(() => {
   bench.giveKeys('gemini');
@@ -24,8 +26,8 @@ async function read(bytes: Buffer, parser = {}) {
 }
 
 it('reads a PDF with pdftotext, up to max_pages', async () => {
-  expect(await read(pdf)).toMatch(/^The first page has words\s+The second page too$/);
-  expect(await read(pdf, { max_pages: 1 })).toBe('The first page has words');
+  expect(await read(pdf)).toBe(BOTH_PAGES);
+  expect(await read(pdf, { max_pages: 1 })).toMatch(/has words\n\[The document has 2 pages/);
   expect(bench.fake.seen).toEqual([]);
 });
 
@@ -36,7 +38,7 @@ it('reads a DOCX with pandoc', async () => {
 });
 
 it('falls back below min_text_len, and for a broken file', async () => {
-  expect(await read(pdfOf('1234567890123456'))).toBe('1234567890123456');
+  expect(await read(pdfOf('1234567890123456'))).toMatch(/\n1234567890123456$/);
   expect(await read(pdfOf('123456789012345'))).toBe(CLOUD);
   expect(await read(Buffer.from('%PDF-1.4 broken'))).toBe(CLOUD);
 });
@@ -53,19 +55,19 @@ describe('with another pdftotext on the PATH', () => {
   });
 
   it('notices an installation without a restart', async () => {
-    expect(await read(pdf)).toBe(CLOUD);
+    expect(await read(pdf)).toBe(BOTH_PAGES);
     install('echo "called with $*"');
-    expect(await read(pdf)).toBe('called with -l 200 -enc UTF-8 file -');
+    expect(await read(pdf)).toContain('called with -layout -l 201 -enc UTF-8 file -');
   });
 
-  it('falls back after timeout_sec', async () => {
+  it('is given up after timeout_sec', async () => {
     install('echo "more than enough text so far"; sleep 600 & sleep 600');
-    expect(await read(pdf, { timeout_sec: 1 })).toBe(CLOUD);
+    expect(await read(pdf, { timeout_sec: 5 })).toBe(BOTH_PAGES);
   });
 
   it('keeps it from the rest of the workspace', async () => {
     await bench.workspace.write('notes.txt', 'private notes of the user');
     install(`cat '${bench.workspace.root}/notes.txt' || echo "the file was refused"`);
-    expect(await read(pdf)).toBe('the file was refused');
+    expect(await read(pdf)).toMatch(/---\n\nthe file was refused$/);
   });
 });

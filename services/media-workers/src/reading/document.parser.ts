@@ -3,29 +3,25 @@ import { delimiter, dirname, isAbsolute, join } from 'node:path';
 import type { DocumentParserConfig } from '#config';
 import { isFault } from '#contracts';
 import type { Sandbox } from '#sandbox';
-import { counter } from '#telemetry';
+import { pageHeading } from '../fetch/extraction/documents/pages.ts';
 import { DOCX } from '../files/file-type.sniffer.ts';
-import type { MediaFile } from '../files/media-file.ts';
-import { spool } from '../files/spool.ts';
+import type { SpooledFile } from '../files/spool.ts';
 
 export const TEXT_BYTES_MAX = 500 * 1024;
-const PARSER_MEMORY_MB_MAX = 1_024;
+const PROGRAM_MEMORY_MB_MAX = 192;
+const PROGRAMS_AT_ONCE = 1;
 
-const countExtraction = counter(
-  'toolplane.document.extractions',
-  'Local extractions of documents, by outcome. All but ok fell back to a provider.',
-);
+export const PROGRAMS_BYTES_MAX = PROGRAMS_AT_ONCE * PROGRAM_MEMORY_MB_MAX * 2 ** 20;
 
 export interface DocumentText {
   text: string;
-  truncated: boolean;
+  pageCount?: number;
 }
-
-type Miss = 'unsupported' | 'missing_program' | 'no_sandbox' | 'timeout' | 'failed' | 'too_short';
 
 function commandFor(mimeType: string, name: string, pagesMax: number): string[] | undefined {
   if (mimeType === 'application/pdf') {
-    return ['pdftotext', '-l', String(pagesMax), '-enc', 'UTF-8', name, '-'];
+    // One page more shows whether there are more.
+    return ['pdftotext', '-layout', '-l', String(pagesMax + 1), '-enc', 'UTF-8', name, '-'];
   }
   if (mimeType === DOCX) return ['pandoc', '--from=docx', '--to=plain', '--wrap=none', name];
   return undefined;
@@ -33,55 +29,47 @@ function commandFor(mimeType: string, name: string, pagesMax: number): string[] 
 
 /** Runs pdftotext or pandoc with no network, and with a copy of the one file as all they see. */
 export class DocumentParser {
+  private running = 0;
+
   constructor(
     private readonly sandbox: Sandbox,
     private readonly searchPath: () => string = () => process.env.PATH ?? '',
   ) {}
 
-  /** Undefined on any miss, which leaves the document to a provider. */
+  /**
+   * Undefined unless the program gives the whole document. All else is left to the built-in reader,
+   * which can say what is missing.
+   */
   async extract(
-    file: MediaFile,
+    file: SpooledFile,
     config: DocumentParserConfig,
     signal: AbortSignal,
   ): Promise<DocumentText | undefined> {
-    if (!config.local_first) return undefined;
-    const outcome = await this.parse(file, config, signal);
-    signal.throwIfAborted();
-    countExtraction(1, { outcome: typeof outcome === 'string' ? outcome : 'ok' });
-    return typeof outcome === 'string' ? undefined : outcome;
-  }
-
-  private async parse(
-    file: MediaFile,
-    config: DocumentParserConfig,
-    signal: AbortSignal,
-  ): Promise<DocumentText | Miss> {
-    const [name, ...options] = commandFor(file.mimeType, 'file', config.max_pages) ?? [];
-    if (name === undefined) return 'unsupported';
-    const program = await this.find(name);
-    if (program === undefined) return 'missing_program';
-    const copy = await spool(file.chunks());
+    const [name, ...options] = commandFor(file.mimeType, file.name, config.max_pages) ?? [];
+    const program = name === undefined ? undefined : await this.find(name);
+    if (program === undefined || this.running >= PROGRAMS_AT_ONCE) return undefined;
+    this.running += 1;
     try {
       const { ending, exitCode, stdout } = await this.sandbox.run({
         argv: [program, ...options],
-        workspace: { root: copy.folder, access: 'ro' },
+        workspace: { root: file.folder, access: 'ro' },
         readPaths: [program, ...installationFolders(program)],
         timeoutMs: config.timeout_sec * 1000,
-        // The sandbox keeps half of this from the start of the output.
-        outputBytesMax: TEXT_BYTES_MAX * 2,
-        memoryMbMax: PARSER_MEMORY_MB_MAX,
+        outputBytesMax: TEXT_BYTES_MAX,
+        memoryMbMax: PROGRAM_MEMORY_MB_MAX,
         signal,
       });
-      if (ending === 'timeout') return 'timeout';
-      if (ending !== 'exited' || exitCode !== 0) return 'failed';
-      const text = stdout.head.replaceAll('\f', '\n').trim();
-      if (text === '' || text.length < config.min_text_len) return 'too_short';
-      return { text, truncated: stdout.omittedBytes > 0 };
+      signal.throwIfAborted();
+      if (ending !== 'exited' || exitCode !== 0 || stdout.omittedBytes > 0) return undefined;
+      if (stdout.head.trim().length < Math.max(1, config.min_text_len)) return undefined;
+      return file.mimeType === DOCX
+        ? { text: stdout.head.trim() }
+        : paged(stdout.head, config.max_pages);
     } catch (error) {
-      if (isFault(error, 'unavailable')) return 'no_sandbox';
+      if (isFault(error, 'unavailable')) return undefined;
       throw error;
     } finally {
-      await copy.close();
+      this.running -= 1;
     }
   }
 
@@ -97,6 +85,16 @@ export class DocumentParser {
     }
     return undefined;
   }
+}
+
+/** pdftotext ends each page with a form feed. */
+function paged(output: string, pagesMax: number): DocumentText | undefined {
+  const pages = output.replace(/\f$/, '').split('\f');
+  if (pages.length > pagesMax || pages.some((page) => page.trim() === '')) return undefined;
+  const headed = pages.map(
+    (page, index) => `${pageHeading('page', index + 1, pages.length)}\n\n${page.trimEnd()}`,
+  );
+  return { text: headed.join('\n\n'), pageCount: pages.length };
 }
 
 /** A program in `<prefix>/bin` keeps its libraries and data beside that folder. */

@@ -10,18 +10,26 @@ export const FLAC = sample('664c614300000022');
 export const MP4 = sample('000000186674797069736f6d0000020069736f6d6d703431');
 
 /** A real PDF with one line of text on each page. */
-export function pdfOf(...pages: string[]) {
+export const pdfOf = (...pages: string[]) =>
+  drawnPdf(...pages.map((text) => textAt(72, 720, text)));
+
+export const textAt = (x: number, y: number, text: string, size = 12) =>
+  `BT /F1 ${size} Tf ${x} ${y} Td (${text}) Tj ET\n`;
+
+/** A real PDF from each page's drawing commands. A Buffer holds deflated ones. */
+export function drawnPdf(...pages: (string | Buffer)[]) {
   const kids = pages.map((_text, index) => `${4 + index * 2} 0 R`).join(' ');
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Kids [${kids}] /Count ${pages.length} >>`,
     '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
-    ...pages.flatMap((text, index) => {
-      const stream = `BT /F1 12 Tf 72 720 Td (${text}) Tj ET`;
+    ...pages.flatMap((content, index) => {
+      const stream = content.toString('latin1');
+      const filter = typeof content === 'string' ? '' : '/Filter /FlateDecode';
       return [
         '<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] ' +
           `/Resources << /Font << /F1 3 0 R >> >> /Contents ${5 + index * 2} 0 R >>`,
-        `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
+        `<< /Length ${stream.length} ${filter} >>\nstream\n${stream}\nendstream`,
       ];
     }),
   ];
@@ -32,5 +40,5 @@ export function pdfOf(...pages: string[]) {
     body += `${index + 1} 0 obj\n${object}\nendobj\n`;
   }
   const trailer = `trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${body.length}`;
-  return Buffer.from(`${body}${table}${trailer}\n%%EOF\n`);
+  return Buffer.from(`${body}${table}${trailer}\n%%EOF\n`, 'latin1');
 }

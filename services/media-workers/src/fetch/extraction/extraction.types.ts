@@ -1,13 +1,51 @@
-export interface Download {
-  bytes: Uint8Array;
+import { Fault } from '#contracts';
+
+export interface Job {
+  /** A private copy of the file. Text beyond `headLength` is written beside it, to `restPath`. */
+  path: string;
+  restPath: string;
+  size: number;
+  /** By its content. */
+  mimeType: string;
   /** The header's value, which may be empty or wrong. */
   contentType: string;
-  url: string;
+  /** Only for what came from the web, which is untrusted. */
+  url?: string;
   mode: 'markdown' | 'text';
+  fullPage?: boolean;
+  pages?: string;
+  pagesMax: number;
+  offset: number;
+  headLength: number;
+  bytesMax: number;
+  /** No further page is begun after this long. */
+  pagingMsMax: number;
 }
 
-export interface Extracted {
-  format: 'article' | 'page' | 'json' | 'text' | 'pdf';
+/** What a converter has found out, beside the text. */
+export interface Conversion {
+  format: 'article' | 'page' | 'json' | 'text' | 'pdf' | 'docx' | 'xlsx' | 'pptx';
   title: string;
-  text: string;
+  /** What is missing, and how to get it. They hold none of the file's own words. */
+  notes: string[];
+  /** Pages, sheets or slides. */
+  pageCount?: number;
+  /** Characters that are only the headings of pages. */
+  headingsLength: number;
+  /** Whether the text stops short of what was asked for. */
+  isCut: boolean;
+  /** Whether there is text that could not be made out. */
+  lacksText?: boolean;
 }
+
+export interface Extracted extends Conversion {
+  head: string;
+  /** Of the head and the rest together. */
+  length: number;
+}
+
+export const unreadableType = (mimeType: string): Fault =>
+  new Fault(
+    'tool_failed',
+    `It is ${mimeType}. Text comes only from HTML, JSON, text, PDF, DOCX, XLSX and PPTX.`,
+  );

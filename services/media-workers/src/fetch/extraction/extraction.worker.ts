@@ -1,33 +1,76 @@
-import { ok, refuse, type Result } from '#contracts';
-import { looksLikeText, SNIFF_BYTES, typeOf } from '../../files/file-type.sniffer.ts';
+import { appendFileSync, readFileSync } from 'node:fs';
+import { headOf, isFault, ok, refuse, type Result } from '#contracts';
 import { decodeText } from '../../files/charset.decoder.ts';
-import type { Download, Extracted } from './extraction.types.ts';
-import { extractHtml } from './html.extractor.ts';
+import { looksLikeText, mayBeOffice } from '../../files/file-type.sniffer.ts';
+import { type Conversion, type Extracted, type Job, unreadableType } from './extraction.types.ts';
+import { SinkFull, TextSink } from './text.sink.ts';
 
 const VAGUE_TYPES = ['', 'application/octet-stream', 'unknown/unknown', '*/*'];
 
-/** Runs in a worker thread. Content decides what is a PDF or binary, and the header the rest. */
-export default async function extract(download: Download): Promise<Result<Extracted>> {
-  const { buffer, byteOffset, byteLength } = download.bytes;
-  const bytes = Buffer.from(buffer, byteOffset, byteLength);
-  const { contentType } = download;
-  const declared = contentType.split(/[;,]/)[0]?.trim().toLowerCase() ?? '';
-  const { mimeType } = await typeOf(bytes.subarray(0, SNIFF_BYTES));
-  if (mimeType === 'application/pdf') {
-    const { extractPdf } = await import('./pdf.extractor.ts');
-    return extractPdf(bytes);
+/** Runs in a worker thread, which holds the input and never the whole output. */
+export default async function extract(job: Job): Promise<Result<Extracted>> {
+  const conversion: Conversion = {
+    format: 'text',
+    title: '',
+    notes: [],
+    headingsLength: 0,
+    isCut: false,
+  };
+  let head = '';
+  const sink = new TextSink({ ...job, isUntrusted: job.url !== undefined }, (text) => {
+    const shown = headOf(text, head.length < sink.length ? 0 : job.headLength - head.length);
+    head += shown;
+    if (shown.length < text.length) appendFileSync(job.restPath, text.slice(shown.length));
+  });
+  try {
+    await convert(job, sink, conversion);
+    sink.end();
+  } catch (error) {
+    if (isFault(error)) return refuse(error.code, error.message);
+    if (!(error instanceof SinkFull)) throw error;
+    const offset = job.offset + sink.length;
+    conversion.isCut = true;
+    conversion.notes.push(
+      `The text was cut because it is long. For more, repeat the call with \`offset: ${offset}\`.`,
+    );
   }
-  const isUnknown = mimeType === 'application/octet-stream';
-  const claimsText = declared.includes('html') || /charset=/i.test(contentType);
-  if (!looksLikeText(bytes) && !(isUnknown && claimsText)) {
-    return refuse('tool_failed', `It is ${mimeType}. web_fetch reads HTML, JSON, text and PDF.`);
+  if (job.offset > 0 && sink.length === 0) {
+    return refuse('invalid_arguments', `The text ends before the offset ${job.offset}.`);
   }
+  if (job.pages !== undefined && conversion.pageCount === undefined) {
+    conversion.notes.push('This has no fixed pages, so `pages` was not applied.');
+  }
+  return ok({ ...conversion, head, length: sink.length });
+}
 
-  const isVague = VAGUE_TYPES.includes(declared);
-  const text = decodeText(bytes, contentType, isVague || /html|xml/.test(declared));
+/** Content decides what is a document or binary, and the header the rest. */
+async function convert(job: Job, sink: TextSink, conversion: Conversion): Promise<void> {
+  if (job.mimeType === 'application/pdf') {
+    const { readPdf } = await import('./documents/pdf.ts');
+    return readPdf(job, sink, conversion);
+  }
+  if (mayBeOffice(job.mimeType)) {
+    const { readOffice } = await import('./documents/office.ts');
+    return readOffice(job, sink, conversion);
+  }
+  const declared = job.contentType.split(/[;,]/)[0]?.trim().toLowerCase() ?? '';
+  const isVague = job.url !== undefined && VAGUE_TYPES.includes(declared);
+  const text = readText(job, isVague || /html|xml/.test(declared));
   const looksLikeHtml = /<(!doctype html|html|head|body)\b/i.test(text.slice(0, 1024));
-  if (declared.includes('html') || (isVague && looksLikeHtml))
-    return ok(extractHtml(text, download));
+  if (declared.includes('html') || (isVague && looksLikeHtml)) {
+    const { extractHtml } = await import('./html/html.extractor.ts');
+    return extractHtml(text, job, sink, conversion);
+  }
   // JSON stays as it was sent: parsing it would round its large numbers.
-  return ok({ format: declared.includes('json') ? 'json' : 'text', title: '', text });
+  if (declared.includes('json')) conversion.format = 'json';
+  sink.write(text);
+}
+
+function readText({ path, mimeType, contentType }: Job, isMarkup: boolean): string {
+  const bytes = readFileSync(path);
+  const claimsText = /html|charset=/i.test(contentType);
+  if (!looksLikeText(bytes) && !(mimeType === 'application/octet-stream' && claimsText)) {
+    throw unreadableType(mimeType);
+  }
+  return decodeText(bytes, contentType, isMarkup);
 }

@@ -1,6 +1,7 @@
-import { type DomDocument, type DomElement, isElement } from './dom.types.ts';
-import { BLOCK_NAMES, oneLine } from './markdown.inline.ts';
 import { isDataTable } from './markdown.table.ts';
+import { attribute, BLOCK_NAMES, childrenOf, classesOf, closest, type Element } from './nodes.ts';
+import { find, findAll, isElement, named, oneLine, parentOf, textOf } from './nodes.ts';
+import { articleTexts } from './readability.ts';
 
 /** Shorter pieces, such as "Home", also occur outside the article and say nothing about a place. */
 const TELLING_LENGTH_MIN = 20;
@@ -8,6 +9,13 @@ const PROSE_LENGTH_MIN = 80;
 const SURE_ARTICLE_LENGTH = 500;
 const CORE_SHARE = 0.95;
 const TEASER_COUNT_MIN = 4;
+
+const isHeadline = named('h1 h2 h3 h4');
+const isEssential = named('h1 pre math s del strike');
+const isSubheading = named('h2 h3 h4');
+const isTable = named('table');
+const isMain = (element: Element): boolean =>
+  element.tagName === 'main' || attribute(element, 'role') === 'main';
 
 const ASIDE_TAGS = new Set(['nav', 'aside', 'footer', 'form']);
 const ASIDE_NAMES = new RegExp(
@@ -25,33 +33,36 @@ interface Measure {
   /** Those of them that tell where the article is. */
   chosen: number;
 }
-type Measures = (element: DomElement) => Measure;
+export interface Article {
+  root: Element;
+  /** Whether more than links was left out. */
+  isPartial: boolean;
+}
+
+type Measures = (element: Element) => Measure;
 
 /**
  * Readability finds the article well, but drops headings, code, tables, leads and whole sections
  * on the way. So its choice only marks the place, which is then pruned more gently.
  * Gives undefined, and changes nothing, for a page that is no article.
  */
-export function selectArticle(document: DomDocument, chosen: Set<string>): DomElement | undefined {
-  const measures = new Map<DomElement, Measure>();
-  const page = measure(document.body, chosen, measures);
+export function selectArticle(body: Element): Article | undefined {
+  const measures = new Map<Element, Measure>();
+  const page = measure(body, articleTexts(body), measures);
   const of: Measures = (element) => measures.get(element) ?? page;
   const isSubstantial = page.chosen >= SURE_ARTICLE_LENGTH || page.chosen > page.all / 4;
   if (!isSubstantial) return undefined;
 
-  const core = coreOf(document.body, page.chosen * CORE_SHARE, of);
+  const core = coreOf(body, page.chosen * CORE_SHARE, of);
   if (isIndex(core, of)) return undefined;
-  const frame = core.closest('article') ?? core.closest('main, [role=main]');
-  const root = frame ?? (core === document.body ? core : (core.parentElement ?? core));
+  const frame = closest(core, named('article')) ?? closest(core, isMain);
+  const root = frame ?? (core === body ? core : (parentOf(core) ?? core));
   prune(root, of, new Set(boxesIn(core, of)));
-  return root;
+  const kept = measure(root, new Set(), new Map());
+  return { root, isPartial: kept.all - kept.linked < page.all - page.linked };
 }
 
-function measure(
-  element: DomElement,
-  chosen: Set<string>,
-  into: Map<DomElement, Measure>,
-): Measure {
+function measure(element: Element, chosen: Set<string>, into: Map<Element, Measure>): Measure {
   const sum = { all: 0, linked: 0, kept: 0, chosen: 0 };
   for (const child of element.childNodes) {
     if (isElement(child)) {
@@ -61,14 +72,14 @@ function measure(
       sum.kept += below.kept;
       sum.chosen += below.chosen;
     } else {
-      const text = oneLine(child.textContent ?? '');
+      const text = oneLine(textOf(child));
       sum.all += text.length;
       if (!chosen.has(text)) continue;
       sum.kept += text.length;
       if (text.length >= TELLING_LENGTH_MIN) sum.chosen += text.length;
     }
   }
-  if (element.localName === 'a' && element.getAttribute('href') !== null) {
+  if (element.tagName === 'a' && attribute(element, 'href') !== undefined) {
     // Headlines repeat in menus and teasers, so linked text marks no place either.
     Object.assign(sum, { linked: sum.all, chosen: 0 });
   }
@@ -77,62 +88,65 @@ function measure(
 }
 
 /** The deepest element that holds this much of the chosen text. */
-function coreOf(element: DomElement, chosenMin: number, of: Measures): DomElement {
-  const holder = element.children.find((child) => of(child).chosen >= chosenMin);
+function coreOf(element: Element, chosenMin: number, of: Measures): Element {
+  const holder = childrenOf(element).find((child) => of(child).chosen >= chosenMin);
   return holder ? coreOf(holder, chosenMin, of) : element;
 }
 
 /** Mostly links, or a run of teasers whose headings lead to other pages. */
-function isIndex(core: DomElement, of: Measures): boolean {
+function isIndex(core: Element, of: Measures): boolean {
   const { all, linked, chosen } = of(core);
   const teasers = headlineLinks(core, of);
   const isTeasers = teasers.length >= TEASER_COUNT_MIN && chosen / teasers.length < 400;
   return isTeasers || (linked > all / 2 && chosen < SURE_ARTICLE_LENGTH);
 }
 
-const headlineLinks = (element: DomElement, of: Measures): DomElement[] =>
-  element
-    .querySelectorAll('h1 a, h2 a, h3 a, h4 a')
-    .filter((anchor) => /^[^#]/.test(anchor.getAttribute('href') ?? '') && of(anchor).all > 0);
+const headlineLinks = (element: Element, of: Measures): Element[] =>
+  findAll(element, isHeadline)
+    .flatMap((headline) => findAll(headline, ({ tagName }) => tagName === 'a'))
+    .filter((anchor) => /^[^#]/.test(attribute(anchor, 'href') ?? '') && of(anchor).all > 0);
 
 /** Prose that is set apart within the article itself, as the notes of a book or a manual are. */
-function boxesIn(core: DomElement, of: Measures): DomElement[] {
-  return core.querySelectorAll('aside, .sidebar').filter((box) => {
+function boxesIn(core: Element, of: Measures): Element[] {
+  const isBox = (element: Element): boolean =>
+    element.tagName === 'aside' || classesOf(element).includes('sidebar');
+  return findAll(core, isBox).filter((box) => {
     const { all, linked } = of(box);
     const isFurniture = ASIDE_NAMES.test(labelOf(box).replaceAll('sidebar', ''));
     return !isFurniture && all - linked >= PROSE_LENGTH_MIN && linked < all / 4;
   });
 }
 
-const labelOf = (element: DomElement): string =>
-  `${element.getAttribute('class')} ${element.getAttribute('id')}`.toLowerCase();
+const labelOf = (element: Element): string =>
+  `${attribute(element, 'class')} ${attribute(element, 'id')}`.toLowerCase();
 
-function prune(parent: DomElement, of: Measures, boxes: ReadonlySet<DomElement>): void {
-  const besideProse = parent.children.some(
-    (child) => child.localName === 'p' && of(child).chosen > 0,
+function prune(parent: Element, of: Measures, boxes: ReadonlySet<Element>): void {
+  const besideProse = childrenOf(parent).some(
+    (child) => child.tagName === 'p' && of(child).chosen > 0,
   );
-  for (const child of parent.children) {
-    if (boxes.has(child)) continue;
-    if (!belongs(child, besideProse, of)) child.remove();
-    else if (!isWhole(child)) prune(child, of, boxes);
-  }
+  parent.childNodes = parent.childNodes.filter((child) => {
+    if (!isElement(child) || boxes.has(child)) return true;
+    if (!belongs(child, besideProse, of)) return false;
+    if (!isWhole(child)) prune(child, of, boxes);
+    return true;
+  });
 }
 
 /** Parts that are kept or dropped as one. */
-const isWhole = (element: DomElement): boolean =>
-  /^(p|pre|h[1-6]|ul|ol|dl|blockquote|figure)$/.test(element.localName) ||
-  (element.localName === 'table' && isDataTable(element));
+const isWhole = (element: Element): boolean =>
+  /^(p|pre|h[1-6]|ul|ol|dl|blockquote|figure)$/.test(element.tagName) ||
+  (element.tagName === 'table' && isDataTable(element));
 
-function belongs(element: DomElement, besideProse: boolean, of: Measures): boolean {
+function belongs(element: Element, besideProse: boolean, of: Measures): boolean {
   const { all, linked, kept, chosen } = of(element);
-  const name = element.localName;
+  const name = element.tagName;
   if (!BLOCK_NAMES.has(name) || /^(h[1-6]|pre)$/.test(name)) return true;
   if (ASIDE_TAGS.has(name) || ASIDE_NAMES.test(labelOf(element))) return chosen >= PROSE_LENGTH_MIN;
   if (chosen > 0 || kept > all / 2 || (besideProse && isWhole(element))) return true;
-  const tables = name === 'table' ? [element] : element.querySelectorAll('table');
-  if (element.querySelector('h1, pre') || tables.some(isDataTable)) return true;
+  const tables = name === 'table' ? [element] : findAll(element, isTable);
+  if (find(element, isEssential) || tables.some(isDataTable)) return true;
   if (linked > all / 2 || headlineLinks(element, of).length > 0) return false;
   return besideProse || isWhole(element) || all - linked >= PROSE_LENGTH_MIN || isTitled(element);
 }
 
-const isTitled = (element: DomElement): boolean => element.querySelector('h2, h3, h4') !== null;
+const isTitled = (element: Element): boolean => find(element, isSubheading) !== undefined;

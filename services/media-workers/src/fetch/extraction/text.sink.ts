@@ -1,0 +1,77 @@
+import { defuse, headOf } from '#contracts';
+
+const BATCH_LENGTH = 32 * 1024;
+/** Longer than any forged mark, once long runs of invisible characters are gone. */
+const SEAM_LENGTH = 4 * 1024;
+const INVISIBLE_RUN = /\p{Default_Ignorable_Code_Point}{17,}/gu;
+
+/** Thrown through whoever is writing, to end the work as soon as there is no room. */
+export class SinkFull extends Error {}
+
+export interface SinkOptions {
+  /** Characters to leave out at the start. */
+  offset: number;
+  bytesMax: number;
+  /** Whether imitations of the untrusted mark are to be defused. */
+  isUntrusted: boolean;
+}
+
+/** Passes text on in batches, so that no converter holds its whole output. */
+export class TextSink {
+  /** Characters passed on. */
+  length = 0;
+  private bytes = 0;
+  private skipped = 0;
+  private pending = '';
+
+  constructor(
+    private readonly options: SinkOptions,
+    private readonly take: (text: string) => void,
+  ) {}
+
+  get isEmpty(): boolean {
+    return this.skipped + this.length + this.pending.length === 0;
+  }
+
+  /** From 0 to 1, roughly. */
+  get fullness(): number {
+    return (this.bytes + this.pending.length) / this.options.bytesMax;
+  }
+
+  write(text: string): void {
+    for (let start = 0; start < text.length; start += BATCH_LENGTH) {
+      this.pending += text.slice(start, start + BATCH_LENGTH);
+      if (this.pending.length >= BATCH_LENGTH) this.flush(SEAM_LENGTH);
+    }
+  }
+
+  end(): void {
+    this.flush(0);
+  }
+
+  private flush(heldLength: number): void {
+    const text = this.options.isUntrusted ? defused(this.pending) : this.pending;
+    const ready = heldLength === 0 ? text : headOf(text, Math.max(0, text.length - heldLength));
+    this.pending = text.slice(ready.length);
+    const skipped = this.length > 0 ? 0 : headOf(ready, this.options.offset - this.skipped).length;
+    this.skipped += skipped;
+    this.pass(ready.slice(skipped));
+  }
+
+  private pass(text: string): void {
+    const room = this.options.bytesMax - this.bytes;
+    const bytes = Buffer.byteLength(text);
+    const fitting = bytes <= room ? text : wholeLines(text, room);
+    this.take(fitting);
+    this.length += fitting.length;
+    this.bytes += bytes;
+    if (bytes > room) throw new SinkFull();
+  }
+}
+
+const defused = (text: string): string => defuse(text.replace(INVISIBLE_RUN, ''));
+
+function wholeLines(text: string, bytesMax: number): string {
+  const fitting = text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytesMax)).read);
+  return fitting.slice(0, fitting.lastIndexOf('\n') + 1) || fitting;
+}
