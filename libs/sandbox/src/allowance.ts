@@ -1,6 +1,5 @@
 import { pause } from '#concurrency';
-import { spaceAt } from '../../workspace/src/space.ts';
-import type { Usage } from '../../workspace/src/usage.ts';
+import { spaceAt, type Usage } from '#workspace';
 
 /** About the most that a command can write, from which follows how soon to look again. */
 const BYTES_PER_MS = 4 * 1024 ** 2;

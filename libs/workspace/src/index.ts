@@ -1,6 +1,7 @@
 export { replacedDuringAppend } from './append.ts';
 export { Checklist, CHECKLIST_BYTES_MAX } from './checklist.ts';
 export { type CommandMark, markCommand } from './command-marks.ts';
+export { noRoom, type Room, type Unlisted } from './disk-quota.ts';
 export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export type { FolderEntry, FolderPage } from './folder-page.ts';
 export { type CopyStore, copyStoresOf, keepCopy, type KeepOptions } from './kept-copies.ts';
@@ -8,5 +9,7 @@ export { keptIdOf, originalOf } from './kept-path.ts';
 export { locateWorkspace, mcpFolder, tenantFolder, userFolder } from './location.ts';
 export type { OpenFile } from './open-file.ts';
 export { CHECKLIST_FILE, normalisePath, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
+export { shareOf, spaceAt } from './space.ts';
 export type { FileContent, WriteOptions } from './staged-write.ts';
+export { ENTRY_BYTES, measure, type Usage } from './usage.ts';
 export { Workspace } from './workspace.ts';

@@ -1,7 +1,7 @@
 import { Repeater } from '#concurrency';
 import { Relay } from '#event-store';
 import type { RunningServer } from '#local-servers';
-import { spaceAt } from '../../../../libs/workspace/src/space.ts';
+import { spaceAt } from '#workspace';
 
 const LOOK_INTERVAL_MS = 500;
 /** A server that starts with less would only stop again. */

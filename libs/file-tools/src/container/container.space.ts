@@ -123,7 +123,7 @@ class ContainerSpace implements FileSpace {
     { fence }: Pick<WriteOptions, 'fence'> = {},
   ): Promise<{ path: string; size: number }> {
     const bytes = await bytesOf(content);
-    await this.withDraft(path, bytes, async (target) => {
+    await this.withDraft(path, bytes, { isReplacing: true }, async (target) => {
       await this.fenceOff(target);
       await fence?.();
       await this.ask({ action: 'publish', ...target });
@@ -132,7 +132,7 @@ class ContainerSpace implements FileSpace {
   }
 
   appendInPlace(path: string, bytes: Uint8Array): Promise<void> {
-    return this.withDraft(path, bytes, async (target) => {
+    return this.withDraft(path, bytes, { isReplacing: false }, async (target) => {
       const { inode } = (await this.stat(path)) ?? {};
       await this.ask({ action: 'extend', ...target });
       await this.fenceOff(target);
@@ -143,18 +143,22 @@ class ContainerSpace implements FileSpace {
   private async withDraft(
     path: string,
     bytes: Uint8Array,
+    purpose: { isReplacing: boolean },
     use: (target: Target) => Promise<void>,
   ): Promise<void> {
     const resolved = await this.writable(path);
     const draft = `${await draftFolderOf(this.volume, resolved)}/${randomUUID()}`;
     const target = { path: resolved, draft, length: bytes.length };
-    try {
-      for (const data of piecesOf(bytes)) await this.ask({ action: 'stage', ...target, data });
-      await use(target);
-    } catch (error) {
-      await this.send({ action: 'discard', ...target }).catch(() => undefined);
-      throw error;
-    }
+    const spend = await this.volume.spenderFor(path, purpose);
+    await spend(bytes.length, async () => {
+      try {
+        for (const data of piecesOf(bytes)) await this.ask({ action: 'stage', ...target, data });
+        await use(target);
+      } catch (error) {
+        await this.send({ action: 'discard', ...target }).catch(() => undefined);
+        throw error;
+      }
+    });
   }
 
   /** Takes away the drafts of writers that may have lost their lock, uploads included. */

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Usage } from '../../../workspace/src/usage.ts';
+import type { Usage } from '#workspace';
 import type { Allowance } from '../allowance.ts';
 
 const LENGTH_BYTES = 4;

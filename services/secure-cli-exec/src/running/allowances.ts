@@ -2,7 +2,7 @@ import { totalmem } from 'node:os';
 import { quotasFor } from '#config';
 import type { Allowance, CommandOutcome, Sandbox } from '#sandbox';
 import type { ServiceSettings } from '#service';
-import type { Unlisted } from '../../../../libs/workspace/src/disk-quota.ts';
+import type { Unlisted } from '#workspace';
 import { CommandAllowance, type Company } from './command-allowance.ts';
 import type { JobContext } from './job.ts';
 

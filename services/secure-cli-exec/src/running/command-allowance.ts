@@ -1,10 +1,17 @@
 import { tmpdir } from 'node:os';
 import { type Failure, messageOf } from '#contracts';
 import type { Allowance, Holdings } from '#sandbox';
-import type { Workspace } from '#workspace';
-import { noRoom, type Room, type Unlisted } from '../../../../libs/workspace/src/disk-quota.ts';
-import { shareOf, spaceAt } from '../../../../libs/workspace/src/space.ts';
-import { ENTRY_BYTES, measure, type Usage } from '../../../../libs/workspace/src/usage.ts';
+import {
+  ENTRY_BYTES,
+  measure,
+  noRoom,
+  type Room,
+  shareOf,
+  spaceAt,
+  type Unlisted,
+  type Usage,
+  type Workspace,
+} from '#workspace';
 
 const MIB = 1024 ** 2;
 /** So that others' writing does not keep a command that is near a limit standing still. */

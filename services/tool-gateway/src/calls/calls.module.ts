@@ -44,7 +44,7 @@ const providers = [
   provide(Sealer, [ConfigCache]),
   provide(Checkpoints, [Database, Sealer]),
   provide(CallRelay, [Database, Bus, ServiceSettings, Sealer]),
-  provide(JournalQuota, [Database, ServiceSettings]),
+  provide(JournalQuota, [Database, ConfigCache, ServiceSettings]),
   provide(JournalWriter, [Database, CallRelay, JournalQuota]),
   provide(JournalReader, [Database]),
   provide(OpenCalls, [Database]),

@@ -35,6 +35,9 @@ export async function* bodyOf(request: FastifyRequest, bytesMax: number): AsyncG
     }
   } catch {
     throw new Fault('bad_request', 'The connection ended before the body did.');
+  } finally {
+    // The rest is thrown away, or it would block the connection's next request.
+    request.raw.resume();
   }
   if (size > bytesMax) throw tooLarge;
 }

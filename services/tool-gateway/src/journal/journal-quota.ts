@@ -1,9 +1,10 @@
 import { planeTime, Repeater } from '#concurrency';
 import { quotasFor, type Snapshot } from '#config';
+import type { ConfigCache } from '#config-cache';
 import { Fault } from '#contracts';
 import type { Database } from '#event-store';
 import type { ServiceSettings } from '#service';
-import { shareOf, spaceAt } from '../../../../libs/workspace/src/space.ts';
+import { shareOf, spaceAt } from '#workspace';
 
 const MIB = 1024 ** 2;
 const DAY_MS = 24 * 3_600_000;
@@ -50,6 +51,7 @@ export class JournalQuota {
 
   constructor(
     private readonly database: Database,
+    private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
   ) {
     this.diskMb = settings.wholeNumber('TOOLPLANE_DATABASE_DISK_MB', 0);
@@ -122,6 +124,7 @@ export class JournalQuota {
   }
 
   private async tell(): Promise<void> {
+    if (this.untold.size > 0 && this.config.isConfirmed) await this.forgetRemoved();
     const told = this.untold;
     if (told.size === 0) return;
     this.untold = new Map();
@@ -133,6 +136,16 @@ export class JournalQuota {
         this.untold.set(tenant, (this.untold.get(tenant) ?? 0) + bytes);
       }
       throw error;
+    }
+  }
+
+  /** A removed tenant's rows are deleted once, and must not come back. */
+  private async forgetRemoved(): Promise<void> {
+    const tenants = new Set(await this.config.tenants());
+    for (const tenant of this.totals.keys()) {
+      if (tenants.has(tenant)) continue;
+      this.totals.delete(tenant);
+      this.untold.delete(tenant);
     }
   }
 
