@@ -76,6 +76,21 @@ it('keeps a turn in one trace: services, upstreams, a subagent, a teammate and t
   await loop.kill();
 });
 
+it("names a provider and its operation as OpenTelemetry's conventions do", async () => {
+  await scene.coder.call('create_image', { prompt: 'A fox' });
+  const { attributes } = await eventually(() => {
+    const span = scene.receiver.spans().find(({ name }) => name === 'create_image gemini');
+    expect(span).toBeDefined();
+    return span;
+  });
+  expect(attributes).toEqual(
+    expect.arrayContaining([
+      { key: 'gen_ai.provider.name', value: { stringValue: 'gcp.gemini' } },
+      { key: 'gen_ai.operation.name', value: { stringValue: 'generate_content' } },
+    ]),
+  );
+});
+
 /** Loses a gateway and a service in the middle of their calls. */
 async function loseOutcomes() {
   const { plane, processes, coder } = scene;

@@ -31,6 +31,7 @@ const acmeWith = (mcpUrl: string, refusingUrl: string) => {
     secrets: {
       'tools.web.brave.api_key': PLANTED.provider,
       'tools.web.exa.api_key': PLANTED.fallbackProvider,
+      'providers.gemini.api_key': PLANTED.provider,
     },
     custom_tools: [
       {
