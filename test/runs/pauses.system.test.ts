@@ -124,7 +124,7 @@ it('lets leases and commands outlast a pause of NATS, and still expires a dead w
   await main.call('message', { message: 'Hello' });
   await main.call(
     'exec',
-    { command: 'touch begun; sleep 5; echo done' },
+    { command: 'sleep 1; touch begun; sleep 5; echo done' },
     { call_id: 'long', wait_ms: 0 },
   );
   await eventually(async () => expect((await main.call('list_files')).for_llm).toContain('begun'));
