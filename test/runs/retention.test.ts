@@ -111,3 +111,19 @@ it("forgets a live schedule's history from before its last full record", async (
   const updated = await main.call('cron', { action: 'update', id, patch: { name: 'kept' } });
   expect(updated.structured.job).toMatchObject({ name: 'kept', message: 'Stay' });
 });
+
+it('drops the oldest copies of what was delivered, before they crowd a quota', async () => {
+  const { main, deliveries, download, ask } = await stage.tenant({
+    quotas: { workspace_disk_mb: 2 },
+  });
+  const send = (letter: string) =>
+    main.call('write_file', { path: 'a.txt', content: letter.repeat(200_000), deliver: true });
+  await send('w');
+  const waiting = (await ask('deliveries.claim')).delivery;
+  await ask('deliveries.ack', { ...waiting, error: 'Busy', retry_after_ms: 600_000 });
+  for (const letter of 'ab') await send(letter);
+  const files = [waiting, ...(await deliveries())].map(({ media }) => media[0]);
+  await pruneAfter(1);
+  const kept = await Promise.all(files.map((file) => download(file)));
+  expect(kept.map((body) => body[0] ?? body)).toEqual(['w', 404, 'b']);
+});

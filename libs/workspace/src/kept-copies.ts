@@ -10,6 +10,7 @@ import { ignoring, missing, oversize } from './faults.ts';
 import { ATTACHED_SUFFIX, originalOf, SENT_SUFFIX } from './kept-path.ts';
 import { tenantFolder } from './location.ts';
 import type { OpenFile } from './open-file.ts';
+import { measure } from './usage.ts';
 import { Workspace } from './workspace.ts';
 
 const ID_LENGTH = 32;
@@ -79,6 +80,8 @@ async function* unchanged(file: OpenFile, name: string, id: string): AsyncGenera
 export interface CopyStore {
   isAttachments: boolean;
   ids: string[];
+  /** What the whole store takes of the disk, or one copy of it. */
+  bytesOf(id?: string): Promise<number>;
   /** Leaves a copy that was made, or wanted again, at that time or later. */
   remove(id: string, beforeMs: number): Promise<void>;
 }
@@ -102,7 +105,9 @@ export async function* copyStoresOf(
         const stats = await lstat(`${folder}/${id}`).catch(ignoring('ENOENT'));
         if (stats && stats.mtimeMs < beforeMs) await removeTree(`${folder}/${id}`);
       };
-      yield { isAttachments, ids: await namesIn(folder), remove };
+      const bytesOf = async (id = '.'): Promise<number> =>
+        (await measure(volumeRoot, [`${folder}/${id}`])).bytes;
+      yield { isAttachments, ids: await namesIn(folder), bytesOf, remove };
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { Bus } from '#bus';
 import { type Clock, pause, Repeater } from '#concurrency';
+import { quotasFor } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { Board } from '#contracts';
 import type { Database } from '#event-store';
@@ -8,11 +9,21 @@ import { type CopyStore, copyStoresOf } from '#workspace';
 
 const ROUND_MS = 10 * 60_000;
 const UNCONFIRMED_PAUSE_MS = 250;
-/** A copy is made before the record that names it is committed. */
-const UNNAMED_MS_MAX = 3_600_000;
+/** A copy is made before the record that names it is committed, and may be fetched after it ends. */
+const YOUNG_MS = 3_600_000;
+/** Of a workspace's quota. No agent can delete a copy, so old ones must not fill its tenant's. */
+const SPARE_SHARE = 1 / 4;
+const MIB = 1024 ** 2;
 const IDS_PER_QUERY_MAX = 1_000;
 
-/** Deletes the kept copies of files that no run, delivery or task names. */
+/** A copy, and the records that name it. */
+interface Named {
+  id: string;
+  is_open: boolean;
+  at_ms: number;
+}
+
+/** Deletes the kept copies that no record names, and the oldest of ended ones when they pile up. */
 export class CopyPruner {
   private readonly repeater = new Repeater('Pruning kept copies', ROUND_MS, () => this.prune());
   private stopped = false;
@@ -39,36 +50,56 @@ export class CopyPruner {
     if (!this.config.isConfirmed) return pause(UNCONFIRMED_PAUSE_MS).then(() => true);
     const failures: unknown[] = [];
     for (const tenant of await this.config.tenants()) {
-      const { naming_key } = await this.config.snapshot(tenant);
+      const snapshot = await this.config.snapshot(tenant);
+      const { naming_key } = snapshot;
+      const { disk_mb, workspace_disk_mb } = quotasFor(snapshot);
+      const bytesMax = Math.min(disk_mb, workspace_disk_mb) * MIB * SPARE_SHARE;
       for await (const store of copyStoresOf(this.settings.workspaceRoot, naming_key, tenant)) {
         if (this.stopped) return false;
-        await this.pruneStore(tenant, store).catch((error: unknown) => failures.push(error));
+        await this.pruneStore(tenant, store, bytesMax).catch((error: unknown) =>
+          failures.push(error),
+        );
       }
     }
     if (failures.length > 0) throw failures[0];
     return false;
   }
 
-  private async pruneStore(tenant: string, store: CopyStore): Promise<void> {
-    const beforeMs = this.clock.now().getTime() - UNNAMED_MS_MAX;
+  private async pruneStore(tenant: string, store: CopyStore, bytesMax: number): Promise<void> {
+    const beforeMs = this.clock.now().getTime() - YOUNG_MS;
+    const spare: Named[] = [];
     for (let at = 0; at < store.ids.length; at += IDS_PER_QUERY_MAX) {
       const ids = store.ids.slice(at, at + IDS_PER_QUERY_MAX);
-      const named = new Set(
-        store.isAttachments
-          ? (await this.bus.request(Board.findCopies, { tenant, ids })).ids
-          : await this.namedAmong(tenant, ids),
-      );
-      for (const id of ids) if (!named.has(id)) await store.remove(id, beforeMs);
+      const named = await (store.isAttachments
+        ? this.attached(tenant, ids)
+        : this.sent(tenant, ids));
+      const kept = new Set(named.map(({ id }) => id));
+      for (const id of ids) if (!kept.has(id)) await store.remove(id, beforeMs);
+      spare.push(...named.filter(({ is_open }) => !is_open));
+    }
+    let excess = spare.length > 0 ? (await store.bytesOf()) - bytesMax : 0;
+    for (const { id, at_ms } of spare.sort((one, other) => one.at_ms - other.at_ms)) {
+      if (excess <= 0 || at_ms >= beforeMs) break;
+      excess -= await store.bytesOf(id);
+      await store.remove(id, beforeMs);
     }
   }
 
-  private async namedAmong(tenant: string, ids: string[]): Promise<string[]> {
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT unnest(copies) AS id FROM supervisor.runs WHERE tenant = $1 AND copies && $2
-       UNION
-       SELECT unnest(copies) FROM supervisor.deliveries WHERE tenant = $1 AND copies && $2`,
+  private async attached(tenant: string, ids: string[]): Promise<Named[]> {
+    const found = await this.bus.request(Board.findCopies, { tenant, ids });
+    return found.ids.map((id) => ({ id, is_open: true, at_ms: 0 }));
+  }
+
+  private sent(tenant: string, ids: string[]): Promise<Named[]> {
+    return this.database.query<Named>(
+      `SELECT id, bool_or(is_open) AS is_open, max(at_ms) AS at_ms FROM (
+         SELECT unnest(copies) AS id, is_open, heard_at_ms AS at_ms FROM supervisor.runs
+         WHERE tenant = $1 AND copies && $2
+         UNION ALL
+         SELECT unnest(copies), is_open, ready_at_ms FROM supervisor.deliveries
+         WHERE tenant = $1 AND copies && $2
+       ) AS named WHERE id = ANY($2) GROUP BY id`,
       [tenant, ids],
     );
-    return rows.map(({ id }) => id);
   }
 }

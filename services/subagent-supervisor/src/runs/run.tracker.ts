@@ -19,13 +19,14 @@ import type { FileCarrier } from '../files/file.carrier.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isFileIn } from '../files/media.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
-import { holdsLease, leaseEndMs, type RunChange } from './run.decider.ts';
+import { holdsLease, leaseEndMs, RUN_FILES_MAX, type RunChange } from './run.decider.ts';
 import { noSuchRun, type RunLedger } from './run.ledger.ts';
 import { openAround } from './run.queries.ts';
 import type { Outcome, Run } from './run.types.ts';
 
 const RESULT_BYTES_MAX = 256 * 1024;
 const ERROR_CHARACTERS_MAX = 4_000;
+const MORE_FILES = `\n[Of the files that its tools made, only the first ${RUN_FILES_MAX} come with this.]`;
 
 /** Hears from agent loops about the runs that they hold. */
 export class RunTracker {
@@ -74,7 +75,11 @@ export class RunTracker {
       const to = held.brief.parent?.context ?? held.brief.context;
       const { media, named, note } = await this.files.carry(held, files, to);
       const marks = named.filter(([spelled]) => paths.includes(spelled));
-      Object.assign(outcome, { media, marks, result: outcome.result + note });
+      Object.assign(outcome, {
+        media,
+        marks,
+        result: outcome.result + note + (held.files.length < RUN_FILES_MAX ? '' : MORE_FILES),
+      });
     }
     const { state } = await this.ledger.transact(scope.tenant, (tx) =>
       this.ledger.apply(tx, held, { type: 'finish', attempt, outcome }),

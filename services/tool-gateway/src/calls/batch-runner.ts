@@ -1,4 +1,5 @@
 import { failureOf } from '#bus';
+import { within } from '#concurrency';
 import {
   type BatchRequest,
   type BatchResults,
@@ -15,6 +16,7 @@ import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
 import { type CallPipeline, waitMsOf } from './call-pipeline.ts';
 import type { Examiner } from './examiner.ts';
 import { checkContext } from './identifiers.ts';
+import { patienceFor } from './late-starts.ts';
 import { failedResult, notStartedResult } from './results.ts';
 
 const CALLS_MAX = 128;
@@ -39,10 +41,10 @@ export class BatchRunner {
   async run(request: BatchRequest, access: Access): Promise<BatchResults> {
     const untilMs = performance.now() + waitMsOf(request);
     const entries = entriesOf(request, access);
-    // Every hook has its say before any tool starts.
-    for (let at = 0; at < entries.length; at += SIDE_BY_SIDE_MAX) {
-      const attempts = entries.slice(at, at + SIDE_BY_SIDE_MAX).filter(isAttempt);
-      await Promise.all(attempts.map((attempt) => this.pipeline.prepare(attempt)));
+    if (!(await this.prepare(entries.filter(isAttempt), untilMs))) {
+      return {
+        results: request.calls.map(({ call_id }) => notStartedResult(shortId(call_id), true)),
+      };
     }
     const results: CallResult[] = [];
     while (results.length < entries.length && results.every(({ state }) => state === 'finished')) {
@@ -54,6 +56,19 @@ export class BatchRunner {
       .slice(results.length)
       .map(({ call_id }) => notStartedResult(shortId(call_id), canResend));
     return { results: fitResults([...results, ...behind]) };
+  }
+
+  /** Every hook has its say before any tool starts. False if a database that stalls prevents it. */
+  private async prepare(attempts: Attempt[], untilMs: number): Promise<boolean> {
+    for (let at = 0; at < attempts.length; at += SIDE_BY_SIDE_MAX) {
+      const wave = attempts.slice(at, at + SIDE_BY_SIDE_MAX);
+      const preparing = Promise.all(wave.map((attempt) => this.pipeline.prepare(attempt)));
+      const isHooked = await within(patienceFor(untilMs - performance.now()), preparing);
+      if (!isHooked) return false;
+      const hooked = wave.filter((_attempt, index) => isHooked[index]);
+      await Promise.all(hooked.map((attempt) => this.pipeline.askHooks(attempt)));
+    }
+    return true;
   }
 
   private async carryOut(entry: Entry, untilMs: number): Promise<CallResult> {

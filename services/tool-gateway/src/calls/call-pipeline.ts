@@ -48,7 +48,10 @@ export class CallPipeline {
   ): Promise<CallResult> {
     const waiting = { untilMs: performance.now() + waitMsOf(request), onProgress };
     const attempt = attemptOf(request, request.context, access);
-    const answer = this.prepare(attempt).then(() => this.conclude(attempt, waiting));
+    const answer = this.prepare(attempt).then(async (isHooked) => {
+      if (isHooked) await this.askHooks(attempt);
+      return this.conclude(attempt, waiting);
+    });
     return this.outcomes.inTime(attempt, waiting, answer);
   }
 
@@ -64,12 +67,20 @@ export class CallPipeline {
     return decision;
   }
 
-  /** Everything up to the verdict. */
-  async prepare(attempt: Attempt): Promise<void> {
+  /** Everything up to the verdict, but for the hooks. Returns whether they are to be asked. */
+  async prepare(attempt: Attempt): Promise<boolean> {
     await this.examiner.examine(attempt);
-    if (!this.hooks.applyTo(attempt)) return;
+    if (!this.hooks.applyTo(attempt)) return false;
     try {
-      if (await this.findKnown(attempt)) return;
+      return !(await this.findKnown(attempt));
+    } catch (error) {
+      attempt.failure = failureOf(error);
+      return false;
+    }
+  }
+
+  async askHooks(attempt: Attempt): Promise<void> {
+    try {
       await this.hooks.run(attempt);
     } catch (error) {
       attempt.failure = failureOf(error);
