@@ -30,6 +30,8 @@ export interface ToolOutput {
   error?: { code: ErrorCode; message: string };
   /** The tool did not run, because this other instance of its service holds the state it needs. */
   heldBy?: string;
+  /** The call has changed which tools its caller has. */
+  changedTools?: boolean;
 }
 
 export interface ToolContext<Settings = JsonObject> {

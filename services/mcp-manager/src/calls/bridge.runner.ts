@@ -84,10 +84,12 @@ export class BridgeRunner implements ToolRunner {
     }
     const { connection } = lease;
     const call = { server, connection, tool: upstream.tool, name, args, context, owners };
+    const { ownTools } = connection;
     try {
       const output = await traced(call)
         .then((result) => outputOf(result, call))
         .catch((error: unknown) => failureOf(error, call));
+      if (connection.ownTools !== ownTools) output.changedTools = true;
       return ok(await this.withNewsOfLoss(output, call));
     } finally {
       lease.release();

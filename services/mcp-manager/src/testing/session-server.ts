@@ -62,6 +62,6 @@ export async function startSessionServer() {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const stop = async () => void server.close().closeAllConnections();
+  const stop = async () => server.close().closeAllConnections();
   return Object.assign(state, { origin, stop });
 }

@@ -10,6 +10,8 @@ export const LINK_TIMING = {
   slowRetryMs: 300_000,
   /** How long a call waits for a connection before it is told that the server is down. */
   callWaitMs: 8_000,
+  /** How long a result waits for the new list, when the tools changed during its call. */
+  listWaitMs: 5_000,
   /** The least time between two attempts, or two listings, however many calls or notices ask. */
   attemptGapMinMs: 200,
 };

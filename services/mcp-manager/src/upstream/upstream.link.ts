@@ -41,6 +41,7 @@ export class UpstreamLink {
   private connecting?: Promise<void>;
   private refreshing?: Promise<void>;
   private isListStale = false;
+  private noticeCount = 0;
   private timer?: NodeJS.Timeout;
   private failures = 0;
   private missedChecks = 0;
@@ -84,8 +85,16 @@ export class UpstreamLink {
     for (let isRetry = false; ; isRetry = true) {
       const session = await this.ready();
       try {
+        const { noticeCount } = this;
         const result = await session.call(await prepare(session));
         this.failures = 0;
+        // A caller who lists next must see the tools that this call has switched on.
+        if (this.noticeCount > noticeCount) {
+          await Promise.race([
+            this.refreshing,
+            delay(this.timing.listWaitMs, undefined, { ref: false }),
+          ]);
+        }
         return result;
       } catch (error) {
         if (endsSession(error)) this.lose(session, error.message);
@@ -131,7 +140,10 @@ export class UpstreamLink {
     const { connectTimeoutMs } = this.timing;
     const listener = {
       onBroken: (reason: string) => this.lose(session, reason),
-      onToolsChanged: () => void this.refresh(),
+      onToolsChanged: () => {
+        this.noticeCount += 1;
+        void this.refresh();
+      },
     };
     const session: UpstreamSession = new UpstreamSession(this.endpoint, listener, connectTimeoutMs);
     this.sessions.add(session);

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
+import { McpNotices } from '#contracts';
 import { Database } from '#event-store';
 import { provide, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
@@ -53,7 +54,13 @@ export class McpModule {
     bus: Bus,
   ) {
     catalogue.addSource(source);
-    catalogue.addSource(new OwnToolsSource(bus));
+    const ownTools = new OwnToolsSource(bus);
+    catalogue.addSource(ownTools);
+    dispatcher.afterRun((output, { caller: { tenant } }) => {
+      if (output.changedTools) bus.notify(McpNotices.noteTools, { tenant });
+      return output;
+    });
+    announced.onChange((tenant) => ownTools.forget(tenant));
     catalogue.addPresenter(deferralPresenter(found));
     dispatcher.addRunner(bindPack(mcpPack, { bus, catalogue, found }));
     announced.onChange((tenant) => endpoint.watchers.wake(tenant));

@@ -31,6 +31,10 @@ export class OwnToolsSource implements ToolSource {
     });
   }
 
+  forget(tenant: string): void {
+    this.tenantsWithout.delete(tenant);
+  }
+
   private async ask({ tenant, context }: Caller): Promise<McpOwnTool[]> {
     const { agent_id, user_id, session_key } = context;
     const request = { tenant, agent_id, user_id, session_key };
