@@ -291,6 +291,42 @@ describe('starting again', () => {
     expect((await state())[0]).toEqual(['wait', 'exec', 'edit']);
   });
 
+  it('neither keeps nor brings back a removed tenant that the file still has', async () => {
+    const file = (description) => ({
+      document: { tenants: { leaving: { agents: { a: {} } }, other: { description } } },
+      origins: {},
+    });
+    await prepare(file('one'));
+    await write(['tenants', 'leaving'], 'delete');
+    for (const description of ['one', 'two', 'three']) {
+      expect((await prepare(file(description))).tenants).not.toHaveProperty('leaving');
+      const rows = await service.get(Database).query('SELECT * FROM policy.installation');
+      expect(JSON.stringify(rows)).not.toContain('leaving');
+    }
+  });
+
+  it('closes what a line of the file had opened, once that line is gone', async () => {
+    const file = (platform, a) => ({
+      document: { ...platform, tenants: { other: { agents: { a } } } },
+      origins: {},
+    });
+    const open = {
+      sandbox: { network_enabled: true, memory_mb: 99 },
+      shell_deny_groups: { env_dump: false },
+    };
+    await prepare(
+      file({ sandbox: { backend: 'host' }, network: { allow_private: ['::1'] } }, open),
+    );
+    const { report } = await prepare(file({}, {}));
+    const { platform, config } = await snapshot('other');
+    expect([platform.sandbox, platform.network.allow_private]).toEqual([{}, []]);
+    expect([config.agents.a.sandbox, config.agents.a.shell_deny_groups]).toEqual([
+      { memory_mb: 99 },
+      {},
+    ]);
+    expect(report.kept).toContain('tenants.other.agents.a.sandbox.memory_mb');
+  });
+
   it('drops a stored --sandbox host, but not one that a file or the API gave', async () => {
     const host = { ...source.document, sandbox: { backend: 'host' } };
     const backendAfter = async (actorName, origins) => {

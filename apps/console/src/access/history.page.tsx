@@ -81,8 +81,8 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
           label="Return to this revision"
           done={`Returned to revision ${entry.revision}.`}
           confirm={<Rehearsal body={body} onShown={setShown} />}
+          isLoading={shown === undefined}
           run={async () => {
-            if (shown === undefined) throw new Error('Wait for the changes to be shown.');
             const bound = { ...body, if_revision: shown };
             const report = await send('POST /v1/admin/rollback', { body: bound });
             close();

@@ -68,6 +68,8 @@ export function Drawer({ title, aside, children }: DrawerProps): ReactNode {
 }
 
 interface ActionProps {
+  /** Holds back the answer to `confirm` while what it shows is still on its way. */
+  isLoading?: boolean;
   label: string;
   /** Said once it has worked, unless `run` speaks for itself. */
   done?: string;
@@ -80,7 +82,8 @@ interface ActionProps {
 }
 
 /** A button that makes a change. A refusal is shown in a dialog, as a confirmation is. */
-export function Action({ label, done, run, look, confirm, note }: ActionProps): ReactNode {
+export function Action(props: ActionProps): ReactNode {
+  const { label, done, run, look, confirm, note, isLoading } = props;
   const [isAsking, setAsking] = useState(false);
   const [text, setText] = useState('');
   const write = useWrite(run, done);
@@ -116,7 +119,7 @@ export function Action({ label, done, run, look, confirm, note }: ActionProps): 
             <button
               type="button"
               className={look === 'danger' ? 'danger solid' : 'primary'}
-              disabled={write.isPending}
+              disabled={write.isPending || isLoading}
               onClick={act}
             >
               {label}

@@ -1,10 +1,11 @@
-import { mapSecrets, secretsOf } from '#config';
+import { mapSecrets, secretsOf, withValue } from '#config';
 import type { Actor, JsonObject } from '#contracts';
 import type { Migration, Sql } from '#event-store';
 import { canonicalJson } from './canonical.ts';
 import type { ConfigStore } from './config-store.ts';
+import { removedPaths } from './file-changes.ts';
 import { eventAt, type Position } from './revisions.ts';
-import { scopesOf, withPart } from './scope.ts';
+import { partOf, scopesOf, tenantsOf, withPart } from './scope.ts';
 
 export const appliedFileMigration: Migration = {
   name: 'AppliedFile',
@@ -14,7 +15,12 @@ export const appliedFileMigration: Migration = {
 
 interface Row {
   applied_digest: string | null;
-  applied_file: JsonObject | null;
+  applied_file: {
+    /** Without the tenants that have been removed, of which nothing may stay. */
+    file: JsonObject;
+    /** One for each tenant's part, by which a removed tenant's is known to be unedited. */
+    digests: string[];
+  } | null;
 }
 
 /** The file that was last applied with `if_changed`. Of its secrets, only keyed digests are kept. */
@@ -27,8 +33,16 @@ export class AppliedFile {
     return (await sql.query(text, [this.digestOf(canonicalJson(file))])).length > 0;
   }
 
-  async save(sql: Sql, file: JsonObject, unmasked: JsonObject): Promise<void> {
-    const kept = mapSecrets(unmasked, ({ value }) => this.digestOf(value));
+  async save(
+    sql: Sql,
+    { file, unmasked, proposed }: Record<'file' | 'unmasked' | 'proposed', JsonObject>,
+  ): Promise<void> {
+    const parts = Object.entries(tenantsOf(unmasked));
+    const tenants = Object.fromEntries(parts.filter(([name]) => partOf(proposed, name)));
+    const kept = {
+      file: mapSecrets({ ...unmasked, tenants }, ({ value }) => this.digestOf(value)),
+      digests: parts.map((part) => this.digestOf(canonicalJson(part))),
+    };
     await sql.query('UPDATE policy.installation SET applied_digest = $1, applied_file = $2', [
       this.digestOf(canonicalJson(file)),
       JSON.stringify(kept),
@@ -46,26 +60,32 @@ export class AppliedFile {
     );
     if (!row?.applied_digest) return {};
     if (row.applied_digest === this.digestOf(canonicalJson(file))) return unmasked;
-    if (!row.applied_file) return this.fromHistory(sql, actor, scopesOf(file));
+    if (!row.applied_file) return this.fromHistory(sql, actor, file);
     const values = [unmasked, stored].flatMap(secretsOf).map(({ value }) => value);
     const byDigest = new Map(values.map((value) => [this.digestOf(value), value]));
-    return mapSecrets(row.applied_file, ({ value }) => byDigest.get(value) ?? value);
+    const earlier = mapSecrets(row.applied_file.file, ({ value }) => byDigest.get(value) ?? value);
+    const digests = new Set(row.applied_file.digests);
+    const unedited = Object.entries(tenantsOf(unmasked)).filter((part) =>
+      digests.has(this.digestOf(canonicalJson(part))),
+    );
+    return { ...earlier, tenants: { ...tenantsOf(earlier), ...Object.fromEntries(unedited) } };
   }
 
   /** Where only the file's digest was stored, what its last apply left stands in for it. */
-  private async fromHistory(sql: Sql, actor: Actor, scopes: string[]): Promise<JsonObject> {
+  private async fromHistory(sql: Sql, actor: Actor, later: JsonObject): Promise<JsonObject> {
     const positions = await sql.query<Position>(
       `SELECT tenant, max(version) AS version FROM policy.events
        WHERE tenant = ANY($1) AND type = 'config.changed' AND data::jsonb ->> 'key_id' = $2
          AND starts_with(data::jsonb ->> 'cause', 'apply') GROUP BY tenant`,
-      [scopes, actor.key_id],
+      [scopesOf(later), actor.key_id],
     );
     let file: JsonObject = {};
     for (const position of positions) {
       const event = await eventAt(this.store, sql, position);
       if (event.type === 'changed') file = withPart(file, position.tenant, event.payload.document);
     }
-    return file;
+    // The rest may have come through the API, so it does not count as dropped from the file.
+    return removedPaths(file, later).reduce((rest, path) => withValue(rest, path, undefined), file);
   }
 
   private digestOf(text: string): string {

@@ -1,5 +1,4 @@
 import {
-  carryOver,
   describeProblem,
   diff,
   isWithin,
@@ -14,7 +13,6 @@ import {
   showPath,
   tidy,
   unpack,
-  valueAt,
   type ConfigSource,
   type Origins,
   type Path,
@@ -39,7 +37,14 @@ import { AppliedFile } from './applied-file.ts';
 import { noSuchTenant, type ConfigStore, type Stored } from './config-store.ts';
 import { CHANGES_LISTED_MAX, describeChanges } from './describe-changes.ts';
 import type { Edit, Edited, Editor } from './editor.ts';
-import { asFile, partOf, PLATFORM, scopesOf, tenantsOf, withPart } from './scope.ts';
+import {
+  droppedFromPlatform,
+  leftOut,
+  removedPaths,
+  withChanges,
+  withTenantsOf,
+} from './file-changes.ts';
+import { asFile, partOf, PLATFORM, scopesOf, tenantsOf } from './scope.ts';
 
 const WARNINGS_LISTED_MAX = 100;
 
@@ -93,11 +98,12 @@ export class Files {
     kept: Path[],
   ): Promise<Edit> {
     const { actor, prune, dry_run } = request;
-    const { document: stored } = await this.store.load(tx, scopesOf(file));
+    const scopes = [...new Set([PLATFORM, ...scopesOf(file)])];
+    const { document: stored } = await this.store.load(tx, scopes);
     const unmasked = this.editor.masks.unmask(file, stored).document;
     const earlier = await this.applied.read(tx, actor, { file, unmasked, stored });
-    if (!dry_run) await this.applied.save(tx, file, unmasked);
     const proposed = withChanges(stored, earlier, unmasked, prune);
+    if (!dry_run) await this.applied.save(tx, { file, unmasked, proposed });
     kept.push(...leftOut(proposed, unmasked), ...droppedFromPlatform(proposed, earlier, unmasked));
 
     const overruled = diff(unmasked, proposed).filter(({ action }) => action === 'changed');
@@ -105,7 +111,7 @@ export class Files {
       !overruled.some(({ path }) => `${key}/`.startsWith(`${pathKey(path)}/`));
     const lines = Object.fromEntries(Object.entries(origins).filter(isInForce));
     const whole = editOf({ document: file, origins: lines }, request, kept);
-    return { ...whole, propose: () => proposed, stated: () => file };
+    return { ...whole, scopes, propose: () => proposed, stated: () => file };
   }
 
   async preview(request: PreviewRequest): Promise<PreviewReply> {
@@ -199,43 +205,6 @@ function editOf(
   };
   const [cause, scopes] = [prune ? 'apply --prune' : 'apply', scopesOf(document)];
   return { actor, cause, scopes, origins, propose, stated, annotate, ifRevision: if_revision };
-}
-
-const withTenantsOf = (document: JsonObject, file: JsonObject): JsonObject =>
-  Object.entries(tenantsOf(file)).reduce(
-    (whole, [tenant, part]) => withPart(whole, tenant, part),
-    document,
-  );
-
-const removedPaths = (before: JsonObject, after: JsonObject): Path[] =>
-  diff(before, after)
-    .filter(({ action }) => action === 'removed')
-    .map(({ path }) => path);
-
-/** What a tenant has and its part of the file does not name. */
-const leftOut = (document: JsonObject, file: JsonObject): Path[] =>
-  removedPaths(document, withTenantsOf(document, file));
-
-const droppedFromPlatform = (document: JsonObject, earlier: JsonObject, file: JsonObject): Path[] =>
-  removedPaths(partOf(earlier, PLATFORM) ?? {}, partOf(file, PLATFORM) ?? {}).filter(
-    (path) => valueAt(document, path) !== undefined,
-  );
-
-function withChanges(
-  stored: JsonObject,
-  earlier: JsonObject,
-  file: JsonObject,
-  prune: boolean,
-): JsonObject {
-  return scopesOf(file).reduce((document, scope) => {
-    const only = (whole: JsonObject): JsonObject => asFile(scope, partOf(whole, scope));
-    const prunes = prune && scope !== PLATFORM;
-    // A tenant that is new to the file has no edits yet, and is pruned as by any apply.
-    const since = prunes && !partOf(earlier, scope) ? stored : earlier;
-    const sides = { earlier: only(since), later: only(file), stored: only(stored) };
-    const part = partOf(carryOver(sides, prunes), scope);
-    return part ? withPart(document, scope, part) : document;
-  }, stored);
 }
 
 /** Someone who takes a platform key out of the file and prunes must learn that it still holds. */

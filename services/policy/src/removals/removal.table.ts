@@ -13,6 +13,9 @@ export async function beginRemoval(sql: Sql, tenant: string, revision: number): 
      parts AS (
        INSERT INTO policy.removal_parts (service, revision, free_at)
        SELECT service, $2, clock_timestamp() + make_interval(secs => $3) FROM policy.keepers),
+     applied AS (
+       UPDATE policy.installation
+       SET applied_file = (applied_file::jsonb #- ARRAY['file', 'tenants', $1])::json),
      origins AS (DELETE FROM policy.origins WHERE scope = $1),
      keys AS (DELETE FROM policy.keys WHERE tenant = $1),
      requests AS (DELETE FROM policy.mcp_access_requests WHERE tenant = $1),

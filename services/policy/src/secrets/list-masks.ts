@@ -19,9 +19,13 @@ export class ListMasks {
 
   /** As administrators are shown it. */
   mask(document: JsonObject): JsonObject {
+    const seconds = secretsOf(document).filter(
+      (each) => each.path.at(-1) === '1' && isListed(each),
+    );
+    const withSeveral = new Set(seconds.map(listOf));
     return mapSecrets(document, (secret) => {
       if (secret.visible) return secret.value;
-      return isListed(secret) ? this.maskOf(secret) : MASK;
+      return withSeveral.has(listOf(secret)) ? this.maskOf(secret) : MASK;
     });
   }
 
