@@ -1,3 +1,4 @@
+import { DOCUMENT_TOKEN, DOCUMENT_TYPE } from './named/reference.rule.ts';
 import { findFieldSecrets, isSecretNumber } from './named/secret-field.rule.ts';
 import { REDACTED, redactSpans } from './span.ts';
 
@@ -26,6 +27,7 @@ interface Frame {
 
 const FLAG = /^--[\w-]+$/;
 const LONG_HEX = /^(?:0x)?[\da-f]{64,128}$/i;
+const IS_DOCUMENT_TYPE = new RegExp(`^${DOCUMENT_TYPE.source}$`);
 const JWK_PRIVATE_MEMBER = /^(?:[dpqk]|d[pq]|qi)$/;
 
 /** Keeps its own stack, since input may nest deeper than the call stack allows. */
@@ -50,7 +52,8 @@ export function scrubJson(root: unknown, scrubber: TextScrubber): Scrubbed {
       stack.push(openFrame(value, nameOfCurrent(frame)));
       continue;
     }
-    const leaf = scrubLeaf(nameOfCurrent(frame), value, scrubber);
+    const key = frame.keys?.[frame.index] ?? '';
+    const leaf = scrubLeaf(scrubber.keeps(key) ? key : nameOfCurrent(frame), value, scrubber);
     redactions += leaf.redactions;
     advance(frame, leaf.value);
   }
@@ -84,6 +87,8 @@ function nameOfCurrent({ name, keys, values, index }: Frame): string {
     const label = values[keys.findIndex((sibling) => /^(?:name|key)$/i.test(sibling))];
     return typeof label === 'string' ? label : name;
   }
+  const type = key === 'token' && values[keys.indexOf('type')];
+  if (typeof type === 'string' && IS_DOCUMENT_TYPE.test(type)) return DOCUMENT_TOKEN;
   return key.length <= 2 && JWK_PRIVATE_MEMBER.test(key) && keys.includes('kty') ? 'secret' : key;
 }
 

@@ -1,6 +1,7 @@
 import type { Span } from '../span.ts';
 import { Alphabet, anyOf, endOf, joinPatterns, matchFrom } from '../text.ts';
 import { readAssignedSecrets } from './assigned-value.reader.ts';
+import { DOCUMENT_TOKEN, DOCUMENT_TYPE } from './reference.rule.ts';
 import { classifyName } from './secret-name.rule.ts';
 import type { Assignment } from './unquoted-value.reader.ts';
 
@@ -20,7 +21,7 @@ const SEPARATOR = joinPatterns(
       /["']?:\r?\n {1,40}(?:- )?(?=["'][^\n]{1,200}["'],?\r?(?:\n|$)|[^\s:(]{6,200}\r?(?:\n|$))(?!"[^"\n]{0,200}":)/,
       /":\r?\n[ \t]{0,40}(?="[^"\n]{1,4096}"(?!:))/,
       // The first item of a list, and YAML's tags and anchors.
-      /["']?: (?:\[(?=["'])|!!str |&\w{1,40} )/,
+      /["']?: ?\[\s{0,40}(?=["'])|["']?: (?:!!str |&\w{1,40} )/,
       // A declaration with a type.
       /: ?(?:&?str|[sS]tring|bytes|SecretStr) ?= ?| string = /,
       joinPatterns([CLOSING_QUOTE, OPERATOR]),
@@ -29,12 +30,16 @@ const SEPARATOR = joinPatterns(
   ],
   'y',
 );
+const LIST_OPENING = /\[\s*$|\n +- $/;
+const ITEM_GAP = /["'],\s{0,40}(?=["'])|["']?\r?\n {1,40}- /y;
 const FLAG_SEPARATOR = /(?: {1,8}|["'], ?(?=["']))(?!["']?-)/y;
 const CALL_SEPARATOR = /["'], ?(?=["'])/y;
 const SETTER =
   /(?<=(?:define|[sS]etenv|putenv|set(?:Request)?Header|setProperty|[hH]eaders?\.(?:[sS]et|[aA]dd|append))\( ?["'])/y;
 const DIRECTIVE = /(?<=(?:^|\n)(?:ENV|setenv|SetEnv) )|(?<=^|\n)(?:bind|root)pw/y;
 const WORD_BEFORE = /(?<=([A-Za-z]{1,16}) )/y;
+const TYPED = joinPatterns([/"type": ?"/, DOCUMENT_TYPE, /"/]).source;
+const IN_DOCUMENT = new RegExp(`(?<=${TYPED}[^{}]{1,300})token"|token"[^{}]{1,300}${TYPED}`, 'y');
 const STARTS_ENTRY = /(?<=(?:^|\n) {0,40}|")/y;
 const IN_EXPRESSION = /(?<=\$\{|\? ["']?|\bcase ["']?|arn:\S{0,80}:)/y;
 /** Microsoft Graph's name for a cursor. */
@@ -47,8 +52,20 @@ export function readAssignmentAt(text: string, position: number, found: Span[]):
   const floor = Math.max(0, position - NAME_LEAD_LENGTH_MAX);
   const assignment = readAssignment(text, NAME_CHARACTERS.runStart(text, position, floor), end);
   const secrets = assignment ? readAssignedSecrets(text, assignment) : [];
+  if (assignment && LIST_OPENING.test(assignment.separator))
+    readLaterItems(text, assignment, secrets);
   for (const secret of secrets) found.push(secret);
   return secrets.at(-1)?.end ?? end;
+}
+
+/** Adds the rest of a list for as long as its items are secrets, as the first was. */
+function readLaterItems(text: string, assignment: Assignment, secrets: Span[]): void {
+  for (let last = secrets.at(-1); last;) {
+    const gap = matchFrom(ITEM_GAP, text, last.end);
+    const item = gap ? readAssignedSecrets(text, { ...assignment, valueStart: endOf(gap) }) : [];
+    for (const secret of item) secrets.push(secret);
+    last = item.at(-1);
+  }
 }
 
 function readAssignment(text: string, start: number, end: number): Assignment | undefined {
@@ -67,6 +84,7 @@ function readAssignment(text: string, start: number, end: number): Assignment | 
 /** People write names with spaces: "API key" and "public key" differ by the word before. */
 function withQualifier(text: string, start: number, end: number): string {
   const name = text.slice(start, end);
+  if (name === 'token' && matchFrom(IN_DOCUMENT, text, start)) return DOCUMENT_TOKEN;
   const qualifier = /^(?:[kK]ey|[tT]oken)$/.test(name) && matchFrom(WORD_BEFORE, text, start)?.[1];
   return qualifier ? `${qualifier} ${name}` : name;
 }

@@ -97,6 +97,15 @@ describe('secrets that their context gives away', () => {
     );
   });
 
+  it.each([
+    '{"api_keys":["§","§","§"],"name":"production1"}',
+    '{\n  "api_keys": [\n    "§",\n    "§"\n  ]\n}',
+    'api_keys:\n  - §\n  - §\nhosts:\n  - production1\n',
+  ])('catches every item of the list in %j', (list) => {
+    const { text } = scrubber.text(list.replaceAll('§', () => alphanumeric(24)));
+    expect(text).toBe(list.replaceAll('§', '[REDACTED]'));
+  });
+
   it('reads passwords with spaces, quotes and other awkward characters to their end', () => {
     expectCaught('password: §\n', ['correct horse battery staple', 'a#b$c%d^1', 'пароль123']);
     expectCaught('{"password": "§"}', ['two words', 'say \\"hi\\"1', '$ecr3t', '!@#$%^&*']);

@@ -3,16 +3,19 @@ import { wordsOf } from './secret-name.rule.ts';
 
 /** Feishu calls the id of each of these a token. */
 const RESOURCES = wordSet(`obj file folder doc docs docx document sheet spreadsheet bitable image
-  media minute block whiteboard`);
+  media minute block whiteboard table`);
 const RESOURCE_ID = /^[A-Za-z\d]{10,32}$/;
 /** Elsewhere these name credentials, so the value must be closer still to Feishu's 27 characters. */
 const DOUBTFUL_RESOURCES = new Map([
   ['node', /^[A-Za-z\d]{20,28}$/],
   ['wiki', /^[A-Za-z\d]{20,28}$/],
   ['parent', /^[A-Za-z\d]{20,28}$/],
+  ['target', /^[A-Za-z\d]{27}$/],
   ['app', /^[A-Za-z\d]{27}$/],
 ]);
 const TYPED_RESOURCE_ID = /^(?:doc|dox|sht|bas|fld|box|wik|bmn)(?:cn|us)[A-Za-z\d]{22}$/;
+/** Feishu's keys of uploads, and Figma's of files. */
+const FILE_KEY = /^(?:img|file)_(?:v\d_)?[\w-]+$|^[A-Za-z\d]{22}$/;
 const CREDENTIAL_WORDS = wordSet('api access auth secret private bot refresh');
 
 /** No password is given under a name with one of these. */
@@ -22,8 +25,12 @@ const MESSAGE_WORDS = wordSet(`forgot forgotten lost invalid incorrect missing w
 const ACTION_WORDS = wordSet('reset change confirm update repeat set edit recover verify wrong');
 const NAMESPACES = wordSet(`auth login signin signup register account profile settings form forms
   field fields label labels message messages error errors validation common routes pages views`);
-const WORDS = /^\/?[A-Za-z]+(?:[ ./:_-][A-Za-z]+)*$/;
+const WORDS = /^\/?[A-Za-z]+(?:[ ./:_-][A-Za-z]+)*\??$/;
 const DOTTED_KEY = /^[A-Za-z_]+(?:[.:/][A-Za-z_-]+)+$/;
+
+/** In Feishu's lists of files, the id of each is a bare `token` beside one of these types. */
+export const DOCUMENT_TYPE = /(?:docx?|sheet|bitable|mindnote|slides|folder|file|shortcut)/;
+export const DOCUMENT_TOKEN = 'target token';
 
 /** Whether a value with a secret's name only refers to something: a document, a route, a message. */
 export function isReference(name: string, value: string): boolean {
@@ -32,7 +39,9 @@ export function isReference(name: string, value: string): boolean {
 }
 
 function isResourceId(name: string, words: string[], value: string): boolean {
-  if (words.at(-1) !== 'token' || name === name.toUpperCase()) return false;
+  if (name === name.toUpperCase()) return false;
+  if (/^(?:file|image) key$/.test(words.join(' '))) return FILE_KEY.test(value);
+  if (!/^tokens?$/.test(words.at(-1) ?? '')) return false;
   if (TYPED_RESOURCE_ID.test(value)) return true;
   if (words.some((word) => CREDENTIAL_WORDS.has(word))) return false;
   const resource = words.at(-2) ?? '';
@@ -45,8 +54,11 @@ function isMessageKey(words: string[], value: string): boolean {
   const isDotted = DOTTED_KEY.test(value);
   const said = wordsOf(value);
   if (isDotted && NAMESPACES.has(said[0] ?? '')) return true;
+  // A key in a table of messages is often a group's name and then the field's own.
+  if (isDotted && said.slice(1).join() === words.join()) return true;
   if (said.length > 1 && words.some((word) => ACTION_WORDS.has(word) && said.includes(word))) {
     return true;
   }
-  return /[ ./:_-]/.test(value) && words.some((word) => MESSAGE_WORDS.has(word));
+  const isPhrase = /[ ./:_?-]/.test(value);
+  return words.some((word) => MESSAGE_WORDS.has(word) && (isPhrase || said.includes(word)));
 }

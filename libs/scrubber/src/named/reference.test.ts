@@ -21,6 +21,9 @@ describe('what the next call needs', () => {
       .map((name) => [name, alphanumeric(60)]),
     ...'page_token next_cursor sha256 id blobId'.split(' ').map((name) => [name, one]),
     ['token', `doccn${alphanumeric(22)}`],
+    ['image_key', `img_v2_${id}`],
+    ['resumptionToken', id],
+    ['client_secret', 'oauth.client_secret'],
     ['forgot_password', 'auth.forgot'],
     ['resetPassword', 'users.reset'],
     ['password', 'login.form.password_label'],
@@ -38,6 +41,7 @@ describe('what the next call needs', () => {
     ['node_token', `K10${hex(40)}`],
     ['obj_token', `ghp_${alphanumeric(36)}`],
     ['page_token', 'known-value'],
+    ['file_key', `a1${hex(30)}`],
     ['forgot_password', 'hunter2'],
     ['confirm_password', 'correct.horse.battery'],
     ['password', 'my.secret.password'],
@@ -52,6 +56,8 @@ describe('what the next call needs', () => {
     `AssertionError: '${one}' != '${two}'\n- ${one}\n+ ${two}`,
     `Expected: "${one}"\nReceived: "${two}"`,
     `+ actual - expected\n\n+ '${one}'\n- '${two}'\n  actual: '${one}',\n  expected: '${two}',`,
+    `Expected values to be strictly equal:\n\n'${one}' !== '${two}'`,
+    `https://example.com/users?$skiptoken=X%27${one}%27`,
     `a_test.go:9: got ${one}, want ${two}`,
     `assertion \`left == right\` failed\n  left: "${one}${one}"\n right: "${two}${two}"`,
     `expected: <${one}${one}> but was: <${two}${two}>`,
@@ -68,6 +74,17 @@ describe('what the next call needs', () => {
   ])('still takes the hex of report %#', (text) => {
     expect(scrubber.text(text).text).not.toMatch(/[\da-f]{64}/);
   });
+});
+
+it("keeps a bare token beside a document's type, and no other", () => {
+  const files = [
+    { token: id, type: 'docx' },
+    { type: 'folder', token: id },
+    { token: id, type: 'bearer' },
+  ];
+  const kept = [files[0], files[1], { token: '[REDACTED]', type: 'bearer' }];
+  expect(scrubber.json(files).value).toEqual(kept);
+  expect(JSON.parse(scrubber.text(JSON.stringify(files, null, 1)).text)).toEqual(kept);
 });
 
 it('keeps the fields that it is told to, unless their values are registered', () => {

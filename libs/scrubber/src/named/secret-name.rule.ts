@@ -27,13 +27,11 @@ const SECRET_KEY_QUALIFIERS =
   wordSet(`api access secret private priv signing encryption encrypt crypto
   master license licence account auth client app application admin service subscription shared
   preshared hmac jwt aes deploy consumer webhook root ssh tls`);
-const CURSOR = new RegExp(
-  `(?:^| )(?:${[
-    ...wordSet(`page paging pagination next nextpage prev previous continuation continue cursor sync
-      resume skip delta scroll offset since until after before forward backward starting sequence
-      marker bookmark evaluated`),
-  ].join('|')}) ?(?:token|key)$|client request token$`,
-);
+const CURSOR_QUALIFIERS = wordSet(`page paging pagination next prev previous continuation continue
+  cursor sync resume resumption skip delta scroll offset since until after before forward backward
+  starting sequence marker bookmark evaluated`);
+const OTHER_CURSORS =
+  /^(?:skip|delta|next|page|nextpage|continuation)token$|^(?:next (?:batch|results?|records?)|client request|change) token$|^(?:after|before)$/;
 const HARMLESS_QUALIFIERS =
   wordSet(`page next prev previous continuation pagination cursor sync resume
   cancel cancellation idempotency public pub publishable site cache primary foreign sort partition
@@ -60,8 +58,12 @@ export function classifyName(name: string): NameKind {
 }
 
 /** A place in a list, which the next request must send back. `DELTA_TOKEN` is a vendor's key. */
-export const isCursorName = (name: string): boolean =>
-  name !== name.toUpperCase() && CURSOR.test(wordsOf(name).join(' '));
+export function isCursorName(name: string): boolean {
+  const words = wordsOf(name);
+  if (OTHER_CURSORS.test(words.join(' '))) return true;
+  const isTokenOrKey = ['token', 'key'].includes(words.at(-1) ?? '');
+  return isTokenOrKey && CURSOR_QUALIFIERS.has(words.at(-2) ?? '') && name !== name.toUpperCase();
+}
 
 export function wordsOf(name: string): string[] {
   const words = name.match(/[Bb](?:ase)?64|[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g) ?? [];

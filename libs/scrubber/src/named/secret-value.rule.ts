@@ -58,7 +58,8 @@ export function isSecretLiteral(kind: NameKind, name: string, literal: string): 
     if (/auth$/i.test(name) && isUserAndPassword(value)) return true;
     if (SECRET_VARIABLE.test(name) && (PASSWORD_LIKE.test(value) || isScrambled(value)))
       return !isPlaceholder(value);
-    return isGenerated(value) && !isRecordName(name, value) && !/abcdefgh/.test(value);
+    if (!isGenerated(value) || /abcdefgh/.test(value)) return false;
+    return !isRecordName(name, value) && !isReference(name, value);
   }
   if (kind === 'token' && !mayBeToken(name, value)) return false;
   if (isPlaceholder(value) || isLocation(value) || VERSION_RANGE.test(value)) return false;

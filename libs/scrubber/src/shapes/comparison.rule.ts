@@ -1,5 +1,5 @@
 import type { Span } from '../span.ts';
-import { lineBefore, textBefore } from '../text.ts';
+import { lineBefore, matchFrom, textBefore } from '../text.ts';
 
 /** A report of two SHA-512 digests, each shown twice, fits in this. */
 const REPORT_LENGTH_MAX = 640;
@@ -7,7 +7,8 @@ const DIGEST_LENGTHS = [64, 96, 128];
 
 const COMPARISON = /assert|expect|\bwant|mismatch|\bspecified\b|\bleft:|\bright:/i;
 const SIDE =
-  /\b(?:actual|received|got|want|wanted|left|right|was|where|found|computed|calculated|specified)\W{1,16}$|assert/i;
+  /\b(?:actual|received|got|have|want|wanted|left|right|was|where|found|computed|calculated|specified)\W{1,16}$|assert|[!=]== ?["']$/i;
+const OPERATOR_AFTER = /["'] [!=]== /y;
 const DIFF_MARGIN = /^(?:E|#)?\s*[-+]\s*b?["']?$/;
 const SECRET_WORD = /secret|key|token|password|seed/i;
 
@@ -17,7 +18,8 @@ export function isComparedDigest(text: string, { start, end }: Span): boolean {
   const line = lineBefore(text, start, REPORT_LENGTH_MAX);
   const before = textBefore(text, start, REPORT_LENGTH_MAX);
   if (DIFF_MARGIN.test(line)) return COMPARISON.test(before) && !comparesSecrets(before);
-  if (!SIDE.test(line) || SECRET_WORD.test(line) || comparesSecrets(before)) return false;
+  const isSide = SIDE.test(line) || matchFrom(OPERATOR_AFTER, text, end);
+  if (!isSide || SECRET_WORD.test(line) || comparesSecrets(before)) return false;
   return COMPARISON.test(before) || COMPARISON.test(text.slice(end, end + REPORT_LENGTH_MAX));
 }
 

@@ -21,7 +21,7 @@ const DIGEST_WORD = new RegExp(
 // Decimal and binary numbers, masks, padding, and a URL in hexadecimal.
 const NOT_A_KEY = /^(?:\d+e?|0b[01]+|[0f]+|(.)\1+)$|^68747470/i;
 const SECRET_WORD = /(?:secret|key|token|password|seed)\W{1,6}$/i;
-const NAME_BEFORE = /(?<![\w-])[\w-]+(?=\W{1,6}$)/;
+const NAME_BEFORE = /(?<![\w-])[\w-]+(?=\W{1,6}(?:X?%27|X')?$)/;
 const CAMEL_CASE_ID = /(?<![sS]ession|[sS]ecret)(?<=[a-z])I[dD]\W{1,6}$/;
 const ONLY_PUNCTUATION = /^[^A-Za-z]*(?:\b[br]["'])?$/;
 const HEADING_END = /[:[({=,\\]\s*$/;
