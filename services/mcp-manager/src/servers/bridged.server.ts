@@ -3,7 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { mcpPrefixOf, type McpServerConfig, secretPath } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { Fault, type McpServerHealth, type McpSkippedTool, type McpTool } from '#contracts';
+import {
+  Fault,
+  headOf,
+  type McpServerHealth,
+  type McpSkippedTool,
+  type McpTool,
+  tailOf,
+} from '#contracts';
 import type { Scrubber } from '#scrubber';
 import { log } from '#telemetry';
 import type { Catalogue } from '../catalogue/catalogue.decider.ts';
@@ -136,7 +143,7 @@ export class BridgedServer {
     const { text } = connection.secretsWith(this.settings.scrubber).scrubber.text(reason);
     const half = REASON_LENGTH_MAX / 2;
     return text.length > REASON_LENGTH_MAX
-      ? `${text.slice(0, half)} ... ${text.slice(-half)}`
+      ? `${headOf(text, half)} ... ${tailOf(text, half)}`
       : text;
   }
 
