@@ -55,6 +55,7 @@ it.each([
   'sed "/a/e ls" a',
   'sed s,a,ls,e a',
   'sed -f script a',
+  `sed '/${'[^a]'.repeat(40)}' a`,
   `awk '{ print > "b" }' a`,
   `awk '{ printf(";") >> $1 }' a`,
   `awk '/"/ { print | $1 } /"/' a`,

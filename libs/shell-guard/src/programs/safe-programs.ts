@@ -52,7 +52,7 @@ const awk: Test = (args) => {
   const { flags, operands } = Options.leading(args, '-F -v');
   const [program = ''] = operands;
   // A quote in a pattern or a comment starts no string, so there the strings are read as code.
-  const code = /[/#]/.test(program) ? program : program.replace(/"(\\.|[^"\\])*"/g, '""');
+  const code = /[/#]/.test(program) ? program : program.replace(/"(\\.|[^"\\])*"?/g, '""');
   const redirections = code.replace(/\|\||>=/g, '');
   const printing = redirections.slice(redirections.search(/print|$/));
   const pipesIn = code.includes('getline') && redirections.includes('|');

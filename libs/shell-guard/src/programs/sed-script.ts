@@ -1,15 +1,22 @@
-/** Text up to the delimiter in the named group. A bracket could hold it, and ends the reading. */
-const upTo = (delimiter: string): string =>
-  String.raw`(?:\\.|(?!\k<${delimiter}>)[^\\\n])*\k<${delimiter}>`;
+/** One character, unless it is the delimiter in the named group or among `excluded`. */
+const plain = (delimiter: string, excluded: string): string =>
+  String.raw`(?!\k<${delimiter}>)[^${excluded}\n]`;
 
-const patternUpTo = (delimiter: string): string =>
-  String.raw`(?:\\.|\[\^?\]?(?:\[:\w+:\]|(?!\k<${delimiter}>)[^\][\n])*\]|(?!\k<${delimiter}>)[^\\[\n])*\k<${delimiter}>`;
+/** It has one reading, so a failure costs one pass. One that holds the delimiter is not read. */
+const bracket = (delimiter: string): string =>
+  String.raw`\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\[:\w+:\]|${plain(delimiter, '\\][')})*\]`;
+
+const pattern = (delimiter: string): string =>
+  String.raw`(?:\\.|${bracket(delimiter)}|${plain(delimiter, '\\\\[')})*\k<${delimiter}>`;
+
+const replacement = (delimiter: string): string =>
+  String.raw`(?:\\.|${plain(delimiter, '\\\\')})*\k<${delimiter}>`;
 
 const HARMLESS_STEP = new RegExp(
   [
     String.raw`[\s\d$,~+!;{}IM=dDgGhHlnNpPqQxzF]`,
-    String.raw`(?<slash>/)${patternUpTo('slash')}`,
-    String.raw`[sy](?<mark>[^\w\s\\[\]])${patternUpTo('mark')}${upTo('mark')}[gpiImM\d]*`,
+    `(?<slash>/)${pattern('slash')}`,
+    String.raw`[sy](?<mark>[^\w\s\\[\]])${pattern('mark')}${replacement('mark')}[gpiImM\d]*`,
     String.raw`[:btT] *\w*(?=[;\n]|$)`,
     String.raw`[aic#r][^\\\n]*(?=\n|$)`,
   ].join('|'),

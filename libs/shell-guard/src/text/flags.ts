@@ -46,13 +46,15 @@ export class Flags {
     for (const [index, word] of args.entries()) {
       if (word === '--' && !mayBeValue) break;
       const isFlag = word.startsWith('-') && word !== '--';
-      if (isFlag) this.flags.push(...readWord(word, args[index + 1] ?? '', syntax));
+      for (const flag of isFlag ? readWord(word, args[index + 1] ?? '', syntax) : []) {
+        this.flags.push(flag);
+      }
       mayBeValue = isFlag && !switches.includes(word) && !/^-[^=]+=/.test(word);
     }
   }
 
   get names(): string[] {
-    return this.flags.map(({ name }) => name);
+    return [...new Set(this.flags.map(({ name }) => name))];
   }
 
   /** The first of these flags that is given, by its full name. */

@@ -15,7 +15,7 @@ const DENIED = [
 /** A location becomes part of the API's host name, where these would end it. */
 const ODD_LOCATION = /[/\\.:@#?%]/;
 const ODD_LOCATION_IN_NAME = /(^|\/)projects\/[^/]+\/(locations|regions|zones)\/[\w-]*[\\.:@#?%]/;
-const FULL_NAME = /^(https:\/\/\w+\.googleapis\.com\/[\w/]+\/)?projects\/[\w.:-]+\/[\w/-]+$/;
+const FULL_NAME = /^(https:\/\/\w+\.googleapis\.com\/[\w/]{1,32}\/)?projects\/[\w.:-]+\/[\w/-]+$/;
 
 export const gcloud: CliPreset = {
   env: [{ name: 'GOOGLE_APPLICATION_CREDENTIALS', file: true }],
