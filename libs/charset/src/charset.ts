@@ -6,7 +6,7 @@ export type Charset = string;
 export const UTF_8: Charset = 'utf-8';
 
 /** iconv-lite also has codecs that are no character sets, or that cannot be edited in pieces. */
-const NOT_FOR_FILES = /^(base64|hex|binary|utf7.*|unicode11utf7|cesu8|utf16|utf32|ucs4)$/;
+const NOT_FOR_FILES = /^(base64|hex|binary|utf7.*|unicode11utf7|cesu8|ucs4)$/;
 
 const codecOf = (charset: Charset): object => iconv.getCodec(charset as iconv.Encoding);
 
@@ -14,9 +14,11 @@ const SPELLINGS: Record<string, Charset> = {
   utf8: UTF_8,
   utf8sig: UTF_8,
   unicode11utf8: UTF_8,
+  utf16: 'utf-16le',
   utf16le: 'utf-16le',
   ucs2: 'utf-16le',
   utf16be: 'utf-16be',
+  utf32: 'utf-32le',
   utf32le: 'utf-32le',
   utf32be: 'utf-32be',
   cp932: 'shift_jis',
@@ -33,6 +35,9 @@ export function charsetNamed(name: string): Charset | undefined {
   if (NOT_FOR_FILES.test(bare) || !iconv.encodingExists(bare)) return undefined;
   return SPELLINGS[bare] ?? lower;
 }
+
+/** Whether even ASCII takes several bytes in it. */
+export const isWide = (charset: Charset): boolean => /^utf-(16|32)/.test(charset);
 
 export const isSingleByte = (charset: Charset): boolean => 'decodeBuf' in codecOf(charset);
 

@@ -1,4 +1,12 @@
-export { type Charset, charsetNamed, decode, encode, isSingleByte, UTF_8 } from './charset.ts';
+export {
+  type Charset,
+  charsetNamed,
+  decode,
+  encode,
+  isSingleByte,
+  isWide,
+  UTF_8,
+} from './charset.ts';
 export {
   ASCII,
   charsetOfOpening,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { type Charset, detectCharset, UTF_8 } from '#charset';
+import { type Charset, UTF_8 } from '#charset';
 import { Fault, ok } from '#contracts';
 import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
@@ -13,6 +13,7 @@ import { editFile, transcode } from './text/edit-file.ts';
 import type { Replacement } from './text/replace.ts';
 import {
   charsetArgument,
+  charsetOfFile,
   encodingArgument,
   notText,
   savedAs,
@@ -58,7 +59,7 @@ export const editTool = defineTool({
       await changeFile({ path, change: 'replace' }, context, deps, () =>
         rewrite(path, context, deps, async (bytes) => {
           if (!bytes) throw await missedFile(path, context, deps);
-          const charset = given ?? (await detectCharset(bytes));
+          const charset = await charsetOfFile(bytes, given);
           if (!charset) throw notText(path);
           return change(bytes, charset);
         }),

@@ -128,6 +128,14 @@ describe('files as people save them', () => {
     }
   });
 
+  it('lets no encoding disguise a secret', async () => {
+    await save('narrow', `${token}\n`);
+    await save('wide', Buffer.from(`\uFEFF${token}\n`, 'utf16le'));
+    const read = (path: string, encoding: string) => agent.text('read_file', { path, encoding });
+    expect(await read('narrow', 'utf-16')).toBe(`${token}\n\n[Read as utf-8.]`);
+    expect(await read('wide', 'latin1')).toBe(`${token}\n\n[Read as utf-16le.]`);
+  });
+
   it('appends in the encoding that a large file shows only in its middle', async () => {
     const ascii = 'ascii\n'.repeat(500_000);
     await save('a', Buffer.from(`${ascii}café\n${ascii}`, 'latin1'));

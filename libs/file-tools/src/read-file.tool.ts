@@ -48,7 +48,9 @@ export const readFileTool = defineTool({
     const { text, ...counted } = isWhole
       ? { text: page.text || `[${path} is empty.]` }
       : scrubPage(page, await deps.scrubberOf(context.caller.tenant));
-    const notes = [encodingNote(charset, given), isWhole ? '' : rangeNote(page)].filter(Boolean);
+    const notes = [encodingNote(text, charset, given), isWhole ? '' : rangeNote(page)].filter(
+      Boolean,
+    );
     const gap = text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n';
     const facts = {
       ...(page.next && { next: page.next }),
@@ -104,8 +106,11 @@ function pageOfText(text: string, range: PageRange): Page | Promise<Page> {
   return { before: '', text, after: '', isFull: false };
 }
 
-function encodingNote(charset: Charset, given: Charset | undefined): string {
-  if (charset === UTF_8) return '';
+function encodingNote(text: string, charset: Charset, given: Charset | undefined): string {
+  if (text.includes('\uFFFD')) {
+    return `[Read as ${charset}. Bytes that are not valid in it show as \uFFFD. If many do, give encoding.]`;
+  }
+  if (charset === UTF_8 && (given ?? UTF_8) === UTF_8) return '';
   return `[Read as ${charset}.${given ? '' : ' If that looks wrong, give encoding.'}]`;
 }
 

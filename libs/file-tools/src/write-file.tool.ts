@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { type Charset, detectCharset, UTF_8 } from '#charset';
+import { type Charset, detectCharset, encode, isWide, UTF_8 } from '#charset';
 import { Fault, messageOf, ok } from '#contracts';
 import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
@@ -73,7 +73,7 @@ export const writeFileTool = defineTool({
       if (deliver && (channel || chat_id)) sent = await copyForChat(call.workspace, path);
       return charset;
     };
-    const { note, ...named } = virtual
+    const { note, ...named }: ReturnType<typeof savedAs> = virtual
       ? { note: await store(virtual, writing, append, context) }
       : savedAs(
           await changeFile({ path, change: append ? 'append' : 'replace' }, context, deps, save),
@@ -81,7 +81,7 @@ export const writeFileTool = defineTool({
     if (relative === CHECKLIST_FILE && !append)
       await new Checklist(call.workspace).approve(content);
     const isShadow = !virtual && deps.virtualFiles?.claims(relative, context);
-    const done = `${append ? 'Appended' : 'Wrote'} ${Buffer.byteLength(content)} bytes`;
+    const done = `${append ? 'Appended' : 'Wrote'} ${encode(content, named.structured?.encoding ?? UTF_8).length} bytes`;
     const forLlm = `${done} to ${relative}.${note}${isShadow ? ON_DISK_NOTE : ''}`;
     if (virtual && deliver) {
       return ok({ forLlm: `${forLlm} Memory and context files cannot be delivered.` });
@@ -131,7 +131,7 @@ async function store(
 
 /** Other programs, and people, would not know a new UTF-16 file without its byte order mark. */
 const newFileOf = ({ path, content }: Writing, charset: Charset): Buffer =>
-  encodeFor(path, /^utf-(16|32)/.test(charset) ? `\uFEFF${content}` : content, charset);
+  encodeFor(path, isWide(charset) ? `\uFEFF${content}` : content, charset);
 
 async function replaceFile(
   writing: Writing,

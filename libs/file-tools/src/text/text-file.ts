@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { extname } from 'node:path';
 
 import iconv from 'iconv-lite';
@@ -12,6 +13,7 @@ import {
   decode,
   encode,
   firstWideByte,
+  isWide,
   OPENING_BYTES,
   UTF_8,
   WORDS_BYTES,
@@ -79,6 +81,23 @@ export function encodeFor(path: string, text: string, charset: Charset): Buffer 
   );
 }
 
+/**
+ * UTF-16 or UTF-32 that the file plainly is, or plainly is not, outranks what was given. Read the
+ * other way, a secret would pass the scrubber unrecognised.
+ */
+async function charsetAtOpening(opening: Buffer, given?: Charset): Promise<Charset | undefined> {
+  const found = await charsetOfOpening(opening);
+  if (!given || (found && isWide(found))) return found;
+  const isPlainlyNarrow = found && opening.length > 0 && isUtf8(opening);
+  return isWide(given) && isPlainlyNarrow ? found : given;
+}
+
+/** Gives undefined for a file that is not text. */
+export async function charsetOfFile(bytes: Buffer, given?: Charset): Promise<Charset | undefined> {
+  const charset = await charsetAtOpening(bytes.subarray(0, OPENING_BYTES), given);
+  return charset === ASCII ? charsetOfWords(bytes) : charset;
+}
+
 /** A file's text, in pieces. A long file may be ASCII for a good while before it shows more. */
 export class FileText {
   private constructor(
@@ -90,7 +109,7 @@ export class FileText {
   /** Gives undefined for a file that is not text. */
   static async of(file: SpaceFile, given?: Charset): Promise<FileText | undefined> {
     const opening = await file.read(0, OPENING_BYTES);
-    const charset = given ?? (await charsetOfOpening(opening));
+    const charset = await charsetAtOpening(opening, given);
     return charset === undefined ? undefined : new FileText(file, opening, charset);
   }
 
