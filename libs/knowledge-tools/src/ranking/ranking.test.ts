@@ -12,7 +12,7 @@ async function indexOf(files: Record<string, string>) {
   const index = new TextIndex();
   const candidates: Candidate[] = [];
   for (const [documentId, [path, content]] of Object.entries(files).entries()) {
-    const chunks = [...chunkText(content, { max_chunk_len: 1000, chunk_overlap: 200 })].map(
+    const chunks = (await chunkText(content, { max_chunk_len: 1000, chunk_overlap: 200 })).map(
       ({ text, overlapLength }) => ({
         id: candidates.push({ id: candidates.length, documentId, text }) - 1,
         terms: packTerms(text.slice(0, overlapLength), text.slice(overlapLength)),

@@ -48,7 +48,7 @@ export async function chunksOf(
     await scrubKeepingLines(draft.searchable ?? draft.content, scrubber, pacer),
   );
   const chunks: DraftChunk[] = [];
-  for (const chunk of chunkText(text, sizes)) {
+  for (const chunk of await chunkText(text, sizes, pacer)) {
     const heading = chunks.length === 0 ? storedText(scrubber.text(draft.heading ?? '').text) : '';
     const digest = digestOf(`${heading}\n${chunk.overlapLength}\n${chunk.text}`);
     chunks.push({ ...chunk, heading, digest });

@@ -6,7 +6,7 @@ import { chunkText } from './chunker.ts';
 const sizes = { max_chunk_len: 100, chunk_overlap: 30 };
 const visible = (text: string) => text.replace(/\s/g, '');
 
-it('covers all of any text once, within the limit, with true line numbers', () => {
+it('covers all of any text once, within the limit, with true line numbers', async () => {
   const line = fc.array(fc.constantFrom('word ', 'End. ', '😀', '字', '# ', ' '), {
     maxLength: 90,
     size: 'max',
@@ -17,8 +17,8 @@ it('covers all of any text once, within the limit, with true line numbers', () =
       fc.constantFrom('', 'short'),
     ),
   );
-  const covers = fc.property(lines, fc.constantFrom('\n', '\r\n'), (all, ending) => {
-    const chunks = [...chunkText(all.join(ending), sizes)];
+  const covers = fc.asyncProperty(lines, fc.constantFrom('\n', '\r\n'), async (all, ending) => {
+    const chunks = await chunkText(all.join(ending), sizes);
     const news = chunks.map(({ text, overlapLength }) => text.slice(overlapLength));
     expect(visible(news.join(''))).toBe(visible(all.join('')));
     for (const { text, startLine, endLine } of chunks) {
@@ -27,13 +27,16 @@ it('covers all of any text once, within the limit, with true line numbers', () =
       expect(all.slice(startLine - 1, endLine).join('\n')).toContain(text.trim());
     }
   });
-  fc.assert(covers, { seed: 1, numRuns: 300 });
+  await fc.assert(covers, { seed: 1, numRuns: 300 });
 });
 
-it('breaks at a blank line once half full, and overlaps only where it must cut', () => {
+it('breaks at a blank line once half full, and overlaps only where it must cut', async () => {
   const line = 'x'.repeat(24);
   const text = [line, line, line, '', line, line, line, line, line].join('\n');
-  const ranges = [...chunkText(text, sizes)].map(({ startLine, endLine }) => [startLine, endLine]);
+  const ranges = (await chunkText(text, sizes)).map(({ startLine, endLine }) => [
+    startLine,
+    endLine,
+  ]);
   expect(ranges).toEqual([
     [1, 3],
     [5, 8],

@@ -1,4 +1,4 @@
-import { headOf } from '#contracts';
+import { Pacer } from '#concurrency';
 
 export interface ChunkSizes {
   max_chunk_len: number;
@@ -25,7 +25,12 @@ const isBlank = ({ text }: Piece): boolean => text.trim() === '';
  * Cuts text at whole lines: at a blank line or before a heading once a chunk is half full, and
  * otherwise at the limit. A chunk that was cut at the limit repeats its last lines in the next.
  */
-export function* chunkText(text: string, sizes: ChunkSizes): Generator<Chunk> {
+export async function chunkText(
+  text: string,
+  sizes: ChunkSizes,
+  pacer = new Pacer(),
+): Promise<Chunk[]> {
+  const chunks: Chunk[] = [];
   const lengthMax = sizes.max_chunk_len;
   const overlapMax = Math.min(sizes.chunk_overlap, lengthMax / 2);
   let pieces: Piece[] = [];
@@ -34,9 +39,10 @@ export function* chunkText(text: string, sizes: ChunkSizes): Generator<Chunk> {
   let hasNews = false;
 
   for (const piece of piecesOf(text, lengthMax)) {
+    if (pacer.isDue) await pacer.pace();
     const isBreak = length >= lengthMax / 2 && (isBlank(piece) || /^#{1,6} /.test(piece.text));
     if (hasNews && (isBreak || length + piece.text.length > lengthMax)) {
-      yield toChunk(pieces, overlapLength);
+      chunks.push(toChunk(pieces, overlapLength));
       const room = Math.min(overlapMax, lengthMax - piece.text.length);
       pieces = isBreak ? [] : lastPieces(pieces, room);
       overlapLength = length = pieces.reduce((total, { text }) => total + text.length, 0);
@@ -51,7 +57,8 @@ export function* chunkText(text: string, sizes: ChunkSizes): Generator<Chunk> {
     length += piece.text.length;
     hasNews = true;
   }
-  if (hasNews) yield toChunk(pieces, overlapLength);
+  if (hasNews) chunks.push(toChunk(pieces, overlapLength));
+  return chunks;
 }
 
 function toChunk(pieces: Piece[], overlapLength: number): Chunk {
@@ -72,13 +79,12 @@ function lastPieces(pieces: Piece[], lengthMax: number): Piece[] {
 }
 
 function* piecesOf(text: string, lengthMax: number): Generator<Piece> {
-  let line = 1;
-  // Blank lines come many at a time, since they give no chunk after which the caller could pause.
-  for (const [whole, blanks] of text.matchAll(/((?:[^\S\n]*\n){1,256})|[^\n]*\n|[^\n]+/g)) {
-    const content = whole.replaceAll('\r\n', '\n');
+  let line = 0;
+  for (const [whole] of text.matchAll(/[^\n]*\n|[^\n]+/g)) {
+    line += 1;
+    const content = whole.replace('\r\n', '\n');
     const parts = content.length > lengthMax ? splitLong(content, lengthMax / 5) : [content];
     for (const part of parts) yield { text: part, line };
-    line += blanks ? blanks.length - blanks.replaceAll('\n', '').length : 1;
   }
 }
 
@@ -88,7 +94,7 @@ export function* splitLong(text: string, lengthMax: number): Generator<string> {
   while (text.length - start > lengthMax) {
     const window = text.slice(start, start + lengthMax);
     const end = /^.*(?:[.!?]\s|[。！？])/s.exec(window) ?? /^.*\s/s.exec(window);
-    const part = end?.[0] ?? (headOf(text.slice(start), lengthMax) || window);
+    const part = end?.[0] ?? window.replace(/[\uD800-\uDBFF]$/, '');
     yield part;
     start += part.length;
   }

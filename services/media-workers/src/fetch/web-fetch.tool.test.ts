@@ -40,6 +40,14 @@ describe('formats', () => {
       'text/html',
       meta('iso-8859-15'),
     ],
+    [
+      'an XML declaration',
+      '5 €',
+      'iso-8859-15',
+      'text/xml',
+      '<?xml version="1.0" encoding="ISO-8859-15"?>',
+    ],
+    ['the words', '这是一个没有标签的页面', 'gbk', 'text/html', ''],
     ['a guess', 'café', 'win1252', 'text/plain; charset=nonsense', ''],
   ])('takes the charset from %s', async (_name, text, encoding, type, opening) => {
     const { forLlm } = await fetchPage(iconv.encode(`${opening}<p>${text}</p>`, encoding), type);

@@ -239,7 +239,7 @@ describe('read_document', () => {
 
   it('needs no provider for text, and takes no recording', async () => {
     expect((await read('read_document', Buffer.from('\ufeffGrüße', 'utf16le'))).forLlm).toBe(
-      'Grüße',
+      'Grüße\n[It was read as utf-16le.]',
     );
     expect((await read('read_document', MP3)).error?.message).toContain('not a document');
   });

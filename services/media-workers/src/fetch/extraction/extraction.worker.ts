@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync } from 'node:fs';
+import { UTF_8 } from '#charset';
 import { headOf, isFault, ok, refuse, type Result } from '#contracts';
 import { decodeText } from '../../files/charset.decoder.ts';
 import { looksLikeText, mayBeOffice } from '../../files/file-type.sniffer.ts';
@@ -55,7 +56,8 @@ async function convert(job: Job, sink: TextSink, conversion: Conversion): Promis
   }
   const declared = job.contentType.split(/[;,]/)[0]?.trim().toLowerCase() ?? '';
   const isVague = job.url !== undefined && VAGUE_TYPES.includes(declared);
-  const text = readText(job, isVague || /html|xml/.test(declared));
+  const { text, charset } = await readText(job, isVague || /html|xml/.test(declared));
+  if (charset !== UTF_8) conversion.notes.push(`It was read as ${charset}.`);
   const looksLikeHtml = /<(!doctype html|html|head|body)\b/i.test(text.slice(0, 1024));
   if (declared.includes('html') || (isVague && looksLikeHtml)) {
     const { extractHtml } = await import('./html/html.extractor.ts');
@@ -66,7 +68,10 @@ async function convert(job: Job, sink: TextSink, conversion: Conversion): Promis
   sink.write(text);
 }
 
-function readText({ path, mimeType, contentType }: Job, isMarkup: boolean): string {
+function readText(
+  { path, mimeType, contentType }: Job,
+  isMarkup: boolean,
+): ReturnType<typeof decodeText> {
   const bytes = readFileSync(path);
   const claimsText = /html|charset=/i.test(contentType);
   if (!looksLikeText(bytes) && !(mimeType === 'application/octet-stream' && claimsText)) {
