@@ -87,7 +87,7 @@ export async function startLocalPlane(
   const { nats_url: url, nats_user: user, nats_password: password, tenants } = connection;
   const callerWith = await connectCaller({ url, user, password });
   const callAs = (tenant) => callerWith(tenants[tenant].api_key);
-  return { data, connection, readyMs, call: callAs('bench'), callAs, child, stop };
+  return { data, connection, readyMs, pid: child.pid, call: callAs('bench'), callAs, child, stop };
 }
 
 /** For a benchmark that needs only the `structured` part of results. */
