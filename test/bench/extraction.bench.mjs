@@ -14,11 +14,14 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const wordsOf = (text) => text.toLowerCase().match(/\p{sc=Han}|[\p{L}\p{N}]+/gu) ?? [];
 
 async function extract(bytes) {
-  const download = { bytes, contentType: 'text/html', url: 'https://site.test/', mode: 'markdown' };
+  const page = { contentType: 'text/html', url: 'https://site.test/', mode: 'markdown', offset: 0 };
+  const request = { ...page, pagesMax: 1, headLength: 200_000, bytesMax: Infinity };
   const started = performance.now();
-  const result = await pool.extract(download, new AbortController().signal);
+  const result = await pool.withCopy('bench', [bytes], (copy) =>
+    copy.extract(request, new AbortController().signal),
+  );
   if (!result.ok) throw new Error(result.error.message);
-  return { text: result.value.text, ms: performance.now() - started };
+  return { text: result.value.head, ms: performance.now() - started };
 }
 
 function sharedCount(wanted, found) {

@@ -6,6 +6,7 @@ import { cacheBytes, CACHES } from '#concurrency';
 import { makeSnapshot, quotasFor, sandboxFor } from '#config';
 import { PACKAGE_ROOT } from '#contracts';
 import { COMMANDS_MEMORY_SHARE } from '../../services/secure-cli-exec/src/running/allowances.ts';
+import { CONVERSION_BYTES_MAX } from '#services/media-workers';
 
 const MIB = 2 ** 20;
 const read = (file: string) => fs.readFileSync(path.join(PACKAGE_ROOT, file), 'utf8');
@@ -36,6 +37,11 @@ it.each(fs.readdirSync(path.join(PACKAGE_ROOT, 'services')))(
     expect(idle + cachedBy(service, limit)).toBeLessThanOrEqual(limit * 0.75);
   },
 );
+
+it('has room in media-workers for every conversion at its largest', () => {
+  const { limit, idle } = memoryOf('media-workers');
+  expect(idle + cachedBy('media-workers', limit) + CONVERSION_BYTES_MAX).toBeLessThanOrEqual(limit);
+});
 
 it('documents the size of every cache', () => {
   const [section] = /## Caches[^#]*/.exec(read('docs/limits.md'))!;

@@ -6,6 +6,7 @@ import { MediaModule } from './media.module.ts';
 import { mediaSchema } from './media.schema.ts';
 import { ProviderDoctor } from './status/provider.doctor.ts';
 
+export { CONVERSION_BYTES_MAX } from './reading/document.parser.ts';
 export const mediaWorkersService: ServiceDefinition = {
   name: 'media-workers',
   module: MediaModule,

@@ -85,7 +85,7 @@ function failure(url: string, status: number, page: Result<Extracted>): Result<T
 
 async function present(
   { url, status, offset, copy }: { url: string; status: number; offset: number; copy: Copy },
-  { format, title, head, length, pageCount, headingsLength, isCut, notes }: Extracted,
+  { format, title, head, length, pageCount, headingsLength, isCut, notes, sha256 }: Extracted,
   context: Pick<ToolContext, 'workspace' | 'signal'>,
 ): Promise<Result<ToolOutput>> {
   if (format === 'pdf' && offset === 0 && length <= headingsLength && !isCut) {
@@ -101,7 +101,7 @@ async function present(
   };
   const said = length === 0 ? ['The page has no text. It may need JavaScript.'] : [];
   if (head.length < length) {
-    const path = await save(marked, copy, context);
+    const path = await save(marked, sha256, copy, context);
     const where = path
       ? `${isCut ? 'That' : 'The whole'} text is saved in the workspace as ${path}: use read_file.`
       : `The workspace is full, so repeat the call with \`offset: ${offset + head.length}\` for more.`;
@@ -115,6 +115,7 @@ async function present(
 /** The rest goes from disk to disk, before the mark's last line. Undefined if there is no room. */
 async function save(
   marked: string,
+  textDigest: string,
   copy: Copy,
   { workspace, signal }: Pick<ToolContext, 'workspace' | 'signal'>,
 ): Promise<string | undefined> {
@@ -124,9 +125,8 @@ async function save(
     yield* copy.rest();
     yield marked.slice(end);
   }
-  const hash = createHash('sha256');
-  for await (const chunk of whole()) hash.update(chunk);
-  const name = `web-fetch/${hash.digest('hex').slice(0, 16)}.md`;
+  const hash = createHash('sha256').update(marked).update(textDigest).digest('hex');
+  const name = `web-fetch/${hash.slice(0, 16)}.md`;
   try {
     return (await workspace.write(name, whole(), { signal })).path;
   } catch (error) {

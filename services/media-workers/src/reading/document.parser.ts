@@ -4,14 +4,17 @@ import type { DocumentParserConfig } from '#config';
 import { isFault } from '#contracts';
 import type { Sandbox } from '#sandbox';
 import { pageHeading } from '../fetch/extraction/documents/pages.ts';
+import { HEAPS_BYTES_MAX } from '../fetch/extraction/extractor.pool.ts';
 import { DOCX } from '../files/file-type.sniffer.ts';
 import type { SpooledFile } from '../files/spool.ts';
 
 export const TEXT_BYTES_MAX = 500 * 1024;
-const PROGRAM_MEMORY_MB_MAX = 192;
+const PROGRAM_MEMORY_MB_MAX = 160;
 const PROGRAMS_AT_ONCE = 1;
 
-export const PROGRAMS_BYTES_MAX = PROGRAMS_AT_ONCE * PROGRAM_MEMORY_MB_MAX * 2 ** 20;
+/** The most that all conversions of a replica may take together. */
+export const CONVERSION_BYTES_MAX =
+  HEAPS_BYTES_MAX + PROGRAMS_AT_ONCE * PROGRAM_MEMORY_MB_MAX * 2 ** 20;
 
 export interface DocumentText {
   text: string;

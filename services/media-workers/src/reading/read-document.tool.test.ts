@@ -72,6 +72,12 @@ describe('a PDF, with no provider', () => {
     expect(truncated).toBe(true);
   });
 
+  it('outlives a small file that exhausts its reader', async () => {
+    const bomb = deflateSync(textAt(72, 700, 'a'.repeat(30_000_000)));
+    expect((await read(drawnPdf(bomb))).error?.code).toBe('too_large');
+    expect((await read(pdfOf('The next one'))).forLlm).toContain('The next one');
+  });
+
   it('says that a prompt went unanswered, and why a scan gives nothing', async () => {
     expect((await read(pdfOf('Hi'), { prompt: 'Who?' })).forLlm).toMatch(
       /Hi\n\[No provider could answer/,

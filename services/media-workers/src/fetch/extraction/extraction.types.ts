@@ -18,8 +18,7 @@ export interface Job {
   offset: number;
   headLength: number;
   bytesMax: number;
-  /** No further page is begun after this long. */
-  pagingMsMax: number;
+  timeoutMs: number;
 }
 
 /** What a converter has found out, beside the text. */
@@ -42,6 +41,7 @@ export interface Extracted extends Conversion {
   head: string;
   /** Of the head and the rest together. */
   length: number;
+  sha256: string;
 }
 
 export const unreadableType = (mimeType: string): Fault =>

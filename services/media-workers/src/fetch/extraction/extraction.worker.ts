@@ -1,6 +1,7 @@
+import { createHash } from 'node:crypto';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { UTF_8 } from '#charset';
-import { headOf, isFault, ok, refuse, type Result } from '#contracts';
+import { headOf, isFault, messageOf, ok, refuse, type Result } from '#contracts';
 import { decodeText } from '../../files/charset.decoder.ts';
 import { looksLikeText, mayBeOffice } from '../../files/file-type.sniffer.ts';
 import { type Conversion, type Extracted, type Job, unreadableType } from './extraction.types.ts';
@@ -8,8 +9,13 @@ import { SinkFull, TextSink } from './text.sink.ts';
 
 const VAGUE_TYPES = ['', 'application/octet-stream', 'unknown/unknown', '*/*'];
 
-/** Runs in a worker thread, which holds the input and never the whole output. */
-export default async function extract(job: Job): Promise<Result<Extracted>> {
+/** The rest of the time is for the process to start, and to answer. */
+const TIME_SHARE_MAX = 0.85;
+
+process.on('message', (job: Job) => void extract(job).then((result) => process.send?.(result)));
+
+/** Runs in a process of its own, which holds the input and never the whole output. */
+async function extract(job: Job): Promise<Result<Extracted>> {
   const conversion: Conversion = {
     format: 'text',
     title: '',
@@ -17,10 +23,13 @@ export default async function extract(job: Job): Promise<Result<Extracted>> {
     headingsLength: 0,
     isCut: false,
   };
+  const endMs = performance.now() + job.timeoutMs * TIME_SHARE_MAX;
+  const hash = createHash('sha256');
   let head = '';
-  const sink = new TextSink({ ...job, isUntrusted: job.url !== undefined }, (text) => {
+  const sink = new TextSink({ ...job, endMs, isUntrusted: job.url !== undefined }, (text) => {
     const shown = headOf(text, head.length < sink.length ? 0 : job.headLength - head.length);
     head += shown;
+    hash.update(text);
     if (shown.length < text.length) appendFileSync(job.restPath, text.slice(shown.length));
   });
   try {
@@ -28,7 +37,9 @@ export default async function extract(job: Job): Promise<Result<Extracted>> {
     sink.end();
   } catch (error) {
     if (isFault(error)) return refuse(error.code, error.message);
-    if (!(error instanceof SinkFull)) throw error;
+    if (!(error instanceof SinkFull)) {
+      return refuse('tool_failed', `It could not be converted: ${messageOf(error)}`);
+    }
     const offset = job.offset + sink.length;
     conversion.isCut = true;
     conversion.notes.push(
@@ -41,7 +52,7 @@ export default async function extract(job: Job): Promise<Result<Extracted>> {
   if (job.pages !== undefined && conversion.pageCount === undefined) {
     conversion.notes.push('This has no fixed pages, so `pages` was not applied.');
   }
-  return ok({ ...conversion, head, length: sink.length });
+  return ok({ ...conversion, head, length: sink.length, sha256: hash.digest('hex') });
 }
 
 /** Content decides what is a document or binary, and the header the rest. */

@@ -1,37 +1,28 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Piscina } from 'piscina';
-import { Fault, messageOf, refuse, type Result } from '#contracts';
+import { Fault, refuse, type Result } from '#contracts';
 import { spool, type SpooledFile } from '../../files/spool.ts';
 import type { Extracted, Job } from './extraction.types.ts';
+import { ExtractorProcess, HEAP_MB_MAX } from './extractor.process.ts';
 
 const MIB = 2 ** 20;
 const LARGE_FILE_BYTES = MIB;
-const THREAD_IDLE_MS_MAX = 60_000;
-/** V8's usual 48 MB would be most of what a conversion takes. */
-const YOUNG_HEAP_MB = 6;
-/** The share of a task's time after which it stops at the end of a page, and says so. */
-const PAGING_SHARE = 0.7;
+const PROCESS_IDLE_MS_MAX = 60_000;
 
 /** Copies on disk, of all tenants and of one. Even a tiny one counts, which bounds their number. */
 const COPIED_BYTES_MAX = 512 * MIB;
 const TENANT_COPIED_BYTES_MAX = 256 * MIB;
 const COPY_BYTES_MIN = MIB / 2;
 
-/** A tenant can take all of a lane's threads but one. */
-const LANES = {
-  small: { threadsMax: 3, heapMb: 96, taskMsMax: 30_000 },
-  large: { threadsMax: 2, heapMb: 160, taskMsMax: 60_000 },
-};
-type Lane = keyof typeof LANES;
+/** One tenant, and large files, always leave a process for the others. */
+const AT_ONCE = { all: 4, large: 2, tenantSmall: 2, tenantLarge: 1 };
+const TASK_MS_MAX = { small: 30_000, large: 60_000 };
+type Lane = keyof typeof TASK_MS_MAX;
 
-export const THREAD_HEAPS_BYTES_MAX = Object.values(LANES).reduce(
-  (sum, { threadsMax, heapMb }) => sum + threadsMax * (heapMb + YOUNG_HEAP_MB) * MIB,
-  0,
-);
+export const HEAPS_BYTES_MAX = AT_ONCE.all * HEAP_MB_MAX * MIB;
 
-export type Request = Omit<Job, 'path' | 'restPath' | 'size' | 'mimeType' | 'pagingMsMax'> & {
+export type Request = Omit<Job, 'path' | 'restPath' | 'size' | 'mimeType' | 'timeoutMs'> & {
   /** In place of the lane's own limit. */
   timeoutMs?: number;
 };
@@ -39,7 +30,7 @@ export type Request = Omit<Job, 'path' | 'restPath' | 'size' | 'mimeType' | 'pag
 /** A file that waits on disk, where it costs no memory. */
 export interface Copy {
   file: SpooledFile;
-  /** An abort ends the thread that is at work on it. */
+  /** An abort ends the process that is at work on it. */
   extract(request: Request, signal: AbortSignal): Promise<Result<Extracted>>;
   /** The text that follows the head. */
   rest(): AsyncIterable<Buffer>;
@@ -50,10 +41,11 @@ interface Share {
   turns: Record<Lane, LimitFunction>;
 }
 
-/** Extracts in worker threads. Large files have a lane of their own, so small ones never wait. */
+/** Extracts in child processes. Large files have a lane of their own, so small ones never wait. */
 export class ExtractorPool {
-  private readonly pools = new Map<Lane, Promise<Piscina>>();
-  private readonly turns = turnsLeaving(0);
+  private readonly turns = { all: pLimit(AT_ONCE.all), large: pLimit(AT_ONCE.large) };
+  /** The idle ones have a timer, which ends them. */
+  private readonly processes = new Map<ExtractorProcess, NodeJS.Timeout | undefined>();
   private readonly shares = new Map<string, Share>();
   private copiedBytes = 0;
 
@@ -62,7 +54,10 @@ export class ExtractorPool {
     content: AsyncIterable<Buffer>,
     use: (copy: Copy) => Promise<Value>,
   ): Promise<Value> {
-    const share = this.shares.get(tenant) ?? { bytes: 0, turns: turnsLeaving(1) };
+    const share = this.shares.get(tenant) ?? {
+      bytes: 0,
+      turns: { small: pLimit(AT_ONCE.tenantSmall), large: pLimit(AT_ONCE.tenantLarge) },
+    };
     this.shares.set(tenant, share);
     let heldBytes = 0;
     const hold = (bytes: number): void => {
@@ -92,12 +87,11 @@ export class ExtractorPool {
     }
   }
 
-  /** Threads start with the first page, which keeps start-up quick. */
+  /** Processes start with the first page, which keeps start-up quick. */
   start(): void {}
 
   async stop(): Promise<void> {
-    for (const pool of this.pools.values()) await (await pool).destroy();
-    this.pools.clear();
+    await Promise.all([...this.processes.keys()].map((extractor) => this.end(extractor)));
   }
 
   private copyOf(file: SpooledFile, share: Share): Copy {
@@ -107,61 +101,43 @@ export class ExtractorPool {
     return {
       file,
       rest: () => createReadStream(source.restPath),
-      extract: ({ timeoutMs = LANES[lane].taskMsMax, ...request }, signal) => {
-        const job = { ...request, ...source, pagingMsMax: timeoutMs * PAGING_SHARE };
-        return share.turns[lane](() =>
-          this.turns[lane](() => this.run(lane, job, timeoutMs, signal)),
-        );
+      extract: ({ timeoutMs = TASK_MS_MAX[lane], ...request }, signal) => {
+        const job = { ...request, ...source, timeoutMs };
+        const run = (): Promise<Result<Extracted>> => this.turns.all(() => this.run(job, signal));
+        return share.turns[lane](lane === 'large' ? () => this.turns.large(run) : run);
       },
     };
   }
 
-  private async run(
-    lane: Lane,
-    job: Job,
-    timeoutMs: number,
-    signal: AbortSignal,
-  ): Promise<Result<Extracted>> {
+  private async run(job: Job, signal: AbortSignal): Promise<Result<Extracted>> {
     signal.throwIfAborted();
-    const pool = this.pools.get(lane) ?? startPool(LANES[lane]);
-    this.pools.set(lane, pool);
-    const limit = AbortSignal.timeout(timeoutMs);
-    try {
-      return await (await pool).run(job, { signal: AbortSignal.any([signal, limit]) });
-    } catch (error) {
-      signal.throwIfAborted();
-      if (limit.aborted)
-        return refuse('timeout', `It was not converted within ${timeoutMs / 1000} s.`);
-      if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY') {
-        return refuse('too_large', `Converting it takes more than ${LANES[lane].heapMb} MiB.`);
-      }
-      return refuse('tool_failed', `It could not be converted: ${messageOf(error)}`);
+    const extractor = this.take();
+    const limit = AbortSignal.timeout(job.timeoutMs);
+    const result = await extractor.run(job, AbortSignal.any([signal, limit]));
+    if (extractor.isUsable) {
+      this.processes.set(
+        extractor,
+        setTimeout(() => void this.end(extractor), PROCESS_IDLE_MS_MAX),
+      );
+    } else {
+      await this.end(extractor);
     }
+    signal.throwIfAborted();
+    if (result.ok || !limit.aborted) return result;
+    return refuse('timeout', `It was not converted within ${job.timeoutMs / 1000} s.`);
   }
-}
 
-function turnsLeaving(freeThreads: number): Record<Lane, LimitFunction> {
-  const { small, large } = LANES;
-  return {
-    small: pLimit(small.threadsMax - freeThreads),
-    large: pLimit(large.threadsMax - freeThreads),
-  };
-}
+  private take(): ExtractorProcess {
+    const [extractor = new ExtractorProcess(), timer] =
+      [...this.processes].find(([held, idleTimer]) => idleTimer && held.isUsable) ?? [];
+    clearTimeout(timer);
+    this.processes.set(extractor, undefined);
+    return extractor;
+  }
 
-async function startPool({ threadsMax, heapMb }: (typeof LANES)[Lane]): Promise<Piscina> {
-  const { Piscina } = await import('piscina');
-  const fromSource = import.meta.url.endsWith('.ts');
-  const entry = fromSource ? './testing/source.worker.mjs' : './extraction.worker.js';
-  const pool = new Piscina({
-    filename: new URL(entry, import.meta.url).href,
-    minThreads: 0,
-    maxThreads: threadsMax,
-    idleTimeout: THREAD_IDLE_MS_MAX,
-    resourceLimits: { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
-    execArgv: [],
-    env: {},
-    atomics: 'disabled',
-  });
-  // A thread's failure also fails its task, which is where it is reported.
-  return pool.on('error', () => undefined);
+  private end(extractor: ExtractorProcess): Promise<void> {
+    clearTimeout(this.processes.get(extractor));
+    this.processes.delete(extractor);
+    return extractor.stop();
+  }
 }

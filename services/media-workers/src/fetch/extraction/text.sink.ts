@@ -5,13 +5,15 @@ const BATCH_LENGTH = 32 * 1024;
 const SEAM_LENGTH = 4 * 1024;
 const INVISIBLE_RUN = /\p{Default_Ignorable_Code_Point}{17,}/gu;
 
-/** Thrown through whoever is writing, to end the work as soon as there is no room. */
+/** Thrown through whoever is writing, to end the work as soon as there is no room or time. */
 export class SinkFull extends Error {}
 
 export interface SinkOptions {
   /** Characters to leave out at the start. */
   offset: number;
   bytesMax: number;
+  /** By `performance.now()`. What was written by then is better than nothing. */
+  endMs?: number;
   /** Whether imitations of the untrusted mark are to be defused. */
   isUntrusted: boolean;
 }
@@ -41,7 +43,10 @@ export class TextSink {
   write(text: string): void {
     for (let start = 0; start < text.length; start += BATCH_LENGTH) {
       this.pending += text.slice(start, start + BATCH_LENGTH);
-      if (this.pending.length >= BATCH_LENGTH) this.flush(SEAM_LENGTH);
+      if (this.pending.length < BATCH_LENGTH) continue;
+      this.flush(SEAM_LENGTH);
+      if (this.length > 0 && performance.now() > (this.options.endMs ?? Infinity))
+        throw new SinkFull();
     }
   }
 

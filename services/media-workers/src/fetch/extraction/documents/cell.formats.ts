@@ -36,7 +36,10 @@ export class CellFormats {
   number(stored: string, style: number): string {
     const value = Number(stored);
     if (stored === '' || !Number.isFinite(value)) return stored;
-    const exact = /^-?\d+$/.test(stored) ? stored : String(Number(value.toPrecision(DIGITS_MAX)));
+    const exact =
+      /^-?\d+$/.test(stored) || Math.abs(value) >= 10 ** DIGITS_MAX
+        ? stored
+        : String(Number(value.toPrecision(DIGITS_MAX)));
     const pattern = this.styles[style]?.pattern ?? '';
     if (/^(General|@|)$/i.test(pattern)) return exact;
     try {

@@ -4,6 +4,8 @@ import type { TextSink } from '../text.sink.ts';
 
 /** Past this, the next page would likely be cut in the middle. */
 const FULLNESS_MAX = 0.85;
+/** No page is begun later than this, so that a slow document ends with a note, not an error. */
+const TIME_SHARE_MAX = 0.65;
 const RANGES_NAMED_MAX = 20;
 
 type Noun = 'page' | 'sheet' | 'slide';
@@ -52,7 +54,7 @@ export async function eachPage(
   conversion.pageCount = count;
   if (count === 0) return;
   const ranges = rangesIn(job.pages ?? '1-', count, noun);
-  const endMs = performance.now() + job.pagingMsMax;
+  const endMs = performance.now() + job.timeoutMs * TIME_SHARE_MAX;
   const done: number[] = [];
   for (const [index, [first, last]] of ranges.entries()) {
     for (let number = first; number <= last; number += 1) {

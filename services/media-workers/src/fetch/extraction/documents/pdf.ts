@@ -60,8 +60,8 @@ function open(path: string, troubles: Troubles): Promise<PdfDocument> {
 }
 
 /**
- * pdf.js unpacks each stream whole, into buffers that a thread's heap limit does not cover, and
- * has no bound of its own. The thread runs one job at a time, so its globals can be the bound.
+ * pdf.js unpacks each stream whole, into buffers that the heap limit does not cover, and
+ * has no bound of its own. The process runs one job at a time, so its globals can be the bound.
  */
 function boundStreams(onRefusal: () => void): () => void {
   const original = { Uint8Array, DecompressionStream };

@@ -12,15 +12,18 @@ import { namesIn, type Node, oneLine, textOf } from './nodes.ts';
 /** These hold one formula twice or more: as MathML, and as a picture made of spans or an image. */
 const RENDERINGS = namesIn('katex mwe-math-element MathJax MathJax_CHTML MathJax_SVG mjx-chtml');
 
-export const isMath = ({ tagName }: Element): boolean => /^(\w+:)?math$/.test(tagName);
+/** A script's text is not weighed, so it may be as long as the page. */
+const SOURCE_LENGTH_MAX = 100_000;
+
+const isMath = ({ tagName }: Element): boolean => tagName === 'math' || tagName.endsWith(':math');
 const localName = ({ tagName }: Element): string => tagName.replace(/^\w+:/, '');
 
-export const isTexScript = (element: Element): boolean =>
+const isTexScript = (element: Element): boolean =>
   element.tagName === 'script' && /^math\/(tex|asciimath)/.test(attribute(element, 'type') ?? '');
 
 /** The formula that an element is or shows, in TeX. */
 export function formulaOf(element: Element): string | undefined {
-  if (isTexScript(element)) return oneLine(textOf(element));
+  if (isTexScript(element)) return oneLine(textOf(element).slice(0, SOURCE_LENGTH_MAX));
   if (isMath(element)) return sourceOf(element);
   const isRendering =
     element.tagName === 'mjx-container' || classesOf(element).some((name) => RENDERINGS.has(name));

@@ -26,8 +26,15 @@ export const childrenOf = (element: Element): Element[] => element.childNodes.fi
 export const parentOf = ({ parentNode }: Node): Element | undefined =>
   parentNode && 'tagName' in parentNode ? parentNode : undefined;
 
+const isCode = ({ nodeName }: Node): boolean => nodeName === 'script' || nodeName === 'style';
+
+/** Without the scripts and style sheets within it. */
 export function textOf(node: Node): string {
-  if (isElement(node)) return node.childNodes.map(textOf).join('');
+  if (isElement(node))
+    return node.childNodes.reduce(
+      (text, child) => (isCode(child) ? text : text + textOf(child)),
+      '',
+    );
   return 'value' in node ? node.value : '';
 }
 

@@ -12,6 +12,7 @@ const CONTROL_CLASSES = namesIn('mw-editsection headerlink linenos');
 const CHROME_ROLES = namesIn('navigation contentinfo banner search');
 
 function isHidden(element: Element): boolean {
+  if (element.attrs.length === 0) return false;
   const hidden = attribute(element, 'hidden');
   if (hidden !== undefined && hidden !== 'until-found') return true;
   return HIDDEN_STYLE.test(attribute(element, 'style') ?? '');
@@ -40,22 +41,36 @@ export class PageCleaner {
   clean(parent: Element, unfinished?: ReadonlySet<Element>): void {
     const siblings = parent.childNodes;
     const pictures = siblings.map((_node, index) => isFormulaPicture(siblings, index));
-    parent.childNodes = siblings.flatMap((node, index): Node[] => {
-      if (!isElement(node)) return 'value' in node ? [node] : [];
-      if (unfinished?.has(node)) return [node];
-      if (pictures[index]) return [];
-      // A formula's source is often hidden beside its picture.
-      const isSource = (pictures[index + 1] || pictures[index + 2]) && isOnlyMath(node);
-      const formula = isHidden(node) && !isSource ? undefined : formulaOf(node);
-      if (formula !== undefined) return formula ? [holding('math', formula, parent)] : [];
-      if (node.tagName === 'svg') return labelOf(node, parent);
-      if (this.isUnseen(node) && !isSource) {
-        if (isHidden(node) && !isControl(node)) this.hiddenLength += textOf(node).length;
-        return [];
+    const kept: Node[] = [];
+    for (const [index, node] of siblings.entries()) {
+      if (!isElement(node)) {
+        if ('value' in node) kept.push(node);
+      } else if (unfinished?.has(node)) {
+        kept.push(node);
+      } else if (!pictures[index]) {
+        const cleaned = this.cleaned(node, parent, !!pictures[index + 1] || !!pictures[index + 2]);
+        if (cleaned) kept.push(cleaned);
       }
-      this.clean(node);
-      return [node];
-    });
+    }
+    parent.childNodes = kept;
+  }
+
+  private cleaned(
+    element: Element,
+    parent: Element,
+    precedesPicture: boolean,
+  ): Element | undefined {
+    // A formula's source is often hidden beside its picture.
+    const isSource = precedesPicture && isOnlyMath(element);
+    const formula = isHidden(element) && !isSource ? undefined : formulaOf(element);
+    if (formula !== undefined) return formula ? holding('math', formula, parent) : undefined;
+    if (element.tagName === 'svg') return labelOf(element, parent);
+    if (this.isUnseen(element) && !isSource) {
+      if (isHidden(element) && !isControl(element)) this.hiddenLength += textOf(element).length;
+      return undefined;
+    }
+    this.clean(element);
+    return element;
   }
 }
 
@@ -66,12 +81,12 @@ function holding(tagName: string, text: string, parent: Element): Element {
 }
 
 /** In a table, an icon is often all that says yes or no. */
-function labelOf(icon: Element, parent: Element): Node[] {
+function labelOf(icon: Element, parent: Element): Element | undefined {
   const title = find(icon, ({ tagName }) => tagName === 'title');
   const label = oneLine(attribute(icon, 'aria-label') ?? (title ? textOf(title) : ''));
   const isShown = label !== '' && !isHidden(icon) && attribute(icon, 'aria-hidden') !== 'true';
   const isInCell = isShown && closest(parent, ({ tagName }) => tagName === 'td');
-  return isInCell ? [holding('span', ` ${label} `, parent)] : [];
+  return isInCell ? holding('span', ` ${label} `, parent) : undefined;
 }
 
 const isMain = ({ tagName }: Element): boolean => tagName === 'main' || tagName === 'article';

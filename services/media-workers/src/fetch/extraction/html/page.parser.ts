@@ -8,6 +8,7 @@ const WRAPPER_DEPTH_MAX = 128;
 const DEPTH_MAX = 256;
 const TEXT_PIECE_LENGTH = 8 * 1024;
 const ATTRIBUTE_LENGTH_MAX = 16 * 1024;
+const NAME_LENGTH_MAX = 100;
 const COMMENT_LENGTH_MAX = 100;
 
 /** What each adds to a tree's weight, which is roughly the bytes that working on it takes. */
@@ -85,7 +86,7 @@ export class PageParser {
           this.tag = tagToken(Token.TokenType.START_TAG, slice(start, end));
         },
         onattribname: (start, end) => {
-          this.attribute = { name: slice(start, end).toLowerCase(), value: '' };
+          this.attribute = { name: lowered(slice(start, end)), value: '' };
         },
         onattribdata: (start, end) => addValue(slice(start, end)),
         onattribentity: (code) => addValue(String.fromCodePoint(code)),
@@ -193,8 +194,10 @@ export class PageParser {
   }
 }
 
+const lowered = (name: string): string => name.slice(0, NAME_LENGTH_MAX).toLowerCase();
+
 function tagToken(type: Token.TagToken['type'], name: string): Token.TagToken {
-  const tagName = name.toLowerCase();
+  const tagName = lowered(name);
   const tagID = html.getTagID(tagName);
   return {
     type,
