@@ -8,9 +8,9 @@ import { ignoring } from './faults.ts';
 export const ENTRY_BYTES = 4096;
 const BLOCK_BYTES = 512;
 export const DEPTH_MAX = 512;
-const NAMES_PER_READ = 256;
-/** Then the thread is given back. */
-const ENTRIES_PER_TURN = 256;
+const LISTING = { encoding: 'latin1', bufferSize: 256 } as const;
+/** How long a walk keeps the thread before calls get their turn. */
+const TURN_MS = 2;
 const OWNER_MAY_LIST = 0o500;
 const LINUX_PATH_ONLY = 0o10000000;
 const OPEN_UNREAD = OPEN_FOLDER | (process.platform === 'linux' ? LINUX_PATH_ONLY : 0);
@@ -29,6 +29,15 @@ export const storedBytesOf = ({ blocks }: fs.Stats): number => blocks * BLOCK_BY
 // Paths are held as Latin-1, byte for byte, because a name need not be valid UTF-8.
 const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
 
+function* namesIn(path: string): Generator<fs.Dirent> {
+  const folder = fs.opendirSync(bytesOf(path), LISTING);
+  try {
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry;
+  } finally {
+    folder.closeSync();
+  }
+}
+
 /** What the folders take of their disk. Links are not followed, and a file counts once. */
 export async function measure(
   volumeRoot: string,
@@ -37,6 +46,7 @@ export async function measure(
 ): Promise<Usage> {
   const { disk } = volumeAt(volumeRoot);
   const usage: Usage = { bytes: 0, entries: 0 };
+  let turnEndMs = performance.now() + TURN_MS;
   const linked = new Set<number>();
   const lstat = async (path: Buffer): Promise<fs.Stats | undefined> =>
     disk === directDisk ? fs.lstatSync(path, { throwIfNoEntry: false }) : fs.promises.lstat(path);
@@ -48,7 +58,10 @@ export async function measure(
     if (stats.isFile() && stats.nlink > 1) linked.add(stats.ino);
     usage.bytes += Math.max(size, ENTRY_BYTES);
     usage.entries += 1;
-    if (usage.entries % ENTRIES_PER_TURN === 0) await setImmediate();
+    if (performance.now() > turnEndMs) {
+      await setImmediate();
+      turnEndMs = performance.now() + TURN_MS;
+    }
     if (!stats.isDirectory()) return;
     if (depth === DEPTH_MAX) usage.isTooDeep = true;
     else await addContents(path, stats.mode, depth).catch(CHANGED_MEANWHILE);
@@ -63,10 +76,9 @@ export async function measure(
       fs.promises.chmod(bytesOf(anchor), to).catch(ignoring('EPERM', 'EROFS', 'ENOENT'));
     try {
       if (isClosed) await setMode(mode | OWNER_MAY_LIST);
-      const options = { encoding: 'latin1', bufferSize: NAMES_PER_READ } as const;
-      for await (const { name } of await fs.promises.opendir(bytesOf(anchor), options)) {
-        await add(`${anchor}/${name}`, depth + 1);
-      }
+      const names =
+        disk === directDisk ? namesIn(anchor) : await fs.promises.opendir(bytesOf(anchor), LISTING);
+      for await (const { name } of names) await add(`${anchor}/${name}`, depth + 1);
     } finally {
       if (isClosed) await setMode(mode);
       await disk.close(descriptor);

@@ -7,8 +7,9 @@ const LOOK_INTERVAL_MS = 500;
 /** A server that starts with less would only stop again. */
 const START_BYTES_MIN = 16 * 1024 ** 2;
 /** JetStream turns itself off when its disk fills, and only a restart turns it on. */
-const REFUSING_MS_MAX = 3_000;
-const RESTART_INTERVAL_MS_MIN = 15_000;
+const AFTER_FULL_MS_MAX = 3_000;
+/** With no full disk to blame, NATS may only be paused or busy. */
+const SILENCE_MS_MAX = 60_000;
 
 /** Starts the private servers again when they stop, as a full disk makes them. */
 export class ServerKeeper {
@@ -16,7 +17,8 @@ export class ServerKeeper {
     this.round(),
   );
   private readonly ended = new Set<RunningServer>();
-  private restartNatsAtMs = Infinity;
+  private workingAtMs = performance.now();
+  private wasFull = false;
 
   constructor(
     private readonly folder: string,
@@ -50,13 +52,15 @@ export class ServerKeeper {
   private async round(): Promise<void> {
     const { nats } = this.servers;
     const nowMs = performance.now();
-    if (!Relay.isAnyRefused) this.restartNatsAtMs = Infinity;
-    else if (this.restartNatsAtMs === Infinity) this.restartNatsAtMs = nowMs + REFUSING_MS_MAX;
-    if ((await spaceAt(this.folder)).freeBytes < START_BYTES_MIN) return;
-
-    if (nats && nowMs > this.restartNatsAtMs) {
+    if (!Relay.isAnyRefused) this.workingAtMs = nowMs;
+    if ((await spaceAt(this.folder)).freeBytes < START_BYTES_MIN) {
+      this.wasFull = true;
+      return;
+    }
+    if (nats && nowMs - this.workingAtMs > (this.wasFull ? AFTER_FULL_MS_MAX : SILENCE_MS_MAX)) {
       console.error('toolplane: JetStream takes no events, so NATS is started again.');
-      this.restartNatsAtMs = nowMs + RESTART_INTERVAL_MS_MIN;
+      this.workingAtMs = nowMs;
+      this.wasFull = false;
       this.ended.add(nats);
     }
     for (const server of this.ended) {

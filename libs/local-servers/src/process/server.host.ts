@@ -6,6 +6,8 @@ import { endLeftover, type ServerHome, type ServerProcess } from './server.proce
 
 const LAUNCH_ATTEMPTS_MAX = 20;
 const RETRY_DELAY_MS = 250;
+/** A server that needs a restart may hang as it stops. */
+const BROKEN_STOP_MS_MAX = 3_000;
 const PORT_MAX = 65_535;
 /** Someone took the port after it was probed, or a killed server's workers are still leaving. */
 const PASSING_FAILURE = /address already in use|shared memory block .* is still in use/i;
@@ -71,7 +73,7 @@ export async function hostServer(
     const server: RunningServer = {
       ...current,
       async restart() {
-        await current.stop();
+        await current.stop(BROKEN_STOP_MS_MAX);
         current = await launchOnPort(
           home.name,
           { ...options, port: current.port, anyPortIfBusy: false },

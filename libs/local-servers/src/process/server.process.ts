@@ -35,7 +35,8 @@ export interface ServerProcess {
   pid: number;
   /** Resolves, with the reason, only if the server ends without having been told to. */
   crashed: Promise<Error>;
-  stop(): Promise<void>;
+  /** Kills it if it has not ended within the time. */
+  stop(timeoutMs?: number): Promise<void>;
 }
 
 export interface ServerHome {
@@ -107,10 +108,10 @@ export async function launchServer(
   }).then((how) => (ending = how));
   const failure = async (what: string): Promise<Error> =>
     new Error(`${name} ${what}. The end of ${logPath}:\n${lastLines(await readLog())}`);
-  const stop = async (): Promise<void> => {
+  const stop = async (timeoutMs = STOP_TIMEOUT_MS): Promise<void> => {
     stopping = true;
     child.kill(stopSignal);
-    const timer = setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS);
+    const timer = setTimeout(() => child.kill('SIGKILL'), timeoutMs);
     await ended;
     clearTimeout(timer);
   };

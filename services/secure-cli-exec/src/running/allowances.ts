@@ -12,8 +12,16 @@ export const COMMANDS_MEMORY_SHARE = 3 / 4;
 /** Credit is spent by the whole disk's growth, which another's deleting can hide. */
 const RENEWAL_INTERVAL_MS = 1_000;
 const EXIT_FILE_TOO_LARGE = 153;
-/** How shells and languages report a write past the limit on one file's size. */
-const FILE_TOO_LARGE = /File size limit exceeded|[:\]] File too large|\bEFBIG\b/i;
+/** How a shell reports the signal for a write past the limit on a file, and others the error. */
+const SIGNALLED = /File size limit exceeded/;
+const FILE_TOO_LARGE = /\[Errno 27\]|\bEFBIG: |: File too large$/im;
+
+/** Such a write leaves nothing to measure if the file was sparse, is gone, or stayed empty. */
+function metFileLimit({ exitCode, stderr }: CommandOutcome, { fileBytesMax }: Allowance): boolean {
+  const text = stderr.head + stderr.tail;
+  if (exitCode === EXIT_FILE_TOO_LARGE || SIGNALLED.test(text)) return true;
+  return (exitCode !== 0 || fileBytesMax === 0) && FILE_TOO_LARGE.test(text);
+}
 
 const sum = (numbers: Iterable<number>): number => [...numbers].reduce((a, b) => a + b, 0);
 
@@ -64,10 +72,7 @@ export class Allowances implements Company {
     });
     command.note({ unnamedBytes: 0, scratch: undefined });
     await command.renew();
-    const { exitCode, stderr } = outcome;
-    if (exitCode === EXIT_FILE_TOO_LARGE || FILE_TOO_LARGE.test(stderr.head + stderr.tail)) {
-      command.revokeForRoom(command.cause);
-    }
+    if (metFileLimit(outcome, command)) command.revokeForRoom(command.cause);
     return { ...outcome, revocation: command.failure };
   }
 
