@@ -184,6 +184,13 @@ describe('a recorded job', () => {
     expect(await bench.savedBy(await create())).toEqual(MP4);
   });
 
+  it('is not ordered elsewhere when it succeeded without an address', async () => {
+    bench.giveKeys('minimax', 'byteplus');
+    bench.fake.on(MINIMAX_POLL, { json: { task: { status: 'succeeded' } } });
+    expect((await create()).forLlm).toContain('no other provider was tried');
+    expect(submissions()).toEqual([MINIMAX]);
+  });
+
   it('is not ordered elsewhere while it may still be running', async () => {
     bench.giveKeys('minimax', 'byteplus');
     bench.fake.on(MINIMAX_POLL, { status: 401 });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { JsonObject } from '#contracts';
 import type { Attempt } from '../../chain/chain.types.ts';
-import { detailOf } from '../../chain/provider.failure.ts';
+import { detailOf, ProviderFailure } from '../../chain/provider.failure.ts';
 import type { ProviderHttp } from '../../chain/provider.http.ts';
 import { untilActive } from '../../vendors/gemini.protocol.ts';
 import { callMiniMax } from '../../vendors/minimax.protocol.ts';
@@ -44,7 +44,8 @@ function endOfTask(http: ProviderHttp, reply: z.output<typeof task>): JobEnd | u
   if (['failed', 'cancelled', 'expired'].includes(status)) return { failure: detailOf(reply) };
   if (status !== 'succeeded') return undefined;
   const url = reply.content?.url ?? reply.content?.video_url;
-  return url ? { content: () => http.download(url) } : { failure: 'without a video' };
+  const unnamed = new ProviderFailure('rejected', 'its reply has no address for it');
+  return { content: () => (url ? http.download(url) : Promise.reject(unnamed)) };
 }
 
 export const miniMaxVideo: VideoVendor = {
