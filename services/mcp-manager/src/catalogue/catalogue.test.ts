@@ -59,6 +59,9 @@ describe('vetting', () => {
       { properties: { id: {} }, required: ['id'] },
     ],
     [{ type: 'String', enum: [], maxLength: '5' }, { type: 'string' }],
+    [{ type: 'number', description: null, examples: 5 }, { type: 'number' }],
+    [{ required: ['a', 'a'], dependencies: null, maxLength: -1 }, { required: ['a'] }],
+    ['string', {}],
     [{ type: 'any', default: { type: 'kept' } }, { default: { type: 'kept' } }],
     [{ $ref: '#/nowhere', description: 'A place.' }, { description: 'A place.' }],
     [
@@ -73,13 +76,16 @@ describe('vetting', () => {
     });
   });
 
-  it.each([[[]], [{ type: null }], [{ type: ['object', 'null'] }], [{ required: null }]])(
-    'keeps a tool whose schema is %j',
-    async (inputSchema) => {
-      const { definitions } = await vet([{ name: 'a', inputSchema }]);
-      expect(definitions.get('a')!.parameters).toEqual({ type: 'object' });
-    },
-  );
+  it.each([
+    [[]],
+    [{ type: null }],
+    [{ type: 'dict' }],
+    [{ type: ['object', 'null'] }],
+    [{ required: null }],
+  ])('keeps a tool whose schema is %j', async (inputSchema) => {
+    const { definitions } = await vet([{ name: 'a', inputSchema }]);
+    expect(definitions.get('a')!.parameters).toEqual({ type: 'object' });
+  });
 
   it('keeps our secrets out of definitions, and ignores the order of keys', async () => {
     const secret = ['open', 'sesame', '42'].join('-');

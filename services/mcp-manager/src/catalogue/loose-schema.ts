@@ -1,8 +1,10 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { isJsonObject, type JsonObject } from '#contracts';
 
-const TYPES = ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'];
+export const TYPES = ['array', 'boolean', 'integer', 'null', 'number', 'object', 'string'];
 
 const isText = (value: unknown): value is string => typeof value === 'string';
+const isCount = (value: unknown): boolean => Number.isInteger(value) && Number(value) >= 0;
 const isSchema = (value: unknown): boolean => isJsonObject(value) || typeof value === 'boolean';
 
 /** Gives a keyword's value as it should be, or nothing if it cannot mean anything. */
@@ -23,7 +25,7 @@ const named: Reader = (value) =>
 const types: Reader = (value) => {
   const names = [value].flat().map((name) => isText(name) && name.toLowerCase());
   if (names.length === 0 || !names.every((name) => name && TYPES.includes(name))) return undefined;
-  return Array.isArray(value) ? names : names[0];
+  return Array.isArray(value) ? [...new Set(names)] : names[0];
 };
 
 const KEYWORDS: [Reader, string][] = [
@@ -33,17 +35,28 @@ const KEYWORDS: [Reader, string][] = [
   [named, '$defs definitions dependentSchemas patternProperties properties'],
   [(value) => one(value) ?? list(value), 'items'],
   [types, 'type'],
-  [(value) => (Array.isArray(value) ? value.filter(isText) : undefined), 'required'],
+  [(value) => (Array.isArray(value) ? [...new Set(value.filter(isText))] : undefined), 'required'],
   [when((value) => Array.isArray(value) && value.length > 0), 'enum'],
-  [when(Number.isFinite), 'exclusiveMaximum exclusiveMinimum maximum minimum multipleOf'],
-  [when(Number.isFinite), 'maxItems maxLength maxProperties minItems minLength minProperties'],
+  [when(Number.isFinite), 'exclusiveMaximum exclusiveMinimum maximum minimum'],
+  [when((value) => typeof value === 'number' && value > 0), 'multipleOf'],
+  [when(isCount), 'maxItems maxLength maxProperties minItems minLength minProperties'],
   [when(isText), '$ref description format pattern title'],
-  [when((value) => typeof value === 'boolean'), 'uniqueItems'],
+  [when((value) => typeof value === 'boolean'), 'deprecated readOnly uniqueItems writeOnly'],
+  [when(Array.isArray), 'examples'],
+  [when(isJsonObject), 'dependencies dependentRequired'],
   [() => undefined, '$schema id nullable'],
 ];
 const READERS = new Map(
   KEYWORDS.flatMap(([reader, names]) => names.split(' ').map((name) => [name, reader] as const)),
 );
+
+let judge: Ajv2020 | undefined;
+
+/** A validator compiles much that the standard forbids, and for which a provider refuses a request. */
+export function isStandard({ $schema: _dialect, ...schema }: JsonObject): boolean {
+  judge ??= new Ajv2020({ strict: false, validateFormats: false });
+  return judge.validateSchema(schema) === true;
+}
 
 /**
  * Rewrites a schema of an older draft, of OpenAPI 3.0 or of a careless generator as JSON Schema

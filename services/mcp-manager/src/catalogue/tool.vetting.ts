@@ -2,10 +2,17 @@ import { createHash } from 'node:crypto';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { headOf, isJsonObject, type JsonObject, type McpDefinition, type McpSkippedTool, messageOf } from '#contracts';
+import {
+  headOf,
+  isJsonObject,
+  type JsonObject,
+  type McpDefinition,
+  type McpSkippedTool,
+  messageOf,
+} from '#contracts';
 import { REDACTED, type Scrubber } from '#scrubber';
 import { compileSchema } from '#tool-kit';
-import { tighten, withoutReferences } from './loose-schema.ts';
+import { isStandard, tighten, TYPES, withoutReferences } from './loose-schema.ts';
 
 const DEFINITION_BYTES_MAX = 128 * 1024;
 const SERVER_BYTES_MAX = 8 * 1024 * 1024;
@@ -16,7 +23,7 @@ const jsonObject = z.custom<JsonObject>(isJsonObject, 'must be an object');
 const entrySchema = z.object({
   name: z.string().regex(/^[^\p{Cc}\p{Cs}]{1,255}$/u, 'must be 1 to 255 ordinary characters'),
   title: z.string().optional().catch(undefined),
-  description: z.string().nullish(),
+  description: z.string().optional().catch(undefined),
   // PHP writes an empty object as an empty list.
   inputSchema: z
     .union([jsonObject, z.tuple([]).transform(() => ({}))], 'must be an object')
@@ -77,7 +84,10 @@ function read(entry: unknown, secrets: Secrets): { name: string; definition: Mcp
     throw new Error(error.issues.map((it) => `${it.path.join('.')}: ${it.message}`).join('; '));
   }
   const given: JsonObject = { type: 'object', ...data.inputSchema };
-  if (![given.type ?? 'object'].flat().some((type) => /^object$/i.test(type as string))) {
+  const types = [given.type]
+    .flat()
+    .map((type) => (typeof type === 'string' ? type.toLowerCase() : ''));
+  if (!types.includes('object') && types.some((type) => TYPES.includes(type))) {
     throw new Error('Its inputSchema must have the type "object".');
   }
   const parameters = withoutSecrets({ ...given, type: 'object' }, secrets);
@@ -96,7 +106,11 @@ async function withSoundSchema(definition: McpDefinition): Promise<McpDefinition
   let mend = mendings.get(digest);
   if (!mend) {
     await yieldToOthers();
-    mend = MENDINGS.find((candidate) => compileSchema({ ...candidate(parameters) }, 'mcp').ok);
+    const usable = (candidate: Mending): boolean =>
+      compileSchema({ ...candidate(parameters) }, 'mcp').ok;
+    mend =
+      MENDINGS.find((candidate) => isStandard(candidate(parameters)) && usable(candidate)) ??
+      MENDINGS.find(usable);
     mendings.set(digest, mend);
   }
   return { ...definition, parameters: mend?.(parameters) ?? parameters };

@@ -43,6 +43,7 @@ export async function startSessionServer() {
     if (method === 'ping') return reply({ result: {} });
     if (method === 'tools/list') {
       const result = state.pages[params?.cursor ?? 'first'];
+      if (result && 'status' in result) return fail({ status: 500, words: 'Crashed' });
       return result ? reply({ result }) : fail({ status: 200, words: 'Invalid cursor' });
     }
     state.calls.push(params.name);

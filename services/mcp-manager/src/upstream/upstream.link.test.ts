@@ -14,9 +14,10 @@ import {
 import { startSessionServer } from '../testing/session-server.ts';
 import { egressFor } from '#egress';
 import { Interrupted, SessionLost, Undelivered } from './delivery.errors.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { Endpoint, StdioEndpoint } from './endpoint.ts';
 import { backoffMs, LINK_TIMING } from './link-timing.ts';
 import { OAuthTokens } from './oauth.tokens.ts';
+import { StdioTransport } from './stdio.transport.ts';
 import { UpstreamLink } from './upstream.link.ts';
 
 const unlimited = { timeoutMs: Infinity, bytesMax: Infinity };
@@ -166,12 +167,18 @@ describe('a server with sessions', () => {
     expect([await call('note', { text: 'a' }), server.calls]).toEqual(['a', ['note']]);
   });
 
-  const page = (name: string, nextCursor?: string) => ({ tools: [{ name }], nextCursor });
+  const page = (name: string, nextCursor?: unknown) => ({ tools: [{ name }], nextCursor });
   it.each([
     ['repeats', { first: page('a', 'x'), x: page('b', 'x') }],
     ['goes round', { first: page('a', 'x'), x: page('b', 'first') }],
     ['is empty', { first: page('a', ''), '': page('b') }],
     ['is empty and starts again', { first: page('a', 'x'), x: page('b', ''), '': page('a', 'x') }],
+    ['is empty and crashes it', { first: page('a', 'x'), x: page('b', ''), '': { status: 500 } }],
+    ['is a number, and then false', { first: page('a', 2), 2: page('b', false) }],
+    [
+      'is new on every page',
+      { first: page('a', '0'), ...Array.from({ length: 99 }, (_, at) => page('b', `${at + 1}`)) },
+    ],
     ['is empty and refused', { first: page('a', 'x'), x: page('b', '') }],
   ])('has all its tools listed when a cursor %s', async (_story, pages) => {
     expect((await start(pages)).seen.tools).toEqual([{ name: 'a' }, { name: 'b' }]);
@@ -187,6 +194,30 @@ const SHELL_SERVER = String.raw`
       *'server/discover'*) exit 1;;
     esac
   done`;
+
+it('sends no call again that shared a failed write with a later one', async () => {
+  const transport = new StdioTransport(
+    stdio(
+      'sh',
+      '-c',
+      `echo '{"jsonrpc":"2.0","method":"hello"}'; head -n 1 > /dev/null`,
+    ) as StdioEndpoint,
+    () => undefined,
+  );
+  endings.push(() => transport.close());
+  const spoken = new Promise((resolve) => (transport.onmessage = resolve));
+  await transport.start();
+  await spoken;
+  // The second is more than a pipe holds, so the write fails after the first was read.
+  const sent = [1, 8 * 1024 * 1024].map((length, id) =>
+    transport
+      .send({ jsonrpc: '2.0', id, method: 'tools/call', params: { text: 'x'.repeat(length) } })
+      .catch((error: unknown) => error),
+  );
+  const [read, unread] = await Promise.all(sent);
+  expect(read).not.toBeInstanceOf(Undelivered);
+  expect(unread).toBeInstanceOf(Error);
+});
 
 it('leaves no process after 50 connects and drops, whatever the server started', async () => {
   const children = `(trap '' TERM; exec sleep 600) & echo "$!\n$$" >> "$CALLS_FILE"`;

@@ -19,14 +19,17 @@ import { httpTransport, STREAM_ENDED } from './http.transport.ts';
 import { StdioTransport } from './stdio.transport.ts';
 
 const PAGE_COUNT_MAX = 1_000;
+const BARREN_PAGES_MAX = 50;
 const TOOL_COUNT_MAX = 2_000;
 const PROBE_SILENCE_MS = 5_000;
 const FAREWELL_WAIT_MS = 500;
 
 const toolPage = z.object({
   unchecked_tools: z.array(z.unknown()),
-  nextCursor: z.string().nullish(),
+  // Careless servers send a page's number, and `false` for none.
+  nextCursor: z.union([z.string(), z.number()]).optional().catch(undefined),
 });
+type Cursor = z.output<typeof toolPage>['nextCursor'];
 const silentLogger = { debug(): void {}, info(): void {}, warn(): void {}, error(): void {} };
 
 export interface SessionListener {
@@ -111,8 +114,9 @@ export class UpstreamSession {
     if (!this.client.getServerCapabilities()?.tools) return [];
     // By their JSON, since a server that ignores a cursor sends a page again.
     const tools = new Map<string, unknown>();
-    const cursors: (string | undefined)[] = [];
-    let cursor: string | undefined;
+    const cursors: Cursor[] = [];
+    let cursor: Cursor;
+    let barrenCount = 0;
     while (cursors.length < PAGE_COUNT_MAX) {
       const page = await this.listPage(cursor);
       const countBefore = tools.size;
@@ -120,9 +124,10 @@ export class UpstreamSession {
         tools.set(JSON.stringify(tool), tool);
       }
       if (tools.size > TOOL_COUNT_MAX) break;
-      cursor = page.nextCursor ?? undefined;
+      cursor = page.nextCursor;
+      barrenCount = tools.size === countBefore ? barrenCount + 1 : 0;
       // A cursor that the server keeps the place for may repeat, and still bring new tools.
-      const isLooping = cursors.includes(cursor) && tools.size === countBefore;
+      const isLooping = barrenCount >= (cursors.includes(cursor) ? 1 : BARREN_PAGES_MAX);
       if (cursor === undefined || isLooping) return [...tools.values()];
       cursors.push(cursor);
     }
@@ -179,13 +184,14 @@ export class UpstreamSession {
     return (this.closing ??= this.shutDown());
   }
 
-  private async listPage(cursor?: string): Promise<z.output<typeof toolPage>> {
+  private async listPage(cursor: Cursor): Promise<z.output<typeof toolPage>> {
     const request = { method: 'tools/list', params: { cursor } };
     try {
       return await this.client.request(request, toolPage, { timeout: this.timeoutMs });
     } catch (error) {
-      // Some servers mark the last page with an empty cursor, which they then refuse.
-      if (cursor === '' && isRefusal(error)) return { unchecked_tools: [] };
+      // Some servers mark the last page with an empty cursor, which they then refuse or fail on.
+      if (cursor === '' && (isRefusal(error) || error instanceof SdkHttpError))
+        return { unchecked_tools: [] };
       throw error;
     }
   }
