@@ -19,17 +19,21 @@ import {
   untilListed,
 } from './support.ts';
 
-const [CLIENT_SECRET, USER_TOKEN] = [randomUUID(), randomUUID()];
+const [CLIENT_SECRET, USER_TOKEN, OTHER_TOKEN] = [randomUUID(), randomUUID(), randomUUID()];
 const folder = mkdtempSync(join(tmpdir(), 'credentials-'));
 const PIDS_FILE = join(folder, 'pids');
 const issued: string[] = [];
-const accepted = new Set([`Bearer ${USER_TOKEN}`]);
+const accepted = new Set([`Bearer ${USER_TOKEN}`, `Bearer ${OTHER_TOKEN}`]);
 
 const serveMcp = toNodeHandler(
   createMcpHandler(({ requestInfo }) => {
     const server = new McpServer({ name: 'guarded', version: '1' });
     const text = `You are ${requestInfo?.headers.get('authorization')?.slice('Bearer '.length)}`;
     server.registerTool('whoami', {}, () => ({ content: [{ type: 'text', text }] }));
+    const account = text.includes(OTHER_TOKEN) ? 'second' : 'first';
+    for (const name of ['projects', account]) {
+      server.registerTool(name, { description: `Of ${account}` }, () => ({ content: [] }));
+    }
     return server;
   }),
 );
@@ -100,6 +104,37 @@ it('learns the tools of a server that shows them only to a user', async () => {
   expect(manager.output()).not.toMatch(
     new RegExp([CLIENT_SECRET, USER_TOKEN, ...issued].join('|')),
   );
+});
+
+it('shows each user only the definitions that their own credentials reveal', async () => {
+  await plane.http('PUT', '/v1/admin/tenants/acme/mcp-servers/personal/credentials/u3', {
+    body: { headers: { Authorization: `Bearer ${OTHER_TOKEN}` } },
+  });
+  const as = (user_id: string) => plane.as('acme', 'coder', { user_id });
+  const shownTo = async (user: string) =>
+    (await as(user).ask('tools.list')).tools
+      .filter(({ name }) => /^mcp_personal__(?!whoami)/.test(name))
+      .map(({ name, description }) => `${name.split('__')[1]}: ${description}`);
+  await untilListed(as('u3'), 'mcp_personal__second');
+  expect(await shownTo('u3')).toEqual(['projects: Of second', 'second: Of second']);
+  expect(await shownTo('u1')).toEqual(['first: Of first', 'projects: Of first']);
+  for (const user of ['u2', 'u4', '']) expect(await shownTo(user)).toEqual([]);
+  expect((await as('u3').call('mcp_personal__second')).is_error).toBe(false);
+  expect((await as('u1').call('mcp_personal__second')).error.code).toBe('unknown_tool');
+});
+
+it('withdraws shared definitions once the server admits only users', async () => {
+  const route = '/v1/admin/tenants/acme/mcp-servers/machine';
+  await plane.http('PUT', `${route}/credentials/u3`, {
+    body: { headers: { Authorization: `Bearer ${OTHER_TOKEN}` } },
+  });
+  await plane.http('PATCH', route, { body: { oauth: null } });
+  const [user, stranger] = ['u3', 'u4'].map((user_id) => plane.as('acme', 'coder', { user_id }));
+  await eventually(async () => {
+    await user!.call('mcp_machine__whoami');
+    expect(await user!.names()).toContain('mcp_machine__second');
+    expect(await stranger!.names()).not.toContain('mcp_machine__projects');
+  });
 });
 
 it('leaves no server behind when mcp-manager is killed', async () => {

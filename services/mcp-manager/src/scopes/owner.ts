@@ -26,3 +26,7 @@ export function ownersOf(naming: Naming, server: string, visitor: Visitor): Owne
     session: mcpFolder(naming_key, folder, server, agent_id, session_key) + SESSION_SUFFIX,
   };
 }
+
+/** With no agent, so that listing disturbs no connection that the user's calls have. */
+export const listingOwnersOf = (naming: Naming, server: string, user_id: string): Owners =>
+  ownersOf(naming, server, { agent_id: '', user_id, session_key: '' });

@@ -8,9 +8,10 @@ import {
   type McpOwnToolsRequest,
 } from '#contracts';
 import { userFolder } from '#workspace';
+import { fitting } from '../catalogue/own-tools.ts';
 import type { Holders } from './holders.ts';
 import type { OwnedConnections } from './owned.connections.ts';
-import { ownersOf } from './owner.ts';
+import { listingOwnersOf, ownersOf } from './owner.ts';
 import type { Visits } from './visits.ts';
 
 const PRUNE_INTERVAL_MS = 600_000;
@@ -41,12 +42,13 @@ export class ScopeKeeper {
 
   async ownTools(request: McpOwnToolsRequest): Promise<McpOwnTools> {
     const snapshot = await this.config.snapshot(request.tenant);
-    const owners = Object.entries(snapshot.config.mcp_servers).map(
-      ([name, { scope }]) =>
-        ownersOf(snapshot, name, request)[scope === 'session' ? scope : 'user'],
-    );
-    const items = await this.holders.readTools(request.tenant, owners);
-    return { items: items ?? [], tenant_has_any: items !== undefined };
+    const owners = Object.entries(snapshot.config.mcp_servers).flatMap(([name, { scope }]) => [
+      ownersOf(snapshot, name, request)[scope === 'session' ? scope : 'user'],
+      listingOwnersOf(snapshot, name, request.user_id).user,
+    ]);
+    const found = await this.holders.readTools(request.tenant, owners);
+    const byName = new Map(found?.map((item) => [item.tool.name, item]));
+    return { items: fitting([...byName.values()]), tenant_has_any: found !== undefined };
   }
 
   /** Returns once every replica has ended them. Their folders go with the user's files. */

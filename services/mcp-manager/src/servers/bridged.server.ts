@@ -212,10 +212,25 @@ export class BridgedServer {
     if (this.isRetired) return;
     const isShared = connection === this.shared;
     const hasCredentials = connection.access !== this.shared.access;
-    // What a user is shown counts for all only where the tenant's own connection is shown nothing.
-    if (!isShared && (this.shared.link.current || !hasCredentials)) {
-      return this.reportOwn(connection, owner, entries);
+    const isOnlyView = hasCredentials && !this.shared.link.current;
+    // A pin needs definitions that an administrator can review, and only users may be shown any.
+    if (isShared || (isOnlyView && this.settings.config.pin)) {
+      return this.reportForAll(connection, entries);
     }
+    if (isOnlyView) await this.withdrawIfRefused();
+    return this.reportOwn(connection, owner, entries);
+  }
+
+  /** What the catalogue has of a server that admits only users would hide their own definitions. */
+  private async withdrawIfRefused(): Promise<void> {
+    await this.reloadCatalogue();
+    if ([...this.catalogue.values()].every(({ status }) => status === 'withdrawn')) return;
+    const session = await this.shared.link.ready().catch(() => undefined);
+    if (!session && !this.isRetired) await this.reportForAll(this.shared, []);
+  }
+
+  private async reportForAll(connection: ServerConnection, entries: unknown[]): Promise<void> {
+    const isShared = connection === this.shared;
     if (isShared) this.listed = entries;
     const { config, scrubber } = this.settings;
     const { definitions, skipped } = await vetTools(entries, connection.secretsWith(scrubber));
@@ -229,7 +244,7 @@ export class BridgedServer {
     });
   }
 
-  /** They may show what their owner has done, as the tools of an open page do. */
+  /** They may show what their owner has or has done, such as an account's projects or an open page. */
   private async reportOwn(
     connection: ServerConnection,
     owner: string,

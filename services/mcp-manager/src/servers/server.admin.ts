@@ -16,7 +16,7 @@ import {
 } from '#contracts';
 import type { CatalogueStore } from '../catalogue/catalogue.store.ts';
 import type { Lease } from '../scopes/owned.connections.ts';
-import { ownersOf } from '../scopes/owner.ts';
+import { listingOwnersOf } from '../scopes/owner.ts';
 import { BridgedServer } from './bridged.server.ts';
 import type { ServerPool } from './server.pool.ts';
 
@@ -49,7 +49,9 @@ export class ServerAdmin {
     const connection = lease?.connection ?? server.shared;
     const { link } = connection;
     // Listing may find that the session is gone, and a new one lists by itself.
-    const reaching = link.refresh().then(() => link.connect());
+    // The lists of users who have no credentials must not use up the tenant's attempts.
+    const isWanted = !user_id || lease !== undefined || link.current !== undefined;
+    const reaching = link.refresh().then(() => (isWanted ? link.connect() : undefined));
     await within(REFRESH_WAIT_MS, reaching).finally(() => lease?.release());
     if (user_id && !link.current) {
       throw new Fault('unavailable', `This user cannot connect: ${server.reasonOf(connection)}.`);
@@ -78,14 +80,12 @@ export class ServerAdmin {
     return { tools: await this.store.accept(request) };
   }
 
-  /** With no agent, so that listing disturbs no connection that the user's calls have. */
   private async leaseFor(
     snapshot: Snapshot,
     server: BridgedServer,
     userId: string,
   ): Promise<Lease | undefined> {
-    const visitor = { agent_id: '', user_id: userId, session_key: '' };
-    const owners = ownersOf(snapshot, server.name, visitor);
+    const owners = listingOwnersOf(snapshot, server.name, userId);
     return server.leaseToList({ userId, owners, signal: AbortSignal.timeout(REFRESH_WAIT_MS) });
   }
 

@@ -29,7 +29,7 @@ export const mcpWorkers = [AnnouncedTools, AnnouncementsConsumer, FoundTools, Mc
   providers: [
     provide(AnnouncedTools, [Database, Bus]),
     provide(AnnouncementsConsumer, [Database, Bus]),
-    provide(BridgedSource, [AnnouncedTools, Bus]),
+    provide(BridgedSource, [AnnouncedTools]),
     provide(FoundTools, [Database, Bus]),
     provide(
       McpEndpoint,
@@ -54,7 +54,7 @@ export class McpModule {
     bus: Bus,
   ) {
     catalogue.addSource(source);
-    const ownTools = new OwnToolsSource(bus);
+    const ownTools = new OwnToolsSource(bus, source);
     catalogue.addSource(ownTools);
     dispatcher.afterRun((output, { caller: { tenant } }) => {
       if (output.changedTools) bus.notify(McpNotices.noteTools, { tenant });

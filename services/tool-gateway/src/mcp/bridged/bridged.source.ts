@@ -1,13 +1,10 @@
-import { LRUCache } from 'lru-cache';
-import type { Bus } from '#bus';
 import { mcpPrefixOf, type McpServerConfig, own, type Snapshot } from '#config';
-import { type Caller, Mcp, type ToolSpec } from '#contracts';
+import type { ToolSpec } from '#contracts';
 import type { ToolSource } from '../../catalogue/catalogue.ts';
 import type { AnnouncedTool, AnnouncedTools } from './announced.tools.ts';
 
 const CEILING_IN_TIMEOUTS = 10;
 const CEILING_SECONDS_MAX = 3_600;
-const DISCOVERY_INTERVAL_MS = 30_000;
 
 interface View {
   announced: AnnouncedTool[];
@@ -19,22 +16,15 @@ interface View {
 /** The tools of a tenant's MCP servers, for the catalogue. */
 export class BridgedSource implements ToolSource {
   private readonly views = new WeakMap<Snapshot, View>();
-  private readonly discoveries = new LRUCache<string, true>({
-    max: 1_000,
-    ttl: DISCOVERY_INTERVAL_MS,
-  });
 
-  constructor(
-    private readonly announced: AnnouncedTools,
-    private readonly bus: Bus,
-  ) {}
+  constructor(private readonly announced: AnnouncedTools) {}
 
-  async toolsFor(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
-    const { specs, unseen } = await this.viewOf(snapshot);
-    for (const [server, { require_user_credentials }] of unseen) {
-      if (require_user_credentials) this.discover(server, snapshot, caller);
-    }
-    return specs;
+  async toolsFor(snapshot: Snapshot): Promise<ToolSpec[]> {
+    return (await this.viewOf(snapshot)).specs;
+  }
+
+  async unseenServers(snapshot: Snapshot): Promise<View['unseen']> {
+    return (await this.viewOf(snapshot)).unseen;
   }
 
   /** A name under the prefix of a server that was never reached goes to it, and learns why not. */
@@ -70,18 +60,6 @@ export class BridgedSource implements ToolSource {
     const view = { announced, specs, unseen };
     this.views.set(snapshot, view);
     return view;
-  }
-
-  /** Some servers show their tools only to a user, so the first who has credentials reveals them. */
-  private discover(
-    server: string,
-    { revision }: Snapshot,
-    { tenant, context: { user_id } }: Caller,
-  ): void {
-    const key = JSON.stringify([tenant, server, user_id, revision]);
-    if (user_id === '' || this.discoveries.has(key)) return;
-    this.discoveries.set(key, true);
-    this.bus.request(Mcp.refresh, { tenant, server, user_id }).catch(() => undefined);
   }
 }
 

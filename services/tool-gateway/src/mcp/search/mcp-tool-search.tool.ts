@@ -53,7 +53,9 @@ export const mcpToolSearchTool = defineTool({
       ...section('These tools match, but cannot be called at the moment:', stalled),
       ...section(
         'Not searched, since these MCP servers have not listed any tools:',
-        await unlistedServers(catalogue, snapshot, caller),
+        (await unlistedServers(catalogue, snapshot, caller)).filter(
+          (name) => !bridged.some((tool) => serverOf(tool) === name),
+        ),
       ),
     ];
     return ok({ forLlm: lines.join('\n'), structured: { tools } });
