@@ -8,6 +8,7 @@ import { Database, EventStore } from '#event-store';
 import { ServiceSettings, startService } from '#service';
 import { dropStoredHostFlag, policyService, prepareInstallation } from '#services/policy';
 import { startServers } from '#testing';
+import { Vault } from './secrets/vault.ts';
 import { ConfigStore } from './configuration/config-store.ts';
 
 const [OLD_KEY, NEW_KEY] = ['a'.repeat(32), 'b'.repeat(32)];
@@ -195,6 +196,14 @@ describe('a secret that is replaced or removed', () => {
 
   it.each(holders)('cannot be too short to scrub: %s', async (_name, holding) => {
     await expect(put(holding('12345'))).rejects.toThrow('under 6 characters');
+  });
+
+  it('may stay too short if an earlier release stored it so', async () => {
+    await put({ secrets: { pin: 'long-enough' } });
+    const short = new Map([['secrets/pin', '1234']]);
+    await service.get(Vault).write(service.get(Database), 'turning', short);
+    const { warnings } = await put({ secrets: { pin: MASK }, description: 'Edited.' });
+    expect(warnings).toEqual([expect.stringContaining('secrets.pin is under 6 characters')]);
   });
 
   it('stays scrubbed after a rollback, until it is declared a plain value', async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { Fault, isFault, messageOf } from '#contracts';
+import { Fault, isBug, isFault, messageOf } from '#contracts';
 import { removeTree } from '#workspace';
 import { FIXED_ENVIRONMENT, SYSTEM_PATH } from '../environment.ts';
 import { OutputCapture } from '../output.capture.ts';
@@ -61,7 +61,7 @@ export async function inScratch(
     command.allowance?.note({ scratch, hasSecrets: command.isolated });
     return await run(settingFor(command, scratch, path));
   } catch (error) {
-    if (isFault(error)) throw error;
+    if (isFault(error) || isBug(error)) throw error;
     throw new Fault('unavailable', `The command could not be started: ${messageOf(error)}`);
   } finally {
     if (scratch && existsSync(scratch)) await removeTree(scratch);

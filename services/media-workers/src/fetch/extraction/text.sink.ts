@@ -77,6 +77,6 @@ export class TextSink {
 const defused = (text: string): string => defuse(text.replace(INVISIBLE_RUN, ''));
 
 function wholeLines(text: string, bytesMax: number): string {
-  const fitting = text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytesMax)).read);
+  const fitting = headOf(text, new TextEncoder().encodeInto(text, new Uint8Array(bytesMax)).read);
   return fitting.slice(0, fitting.lastIndexOf('\n') + 1) || fitting;
 }
