@@ -84,7 +84,7 @@ export const isFault = (error: unknown, ...codes: ErrorCode[]): error is Fault =
 
 /** A mistake in the code. Node's own errors, such as a failed fetch, have a code or a cause. */
 export function isBug(error: unknown): boolean {
-  const { name = '', code, cause } = (error ?? {}) as NodeJS.ErrnoException;
+  const { name = '', code, cause } = (error ?? {}) as Partial<NodeJS.ErrnoException>;
   return /^(Type|Range|Reference)Error$/.test(name) && code === undefined && cause === undefined;
 }
 
