@@ -74,7 +74,7 @@ describe('a PDF, with no provider', () => {
 
   it('outlives a small file that exhausts its reader', async () => {
     const bomb = deflateSync(textAt(72, 700, 'a'.repeat(30_000_000)));
-    expect((await read(drawnPdf(bomb))).error?.code).toBe('too_large');
+    expect((await read(drawnPdf(bomb))).error?.message).toContain('MiB of memory');
     expect((await read(pdfOf('The next one'))).forLlm).toContain('The next one');
   });
 

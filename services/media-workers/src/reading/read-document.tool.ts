@@ -94,7 +94,7 @@ async function read(
   if (answer.ok) return answer;
 
   const local = first ?? (await extract());
-  if (!local.ok) return refuse(local.error.code, `${local.error.message}\n${answer.error.message}`);
+  if (!local.ok) return refuse('tool_failed', `${local.error.message}\n${answer.error.message}`);
   const { output, hasText } = local.value;
   if (!hasText) {
     return refuse(

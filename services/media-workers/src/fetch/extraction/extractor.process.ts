@@ -4,8 +4,6 @@ import { refuse, type Result } from '#contracts';
 import type { Extracted, Job } from './extraction.types.ts';
 
 export const HEAP_MB_MAX = 128;
-/** V8 keeps three of these, and its usual 16 MB would be most of what a conversion takes. */
-const SEMI_SPACE_MB = 2;
 const ENTRY = import.meta.url.endsWith('.ts')
   ? './testing/source.worker.mjs'
   : './extraction.worker.js';
@@ -21,7 +19,8 @@ export class ExtractorProcess {
 
   constructor() {
     this.child = fork(fileURLToPath(new URL(ENTRY, import.meta.url)), {
-      execArgv: [`--max-old-space-size=${HEAP_MB_MAX}`, `--max-semi-space-size=${SEMI_SPACE_MB}`],
+      // By default V8 lets garbage grow to several times what a conversion needs.
+      execArgv: [`--max-old-space-size=${HEAP_MB_MAX}`, '--optimize-for-size'],
       env: {},
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
       serialization: 'advanced',

@@ -9,6 +9,8 @@ const PROSE_LENGTH_MIN = 80;
 const SURE_ARTICLE_LENGTH = 500;
 const CORE_SHARE = 0.95;
 const TEASER_COUNT_MIN = 4;
+/** Readability's DOM takes over 2 kB for each. */
+const SCORED_ELEMENTS_MAX = 15_000;
 
 const isHeadline = named('h1 h2 h3 h4');
 const isEssential = named('h1 pre math s del strike');
@@ -47,6 +49,7 @@ type Measures = (element: Element) => Measure;
  * Gives undefined, and changes nothing, for a page that is no article.
  */
 export function selectArticle(body: Element): Article | undefined {
+  if (findAll(body, () => true).length > SCORED_ELEMENTS_MAX) return undefined;
   const measures = new Map<Element, Measure>();
   const page = measure(body, articleTexts(body), measures);
   const of: Measures = (element) => measures.get(element) ?? page;

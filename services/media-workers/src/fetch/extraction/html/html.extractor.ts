@@ -11,7 +11,7 @@ import { placeStreamedParts } from './streamed.parts.ts';
 import { TextStyles } from './text.styles.ts';
 import { TreeDrain } from './tree.drain.ts';
 
-/** Some 25,000 elements. A heavier page is no single article, and is written as it is parsed. */
+/** Some 30,000 elements. A heavier page is written as it is parsed. */
 const WHOLE_TREE_WEIGHT_MAX = 12_000_000;
 const BATCH_WEIGHT = 200_000;
 const TITLE_LENGTH_MAX = 300;
