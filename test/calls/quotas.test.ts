@@ -73,6 +73,7 @@ describe('the disk', () => {
     expect(bytesIn(await offender.root())).toBeLessThan(4.1 * MIB);
     expect(await offender.write('more', 'x')).toMatchObject(overQuota('workspace_disk_mb'));
     expect(await offender.write('note', 'x', true)).toMatchObject(overQuota('workspace_disk_mb'));
+    expect((await offender.upload('empty', 0)).status).toBe(507);
     expect(await codeOf(user('acme').write('mine', 'x'))).toBe('ok');
 
     expect((await offender.call('read_file', { path: 'note' })).for_llm).toBe('kept');

@@ -69,6 +69,8 @@ export class StagedFile {
       if (this.size > bytesMax) throw oversize(name, bytesMax);
       await spend(bytes, () => this.handle.writeFile(chunk));
     }
+    // An empty file takes room too.
+    if (this.size === 0) await spend(0, () => Promise.resolve());
     await this.handle.datasync();
   }
 

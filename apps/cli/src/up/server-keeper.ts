@@ -35,7 +35,8 @@ export class ServerKeeper {
   }
 
   async problems(): Promise<string[]> {
-    const { isCritical } = await spaceAt(this.folder);
+    const { isCritical, freeBytes } = await spaceAt(this.folder);
+    this.wasFull ||= freeBytes < START_BYTES_MIN;
     return [
       ...(isCritical ? ["the data folder's disk is full"] : []),
       ...(Relay.isAnyRefused ? ['JetStream takes no events'] : []),

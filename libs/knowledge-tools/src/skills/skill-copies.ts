@@ -24,7 +24,8 @@ export class SkillCopies {
 
   /** Makes one user's copy agree with the database. `folder` is their workspace's. */
   async sync(user: SkillOwner, folder: string, slug: string): Promise<void> {
-    const { skillsRoot } = new Workspace(this.volumeRoot, { folder, team_folder: '' });
+    // Using a skill is reading, so only the disk's own bounds hold here, and no quota.
+    const { skillsRoot, quota } = new Workspace(this.volumeRoot, { folder, team_folder: '' });
     const target = `${skillsRoot}/${slug}`;
     await this.queue.transact(user.tenant, [slug], async (tx) => {
       await lockSlug(tx, user.tenant, slug);
@@ -42,7 +43,12 @@ export class SkillCopies {
         return;
       }
       if (copy?.digest === skill.digest && (await exists(`${target}/${SKILL_FILE}`))) return;
-      await replaceFolder(target, `${skillsRoot}.${randomUUID()}`, await skillFiles(tx, skill));
+      const files = await skillFiles(tx, skill);
+      const bytes = files.reduce((sum, { content }) => sum + content.length, 0);
+      await mkdir(skillsRoot, { recursive: true });
+      await quota.spender(skillsRoot)(bytes, () =>
+        replaceFolder(target, `${skillsRoot}.${randomUUID()}`, files),
+      );
       await tx.query(
         `INSERT INTO knowledge.skill_copies (folder, slug, tenant, agent_id, user_id, digest)
          VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (folder, slug) DO UPDATE SET digest = $6`,
