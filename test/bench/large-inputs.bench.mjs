@@ -146,13 +146,13 @@ await benchmark(async () => {
   });
   const measure = async () => (child.send('next'), (await once(child, 'message'))[0]);
 
-  for (const [index, [name, { bytes, prepare, run }]] of Object.entries(cases).entries()) {
+  for (const [index, [name, work]] of Object.entries(cases).entries()) {
     if (!name.includes(process.argv[2] ?? '')) continue;
-    await prepare?.(`user${index}`);
+    await work.prepare?.(`user${index}`);
     await measure();
-    await run(`user${index}`);
+    await work.run(`user${index}`);
     const { heldMs, resident, allocated } = await measure();
-    const size = (used) => `${(used / 1e6).toFixed(0)} MB (${(used / bytes).toFixed(1)}×)`;
+    const size = (used) => `${(used / 1e6).toFixed(0)} MB (${(used / work.bytes).toFixed(1)}×)`;
     const verdict = heldMs > HELD_MS_MAX ? ' (TOO LONG)' : '';
     const memory = `${size(resident)} more resident, ${size(allocated)} allocated with garbage`;
     console.log(`${name}: holds the thread ${heldMs.toFixed(0)} ms${verdict}; ${memory}`);

@@ -206,6 +206,19 @@ describe('a file that a command is writing to', () => {
     expect([(await change).error, await read()]).toEqual([undefined, expected]);
   });
 
+  it('is not one whose replica has died', async () => {
+    const { letGo, agent, read } = await held('bereaved', '>>');
+    const volume = plane.env.TOOLPLANE_WORKSPACE_ROOT;
+    const [mark] = fs
+      .readdirSync(volume, { recursive: true })
+      .filter((file) => /\.commands\//.test(String(file)));
+    await letGo();
+    const stale = path.join(volume, path.dirname(String(mark)), 'dead.command');
+    fs.writeFileSync(stale, '');
+    await agent.call('write_file', { path: 'x.log', content: 'mine' });
+    expect([await read(), fs.existsSync(stale)]).toEqual(['mine', false]);
+  });
+
   it("holds up a teammate's upload too", async () => {
     const lead = plane.as('other', 'lead');
     const { read, letGo } = await held('', '>>', lead, 'team/x.log');

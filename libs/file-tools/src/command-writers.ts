@@ -21,7 +21,8 @@ export const findWriterThrough =
     try {
       return await bus.request(Container.findWriter, request, { to: command.replica });
     } catch (error) {
-      const isGone = isFault(error, 'unavailable') && /^No running service/.test(error.message);
+      const isGone =
+        isFault(error, 'unavailable') && error.message.startsWith('No running service');
       if (!isGone) {
         const doubt = `A running command may be writing to ${path}, and its sandbox did not say.`;
         throw new Fault('unavailable', `${doubt} Nothing was changed. Try again.`);

@@ -4,10 +4,11 @@ import { type Charset, UTF_8 } from '#charset';
 import { Fault, ok } from '#contracts';
 import { REDACTED } from '#scrubber';
 import { defineTool } from '#tool-kit';
+import { missing } from '#workspace';
 
 import { changeFile, fileContext, rewrite, REWRITE_BYTES_MAX } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
-import { missedFile, noSuchFile } from './near-names.ts';
+import { missedFile } from './missed-file.ts';
 import { changedParts, markCount, markRefused, requireSecretsKept } from './secrets.ts';
 import { editFile, transcode } from './text/edit-file.ts';
 import type { Replacement } from './text/replace.ts';
@@ -52,7 +53,7 @@ export const editTool = defineTool({
     const virtual = await virtualFileAt(path, context, deps);
     if (virtual) {
       await virtual.store.update(virtual.path, context, async (before) => {
-        if (before === undefined) throw noSuchFile(path);
+        if (before === undefined) throw missing(path);
         return (await change(Buffer.from(before), UTF_8)).toString();
       });
     } else {
@@ -80,7 +81,13 @@ async function editKeepingSecrets(
   { caller }: FileContext,
   deps: FileToolDeps,
 ): Promise<{ bytes: Buffer; count: number }> {
-  const edited = await editFile(file, replacement, REWRITE_BYTES_MAX);
+  let edited = await editFile(file, replacement, REWRITE_BYTES_MAX);
+  // An accent can be saved as a character of its own, which a model neither sees nor writes.
+  const old_string = replacement.old_string.normalize('NFD');
+  if (!edited.ok && file.charset === UTF_8 && old_string !== replacement.old_string) {
+    const respelled = await editFile(file, { ...replacement, old_string }, REWRITE_BYTES_MAX);
+    if (respelled.ok && edited.error.message.includes('not found')) edited = respelled;
+  }
   if (!edited.ok) {
     const hint = replacement.old_string.includes(REDACTED)
       ? ` ${REDACTED} stands for a secret that the file still holds: edit around it.`

@@ -143,6 +143,12 @@ describe('files as people save them', () => {
     expect(saved('a').subarray(-4)).toEqual(Buffer.from('\nthé', 'latin1'));
   });
 
+  it('finds accents that were saved apart from their letters', async () => {
+    await save('a', 'un café'.normalize('NFD'));
+    await agent.call('edit', { path: 'a', old_string: 'café', new_string: 'thé' });
+    expect(String(saved('a'))).toBe('un thé');
+  });
+
   it('never splits a character', async () => {
     await save('a', '😀');
     const edit = await agent.text('edit', { path: 'a', old_string: '\uD83D', new_string: 'x' });

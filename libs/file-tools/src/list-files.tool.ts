@@ -2,11 +2,10 @@ import { z } from 'zod';
 
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { FolderEntry, FolderPage } from '#workspace';
+import { type FolderEntry, type FolderPage, suggestionFor } from '#workspace';
 
 import { fileContext, requireAccess } from './file-access.ts';
 import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
-import { suggestionFor } from './near-names.ts';
 import { PAGE_CHARACTERS_MAX } from './text/page.ts';
 import { virtualEntriesIn, virtualFileAt } from './virtual-files.ts';
 
@@ -31,7 +30,7 @@ export const listFilesTool = defineTool({
     if (page === 'file') return refuse('tool_failed', `${path} is a file. Use read_file.`);
     if (!page) {
       const isOnDisk = !deps.virtualFiles?.claims(folder, context);
-      const hint = isOnDisk ? await suggestionFor(folder, context) : '';
+      const hint = isOnDisk ? await suggestionFor(folder, context.workspace) : '';
       return ok({ forLlm: `[There is no folder at ${folder}.${hint}]` });
     }
     if (page.total === 0) return ok({ forLlm: '[The folder is empty.]' });

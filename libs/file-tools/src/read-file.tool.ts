@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { type Charset, UTF_8 } from '#charset';
 import { ok } from '#contracts';
 import { defineTool } from '#tool-kit';
+import { missing } from '#workspace';
 
 import { fileContext, requireAccess } from './file-access.ts';
 import type { FileContext, FileToolDeps, SpaceFile } from './file-tools.deps.ts';
-import { missedFile, noSuchFile } from './near-names.ts';
+import { missedFile } from './missed-file.ts';
 import { scrubPage } from './secrets.ts';
 import { cutPage, type Page, PAGE_CHARACTERS_MAX, type PageRange } from './text/page.ts';
 import { charsetArgument, encodingArgument, FileText, notText } from './text/text-file.ts';
@@ -82,7 +83,7 @@ async function readPage(
     if (!virtual) throw await missedFile(path, context, deps);
   }
   const text = await virtual.store.read(virtual.path, context);
-  if (text === undefined) throw noSuchFile(path);
+  if (text === undefined) throw missing(path);
   return { page: await pageOfText(text, range), charset: UTF_8 };
 }
 

@@ -24,8 +24,8 @@ export const cannotUse = (path: string, cause: string): Fault =>
 export const outside = (path: string): Fault =>
   cannotUse(path, 'it leads outside the workspace. Use a path relative to the workspace root');
 
-export const missing = (path: string): Fault =>
-  new Fault('tool_failed', `No file at ${path}. Try list_files.`);
+export const missing = (path: string, hint = ''): Fault =>
+  new Fault('tool_failed', `No file at ${path}.${hint || ' Try list_files.'}`);
 
 export const oversize = (path: string, bytesMax: number): Fault =>
   new Fault('too_large', `${path} is larger than the limit of ${bytesMax} bytes.`);

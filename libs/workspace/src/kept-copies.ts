@@ -6,7 +6,8 @@ import { Fault } from '#contracts';
 
 import { volumeAt } from './disk.ts';
 import { removeTree } from './erase.ts';
-import { ignoring, missing, oversize } from './faults.ts';
+import { ignoring, oversize } from './faults.ts';
+import { missingFrom } from './near-names.ts';
 import { ATTACHED_SUFFIX, originalOf, SENT_SUFFIX } from './kept-path.ts';
 import { tenantFolder } from './location.ts';
 import type { OpenFile } from './open-file.ts';
@@ -35,7 +36,7 @@ export async function keepCopy(
 ): Promise<{ path: string; size: number }> {
   const { for: reader = source, isAttachment = false, bytesMax = KEPT_BYTES_MAX } = options;
   const file = await source.open(path);
-  if (!file) throw missing(path);
+  if (!file) throw await missingFrom(source, path);
   try {
     if (file.size > bytesMax) throw oversize(path, bytesMax);
     const name = originalOf(await source.resolve(path));

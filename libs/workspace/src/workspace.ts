@@ -13,6 +13,7 @@ import { hasAllNamesUnder } from './hard-links.ts';
 import { inspect, requireFile } from './inspect.ts';
 import { keptIdOf, originalOf } from './kept-path.ts';
 import type { WorkspaceLocation } from './location.ts';
+import { missingFrom } from './near-names.ts';
 import { OpenFile } from './open-file.ts';
 import { below, normalisePath, TEAM_FOLDER } from './path.ts';
 import { linkRoots, makeRoots, rootsSeenIn } from './roots.ts';
@@ -154,7 +155,7 @@ export class Workspace {
   /** Read the stream to its end or destroy it: either closes the file. */
   async openRead(path: string): Promise<{ size: number; stream: Readable }> {
     const file = await this.open(path);
-    if (!file) throw missing(path);
+    if (!file) throw await missingFrom(this, path);
     const stream = Readable.from(file.chunks(), { objectMode: false });
     stream.once('close', () => void file.close().catch(ignoring('EIO')));
     return { size: file.size, stream };
@@ -163,7 +164,7 @@ export class Workspace {
   /** Throws `too_large` for a file of more than `bytesMax`. */
   async readBytes(path: string, bytesMax: number): Promise<Buffer> {
     const file = await this.open(path);
-    if (!file) throw missing(path);
+    if (!file) throw await missingFrom(this, path);
     try {
       if (file.size > bytesMax) throw oversize(path, bytesMax);
       return await file.read(0, file.size);

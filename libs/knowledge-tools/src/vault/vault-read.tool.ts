@@ -20,8 +20,9 @@ export const vaultReadTool = defineTool({
   input: z.strictObject({
     doc_id: z.string().min(1).describe('From vault_search, or from a link of another document.'),
     max_bytes: z.int().min(1).default(500_000).describe(`Up to ${READ_BYTES_MAX}.`),
+    offset: z.int().min(0).default(0).describe('Characters to skip, to read on after a cut.'),
   }),
-  async run({ doc_id, max_bytes }, call, knowledge: Knowledge) {
+  async run({ doc_id, max_bytes, offset }, call, knowledge: Knowledge) {
     const reader = readerOf(call);
     const keys = [
       ...visibleKeys(reader, 'vault'),
@@ -37,17 +38,22 @@ export const vaultReadTool = defineTool({
     const scrubber = await knowledge.scrubberOf(call.caller.tenant);
     const { text, redactions } = await scrubLongText(document.content, scrubber);
     const bytesMax = Math.min(max_bytes, READ_BYTES_MAX);
-    const { read } = new TextEncoder().encodeInto(text, new Uint8Array(bytesMax));
+    const rest = text.slice(headOf(text, offset).length);
+    const { read } = new TextEncoder().encodeInto(rest, new Uint8Array(bytesMax));
     const links = await knowledge.vault.linksOf(document, text, scopes);
     const { public_id, path, title, kind, details } = document;
-    const truncated = read < text.length;
+    const truncated = read < rest.length;
     const sections = [
-      headOf(text, read),
-      truncated ? `[Cut at ${bytesMax} of ${Buffer.byteLength(text)} bytes.]` : '',
+      headOf(rest, read),
+      truncated
+        ? `[Cut at ${bytesMax} of ${Buffer.byteLength(text)} bytes. Read on with offset=${offset + read}.]`
+        : '',
       links.length > 0 ? `Outgoing links:\n${links.map(lineOf).join('\n')}` : '',
     ];
     return ok({
-      forLlm: sections.filter(Boolean).join('\n\n') || `[${path} is empty.]`,
+      forLlm:
+        sections.filter(Boolean).join('\n\n') ||
+        `[${path} is empty${offset > 0 ? ' from there' : ''}.]`,
       structured: { doc_id: public_id, path, title, type: kind, tags: details.tags, links },
       redactions,
       truncated,

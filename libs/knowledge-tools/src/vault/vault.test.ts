@@ -88,6 +88,10 @@ describe('the vault', () => {
       tenant.as().text('vault_read', { doc_id: note!.doc_id, max_bytes });
     expect(await read(1)).toMatch(/^\[Cut/);
     expect(await read(14)).toMatch(/^é \[REDACTED\] \n/);
+    expect(await read(14)).toContain('offset=13');
+    expect(await tenant.as().text('vault_read', { doc_id: note!.doc_id, offset: 13 })).toBe(
+      'and more',
+    );
   });
 
   it('keeps ids, skips what is unchanged, and forgets what is removed', async () => {

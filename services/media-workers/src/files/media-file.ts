@@ -1,5 +1,5 @@
 import { Fault } from '#contracts';
-import type { Workspace } from '#workspace';
+import { missingFrom, type Workspace } from '#workspace';
 import { type FileType, SNIFF_BYTES, typeOf } from './file-type.sniffer.ts';
 
 /** A file that can be streamed any number of times, typed by its content. */
@@ -18,7 +18,7 @@ export async function openMediaFile(
   bytesMax: number,
 ): Promise<MediaFile> {
   const file = await workspace.open(path);
-  if (!file) throw new Fault('tool_failed', `There is no file at ${path}. Try list_files.`);
+  if (!file) throw await missingFrom(workspace, path);
   try {
     if (file.size === 0) throw new Fault('tool_failed', `${path} is empty.`);
     if (file.size > bytesMax) {

@@ -115,7 +115,7 @@ describe('read_image', () => {
   it.each([
     [{}, 'exactly one'],
     [{ path: 'a.png', media_id: 'b.png' }, 'exactly one'],
-    [{ path: 'missing.png' }, 'no file at missing.png'],
+    [{ path: 'missing.png' }, 'No file at missing.png'],
     [{ media_id: '../outside.png' }, 'outside'],
     [{ path: 'words.png' }, 'text/plain by its content'],
     [{ path: 'huge.png' }, 'the limit is 10 MiB'],

@@ -2,9 +2,16 @@ import { posix } from 'node:path';
 
 import { distance } from 'fastest-levenshtein';
 
-import { Fault, isFault } from '#contracts';
+import { type Fault, isFault } from '#contracts';
 
-import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import { missing } from './faults.ts';
+
+/** What this asks of a workspace. */
+interface Searched {
+  relative(path: string): string;
+  stat(path: string): Promise<{ kind: string } | undefined>;
+  eachName(path: string, countMax: number, visit: (name: string) => void): Promise<void>;
+}
 
 const NAMES_COMPARED_MAX = 20_000;
 const SUGGESTIONS_MAX = 3;
@@ -30,11 +37,11 @@ const quoted = (path: string): string =>
       .join(''),
   );
 
-async function namesNear(name: string, folder: string, context: FileContext): Promise<string[]> {
+async function namesNear(name: string, folder: string, workspace: Searched): Promise<string[]> {
   const wanted = looksOf(name);
   const typosMax = Math.min(TYPOS_MAX, Math.floor(wanted.length / CHARACTERS_PER_TYPO));
   const near: { other: string; typos: number }[] = [];
-  await context.workspace.eachName(folder, NAMES_COMPARED_MAX, (other) => {
+  await workspace.eachName(folder, NAMES_COMPARED_MAX, (other) => {
     const looks = looksOf(other);
     if (Math.abs(looks.length - wanted.length) > typosMax) return;
     const typos = distance(looks, wanted);
@@ -45,15 +52,14 @@ async function namesNear(name: string, folder: string, context: FileContext): Pr
 }
 
 /** Paths that exist and look like this one. Any of its parts may be what differs. */
-async function pathsNear(path: string, context: FileContext): Promise<string[]> {
-  const { workspace } = context;
+async function pathsNear(path: string, workspace: Searched): Promise<string[]> {
   let paths = ['.'];
   for (const name of workspace.relative(path).split('/')) {
     const found: string[] = [];
     for (const folder of paths) {
       if (folder !== '.' && (await workspace.stat(folder))?.kind !== 'folder') continue;
       const isThere = await workspace.stat(posix.join(folder, name));
-      const names = isThere ? [name] : await namesNear(name, folder, context);
+      const names = isThere ? [name] : await namesNear(name, folder, workspace);
       found.push(...names.map((other) => posix.join(folder, other)));
     }
     paths = found.slice(0, SUGGESTIONS_MAX);
@@ -62,28 +68,13 @@ async function pathsNear(path: string, context: FileContext): Promise<string[]> 
 }
 
 /** A sentence with a space before it, or nothing. */
-export async function suggestionFor(path: string, context: FileContext): Promise<string> {
-  const paths = await pathsNear(path, context).catch((error: unknown) => {
+export async function suggestionFor(path: string, workspace: Searched): Promise<string> {
+  const paths = await pathsNear(path, workspace).catch((error: unknown) => {
     if (isFault(error, 'tool_failed')) return [];
     throw error;
   });
   return paths.length > 0 ? ` Did you mean ${paths.map(quoted).join(' or ')}?` : '';
 }
 
-/** For a path on the disk. */
-export async function missedFile(
-  path: string,
-  context: FileContext,
-  { virtualFiles: store }: FileToolDeps,
-): Promise<Fault> {
-  const relative = context.workspace.relative(path);
-  const isStored =
-    store?.claims(relative, context) && (await store.read(relative, context)) !== undefined;
-  const hint = isStored
-    ? ' The folder is a real one here. Read the memory file of that name with memory_get.'
-    : await suggestionFor(path, context);
-  return noSuchFile(path, hint);
-}
-
-export const noSuchFile = (path: string, hint = ''): Fault =>
-  new Fault('tool_failed', `No file at ${path}.${hint || ' Try list_files.'}`);
+export const missingFrom = async (workspace: Searched, path: string): Promise<Fault> =>
+  missing(path, await suggestionFor(path, workspace));
