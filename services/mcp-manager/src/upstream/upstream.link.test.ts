@@ -177,7 +177,10 @@ describe('a server with sessions', () => {
     ['is a number, and then false', { first: page('a', 2), 2: page('b', false) }],
     [
       'is new on every page',
-      { first: page('a', '0'), ...Array.from({ length: 99 }, (_, at) => page('b', `${at + 1}`)) },
+      Object.fromEntries([
+        ['first', page('a', '0')],
+        ...Array.from({ length: 99 }, (_, at) => [at, page('b', `${at + 1}`)]),
+      ]),
     ],
     ['is empty and refused', { first: page('a', 'x'), x: page('b', '') }],
   ])('has all its tools listed when a cursor %s', async (_story, pages) => {

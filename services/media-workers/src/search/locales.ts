@@ -13,6 +13,12 @@ const BRAVE_INTERFACES = listOf(`
   da-DK de-AT de-CH de-DE en-AU en-CA en-GB en-ID en-IN en-MY en-NZ en-PH en-US en-ZA es-AR es-CL
   es-ES es-MX es-US fi-FI fr-BE fr-CA fr-CH fr-FR it-IT ja-JP ko-KR nl-BE nl-NL no-NO pl-PL pt-BR
   ru-RU sv-SE tr-TR zh-CN zh-HK zh-TW`);
+/** The countries that choose a form of a language. Elsewhere Chinese means the simplified script. */
+const VARIANTS = new Map([
+  ['en', ['GB']],
+  ['pt', ['BR', 'PT']],
+  ['zh', ['HK', 'TW']],
+]);
 const BRAVE_SPELLINGS = new Map([
   ['ja', 'jp'],
   ['no', 'nb'],
@@ -50,7 +56,10 @@ const countryOf = (code = ''): string => code.trim().toUpperCase().replace(/^UK$
 
 export function braveLocale(asked: SearchLocale): SearchLocale {
   const country = BRAVE_COUNTRIES.find((known) => known === countryOf(asked.country));
-  const home = country === 'ALL' ? undefined : country;
+  const home =
+    country && VARIANTS.get(asked.search_lang?.trim().toLowerCase() ?? '')?.includes(country)
+      ? country
+      : undefined;
   const { language = '', script, region } = localeOf(asked.search_lang, home) ?? {};
   const spellings = [
     `${language}-${script}`,

@@ -107,6 +107,8 @@ describe('countries and languages', () => {
     ],
     [{ search_lang: 'jp' }, 'search_lang=jp'],
     [{ search_lang: 'zh' }, 'search_lang=zh-hans'],
+    [{ search_lang: 'zh', country: 'GB' }, 'country=GB&search_lang=zh-hans'],
+    [{ search_lang: 'zh', country: 'HK' }, 'country=HK&search_lang=zh-hant'],
     [{ search_lang: 'zh_TW' }, 'search_lang=zh-hant'],
     [{ search_lang: 'zh-hant' }, 'search_lang=zh-hant'],
     [{ search_lang: 'pt' }, 'search_lang=pt-br'],
