@@ -120,7 +120,7 @@ it('answers while Postgres is paused, and then neither loses nor repeats anythin
 
 it('lets leases and commands outlast a pause of NATS, and still expires a dead worker', async () => {
   const { main, claim, ask, renew } = await newTenant();
-  for (const task of ['Healthy', 'Dead']) await main.call('spawn', { task });
+  await main.call('spawn', { task: 'Dead' });
   await main.call('message', { message: 'Hello' });
   await main.call(
     'exec',
@@ -128,7 +128,8 @@ it('lets leases and commands outlast a pause of NATS, and still expires a dead w
     { call_id: 'long', wait_ms: 0 },
   );
   await eventually(async () => expect((await main.call('list_files')).for_llm).toContain('begun'));
-  const [healthy] = [await claim({ lease_ms: 8_000 }), await claim({ lease_ms: 8_000 })];
+  await claim({ lease_ms: 8_000 });
+  const { run: healthy } = await main.ask('runs.begin', { lease_ms: 8_000 });
   const { delivery } = await ask('deliveries.claim', { lease_ms: 8_000 });
 
   await plane.servers.whilePaused('nats', () => sleep(12_000));
@@ -136,6 +137,17 @@ it('lets leases and commands outlast a pause of NATS, and still expires a dead w
   expect(await renew(healthy)).toMatchObject({ cancelled: false });
   expect(await ask('deliveries.ack', delivery)).toEqual({ state: 'delivered' });
   expect((await ask('calls.get', { call_id: 'long', wait_ms: 30_000 })).for_llm).toContain('done');
-  await ask('runs.cancel', { run_id: healthy.run_id });
   expect(await claim()).toMatchObject({ message: 'Dead', attempt: 2 });
+});
+
+it('takes calls, and dates them rightly, on a gateway whose clock is slow', async () => {
+  const { tenant, main, admin } = await newTenant();
+  const { httpUrl: url } = await plane.spawn('tool-gateway', skewedBy(-45_000));
+  const since = new Date(Date.now() - 1_000).toISOString();
+  const body = { tool: 'exec', args: { command: 'echo on time' }, context: main.context };
+  const key = plane.keys[tenant]!.api_key;
+  expect((await plane.http('POST', '/v1/tools/call', { url, key, body })).body.for_llm).toContain(
+    'on time',
+  );
+  expect((await admin('GET', `/calls?since=${since}`)).body.items).toHaveLength(1);
 });

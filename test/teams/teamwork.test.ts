@@ -112,7 +112,8 @@ it('gives the lead each result once, though the supervisor, the board and a work
   });
   expect((await list('tasks')).map(({ status }) => status)).toEqual(Array(3).fill('completed'));
   const heard = model.seen.filter(({ prompt }) => prompt.startsWith('teammate:'));
-  const withoutIds = (prompt) => prompt.replace(/ \(.*\n+/, ' ').replace(/ \(read_file has .*/, '');
+  const withoutIds = (prompt: string) =>
+    prompt.replace(/ \(.*\n+/, ' ').replace(/ \(read_file has .*/, '');
   expect(heard.map(({ prompt }) => withoutIds(prompt)).sort()).toEqual([
     'teammate:ada completed task "Left" ada=40\n\nFiles, in your workspace:\n- team/ada.txt',
     'teammate:ada completed task "Sum" sum=42',
