@@ -23,6 +23,18 @@ function world({ platform = {}, tenant = {}, agent = {}, context = {}, more = {}
 }
 const contextOf = (fields) => decode(callContextShape, { agent_id: 'coder', ...fields });
 
+it("asks before a file tool writes git's settings, where git runs unasked", () => {
+  const verdicts = (ask, paths) => {
+    const { judge } = world({ tenant: { exec_approval: { ask } } });
+    const calls = paths.flatMap((path) => ['write_file', 'edit'].map((t) => judge(t, { path })));
+    return [...new Set(calls.map(({ verdict }) => verdict))];
+  };
+  const settings = ['.git/config', 'a/../b/.GIT', '.gitconfig', '.config//git/config', 'b/HEAD'];
+  expect(verdicts('on-miss', settings)).toEqual(['ask']);
+  expect(verdicts('on-miss', ['.gitignore', '.github/a.yml', 'src/config'])).toEqual(['allow']);
+  expect(verdicts('off', settings)).toEqual(['allow']);
+});
+
 describe('the allow pipeline', () => {
   const context = { provider: 'ollama', group_id: 'g' };
   const web = { allow: ['datetime'] };

@@ -3,9 +3,10 @@ import type { Caller, ToolSpec } from '#contracts';
 import { availability } from './availability.ts';
 import { type Call, type Check, type Decision, step } from './decision.ts';
 import { rulesCheck } from './rules.check.ts';
+import { gitSettingsCheck } from './shell/git-settings.check.ts';
 import { shellCheck } from './shell/shell.check.ts';
 
-const CHECKS: Check[] = [rulesCheck, shellCheck];
+const CHECKS: Check[] = [rulesCheck, shellCheck, gitSettingsCheck];
 const ALLOWED = step('verdict', 'allow', 'Nothing refuses this call.');
 
 /** The one judge of calls, dry runs and replays. Pure: its inputs alone give its answer. */

@@ -75,9 +75,18 @@ const GIT_READERS = setOf(`
   status log show diff blame grep shortlog describe ls-files ls-tree cat-file rev-parse rev-list
   show-ref for-each-ref merge-base name-rev check-ignore count-objects version`);
 
-const GIT_LISTINGS = tableOf<Test>({
-  branch: only('-a -r -v -vv -l --all --remotes --list --show-current --merged --no-merged'),
-  'tag remote reflog': only('-l --list -v'),
+const namesOr =
+  (flags: string): Test =>
+  (args) =>
+    only(flags)(args.filter((word) => word.startsWith('-')));
+
+/** These list, or add to the repository's own records. Commits and checkouts run its hooks. */
+const GIT_FORMS = tableOf<Test>({
+  add: namesOr('-- -A -u -f -N -n -v --all --update --force --intent-to-add --dry-run --verbose'),
+  init: namesOr('-q -b --quiet --initial-branch'),
+  branch: namesOr('-a -r -v -vv -l --all --remotes --list --show-current --merged --no-merged'),
+  tag: namesOr('-l --list'),
+  'remote reflog': only('-l --list -v'),
   'stash worktree': (args) => args.join(' ') === 'list',
   config: ([action = '']) => /^(-l|--list|--get(-all|-regexp)?)$/.test(action),
 });
@@ -86,7 +95,7 @@ const git: Test = (args) => {
   const { globals, subcommand = 'version', rest } = splitGitArguments(args);
   const { flags } = Options.of(globals, GIT_VALUED);
   if (!flags.every(({ name }) => /^(-C|-P|--no-pager|--version)$/.test(name))) return false;
-  if (!GIT_READERS.has(subcommand)) return GIT_LISTINGS.get(subcommand)?.(rest) ?? false;
+  if (!GIT_READERS.has(subcommand)) return GIT_FORMS.get(subcommand)?.(rest) ?? false;
   return without('--output --ext-diff --filters -O --open-files-in-pager --help', 'SGe')(rest);
 };
 
@@ -120,14 +129,16 @@ const SAFE_FORMS = tableOf<Test>({
   date: plainly(without('-s --set', 'dfrI'), (args) =>
     Options.of(args, '-d --date -f -r').operands.every((format) => format.startsWith('+')),
   ),
+  mkdir: plainly(namesOr('-p -v --parents')),
   hostname: only('-s -f -d -i -I --short --fqdn'),
   command: ([flag]) => flag === '-v' || flag === '-V',
   'node bun npm ruby perl php tsc': asksVersion('--version -v'),
-  'python pip uv deno': asksVersion('--version -V'),
+  // Not pip, which imports from the home folder first.
+  'python uv deno': asksVersion('--version -V'),
   'java javac gcc g++ cc clang make cmake': asksVersion('--version -version'),
 });
 
-/** Whether a program, with these arguments, neither writes a file nor runs anything unseen. */
+/** Whether a program, with these arguments, changes no working file and runs nothing unseen. */
 export const isSafeProgram = (family: string, args: readonly string[]): boolean =>
   ALWAYS_SAFE.has(family) || (SAFE_FORMS.get(family)?.(args) ?? false);
 
