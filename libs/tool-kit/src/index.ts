@@ -14,6 +14,7 @@ export { ToolHost } from './hosting/tool-host.ts';
 export { bindPack, definePack, specsOf, type ToolRunner } from './pack.ts';
 export { defineTool, type ToolContext, type ToolOutput, type ToolReference } from './tool.ts';
 export { cut } from './cut.ts';
+export { timeOfRecord } from './record-time.ts';
 export { spellsOut, STRUCTURE_HEADING } from './structure.ts';
 export { teamFileFor } from './team-file.ts';
 export { markUntrusted, withEndMark, withoutUntrustedMark } from './untrusted.ts';

@@ -42,7 +42,7 @@ function* namesIn(path: string): Generator<fs.Dirent> {
 export async function measure(
   volumeRoot: string,
   folders: string[],
-  { opensClosed = true } = {},
+  { opensClosed = true, visit }: { opensClosed?: boolean; visit?: (stats: fs.Stats) => void } = {},
 ): Promise<Usage> {
   const { disk } = volumeAt(volumeRoot);
   const usage: Usage = { bytes: 0, entries: 0 };
@@ -54,6 +54,7 @@ export async function measure(
   async function add(path: string, depth: number): Promise<void> {
     const stats = await lstat(bytesOf(path)).catch(CHANGED_MEANWHILE);
     if (!stats) return;
+    visit?.(stats);
     const size = linked.has(stats.ino) ? 0 : storedBytesOf(stats);
     if (stats.isFile() && stats.nlink > 1) linked.add(stats.ino);
     usage.bytes += Math.max(size, ENTRY_BYTES);

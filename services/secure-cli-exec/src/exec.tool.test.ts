@@ -39,6 +39,7 @@ beforeAll(async () => {
       env: { KUBECONFIG: kubeconfig },
       is_global: true,
     },
+    { ...program('terraform', 'cat main.tf'), is_global: true },
     { binary_name: 'absent', binary_path: join(programs, 'absent'), is_global: true },
   ];
   plane = await startPlane({
@@ -128,6 +129,22 @@ describe('exec', () => {
 });
 
 describe('a credentialed CLI', () => {
+  it.each([
+    ['cat main.tf', 'reviewed'],
+    ['echo swapped > main.tf; touch -d 2001-01-01 main.tf', 'The workspace changed'],
+    ['mv main.tf old', 'The workspace changed'],
+    ['unlink main.tf', 'The workspace changed'],
+  ])('runs on the files that were held for approval, or not at all: %s', async (line, answer) => {
+    // Several milliseconds apart, as the file system's clock is coarse.
+    await exec('echo reviewed > main.tf; sleep 0.05');
+    const { call_id, state } = await exec('terraform apply');
+    expect(state).toBe('awaiting_approval');
+    await exec(`sleep 0.05; ${line}`);
+    const path = `/v1/admin/tenants/acme/approvals/${call_id}/approve`;
+    const { body } = await plane.http('POST', path, { body: { wait_ms: 30_000 } });
+    expect(body.for_llm).toContain(answer);
+  });
+
   it('gets its words as data and its credential, which no result shows', async () => {
     const result = await exec(`./elsewhere/deploy 'a | b' "; ls"`);
     expect(result.for_llm).toBe('a | b|; ls|[REDACTED]|north-east|');

@@ -48,7 +48,7 @@ export function judgeCliArguments(
   });
   if (reason !== undefined) return { verdict: 'deny', reason };
   if (workspaceCodeFor(cli, args) !== 'ask') return { verdict: 'allow', reason: '' };
-  const risk = `${cli.binary_name} can run the workspace's code here, which would get its credential and the network.`;
+  const risk = `${cli.binary_name} can run the workspace's code here, which would get its credential and the network. It will not run if a file changes first.`;
   return { verdict: 'ask', reason: risk };
 }
 

@@ -7,6 +7,7 @@ import { helpersOf, presetFor, workspaceCodeFor } from '#shell-guard';
 import { log } from '#telemetry';
 import type { ToolContext, ToolOutput } from '#tool-kit';
 import type { CommandRunner } from '../running/command.runner.ts';
+import { haveFilesChanged } from './changed-files.ts';
 import { type CliVariables, variablesOf } from './cli.variables.ts';
 import type { CredentialAdapter, Injection } from './credential.adapter.ts';
 import { gitAdapter } from './git/git.adapter.ts';
@@ -67,6 +68,16 @@ export class CliRunner {
       );
     }
 
+    // A call that may run the workspace's code only with approval has it by now.
+    const workspaceCode = workspaceCodeFor(cli, args);
+    if (workspaceCode === 'ask' && (await haveFilesChanged(context))) {
+      return refuse(
+        'denied',
+        `The workspace changed while this call waited for approval, so ${binary} did not run. ` +
+          'Call it again, and change no file until it has ended.',
+      );
+    }
+
     const resource = secretPath('secure_cli', binary);
     const stored = await this.config.credentials(caller.tenant, resource, user_id);
     const userCredentials = stored.user.map((saved) => userCredentialSchema.parse(saved));
@@ -75,8 +86,7 @@ export class CliRunner {
     const { program, readPaths } = locateProgram(cli, backend, this.settings.workspaceRoot);
     const adapter = adapterOf(cli);
     const preset = presetFor(cli);
-    // A call that may run the workspace's code only with approval has it by now.
-    const isSealed = workspaceCodeFor(cli, args) === 'never';
+    const isSealed = workspaceCode === 'never';
     const seconds = grant?.timeout_seconds ?? cli.timeout_seconds ?? preset?.timeout_seconds;
     const timeoutMs = (seconds ?? TIMEOUT_SECONDS) * 1000;
 

@@ -1,6 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { v7 as newRecordId } from 'uuid';
+import { planeTime } from '#concurrency';
 import { makeSnapshot, type SandboxConfig, userCredentialSchema } from '#config';
 import type { ConfigCache } from '#config-cache';
 import type { Caller, JsonObject } from '#contracts';
@@ -57,7 +59,8 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
     };
     const tool = { name: 'exec', source: 'builtin' } as const;
     const args = { command, working_dir };
-    const invocation = { recordId: 'record', tool, args, caller, snapshot, deadlineMs: Infinity };
+    const recordId = newRecordId({ msecs: planeTime.nowMs() + 1 });
+    const invocation = { recordId, tool, args, caller, snapshot, deadlineMs: Infinity };
     return { ...(await runInvocation([runner], volume, invocation, reporter)), injections };
   }
 

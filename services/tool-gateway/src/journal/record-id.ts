@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { planeTime } from '#concurrency';
 
+export { timeOfRecord } from '#tool-kit';
+
 const SEQUENCE_MAX = 0xfff;
 
 let latest = { timeMs: 0, prefix: '', sequence: 0 };
@@ -23,6 +25,3 @@ export function recordIdAt(timeMs: number): string {
   const hex = Math.max(Math.floor(timeMs), 0).toString(16).padStart(12, '0');
   return `${hex.slice(0, 8)}-${hex.slice(8)}`;
 }
-
-export const timeOfRecord = (recordId: string): number =>
-  Number.parseInt(recordId.slice(0, 8) + recordId.slice(9, 13), 16);
