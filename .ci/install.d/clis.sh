@@ -1,10 +1,13 @@
 #!/usr/bin/env bash
-# The programs that the presets of credentialed CLIs are tested with. gh comes from exec.sh.
+# The programs that the presets of credentialed CLIs are tested with.
 set -euo pipefail
 
 prefix=${TOOLPLANE_CLIS_DIR:-/opt/toolplane-clis}
 
-if [[ ! -x $prefix/bin/kubectl ]]; then
-  micromamba create -y -q -p "$prefix" -c conda-forge \
-    kubernetes-client google-cloud-sdk awscli opentofu gh
-fi
+# An interrupted installation leaves only some of them.
+for program in kubectl gcloud aws tofu gh; do
+  if [[ ! -x $prefix/bin/$program ]]; then
+    exec micromamba create -y -q -p "$prefix" -c conda-forge \
+      kubernetes-client google-cloud-sdk awscli opentofu gh
+  fi
+done
