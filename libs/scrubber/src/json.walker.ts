@@ -27,6 +27,7 @@ interface Frame {
 
 const FLAG = /^--[\w-]+$/;
 const LONG_HEX = /^(?:0x)?[\da-f]{64,128}$/i;
+const SECRET_HOLDER = /secret|pass|pwd|auth(?!or)|session|cred|priv|salt/i;
 const IS_DOCUMENT_TYPE = new RegExp(`^${DOCUMENT_TYPE.source}$`);
 const JWK_PRIVATE_MEMBER = /^(?:[dpqk]|d[pq]|qi)$/;
 
@@ -53,7 +54,8 @@ export function scrubJson(root: unknown, scrubber: TextScrubber): Scrubbed {
       continue;
     }
     const key = frame.keys?.[frame.index] ?? '';
-    const leaf = scrubLeaf(scrubber.keeps(key) ? key : nameOfCurrent(frame), value, scrubber);
+    const name = scrubber.keeps(key) ? key : nameOfCurrent(frame);
+    const leaf = scrubLeaf(name, value, scrubber, frame.name);
     redactions += leaf.redactions;
     advance(frame, leaf.value);
   }
@@ -96,14 +98,14 @@ function isFlag(value: unknown): value is string {
   return typeof value === 'string' && FLAG.test(value);
 }
 
-function scrubLeaf(name: string, value: unknown, scrubber: TextScrubber): Scrubbed {
+function scrubLeaf(name: string, value: unknown, scrubber: TextScrubber, holder: string): Scrubbed {
   if (typeof value === 'number' || typeof value === 'bigint') {
     const isNamed = isSecretNumber(name, value) && !scrubber.keeps(name);
     const isSecret = isNamed || scrubber.registered(String(value)).redactions > 0;
     return isSecret ? { value: REDACTED, redactions: 1 } : { value, redactions: 0 };
   }
   if (typeof value !== 'string') return { value, redactions: 0 };
-  if (scrubber.keeps(name) || isDigestField(name, value, scrubber)) {
+  if (scrubber.keeps(name) || isDigestField(name, value, scrubber, holder)) {
     const { text, redactions } = scrubber.registered(value);
     return { value: text, redactions };
   }
@@ -113,8 +115,15 @@ function scrubLeaf(name: string, value: unknown, scrubber: TextScrubber): Scrubb
 }
 
 /** Only its name tells a digest or an id from a key. */
-const isDigestField = (name: string, value: string, scrubber: TextScrubber): boolean =>
-  LONG_HEX.test(value) && scrubber.text(`"${name}": "${value}"`).redactions === 0;
+const isDigestField = (
+  name: string,
+  value: string,
+  scrubber: TextScrubber,
+  holder: string,
+): boolean =>
+  LONG_HEX.test(value) &&
+  !SECRET_HOLDER.test(`${holder} ${name}`) &&
+  scrubber.text(`"${name}": "${value}"`).redactions === 0;
 
 /** Scrubbed keys that would collide are numbered, so that no entry is lost. */
 function scrubKeys(frame: Frame, scrubber: TextScrubber): number {

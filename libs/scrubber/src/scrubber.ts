@@ -1,6 +1,7 @@
 import { scrubJson } from './json.walker.ts';
 import { findSecretsByContext } from './named/context.detector.ts';
 import { KeptFields } from './named/kept-fields.ts';
+import { SHORT_VALUE_LENGTH_MIN } from './registered/short-values.ts';
 import { ValueMatcher } from './registered/value.matcher.ts';
 import { prepareScan } from './scanned-text.ts';
 import { findArmouredKeys } from './shapes/armoured-key.detector.ts';
@@ -78,9 +79,9 @@ export class Scrubber {
 
   #scan(text: string, { guesses } = EVERYTHING): Span[] {
     let found: Span[] = [];
-    if (text.length < SECRET_TEXT_LENGTH_MIN) return found;
+    if (text.length < SHORT_VALUE_LENGTH_MIN) return found;
     const scanned = prepareScan(text);
-    if (guesses) {
+    if (guesses && text.length >= SECRET_TEXT_LENGTH_MIN) {
       findShapedSecrets(scanned, found);
       findArmouredKeys(text, found);
       findSecretsByContext(scanned, found);

@@ -23,6 +23,8 @@ describe('what the next call needs', () => {
     ['token', `doccn${alphanumeric(22)}`],
     ['image_key', `img_v2_${id}`],
     ['resumptionToken', id],
+    ['nextLinkToken', id],
+    ['iterator_token', id],
     ['client_secret', 'oauth.client_secret'],
     ['forgot_password', 'auth.forgot'],
     ['resetPassword', 'users.reset'],
@@ -45,7 +47,13 @@ describe('what the next call needs', () => {
     ['forgot_password', 'hunter2'],
     ['confirm_password', 'correct.horse.battery'],
     ['password', 'my.secret.password'],
-    ...'signing_key data sessionId'.split(' ').map((name) => [name, one]),
+    ['password', 'account.Horse.Staple'],
+    ['api_key', 'auth.kXwPqzRtYmLbNvC'],
+    ['expired_password', 'correct-horse-battery-staple'],
+    ['X-App-Token', id],
+    ['auth_forward_token', id],
+    ['media_token', `a1${hex(30)}`],
+    ...'signing_key data sessionId sync_key next_key after'.split(' ').map((name) => [name, one]),
   ])('still takes %s', (name, value) => {
     expect(scrubber.text(`{"${name}": "${value}"}`).text).toBe(`{"${name}": "[REDACTED]"}`);
     expect(scrubber.json({ [name]: value }).value).toEqual({ [name]: '[REDACTED]' });
@@ -70,6 +78,8 @@ describe('what the next call needs', () => {
   it.each([
     `assert api_key == '${one}'\n- ${one}\n+ ${two}`,
     `Received: ${one}`,
+    `assert settings.PASSPHRASE == '${one}'`,
+    `def test_api_key():\nE  assert '${one}' == ''`,
     `--- a/master\n+++ b/master\n-${one}\n+${two}`,
   ])('still takes the hex of report %#', (text) => {
     expect(scrubber.text(text).text).not.toMatch(/[\da-f]{64}/);
@@ -95,6 +105,15 @@ it('keeps the fields that it is told to, unless their values are registered', ()
   expect(lenient.text(JSON.stringify(given)).text).toBe(JSON.stringify(kept));
   for (const text of spellings('token', id)) expect(lenient.text(text).text).toBe(text);
   expect(scrubber.json(given).value.token).toBe('[REDACTED]');
+});
+
+it("takes long hex from a structure where its name or its holder's speaks of a secret", () => {
+  const { value } = scrubber.json([
+    { session_id: one },
+    { cache_pass: one },
+    { secret: { id: one } },
+  ]);
+  expect(JSON.stringify(value)).not.toContain(one);
 });
 
 it('takes a registered value that comes as a number', () => {

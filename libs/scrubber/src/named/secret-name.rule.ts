@@ -29,9 +29,14 @@ const SECRET_KEY_QUALIFIERS =
   preshared hmac jwt aes deploy consumer webhook root ssh tls`);
 const CURSOR_QUALIFIERS = wordSet(`page paging pagination next prev previous continuation continue
   cursor sync resume resumption skip delta scroll offset since until after before forward backward
-  starting sequence marker bookmark evaluated`);
+  starting sequence marker bookmark evaluated iterator`);
+/** A `sync_key` or a `next_key` may well be a key. */
+const CURSOR_KEY_QUALIFIERS = wordSet(
+  'page paging pagination continuation cursor starting evaluated',
+);
+export const CREDENTIAL_WORDS = wordSet('api access auth secret private admin bot refresh');
 const OTHER_CURSORS =
-  /^(?:skip|delta|next|page|nextpage|continuation)token$|^(?:next (?:batch|results?|records?)|client request|change) token$|^(?:after|before)$/;
+  /^(?:skip|delta|next|page|nextpage|continuation)token$|^(?:next (?:batch|link|results?|records?)|client request|change) token$/;
 const HARMLESS_QUALIFIERS =
   wordSet(`page next prev previous continuation pagination cursor sync resume
   cancel cancellation idempotency public pub publishable site cache primary foreign sort partition
@@ -61,8 +66,10 @@ export function classifyName(name: string): NameKind {
 export function isCursorName(name: string): boolean {
   const words = wordsOf(name);
   if (OTHER_CURSORS.test(words.join(' '))) return true;
-  const isTokenOrKey = ['token', 'key'].includes(words.at(-1) ?? '');
-  return isTokenOrKey && CURSOR_QUALIFIERS.has(words.at(-2) ?? '') && name !== name.toUpperCase();
+  if (name === name.toUpperCase() || words.some((word) => CREDENTIAL_WORDS.has(word))) return false;
+  const qualifier = words.at(-2) ?? '';
+  if (words.at(-1) === 'key') return CURSOR_KEY_QUALIFIERS.has(qualifier);
+  return words.at(-1) === 'token' && CURSOR_QUALIFIERS.has(qualifier);
 }
 
 export function wordsOf(name: string): string[] {

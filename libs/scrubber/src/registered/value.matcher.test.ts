@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { Scrubber } from '../index.ts';
+import { isWorthRegistering, Scrubber } from '../index.ts';
 import { alphanumeric, wrapped } from '../testing/made-up.ts';
 
 describe('registered values', () => {
@@ -40,10 +40,19 @@ describe('registered values', () => {
     );
   });
 
-  it('needs six characters', () => {
-    expect(new Scrubber(['', 'abcde', 'uvwxyz', '       ']).text('abcde uvwxyz        ').text).toBe(
-      'abcde [REDACTED]        ',
+  it('catches one under six characters as a whole word', () => {
+    const short = new Scrubber(['4821', 'x$7', 'uvwxyz', '', '1', 'true', '       ']);
+    const kept = '148210 a4821 1 true        ';
+    expect(short.text(`${kept} auvwxyz x$7, PIN_4821 \\n4821 %204821 码4821`).text).toBe(
+      `${kept} a# #, PIN_# \\n# %20# 码#`.replaceAll('#', '[REDACTED]'),
     );
+    expect(short.json(['x$7', 4821, 1]).value).toEqual(['[REDACTED]', '[REDACTED]', 1]);
+  });
+
+  it('wants a short setting only if its name says that it is secret', () => {
+    const names = ['DB_PASS', 'X-Pin', 'GH_TOKEN', 'STAGE', 'PORT', 'X-Region'];
+    expect(names.filter((name) => isWorthRegistering(name, '4821'))).toEqual(names.slice(0, 3));
+    expect(isWorthRegistering('STAGE', 'production')).toBe(true);
   });
 
   it('catches each line of a value that has several', () => {

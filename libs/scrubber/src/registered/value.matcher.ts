@@ -1,6 +1,7 @@
 import type { ScannedText } from '../scanned-text.ts';
 import type { Span } from '../span.ts';
 import { Alphabet, endOf, matchFrom } from '../text.ts';
+import { findWholeWord, shortValuesIn } from './short-values.ts';
 import { type Needle, needlesFor, VALUE_LENGTH_MIN } from './value.encodings.ts';
 
 // Five bits a character in a 30-bit hash: a character drops out after exactly one window.
@@ -28,8 +29,11 @@ export class ValueMatcher {
   /** One bit for each slot, to stay in the processor's cache. */
   readonly #filter: Int32Array;
   readonly #filterShift: number;
+  /** Too short for the hash's window. */
+  readonly #words: Set<string>;
 
   constructor(values: readonly string[]) {
+    this.#words = new Set(shortValuesIn(values));
     for (const needle of [...new Set(values)].flatMap(needlesFor)) this.#index(needle);
     const sizeBits = Math.ceil(Math.log2(this.#anchors.size + 1));
     const filterBits = Math.min(FILTER_BITS_MAX, sizeBits + FILTER_SPARSENESS_BITS);
@@ -42,6 +46,7 @@ export class ValueMatcher {
   }
 
   find({ text, bytes }: ScannedText, found: Span[]): void {
+    for (const word of this.#words) findWholeWord(text, word, found);
     const candidates = candidateEnds(bytes, text.length, this.#filter, this.#filterShift);
     for (const end of candidates) {
       for (const anchor of this.#anchors.get(hashBefore(text, end)) ?? []) {

@@ -10,7 +10,9 @@ const SIDE =
   /\b(?:actual|received|got|have|want|wanted|left|right|was|where|found|computed|calculated|specified)\W{1,16}$|assert|[!=]== ?["']$/i;
 const OPERATOR_AFTER = /["'] [!=]== /y;
 const DIFF_MARGIN = /^(?:E|#)?\s*[-+]\s*b?["']?$/;
-const SECRET_WORD = /secret|key|token|password|seed/i;
+const SECRET_WORD = /secret|key|token|pass(?:word|wd|phrase)|seed|\bpriv\b|credential|salt/i;
+/** A test's name. `key` or `token` alone is in too many that compare digests. */
+const TEST_OF_SECRET = /test\w{0,80}(?:secret|password|(?:api|private|signing|master)_?key)/i;
 
 /** Whether hex is one side of a failed comparison, which is useless without both. */
 export function isComparedDigest(text: string, { start, end }: Span): boolean {
@@ -24,4 +26,5 @@ export function isComparedDigest(text: string, { start, end }: Span): boolean {
 }
 
 const comparesSecrets = (report: string): boolean =>
+  TEST_OF_SECRET.test(report) ||
   report.split('\n').some((line) => COMPARISON.test(line) && SECRET_WORD.test(line));

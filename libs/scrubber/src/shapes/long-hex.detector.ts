@@ -13,7 +13,7 @@ const DIGEST_WORD = new RegExp(
     /sha-?\d|sha(?:sums?)?(?![a-z])|shake|blake|keccak|md5|hash|digest|sums?\b|integrity/,
     /fingerprint|thumbprint|etag|commit|revision|\b(?:rev|oid|tree|parent|blobs?|objects?)\b/,
     /\b(?:id|txid|tx|image|layer|container|sandbox|endpoint|network)s?(?:_?id)?\W{1,6}$|_id\W{1,6}$/,
-    /(?:cursor|marker|bookmark)\W{1,6}$/,
+    /(?:cursor|marker|bookmark|iterator|continuation|search_after)\W{1,6}$/,
     /overlay2|docker[/-]|containerd|\bzh:|cache|expected|\{:hex, |"hexpm"/,
   ]).source,
   'i',

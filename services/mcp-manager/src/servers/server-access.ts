@@ -8,6 +8,7 @@ import {
 } from '#config';
 import { Fault } from '#contracts';
 import { egressFor } from '#egress';
+import { isWorthRegistering } from '#scrubber';
 import type { Endpoint } from '../upstream/endpoint.ts';
 import { type OAuthClient, OAuthTokens } from '../upstream/oauth.tokens.ts';
 
@@ -43,7 +44,7 @@ export function accessOf(
     ...Object.entries(env).filter(([key]) => config.env[key]?.kind === 'sensitive'),
     ...Object.entries(headers).filter(([key]) => config.headers[key]?.kind === 'sensitive'),
   ];
-  const values = secretsIn([...sensitive.map(([, value]) => value), client_secret]);
+  const values = secretsIn([...sensitive, ['client_secret', client_secret]]);
   const allowPrivate = transport === 'stdio' ? [] : allowPrivateFor(snapshot);
   return {
     transport,
@@ -66,7 +67,7 @@ export function withCredential(
 ): ServerAccess | undefined {
   const given = access.transport === 'stdio' ? env : headers;
   if (Object.keys(given).length === 0) return undefined;
-  const secrets = [...access.secrets, ...secretsIn(Object.values(given))];
+  const secrets = [...access.secrets, ...secretsIn(Object.entries(given))];
   if (access.transport === 'stdio') {
     const stray = Object.keys(env).find(
       (name) => !Object.hasOwn(access.env, name) && !CREDENTIAL_VARIABLE.test(name),
@@ -94,9 +95,13 @@ export function endpointOf(
 }
 
 /** A server may echo a token without the `Bearer` before it. */
-const secretsIn = (values: string[]): string[] => [
+const secretsIn = (entries: [name: string, value: string][]): string[] => [
   ...new Set(
-    values.filter(Boolean).flatMap((value) => [value, value.replace(/^\w+ +(?=\S+$)/, '')]),
+    entries.flatMap(([name, whole]) =>
+      [whole, whole.replace(/^\w+ +(?=\S+$)/, '')].filter(
+        (value) => value && isWorthRegistering(name, value),
+      ),
+    ),
   ),
 ];
 

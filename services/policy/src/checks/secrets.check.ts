@@ -1,6 +1,6 @@
 import { pathKey, secretsOf, type Problem, type Secret } from '#config';
 import { asFile, pathOfScope, PLATFORM } from '../configuration/scope.ts';
-import { isScrubbable, TOO_SHORT } from '../secrets/secret-values.ts';
+import { isEntry, isScrubbable, TOO_SHORT } from '../secrets/secret-values.ts';
 import type { Proposal } from './check.ts';
 
 const SECRETS_BYTES_MAX = 200 * 1024;
@@ -21,8 +21,7 @@ export function* checkSecrets(proposal: Proposal): Generator<Problem> {
     else if (path.at(-2) === 'headers' && /[\r\n]/.test(secret.value)) {
       yield { path, message: 'holds a line break, which a header cannot' };
     } else if (!secret.visible && !isScrubbable(secret.value)) {
-      const isEntry = ['env', 'headers'].includes(path.at(-2) ?? '');
-      const message = isEntry ? `${TOO_SHORT}. ${PLAIN_ADVICE}` : TOO_SHORT;
+      const message = isEntry(path) ? `${TOO_SHORT}. ${PLAIN_ADVICE}` : TOO_SHORT;
       yield { path, message, warning: saved.has(identityOf(secret)) };
     }
   }

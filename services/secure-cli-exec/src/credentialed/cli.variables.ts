@@ -1,5 +1,6 @@
 import { type CliGrant, reveal, type SecureCliConfig, type UserCredential } from '#config';
 import { Fault } from '#contracts';
+import { isWorthRegistering } from '#scrubber';
 import { presetOf } from '#shell-guard';
 
 /** gcloud itself ignores the variable that Google's libraries read. */
@@ -10,7 +11,7 @@ const ALSO_NAMED: Record<string, string> = {
 export interface CliVariables {
   environment: Record<string, string>;
   secretFiles: Record<string, string>;
-  /** Every value but those of kind `value`. */
+  /** Every value but those of kind `value`, and short settings. */
   sensitive: string[];
   /** The most specific level that gave any. Empty is the CLI's own. */
   source: 'user' | 'agent' | '';
@@ -45,7 +46,7 @@ export function variablesOf(
     if (isFile)
       variables.secretFiles[name] = variables.secretFiles[ALSO_NAMED[name] ?? name] = value;
     else variables.environment[name] = value;
-    if (isSensitive(name)) variables.sensitive.push(value);
+    if (isSensitive(name) && isWorthRegistering(name, value)) variables.sensitive.push(value);
   }
   if (Object.keys(ofGrant).length > 0) variables.source = 'agent';
   if (Object.keys(ofUser).length > 0) variables.source = 'user';
