@@ -1,4 +1,4 @@
-import { Fault, isFault, messageOf } from '#contracts';
+import { Fault, isBug, isFault, messageOf } from '#contracts';
 
 /** One exchange's time limit and its caller's signal, as a single signal that can be released. */
 export class Deadline {
@@ -25,10 +25,10 @@ export class Deadline {
     this.outer?.removeEventListener('abort', this.cancel);
   }
 
-  /** What to tell the caller about an error met on the way. */
-  explain(error: unknown): Fault {
+  /** What to tell the caller about an error met on the way. A bug stays what it is. */
+  explain(error: unknown): unknown {
     if (this.signal.aborted) return this.signal.reason;
-    if (isFault(error)) return error;
+    if (isFault(error) || isBug(error)) return error;
     const cause = messageOf(error) || (error as NodeJS.ErrnoException).code;
     return new Fault('unavailable', `The request to ${this.host} failed: ${cause}.`);
   }

@@ -224,3 +224,14 @@ describe('proxies', () => {
     expect(target.connections()).toBe(0);
   });
 });
+
+it('lets a bug show as one, and not as an outage', async () => {
+  const url = `http://127.0.0.1:${(await hello()).port}`;
+  const bug = new TypeError('policy is undefined');
+  const fail = (): never => {
+    throw bug;
+  };
+  await expect(guard().request(url, { checkUrl: fail })).rejects.toBe(bug);
+  const body = { [Symbol.asyncIterator]: () => ({ next: async () => fail() }) };
+  await expect(guard().request(url, { method: 'POST', body })).rejects.toBe(bug);
+});

@@ -22,8 +22,8 @@ async function resolveName(name: string): Promise<string[]> {
 }
 
 /**
- * An HTTP client for URLs that others supply. It throws only Faults: `denied`, `too_large`,
- * `timeout`, `cancelled` or `unavailable`. An HTTP error status is a reply like any other.
+ * An HTTP client for URLs that others supply. Bugs aside, it throws only Faults: `denied`,
+ * `too_large`, `timeout`, `cancelled` or `unavailable`. An HTTP error status is an ordinary reply.
  */
 export class Egress {
   private readonly transport: Transport;

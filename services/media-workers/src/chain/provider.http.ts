@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isJsonObject, type JsonObject } from '#contracts';
+import { isBug, isJsonObject, type JsonObject } from '#contracts';
 import type { EgressReply, EgressRequest, RequestBody } from '#egress';
 import type { Account } from './provider.account.ts';
 import { factsOf } from './provider.catalogue.ts';
@@ -150,7 +150,7 @@ export function parseJson(bytes: Buffer): unknown {
 }
 
 function throwAsFailure(error: unknown): never {
-  throw networkFailure(error);
+  throw isBug(error) ? error : networkFailure(error);
 }
 
 function overlay(base: JsonObject, over: JsonObject): JsonObject {

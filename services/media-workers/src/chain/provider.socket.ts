@@ -1,5 +1,6 @@
 import { on } from 'node:events';
 import type { WebSocket } from 'ws';
+import { isBug } from '#contracts';
 import { networkFailure, ProviderFailure } from './provider.failure.ts';
 import { type ProviderHttp, REPLY_BYTES_MAX } from './provider.http.ts';
 
@@ -35,6 +36,7 @@ export async function* converse(
       yield { data, isBinary };
     }
   } catch (error) {
+    if (isBug(error)) throw error;
     throw networkFailure(signal.aborted ? signal.reason : error);
   } finally {
     socket?.terminate();
