@@ -1,3 +1,4 @@
+import { headOf } from '#contracts';
 import type { Command } from './reader/command.ts';
 import { checkedRules } from './rules/all-rules.ts';
 import type { DenyGroup, ShellRule } from './rules/shell-rule.ts';
@@ -44,7 +45,7 @@ function describe({ rule, command }: Finding): string {
   const { detail, program, assigns, paths, code } = command;
   const subject = detail ?? (program || (assigns[0]?.name ?? paths[0] ?? code?.language));
   const shown = subject
-    ? ` (${forDisplay(subject).replace(/\s+/g, ' ').slice(0, SUBJECT_LENGTH_MAX)})`
+    ? ` (${headOf(forDisplay(subject).replace(/\s+/g, ' '), SUBJECT_LENGTH_MAX)})`
     : '';
   return `${rule.group}${shown}: ${rule.reason}`;
 }

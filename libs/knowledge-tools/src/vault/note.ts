@@ -54,7 +54,7 @@ export function draftOfNote(note: Note): { draft: Draft; warning?: string } {
     heading: headOf([title, path.replace(/\.md$/i, ''), ...values].join('\n'), HEADING_LENGTH_MAX),
     details: { tags: tags.slice(0, NAMES_MAX) },
     names: [linkName(path), ...[title, ...aliases].map(linkKey)].map((name) =>
-      name.slice(0, NAME_LENGTH_MAX),
+      headOf(name, NAME_LENGTH_MAX),
     ),
     day: dayOfDocument(path, listProperty(properties.date ?? properties.created).join()),
   };
