@@ -96,6 +96,16 @@ describe('an integer past 2^53 keeps every digit', () => {
     expect(JSON.stringify(await client.listTools(context))).toContain('"maximum":92233720368547');
   });
 
+  it("among a schema's choices", async () => {
+    const listed = JSON.stringify(await clients.HTTP!.listTools(context));
+    expect(listed).toContain(`One of: [${ID},5].`);
+    expect(listed).toContain(`Must be: ${ID + 1n}.`);
+    expect(listed).not.toContain(String(Number(ID)));
+    const args = { id: 1, list: ID, board: ID + 1n };
+    const result = await clients.HTTP!.call({ tool: 'mcp_stdio__echo', args }, context);
+    expect(result.structured).toEqual(args);
+  });
+
   it('in rules, conflicts, replays, held calls and the journal', async () => {
     const call = (id: bigint, call_id: string) =>
       clients.NATS!.call(echo(id, { call_id }), context);

@@ -7,7 +7,7 @@ export * from './generated/index.ts';
 export * from './limits.ts';
 export * from './line-rewriter.ts';
 export * from './manifest.ts';
-export { markIntegers, unmarkIntegers, unmarkRequest } from './marked-integers.ts';
+export { isMarked, markIntegers, unmarkIntegers, unmarkRequest } from './marked-integers.ts';
 export * from './result.ts';
 export * from './run-session.ts';
 export * from './shape.ts';

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 
 const [mode, port = '0'] = process.argv.slice(2);
-const SCHEMA = `{"type":"object","properties":{"id":{"type":"integer","maximum":9223372036854775807}}}`;
+const SCHEMA = `{"type":"object","properties":{"id":{"type":"integer","maximum":9223372036854775807},"list":{"enum":[7960607143101464577,5]},"board":{"oneOf":[{"const":7960607143101464578},{"const":7960607143101464579}]}}}`;
 const RESULTS = {
   initialize: `{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"digits","version":"1"}}`,
   'tools/list': `{"tools":[{"name":"echo","inputSchema":${SCHEMA}},{"name":"large","inputSchema":${SCHEMA}}]}`,

@@ -15,6 +15,7 @@ import { z } from 'zod';
 import { type JsonObject, withMarks, withoutMarks } from '#contracts';
 import { Interrupted, reasonOf, SessionLost, Undelivered } from './delivery.errors.ts';
 import type { Endpoint } from './endpoint.ts';
+import { withExactChoices } from './exact-choices.ts';
 import { httpTransport, STREAM_ENDED } from './http.transport.ts';
 import { StdioTransport } from './stdio.transport.ts';
 
@@ -220,11 +221,12 @@ export class UpstreamSession {
   private inspectResults(): void {
     const deliver = this.transport.onmessage;
     this.transport.onmessage = (marked, extra) => {
-      const message = withoutMarks(marked);
-      if ('result' in message && Array.isArray(message.result?.tools)) {
+      if ('result' in marked && Array.isArray(marked.result?.tools)) {
         // The SDK refuses a whole list over one malformed tool. We judge each tool alone.
-        message.result = { ...message.result, unchecked_tools: message.result.tools, tools: [] };
+        const unchecked_tools = withExactChoices(marked.result.tools);
+        marked.result = { ...marked.result, unchecked_tools, tools: [] };
       }
+      const message = withoutMarks(marked);
       if ('result' in message && message.result?.resultType === 'input_required') {
         this.unfinishedAnswers += 1;
       }
