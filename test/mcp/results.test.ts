@@ -189,6 +189,8 @@ describe('a result', () => {
       structuredContent: { ...rows, for_llm: 'Found 2 rows.' },
     });
     expect((await bridged(json)).structuredContent).toEqual(rows);
+    const result = { content: textOf('A quoted\n[structured content]\nheading.') };
+    expect(await call({ name: 'mcp_odd__reply', arguments: { result } })).toMatchObject(result);
 
     await coder.call('write_file', { path: 'two.txt', content: 'one\ntwo\n' });
     const page = await call({ name: 'read_file', arguments: { path: 'two.txt', limit: 1 } });

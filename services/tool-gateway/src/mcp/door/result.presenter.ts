@@ -26,7 +26,7 @@ export async function presentResult(
 ): Promise<CallToolResult> {
   const { call_id, structured, error, replayed } = result;
   // An MCP client expects what the server said, and may parse it.
-  const [forLlm, json] = isBridged ? split(withoutUntrustedMark(result.for_llm)) : [result.for_llm];
+  const [forLlm, json] = isBridged ? split(result) : [result.for_llm];
   const files = new MediaFiles(result.media, visitor);
   const hasAttachments = isBridged && forLlm.includes('[attachment ');
   const content = hasAttachments ? await rebuild(forLlm, files) : [text(forLlm)];
@@ -46,9 +46,13 @@ export async function presentResult(
   };
 }
 
-function split(forLlm: string): [text: string, json?: string] {
+function split({ for_llm, structured, truncated }: CallResult): [text: string, json?: string] {
+  const forLlm = withoutUntrustedMark(for_llm);
   const at = forLlm.lastIndexOf(STRUCTURE_HEADING);
-  return at < 0 ? [forLlm] : [forLlm.slice(0, at), forLlm.slice(at + STRUCTURE_HEADING.length)];
+  // Where no JSON was added, the heading is a line of the server's own text.
+  const isAdded =
+    at >= 0 && (structured === undefined ? truncated : !spellsOut([forLlm], structured));
+  return isAdded ? [forLlm.slice(0, at), forLlm.slice(at + STRUCTURE_HEADING.length)] : [forLlm];
 }
 
 /** Given a structure, many clients show the model nothing else. So it carries the text too. */
