@@ -182,7 +182,6 @@ export class Workspace {
     const { around = (publish) => publish(), fence, signal } = options;
     const spend = await this.spenderFor(path, { isReplacing: true });
     try {
-      await makeRoots(this);
       const lockKey = fence && (await this.lockKey(path));
       const staged = await StagedFile.create(this.stagingFor(lockKey));
       const publish = async (): Promise<void> => {
@@ -230,6 +229,7 @@ export class Workspace {
   spenderFor(path: string, { isReplacing }: { isReplacing: boolean }): Promise<Spend> {
     return this.walk(path, async (walk) => {
       const stats = await this.inspectToReplace(path, walk, { create: false });
+      await makeRoots(this);
       const hasOneName = isReplacing && stats?.nlink === 1;
       return this.quota.spender(walk.area, hasOneName ? storedBytesOf(stats) : 0);
     });
