@@ -326,9 +326,11 @@ describe('starting again', () => {
     await prepare(
       file({ sandbox: { backend: 'host' }, network: { allow_private: ['::1'] } }, open),
     );
+    const packed = await pack({ document: { network: { allow_private: ['::1', '::2'] } } });
+    await bus.request(Admin.apply, { actor, packed });
     const { report } = await prepare(file({}, {}));
     const { platform, config } = await snapshot('other');
-    expect([platform.sandbox, platform.network.allow_private]).toEqual([{}, []]);
+    expect([platform.sandbox, platform.network.allow_private]).toEqual([{}, ['::2']]);
     expect([config.agents.a.sandbox, config.agents.a.shell_deny_groups]).toEqual([
       { memory_mb: 99 },
       {},

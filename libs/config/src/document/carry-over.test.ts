@@ -41,6 +41,27 @@ it.each([
     fetching({ policy: 'allow_all', blocked_domains: ['x'] }),
     fetching({ allowed_domains: ['a'], blocked_domains: ['x'] }),
   ],
+  [
+    'does not empty a list of allowed domains',
+    fetching({ allowed_domains: ['a', 'b'] }),
+    fetching({ allowed_domains: ['b'] }),
+    fetching({ allowed_domains: ['a'] }),
+    fetching({ allowed_domains: ['b'] }),
+  ],
+  [
+    'adds the first blocked domain to those that are stored',
+    fetching({}),
+    fetching({ blocked_domains: ['a'] }),
+    fetching({ blocked_domains: ['x'] }),
+    fetching({ blocked_domains: ['a', 'x'] }),
+  ],
+  [
+    'unblocks only the domains that the file had blocked',
+    fetching({ blocked_domains: ['a'] }),
+    fetching({}),
+    fetching({ blocked_domains: ['a', 'x'] }),
+    fetching({ blocked_domains: ['x'] }),
+  ],
   ['keeps what the file drops', agents({ a: {} }), {}, agents({ a: {} }), agents({ a: {} })],
 ])('%s', (_name, earlier, later, stored, expected) => {
   const sides = { earlier: inTenant(earlier), later: inTenant(later), stored: inTenant(stored) };

@@ -4,6 +4,10 @@ import { assemble, childrenOf, treeOf, type Tree } from './tree.ts';
 
 /** A program's arguments mean something only as a whole and in order. */
 const SEQUENCE = 'args';
+/** With no item left, it would allow everything. */
+const OPEN_WHEN_EMPTY = 'allowed_domains';
+/** The schema gives these no default, but one that is left out is no reason to lose its items. */
+const DENYING_LISTS = ['blocked_domains', 'deny_args', 'deny_verbose'];
 
 interface Sides {
   earlier?: Tree;
@@ -24,15 +28,17 @@ export function carryOver(
 }
 
 function carry(sides: Sides, prune: boolean, key: string): unknown {
-  const { later, earlier = blankOf(later), stored = blankOf(later) } = sides;
-  if (earlier && same(earlier.value, later.value)) return sides.stored?.value;
+  const { later, earlier = blankOf(later, key), stored = blankOf(later, key) } = sides;
+  if (earlier && same(earlier.value, later.value)) {
+    return (sides.earlier ? sides.stored : (sides.stored ?? later))?.value;
+  }
   // An item that was removed comes back whole: its edited part alone could lack its restrictions.
   if (!stored || later.node.secret_entry || !isSameKind(stored.value, later.value)) {
     return later.value;
   }
   if (Array.isArray(later.value) && !later.node.keyed_by) {
     const isEdit = earlier !== undefined && key !== SEQUENCE;
-    return isEdit ? carryItems(earlier, later, stored) : later.value;
+    return isEdit ? carryItems(key, earlier, later, stored) : later.value;
   }
   if (later.node.whole && !earlier) return later.value;
   const drops = prune || later.node.whole === true;
@@ -47,13 +53,15 @@ function carry(sides: Sides, prune: boolean, key: string): unknown {
   }
   for (const [name, child] of drops ? before : []) {
     if (after.has(name)) continue;
-    const [blank, held] = [blankOf(child), current.get(name)];
-    values.set(name, blank && carry({ earlier: child, later: blank, stored: held }, true, name));
+    const [blank, held] = [blankOf(child, name), current.get(name)];
+    const left = blank && carry({ earlier: child, later: blank, stored: held }, true, name);
+    // An empty deny_args would switch off its preset's.
+    values.set(name, DENYING_LISTS.includes(name) && same(left, []) ? undefined : left);
   }
   return assemble(later, values);
 }
 
-function carryItems(...trees: [Tree, Tree, Tree]): unknown[] {
+function carryItems(key: string, ...trees: [Tree, Tree, Tree]): unknown[] {
   const [earlier = [], later = [], stored = []] = trees.map(({ value }): unknown[] =>
     Array.isArray(value) ? value : [],
   );
@@ -62,12 +70,14 @@ function carryItems(...trees: [Tree, Tree, Tree]): unknown[] {
     ...later.filter((item) => isIn(stored, item) || !isIn(earlier, item)),
     ...stored.filter((item) => !isIn(earlier, item) && !isIn(later, item)),
   ];
-  return items.length < (trees[1].node.minItems ?? 0) ? later : items;
+  const needsOne = key === OPEN_WHEN_EMPTY || DENYING_LISTS.includes(key);
+  const countMin = needsOne ? 1 : (trees[1].node.minItems ?? 0);
+  return items.length < countMin ? later : items;
 }
 
 /** A section that is left out counts as an empty one. */
-function blankOf({ node }: Tree): Tree | undefined {
-  const value = node.default;
+function blankOf({ node }: Tree, key: string): Tree | undefined {
+  const value = DENYING_LISTS.includes(key) ? [] : node.default;
   return same(value, {}) || same(value, []) ? { node, value } : undefined;
 }
 

@@ -44,11 +44,19 @@ export function withChanges(
     const part = partOf(carryOver(sides, prunes), scope);
     return part ? withPart(document, scope, part) : document;
   }, stored);
-  const isWithdrawn = (path: Path): boolean =>
-    opensUp(path, valueAt(earlier, path)) && same(valueAt(earlier, path), valueAt(changed, path));
   return removedPaths(earlier, file)
-    .filter(isWithdrawn)
-    .reduce((document, path) => withValue(document, path, undefined), changed);
+    .filter((path) => opensUp(path, valueAt(earlier, path)) && valueAt(changed, path) !== undefined)
+    .reduce((document, path) => {
+      const left = without(valueAt(document, path), valueAt(earlier, path));
+      return withValue(document, path, left);
+    }, changed);
+}
+
+/** What is left of a stored value, once the part that the file gave is taken away. */
+function without(stored: unknown, given: unknown): unknown {
+  if (same(stored, given)) return undefined;
+  if (!Array.isArray(stored) || !Array.isArray(given)) return stored;
+  return stored.filter((item) => !given.includes(item));
 }
 
 function opensUp(path: Path, value: unknown): boolean {
