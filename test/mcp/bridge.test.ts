@@ -277,12 +277,15 @@ it('grants access on request, once an administrator approves', async () => {
   expect((await post(`/${id}/reject`, admin_key)).body.error.code).toBe('conflict');
 });
 
-it("warns of what matches none of a server's tools when it is saved", async () => {
+it("warns of what matches none of a server's tools, on saving and in its status", async () => {
   const route = `${ADMIN}/mcp-servers/stdio/user-grants/typist`;
   const body = { tool_deny: ['get-sum', 'mcp_stdio__echo', 'ecko'] };
   expect((await plane.http('PUT', route, { body })).body.warnings).toEqual([
     expect.stringMatching(/tool_deny.2 is "ecko", .* Did you mean "echo"\?/),
   ]);
+  expect((await plane.http('GET', `${ADMIN}/mcp/servers`)).body.warnings).toContainEqual(
+    expect.stringContaining('is "ecko"'),
+  );
   await plane.http('DELETE', route);
 
   const rule = { name: 'r', tools: ['mcp_stdio__echo'], when: 'args.mesage == ""', verdict: 'ask' };

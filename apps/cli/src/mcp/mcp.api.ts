@@ -15,6 +15,10 @@ export class McpApi {
     return new McpApi(await Api.connect(options));
   }
 
+  get<Reply>(route: string): Promise<Reply> {
+    return this.api.request('GET', this.base + route);
+  }
+
   post<Reply>(route: string, body: object): Promise<Reply> {
     return this.api.request('POST', this.base + route, { body });
   }

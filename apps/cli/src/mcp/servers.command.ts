@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import type { McpAccepted, McpServerHealth, McpTool } from '#contracts';
+import type { McpAccepted, McpServerHealth, McpServerList, McpTool } from '#contracts';
 import { clientCommand, type ClientOptions, path } from '../support/api.ts';
+import { printWarnings } from '../support/change-report.ts';
 import { print, printJson, printTable } from '../support/output.ts';
 import { McpApi } from './mcp.api.ts';
 
@@ -9,8 +10,10 @@ const FIELDS = ['description', 'parameters', 'output_schema'] as const;
 export function registerServers(mcp: Command): void {
   clientCommand(mcp, 'servers', 'show the health of the MCP servers').action(
     async (options: ClientOptions) => {
-      const items = await (await McpApi.connect(options)).list<McpServerHealth>('/servers');
-      return options.json ? printJson({ items }) : printHealth(items);
+      const servers = await (await McpApi.connect(options)).get<McpServerList>('/servers');
+      if (options.json) return printJson(servers);
+      printHealth(servers.items);
+      printWarnings(servers.warnings);
     },
   );
 

@@ -36,6 +36,11 @@ export function ServersPage(): ReactNode {
       actions={<NewButton noun={SERVER.noun} />}
     >
       <Problem error={health.error} retry={health.refetch} />
+      {health.data?.warnings.map((warning) => (
+        <p key={warning} className="notice warning">
+          {warning}
+        </p>
+      ))}
       <ResourceList
         kind={SERVER}
         list={{ ...stored, ...rows }}

@@ -65,11 +65,14 @@ export const mcpServerHealthShape: Shape<McpServerHealth> = {
 
 export interface McpServerList {
   items: McpServerHealth[];
+  /** What the configuration says of tools that the servers have not listed. The gateway adds them. */
+  warnings: string[];
 }
 export const mcpServerListShape: Shape<McpServerList> = {
   name: 'McpServerList',
   fields: [
     ['items', () => mcpServerHealthShape, 'list'],
+    ['warnings', 'string', 'list'],
   ],
 };
 

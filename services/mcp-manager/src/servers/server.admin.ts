@@ -39,7 +39,7 @@ export class ServerAdmin {
     for (const [name, config] of Object.entries(snapshot.config.mcp_servers)) {
       items.push(await this.healthOf(snapshot, name, config));
     }
-    return { items: items.sort((one, other) => (one.name < other.name ? -1 : 1)) };
+    return { items: items.sort((one, other) => (one.name < other.name ? -1 : 1)), warnings: [] };
   }
 
   async refresh({ tenant, server: name, user_id }: McpRefreshRequest): Promise<McpServerHealth> {

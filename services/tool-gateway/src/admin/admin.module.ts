@@ -35,6 +35,6 @@ import { TenantsController } from './routes/tenants.controller.ts';
     provide(BridgedWarnings, [ConfigCache, Catalogue]),
     provide(ResourceClient, [PolicyClient, BridgedWarnings]),
   ],
-  exports: [PolicyClient],
+  exports: [PolicyClient, BridgedWarnings],
 })
 export class AdminModule {}

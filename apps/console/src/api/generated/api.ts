@@ -885,6 +885,7 @@ export type McpServerHealth = {
 
 export type McpServerList = {
   items: Array<McpServerHealth>;
+  warnings: Array<string>;
 };
 
 export type McpServerResource = {

@@ -12,17 +12,22 @@ import {
   type McpServerList,
   mcpServerListShape,
 } from '#contracts';
+import { BridgedWarnings } from '../../admin/bridged-warnings.ts';
 import { Acting, AdminController, PageQuery, Replies } from '../../admin/kit/index.ts';
 import { McpAcceptBody, McpRefreshBody } from './mcp.dto.ts';
 
 @AdminController('tenants/:tenant/mcp/servers')
 export class McpServersController {
-  constructor(private readonly bus: Bus) {}
+  constructor(
+    private readonly bus: Bus,
+    private readonly bridged: BridgedWarnings,
+  ) {}
 
   @Get()
   @Replies(mcpServerListShape, 'Gives the health of each MCP server.')
-  list(@Param('tenant') tenant: string): Promise<McpServerList> {
-    return this.bus.request(Mcp.listServers, { tenant });
+  async list(@Param('tenant') tenant: string): Promise<McpServerList> {
+    const { items } = await this.bus.request(Mcp.listServers, { tenant });
+    return { items, warnings: await this.bridged.at(['tenants', tenant]) };
   }
 
   @Post(':server/refresh')
