@@ -316,10 +316,11 @@ describe('a write that is bound to what was seen', () => {
       await master.post('rollback', { revision: seen, tenant: 'bound', if_revision: next }),
       await master.remove(`tenants/bound/agents/a?if_revision=${next}`),
       await master.remove(`tenants/bound?if_revision=${next}`),
+      await master.remove(`tenants/bound?if_revision=${next + 100}`),
       await master.remove(`tenants/bound?if_revision=${next + 1}`),
       await applyTo('bound', {}, { if_revision: next + 1 }),
     ].map(({ status }) => status);
-    expect(statuses).toEqual([409, 409, 409, 200, 409]);
+    expect(statuses).toEqual([409, 409, 409, 409, 200, 409]);
   });
 });
 

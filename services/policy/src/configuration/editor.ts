@@ -65,7 +65,7 @@ export class Editor {
   async edit(tx: Transaction, edit: Edit): Promise<Edited> {
     const { actor, scopes, ifRevision } = edit;
     for (const scope of scopes) requireScope(actor, scope);
-    if (ifRevision !== undefined) await requireUnchanged(tx, scopes, ifRevision);
+    if (ifRevision !== undefined) await requireUnchanged(this.store, tx, scopes, ifRevision);
     const named = await this.store.load(tx, scopes);
     const { document: reviewed, warnings } = await this.review(edit, named);
     const { stored, document } = await this.withTenantsReached(tx, named, reviewed);

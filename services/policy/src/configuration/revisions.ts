@@ -24,7 +24,16 @@ export async function eventAt(
 }
 
 /** Keys, users' credentials and a tenant's removal count as changes too. */
-export async function requireUnchanged(sql: Sql, scopes: string[], since: number): Promise<void> {
+export async function requireUnchanged(
+  store: ConfigStore,
+  sql: Sql,
+  scopes: string[],
+  since: number,
+): Promise<void> {
+  // Nothing is newer than a mistyped revision, or one from before a restore, so it would always pass.
+  if (since > (await store.revision(sql))) {
+    throw new Fault('conflict', `There is no revision ${since} yet. Look again.`);
+  }
   const [moved] = await sql.query<{ tenant: string; revision: number }>(
     `SELECT tenant, ${REVISION} AS revision FROM policy.events
      WHERE tenant = ANY($1) AND ${REVISION} > $2 ORDER BY 2 DESC LIMIT 1`,
