@@ -189,6 +189,37 @@ it('does not fire for a disabled agent, and catches up when it is enabled', asyn
   expect((await claim()).context.agent_id).toBe('main');
 });
 
+it("keeps a removed agent's schedules from its namesake until they are enabled", async () => {
+  const { tenant, add, as, claim, admin } = await newTenant();
+  const create = () => stage.plane.apply({ tenants: { [tenant]: { agents: { temp: {} } } } });
+  const shown = async ({ id }) => (await admin('GET', `/schedules/${id}`)).body;
+  await create();
+  const old = await add({ name: 'old' }, as('temp'));
+  await admin('DELETE', '/agents/temp');
+  await create();
+  expect((await shown(old)).schedule).toMatchObject({ enabled: false, next_run_at: '' });
+  await add({ message: 'New' }, as('temp'));
+  await advance(HOUR);
+  expect((await claim()).message).toBe('New');
+  expect(await shown(old)).toMatchObject({ schedule: { enabled: false }, runs: [] });
+
+  expect((await admin('POST', `/schedules/${old.id}/enable`)).body.enabled).toBe(true);
+  await advance(HOUR);
+  expect((await claim()).message).toBe('Go');
+});
+
+it('stops looking at the due schedules of an agent that is gone', async () => {
+  const { tenant, add, as, admin } = await newTenant();
+  const { id } = await add({}, as('third'));
+  await admin('DELETE', '/agents/third');
+  await advance(HOUR);
+  const text = 'SELECT due_at_ms FROM supervisor.schedules WHERE tenant = $1 AND id = $2';
+  await eventually(async () =>
+    expect(await stage.plane.database.query(text, [tenant, id])).toEqual([{ due_at_ms: null }]),
+  );
+  expect((await admin('GET', `/schedules/${id}`)).body.runs).toEqual([]);
+});
+
 it('shows schedules to operators, rebuilds them and erases them', async () => {
   const { tenant, add, as, admin } = await newTenant();
   const { plane } = stage;

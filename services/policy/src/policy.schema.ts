@@ -6,6 +6,7 @@ import {
   accessRequestsMigration,
 } from './mcp-access/access-request.table.ts';
 import { removalsMigration } from './removals/removals.migration.ts';
+import { removedAgentsMigration } from './removals/removed-agents.ts';
 
 const TABLES_SQL = `
   CREATE TABLE policy.installation (
@@ -53,6 +54,7 @@ export const policySchema: Schema = {
     accessRequestsMigration,
     removalsMigration,
     appliedFileMigration,
+    removedAgentsMigration,
   ],
   events: {
     streamTypes: ['config', 'mcp_access'],

@@ -16,6 +16,8 @@ export interface Snapshot {
   config: TenantConfig;
   keys: KeyRecord[];
   naming_key: string;
+  /** For each agent that has a removed one's name, the revision of that removal. */
+  namesakes?: Record<string, number>;
 }
 
 type SnapshotParts = Partial<Omit<Snapshot, 'platform' | 'config'>> & {
@@ -32,5 +34,6 @@ export function makeSnapshot(parts: SnapshotParts = {}): Snapshot {
     config: tenantSchema.parse(parts.config ?? {}),
     keys: parts.keys ?? [],
     naming_key: parts.naming_key ?? '',
+    namesakes: parts.namesakes ?? {},
   };
 }

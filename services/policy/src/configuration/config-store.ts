@@ -14,6 +14,7 @@ import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject }
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
 import type { Ceilings } from '../ceilings/ceilings.ts';
 import { beginRemoval } from '../removals/removal.table.ts';
+import { noteRemovedAgents } from '../removals/removed-agents.ts';
 import { CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
 import { RetiredSecrets } from '../secrets/retired-secrets.ts';
 import type { Vault } from '../secrets/vault.ts';
@@ -117,8 +118,13 @@ export class ConfigStore {
     const changes = describeChanges(before, after, effects);
     const document = partOf(maskSensitive(after), scope);
     await this.saveSecrets(tx, scope, before, after);
-    if (document)
+    if (document) {
+      const agents = [...pathOfScope(scope), 'agents'];
+      const remaining = new Set(namesAt(after, agents));
+      const removed = namesAt(before, agents).filter((name) => !remaining.has(name));
+      await noteRemovedAgents(tx, scope, removed, by.revision);
       return this.record(tx, scope, { type: 'change', by, changes, document, suspended, ceilings });
+    }
 
     await this.retired.removeTenant(tx, scope);
     await beginRemoval(tx, scope, by.revision);

@@ -17,6 +17,7 @@ export async function beginRemoval(sql: Sql, tenant: string, revision: number): 
        UPDATE policy.installation
        SET applied_file = (applied_file::jsonb #- ARRAY['file', 'tenants', $1])::json),
      origins AS (DELETE FROM policy.origins WHERE scope = $1),
+     agents AS (DELETE FROM policy.removed_agents WHERE tenant = $1),
      keys AS (DELETE FROM policy.keys WHERE tenant = $1),
      requests AS (DELETE FROM policy.mcp_access_requests WHERE tenant = $1),
      request_events AS (

@@ -14,6 +14,7 @@ import type { SandboxFlag } from '../configuration/sandbox-flag.ts';
 import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
 import { namingKeyOf } from '../removals/removal.table.ts';
+import { namesakesOf } from '../removals/removed-agents.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
 import { scrubValuesOf } from '../secrets/secret-values.ts';
 
@@ -65,6 +66,7 @@ export class Snapshots {
         config: own.document,
         keys: await keysInForce(tx, tenant),
         naming_key: await namingKeyOf(tx, this.store.vault, tenant),
+        namesakes: await namesakesOf(tx, tenant, Object.keys(own.document.agents ?? {})),
       });
     });
   }

@@ -1,4 +1,5 @@
 import type { Clock } from '#concurrency';
+import { agentOf, own } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { type Media, type SchedulePlan, unwrap } from '#contracts';
 import type { EventStore, Sql, Transaction } from '#event-store';
@@ -53,18 +54,23 @@ export class ScheduleLedger {
     return this.runs.transact(tenant, work);
   }
 
+  /** One that has outlived its agent is disabled, even before `advance` has recorded that. */
   async find(sql: Sql, { tenant, id }: Place): Promise<Schedule | undefined> {
     if (!isId(id)) return undefined;
     const { state } = await this.events.load(sql, scheduleDecider, { tenant, id });
-    return state && { ...state, tenant, id };
+    const schedule = state && { ...state, tenant, id };
+    if (!isLive(schedule) || !(await this.hasOutlivedAgent(schedule))) return schedule;
+    const progress = { ...schedule.progress, next_at_ms: undefined };
+    return { ...schedule, plan: { ...schedule.plan, enabled: false }, progress };
   }
 
   async save(
     tx: Transaction,
     place: Place,
     plan: SchedulePlan,
-    brief: ScheduleBrief,
+    given: ScheduleBrief,
   ): Promise<LiveSchedule> {
+    const brief = { ...given, revision: (await this.config.snapshot(place.tenant)).revision };
     const before = await this.find(tx, place);
     const saved = await this.apply(tx, { ...place, brief }, { type: 'save', plan, brief });
     if (!isLive(saved)) throw new Error('A schedule that was just saved is missing.');
@@ -82,6 +88,9 @@ export class ScheduleLedger {
     const { tenant, id } = place;
     const schedule = await this.settle(tx, place);
     if (!isLive(schedule)) return undefined;
+    if (await this.hasOutlivedAgent(schedule)) {
+      await this.save(tx, place, { ...schedule.plan, enabled: false }, schedule.brief);
+    }
     const key = `schedule/${id}/${schedule.progress.fire_count + 1}`;
     const runId = idOf('run', tenant, key);
     const after = await this.apply(tx, schedule, { type: 'fire', runId, forced });
@@ -115,6 +124,15 @@ export class ScheduleLedger {
       await this.apply(tx, { tenant, id }, { type: 'wake' });
     }
     return this.apply(tx, schedule, { type: 'settle', runId: run.id, state: run.state });
+  }
+
+  /** It was made with that agent's rights, so it does not pass unasked to another of the name. */
+  private async hasOutlivedAgent({ tenant, plan, brief }: LiveSchedule): Promise<boolean> {
+    const snapshot = await this.config.snapshot(tenant);
+    const goneBy = agentOf(snapshot, plan.agent_id)
+      ? (own(snapshot.namesakes ?? {}, plan.agent_id) ?? 0)
+      : snapshot.revision;
+    return (brief.revision ?? 0) < goneBy;
   }
 
   /** A run that a worker has already is left to finish: it may be the one that asks for this. */

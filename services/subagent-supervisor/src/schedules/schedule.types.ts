@@ -24,6 +24,8 @@ export interface ScheduleBrief {
   session: 'fresh' | 'shared' | 'caller';
   wakesHeartbeat: boolean;
   maxRetries?: number;
+  /** Of the tenant's configuration, when it was last saved. */
+  revision?: number;
 }
 
 export type ScheduleEvent =

@@ -1,4 +1,5 @@
 import { Repeater } from '#concurrency';
+import { agentOf } from '#config';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
 import { isEnabled } from '../coordination/key-scope.ts';
@@ -39,7 +40,9 @@ export class Scheduler {
     const failures: unknown[] = [];
     let hasMore = false;
     for (const { tenant, agent_id, ended, ids } of await this.batches()) {
-      if (!ended && !isEnabled(await this.config.snapshot(tenant), agent_id)) continue;
+      const snapshot = await this.config.snapshot(tenant);
+      // Those of a disabled agent wait. Advancing disables those of one that is gone.
+      if (!ended && agentOf(snapshot, agent_id) && !isEnabled(snapshot, agent_id)) continue;
       hasMore ||= ended || ids.length === SCHEDULES_PER_AGENT_MAX;
       for (const id of ids) {
         await this.ledger

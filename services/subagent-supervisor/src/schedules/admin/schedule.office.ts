@@ -67,7 +67,9 @@ export class ScheduleOffice {
     return { schedule: recordOf(schedule), runs: entries };
   }
 
-  steer(request: SteerScheduleRequest): Promise<ScheduleRecord> {
+  async steer(request: SteerScheduleRequest): Promise<ScheduleRecord> {
+    // A schedule that is enabled under an older configuration could count as a removed agent's.
+    if (request.action === 'enable') await this.config.confirm();
     return this.ledger.transact(request.tenant, async (tx) => {
       const schedule = await this.load(tx, request);
       if (!isLive(schedule)) throw noSuchSchedule();
