@@ -1,6 +1,7 @@
 import { deflateSync } from 'node:zlib';
 import { describe, expect, it } from '@jest/globals';
 import JSZip from 'jszip';
+import { MESSAGE_BYTES_MAX } from '#contracts';
 import { Bench } from '../testing/bench.ts';
 import { docxOf, pptxOf, xlsxOf } from '../testing/office.samples.ts';
 import { drawnPdf, pdfOf, textAt } from '../testing/samples.ts';
@@ -161,6 +162,12 @@ describe('Office files, with no provider', () => {
     const zip = new JSZip().file('a.txt', 'a').generateAsync({ type: 'nodebuffer' });
     expect((await read(zip)).error?.message).toContain('application/zip');
   });
+});
+
+it('cuts a text early enough for its note to fit in a message', async () => {
+  const { forLlm } = await read(Buffer.from('""\n'.repeat(300_000)));
+  expect(forLlm).toMatch(/`offset: \d+`\.\]$/);
+  expect(JSON.stringify(forLlm).length).toBeLessThan(MESSAGE_BYTES_MAX);
 });
 
 it('gives all of a long text, a part at a time', async () => {

@@ -65,7 +65,8 @@ export class TextSink {
 
   private pass(text: string): void {
     const room = this.options.bytesMax - this.bytes;
-    const bytes = Buffer.byteLength(text);
+    // As it is sent, or the gateway would cut a text full of quotes, and its notes with it.
+    const bytes = Buffer.byteLength(JSON.stringify(text));
     const fitting = bytes <= room ? text : wholeLines(text, room);
     this.take(fitting);
     this.length += fitting.length;
