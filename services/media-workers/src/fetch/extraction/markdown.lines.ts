@@ -166,7 +166,7 @@ export class MarkdownLines {
 }
 
 /** 1 is "a", and 27 is "aa". */
-export const lettersOf = (number: number): string =>
+const lettersOf = (number: number): string =>
   number < 1
     ? ''
     : lettersOf(Math.floor((number - 1) / 26)) + String.fromCharCode(97 + ((number - 1) % 26));
