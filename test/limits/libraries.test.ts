@@ -96,6 +96,9 @@ const caught = (input: string, values: string[] = []) =>
 const RANDOM = 'q7Zk2Vb9Xw4Lm8Rt3Yc6';
 const HEX = '9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08';
 scrubbing.atLeast('Any value of 6 characters or more', 6, /kept/, (n) =>
+  caught(`a${RANDOM.slice(0, n)}b`, [RANDOM.slice(0, n)]),
+);
+scrubbing.atLeast('3 to 5 is replaced where it stands as a whole word', 3, /kept/, (n) =>
   caught(`a ${RANDOM.slice(0, n)} b`, [RANDOM.slice(0, n)]),
 );
 scrubbing.atLeast('64 digits or more', 64, /kept/, (n) => caught(HEX.slice(0, n)));

@@ -204,6 +204,7 @@ describe('a secret that is replaced or removed', () => {
     await service.get(Vault).write(service.get(Database), 'turning', short);
     const { warnings } = await put({ secrets: { pin: MASK }, description: 'Edited.' });
     expect(warnings).toEqual([expect.stringContaining('secrets.pin is under 6 characters')]);
+    expect(await shown('1234 of 12345')).toBe('[REDACTED] of 12345');
   });
 
   it('stays scrubbed after a rollback, until it is declared a plain value', async () => {
