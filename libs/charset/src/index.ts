@@ -15,6 +15,7 @@ export {
   decodeFile,
   detectCharset,
   firstWideByte,
+  LEAD_IN_BYTES,
   OPENING_BYTES,
   utf8Balance,
   WORDS_BYTES,

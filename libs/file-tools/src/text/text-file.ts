@@ -14,6 +14,7 @@ import {
   encode,
   firstWideByte,
   isWide,
+  LEAD_IN_BYTES,
   OPENING_BYTES,
   UTF_8,
   WORDS_BYTES,
@@ -21,8 +22,6 @@ import {
 import { Fault } from '#contracts';
 
 import type { SpaceFile } from '../file-tools.deps.ts';
-
-const LEAD_IN_BYTES = 64;
 
 const MIME_TYPES: Record<string, string> = {
   '.csv': 'text/csv',
@@ -151,7 +150,7 @@ export class FileText {
       const wide = this.found === ASCII ? firstWideByte(chunk) : -1;
       if (wide >= 0) {
         const start = Math.max(0, position + wide - LEAD_IN_BYTES);
-        this.found = await charsetOfWords(await this.file.read(start, LEAD_IN_BYTES + WORDS_BYTES));
+        this.found = await charsetOfWords(await this.file.read(start, WORDS_BYTES));
       }
       yield { chunk, position };
       position += chunk.length;
