@@ -2,9 +2,12 @@ import { z } from 'zod';
 import { Fault } from '#contracts';
 import { matchesDomain } from '#egress';
 
+const NOT_A_DOMAIN =
+  'must be a domain such as example.com or *.example.com, with no scheme, port or path';
+
 // A URL or a path would match no host, and so block nothing.
 const domains = z
-  .array(z.string().regex(/^(\*\.)?([^\s/:*@]+|\[[0-9a-fA-F:]+\])$/))
+  .array(z.string().regex(/^(\*\.)?([^\s/:*@]+|\[[0-9a-fA-F:]+\])$/, NOT_A_DOMAIN))
   .default([])
   .describe('Such as example.com, or *.example.com for all of its subdomains.');
 
