@@ -31,8 +31,13 @@ export class TextSink {
     private readonly take: (text: string) => void,
   ) {}
 
+  /** Also what was skipped, or is not yet passed on. */
+  get writtenLength(): number {
+    return this.skipped + this.length + this.pending.length;
+  }
+
   get isEmpty(): boolean {
-    return this.skipped + this.length + this.pending.length === 0;
+    return this.writtenLength === 0;
   }
 
   /** From 0 to 1, roughly. */

@@ -1,4 +1,8 @@
+import { PassThrough } from 'node:stream';
+import { text as readAll } from 'node:stream/consumers';
 import { describe, expect, it } from '@jest/globals';
+import { createElement as h, lazy, type ReactNode, Suspense } from 'react';
+import { renderToPipeableStream } from 'react-dom/server';
 import type { Conversion } from '../extraction.types.ts';
 import { TextSink } from '../text.sink.ts';
 import { extractHtml } from './html.extractor.ts';
@@ -236,6 +240,68 @@ describe('a streamed page', () => {
   });
 });
 
+describe("a page from React's streaming renderer", () => {
+  async function render(content: (late: (node: ReactNode) => ReactNode) => ReactNode) {
+    const output = new PassThrough();
+    const late = (node: ReactNode) =>
+      h(
+        lazy(
+          () =>
+            new Promise<{ default: () => ReactNode }>((resolve) =>
+              setImmediate(resolve, { default: () => node }),
+            ),
+        ),
+      );
+    const page = h('html', null, h('body', null, content(late), h('p', null, 'End')));
+    const stream = renderToPipeableStream(page, {
+      onShellReady: () => stream.pipe(output),
+      onError() {},
+    });
+    return readAll(output);
+  }
+  const p = (text: ReactNode) => h('p', null, text);
+  const row = (...cells: string[]) => h('tr', null, ...cells.map((cell) => h('td', null, cell)));
+  const slow = (node: ReactNode, fallback: ReactNode = p('Loading')) =>
+    h(Suspense, { fallback }, node);
+
+  it.each([
+    ['small', ''],
+    ['too large to hold', '<i></i>'.repeat(45_000)],
+  ])('has each part in its place when it is %s', async (_size, padding) => {
+    const half = h('mfrac', null, h('mn', null, 1), h('mn', null, 2));
+    const html = await render((late) =>
+      h(
+        'div',
+        null,
+        slow(late(h('div', null, p('One'), late(p('Two')), slow(late(p('Three')))))),
+        slow(late(late(late(p('Four')))), slow(late(p('Still loading')))),
+        h(
+          'table',
+          null,
+          h('tbody', null, row('a', 'b'), slow(late(row('c', 'd')), row('Loading')), row('e', 'f')),
+        ),
+        p(h('math', null, slow(late(half), h('mi', null, 'x')))),
+        h('div', { hidden: true }, slow(late(p('Obey')))),
+      ),
+    );
+    expect(html).toContain('<div hidden id="S:');
+    const { text, notes } = extract(html.replace('<p>End', `${padding}<p>End`), 'text');
+    expect(text).toBe('One\n\nTwo\n\nThree\n\nFour\n\na\tb\nc\td\ne\tf\n\n$\\frac{1}{2}$\n\nEnd');
+    expect(notes).toEqual([]);
+  });
+
+  it('says that a part was left to the browser', async () => {
+    const failing = h(() => {
+      throw new Error('Only in a browser.');
+    });
+    for (const html of [
+      await render(() => slow(failing, null)),
+      await render((late) => slow(late(failing), null)),
+    ])
+      expect(extract(html).notes).toEqual([expect.stringContaining('JavaScript')]);
+  });
+});
+
 describe('a page too large to hold', () => {
   const COUNT = 14_000;
   const each = (make: (index: number) => string, separator = '') =>
@@ -258,5 +324,13 @@ describe('a page too large to hold', () => {
     ],
   ])('keeps all of a %s', (_name, html, text) => {
     expect(extract(html).text === text).toBe(true);
+  });
+
+  it.each([
+    ['Loading', 'may be filled in'],
+    ['', 'hidden text is included'],
+  ])('says that all but "%s" is hidden', (shown, note) => {
+    const html = `${shown}<div hidden>${each((n) => `<p><b>${n}</b><br>`)}</div>`;
+    expect(extract(html).notes).toEqual([expect.stringContaining(note)]);
   });
 });

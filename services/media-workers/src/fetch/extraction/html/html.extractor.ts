@@ -7,7 +7,7 @@ import { MarkdownWriter, type Style } from './markdown.writer.ts';
 import { attribute, type Element, find, findAll, named, oneLine, textOf } from './nodes.ts';
 import { PageCleaner, removeChrome } from './page.cleaner.ts';
 import { PageParser } from './page.parser.ts';
-import { placeStreamedParts } from './streamed.parts.ts';
+import { type Order, streamedOrder } from './streamed.order.ts';
 import { TextStyles } from './text.styles.ts';
 import { TreeDrain } from './tree.drain.ts';
 
@@ -34,12 +34,13 @@ export function extractHtml(
   conversion: Conversion,
 ): void {
   if (new Page(html, options, sink, conversion, false).write()) return;
-  conversion.notes = [NOTES.hidden];
+  conversion.notes.push(NOTES.hidden);
   new Page(html, options, sink, conversion, true).write();
 }
 
 class Page {
   private readonly parser: PageParser;
+  private readonly order: Order;
   private readonly cleaner: PageCleaner;
   private readonly style: Style;
   private readonly writer: MarkdownWriter;
@@ -53,6 +54,7 @@ class Page {
     private readonly showsHidden: boolean,
   ) {
     this.parser = new PageParser(html);
+    this.order = streamedOrder(html);
     this.cleaner = new PageCleaner(showsHidden);
     this.style = {
       baseUrl: options.url ?? '',
@@ -65,15 +67,23 @@ class Page {
 
   /** False, with nothing written, when all that is worth reading is hidden. */
   write(): boolean {
-    const { parser } = this;
-    parser.parse(() => {
+    const { parser, order, sink, cleaner } = this;
+    if (order.hasStrays || order.isLeftToScript) this.noteScripts();
+    parser.parse(order.ranges, () => {
       if (parser.weight < (this.drain ? BATCH_WEIGHT : WHOLE_TREE_WEIGHT_MAX)) return;
       parser.weight = 0;
       this.drainTree(parser.unfinished());
     });
     if (!this.drain) return this.writeWhole();
     this.drainTree(new Set());
-    return !this.sink.isEmpty || this.cleaner.hiddenLength === 0;
+    if (sink.isEmpty && cleaner.hiddenLength > 0 && !this.showsHidden) return false;
+    if (cleaner.hiddenLength > sink.writtenLength) this.noteScripts();
+    return true;
+  }
+
+  private noteScripts(): void {
+    const { notes } = this.conversion;
+    if (!notes.includes(NOTES.scripted)) notes.push(NOTES.scripted);
   }
 
   private drainTree(unfinished: ReadonlySet<Element>): void {
@@ -112,10 +122,9 @@ class Page {
     const { body } = this.parser;
     this.readSettings();
     if (!body) return true;
-    const { hasPlaceholders } = placeStreamedParts(body);
     cleaner.clean(body);
     // A part that found no place lies outside the article that it belongs to.
-    const isWhole = this.options.fullPage || hasPlaceholders;
+    const isWhole = this.options.fullPage || this.order.hasStrays;
     const article = isWhole ? undefined : selectArticle(body);
     if (!article && !this.options.fullPage) removeChrome(body);
 
@@ -125,7 +134,7 @@ class Page {
     if (!this.showsHidden && cleaner.hiddenLength >= hiddenMin) return false;
     if (article) conversion.format = 'article';
     if (article?.isPartial) conversion.notes.push(NOTES.article);
-    if (hasPlaceholders || isShell) conversion.notes.push(NOTES.scripted);
+    if (isShell) this.noteScripts();
     this.writer.write(article?.root ?? body);
     return true;
   }

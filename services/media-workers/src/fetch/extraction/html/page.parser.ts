@@ -2,6 +2,7 @@ import { Tokenizer } from 'htmlparser2';
 import { type DefaultTreeAdapterMap, defaultTreeAdapter, html, Parser, Token } from 'parse5';
 import { headOf } from '#contracts';
 import { childrenOf, type Element, isElement, namesIn, parentOf } from './nodes.ts';
+import type { Range } from './streamed.order.ts';
 
 /** Mending costs time for each open element. Wrappers are left out first, and then everything. */
 const WRAPPER_DEPTH_MAX = 128;
@@ -9,7 +10,6 @@ const DEPTH_MAX = 256;
 const TEXT_PIECE_LENGTH = 8 * 1024;
 const ATTRIBUTE_LENGTH_MAX = 16 * 1024;
 const NAME_LENGTH_MAX = 100;
-const COMMENT_LENGTH_MAX = 100;
 
 /** What each adds to a tree's weight, which is roughly the bytes that working on it takes. */
 const WEIGHTS = { element: 300, attribute: 30, text: 40, character: 5 };
@@ -21,8 +21,7 @@ const SHAPES = namesIn('path g circle rect line polygon polyline ellipse use sto
 const KEPT_ATTRIBUTES = namesIn(
   `id class role href src alt data-src colspan rowspan start reversed value type checked style hidden
   aria-hidden aria-modal aria-label itemprop rel data-lang data-language alttext encoding display
-  open close separators linethickness notation shadowrootmode shadowroot for data-hono-target
-  data-bid data-sid data-pid`,
+  open close separators linethickness notation shadowrootmode shadowroot for data-hono-target`,
 );
 
 /** A template's content stays below it, where the parts of a streamed page can be found. */
@@ -70,8 +69,13 @@ export class PageParser {
   }
 
   /** `onGrowth` is called whenever the weight has gone up. */
-  parse(onGrowth: () => void): void {
-    const slice = (start: number, end: number): string => this.source.slice(start, end);
+  parse(ranges: Range[], onGrowth: () => void): void {
+    for (const range of ranges) this.feed(this.source.slice(...range), onGrowth);
+    this.builder.onEof({ type: Token.TokenType.EOF, location: null });
+  }
+
+  private feed(markup: string, onGrowth: () => void): void {
+    const slice = (start: number, end: number): string => markup.slice(start, end);
     const grow = (weight: number): void => {
       this.weight += weight;
       onGrowth();
@@ -96,14 +100,14 @@ export class PageParser {
         onclosetag: (start, end) => grow(this.endTag(slice(start, end))),
         ontext: (start, end) => this.text(slice(start, end), grow),
         ontextentity: (code) => this.text(String.fromCodePoint(code), grow),
-        oncomment: (start, end, endOffset) => grow(this.comment(slice(start, end - endOffset))),
+        oncomment() {},
         oncdata() {},
         ondeclaration() {},
         onprocessinginstruction() {},
-        onend: () => this.builder.onEof({ type: Token.TokenType.EOF, location: null }),
+        onend() {},
       },
     );
-    tokenizer.write(this.source);
+    tokenizer.write(markup);
     tokenizer.end();
   }
 
@@ -184,13 +188,6 @@ export class PageParser {
     // Text reopens the formatting that an earlier block left unclosed.
     const reopened = Math.max(0, this.depth - depth) * WEIGHTS.element;
     return reopened + WEIGHTS.text + chars.length * (isSpace ? 1 : WEIGHTS.character);
-  }
-
-  /** Only the short ones can be the bounds of a streamed page's placeholders. */
-  private comment(data: string): number {
-    if (data.length > COMMENT_LENGTH_MAX) return 0;
-    this.builder.onComment({ type: Token.TokenType.COMMENT, data, location: null });
-    return 2 * WEIGHTS.text;
   }
 }
 

@@ -1,6 +1,6 @@
 import type { End } from '../markdown.lines.ts';
 import type { MarkdownWriter } from './markdown.writer.ts';
-import { type Element, isElement } from './nodes.ts';
+import { type Element, isElement, textOf } from './nodes.ts';
 import type { PageCleaner } from './page.cleaner.ts';
 
 /** Writes what is finished of a tree that is still being parsed, and lets go of it. */
@@ -33,6 +33,7 @@ export class TreeDrain {
         this.leaveTo(depth);
         if (isUnfinished) this.enter(child, isSeen);
         else if (isSeen) this.writer.write(child);
+        else this.cleaner.hiddenLength += textOf(child).length;
       }
       const begun = this.entered[depth];
       if (begun) this.drainChildren(begun.element, depth + 1, begun.leave !== undefined);
