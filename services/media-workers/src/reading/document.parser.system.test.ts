@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { LandlockSandbox } from '#sandbox';
 import { Bench } from '../testing/bench.ts';
+import { docxOf } from '../testing/office.samples.ts';
 import { pdfOf } from '../testing/samples.ts';
 import { DocumentParser } from './document.parser.ts';
 
@@ -43,10 +44,10 @@ it('falls back below min_text_len, and for a broken file', async () => {
   expect(await read(Buffer.from('%PDF-1.4 broken'))).toBe(CLOUD);
 });
 
-describe('with another pdftotext on the PATH', () => {
+describe('with other programs on the PATH', () => {
   let folder = '';
-  const install = (script: string) =>
-    writeFileSync(`${folder}/pdftotext`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  const install = (script: string, name = 'pdftotext') =>
+    writeFileSync(`${folder}/${name}`, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
 
   beforeEach(() => {
     folder = `${bench.root}/${bench.tenant}-programs`;
@@ -58,6 +59,36 @@ describe('with another pdftotext on the PATH', () => {
     expect(await read(pdf)).toBe(BOTH_PAGES);
     install('echo "called with $*"');
     expect(await read(pdf)).toContain('called with -layout -l 201 -enc UTF-8 file -');
+  });
+
+  it('says what it may lack when the built-in reader cannot tell', async () => {
+    install('echo "more than enough text so far"');
+    expect(await read(Buffer.from('%PDF-1.4 broken'))).toMatch(/so far\n\[If it has comments/);
+  });
+
+  it('is passed over for a PDF with a comment', async () => {
+    install('echo "more than enough text so far"');
+    const note = '/Annots [<< /Subtype /Text /Rect [9 9 99 29] /Contents (Check) >>] /MediaBox';
+    const commented = Buffer.from(pdf.toString('latin1').replace('/MediaBox', note), 'latin1');
+    expect(await read(commented)).toContain('[Comment: Check]');
+  });
+
+  const aside = '<w:p><w:r><w:t>Aside</w:t></w:r></w:p>';
+  it.each([
+    ['', {}, 'by the program'],
+    ['', { header: '<w:p/>', footnotes: aside }, 'by the program'],
+    ['', { header: aside }, 'Header: Aside'],
+    ['', { footer: aside }, 'Footer: Aside'],
+    ['', { comments: aside }, 'Aside'],
+    [`<w:txbxContent>${aside}</w:txbxContent>`, {}, 'Aside'],
+    ['<w:p><pic:pic/></w:p>', {}, 'not read: 1'],
+  ])('loses nothing of a DOCX to pandoc: %s %j', async (body, parts, text) => {
+    install('echo "This was read by the program"', 'pandoc');
+    const docx = await docxOf(
+      `<w:p><w:r><w:t>More than enough text</w:t></w:r></w:p>${body}`,
+      parts,
+    );
+    expect(await read(docx)).toContain(text);
   });
 
   it('is given up after timeout_sec', async () => {

@@ -25,6 +25,7 @@ const FILE_BYTES_MAX = 20 * 1024 * 1024;
 const PROVIDERS_TYPES = /^(image\/|application\/(epub|vnd\.oasis))/;
 const FULL_TEXT = 'Give the full text of this document.';
 const UNANSWERED = 'No provider could answer the prompt, so this is the text of the document.';
+const ONLY_THE_BODY = 'If it has comments, or headers and footers of its own, they may be missing.';
 
 const countExtraction = counter(
   'toolplane.document.extractions',
@@ -116,18 +117,6 @@ async function extractLocally(
   parser: DocumentParser,
 ): Promise<Local> {
   const config = documentParserFor(snapshot);
-  const isForProgram = config.local_first && pages === undefined && offset === 0;
-  const parsed = isForProgram ? await parser.extract(copy.file, config, signal) : undefined;
-  if (parsed) {
-    countExtraction(1, { outcome: 'ok' });
-    const output = outputOf({
-      head: parsed.text,
-      pageCount: parsed.pageCount,
-      notes: [],
-      isCut: false,
-    });
-    return ok({ output, hasText: true, isEnough: true });
-  }
   const bounds = {
     headLength: TEXT_BYTES_MAX,
     bytesMax: TEXT_BYTES_MAX,
@@ -138,6 +127,21 @@ async function extractLocally(
     { ...request, timeoutMs: config.timeout_sec * 1000 },
     signal,
   );
+  // What only the built-in reader gives must not be lost to a program's text.
+  const hasAsides = extracted.ok && extracted.value.hasAsides;
+  const isForProgram = config.local_first && pages === undefined && offset === 0 && !hasAsides;
+  const parsed = isForProgram ? await parser.extract(copy.file, config, signal) : undefined;
+  if (parsed) {
+    countExtraction(1, { outcome: 'ok' });
+    const notes = extracted.ok && !extracted.value.isCut ? [] : [ONLY_THE_BODY];
+    const output = outputOf({
+      head: parsed.text,
+      pageCount: parsed.pageCount,
+      notes,
+      isCut: false,
+    });
+    return ok({ output, hasText: true, isEnough: true });
+  }
   if (!extracted.ok) {
     countExtraction(1, { outcome: extracted.error.code === 'timeout' ? 'timeout' : 'failed' });
     return extracted;

@@ -35,6 +35,8 @@ export interface Conversion {
   isCut: boolean;
   /** Whether there is text that could not be made out. */
   lacksText?: boolean;
+  /** Whether it holds comments, headers or the like, which pdftotext and pandoc pass over. */
+  hasAsides?: boolean;
 }
 
 export interface Extracted extends Conversion {

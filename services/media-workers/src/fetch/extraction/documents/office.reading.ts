@@ -27,17 +27,19 @@ export class Reading {
   }
 
   /** A part's paragraphs, tables and diagrams. The label is written only if there is text. */
-  async writeText(part: string, label = ''): Promise<void> {
+  async writeText(part: string, label = ''): Promise<{ hasText: boolean }> {
     const relations = await this.archive.relationsOf(part);
+    const diagrams = targetsOf(relations, 'diagramData');
     const text = new OfficeText(this.lines, this.styles, relations);
     const end = this.lines.indent(label, '');
     try {
       await this.archive.read(part, text);
-      for (const diagram of targetsOf(relations, 'diagramData'))
-        await this.archive.read(diagram, text);
+      for (const diagram of diagrams) await this.archive.read(diagram, text);
     } finally {
       this.pictureCount += text.pictureCount;
+      this.conversion.hasAsides ||= text.hasAsides || text.pictureCount + diagrams.length > 0;
     }
     end();
+    return text;
   }
 }

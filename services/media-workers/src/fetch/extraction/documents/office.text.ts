@@ -35,6 +35,9 @@ type Opened = ReturnType<XmlHandler['open']>;
 export class OfficeText implements XmlHandler {
   /** Pictures, charts and embedded files, which hold no text to read. */
   pictureCount = 0;
+  hasText = false;
+  /** Text boxes and tracked deletions. */
+  hasAsides = false;
   private paragraph: Format & { isBegun?: boolean; end?: End } = {};
   private run: Format = {};
   private format?: Format;
@@ -63,6 +66,7 @@ export class OfficeText implements XmlHandler {
     if (name === 'br' || name === 'cr') this.lines.lineBreak();
     if (/^(pic|chart|imagedata|altChunk|oleObj)$/.test(name)) this.pictureCount += 1;
     if (CHARACTERS.has(name)) this.text(CHARACTERS.get(name) ?? '', 't');
+    if (name === 'txbxContent' || name === 'del') this.hasAsides = true;
     if (name === 'del') {
       this.deletions += 1;
       return () => (this.deletions -= 1);
@@ -79,6 +83,7 @@ export class OfficeText implements XmlHandler {
     if (within !== 't' && within !== 'delText') return;
     const { isStruck, isHidden, alignment } = this.styles.resolve(this.run);
     if (isHidden) return;
+    this.hasText = true;
     this.beginParagraph();
     const shift =
       alignment === 'superscript' ? [RAISED] : alignment === 'subscript' ? [LOWERED] : [];

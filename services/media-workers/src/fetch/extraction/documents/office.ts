@@ -47,7 +47,10 @@ async function readDocument(reading: Reading, main: string): Promise<void> {
     footer: 'Footer: ',
   };
   for (const [type, label] of Object.entries(labels)) {
-    for (const part of targetsOf(relations, type)) await reading.writeText(part, label);
+    for (const part of targetsOf(relations, type)) {
+      const { hasText } = await reading.writeText(part, label);
+      if (hasText && !type.endsWith('notes')) reading.conversion.hasAsides = true;
+    }
   }
 }
 

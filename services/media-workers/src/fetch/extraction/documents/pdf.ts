@@ -93,7 +93,8 @@ async function writePages(
   try {
     await eachPage(pages, job, sink, conversion, async (number, heading) => {
       troubles.isTooLarge = false;
-      const { text, isWhole } = await textOfPage(document, number);
+      const { text, isWhole, hasAsides } = await textOfPage(document, number);
+      conversion.hasAsides ||= hasAsides;
       if (!isWhole || troubles.isTooLarge) flawed.partial.push(number);
       else if (text === '') flawed.empty.push(number);
       sink.write(`${sink.isEmpty ? '' : '\n\n'}${heading()}\n\n${text}`);
@@ -121,9 +122,10 @@ async function writePages(
 async function textOfPage(
   document: PdfDocument,
   number: number,
-): Promise<{ text: string; isWhole: boolean }> {
+): Promise<{ text: string; isWhole: boolean; hasAsides: boolean }> {
   const items: TextItem[] = [];
   let isWhole = true;
+  let asides: TextItem[] = [];
   try {
     const page = await document.getPage(number);
     // NFKC would turn 10² into 102.
@@ -138,12 +140,12 @@ async function textOfPage(
       await reader.cancel(new Error('The page is too dense.'));
       isWhole = false;
     }
-    for (const item of await filledIn(page)) items.push(item);
+    asides = await filledIn(page);
     page.cleanup();
   } catch {
     isWhole = false;
   }
-  return { text: textOf(items), isWhole };
+  return { text: textOf(items.concat(asides)), isWhole, hasAsides: asides.length > 0 };
 }
 
 interface Annotation {
