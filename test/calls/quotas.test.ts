@@ -188,12 +188,14 @@ describe('the journal', () => {
   });
 
   it('lets a tenant past its day only read and delete, on every gateway', async () => {
-    const { call, exec, write } = user('chatty');
+    const { call, exec, upload, write } = user('chatty');
     const first = await call('write_file', { path: 'a', content: LARGE }, { call_id: 'first' });
     await write('b', LARGE);
     expect(await write('c', 'x')).toMatchObject(overQuota('journal_mb_per_day'));
     expect(await codeOf(exec('rm b; touch c'))).toBe('quota_exceeded');
-    expect(await codeOf(exec('rm b'))).toBe('ok');
+    expect(await codeOf(exec('cat a > c'))).toBe('quota_exceeded');
+    expect((await upload('memory/note.md', 10)).status).toBe(507);
+    expect(await codeOf(exec('ls 2>/dev/null && rm b'))).toBe('ok');
     expect(await codeOf(user('other').write('c', 'x'))).toBe('ok');
     const again = await call('write_file', { path: 'a', content: LARGE }, { call_id: 'first' });
     expect(again).toEqual({ ...first, replayed: true });

@@ -18,6 +18,7 @@ const NOTEBOOK = String.raw`
       *'"unlock"'*)
         more=',{"name":"unlocked"}' result='{"content":[]}'
         echo '{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}';;
+      *'"hoard"'*) for _ in $(seq 500); do head -c 1000000 /dev/zero >> hoard; sleep 0.05; done;;
       *'tools/call'*)
         printf %s "$line" | sed -n 's/.*"text":"\([a-z]*\)".*/\1/p' >> notes
         result='{"content":[{"type":"text","text":"'"$$ $HOME $TMPDIR $(cat notes)"'"}]}';;
@@ -51,7 +52,7 @@ beforeAll(async () => {
     mcp_servers,
   };
   plane = await startPlane({
-    config: { tenants: { acme: tenant, other: tenant } },
+    config: { quotas: { workspace_disk_mb: 2 }, tenants: { acme: tenant, other: tenant } },
     services: [mcpManagerService, supervisorService, boardService],
     env: { TOOLPLANE_MCP_PROCESSES_MAX: '6' },
     clock,
@@ -78,6 +79,16 @@ async function noteLocally(who: string, text = '', server = 'local') {
   const [pid = '', home = '', temporary = '', notes] = answer.text.split(' ');
   return { wasLost: answer.wasLost, pid, home, temporary, notes };
 }
+
+it('ends a process that fills its home past the quota, and starts another that finds its notes', async () => {
+  await note('other helper hoarder', 'local', 'kept');
+  const { call } = plane.as('other', 'helper', { user_id: 'hoarder' });
+  const { for_llm } = await call('mcp_local__note', { text: 'hoard' });
+  expect(for_llm).toContain('quotas.workspace_disk_mb');
+  await eventually(async () =>
+    expect((await note('other helper hoarder', 'local')).text).toContain('kept'),
+  );
+});
 
 describe('with one replica', () => {
   it.each(['local', 'common'])('keeps the folders of %s apart', async (server) => {

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import { mcpPrefixOf, type McpServerConfig, secretPath } from '#config';
@@ -22,6 +21,7 @@ import { HeldElsewhere, type Lease, type OwnedConnections } from '../scopes/owne
 import type { Owners } from '../scopes/owner.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
 import type { LinkHealth, LinkOptions } from '../upstream/upstream.link.ts';
+import { homeOf } from './home.ts';
 import { type ServerAccess, withCredential } from './server-access.ts';
 import { ServerConnection } from './server.connection.ts';
 
@@ -192,8 +192,8 @@ export class BridgedServer {
       onTools: (entries: unknown[]) => this.report(connection, owner, entries),
       onHealth: (health: LinkHealth) => this.logHealth(connection, health),
     };
-    const { workspaceRoot, timing } = this.parts;
-    const home = join(workspaceRoot, owner);
+    const { workspaceRoot, timing, configCache } = this.parts;
+    const home = homeOf(workspaceRoot, owner, () => configCache.snapshot(this.tenant));
     const connection: ServerConnection = new ServerConnection(
       access,
       home,

@@ -9,7 +9,7 @@ import {
 import { Fault } from '#contracts';
 import { egressFor } from '#egress';
 import { isWorthRegistering } from '#scrubber';
-import type { Endpoint } from '../upstream/endpoint.ts';
+import type { Endpoint, Home } from '../upstream/endpoint.ts';
 import { type OAuthClient, OAuthTokens } from '../upstream/oauth.tokens.ts';
 
 /** Variables such as NODE_OPTIONS run code, and what runs on this host is the master's choice. */
@@ -83,7 +83,7 @@ export function withCredential(
 
 export function endpointOf(
   access: ServerAccess,
-  home: string,
+  home: Home,
 ): { endpoint: Endpoint; tokens?: OAuthTokens } {
   const { transport, command, args, env, url, headers, oauth } = access;
   if (transport === 'stdio') return { endpoint: { transport, command, args, env, home } };

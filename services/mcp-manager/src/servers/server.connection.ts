@@ -1,6 +1,7 @@
 import type { McpTool } from '#contracts';
 import type { Scrubber } from '#scrubber';
 import type { Secrets } from '../catalogue/tool.vetting.ts';
+import type { Home } from '../upstream/endpoint.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
 import type { OAuthTokens } from '../upstream/oauth.tokens.ts';
 import { type LinkListener, type LinkOptions, UpstreamLink } from '../upstream/upstream.link.ts';
@@ -15,7 +16,7 @@ export class ServerConnection {
 
   constructor(
     readonly access: ServerAccess,
-    home: string,
+    home: Home,
     listener: LinkListener,
     timing: LinkTiming,
     options?: LinkOptions,

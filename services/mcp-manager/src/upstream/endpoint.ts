@@ -1,12 +1,18 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 
+export interface Home {
+  path: string;
+  /** Resolves with the cause once it has grown past a quota, or with nothing when `signal` aborts. */
+  untilFull(signal: AbortSignal): Promise<string | undefined>;
+}
+
 export interface StdioEndpoint {
   transport: 'stdio';
   command: string;
   args: string[];
   env: Record<string, string>;
   /** Its home and its working folder, which outlives the process. */
-  home: string;
+  home: Home;
 }
 
 export interface HttpEndpoint {

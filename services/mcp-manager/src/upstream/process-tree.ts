@@ -25,10 +25,10 @@ export class ProcessTree {
   private ending?: Promise<void>;
 
   constructor(endpoint: StdioEndpoint) {
-    mkdirSync(endpoint.home, { recursive: true });
+    mkdirSync(endpoint.home.path, { recursive: true });
     this.temporary = mkdtempSync(join(tmpdir(), 'mcp-'));
     const { command, args, env } = launchOf(endpoint, this.temporary);
-    this.leader = spawn(command, args, { env, cwd: endpoint.home, detached: true });
+    this.leader = spawn(command, args, { env, cwd: endpoint.home.path, detached: true });
     if (this.leader.pid === undefined) return;
     const watchdogArgs = [
       '-c',

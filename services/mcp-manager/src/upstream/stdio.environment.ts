@@ -30,10 +30,10 @@ export function launchOf({ command, args, env, home }: StdioEndpoint, temporary:
     ...Object.entries(PROGRAM_PLACES).map(([name, place]) => [name, join(homedir(), place)]),
   ]) as NodeJS.ProcessEnv;
   const own = {
-    HOME: home,
+    HOME: home.path,
     TMPDIR: temporary,
     // The reference memory server would keep everyone's graph in one file beside its code.
-    MEMORY_FILE_PATH: join(home, 'memory.jsonl'),
+    MEMORY_FILE_PATH: join(home.path, 'memory.jsonl'),
   };
   return {
     command: command.includes('/') ? resolve(command) : command,

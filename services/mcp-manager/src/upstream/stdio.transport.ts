@@ -22,6 +22,7 @@ export class StdioTransport implements Transport {
 
   private tree?: ProcessTree;
   private isClosed = false;
+  private readonly running = new AbortController();
   private hasSpoken = false;
   private lastSent?: JSONRPCMessage;
   private readonly gate = new FloodGate();
@@ -51,6 +52,10 @@ export class StdioTransport implements Transport {
       const cause = error.code === 'ENOENT' ? 'was not found' : `did not start (${error.code})`;
       throw new Error(`the command "${this.endpoint.command}" ${cause}`);
     });
+    this.endpoint.home.untilFull(this.running.signal).then(
+      (cause) => cause && this.break(`it was ended for filling its home. ${cause}`),
+      (error: unknown) => this.break(`its home cannot be measured: ${messageOf(error)}`),
+    );
     leader.stdin.on('error', () => undefined);
     leader.stdout.on('data', (chunk: Buffer) => this.read(leader.stdout, chunk));
     leader.stderr.on('data', (chunk: Buffer) => this.keepTail(leader.stderr, chunk));
@@ -88,6 +93,7 @@ export class StdioTransport implements Transport {
   async close(): Promise<void> {
     if (!this.isClosed) {
       this.isClosed = true;
+      this.running.abort();
       this.onclose?.();
     }
     await this.tree?.end();

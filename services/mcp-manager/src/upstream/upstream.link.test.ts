@@ -37,8 +37,9 @@ afterEach(async () => {
   rmSync(folder, { recursive: true });
 });
 
+const homeAt = (path: string) => ({ path, untilFull: async () => undefined });
 const stdio = (command: string, ...args: string[]): Endpoint => {
-  return { transport: 'stdio', command, args, env: files, home: folder };
+  return { transport: 'stdio', command, args, env: files, home: homeAt(folder) };
 };
 
 async function http(transport: 'sse' | 'streamable-http', ...args: string[]) {
@@ -271,6 +272,9 @@ it('backs off from 2 s to 60 s for ten attempts, then keeps trying slowly', asyn
 it("finds a script that is named from the service's working folder", async () => {
   writeFileSync(join(folder, 'server.sh'), SHELL_SERVER);
   const endpoint = stdio('sh', relative('.', join(folder, 'server.sh')));
-  const { link } = await linkTo({ ...endpoint, home: join(folder, 'a/b/c/d/e/f') } as Endpoint);
+  const { link } = await linkTo({
+    ...endpoint,
+    home: homeAt(join(folder, 'a/b/c/d/e/f')),
+  } as Endpoint);
   expect(link.health.state).toBe('connected');
 });

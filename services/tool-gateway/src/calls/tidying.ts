@@ -1,7 +1,8 @@
-import { readCommandLine } from '#shell-guard';
+import { type Command, readCommandLine } from '#shell-guard';
 import type { Admitted } from './attempt.ts';
 
-const PROGRAMS = new Set(['rm', 'rmdir', 'unlink', 'cd', 'ls', 'du', 'cat', 'head', 'tail', 'wc']);
+const DELETERS = new Set(['rm', 'rmdir', 'unlink']);
+const READERS = new Set(['cd', 'ls', 'du', 'cat', 'head', 'tail', 'wc']);
 const ACTIONS = new Set(['list', 'get', 'status', 'delete', 'remove', 'cancel']);
 
 /** Whether a call only reads or deletes, which a tenant may do past its journal's quota. */
@@ -9,8 +10,12 @@ export function isTidying({ tool, args: { command, action } }: Admitted): boolea
   if (tool.capability === 'read-only') return true;
   if (tool.source !== 'builtin') return false;
   if (tool.name !== 'exec') return typeof action === 'string' && ACTIONS.has(action);
-  return (
-    typeof command === 'string' &&
-    readCommandLine(command).every(({ program }) => PROGRAMS.has(program))
-  );
+  return typeof command === 'string' && readCommandLine(command).every(readsOrDeletes);
+}
+
+/** A redirection is a command of its own, with no program. */
+function readsOrDeletes({ program, writes, hazard }: Command): boolean {
+  if (DELETERS.has(program)) return true;
+  const isReader = READERS.has(program) || (program === '' && !hazard);
+  return isReader && writes.every((path) => path === '/dev/null');
 }

@@ -15,6 +15,7 @@ import { workspaceOf } from '#tool-kit';
 import type { Workspace } from '#workspace';
 
 import type { Access } from '../door/access.ts';
+import type { JournalQuota } from '../journal/journal-quota.ts';
 import { readerFor } from '../knowledge/reader.ts';
 
 const UPLOAD_BYTES_MAX = 2 * 1024 ** 3;
@@ -32,6 +33,7 @@ export class FileTransfers {
     private readonly locks: FileLocks,
     private readonly writers: CommandWriters,
     private readonly knowledge: Knowledge,
+    private readonly journalQuota: JournalQuota,
   ) {}
 
   async download(
@@ -77,8 +79,14 @@ export class FileTransfers {
     }
     const text = await decodeFile(await buffer(body(DOCUMENT_BYTES_MAX)));
     if (text === undefined) throw new Fault('bad_request', `${path} can hold only text.`);
+    // It goes to the database, as it would through the journal if write_file had been called.
+    const size = Buffer.byteLength(text);
+    const { journalQuota } = this;
+    if (size > 0 && journalQuota.isSpent(asker.snapshot))
+      throw journalQuota.refusal(asker.snapshot);
     await files.update(path, asker, () => text).catch(asBadRequest);
-    return { path, size: Buffer.byteLength(text) };
+    journalQuota.add(access.tenant, size);
+    return { path, size };
   }
 
   private async locate(

@@ -15,6 +15,7 @@ import { bindPack } from '#tool-kit';
 
 import { Dispatcher } from '../calls/dispatcher.ts';
 import { Quotas } from '../calls/quotas.ts';
+import { JournalQuota } from '../journal/journal-quota.ts';
 import { FileTransfers } from './file-transfers.ts';
 import { FilesController } from './files.controller.ts';
 import { roomForWrites } from './room.check.ts';
@@ -32,7 +33,7 @@ const locksIn = (database: Database): FileLocks =>
   providers: [
     provide(FileLocks, [Database], locksIn),
     provide(CommandWriters, [Bus], (bus) => new CommandWriters(findWriterThrough(bus))),
-    provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge]),
+    provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge, JournalQuota]),
   ],
 })
 export class FilesModule {
