@@ -39,7 +39,23 @@ it('reads UTF-8 with a damaged byte', async () => {
 });
 
 it('takes archives, PDFs and zeros for no text', async () => {
-  for (const bytes of [gzipSync(code), Buffer.from('%PDF-1.4\n1 0 obj'), Buffer.alloc(100)]) {
+  const headed = Buffer.concat([
+    Buffer.from(code.slice(0, 2000)),
+    Buffer.alloc(500),
+    gzipSync(code),
+  ]);
+  for (const bytes of [
+    headed,
+    gzipSync(code),
+    Buffer.from('%PDF-1.4\n1 0 obj'),
+    Buffer.alloc(100),
+  ]) {
     expect(await decodeFile(bytes)).toBeUndefined();
   }
+});
+
+it('does not take words between zeros for UTF-16', async () => {
+  expect(
+    await decodeFile(Buffer.from('café au lait\0thé vert glacé\0'.repeat(30))),
+  ).toBeUndefined();
 });

@@ -4,7 +4,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import iconv from 'iconv-lite';
 import type { DetectionResult } from 'jschardet';
 
-import { type Charset, charsetNamed, decode, UTF_8 } from './charset.ts';
+import { type Charset, charsetNamed, decode, isWide, UTF_8 } from './charset.ts';
 
 /** Reads the same in every encoding but UTF-16, so the words that come later must decide. */
 export const ASCII = 'ascii';
@@ -18,11 +18,13 @@ const SAMPLE_BYTES = 1024;
 const SCAN_BYTES = 16 * 1024;
 const CONFIDENCE_MIN = 0.2;
 
+type Era = 'MODERN_WEB' | 'ALL';
+
 /** The detector is loaded on first use, since its models take 60 MB. */
-async function guess(bytes: Buffer, era: 'MODERN_WEB' | 'ALL'): Promise<DetectionResult> {
+async function guess(bytes: Buffer, era: Era, maxBytes?: number): Promise<DetectionResult> {
   const { chardet } = await import('jschardet');
-  const options = { encodingEra: chardet.EncodingEra[era], maxBytes: SAMPLE_BYTES };
-  return chardet.detect(bytes, { ...options, preferSuperset: true });
+  const encodingEra = chardet.EncodingEra[era];
+  return chardet.detect(bytes, { encodingEra, maxBytes, preferSuperset: true });
 }
 
 /** What a file's start settles: undefined for one that is not text, and `ASCII` for nothing yet. */
@@ -33,10 +35,18 @@ export async function charsetOfOpening(opening: Buffer): Promise<Charset | undef
   // Asked about every file, the detector would take a log in colour for binary.
   if (!opening.includes(0) && opening.toString('latin1', 0, 5) !== '%PDF-') return ASCII;
   const { encoding } = await guess(opening, 'MODERN_WEB');
-  if (encoding) return /^utf-(16|32)/i.test(encoding) ? charsetNamed(encoding) : ASCII;
-  // It also takes UTF-16 that is very short, or has no letters, for binary.
-  return ['utf-16le', 'utf-16be'].find((one) => /^[\t-\r -\xFF]{2,}$/.test(decode(opening, one)));
+  if (encoding && !isWide(encoding.toLowerCase())) return ASCII;
+  const wide = charsetNamed(encoding ?? '');
+  const unmarked = wide ? [wide] : ['utf-16le', 'utf-16be'];
+  return unmarked.find((one) => readsAsText(decode(opening, one), wide !== undefined));
 }
+
+/**
+ * The detector errs both ways on UTF-16 without a mark. It misses what is short or has no letters,
+ * and it takes narrow text among zeros for it, which would disguise a secret.
+ */
+const readsAsText = (text: string, isGuessed: boolean): boolean =>
+  /^[\t-\r -\xFF]{2,}$/.test(text) || (isGuessed && /[ \n]/.test(text) && !text.includes('\0'));
 
 /** The encoding of text that `charsetOfOpening` left open. */
 export async function charsetOfWords(bytes: Buffer): Promise<Charset> {
@@ -45,7 +55,7 @@ export async function charsetOfWords(bytes: Buffer): Promise<Charset> {
   const { valid, broken } = utf8Balance(bytes);
   if (valid > broken) return UTF_8;
   const words = wordsIn(bytes);
-  const { encoding, confidence } = await guess(words, 'MODERN_WEB');
+  const { encoding, confidence } = await guess(words, 'MODERN_WEB', SAMPLE_BYTES);
   // No detector can place a few lone accents: "naïve" passes for Baltic, "déjà vu" for Russian.
   const isTold =
     /[\x80-\xFF]{4}/.test(words.toString('latin1', 0, SAMPLE_BYTES)) ||
@@ -55,7 +65,7 @@ export async function charsetOfWords(bytes: Buffer): Promise<Charset> {
 
 /** What an XML declaration or a meta tag near the start says. */
 export async function declaredCharset(markup: Buffer): Promise<Charset | undefined> {
-  const { encoding, mimeType } = await guess(markup, 'ALL');
+  const { encoding, mimeType } = await guess(markup, 'ALL', OPENING_BYTES);
   return /html|xml/.test(mimeType ?? '') ? charsetNamed(encoding ?? '') : undefined;
 }
 
