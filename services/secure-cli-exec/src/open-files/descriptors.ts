@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { readdir, readFile, readlink } from 'node:fs/promises';
+import { readdir, readFile, readlink, stat } from 'node:fs/promises';
 import { Fault } from '#contracts';
 import type { Job } from '../running/job.ts';
 
@@ -15,14 +15,25 @@ export const canWrite = (flags: number): boolean =>
 
 export const onlyAppends = (flags: number): boolean => (flags & constants.O_APPEND) !== 0;
 
+/** Names are compared where they can be, since a descriptor may lead to a mount that stalls. */
+async function matcherFor(file: string): Promise<(link: string) => Promise<boolean>> {
+  const own = await stat(file, { bigint: true }).catch(() => undefined);
+  if (!own || own.nlink === 1n) return async (link) => (await readlink(link)) === file;
+  return async (link) => {
+    const { dev, ino } = await stat(link, { bigint: true });
+    return dev === own.dev && ino === own.ino;
+  };
+}
+
 /** The flags of each descriptor that another process here has for the file. */
 export async function flagsOnHost(file: string): Promise<number[]> {
   const flags: number[] = [];
+  const leadsToFile = await matcherFor(file);
   // Processes end meanwhile, and those of other users cannot be read.
   for (const pid of await readdir('/proc').catch(() => [])) {
     if (!/^\d+$/.test(pid) || Number(pid) === process.pid) continue;
     const describe = async (descriptor: string): Promise<string> =>
-      (await readlink(`/proc/${pid}/fd/${descriptor}`)) === file
+      (await leadsToFile(`/proc/${pid}/fd/${descriptor}`))
         ? readFile(`/proc/${pid}/fdinfo/${descriptor}`, 'utf8')
         : '';
     const descriptors = await readdir(`/proc/${pid}/fd`).catch(() => []);
