@@ -9,8 +9,10 @@ import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 
 import { pause } from '#concurrency';
+import { FileLocks } from '#file-tools';
 import { mediaWorkersService } from '#services/media-workers';
 import { secureCliExecService } from '#services/secure-cli-exec';
+import { supervisorService } from '#services/subagent-supervisor';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
 
@@ -21,6 +23,7 @@ const config = {
     acme: {
       agents: {
         coder: { context_files: { 'SOUL.md': 'Be brief.' } },
+        author: { type: 'predefined', skill_evolve: true },
         fixed: { type: 'predefined' },
         resting: { enabled: false },
       },
@@ -35,7 +38,10 @@ const config = {
 
 let plane: Plane;
 beforeAll(async () => {
-  plane = await startPlane({ config, services: [mediaWorkersService, secureCliExecService] });
+  plane = await startPlane({
+    config,
+    services: [mediaWorkersService, secureCliExecService, supervisorService],
+  });
 }, 120_000);
 afterAll(() => plane.stop());
 
@@ -170,6 +176,51 @@ it('saves [REDACTED] nowhere for a session that was shown it, on any gateway', a
   expect((await fresh.call('write_file', changes[0][1])).error).toBeUndefined();
 });
 
+describe('[REDACTED]', () => {
+  const refusal = /Nothing was written.*run cp with exec/;
+  const copy = { path: 'copy', content: 'TOKEN=[REDACTED]' };
+
+  it('is kept out of skills', async () => {
+    const author = as('writer', 'author');
+    const manage = async (args: object) => (await author.call('skill_manage', args)).for_llm;
+    const content = '---\nname: deploy\ndescription: Deploys.\n---\nUse the key.';
+    await manage({ action: 'create', content });
+    await author.call('write_file', { path: '.env', content: token });
+    await author.call('read_file', { path: '.env' });
+    const patch = { action: 'patch', slug: 'deploy', find: 'the key' };
+    expect(await manage({ ...patch, replace: copy.content })).toMatch(refusal);
+    expect(await manage({ action: 'create', content, files: { a: copy.content } })).toMatch(
+      refusal,
+    );
+    expect(await manage({ ...patch, replace: 'a key' })).toContain('deploy');
+  });
+
+  it.each(['parent', 'subagent'])('is saved by neither once the %s saw it', async (reader) => {
+    const parent = plane.as('acme', 'coder', { user_id: reader, session_key: reader });
+    await parent.call('write_file', { path: '.env', content: token });
+    await parent.call('spawn', { task: 'Copy .env' });
+    const claim = { key: plane.keys.acme!.api_key, body: { wait_ms: 20_000 } };
+    const { run } = (await plane.http('POST', '/v1/runs/claim', claim)).body;
+    const subagent = plane.as('acme', 'coder', run.context);
+    await (reader === 'parent' ? parent : subagent).call('read_file', { path: '.env' });
+    for (const one of [parent, subagent]) {
+      expect((await one.call('write_file', copy)).for_llm).toMatch(refusal);
+    }
+  });
+});
+
+it("writes for one tenant while another's changes hold all the locks that they can", async () => {
+  let release = () => {};
+  const stalled = new Promise<void>((resolve) => (release = resolve));
+  const locks = plane.gateway.get(FileLocks);
+  const held = Array.from({ length: 50 }, (_, key) => locks.hold('acme', `${key}`, () => stalled));
+  const write = { path: 'passed.txt', content: 'x' };
+  const queued = as('queued').call('write_file', write);
+  const passed = await plane.as('other', 'coder').call('write_file', write).finally(release);
+  await Promise.all(held);
+  expect([passed.error, (await queued).error]).toEqual([undefined, undefined]);
+});
+
 describe('a file that a command is writing to', () => {
   /** Starts a command that writes 1, and 2 once it is let go. */
   async function held(user: string, redirection: string, agent = as(user), file = 'x.log') {
@@ -204,6 +255,16 @@ describe('a file that a command is writing to', () => {
     expect(await read()).toBe('1\n');
     await letGo();
     expect([(await change).error, await read()]).toEqual([undefined, expected]);
+  });
+
+  it('is known under its other names', async () => {
+    const { agent, letGo } = await held('linker', '>>');
+    await agent.call('exec', { command: 'ln x.log twin' });
+    const change = agent.call('edit', { path: 'twin', old_string: '1', new_string: 'one' });
+    await settle();
+    await letGo();
+    await change;
+    expect((await agent.call('read_file', { path: 'twin' })).for_llm).toBe('one\n2\n');
   });
 
   it('is not one whose replica has died', async () => {

@@ -14,8 +14,12 @@ type Call = Pick<ToolContext, 'caller' | 'snapshot'>;
 export class ShownRedactions {
   constructor(private readonly sql: Sql) {}
 
-  /** Call this before the session gets the text. */
+  /** Call this before the session gets the text. A run may pass it to those that started it. */
   async note(call: Call): Promise<void> {
+    for (const session of sessionsOf(call)) await this.noteSession(session);
+  }
+
+  private async noteSession(session: string): Promise<void> {
     await this.sql.query(
       `WITH pruned AS (
          DELETE FROM knowledge.shown_redactions WHERE session IN (
@@ -24,18 +28,19 @@ export class ShownRedactions {
        INSERT INTO knowledge.shown_redactions SELECT $1 WHERE NOT EXISTS (
          SELECT FROM knowledge.shown_redactions WHERE session = $1 AND at > now() - interval '1 hour')
        ON CONFLICT (session) DO UPDATE SET at = now()`,
-      [sessionOf(call, call.caller.context), KEPT, PRUNED_PER_NOTE],
+      [session, KEPT, PRUNED_PER_NOTE],
     );
   }
 
   /** A run may have got the text from a session that started it. */
   readonly has = async (call: Call): Promise<boolean> => {
-    const { context, origins = [] } = call.caller;
-    const sessions = [context, ...origins].map((one) => sessionOf(call, one));
     const found = 'SELECT FROM knowledge.shown_redactions WHERE session = ANY($1)';
-    return (await this.sql.query(found, [sessions])).length > 0;
+    return (await this.sql.query(found, [sessionsOf(call)])).length > 0;
   };
 }
+
+const sessionsOf = (call: Call): string[] =>
+  [call.caller.context, ...(call.caller.origins ?? [])].map((one) => sessionOf(call, one));
 
 const sessionOf = ({ snapshot }: Call, { agent_id, user_id, session_key }: CallContext): string =>
   createHmac('sha256', snapshot.naming_key)
