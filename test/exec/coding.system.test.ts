@@ -169,7 +169,7 @@ describe('in a container', () => {
     const write = () => call('write_file', { path: 'a', content: 'later' });
     for (const space of [inContainer, workspace]) {
       for (const overtake of [upload, write]) {
-        const stale = space.write('a', 'stale', { fence: async () => void (await overtake()) });
+        const stale = space.write('a', 'stale', { fence: () => overtake().then(() => undefined) });
         await expect(stale).rejects.toThrow(/overtook/);
         expect(readFileSync(`${workspace.root}/a`, 'utf8')).toBe('later');
       }

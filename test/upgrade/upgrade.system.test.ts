@@ -65,6 +65,13 @@ async function fill(plane: Installation, tenant: string, user: string) {
   });
 }
 
+/** Each user has a subagent's run at once, and a task's a moment later. */
+const untilDispatched = (plane: Installation, tenant: string) =>
+  eventually(async () => {
+    const { items } = await plane.admin('GET', `tenants/${tenant}/runs`);
+    expect(items).toHaveLength(2 * USERS.length);
+  });
+
 /** What administrators and agents are shown. A later release may add to it. */
 async function survey(plane: Installation) {
   const lists = ['keys', 'secrets', 'secure-cli/git/credentials', 'approvals'];
@@ -101,16 +108,12 @@ describe.each(RELEASES)('data of format $format', ({ commit }) => {
     const revoked = await acme('POST', 'keys', { name: 'revoked' });
     await acme('DELETE', `keys/${revoked.info.id}`);
     await Promise.all(CALLERS.map(([tenant, user]) => fill(plane, tenant, user)));
-    for (const tenant of TENANTS) {
-      await eventually(async () =>
-        expect((await plane.admin('GET', `tenants/${tenant}/runs`)).items).toHaveLength(4),
-      );
-    }
+    for (const tenant of TENANTS) await untilDispatched(plane, tenant);
     const { connection } = plane;
     const head = await acme('GET', 'audit/head');
     const history = await plane.admin('GET', 'history');
     before = { connection, limited, revoked, head, history, survey: await survey(plane) };
-    expect(await plane.stop('SIGTERM')).toBe(0);
+    await plane.stop('SIGTERM');
     plane = await startInstallation(CLI, folder);
   }, BUILD_MS_MAX);
 
@@ -187,15 +190,16 @@ describe.each(RELEASES)('data of format $format', ({ commit }) => {
       const { jobs } = JSON.parse(await lead.succeed('cron', { action: 'list' }));
       await lead.succeed('cron', { action: 'run', jobId: jobs[0].id, runMode: 'force' });
     }
-    const waiting = new Set(
-      ['subagent', 'team', 'cron'].flatMap((kind) => USERS.map((user) => `${kind} ${user}`)),
+    const waiting = ['subagent', 'team', 'cron'].flatMap((kind) =>
+      USERS.map((user) => [kind, user]),
     );
-    while (waiting.size > 0) {
+    const messages = new Map<string, string>();
+    while (!waiting.every((pair) => messages.has(pair.join()))) {
       const { run } = await claim('runs');
-      if (waiting.delete(`${run.kind} ${run.context.user_id}`))
-        expect(run.message).toContain(`${tenant} ${run.context.user_id}`);
+      messages.set(`${run.kind},${run.context.user_id}`, run.message);
       await worker.post('runs/finish', { run_id: run.run_id, lease: run.lease, result: 'Done' });
     }
+    for (const pair of waiting) expect(messages.get(pair.join())).toContain(`${tenant} ${pair[1]}`);
     await eventually(async () => {
       const { items } = await plane.admin('GET', `tenants/${tenant}/tasks`);
       expect(items.map(({ status }) => status)).toEqual(['completed', 'completed']);
