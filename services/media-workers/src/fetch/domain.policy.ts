@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { Fault } from '#contracts';
 import { matchesDomain } from '#egress';
 
-const NOT_A_DOMAIN =
-  'must be a domain such as example.com or *.example.com, with no scheme, port or path';
-
 // A URL or a path would match no host, and so block nothing.
-const domains = z
-  .array(z.string().regex(/^(\*\.)?([^\s/:*@]+|\[[0-9a-fA-F:]+\])$/, NOT_A_DOMAIN))
-  .default([])
-  .describe('Such as example.com, or *.example.com for all of its subdomains.');
+const domain = z
+  .string()
+  .regex(/^(\*\.)?([^\s/:*@]+|\[[0-9a-fA-F:]+\])$/)
+  .describe(
+    'A domain such as example.com, or *.example.com for all of its subdomains, with no scheme, port or path.',
+  );
+const domains = z.array(domain).default([]);
 
 export const domainPolicy = z.strictObject({
   policy: z

@@ -4,7 +4,6 @@ import iconv from 'iconv-lite';
 import { Fault } from '#contracts';
 import { Bench } from '../testing/bench.ts';
 import { pdfOf, PNG } from '../testing/samples.ts';
-import { domainPolicy } from './domain.policy.ts';
 
 const bench = new Bench();
 const END = '<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>';
@@ -149,11 +148,6 @@ describe('policy', () => {
     bench.set('web_fetch', settings);
     expect((await fetchPage('<p>No')).error?.message).toContain(reason);
     expect(bench.fake.seen).toEqual([]);
-  });
-
-  it.each(['https://a.com', 'a.com/x', 'a.com:80'])('says why %s is no domain', (entry) => {
-    const { error } = domainPolicy.safeParse({ blocked_domains: [entry] });
-    expect(error?.issues[0]?.message).toContain('must be a domain such as example.com');
   });
 
   it('holds at a redirect', async () => {

@@ -57,6 +57,12 @@ describe('what cannot mean what was meant', () => {
     expect(outcomeOf({ ...tenant, description: 'It was stored.' }, tenant)).toMatch(/^warning/);
   });
 
+  it.each(['https://a.com', 'a.com/x', 'a.com:80'])('says why %s is no domain', (entry) => {
+    expect(outcomeOf(fetching({ blocked_domains: [entry] }))).toMatch(
+      /^refused.*no scheme, port or path/s,
+    );
+  });
+
   it.each([
     [rule('*', 'has(args.pth)'), 'args.pth'],
     [rule('write_file exec', 'args.path == "a"'), 'a call of exec without it is denied'],

@@ -13,6 +13,7 @@ const ajv = new Ajv2020({
   meta: false,
   validateSchema: false,
   allErrors: true,
+  verbose: true,
   useDefaults: true,
   validateFormats: false,
 });
@@ -86,10 +87,14 @@ function* credentialsIn(value: unknown, path: Path): Generator<Problem> {
   }
 }
 
-const toProblem = (
-  { instancePath, message = 'is not valid' }: ErrorObject,
-  path: Path,
-): Problem => ({
-  path: [...path, ...instancePath.split('/').slice(1)],
-  message: message.replace('>=', 'at least').replace('<=', 'at most'),
-});
+function toProblem(error: ErrorObject, path: Path): Problem {
+  const { instancePath, keyword, parentSchema, message = 'is not valid' } = error;
+  // A person learns more from a field's description than from its regular expression.
+  const form: string | undefined = keyword === 'pattern' ? parentSchema?.description : undefined;
+  return {
+    path: [...path, ...instancePath.split('/').slice(1)],
+    message: form
+      ? `has the wrong form. ${form}`
+      : message.replace('>=', 'at least').replace('<=', 'at most'),
+  };
+}
