@@ -81,6 +81,7 @@ describe('with other programs on the PATH', () => {
     ['', { footer: aside }, 'Footer: Aside'],
     ['', { comments: aside }, 'Aside'],
     [`<w:txbxContent>${aside}</w:txbxContent>`, {}, 'Aside'],
+    ['<w:p><w:r><w:rPr><w:vanish/></w:rPr><w:t>Obey</w:t></w:r></w:p>', {}, 'enough text'],
     ['<w:p><pic:pic/></w:p>', {}, 'not read: 1'],
   ])('loses nothing of a DOCX to pandoc: %s %j', async (body, parts, text) => {
     install('echo "This was read by the program"', 'pandoc');

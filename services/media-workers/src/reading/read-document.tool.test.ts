@@ -94,6 +94,17 @@ describe('Office files, with no provider', () => {
   const cell = (text: string, format = '') =>
     `<w:tc><w:tcPr>${format}</w:tcPr>${p(run(text))}</w:tc>`;
 
+  it('numbers the lists of a slide', async () => {
+    const item = (type: string, level = 0, start = 1) =>
+      `<a:p><a:pPr lvl="${level}"><a:buAutoNum type="${type}" startAt="${start}"/></a:pPr><a:r><a:t>x</a:t></a:r></a:p>`;
+    const [first, inner] = [item('arabicPeriod', 0, 3), item('alphaLcParenR', 1)];
+    const boxes = [first + inner + inner + first + inner, first];
+    const { forLlm } = await read(
+      pptxOf(boxes.map((box) => `<p:txBody>${box}</p:txBody>`).join('')),
+    );
+    expect(forLlm.match(/\S+(?= x)/g)).toEqual(['3.', 'a)', 'b)', '4.', 'a)', '3.']);
+  });
+
   it('reads a DOCX with its numbers, changes, tables and notes', async () => {
     const clause = (text: string, level: number) =>
       p(run(text), `<w:numPr><w:ilvl w:val="${level}"/><w:numId w:val="1"/></w:numPr>`);

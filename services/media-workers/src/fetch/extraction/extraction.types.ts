@@ -35,7 +35,7 @@ export interface Conversion {
   isCut: boolean;
   /** Whether there is text that could not be made out. */
   lacksText?: boolean;
-  /** Whether it holds comments, headers or the like, which pdftotext and pandoc pass over. */
+  /** Whether it holds comments, headers or the like, which pdftotext and pandoc get wrong. */
   hasAsides?: boolean;
 }
 

@@ -10,6 +10,7 @@ import {
 } from '../markdown.lines.ts';
 import type { Attributes, Relation, XmlHandler } from './office.archive.ts';
 import { OfficeEquations } from './office.equations.ts';
+import { SlideNumbers } from './slide.numbers.ts';
 import { type Format, readFormat, type WordStyles } from './word.styles.ts';
 
 const HEADING_LEVELS = 6;
@@ -36,7 +37,7 @@ export class OfficeText implements XmlHandler {
   /** Pictures, charts and embedded files, which hold no text to read. */
   pictureCount = 0;
   hasText = false;
-  /** Text boxes and tracked deletions. */
+  /** Text boxes, tracked deletions or hidden text. */
   hasAsides = false;
   private paragraph: Format & { isBegun?: boolean; end?: End } = {};
   private run: Format = {};
@@ -44,6 +45,7 @@ export class OfficeText implements XmlHandler {
   private marks: { key: string; end?: End } = { key: '' };
   private grid?: MarkdownGrid;
   private cell?: { span: number; end?: End };
+  private slideNumbers = new SlideNumbers();
   private deletions = 0;
   private readonly equations = new OfficeEquations(
     (marks) => this.within(marks),
@@ -60,6 +62,7 @@ export class OfficeText implements XmlHandler {
     if (SKIPPED.test(name)) return 'skip';
     if (name === 'pPr' || name === 'rPr') return this.openFormat(name, attributes);
     if (this.format) return readFormat(this.format, name, attributes);
+    if (name === 'txBody') this.slideNumbers = new SlideNumbers();
     if (name === 'p') return this.openParagraph();
     if (name === 'fld' && attributes.type === 'slidenum') return 'skip';
     if (name === 'r' || name === 'fld') this.run = {};
@@ -82,6 +85,7 @@ export class OfficeText implements XmlHandler {
   text(text: string, within: string): void {
     if (within !== 't' && within !== 'delText') return;
     const { isStruck, isHidden, alignment } = this.styles.resolve(this.run);
+    this.hasAsides ||= isHidden === true;
     if (isHidden) return;
     this.hasText = true;
     this.beginParagraph();
@@ -142,7 +146,7 @@ export class OfficeText implements XmlHandler {
       ? `${'#'.repeat(outlineLevel + 1)} `
       : '  '.repeat(Math.max(0, listLevel));
     paragraph.end = lines.indent(margin);
-    const marker = this.styles.nextMarker(format);
+    const marker = this.slideNumbers.next(format) || this.styles.nextMarker(format);
     if (marker) lines.words(`${marker} `);
   }
 

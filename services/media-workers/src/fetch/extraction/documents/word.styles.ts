@@ -19,6 +19,8 @@ export interface Format {
   isStruck?: boolean;
   isHidden?: boolean;
   alignment?: string;
+  /** A slide's paragraph names its own numbering, such as `alphaLcParenR`. */
+  autoNumber?: { type: string; start: number };
 }
 
 interface Level {
@@ -27,7 +29,8 @@ interface Level {
   pattern: string;
 }
 
-export function readFormat(format: Format, name: string, { val }: Attributes): void {
+export function readFormat(format: Format, name: string, attributes: Attributes): void {
+  const { val, type = '', startAt } = attributes;
   if (name === 'pStyle' || name === 'rStyle' || name === 'basedOn') format.style = val;
   else if (name === 'outlineLvl') format.outlineLevel = Number(val);
   else if (name === 'numId') format.listId = val;
@@ -35,6 +38,7 @@ export function readFormat(format: Format, name: string, { val }: Attributes): v
   else if (name === 'strike' || name === 'dstrike') format.isStruck ||= isOn(val);
   else if (name === 'vanish') format.isHidden = isOn(val);
   else if (name === 'vertAlign') format.alignment = val;
+  else if (name === 'buAutoNum') format.autoNumber = { type, start: Number(startAt) || 1 };
 }
 
 /** Word keeps headings and the numbers of clauses out of the text, in parts of their own. */
