@@ -1,6 +1,6 @@
 import { Repeater } from '#concurrency';
 import { Relay } from '#event-store';
-import type { RunningServer } from '#local-servers';
+import { isPaused, type RunningServer } from '#local-servers';
 import { spaceAt } from '#workspace';
 
 const LOOK_INTERVAL_MS = 500;
@@ -8,7 +8,7 @@ const LOOK_INTERVAL_MS = 500;
 const START_BYTES_MIN = 16 * 1024 ** 2;
 /** JetStream turns itself off when its disk fills, and only a restart turns it on. */
 const AFTER_FULL_MS_MAX = 3_000;
-/** With no full disk to blame, NATS may only be paused or busy. */
+/** With no full disk to blame, NATS may only be busy. */
 const SILENCE_MS_MAX = 60_000;
 
 /** Starts the private servers again when they stop, as a full disk makes them. */
@@ -53,7 +53,8 @@ export class ServerKeeper {
   private async round(): Promise<void> {
     const { nats } = this.servers;
     const nowMs = performance.now();
-    if (!Relay.isAnyRefused) this.workingAtMs = nowMs;
+    // Whoever paused it means to let it go on, so that time does not count.
+    if (!Relay.isAnyRefused || (nats && (await isPaused(nats.pid)))) this.workingAtMs = nowMs;
     if ((await spaceAt(this.folder)).freeBytes < START_BYTES_MIN) {
       this.wasFull = true;
       return;

@@ -27,6 +27,12 @@ export async function identityOf(pid: number): Promise<string | undefined> {
   return `${pid}-${createHash('sha256').update(start.startedAt).digest('hex').slice(0, 16)}`;
 }
 
+/** Whether a signal or a debugger holds the process still. */
+export async function isPaused(pid: number): Promise<boolean> {
+  const start = await describeStart(pid).catch(() => undefined);
+  return /^t/i.test(start?.state ?? '');
+}
+
 export function pidOf(identity: string): number {
   return Number.parseInt(identity, 10);
 }
