@@ -1,8 +1,12 @@
 /** What may wrap the mark, the blanks after its colon, and the rest of the line up to the next. */
-const MARK = /(?<=^|\s)([*`(]{0,3})MEDIA:([ \t]*)((?:(?!\s[*`(]{0,3}MEDIA:)[^\r\n])*)/g;
+const MARK =
+  /(?<=^|[\s：，。])([*`(]{0,3})MEDIA:((?:\*\*)?[ \t]*)((?:(?![\s：，。][*`(]{0,3}MEDIA:)[^\r\n])*)/g;
+/** Chinese and Japanese put no blank after their stops. */
+const WORD = /[^\s，。]*[，。]|\S+/g;
 const QUOTED = /^(?:"([^"]+)"|'([^']+)'|`([^`]+)`)/;
 const CLOSING = /[.,;:!?)*`。，]{1,8}$/;
 const LIKE_A_FILE = /\.[a-z][a-z\d]{0,7}$|\.7z$/i;
+const LIKE_AN_ADDRESS = /:\/\/|\bwww\.|\.(?:com|org|net|edu|gov|io|app|tv|social)(?:\/|$)/i;
 /** As in "SOCIAL MEDIA: ...". */
 const AFTER_CAPITALS = /(?:^|\s)\p{Lu}{2,}[ \t]$/u;
 const WORDS_IN_A_NAME_MAX = 16;
@@ -37,8 +41,9 @@ export async function splitMedia(marked: string, isFile: IsFile): Promise<Marked
     const [whole, opening = '', gap = '', line = ''] = match;
     const before = marked.slice(Math.max(match.index - CONTEXT_CHARACTERS, 0), match.index);
     const isHeading = AFTER_CAPITALS.test(before);
-    if (gap && isHeading) continue;
-    const readings = readingsOf(line);
+    const readings = readingsOf(line).filter(
+      (reading) => !(gap && isHeading) || (isAllOf(line, reading) && isFileName(reading.path)),
+    );
     const file =
       count < MARKS_MAX ? await longestFile(readings, isFile, gap ? line : '') : undefined;
     if (file) {
@@ -46,8 +51,8 @@ export async function splitMedia(marked: string, isFile: IsFile): Promise<Marked
       found.text += marked.slice(end, match.index);
       end = match.index + whole.length - line.length + file.length + (closing?.length ?? 0);
       found.paths.push(file.path);
-    } else if (!opening) {
-      const meant = readings.findLast(({ path }) => QUOTED.test(line) || LIKE_A_FILE.test(path));
+    } else if (!opening && !(gap && isHeading)) {
+      const meant = readings.findLast(({ path }) => QUOTED.test(line) || isFileName(path));
       const name = gap || isHeading ? meant : (meant ?? readings.at(-1));
       if (name && (!gap || isAllOf(line, name))) found.missing.push(name.path);
     }
@@ -63,7 +68,7 @@ function readingsOf(line: string): Reading[] {
   const quoted = QUOTED.exec(line);
   if (quoted) return [{ path: quoted[0].slice(1, -1), length: quoted[0].length }];
   const readings: Reading[] = [];
-  for (const [count, word] of [...line.matchAll(/\S+/g)].entries()) {
+  for (const [count, word] of [...line.matchAll(WORD)].entries()) {
     if (count === WORDS_IN_A_NAME_MAX) break;
     const path = line.slice(0, word.index + word[0].length);
     const spellings = new Set([path, path.replace(CLOSING, '') || path]);
@@ -71,6 +76,8 @@ function readingsOf(line: string): Reading[] {
   }
   return readings;
 }
+
+const isFileName = (path: string): boolean => LIKE_A_FILE.test(path) && !LIKE_AN_ADDRESS.test(path);
 
 const isAllOf = (line: string, { length }: Reading): boolean =>
   line.slice(length).trim().replace(CLOSING, '') === '';

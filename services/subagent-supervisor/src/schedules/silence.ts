@@ -6,9 +6,11 @@ const ANSWER_CHARACTERS_MAX = 300;
 const FILLER = /[\p{P}\s`~<>=|✅✔✓👍🙂😊]|\uFE0F/gu;
 /** Whole phrases, since their words could also spell bad news: "nothing is fine". */
 const COURTESY = [
-  'ok(ay)?|sure|done|checked|understood|noted|acknowledged|got it|hi|hello|cheers|regards',
-  'thanks|thank you|good (morning|afternoon|evening|night)|have a (good|nice|great) (day|one)',
-  '((all|everything)( is| s| looks| seems)?|looks) (well|good|fine|clear|quiet|normal|ok(ay)?)( here)?',
+  'ok(ay)?|sure( thing)?|of course|certainly|yes|done|checked|understood|noted|acknowledged|got it|hi|hello|cheers|regards',
+  '(many )?thanks( a lot)?|thank you( (very|so) much)?|(best|kind) regards|take care',
+  'good (morning|afternoon|evening|night)',
+  'have a (good|nice|great|lovely|wonderful) (day|evening|night|weekend|one)',
+  '((all( systems)?|everything)( is| are| s| looks| seems)?|looks) (well|good|fine|clear|quiet|normal|ok(ay)?)( here)?',
   'nothing (new|(new )?to (report|do|tell|say|add)|(that )?needs (your )?attention)( today| here)?',
   'no (news|updates?|issues|problems|changes)( to report)?( today)?',
   'answer|reply|response|status',
