@@ -48,6 +48,22 @@ describe('leases', () => {
     });
   });
 
+  it('cost no retry when a claim that waited does nothing, as if its caller had gone', async () => {
+    const { main, claim, peek, renew, within } = await stage.tenant({
+      subagents: { max_retries: 0 },
+    });
+    const waiting = times(2, () => claim());
+    await peek({ wait_ms: 1_000 });
+    for (const task of ['one', 'two']) await main.call('spawn', { task });
+    const [unheard, begun] = await waiting;
+    expect((await within(begun).call('datetime')).is_error).toBe(false);
+    stage.clock.advance(LEASE_MS);
+    const next = await times(2, () => claim());
+    expect(next).toContainEqual(expect.objectContaining({ run_id: unheard.run_id, attempt: 2 }));
+    expect(next.find(({ kind }) => kind === 'result').message).toContain(begun.run_id);
+    expect(await renew(unheard)).toEqual(failure('conflict'));
+  });
+
   it('last for as long as they are renewed', async () => {
     const { main, claim, renew, finish } = await stage.tenant();
     await main.call('spawn', { task: 'work' });

@@ -163,9 +163,10 @@ it('dispatches, takes a rejection and an approval, and keeps the history', async
 });
 
 it("brings a dead worker's task back, and fences that worker off", async () => {
-  const { create, runOf, finish, news, reaches, attempt } = await newTeam();
+  const { create, runOf, renew, finish, news, reaches, attempt } = await newTeam();
   const task = await create('Fragile', { assignee: 'ada' });
   const lost = await runOf('ada');
+  await renew(lost);
   await reaches(task, 'in_progress');
   await advance(31_000);
   const again = await runOf('ada');

@@ -59,6 +59,8 @@ export interface RunClaimed {
   /** The agents that the loop asked for. Empty: all. */
   serves: string[];
   at_ms: number;
+  /** The claim was sent before the run was queued or last heard of, so its caller may have gone. */
+  early?: boolean;
 }
 export const runClaimedShape: Shape<RunClaimed> = {
   name: 'RunClaimed',
@@ -67,6 +69,7 @@ export const runClaimedShape: Shape<RunClaimed> = {
     ['lease_ms', 'uint'],
     ['serves', 'string', 'list'],
     ['at_ms', 'number'],
+    ['early', 'bool', 'optional'],
   ],
 };
 

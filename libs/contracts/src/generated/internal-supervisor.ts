@@ -305,12 +305,15 @@ export const keyScopeShape: Shape<KeyScope> = {
 export interface ScopedRunClaim {
   scope: KeyScope;
   request: ClaimRunRequest;
+  /** How long ago the gateway got the claim, which it passes on in slices. */
+  waited_ms: number;
 }
 export const scopedRunClaimShape: Shape<ScopedRunClaim> = {
   name: 'ScopedRunClaim',
   fields: [
     ['scope', () => keyScopeShape],
     ['request', () => claimRunRequestShape],
+    ['waited_ms', 'uint'],
   ],
 };
 

@@ -35,8 +35,8 @@ export class RunController {
   ) {}
 
   @Handles(Loop.claimRun)
-  claim({ scope, request }: ScopedRunClaim): Promise<RunOffer> {
-    return this.dispatcher.claim(scope, request);
+  claim({ scope, request, waited_ms }: ScopedRunClaim): Promise<RunOffer> {
+    return this.dispatcher.claim(scope, request, waited_ms);
   }
 
   @Handles(Loop.beginRun)

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { specify } from '../../../../libs/event-store/src/testing/specify.ts';
-import { runDecider } from './run.decider.ts';
+import { FREE_OFFERS_MAX, runDecider } from './run.decider.ts';
 
 const given = specify(runDecider);
 const order = {
@@ -58,6 +58,48 @@ describe('a lease', () => {
     given([...takenBack, claimed(2)])
       .when({ type: 'renew', attempt: 1, nowMs: 120 })
       .thenRefused('conflict');
+  });
+});
+
+describe('a claim that was sent before the run was ready for it', () => {
+  const claim = (askedAtMs) => ({ type: 'claim', leaseMs: 100, serves: [], askedAtMs, nowMs: 9 });
+  const early = (attempt) => ({ type: 'claimed', data: { ...claimed(attempt).data, early: true } });
+  const lapsed = (count) =>
+    Array.from({ length: count }, (_, index) => [
+      early(index + 1),
+      requeued('lease_expired', 0),
+    ]).flat();
+  const renewed = { type: 'renewed', data: { at_ms: 1 } };
+  const once = queued({ max_retries: 0, at_ms: 5 });
+
+  it('is marked', () => {
+    given([once])
+      .when(claim(4))
+      .thenEvents([{ type: 'claimed', data: { ...claimed(1, 9).data, early: true } }]);
+    given([once])
+      .when(claim(5))
+      .thenEvents([claimed(1, 9)]);
+  });
+
+  it('takes no retry if nobody answers, up to a bound', () => {
+    given([once, ...lapsed(FREE_OFFERS_MAX - 1), early(FREE_OFFERS_MAX)])
+      .when(lapse(100))
+      .thenEvents([requeued('lease_expired', 100)]);
+    given([once, ...lapsed(FREE_OFFERS_MAX), early(FREE_OFFERS_MAX + 1)])
+      .when(lapse(100))
+      .thenEvents([ended('failed', 'lease_expired', 100)]);
+    given([queued({ retry_delay_ms: 10 }), ...lapsed(3), claimed(4)])
+      .when(finish(4, failure))
+      .thenEvents([requeued('error', 60)]);
+  });
+
+  it.each([{ type: 'note_call' }, { type: 'renew', attempt: 1 }])('counts after %j', (sign) => {
+    given([once, early(1)])
+      .when({ ...sign, nowMs: 1 })
+      .thenEvents([renewed]);
+    given([once, early(1), renewed])
+      .when(lapse(101))
+      .thenEvents([ended('failed', 'lease_expired', 101)]);
   });
 });
 

@@ -3,12 +3,15 @@ import type { Decider } from '#event-store';
 import type { Brief, CancelCause, Ending, Outcome, RunEvent, RunState } from './run.types.ts';
 
 export const RUN_FILES_MAX = 50;
+/** A run that kills each worker at once looks like one whose claims had no caller. */
+export const FREE_OFFERS_MAX = 10;
 const RETRY_DELAY_MS_MAX = 30_000;
 /** A renewal that would add less than this share of the lease is not worth an event. */
 const RENEWAL_SHARE_MIN = 0.1;
 
 export type RunChange =
-  | { type: 'claim'; leaseMs: number; serves: string[] }
+  | { type: 'claim'; leaseMs: number; serves: string[]; askedAtMs?: number }
+  | { type: 'note_call' }
   | { type: 'renew'; attempt: number }
   | { type: 'give_back'; attempt: number }
   | { type: 'finish'; attempt: number; outcome: Outcome }
@@ -47,6 +50,8 @@ export function dueAtMs(run: RunState): number {
 export const holdsLease = (run: RunState, attempt: number): boolean =>
   attempt === run.attempt && run.cause !== 'lease_expired' && run.cause !== 'unheard';
 
+export const attemptsSpent = ({ attempt, freeOffers }: RunState): number => attempt - freeOffers;
+
 function decide(command: RunCommand, run: RunState | undefined): Decision {
   if (command.type === 'queue') {
     return ok(run ? [] : [{ type: 'queued', data: command.order, payload: command.brief }]);
@@ -57,8 +62,11 @@ function decide(command: RunCommand, run: RunState | undefined): Decision {
     case 'claim': {
       if (run.state !== 'queued') return refuse('conflict', `This run is ${run.state}.`);
       const claim = { attempt: run.attempt + 1, lease_ms: command.leaseMs, serves: command.serves };
-      return ok([{ type: 'claimed', data: { ...claim, at_ms: nowMs } }]);
+      const early = (command.askedAtMs ?? Infinity) < run.heardAtMs;
+      return ok([{ type: 'claimed', data: { ...claim, at_ms: nowMs, ...(early && { early }) } }]);
     }
+    case 'note_call':
+      return ok(run.isInDoubt ? renew(run, nowMs) : []);
     case 'renew':
       return holdsLease(run, command.attempt) ? ok(renew(run, nowMs)) : LEASE_LOST;
     case 'give_back':
@@ -81,8 +89,8 @@ function decide(command: RunCommand, run: RunState | undefined): Decision {
 
 function renew(run: RunState, nowMs: number): RunEvent[] {
   if (run.state !== 'running' || !run.claim) return [];
-  if (nowMs - run.heardAtMs < run.claim.lease_ms * RENEWAL_SHARE_MIN) return [];
-  return [{ type: 'renewed', data: { at_ms: nowMs } }];
+  const addsLittle = nowMs - run.heardAtMs < run.claim.lease_ms * RENEWAL_SHARE_MIN;
+  return addsLittle && !run.isInDoubt ? [] : [{ type: 'renewed', data: { at_ms: nowMs } }];
 }
 
 function finish(run: RunState, outcome: Outcome, nowMs: number): RunEvent[] {
@@ -90,10 +98,10 @@ function finish(run: RunState, outcome: Outcome, nowMs: number): RunEvent[] {
   if (!outcome.error)
     return [ended(run, { state: 'completed', cause: 'finished' }, nowMs, outcome)];
   const { retry_delay_ms, max_retries } = run.order;
-  if (retry_delay_ms === undefined || run.attempt > max_retries) {
+  if (retry_delay_ms === undefined || attemptsSpent(run) > max_retries) {
     return [ended(run, { state: 'failed', cause: 'error' }, nowMs, outcome)];
   }
-  const delayMs = Math.min(retry_delay_ms * 2 ** (run.attempt - 1), RETRY_DELAY_MS_MAX);
+  const delayMs = Math.min(retry_delay_ms * 2 ** (attemptsSpent(run) - 1), RETRY_DELAY_MS_MAX);
   return [{ type: 'requeued', data: { cause: 'error', ready_at_ms: nowMs + delayMs } }];
 }
 
@@ -110,7 +118,7 @@ function lapse(run: RunState, nowMs: number): RunEvent {
   if (nowMs >= (run.order.deadline_ms ?? Infinity)) {
     return ended(run, { state: 'failed', cause: 'timeout' }, nowMs);
   }
-  if (run.attempt > run.order.max_retries) {
+  if (!run.isInDoubt && attemptsSpent(run) > run.order.max_retries) {
     return ended(run, { state: 'failed', cause: 'lease_expired' }, nowMs);
   }
   return { type: 'requeued', data: { cause: 'lease_expired', ready_at_ms: nowMs } };
@@ -130,16 +138,19 @@ function evolve(run: RunState | undefined, event: RunEvent): RunState | undefine
   if (event.type === 'queued') {
     const { data: order, payload: brief } = event;
     const times = { readyAtMs: order.at_ms, heardAtMs: order.at_ms };
-    return { order, brief, state: 'queued', attempt: 0, files: [], archived: false, ...times };
+    const counts = { attempt: 0, freeOffers: 0 };
+    return { order, brief, state: 'queued', files: [], archived: false, ...counts, ...times };
   }
   if (!run) return run;
   switch (event.type) {
     case 'claimed': {
-      const { attempt, at_ms: heardAtMs } = event.data;
-      return { ...run, state: 'running', cause: undefined, claim: event.data, attempt, heardAtMs };
+      const { attempt, at_ms: heardAtMs, early } = event.data;
+      const isInDoubt = early && run.freeOffers < FREE_OFFERS_MAX;
+      const offer = { claim: event.data, attempt, heardAtMs, isInDoubt };
+      return { ...run, state: 'running', cause: undefined, ...offer };
     }
     case 'renewed':
-      return { ...run, heardAtMs: event.data.at_ms };
+      return { ...run, heardAtMs: event.data.at_ms, isInDoubt: false };
     case 'files_noted':
       return { ...run, files: [...run.files, ...(event.payload?.files ?? [])] };
     case 'requeued':
@@ -148,6 +159,8 @@ function evolve(run: RunState | undefined, event: RunEvent): RunState | undefine
         state: 'queued',
         cause: event.data.cause,
         attempt: run.attempt - (event.data.cause === 'unheard' ? 1 : 0),
+        freeOffers:
+          run.freeOffers + (event.data.cause === 'lease_expired' && run.isInDoubt ? 1 : 0),
         readyAtMs: event.data.ready_at_ms,
       };
     case 'ended': {

@@ -22,7 +22,7 @@ const PAGE_SIZE = 50;
 const PAGE_SIZE_MAX = 100;
 const LISTED_CHARACTERS_MAX = 200;
 
-/** Answers questions about runs, and changes none. */
+/** Answers questions about runs. */
 export class RunDirectory {
   constructor(
     private readonly ledger: RunLedger,
@@ -60,7 +60,14 @@ export class RunDirectory {
 
   async resolve({ tenant, run_id, session_key }: ResolveRunRequest): Promise<RunIdentity> {
     const id = run_id || (await this.currentIn(tenant, session_key));
-    const run = await this.ledger.get(this.database, tenant, id);
+    const found = await this.ledger.get(this.database, tenant, id);
+    // Before the call may run, so that an offer in which it did never counts as free.
+    const run =
+      found.isInDoubt && found.state === 'running'
+        ? await this.database.transaction((tx) =>
+            this.ledger.apply(tx, found, { type: 'note_call' }),
+          )
+        : found;
     if (!run.brief) throw noSuchRun();
     const { context, origins } = run.brief;
     return {

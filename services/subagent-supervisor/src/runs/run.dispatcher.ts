@@ -18,6 +18,7 @@ import { leaseMsOf, leaseOf } from '../coordination/lease.ts';
 import { sessionOf } from '../sessions/scope.ts';
 import type { SessionStore } from '../sessions/session.store.ts';
 import type { LoopPresence } from './loop.presence.ts';
+import type { RunChange } from './run.decider.ts';
 import { noSuchRun, type RunLedger } from './run.ledger.ts';
 import { nextReady, runningIn } from './run.queries.ts';
 import { isRevoked } from './run.standing.ts';
@@ -37,13 +38,14 @@ export class RunDispatcher {
     private readonly clock: Clock,
   ) {}
 
-  async claim(scope: KeyScope, request: ClaimRunRequest): Promise<RunOffer> {
+  async claim(scope: KeyScope, request: ClaimRunRequest, waitedMs: number): Promise<RunOffer> {
     const { tenant } = scope;
+    const askedAtMs = this.clock.now().getTime() - waitedMs;
     const leaseMs = leaseMsOf(request.lease_ms);
     const serves = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
     await this.presence.noteClaim(tenant, serves, request.wait_ms);
     const run = await this.changes.takeOrWait(runsTopic(tenant), request.wait_ms, {
-      take: () => this.take(tenant, serves, leaseMs),
+      take: () => this.take(tenant, { type: 'claim', leaseMs, serves, askedAtMs }),
       peek: () => this.peek(this.database, tenant, serves),
     });
     return { run: run && (await this.leased(run)) };
@@ -73,7 +75,11 @@ export class RunDispatcher {
     return nextReady(sql, tenant, agentIds, this.clock.now().getTime());
   }
 
-  private async take(tenant: string, serves: string[], leaseMs: number): Promise<Run | undefined> {
+  private async take(
+    tenant: string,
+    claim: RunChange & { type: 'claim' },
+  ): Promise<Run | undefined> {
+    const { serves } = claim;
     // An idle loop's look takes no lock.
     if (!(await this.peek(this.database, tenant, serves))) return undefined;
     return this.ledger.transact(tenant, async (tx) => {
@@ -81,9 +87,7 @@ export class RunDispatcher {
         const id = await this.peek(tx, tenant, serves);
         if (!id) break;
         const run = await this.ledger.get(tx, tenant, id);
-        if (!(await this.isRevoked(run))) {
-          return this.ledger.apply(tx, run, { type: 'claim', leaseMs, serves });
-        }
+        if (!(await this.isRevoked(run))) return this.ledger.apply(tx, run, claim);
         await this.ledger.cancel(tx, tenant, id, 'revoked');
       }
       return undefined;

@@ -88,6 +88,10 @@ export interface RunState {
   attempt: number;
   readyAtMs: number;
   claim?: RunClaimed;
+  /** It went to an early claim, and nothing shows yet that a worker has it. */
+  isInDoubt?: boolean;
+  /** Attempts that lapsed in doubt, and so took none of the retries. */
+  freeOffers: number;
   heardAtMs: number;
   files: Media[];
   outcome?: Outcome;

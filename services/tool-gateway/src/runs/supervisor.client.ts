@@ -66,8 +66,10 @@ export class SupervisorClient {
     request: Request,
     { tenant, principal }: Access,
     timeoutMs = REPLY_MS_MAX,
+    waitedMs?: number,
   ): Promise<Reply> {
-    const scoped = { scope: { tenant, agent_ids: principal.agentIds }, request };
+    const scope = { tenant, agent_ids: principal.agentIds };
+    const scoped = { scope, request, waited_ms: waitedMs };
     try {
       return await this.bus.request(operation, scoped as Sparse<Scoped<Request>>, { timeoutMs });
     } catch (error) {
@@ -83,12 +85,14 @@ export class SupervisorClient {
     first: Access,
     envelope: Envelope,
   ): Promise<Leased | undefined> {
-    const untilMs = performance.now() + Math.min(request.wait_ms, WAIT_MS_MAX);
+    const sinceMs = performance.now();
+    const untilMs = sinceMs + Math.min(request.wait_ms, WAIT_MS_MAX);
     for (let access = first; !envelope.isAbandoned?.();) {
       const leftMs = Math.max(Math.ceil(untilMs - performance.now()), 0);
       const slice = { ...request, wait_ms: Math.min(leftMs, SLICE_MS) };
       const patienceMs = Math.min(leftMs + OVERTIME_MS_MAX, REPLY_MS_MAX);
-      const leased = await this.lease(leasing, slice, access, envelope, patienceMs);
+      const waitedMs = Math.floor(performance.now() - sinceMs);
+      const leased = await this.lease(leasing, slice, access, envelope, patienceMs, waitedMs);
       if (leased || this.draining || performance.now() >= untilMs) return leased;
       const { tenant, principal, traceparent } = access;
       access = await this.authenticator.reenter(tenant, principal.id, traceparent);
@@ -103,8 +107,9 @@ export class SupervisorClient {
     access: Access,
     envelope: Envelope,
     patienceMs = REPLY_MS_MAX,
+    waitedMs?: number,
   ): Promise<Leased | undefined> {
-    const asking = this.ask(operation, request, access, LATE_REPLY_MS_MAX);
+    const asking = this.ask(operation, request, access, LATE_REPLY_MS_MAX, waitedMs);
     const reply = await within(patienceMs, asking);
     if (reply && !envelope.isAbandoned?.()) return pick(reply);
     asking
