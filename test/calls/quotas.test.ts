@@ -109,6 +109,16 @@ describe('the disk', () => {
     expect(await codeOf(write('a', 'small'))).toBe('ok');
   });
 
+  it("tells a program's own limit on a file from the quota", async () => {
+    const { exec } = user('acme');
+    expect(await codeOf(exec('echo "UploadError: File too large" >&2; false'))).toBe('tool_failed');
+    for (const file of ['fills', 'finds-no-room']) {
+      expect(await exec(`trap '' XFSZ; head -c 9M /dev/zero > ${file}`)).toMatchObject(
+        overQuota('workspace_disk_mb'),
+      );
+    }
+  });
+
   it("adds up a tenant's users, and gives writes at once no room twice", async () => {
     const [first, second] = [user('small'), user('small')];
     const writes = [1, 2, 3].flatMap((n) =>

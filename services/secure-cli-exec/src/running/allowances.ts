@@ -14,13 +14,16 @@ const RENEWAL_INTERVAL_MS = 1_000;
 const EXIT_FILE_TOO_LARGE = 153;
 /** How a shell reports the signal for a write past the limit on a file, and others the error. */
 const SIGNALLED = /File size limit exceeded/;
-const FILE_TOO_LARGE = /\[Errno 27\]|\bEFBIG: |: File too large$/im;
+const ERRNO_NAMED = /\[Errno 27\]|\bEFBIG: /;
+/** Programs and servers say this of their own limits too. */
+const ERRNO_IN_WORDS = /: File too large$/im;
 
 /** Such a write leaves nothing to measure if the file was sparse, is gone, or stayed empty. */
 function metFileLimit({ exitCode, stderr }: CommandOutcome, { fileBytesMax }: Allowance): boolean {
   const text = stderr.head + stderr.tail;
   if (exitCode === EXIT_FILE_TOO_LARGE || SIGNALLED.test(text)) return true;
-  return (exitCode !== 0 || fileBytesMax === 0) && FILE_TOO_LARGE.test(text);
+  if (fileBytesMax === 0) return ERRNO_NAMED.test(text) || ERRNO_IN_WORDS.test(text);
+  return exitCode !== 0 && ERRNO_NAMED.test(text);
 }
 
 const sum = (numbers: Iterable<number>): number => [...numbers].reduce((a, b) => a + b, 0);
