@@ -1,8 +1,11 @@
+import fs from 'node:fs';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
+import { ConfigCache } from '#config-cache';
 import { Embeddings } from '#contracts';
 import { mediaWorkersService } from '#services/media-workers';
 import { supervisorService } from '#services/subagent-supervisor';
 import { eventually, type Plane, startPlane } from '#testing';
+import { workspaceOf } from '#tool-kit';
 import { baseUrlsAt, keyOf } from '../../services/media-workers/src/testing/bench.ts';
 import { FakeProvider, formOf } from '../../services/media-workers/src/testing/fake.provider.ts';
 import { MP4, pdfOf, PNG } from '../../services/media-workers/src/testing/samples.ts';
@@ -34,7 +37,11 @@ beforeAll(async () => {
   const config = {
     providers: baseUrlsAt(fake.url),
     network: { allow_private: ['127.0.0.1'] },
-    tenants: { acme, other: { agents: { artist: {} } } },
+    tenants: {
+      acme,
+      other: { agents: { artist: {} } },
+      full: { ...acme, quotas: { workspace_disk_mb: 1 } },
+    },
   };
   plane = await startPlane({ config, services: [supervisorService] });
   worker = await plane.spawn(mediaWorkersService.name);
@@ -66,6 +73,23 @@ it('fetches a page and a PDF, and saves overflow where read_file finds it', asyn
   expect((await artist().call('web_fetch', { url: `${fake.url}/paper` })).for_llm).toContain(
     'Findings',
   );
+});
+
+it('asks no provider for media that a full workspace could not keep', async () => {
+  const { call } = plane.as('full', 'artist', { user_id: 'ann' });
+  const snapshot = await plane.gateway.get(ConfigCache).snapshot('full');
+  const { root } = workspaceOf(plane.env.TOOLPLANE_WORKSPACE_ROOT, snapshot, 'artist', 'ann');
+  fs.mkdirSync(root, { recursive: true });
+  fs.writeFileSync(`${root}/big`, Buffer.alloc(2 ** 20, 1));
+  fake.on(IMAGES, { json: { data: [{ b64_json: PNG.toString('base64') }] } });
+  for (const tool of ['create_image', 'create_audio', 'create_video', 'tts']) {
+    const { error } = await call(tool, tool === 'tts' ? { text: 'a fox' } : { prompt: 'a fox' });
+    expect([tool, error?.code]).toEqual([tool, 'quota_exceeded']);
+  }
+  expect(fake.seen).toEqual([]);
+
+  fs.rmSync(`${root}/big`);
+  expect((await call('create_image', { prompt: 'a fox' })).is_error).toBe(false);
 });
 
 it.each([

@@ -30,6 +30,14 @@ beforeEach(async () => {
 });
 afterEach(() => fs.rmSync(volume, { recursive: true }));
 
+it('has room for a writer that comes before the volume has a folder', async () => {
+  const location = locateWorkspace('key', { tenant: 'acme', agentId: 'coder', userId: 'u1' });
+  const first = new Workspace(`${volume}/new`, location);
+  const spend = await first.spenderFor('a.txt', { isReplacing: true });
+  await spend(1, () => fs.promises.writeFile(`${first.root}/a.txt`, 'x'));
+  expect(await read('a.txt', first)).toBe('x');
+});
+
 describe('paths', () => {
   it('takes every spelling that stays inside', async () => {
     link('notes', 'relative');
