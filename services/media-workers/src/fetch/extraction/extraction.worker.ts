@@ -5,6 +5,7 @@ import { headOf, isFault, messageOf, ok, refuse, type Result } from '#contracts'
 import { decodeText } from '../../files/charset.decoder.ts';
 import { looksLikeText, mayBeOffice } from '../../files/file-type.sniffer.ts';
 import { type Conversion, type Extracted, type Job, unreadableType } from './extraction.types.ts';
+import { endWithParent } from './orphan.watch.ts';
 import { SinkFull, TextSink } from './text.sink.ts';
 
 const VAGUE_TYPES = ['', 'application/octet-stream', 'unknown/unknown', '*/*'];
@@ -12,6 +13,7 @@ const VAGUE_TYPES = ['', 'application/octet-stream', 'unknown/unknown', '*/*'];
 /** The rest of the time is for the process to start, and to answer. */
 const TIME_SHARE_MAX = 0.85;
 
+endWithParent();
 process.on('message', (job: Job) => void extract(job).then((result) => process.send?.(result)));
 
 /** Runs in a process of its own, which holds the input and never the whole output. */
