@@ -202,8 +202,17 @@ describe('the journal', () => {
     const first = await call('write_file', { path: 'a', content: LARGE }, { call_id: 'first' });
     await write('b', LARGE);
     expect(await write('c', 'x')).toMatchObject(overQuota('journal_mb_per_day'));
-    expect(await codeOf(exec('rm b; touch c'))).toBe('quota_exceeded');
-    expect(await codeOf(exec('cat a > c'))).toBe('quota_exceeded');
+    for (const command of [
+      'rm b; touch c',
+      'cat a > c',
+      'sort -o c a',
+      'find . > c',
+      'find . -fprint c',
+      'find . -name a -exec cp {} c ";"',
+    ]) {
+      expect([command, await codeOf(exec(command))]).toEqual([command, 'quota_exceeded']);
+    }
+    expect(await codeOf(exec('du -s * | sort -n; find . -name "*.log" -delete'))).toBe('ok');
     expect((await upload('memory/note.md', 10)).status).toBe(507);
     expect(await codeOf(exec('ls 2>/dev/null && rm b'))).toBe('ok');
     expect(await codeOf(user('other').write('c', 'x'))).toBe('ok');

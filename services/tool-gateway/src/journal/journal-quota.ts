@@ -80,7 +80,7 @@ export class JournalQuota {
   }
 
   refusal(snapshot: Snapshot): Fault {
-    const effect = 'Nothing ran. Reading and deleting still work.';
+    const effect = 'Nothing ran. Reading and deleting still work, such as with exec ls, du or rm.';
     const quotaMb = quotaMbOf(snapshot);
     if (this.diskShareOf(snapshot) < quotaMb * MIB) {
       const cause =
