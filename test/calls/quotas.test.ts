@@ -230,4 +230,12 @@ describe('the journal', () => {
     await plane.start(gatewayService);
     expect(await codeOf(write('c', 'x'))).toBe('quota_exceeded');
   });
+
+  it("does not blame a tenant for a database's disk that is full", async () => {
+    await plane.gateway.stop();
+    await plane.start(gatewayService, { TOOLPLANE_DATABASE_DISK_MB: '1' });
+    await eventually(async () =>
+      expect((await user('other').write('c', 'x')).for_llm).toContain("database's disk is full"),
+    );
+  });
 });

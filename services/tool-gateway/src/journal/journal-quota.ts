@@ -84,7 +84,9 @@ export class JournalQuota {
     const quotaMb = quotaMbOf(snapshot);
     if (this.diskShareOf(snapshot) < quotaMb * MIB) {
       const cause =
-        "This tenant's calls have used up their share of the database's disk for today.";
+        this.diskRoomBytes <= 0
+          ? "The database's disk is full. Tell an administrator."
+          : "This tenant's calls have used up their share of the database's disk for today.";
       return new Fault('quota_exceeded', `${cause} ${effect}`);
     }
     const cause = `This tenant's calls have added ${quotaMb} MB to the journal today (quotas.journal_mb_per_day).`;
