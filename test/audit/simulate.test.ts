@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { pack } from '#config';
 import { type Plane, startPlane } from '#testing';
 import { recordIdAt } from '../../services/tool-gateway/src/journal/record-id.ts';
-import { Simulator } from '../../services/tool-gateway/src/simulation/simulator.ts';
+import { Simulator } from '../../services/tool-gateway/src/admin/simulation/simulator.ts';
 import { adminOf } from '../admin/admin.ts';
 
 const rule = (name, folder, verdict) => ({

@@ -1,8 +1,8 @@
 import type { Schema } from '#event-store';
-import { createAuditTables } from './audit/audit.migration.ts';
-import { createMcpTables } from './mcp/mcp.migration.ts';
-import { createTallies } from './records/tallies.migration.ts';
-import { resetTallies } from './records/tallies.ts';
+import { createAuditTables } from './admin/audit/audit.migration.ts';
+import { createMcpTables } from './hosted/mcp/mcp.migration.ts';
+import { createTallies } from './admin/records/tallies.migration.ts';
+import { resetTallies } from './admin/records/tallies.ts';
 import { createCallCommits } from './journal/migrations/create-call-commits.migration.ts';
 import { createJournalDays } from './journal/migrations/create-journal-days.migration.ts';
 import { createJournal } from './journal/migrations/create-journal.migration.ts';

@@ -3,19 +3,19 @@ import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
 import { configureAdminHttp } from './admin/admin-http.module.ts';
 import { callWorkers } from './calls/calls.module.ts';
-import { serveConsole } from './console/serve-console.ts';
-import { Door } from './door/door.ts';
-import { FaultFilter } from './door/fault.filter.ts';
-import { serveDoor } from './door/http-door.ts';
-import { TenantEraser } from './erasure/tenant.eraser.ts';
-import { allowUnreadBodies } from './files/unread-body.dto.ts';
+import { serveConsole } from './front-ends/serve-console.ts';
+import { Door } from './front-ends/door.ts';
+import { FaultFilter } from './front-ends/fault.filter.ts';
+import { serveDoor } from './front-ends/http-door.ts';
+import { TenantEraser } from './admin/erasure/tenant.eraser.ts';
+import { allowUnreadBodies } from './hosted/files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
-import { EmbeddingWorker } from './knowledge/embeddings.ts';
-import { Tallies } from './records/tallies.ts';
-import { runWorkers } from './runs/runs.module.ts';
-import { McpEndpoint } from './mcp/mcp.endpoint.ts';
-import { mcpWorkers } from './mcp/mcp.module.ts';
+import { EmbeddingWorker } from './hosted/knowledge/embeddings.ts';
+import { Tallies } from './admin/records/tallies.ts';
+import { runWorkers } from './calls/runs/runs.module.ts';
+import { McpEndpoint } from './front-ends/mcp/mcp.endpoint.ts';
+import { mcpWorkers } from './hosted/mcp/mcp.module.ts';
 
 export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',

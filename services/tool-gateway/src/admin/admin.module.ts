@@ -2,7 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { provide } from '#service';
-import { Catalogue } from '../catalogue/catalogue.ts';
+import { Catalogue } from '../calls/catalogue/catalogue.ts';
 import { BridgedWarnings } from './bridged-warnings.ts';
 import { PolicyClient } from './kit/index.ts';
 import { ConfigurationController } from './routes/configuration.controller.ts';

@@ -11,7 +11,7 @@ import {
 import type { ConfigCache } from '#config-cache';
 import { callContextShape, decode, isFault } from '#contracts';
 import { bridgedMistakes } from '#policy-engine';
-import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Catalogue } from '../calls/catalogue/catalogue.ts';
 
 const WARNINGS_MAX = 100;
 

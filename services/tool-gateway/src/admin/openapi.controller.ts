@@ -1,8 +1,8 @@
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
 import { ERROR_CODES, type JsonObject, type Operation, VERSION } from '#contracts';
-import { Door } from '../door/door.ts';
-import { httpPathOf } from '../door/http-door.ts';
+import { Door } from '../front-ends/door.ts';
+import { httpPathOf } from '../front-ends/http-door.ts';
 import { buildComponents, component, objectOf, shapeComponent } from './kit/components.ts';
 
 const json = (schema: JsonObject): JsonObject => ({ content: { 'application/json': { schema } } });

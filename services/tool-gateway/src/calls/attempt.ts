@@ -10,7 +10,7 @@ import type {
 } from '#contracts';
 import type { Decision } from '#policy-engine';
 import { currentTrace } from '#telemetry';
-import { type Access, requireAgent } from '../door/access.ts';
+import { type Access, requireAgent } from './access.ts';
 import type { OpeningPayload } from '../journal/call.decider.ts';
 import type { CallStream } from '../journal/event-row.ts';
 import { newRecordId } from '../journal/record-id.ts';

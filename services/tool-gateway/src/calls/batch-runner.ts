@@ -10,8 +10,8 @@ import {
   stringifyJson,
 } from '#contracts';
 import { withEndMark } from '#tool-kit';
-import type { Access } from '../door/access.ts';
-import type { Authenticator } from '../door/authenticator.ts';
+import type { Access } from './access.ts';
+import type { Authenticator } from '../front-ends/authenticator.ts';
 import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
 import { type CallPipeline, waitMsOf } from './call-pipeline.ts';
 import type { Examiner } from './examiner.ts';

@@ -9,7 +9,7 @@ import {
   unwrap,
 } from '#contracts';
 import { Scrubber } from '#scrubber';
-import { type Access, coversAgent } from '../door/access.ts';
+import { type Access, coversAgent } from './access.ts';
 import { decide } from '../journal/call.decider.ts';
 import type { CallRecord, JournalReader } from '../journal/journal.reader.ts';
 import type { JournalWriter } from '../journal/journal.writer.ts';

@@ -1,6 +1,6 @@
 import { agentOf } from '#config';
 import { type CallContext, type Caller, Fault } from '#contracts';
-import { type Access, requireAgent } from '../door/access.ts';
+import { type Access, requireAgent } from './access.ts';
 
 /** Fills in what is known of a caller that works for a run. It throws to refuse the call. */
 export type RunLookup = (caller: Caller, access: Access) => Caller | Promise<Caller>;

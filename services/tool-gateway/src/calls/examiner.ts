@@ -3,7 +3,7 @@ import { agentOf, type Snapshot } from '#config';
 import { Fault, type JsonObject, type ToolSpec, unwrap } from '#contracts';
 import { availability, decide, readsArguments } from '#policy-engine';
 import { checkArguments, workspaceOf } from '#tool-kit';
-import type { Catalogue } from '../catalogue/catalogue.ts';
+import type { Catalogue } from './catalogue/catalogue.ts';
 import type { Attempt } from './attempt.ts';
 import type { Callers } from './callers.ts';
 import type { Dispatcher } from './dispatcher.ts';

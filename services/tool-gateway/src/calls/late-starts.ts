@@ -1,6 +1,6 @@
 import { within } from '#concurrency';
 import type { CallResult } from '#contracts';
-import { type Access, coversAgent } from '../door/access.ts';
+import { type Access, coversAgent } from './access.ts';
 import type { Attempt } from './attempt.ts';
 
 /** Even a caller that will not wait should hear that its call was refused, or held. */

@@ -1,6 +1,6 @@
 import type { CallResult, Failure } from '#contracts';
 import { log } from '#telemetry';
-import type { Access } from '../door/access.ts';
+import type { Access } from './access.ts';
 import type { JournalQuota } from '../journal/journal-quota.ts';
 import type { JournalWriter } from '../journal/journal.writer.ts';
 import { type Attempt, openingOf } from './attempt.ts';

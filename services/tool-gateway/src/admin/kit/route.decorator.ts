@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import type { Shape } from '#contracts';
-import type { Principal } from '../../door/access.ts';
+import type { Principal } from '../../calls/access.ts';
 import { AdminGuard, ADMITTED_KINDS } from './admin.guard.ts';
 import { shapeComponent } from './components.ts';
 import { ValidationPipe } from './validation.pipe.ts';

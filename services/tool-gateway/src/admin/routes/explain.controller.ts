@@ -9,7 +9,7 @@ import {
   type Explanation,
   explanationShape,
 } from '#contracts';
-import { Catalogue } from '../../catalogue/catalogue.ts';
+import { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import { chooseTools, explain, requireKnownAgent } from '../explain.ts';
 import { Acting, AdminController, PolicyClient, Replies } from '../kit/index.ts';
 import { ExplainQuery } from './queries.dto.ts';

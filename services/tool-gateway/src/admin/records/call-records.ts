@@ -1,0 +1,150 @@
+import {
+  type CallDetail,
+  type CallSummary,
+  type CallSummaryPage,
+  Fault,
+  type JsonObject,
+  parseMessage,
+} from '#contracts';
+import type { Database } from '#event-store';
+import { resultOfRecord } from '../../calls/results.ts';
+import { coversAgent, type Principal } from '../../calls/access.ts';
+import type { OpeningPayload } from '../../journal/call.decider.ts';
+import type { CallRecord, JournalReader } from '../../journal/journal.reader.ts';
+import { recordIdAt, timeOfRecord } from '../../journal/record-id.ts';
+import { LIST_SQL } from './list.sql.ts';
+import { outcomesNamed } from './outcomes.ts';
+
+const PAGE_SIZE = 100;
+const LATEST_MS = Date.UTC(3000, 0);
+const RECORD_ID = /^[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]{22}$/;
+
+export interface CallFilter {
+  agent_id?: string;
+  tool?: string;
+  state?: string;
+  /** An outcome, or the name of a group of them. */
+  outcome?: string;
+  since?: string;
+  until?: string;
+  page_token?: string;
+  page_size?: number;
+}
+
+interface ListRow extends Omit<CallSummary, 'call_id' | 'started_at'> {
+  data: string;
+}
+
+interface EventRow {
+  version: number;
+  type: string;
+  at: Date;
+  data: string;
+  payload: string | null;
+}
+
+const startOf = (recordId: string): string => new Date(timeOfRecord(recordId)).toISOString();
+
+/** The journal for people: lists, newest first, and single calls in full. */
+export class CallRecords {
+  constructor(
+    private readonly database: Database,
+    private readonly reader: JournalReader,
+  ) {}
+
+  async list(tenant: string, principal: Principal, filter: CallFilter): Promise<CallSummaryPage> {
+    const size = filter.page_size ?? PAGE_SIZE;
+    const rows = await this.database.query<ListRow>(LIST_SQL, [
+      tenant,
+      filter.since ? idAtTime('since', filter.since) : recordIdAt(0),
+      endOf(filter),
+      visibleAgents(principal, filter.agent_id),
+      filter.tool,
+      filter.state,
+      filter.outcome && outcomesNamed(filter.outcome),
+      size + 1,
+    ]);
+    const items = rows.slice(0, size).map(({ data, ...row }) => ({
+      ...row,
+      call_id: (JSON.parse(data) as { call_id: string }).call_id,
+      started_at: startOf(row.record_id),
+    }));
+    return { items, next_page_token: rows.length > size ? (items.at(-1)?.record_id ?? '') : '' };
+  }
+
+  /** Takes a call id or, since a refusal has no other, a record id. */
+  async show(tenant: string, principal: Principal, id: string): Promise<CallDetail> {
+    const record = (await this.reader.find(tenant, id)) ?? (await this.reader.load(id));
+    if (record?.tenant !== tenant || !coversAgent(principal, record.opened.agent_id)) {
+      throw new Fault('not_found', 'No call has this id. A refused call goes by its record id.');
+    }
+    return this.detailOf(record);
+  }
+
+  async details({ items }: CallSummaryPage): Promise<CallDetail[]> {
+    const details: CallDetail[] = [];
+    for (const record of await Promise.all(
+      items.map(({ record_id }) => this.reader.load(record_id)),
+    )) {
+      if (record) details.push(await this.detailOf(record));
+    }
+    return details;
+  }
+
+  private async detailOf(record: CallRecord): Promise<CallDetail> {
+    const { recordId, opened, state, version } = record;
+    const rows = await this.database.query<EventRow>(
+      `SELECT version, type, at, data, CASE version WHEN 1 THEN payload END AS payload
+       FROM gateway.call_events WHERE stream_id = $1 AND version <= $2 ORDER BY version`,
+      [recordId, version],
+    );
+    const payload = parseMessage(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>;
+    const events = rows.map(({ type, at, data, ...row }) => ({
+      version: row.version,
+      type,
+      at: at.toISOString(),
+      data: JSON.parse(data) as JsonObject,
+    }));
+    const result = resultOfRecord(record);
+    return {
+      call: {
+        record_id: recordId,
+        call_id: opened.call_id,
+        started_at: startOf(recordId),
+        agent_id: opened.agent_id,
+        tool: opened.tool,
+        state: result.state,
+        outcome: state.status === 'finished' ? state.outcome : '',
+        duration_ms: Number(events.at(-1)?.data.duration_ms ?? 0),
+      },
+      context: payload.caller?.context,
+      args: payload.args,
+      argument_redactions: opened.argument_redactions,
+      is_excerpt: opened.is_excerpt,
+      verdict: opened.verdict,
+      steps: payload.steps ?? [],
+      revision: opened.revision,
+      result,
+      events,
+      trace_id: record.traceparent.split('-')[1] ?? '',
+    };
+  }
+}
+
+function visibleAgents(principal: Principal, agentId: string | undefined): string[] | undefined {
+  if (agentId !== undefined) return coversAgent(principal, agentId) ? [agentId] : [];
+  return principal.agentIds.length > 0 ? principal.agentIds : undefined;
+}
+
+function idAtTime(name: string, time: string): string {
+  const timeMs = Date.parse(time);
+  if (!Number.isNaN(timeMs)) return recordIdAt(Math.min(timeMs, LATEST_MS));
+  throw new Fault('bad_request', `${name} must be a time such as 2026-01-05T09:00:00Z.`);
+}
+
+function endOf({ until, page_token }: CallFilter): string {
+  const end = until ? idAtTime('until', until) : recordIdAt(LATEST_MS);
+  if (!page_token) return end;
+  if (RECORD_ID.test(page_token)) return page_token < end ? page_token : end;
+  throw new Fault('bad_request', 'page_token must be the next_page_token of the page before.');
+}

@@ -1,0 +1,111 @@
+import { failureOf } from '#bus';
+import { planeTime } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
+import { type CallResult, type Failure, Fault, parseExactJson, unwrap } from '#contracts';
+import { gauge, ATTRIBUTE } from '#telemetry';
+import { type Attempt, isAdmitted } from './attempt.ts';
+import type { CallOutcomes } from './call-outcomes.ts';
+import type { CallStarter } from './call-starter.ts';
+import type { Examiner } from './examiner.ts';
+import { resultOfRecord } from './results.ts';
+import type { Access } from './access.ts';
+import type { Authenticator } from '../front-ends/authenticator.ts';
+import { decide } from '../journal/call.decider.ts';
+import type { CallRecord } from '../journal/journal.reader.ts';
+import type { OpenCalls } from '../journal/open-calls.repository.ts';
+
+/** A person's yes or no to a held call. However often it is approved, it runs once. */
+export class Approvals {
+  private withdrawGauge?: () => void;
+
+  constructor(
+    private readonly config: ConfigCache,
+    private readonly authenticator: Authenticator,
+    private readonly examiner: Examiner,
+    private readonly starter: CallStarter,
+    private readonly outcomes: CallOutcomes,
+    private readonly openCalls: OpenCalls,
+  ) {}
+
+  start(): void {
+    this.withdrawGauge = gauge(
+      'toolplane.approvals.waiting',
+      'Calls that wait for a person',
+      async (observe) => {
+        const held = new Map(
+          (await this.openCalls.heldByTenant()).map((row) => [row.tenant, row.count]),
+        );
+        for (const tenant of await this.config.tenants()) {
+          observe(held.get(tenant) ?? 0, { [ATTRIBUTE.tenant]: tenant });
+        }
+      },
+    );
+  }
+
+  stop(): void {
+    this.withdrawGauge?.();
+  }
+
+  async rule(
+    command: 'approve' | 'reject',
+    callId: string,
+    approver: Access,
+    { reason = '', waitMs = 0 } = {},
+  ): Promise<CallResult> {
+    if (approver.principal.kind === 'agent') {
+      throw new Fault('denied', "An agent loop's key cannot approve or reject calls.");
+    }
+    const ending = { by: approver.principal.name, scrubber: approver.secrets.scrubber };
+    let record = await this.outcomes.find(callId, approver);
+    const ruling = unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
+    if (ruling.action === 'end') record = await this.outcomes.end(record, ruling.error, ending);
+    if (ruling.action === 'start') {
+      const failure = await this.startHeld(record, approver);
+      if (failure) return resultOfRecord(await this.outcomes.end(record, failure, ending));
+      record = await this.outcomes.reload(record);
+    }
+    // Someone else may have ruled the other way in the meantime.
+    unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
+    return this.outcomes.awaitRecord(record, waitMs);
+  }
+
+  /** Returns why the call may no longer run, if so. Throws when it is worth approving again. */
+  private async startHeld(record: CallRecord, approver: Access): Promise<Failure | undefined> {
+    await this.config.confirm();
+    const attempt = await this.restore(record).catch((error: unknown) => failureOf(error));
+    if ('access' in attempt && isAdmitted(attempt)) {
+      await this.starter.startApproved(attempt, record, approver.principal);
+      return undefined;
+    }
+    const failure = 'access' in attempt ? (attempt.failure as Failure) : attempt;
+    if (['unavailable', 'overloaded', 'internal'].includes(failure.code)) throw Fault.from(failure);
+    return {
+      code: 'denied',
+      message: `The call was approved, but may no longer run. ${failure.message}`,
+    };
+  }
+
+  /** The call with the very arguments that were held, judged under the configuration of now. */
+  private async restore({
+    recordId,
+    tenant,
+    traceparent,
+    opened,
+    state,
+  }: CallRecord): Promise<Attempt> {
+    const payload = state.status === 'held' ? state.payload : undefined;
+    if (!payload?.sealed) throw new Fault('denied', 'Its arguments have been erased.');
+    const access = await this.authenticator.reenter(tenant, opened.key_id, traceparent);
+    const attempt: Attempt = {
+      access,
+      callId: opened.call_id,
+      named: true,
+      toolName: opened.tool,
+      fingerprint: opened.fingerprint ?? '',
+      caller: payload.caller,
+      args: parseExactJson(access.secrets.cipher.open(payload.sealed, recordId)),
+    };
+    await this.examiner.examine(attempt);
+    return attempt;
+  }
+}

@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import type { Bus } from '#bus';
+import { allowPrivateFor, type HookConfig, hookSubject, reveal } from '#config';
+import {
+  Fault,
+  type HookRequest,
+  type JsonObject,
+  messageOf,
+  parseJson,
+  stringifyJson,
+} from '#contracts';
+import { egressFor } from '#egress';
+import { availability, matchesAny } from '#policy-engine';
+import { currentTrace } from '#telemetry';
+import type { Attempt } from './attempt.ts';
+import type { Examiner } from './examiner.ts';
+import { canonical } from './fingerprint.ts';
+import type { Slots } from './slots.ts';
+import type { Access } from './access.ts';
+import type { Authenticator } from '../front-ends/authenticator.ts';
+
+const REPLY_BYTES_MAX = 900 * 1024;
+const REASON_CHARACTERS_MAX = 2_000;
+
+/** Strict, so that a hook which means to block in words that we do not know still blocks. */
+const hookReply = z.strictObject({
+  verdict: z.enum(['allow', 'deny', 'block', '']).nullish(),
+  reason: z.string().max(REASON_CHARACTERS_MAX).nullish(),
+  args: z.record(z.string(), z.unknown()).nullish(),
+});
+
+/** A tenant's PreToolUse hooks, asked in their order. One that fails refuses the call. */
+export class Hooks {
+  constructor(
+    private readonly bus: Bus,
+    private readonly slots: Slots,
+    private readonly examiner: Examiner,
+    private readonly authenticator: Authenticator,
+  ) {}
+
+  applyTo(attempt: Attempt): boolean {
+    return hooksOf(attempt).length > 0;
+  }
+
+  /** Throws `denied` when a hook blocks. Otherwise the call is validated and judged again. */
+  async run(attempt: Attempt): Promise<void> {
+    const { tenant, principal, traceparent, snapshot } = attempt.access;
+    const hooks = hooksOf(attempt);
+    attempt.decision = undefined;
+    const release = this.slots.work(snapshot);
+    try {
+      for (const hook of hooks) attempt.args = (await this.ask(hook, attempt)) ?? attempt.args;
+    } finally {
+      release();
+    }
+    attempt.access = await this.authenticator.reenter(tenant, principal.id, traceparent);
+    await this.examiner.examine(attempt);
+  }
+
+  private async ask(
+    hook: HookConfig,
+    { access, callId, tool, args, caller }: Attempt,
+  ): Promise<JsonObject | undefined> {
+    const request: HookRequest = {
+      event: hook.event,
+      hook: hook.name,
+      tenant: access.tenant,
+      call_id: callId,
+      tool: tool?.name ?? '',
+      args: args as JsonObject,
+      context: caller.context,
+    };
+    const reply = await this.send(hook, stringifyJson(request), access)
+      .then(readReply)
+      .catch((error: unknown) => {
+        const cause = `The hook ${hook.name} failed, so the call is refused`;
+        throw new Fault('denied', `${cause}: ${messageOf(error)}`);
+      });
+    if (reply.verdict === 'deny' || reply.verdict === 'block') {
+      throw new Fault(
+        'denied',
+        `The hook ${hook.name} blocked this call. ${reply.reason ?? ''}`.trim(),
+      );
+    }
+    return reply.args ?? undefined;
+  }
+
+  private async send(
+    hook: HookConfig,
+    body: string,
+    { snapshot, secrets }: Access,
+  ): Promise<Uint8Array> {
+    if (!hook.url)
+      return this.bus.exchange(hookSubject(snapshot.tenant, hook), body, hook.timeout_ms);
+    const reply = await egressFor(allowPrivateFor(snapshot)).request(hook.url, {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/json',
+        ...currentTrace(),
+        ...reveal(hook.headers, secrets.values, 'hooks', hook.name, 'headers'),
+      },
+      body,
+      timeoutMs: hook.timeout_ms,
+      bytesMax: REPLY_BYTES_MAX,
+      redirectsMax: 0,
+    });
+    if (reply.status < 200 || reply.status > 299) throw new Error(`it answered ${reply.status}.`);
+    return reply.body;
+  }
+}
+
+/** Hooks see every valid call of a tool that the caller has, also one that a rule would deny. */
+function hooksOf({ access: { snapshot }, caller, tool, decision }: Attempt): HookConfig[] {
+  if (!tool || !decision || snapshot.config.hooks.length === 0) return [];
+  if (availability(caller, tool, snapshot).removal) return [];
+  return snapshot.config.hooks.filter((hook) => hook.enabled && matchesAny(hook.tools, tool));
+}
+
+function readReply(body: Uint8Array): z.output<typeof hookReply> {
+  const reply = hookReply.safeParse(parseJson(body));
+  if (!reply.success) throw new Error('its reply is not {verdict?, reason?, args?}.');
+  canonical(reply.data.args);
+  return reply.data;
+}
