@@ -1,6 +1,6 @@
 import fs from 'fs';
 import path from 'path';
-import { describeMissing, PROGRAMS } from '../generated/program.catalogue.js';
+import { describeMissing, PROGRAMS } from '../generated/program-catalogue.js';
 
 const NODE_MIN = [20, 19];
 const SYSTEM_FOLDERS = ['/usr/bin', '/bin'];

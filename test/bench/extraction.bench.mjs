@@ -4,7 +4,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseHTML } from 'linkedom';
-import { ExtractorPool } from '../../dist/services/media-workers/src/fetch/extraction/extractor.pool.js';
+import { ExtractorPool } from '../../dist/services/media-workers/src/fetch/extraction/extractor-pool.js';
 
 /** Smaller files in such folders are made-up cases, not saved pages. */
 const SAVED_PAGE_BYTES_MIN = 15_000;

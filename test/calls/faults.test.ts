@@ -3,7 +3,7 @@ import { ConfigCache } from '#config-cache';
 import { secureCliExecService } from '#services/secure-cli-exec';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
-import { rebuildCallProjections } from '../../services/tool-gateway/src/journal/open-calls.repository.ts';
+import { rebuildCallProjections } from '../../services/tool-gateway/src/journal/open-calls-repository.ts';
 import { Retention } from '../../services/tool-gateway/src/journal/retention.ts';
 import { startLossyProxy } from '../support/lossy-proxy.ts';
 

@@ -6,7 +6,7 @@ import { compileRule, normalise, readConfigSource, unpack } from '#config';
 import { Egress } from '#egress';
 import { Scrubber } from '#scrubber';
 import { compileTemplate, judgeCommands, readCommandLine, renderTemplate } from '#shell-guard';
-import { serve, stopServers } from '../../libs/egress/src/testing/loopback.server.ts';
+import { serve, stopServers } from '../../libs/egress/src/testing/loopback-server.ts';
 import { KIB, limitsOf, list, MIB, text } from './limit.ts';
 
 const folder = fs.mkdtempSync(`${os.tmpdir()}/toolplane-limits-`);

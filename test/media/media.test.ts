@@ -7,7 +7,7 @@ import { supervisorService } from '#services/subagent-supervisor';
 import { eventually, type Plane, startPlane } from '#testing';
 import { workspaceOf } from '#tool-kit';
 import { baseUrlsAt, keyOf } from '../../services/media-workers/src/testing/bench.ts';
-import { FakeProvider, formOf } from '../../services/media-workers/src/testing/fake.provider.ts';
+import { FakeProvider, formOf } from '../../services/media-workers/src/testing/fake-provider.ts';
 import { MP4, pdfOf, PNG } from '../../services/media-workers/src/testing/samples.ts';
 
 const TOKEN = ['123456', 'made-up-token'].join(':');

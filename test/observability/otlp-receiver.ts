@@ -1,4 +1,4 @@
-import { FakeProvider } from '../../services/media-workers/src/testing/fake.provider.ts';
+import { FakeProvider } from '../../services/media-workers/src/testing/fake-provider.ts';
 
 const valuesOf = (attributes) =>
   Object.fromEntries(attributes.map(({ key, value }) => [key, Object.values(value)[0]]));

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { SERVICE_NAMES } from '#contracts';
 import { startPlane } from '#testing';
 import { baseUrlsAt } from '../../services/media-workers/src/testing/bench.ts';
-import { FakeProvider } from '../../services/media-workers/src/testing/fake.provider.ts';
+import { FakeProvider } from '../../services/media-workers/src/testing/fake-provider.ts';
 import { FIXTURE, httpServer, startHttpUpstream, untilListed } from '../mcp/support.ts';
 import { startReceiver } from './otlp-receiver.ts';
 

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { freePort } from '#local-servers';
 import { type Servers, startProgram } from '#testing';
-import { renderNatsConfig } from '../../libs/local-servers/src/nats/nats.config.ts';
-import { resolveProgram } from '../../libs/local-servers/src/programs/program.resolver.ts';
+import { renderNatsConfig } from '../../libs/local-servers/src/nats/nats-config.ts';
+import { resolveProgram } from '../../libs/local-servers/src/programs/program-resolver.ts';
 
 const ELECTED = /new (JetStream cluster )?metadata leader/;
 

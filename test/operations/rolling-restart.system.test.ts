@@ -4,7 +4,7 @@ import { afterAll, expect, it } from '@jest/globals';
 import { connect } from '#client';
 import { SERVICE_NAMES } from '#contracts';
 import { eventually, type Plane, startPlane } from '#testing';
-import { FakeProvider } from '../../services/media-workers/src/testing/fake.provider.ts';
+import { FakeProvider } from '../../services/media-workers/src/testing/fake-provider.ts';
 import { FIXTURE, stdioServer, untilListed } from '../mcp/support.ts';
 import { ACME, TOOL_SERVICES } from './workload.ts';
 

@@ -5,7 +5,7 @@ import { supervisorService } from '#services/subagent-supervisor';
 import { boardService } from '#services/team-board';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
 import { CopyPruner } from '../../services/subagent-supervisor/src/files/copy-pruner.ts';
-import { TaskPruner } from '../../services/team-board/src/board/task.pruner.ts';
+import { TaskPruner } from '../../services/team-board/src/board/task-pruner.ts';
 import { copyOf, failure, loopsOf, times } from '../runs/stage.ts';
 
 const clock = new TestClock();

@@ -2,9 +2,9 @@ import type { NodeConnectionOptions } from '@nats-io/transport-node';
 import { Fault } from '#contracts';
 import { headerValue, Requester } from './requester.ts';
 import { RETRY_DEFAULTS, type RetryPolicy } from './retry.ts';
-import { ToolplaneClient } from './toolplane.client.ts';
-import { HttpTransport } from './transports/http.transport.ts';
-import type { NatsLike } from './transports/nats.transport.ts';
+import { ToolplaneClient } from './toolplane-client.ts';
+import { HttpTransport } from './transports/http-transport.ts';
+import type { NatsLike } from './transports/nats-transport.ts';
 import type { Transport } from './transports/transport.ts';
 
 /** Under the 30 s after which many proxies close a quiet request. */
@@ -42,7 +42,7 @@ export async function connect(options: ConnectOptions): Promise<ToolplaneClient>
 
 async function openTransport({ url, nats }: ConnectOptions): Promise<Transport> {
   if (nats && !url) {
-    const { NatsTransport } = await import('./transports/nats.transport.ts');
+    const { NatsTransport } = await import('./transports/nats-transport.ts');
     return 'request' in nats ? new NatsTransport(nats) : NatsTransport.open(nats);
   }
   if (nats || !url) throw new Fault('bad_request', 'Give either url (for HTTP) or nats.');

@@ -12,13 +12,13 @@ export type {
 } from '#contracts';
 export type { CallOptions, Context, ToolCall } from './call.types.ts';
 export { connect, type ConnectOptions } from './connect.ts';
-export * from './formats/anthropic.format.ts';
+export * from './formats/anthropic-format.ts';
 export type { ModelCall } from './formats/model-call.ts';
-export * from './formats/openai.format.ts';
+export * from './formats/openai-format.ts';
 export type { RequestOptions } from './requester.ts';
 export type { RetryPolicy } from './retry.ts';
-export type { ToolplaneClient } from './toolplane.client.ts';
-export type { NatsLike } from './transports/nats.transport.ts';
+export type { ToolplaneClient } from './toolplane-client.ts';
+export type { NatsLike } from './transports/nats-transport.ts';
 export type { WorkOptions } from './work/claiming.ts';
-export type { RunHandler } from './work/run.holder.ts';
+export type { RunHandler } from './work/run-holder.ts';
 export type { DeliveryHandler, DeliveryOptions, TurnOptions } from './work/workers.ts';

@@ -12,7 +12,7 @@ import {
 } from '#contracts';
 import type { Traced } from './call.types.ts';
 import { isTransient, Retries, type RetryPolicy } from './retry.ts';
-import { Silence } from './transports/silence.fault.ts';
+import { Silence } from './transports/silence-fault.ts';
 import type { Exchange, Transport } from './transports/transport.ts';
 
 export interface RequestOptions extends Traced {

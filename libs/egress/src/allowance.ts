@@ -1,6 +1,6 @@
 import { domainToASCII } from 'node:url';
-import { type AddressRange, classifyAddress } from './address.classifier.ts';
-import { inRange, parseAddress, parseRange } from './address.classifier.ts';
+import { type AddressRange, classifyAddress } from './address-classifier.ts';
+import { inRange, parseAddress, parseRange } from './address-classifier.ts';
 
 const canonicalName = (name: string): string => domainToASCII(name.trim()).replace(/\.+$/, '');
 

@@ -3,9 +3,9 @@ import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
 import { Fault } from '#contracts';
-import { bareHost } from './address.classifier.ts';
-import { basicCredentials, portOf } from './proxy.selector.ts';
-import type { Route } from './route.planner.ts';
+import { bareHost } from './address-classifier.ts';
+import { basicCredentials, portOf } from './proxy-selector.ts';
+import type { Route } from './route-planner.ts';
 
 /** Opens a connection to the URL's server along a checked route, with TLS if the URL asks. */
 export async function dial(url: URL, route: Route, signal: AbortSignal): Promise<net.Socket> {

@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { afterEach, describe, expect, it } from '@jest/globals';
 import { Egress } from './egress.ts';
-import { serve, stopServers } from './testing/loopback.server.ts';
+import { serve, stopServers } from './testing/loopback-server.ts';
 
 afterEach(stopServers);
 

@@ -8,7 +8,7 @@ import { Deadline } from './deadline.ts';
 import { type Fetch, fetchThrough } from './fetch.adapter.ts';
 import type { EgressOptions, EgressReply, EgressRequest, EgressStream } from './egress.types.ts';
 import { followRedirect, isRedirect, parseUrl } from './redirect.ts';
-import { cappedBody, replyHeaders } from './reply.body.ts';
+import { cappedBody, replyHeaders } from './reply-body.ts';
 import { type Hop, Transport } from './transport.ts';
 
 const DEFAULT_TIMEOUT_MS = 30_000;

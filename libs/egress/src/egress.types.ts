@@ -1,5 +1,5 @@
-import type { Environment } from './proxy.selector.ts';
-import type { Resolver } from './route.planner.ts';
+import type { Environment } from './proxy-selector.ts';
+import type { Resolver } from './route-planner.ts';
 import type { RequestBody } from './transport.ts';
 
 export interface EgressOptions {

@@ -2,10 +2,10 @@ import http from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { bareHost } from './address.classifier.ts';
+import { bareHost } from './address-classifier.ts';
 import { dial, dialProxy, proxyHeaders } from './dialler.ts';
-import { basicCredentials, portOf } from './proxy.selector.ts';
-import { planRoute, type Route, type RouteRules } from './route.planner.ts';
+import { basicCredentials, portOf } from './proxy-selector.ts';
+import { planRoute, type Route, type RouteRules } from './route-planner.ts';
 
 /** Below the five seconds after which many servers hang up, so that a reused socket is alive. */
 const IDLE_SOCKET_MS_MAX = 4_000;

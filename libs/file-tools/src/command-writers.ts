@@ -3,7 +3,7 @@ import { pause } from '#concurrency';
 import { Container, Fault, isFault, type WriterReply } from '#contracts';
 import type { CommandMark } from '#workspace';
 
-import type { FileSpace } from './file-tools.deps.ts';
+import type { FileSpace } from './file-tools-deps.ts';
 
 const WAIT_MS_MAX = 10_000;
 const POLL_MS = 400;

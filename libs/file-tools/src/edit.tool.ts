@@ -7,7 +7,7 @@ import { defineTool } from '#tool-kit';
 import { missing } from '#workspace';
 
 import { changeFile, fileContext, rewrite, REWRITE_BYTES_MAX } from './file-access.ts';
-import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import type { FileContext, FileToolDeps } from './file-tools-deps.ts';
 import { missedFile } from './missed-file.ts';
 import { changedParts, markCount, markRefused, requireSecretsKept } from './secrets.ts';
 import { editFile, transcode } from './text/edit-file.ts';

@@ -4,7 +4,7 @@ import type { ToolContext } from '#tool-kit';
 import { CHECKLIST_FILE } from '#workspace';
 
 import type { Change } from './command-writers.ts';
-import type { FileContext, FileToolDeps, SpaceFile } from './file-tools.deps.ts';
+import type { FileContext, FileToolDeps, SpaceFile } from './file-tools-deps.ts';
 
 export const REWRITE_BYTES_MAX = 16 * 1024 * 1024;
 const ATTEMPTS_MAX = 5;

@@ -1,8 +1,8 @@
 export { CommandWriters, findWriterThrough } from './command-writers.ts';
-export { containerSpaceOf, takeContainerDrafts } from './container/container.space.ts';
+export { containerSpaceOf, takeContainerDrafts } from './container/container-space.ts';
 export { requireAccess } from './file-access.ts';
 export { FileLocks } from './file-locks.ts';
-export type { VirtualFiles } from './file-tools.deps.ts';
+export type { VirtualFiles } from './file-tools-deps.ts';
 export { filePack } from './file.pack.ts';
 export { markCount, markRefused, scrubLongText, scrubPage, secretsInLongText } from './secrets.ts';
 export { cutPage } from './text/page.ts';

@@ -5,7 +5,7 @@ import { defineTool } from '#tool-kit';
 import { type FolderEntry, type FolderPage, suggestionFor } from '#workspace';
 
 import { fileContext, requireAccess } from './file-access.ts';
-import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import type { FileContext, FileToolDeps } from './file-tools-deps.ts';
 import { PAGE_CHARACTERS_MAX } from './text/page.ts';
 import { virtualEntriesIn, virtualFileAt } from './virtual-files.ts';
 

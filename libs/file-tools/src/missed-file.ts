@@ -1,7 +1,7 @@
 import type { Fault } from '#contracts';
 import { missing, suggestionFor } from '#workspace';
 
-import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import type { FileContext, FileToolDeps } from './file-tools-deps.ts';
 
 /** For a path on the disk. */
 export async function missedFile(

@@ -6,7 +6,7 @@ import { defineTool } from '#tool-kit';
 import { missing } from '#workspace';
 
 import { fileContext, requireAccess } from './file-access.ts';
-import type { FileContext, FileToolDeps, SpaceFile } from './file-tools.deps.ts';
+import type { FileContext, FileToolDeps, SpaceFile } from './file-tools-deps.ts';
 import { missedFile } from './missed-file.ts';
 import { scrubPage } from './secrets.ts';
 import { cutPage, type Page, PAGE_CHARACTERS_MAX, type PageRange } from './text/page.ts';

@@ -2,7 +2,7 @@ import { sandboxFor } from '#config';
 import { isFault } from '#contracts';
 import type { FolderEntry } from '#workspace';
 
-import type { FileToolDeps, Place, VirtualFiles } from './file-tools.deps.ts';
+import type { FileToolDeps, Place, VirtualFiles } from './file-tools-deps.ts';
 
 export interface VirtualFile {
   store: VirtualFiles;

@@ -7,7 +7,7 @@ import { defineTool } from '#tool-kit';
 import { Checklist, CHECKLIST_FILE, keepCopy, type Workspace } from '#workspace';
 
 import { changeFile, fileContext, rewrite, withFile } from './file-access.ts';
-import type { FileContext, FileToolDeps } from './file-tools.deps.ts';
+import type { FileContext, FileToolDeps } from './file-tools-deps.ts';
 import { markCount, markRefused, requireSecretsKept } from './secrets.ts';
 import { transcode } from './text/edit-file.ts';
 import {

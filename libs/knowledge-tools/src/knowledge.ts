@@ -5,23 +5,23 @@ import type { Scrubber } from '#scrubber';
 
 import { Embedder } from './embedding/embedder.ts';
 import type { Embed } from './embedding/embedding.ts';
-import { ExactScanSearch } from './embedding/exact-scan.search.ts';
-import { PgvectorSearch } from './embedding/pgvector.search.ts';
-import { QueryEmbedder } from './embedding/query.embedder.ts';
-import type { VectorSearch } from './embedding/vector.search.ts';
-import { ContextFileStore } from './files/context-files.store.ts';
+import { ExactScanSearch } from './embedding/exact-scan-search.ts';
+import { PgvectorSearch } from './embedding/pgvector-search.ts';
+import { QueryEmbedder } from './embedding/query-embedder.ts';
+import type { VectorSearch } from './embedding/vector-search.ts';
+import { ContextFileStore } from './files/context-files-store.ts';
 import { DatabaseFiles } from './files/database-files.ts';
 import { ShownRedactions } from './files/shown-redactions.ts';
-import { GraphStore } from './graph/graph.store.ts';
-import { MemoryStore } from './memory/memory.store.ts';
-import { IndexCache } from './search/index.cache.ts';
+import { GraphStore } from './graph/graph-store.ts';
+import { MemoryStore } from './memory/memory-store.ts';
+import { IndexCache } from './search/index-cache.ts';
 import { Searcher } from './search/searcher.ts';
 import { SkillCopies } from './skills/skill-copies.ts';
-import { SkillStore } from './skills/skill.store.ts';
-import { DocumentStore } from './store/document.store.ts';
+import { SkillStore } from './skills/skill-store.ts';
+import { DocumentStore } from './store/document-store.ts';
 import { storedId } from './store/scope.ts';
 import { WriteQueue } from './store/write-queue.ts';
-import { VaultStore } from './vault/vault.store.ts';
+import { VaultStore } from './vault/vault-store.ts';
 
 export interface KnowledgeDeps {
   database: Database;

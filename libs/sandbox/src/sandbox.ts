@@ -1,6 +1,6 @@
 import type { Failure, Result } from '#contracts';
 import type { Allowance } from './allowance.ts';
-import type { CapturedOutput } from './output.capture.ts';
+import type { CapturedOutput } from './output-capture.ts';
 
 export interface Mount {
   path: string;

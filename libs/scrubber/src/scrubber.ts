@@ -1,11 +1,11 @@
-import { scrubJson } from './json.walker.ts';
-import { findSecretsByContext } from './named/context.detector.ts';
+import { scrubJson } from './json-walker.ts';
+import { findSecretsByContext } from './named/context-detector.ts';
 import { KeptFields } from './named/kept-fields.ts';
 import { SHORT_VALUE_LENGTH_MIN } from './registered/short-values.ts';
-import { ValueMatcher } from './registered/value.matcher.ts';
+import { ValueMatcher } from './registered/value-matcher.ts';
 import { prepareScan } from './scanned-text.ts';
-import { findArmouredKeys } from './shapes/armoured-key.detector.ts';
-import { findShapedSecrets } from './shapes/long-run.detector.ts';
+import { findArmouredKeys } from './shapes/armoured-key-detector.ts';
+import { findShapedSecrets } from './shapes/long-run-detector.ts';
 import {
   isInsideMarker,
   mergeSpans,

@@ -3,12 +3,12 @@ import { Clock, pause } from '#concurrency';
 import { Diagnosis } from '#contracts';
 import type { ServiceDefinition, Token, Worker } from './definition.ts';
 import { examine } from './diagnosis/examination.ts';
-import { observeHealth } from './health.metrics.ts';
+import { observeHealth } from './health-metrics.ts';
 import { HttpServer } from './http-server.ts';
 import { Infrastructure } from './infrastructure.ts';
 import { createNestApplication } from './nest-application.ts';
 import type { ServiceSettings } from './settings.ts';
-import { TenantPurger } from './tenant.purger.ts';
+import { TenantPurger } from './tenant-purger.ts';
 
 /** Work that the drain time cuts short still gets to say so. */
 const REPLY_GRACE_MS = 1_000;

@@ -1,7 +1,7 @@
 import { metrics } from '@opentelemetry/api';
 import { exportLogs, exportTraces, otlpMetricReaders } from './exporters.ts';
 import { log, routeLogs } from './log.ts';
-import { observeProcessLoad } from './process.metrics.ts';
+import { observeProcessLoad } from './process-metrics.ts';
 
 export interface Telemetry {
   /** Sends what is buffered. */

@@ -2,9 +2,9 @@ import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
 import { McpModule } from './mcp.module.ts';
 import { mcpSchema } from './mcp.schema.ts';
-import { OwnedConnections } from './scopes/owned.connections.ts';
-import { ScopeKeeper } from './scopes/scope.keeper.ts';
-import { ServerPool } from './servers/server.pool.ts';
+import { OwnedConnections } from './scopes/owned-connections.ts';
+import { ScopeKeeper } from './scopes/scope-keeper.ts';
+import { ServerPool } from './servers/server-pool.ts';
 
 export const mcpManagerService: ServiceDefinition = {
   name: 'mcp-manager',

@@ -1,6 +1,6 @@
 import type { Schema } from '#event-store';
 import { catalogueDecider } from './catalogue/catalogue.decider.ts';
-import { catalogueProjection } from './catalogue/catalogue.store.ts';
+import { catalogueProjection } from './catalogue/catalogue-store.ts';
 
 export const mcpSchema: Schema = {
   name: 'mcp',

@@ -1,12 +1,12 @@
 import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
-import { TelegramCourier } from './chat/telegram.courier.ts';
-import { ExtractorPool } from './fetch/extraction/extractor.pool.ts';
+import { TelegramCourier } from './chat/telegram-courier.ts';
+import { ExtractorPool } from './fetch/extraction/extractor-pool.ts';
 import { MediaModule } from './media.module.ts';
 import { mediaSchema } from './media.schema.ts';
-import { ProviderDoctor } from './status/provider.doctor.ts';
+import { ProviderDoctor } from './status/provider-doctor.ts';
 
-export { CONVERSION_BYTES_MAX } from './reading/document.parser.ts';
+export { CONVERSION_BYTES_MAX } from './reading/document-parser.ts';
 export const mediaWorkersService: ServiceDefinition = {
   name: 'media-workers',
   module: MediaModule,

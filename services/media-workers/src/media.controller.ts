@@ -9,9 +9,9 @@ import {
   type ProvidersReport,
   type ProvidersRequest,
 } from '#contracts';
-import { ChainRunner } from './chain/chain.runner.ts';
+import { ChainRunner } from './chain/chain-runner.ts';
 import { embed } from './embeddings/embedder.ts';
-import { reportProviders } from './status/provider.report.ts';
+import { reportProviders } from './status/provider-report.ts';
 
 @Controller()
 export class MediaController {

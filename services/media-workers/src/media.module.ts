@@ -5,16 +5,16 @@ import { Database } from '#event-store';
 import { LandlockSandbox } from '#sandbox';
 import { provide, provideToolHost, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
-import { ChainRunner } from './chain/chain.runner.ts';
-import { FeishuClient } from './chat/feishu.client.ts';
-import { TelegramCourier } from './chat/telegram.courier.ts';
-import { ExtractorPool } from './fetch/extraction/extractor.pool.ts';
-import { JobStore } from './generation/video/job.store.ts';
+import { ChainRunner } from './chain/chain-runner.ts';
+import { FeishuClient } from './chat/feishu-client.ts';
+import { TelegramCourier } from './chat/telegram-courier.ts';
+import { ExtractorPool } from './fetch/extraction/extractor-pool.ts';
+import { JobStore } from './generation/video/job-store.ts';
 import { MediaController } from './media.controller.ts';
 import { mediaPack } from './media.pack.ts';
-import { DocumentParser } from './reading/document.parser.ts';
-import { SearchCache } from './search/search.cache.ts';
-import { ProviderDoctor } from './status/provider.doctor.ts';
+import { DocumentParser } from './reading/document-parser.ts';
+import { SearchCache } from './search/search-cache.ts';
+import { ProviderDoctor } from './status/provider-doctor.ts';
 
 @Module({
   controllers: [MediaController],

@@ -4,7 +4,7 @@ import { scopeProjection } from './configuration/scope.decider.ts';
 import {
   accessRequestProjection,
   accessRequestsMigration,
-} from './mcp-access/access-request.table.ts';
+} from './mcp-access/access-request-table.ts';
 import { removalsMigration } from './removals/removals.migration.ts';
 import { removedAgentsMigration } from './removals/removed-agents.ts';
 

@@ -5,12 +5,12 @@ import { provide, provideToolHost, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 import { ContainerFilesController } from './container-files/container-files.controller.ts';
 import { ContainerFiles } from './container-files/container-files.ts';
-import { CliRunner } from './credentialed/cli.runner.ts';
-import { CustomToolRunner } from './custom-tools/custom-tool.runner.ts';
+import { CliRunner } from './credentialed/cli-runner.ts';
+import { CustomToolRunner } from './custom-tools/custom-tool-runner.ts';
 import { execPack } from './exec.pack.ts';
 import { WriterDesk } from './open-files/writer-desk.ts';
-import { CommandRunner } from './running/command.runner.ts';
-import { SandboxInspector } from './running/sandbox.inspector.ts';
+import { CommandRunner } from './running/command-runner.ts';
+import { SandboxInspector } from './running/sandbox-inspector.ts';
 import { Sandboxes } from './running/sandboxes.ts';
 
 @Module({

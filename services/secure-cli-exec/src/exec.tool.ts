@@ -3,8 +3,8 @@ import { sandboxFor } from '#config';
 import { PREPARATION_SECONDS_MAX, refuse } from '#contracts';
 import { classifyCommand } from '#shell-guard';
 import { defineTool } from '#tool-kit';
-import type { CliRunner } from './credentialed/cli.runner.ts';
-import type { CommandRunner } from './running/command.runner.ts';
+import type { CliRunner } from './credentialed/cli-runner.ts';
+import type { CommandRunner } from './running/command-runner.ts';
 
 const TIMEOUT_SECONDS = 60;
 const TIMEOUT_SECONDS_MAX = 3_600;

@@ -1,10 +1,10 @@
 import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
 import { WriterDesk } from './open-files/writer-desk.ts';
-import { SandboxInspector } from './running/sandbox.inspector.ts';
+import { SandboxInspector } from './running/sandbox-inspector.ts';
 import { ExecModule } from './exec.module.ts';
 
-export { SandboxInspector } from './running/sandbox.inspector.ts';
+export { SandboxInspector } from './running/sandbox-inspector.ts';
 
 export const secureCliExecService: ServiceDefinition = {
   name: 'secure-cli-exec',

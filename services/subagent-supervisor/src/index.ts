@@ -3,7 +3,7 @@ import { ToolHost } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
 import { Outages } from './coordination/outages.ts';
 import { Pruner } from './coordination/pruner.ts';
-import { QueueMetrics } from './coordination/queue.metrics.ts';
+import { QueueMetrics } from './coordination/queue-metrics.ts';
 import { Sweeper } from './coordination/sweeper.ts';
 import { CopyPruner } from './files/copy-pruner.ts';
 import { Scheduler } from './schedules/scheduler.ts';

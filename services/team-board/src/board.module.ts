@@ -6,16 +6,16 @@ import { Database, EventStore, SerialTransactions } from '#event-store';
 import { provide, provideToolHost } from '#service';
 import { bindPack } from '#tool-kit';
 import { BoardController } from './admin/board.controller.ts';
-import { BoardOffice } from './admin/board.office.ts';
-import { TaskFinder } from './board/task.finder.ts';
-import { TaskLedger } from './board/task.ledger.ts';
-import { TaskPruner } from './board/task.pruner.ts';
+import { BoardOffice } from './admin/board-office.ts';
+import { TaskFinder } from './board/task-finder.ts';
+import { TaskLedger } from './board/task-ledger.ts';
+import { TaskPruner } from './board/task-pruner.ts';
 import { Departures } from './dispatch/departures.ts';
-import { ErrandRunner } from './dispatch/errand.runner.ts';
-import { RunLink } from './dispatch/run.link.ts';
-import { RunListener } from './dispatch/run.listener.ts';
-import { BoardDesk } from './tool/board.desk.ts';
-import { TaskCreator } from './tool/task.creator.ts';
+import { ErrandRunner } from './dispatch/errand-runner.ts';
+import { RunLink } from './dispatch/run-link.ts';
+import { RunListener } from './dispatch/run-listener.ts';
+import { BoardDesk } from './tool/board-desk.ts';
+import { TaskCreator } from './tool/task-creator.ts';
 import { teamPack } from './tool/team.pack.ts';
 
 @Module({

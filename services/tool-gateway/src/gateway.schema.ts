@@ -7,7 +7,7 @@ import { createCallCommits } from './journal/migrations/create-call-commits.migr
 import { createJournalDays } from './journal/migrations/create-journal-days.migration.ts';
 import { createJournal } from './journal/migrations/create-journal.migration.ts';
 import { createRateWindows } from './journal/migrations/create-rate-windows.migration.ts';
-import { rebuildCallProjections } from './journal/open-calls.repository.ts';
+import { rebuildCallProjections } from './journal/open-calls-repository.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',

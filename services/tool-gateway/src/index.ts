@@ -7,14 +7,14 @@ import { serveConsole } from './front-ends/serve-console.ts';
 import { Door } from './front-ends/door.ts';
 import { FaultFilter } from './front-ends/fault.filter.ts';
 import { serveDoor } from './front-ends/http-door.ts';
-import { TenantEraser } from './admin/erasure/tenant.eraser.ts';
+import { TenantEraser } from './admin/erasure/tenant-eraser.ts';
 import { allowUnreadBodies } from './hosted/files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
 import { EmbeddingWorker } from './hosted/knowledge/embeddings.ts';
 import { Tallies } from './admin/records/tallies.ts';
 import { runWorkers } from './calls/runs/runs.module.ts';
-import { McpEndpoint } from './front-ends/mcp/mcp.endpoint.ts';
+import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
 import { mcpWorkers } from './hosted/mcp/mcp.module.ts';
 
 export const gatewayService: ServiceDefinition = {

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 
 import type { SkillSummary } from '#contracts';
 
-import { scopedCommand, type ScopeOptions } from '../knowledge/scope.options.ts';
-import type { SkillsImportOptions } from '../knowledge/skills.import.ts';
-import type { VaultImportOptions } from '../knowledge/vault.import.ts';
+import { scopedCommand, type ScopeOptions } from '../knowledge/scope-options.ts';
+import type { SkillsImportOptions } from '../knowledge/skills-import.ts';
+import type { VaultImportOptions } from '../knowledge/vault-import.ts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { print, printable, printJson, printTable } from '../support/output.ts';
 import { readPages } from '../support/pages.ts';
@@ -15,7 +15,7 @@ function remark(heading: string, remarks: { path: string; message: string }[]): 
 }
 
 async function importVault(folder: string, options: VaultImportOptions): Promise<void> {
-  const vault = await import('../knowledge/vault.import.ts');
+  const vault = await import('../knowledge/vault-import.ts');
   const report = await vault.importVault(await Api.connect(options), folder, options);
   if (report.failed.length > 0) process.exitCode = 1;
   if (options.json) return printJson(report);
@@ -27,7 +27,7 @@ async function importVault(folder: string, options: VaultImportOptions): Promise
 }
 
 async function listVault(options: ScopeOptions): Promise<void> {
-  const vault = await import('../knowledge/vault.import.ts');
+  const vault = await import('../knowledge/vault-import.ts');
   const documents = await vault.listVault(await Api.connect(options), options);
   if (options.json) return printJson({ documents });
   const rows = documents.map(({ doc_id, type, path }) => [doc_id, type, path]);
@@ -35,14 +35,14 @@ async function listVault(options: ScopeOptions): Promise<void> {
 }
 
 async function importGraph(file: string, options: ScopeOptions): Promise<void> {
-  const graph = await import('../knowledge/graph.import.ts');
+  const graph = await import('../knowledge/graph-import.ts');
   const report = await graph.importGraph(await Api.connect(options), file, options);
   if (options.json) return printJson(report);
   print(`Imported ${report.entities} entities and ${report.relations} relations.`);
 }
 
 async function importSkills(folder: string, options: SkillsImportOptions): Promise<void> {
-  const skills = await import('../knowledge/skills.import.ts');
+  const skills = await import('../knowledge/skills-import.ts');
   const report = await skills.importSkills(await Api.connect(options), folder, options);
   if (report.failed.length > 0) process.exitCode = 1;
   if (options.json) return printJson(report);

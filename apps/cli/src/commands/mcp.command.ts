@@ -35,6 +35,6 @@ async function serveStdio(options: StdioOptions): Promise<void> {
     if (value !== undefined) url.searchParams.set(name, value);
   }
   for (const pair of context) url.searchParams.append(...splitPair(pair));
-  const { StdioRelay } = await import('../mcp/stdio.relay.ts');
+  const { StdioRelay } = await import('../mcp/stdio-relay.ts');
   await new StdioRelay(url, { Authorization: `Bearer ${key}` }).run();
 }

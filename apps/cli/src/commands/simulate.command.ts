@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { JsonObject, SimulationPage, TenantSummary } from '#contracts';
 import { ProgressBar } from '../knowledge/progress-bar.ts';
-import { SimulationReport } from '../simulation/simulation.report.ts';
+import { SimulationReport } from '../simulation/simulation-report.ts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { printJson } from '../support/output.ts';
 import { readPages } from '../support/pages.ts';

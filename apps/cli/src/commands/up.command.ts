@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { DATA_FOLDER } from '../support/connection-file.ts';
 import { wholeNumber } from '../support/options.ts';
-import type { UpOptions } from '../up/up.options.ts';
+import type { UpOptions } from '../up/up-options.ts';
 
 const port = wholeNumber(65_535);
 

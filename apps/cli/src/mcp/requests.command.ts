@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { McpAccessRequest } from '#contracts';
 import { clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { printJson, printTable } from '../support/output.ts';
-import { McpApi } from './mcp.api.ts';
+import { McpApi } from './mcp-api.ts';
 
 interface RequestOptions extends ClientOptions {
   user?: string;

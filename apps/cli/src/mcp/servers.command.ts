@@ -3,7 +3,7 @@ import type { McpAccepted, McpServerHealth, McpServerList, McpTool } from '#cont
 import { clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { printWarnings } from '../support/change-report.ts';
 import { print, printJson, printTable } from '../support/output.ts';
-import { McpApi } from './mcp.api.ts';
+import { McpApi } from './mcp-api.ts';
 
 const FIELDS = ['description', 'parameters', 'output_schema'] as const;
 

@@ -1,6 +1,6 @@
 import { ensurePrograms, type LocalNats, startNats, startPostgres } from '#local-servers';
 import { ServerKeeper } from './server-keeper.ts';
-import type { UpOptions } from './up.options.ts';
+import type { UpOptions } from './up-options.ts';
 
 const NATS_PORT = 4222;
 

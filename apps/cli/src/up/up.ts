@@ -16,7 +16,7 @@ import { type BackingServers, startBackingServers } from './backing-servers.ts';
 import { printBanner } from './banner.ts';
 import { ConnectionKeeper } from './connection-keeper.ts';
 import { derive, localSecret, secretPath } from './local-secret.ts';
-import type { UpOptions } from './up.options.ts';
+import type { UpOptions } from './up-options.ts';
 
 const HTTP_PORT = 8080;
 const DRAIN_MS = 5_000;

@@ -11,7 +11,7 @@ import { clockTime, duration } from '../ui/format.ts';
 import { Page, Toolbar } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { CallDrawer } from './call.drawer.tsx';
+import { CallDrawer } from './call-drawer.tsx';
 
 type Filters = Input<'GET ~/calls'>;
 

@@ -6,7 +6,7 @@ import { TextFilter } from '../ui/filters.tsx';
 import { Toolbar } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { Table } from '../ui/table.tsx';
-import { SettingsDrawer, Tier } from './settings.drawer.tsx';
+import { SettingsDrawer, Tier } from './settings-drawer.tsx';
 
 /** The tenant's settings, or one agent's. */
 export function BuiltInSettings({ agent }: { agent?: string }): ReactNode {

@@ -4,7 +4,7 @@ import { listOf, useRead, useSend, useWrite } from '../api/hooks.ts';
 import { Toolbar } from '../ui/page.tsx';
 import { Problem } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
-import { Tier } from './settings.drawer.tsx';
+import { Tier } from './settings-drawer.tsx';
 
 const STOPS: Record<string, string> = {
   destructive_ops: 'Recursive deletes, writes to disks, shutdown, fork bombs',

@@ -11,7 +11,7 @@ import { SelectFilter, TextFilter } from '../ui/filters.tsx';
 import { TabbedPage, Toolbar } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { LoadMore } from '../ui/table.tsx';
-import { TaskDrawer, TaskName } from './task.drawer.tsx';
+import { TaskDrawer, TaskName } from './task-drawer.tsx';
 
 const TEAM: ResourceKind = { noun: 'team', route: '~/teams', schema: 'TeamConfig' };
 const LIVE = { refreshMs: 4_000, keepLast: true };

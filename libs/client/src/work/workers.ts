@@ -3,7 +3,7 @@ import type { Context, Traced } from '../call.types.ts';
 import type { Requester } from '../requester.ts';
 import { pause } from '../retry.ts';
 import { CLAIM_WAIT_MS, keepClaiming, type WorkOptions } from './claiming.ts';
-import { type RunHandler, RunHolder } from './run.holder.ts';
+import { type RunHandler, RunHolder } from './run-holder.ts';
 
 const RUNS_AT_ONCE = 32;
 const BUSY_SESSION_MS_MAX = 600_000;

@@ -2,7 +2,7 @@ import type { Scrubber } from '#scrubber';
 
 import { CommandWriters } from '../command-writers.ts';
 import { FileLocks } from '../file-locks.ts';
-import type { FileToolDeps } from '../file-tools.deps.ts';
+import type { FileToolDeps } from '../file-tools-deps.ts';
 
 /** For one process, in which no command runs. */
 export const depsWith = (scrubber: Scrubber): FileToolDeps => ({

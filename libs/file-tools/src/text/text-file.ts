@@ -21,7 +21,7 @@ import {
 } from '#charset';
 import { Fault } from '#contracts';
 
-import type { SpaceFile } from '../file-tools.deps.ts';
+import type { SpaceFile } from '../file-tools-deps.ts';
 
 const MIME_TYPES: Record<string, string> = {
   '.csv': 'text/csv',

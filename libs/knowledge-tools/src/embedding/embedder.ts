@@ -13,7 +13,7 @@ import {
   toRealArray,
   toUnitLength,
 } from './embedding.ts';
-import type { VectorSearch } from './vector.search.ts';
+import type { VectorSearch } from './vector-search.ts';
 
 const POLL_MS = 1000;
 const SCOPES_AT_ONCE_MAX = 4;

@@ -7,10 +7,10 @@ import {
   MEMORY_FOLDER,
   MEMORY_ROOT_FILES,
   type MemoryStore,
-} from '../memory/memory.store.ts';
+} from '../memory/memory-store.ts';
 import { type Asker, readerOf } from '../search/search-tool.ts';
 import type { Reader } from '../store/scope.ts';
-import { type ContextFile, type ContextFileStore, isContextFile } from './context-files.store.ts';
+import { type ContextFile, type ContextFileStore, isContextFile } from './context-files-store.ts';
 
 /** Sends context files and memory files to the database instead of the disk. */
 export class DatabaseFiles implements VirtualFiles {

@@ -7,7 +7,7 @@ import type { Knowledge } from '../knowledge.ts';
 import { jsonOutput, readerOf } from '../search/search-tool.ts';
 import { findScopes, type Reader, visibleKeys } from '../store/scope.ts';
 import { type Entity, parseTime, type Relation } from './graph-record.ts';
-import { ENTITY_KIND_PREFIX, type GraphView, holdsAt } from './graph.store.ts';
+import { ENTITY_KIND_PREFIX, type GraphView, holdsAt } from './graph-store.ts';
 import { traverse } from './traversal.ts';
 
 const DEPTH_MAX = 5;

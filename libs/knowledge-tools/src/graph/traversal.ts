@@ -1,6 +1,6 @@
 import { inBatches } from '../store/scope.ts';
 import type { Entity, Relation } from './graph-record.ts';
-import type { GraphStore, GraphView } from './graph.store.ts';
+import type { GraphStore, GraphView } from './graph-store.ts';
 
 const VISITS_MAX = 1000;
 const NEIGHBOURS_MAX = 200;

@@ -6,7 +6,7 @@ import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
 import { readerOf } from '../search/search-tool.ts';
-import { isMemoryPath } from './memory.store.ts';
+import { isMemoryPath } from './memory-store.ts';
 
 export const memoryGetTool = defineTool({
   name: 'memory_get',

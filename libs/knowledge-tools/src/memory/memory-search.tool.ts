@@ -8,7 +8,7 @@ import type { Knowledge } from '../knowledge.ts';
 import { hitsOutput, readerOf, resultCount } from '../search/search-tool.ts';
 import type { Hit } from '../search/searcher.ts';
 import { memoryKey } from '../store/scope.ts';
-import { requireMemoryEnabled } from './memory.store.ts';
+import { requireMemoryEnabled } from './memory-store.ts';
 
 const ABSTRACT_LENGTHS = { l0: 140, l1: 400, l2: 4000 };
 

@@ -5,15 +5,15 @@ import type { Scrubber } from '#scrubber';
 
 import type { Embedder } from '../embedding/embedder.ts';
 import { modelFor } from '../embedding/embedding.ts';
-import type { QueryEmbedder } from '../embedding/query.embedder.ts';
-import type { VectorSearch } from '../embedding/vector.search.ts';
+import type { QueryEmbedder } from '../embedding/query-embedder.ts';
+import type { VectorSearch } from '../embedding/vector-search.ts';
 import { rankByKeywords } from '../ranking/bm25.ts';
 import { fuse, type Scored } from '../ranking/fusion.ts';
 import { abstractOf } from '../ranking/passage.ts';
 import { parseQuery } from '../ranking/query.ts';
 import type { DocumentFacts } from '../ranking/text-index.ts';
 import { findScopes, type Reader, restoredId, type Scope, type ScopeKey } from '../store/scope.ts';
-import type { IndexCache } from './index.cache.ts';
+import type { IndexCache } from './index-cache.ts';
 
 const CANDIDATES_MIN = 20;
 const NEAREST_CHUNKS = 50;

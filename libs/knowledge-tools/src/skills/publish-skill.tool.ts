@@ -12,7 +12,7 @@ import { readerOf } from '../search/search-tool.ts';
 import { readSkillFolder, type SkillSource } from './skill-folder.ts';
 import { badSkill, packageSkill, SKILL_FILE, SKILL_FILES_MAX } from './skill-package.ts';
 import { savedOutput, visibility } from './skill-tool.ts';
-import { ownerOf } from './skill.store.ts';
+import { ownerOf } from './skill-store.ts';
 
 export const publishSkillTool = defineTool({
   name: 'publish_skill',

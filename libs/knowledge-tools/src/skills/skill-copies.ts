@@ -7,7 +7,7 @@ import { removeTree, SKILLS_FOLDER, Workspace } from '#workspace';
 
 import type { WriteQueue } from '../store/write-queue.ts';
 import { SKILL_FILE, type SkillFile } from './skill-package.ts';
-import { lockSlug, skillFiles, type SkillOwner, visibleSkills } from './skill.store.ts';
+import { lockSlug, skillFiles, type SkillOwner, visibleSkills } from './skill-store.ts';
 
 export const baseDirOf = (slug: string): string => `${SKILLS_FOLDER}/${slug}`;
 

@@ -21,7 +21,7 @@ import {
   skillFiles,
   type SkillOwner,
   type SkillStore,
-} from './skill.store.ts';
+} from './skill-store.ts';
 
 const input = z.strictObject({
   action: z.enum(['create', 'patch', 'delete']),

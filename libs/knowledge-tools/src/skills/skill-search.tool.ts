@@ -11,7 +11,7 @@ import { packTerms } from '../ranking/term-counts.ts';
 import { TextIndex } from '../ranking/text-index.ts';
 import { jsonOutput, readerOf } from '../search/search-tool.ts';
 import { offerSkill } from './skill-tool.ts';
-import { ownerOf, visibleSkills } from './skill.store.ts';
+import { ownerOf, visibleSkills } from './skill-store.ts';
 
 const RESULTS_MAX = 20;
 

@@ -8,7 +8,7 @@ import { readerOf } from '../search/search-tool.ts';
 import { baseDirOf } from './skill-copies.ts';
 import { instructionsOf, SKILL_FILE, slugOf } from './skill-package.ts';
 import { offerSkill } from './skill-tool.ts';
-import { ownerOf, skillFiles, visibleSkills } from './skill.store.ts';
+import { ownerOf, skillFiles, visibleSkills } from './skill-store.ts';
 
 export const useSkillTool = defineTool({
   name: 'use_skill',

@@ -6,9 +6,9 @@ import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
 import { readerOf } from '../search/search-tool.ts';
-import { documentWithId } from '../store/document.store.ts';
+import { documentWithId } from '../store/document-store.ts';
 import { findScopes, memoryKey, visibleKeys } from '../store/scope.ts';
-import type { Link } from './vault.store.ts';
+import type { Link } from './vault-store.ts';
 
 const READ_BYTES_MAX = 1_048_576;
 

@@ -4,7 +4,7 @@ import { memoryFor } from '#config';
 import { type JsonObject, ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
 
-import { ENTITY_KIND_PREFIX, holdsAt } from '../graph/graph.store.ts';
+import { ENTITY_KIND_PREFIX, holdsAt } from '../graph/graph-store.ts';
 import type { Knowledge } from '../knowledge.ts';
 import { hitsOutput, readerOf, resultCount } from '../search/search-tool.ts';
 import type { Hit } from '../search/searcher.ts';

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { PACKAGE_ROOT } from '#contracts';
 import { eventually } from '#testing';
 import { useWorkbench } from '../testing/workbench.ts';
-import { LandlockSandbox } from './landlock.sandbox.ts';
+import { LandlockSandbox } from './landlock-sandbox.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'signals-'));
 const routes = join(folder, 'routes');

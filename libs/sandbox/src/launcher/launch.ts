@@ -2,8 +2,8 @@ import { Fault } from '#contracts';
 import type { Allowance } from '../allowance.ts';
 import { realPath } from '../paths.ts';
 import type { CommandOutcome, SandboxCommand, Seal } from '../sandbox.ts';
-import { requestLaunch } from './launcher.pool.ts';
-import { collect, type Setting } from './local.process.ts';
+import { requestLaunch } from './launcher-pool.ts';
+import { collect, type Setting } from './local-process.ts';
 
 /** How long the launcher has to end the command. Only a stopped or starved one takes longer. */
 const STOP_WAIT_MS = 10_000;

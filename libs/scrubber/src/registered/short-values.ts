@@ -1,7 +1,7 @@
-import { classifyName, wordsOf } from '../named/secret-name.rule.ts';
+import { classifyName, wordsOf } from '../named/secret-name.rules.ts';
 import type { Span } from '../span.ts';
 import { matchFrom, wordSet } from '../text.ts';
-import { VALUE_LENGTH_MIN } from './value.encodings.ts';
+import { VALUE_LENGTH_MIN } from './value-encodings.ts';
 
 /** Anything shorter is in every text, and guessed at once. */
 export const SHORT_VALUE_LENGTH_MIN = 3;

@@ -1,5 +1,5 @@
 import { Fault, isFault, isJsonObject, messageOf } from '#contracts';
-import { Interrupted, Undelivered } from '../upstream/delivery.errors.ts';
+import { Interrupted, Undelivered } from '../upstream/delivery-errors.ts';
 
 const INVALID_PARAMS = -32_602;
 const MISSING_CLIENT_CAPABILITY = -32_021;

@@ -11,7 +11,7 @@ import {
 } from '#contracts';
 import type { Decider } from '#event-store';
 import { bridgedName } from './tool-name.ts';
-import { canonical } from './tool.vetting.ts';
+import { canonical } from './tool-vetting.ts';
 
 const REMEMBERED_COUNT_MAX = 10_000;
 const ANNOUNCEMENT_BYTES_MAX = 512 * 1024;

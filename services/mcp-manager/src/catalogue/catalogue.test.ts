@@ -4,7 +4,7 @@ import { unwrap } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { type Catalogue, type CatalogueCommand, catalogueDecider } from './catalogue.decider.ts';
 import { bridgedName } from './tool-name.ts';
-import { vetTools } from './tool.vetting.ts';
+import { vetTools } from './tool-vetting.ts';
 
 const vet = (entries: unknown[], values: string[] = []) =>
   vetTools(entries, { values, scrubber: new Scrubber(values) });

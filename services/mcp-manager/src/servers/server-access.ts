@@ -10,7 +10,7 @@ import { Fault } from '#contracts';
 import { egressFor } from '#egress';
 import { isWorthRegistering } from '#scrubber';
 import type { Endpoint, Home } from '../upstream/endpoint.ts';
-import { type OAuthClient, OAuthTokens } from '../upstream/oauth.tokens.ts';
+import { type OAuthClient, OAuthTokens } from '../upstream/oauth-tokens.ts';
 
 /** Variables such as NODE_OPTIONS run code, and what runs on this host is the master's choice. */
 const CREDENTIAL_VARIABLE =

@@ -15,8 +15,8 @@ import {
   type McpServerList,
   type TenantReference,
 } from '#contracts';
-import { ScopeKeeper } from '../scopes/scope.keeper.ts';
-import { ServerAdmin } from './server.admin.ts';
+import { ScopeKeeper } from '../scopes/scope-keeper.ts';
+import { ServerAdmin } from './server-admin.ts';
 
 @Controller()
 export class ServersController {

@@ -8,7 +8,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { log } from '#telemetry';
 import { removeTree } from '#workspace';
 import type { StdioEndpoint } from './endpoint.ts';
-import { launchOf } from './stdio.environment.ts';
+import { launchOf } from './stdio-environment.ts';
 
 const EXIT_GRACE_MS = 1_000;
 const DESCENDANT_COUNT_MAX = 1_000;

@@ -2,7 +2,7 @@
 // So a refusal is put down to the session or the credentials only if a harmless request gets it too.
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { z } from 'zod';
-import { SessionLost, Undelivered } from './delivery.errors.ts';
+import { SessionLost, Undelivered } from './delivery-errors.ts';
 
 const PROBE_TIMEOUT_MS = 10_000;
 const ABOUT_THE_SESSION = /session|not initiali[sz]ed/i;

@@ -1,5 +1,5 @@
-import type { ProviderHttp } from './provider.http.ts';
-import type { ProviderSettings } from './chain.settings.ts';
+import type { ProviderHttp } from './provider-http.ts';
+import type { ProviderSettings } from './chain-settings.ts';
 
 /** Translates one job for one provider. Keys, timeouts and fallback are the chain's. */
 export interface Adapter<Request, Output> {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { ChainRunner } from '../chain/chain.runner.ts';
-import { withProvider } from '../chain/single.provider.ts';
-import { chatIdField } from './chat-id.field.ts';
-import { TelegramClient } from './telegram.client.ts';
+import type { ChainRunner } from '../chain/chain-runner.ts';
+import { withProvider } from '../chain/single-provider.ts';
+import { chatIdField } from './chat-id-field.ts';
+import { TelegramClient } from './telegram-client.ts';
 
 const ICON_COLOURS = [7322096, 16766590, 13338331, 9367192, 16749490, 16478047];
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { ChainRunner } from '../chain/chain.runner.ts';
-import { secretOf } from '../chain/provider.account.ts';
-import { withProvider } from '../chain/single.provider.ts';
-import { chatIdField } from './chat-id.field.ts';
-import { appIdSecret, FEISHU_CHANNELS, type FeishuClient } from './feishu.client.ts';
+import type { ChainRunner } from '../chain/chain-runner.ts';
+import { secretOf } from '../chain/provider-account.ts';
+import { withProvider } from '../chain/single-provider.ts';
+import { chatIdField } from './chat-id-field.ts';
+import { appIdSecret, FEISHU_CHANNELS, type FeishuClient } from './feishu-client.ts';
 
 const CUT_NOTE = 'The chat has more members than could be listed. Its owner can see them all.';
 

@@ -1,11 +1,11 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { unwrap } from '#contracts';
-import { accountOf } from '../chain/provider.account.ts';
-import { ProviderHttp } from '../chain/provider.http.ts';
+import { accountOf } from '../chain/provider-account.ts';
+import { ProviderHttp } from '../chain/provider-http.ts';
 import { Bench } from '../testing/bench.ts';
-import { formOf } from '../testing/fake.provider.ts';
+import { formOf } from '../testing/fake-provider.ts';
 import { PNG } from '../testing/samples.ts';
-import { TelegramSender } from './telegram.sender.ts';
+import { TelegramSender } from './telegram-sender.ts';
 
 const bench = new Bench();
 const token = ['123', 'made-up'].join(':');

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { Bench, keyOf } from '../testing/bench.ts';
-import type { Seen } from '../testing/fake.provider.ts';
+import type { Seen } from '../testing/fake-provider.ts';
 import { embed } from './embedder.ts';
 
 const bench = new Bench();

@@ -1,8 +1,8 @@
 import { own, type Snapshot } from '#config';
 import { type EmbedReply, type EmbedRequest, Fault } from '#contracts';
-import type { ChainRunner } from '../chain/chain.runner.ts';
-import { accountOf } from '../chain/provider.account.ts';
-import { compatibleEmbeddings, embeddingsChain } from './embeddings.chain.ts';
+import type { ChainRunner } from '../chain/chain-runner.ts';
+import { accountOf } from '../chain/provider-account.ts';
+import { compatibleEmbeddings, embeddingsChain } from './embeddings-chain.ts';
 
 const TEXT_COUNT_MAX = 64;
 const DASHSCOPE_BATCH_SIZE = 10;

@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { isFault, type JsonObject, ok, refuse, type Result } from '#contracts';
 import { defineTool, markUntrusted, type ToolContext, type ToolOutput } from '#tool-kit';
-import { domainPolicy } from './domain.policy.ts';
+import { domainPolicy } from './domain-policy.ts';
 import type { Extracted } from './extraction/extraction.types.ts';
-import type { Copy, ExtractorPool } from './extraction/extractor.pool.ts';
-import { asToolFailure, openUrl } from './page.download.ts';
-import { rangeFields } from './range.fields.ts';
+import type { Copy, ExtractorPool } from './extraction/extractor-pool.ts';
+import { asToolFailure, openUrl } from './page-download.ts';
+import { rangeFields } from './range-fields.ts';
 
 const DOWNLOAD_BYTES_MAX = 20 * 1024 * 1024;
 const DOWNLOAD_MS_MAX = 30_000;

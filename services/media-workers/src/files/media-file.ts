@@ -1,6 +1,6 @@
 import { Fault } from '#contracts';
 import { missingFrom, type Workspace } from '#workspace';
-import { type FileType, SNIFF_BYTES, typeOf } from './file-type.sniffer.ts';
+import { type FileType, SNIFF_BYTES, typeOf } from './file-type-sniffer.ts';
 
 /** A file that can be streamed any number of times, typed by its content. */
 export interface MediaFile extends FileType {

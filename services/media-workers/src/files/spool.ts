@@ -4,7 +4,7 @@ import { mkdtemp, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { SNIFF_BYTES, typeOf } from './file-type.sniffer.ts';
+import { SNIFF_BYTES, typeOf } from './file-type-sniffer.ts';
 import type { MediaFile } from './media-file.ts';
 
 export type Content = Buffer | AsyncIterable<Buffer>;

@@ -1,8 +1,8 @@
 import { Fault, isFault } from '#contracts';
 import type { Adapter, Chain } from '../chain/chain.types.ts';
-import { networkFailure, ProviderFailure } from '../chain/provider.failure.ts';
-import type { ProviderHttp } from '../chain/provider.http.ts';
-import { pollUntil } from '../chain/provider.poll.ts';
+import { networkFailure, ProviderFailure } from '../chain/provider-failure.ts';
+import type { ProviderHttp } from '../chain/provider-http.ts';
+import { pollUntil } from '../chain/provider-poll.ts';
 import { type Content, spool, type SpooledFile } from '../files/spool.ts';
 
 export type MediaKind = 'image' | 'audio' | 'video';

@@ -3,7 +3,7 @@ import { describe, expect, it } from '@jest/globals';
 import JSZip from 'jszip';
 import { MESSAGE_BYTES_MAX } from '#contracts';
 import { Bench } from '../testing/bench.ts';
-import { docxOf, pptxOf, xlsxOf } from '../testing/office.samples.ts';
+import { docxOf, pptxOf, xlsxOf } from '../testing/office-samples.ts';
 import { drawnPdf, pdfOf, textAt } from '../testing/samples.ts';
 
 const bench = new Bench();

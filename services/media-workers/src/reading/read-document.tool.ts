@@ -3,15 +3,15 @@ import { documentParserFor } from '#config';
 import { ok, refuse, type Result } from '#contracts';
 import { counter } from '#telemetry';
 import { defineTool, type ToolOutput } from '#tool-kit';
-import type { ChainContext, ChainRunner } from '../chain/chain.runner.ts';
-import { chainSettings } from '../chain/chain.settings.ts';
+import type { ChainContext, ChainRunner } from '../chain/chain-runner.ts';
+import { chainSettings } from '../chain/chain-settings.ts';
 import type { Extracted } from '../fetch/extraction/extraction.types.ts';
-import type { Copy, ExtractorPool } from '../fetch/extraction/extractor.pool.ts';
-import { rangeFields } from '../fetch/range.fields.ts';
-import { mayBeOffice } from '../files/file-type.sniffer.ts';
+import type { Copy, ExtractorPool } from '../fetch/extraction/extractor-pool.ts';
+import { rangeFields } from '../fetch/range-fields.ts';
+import { mayBeOffice } from '../files/file-type-sniffer.ts';
 import type { MediaFile } from '../files/media-file.ts';
-import { type DocumentParser, TEXT_BYTES_MAX } from './document.parser.ts';
-import { documentReadingChain } from './reading.chains.ts';
+import { type DocumentParser, TEXT_BYTES_MAX } from './document-parser.ts';
+import { documentReadingChain } from './reading-chains.ts';
 import {
   askProviders,
   promptField,
@@ -19,7 +19,7 @@ import {
   sourceFields,
   withSource,
   wrongType,
-} from './reading.source.ts';
+} from './reading-source.ts';
 
 const FILE_BYTES_MAX = 20 * 1024 * 1024;
 const PROVIDERS_TYPES = /^(image\/|application\/(epub|vnd\.oasis))/;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { defineTool } from '#tool-kit';
-import type { ChainRunner } from '../chain/chain.runner.ts';
-import { chainSettings } from '../chain/chain.settings.ts';
-import { imageReadingChain } from './reading.chains.ts';
+import type { ChainRunner } from '../chain/chain-runner.ts';
+import { chainSettings } from '../chain/chain-settings.ts';
+import { imageReadingChain } from './reading-chains.ts';
 import {
   askProviders,
   promptField,
@@ -11,7 +11,7 @@ import {
   urlField,
   withSource,
   wrongType,
-} from './reading.source.ts';
+} from './reading-source.ts';
 
 const FILE_BYTES_MAX = 10 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import type { Adapter, Chain } from '../chain/chain.types.ts';
-import { ProviderFailure } from '../chain/provider.failure.ts';
+import { ProviderFailure } from '../chain/provider-failure.ts';
 import { type MediaFile, megabytes } from '../files/media-file.ts';
 
 export interface Reading {

@@ -1,4 +1,4 @@
-import { ProviderFailure } from '../chain/provider.failure.ts';
+import { ProviderFailure } from '../chain/provider-failure.ts';
 import { duckDuckGoRegion } from './locales.ts';
 import {
   dateRange,

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { ok } from '#contracts';
 import { defineTool, markUntrusted, type ToolOutput } from '#tool-kit';
-import { type Answer, type ChainRunner, withNotes } from '../chain/chain.runner.ts';
-import { accountOf } from '../chain/provider.account.ts';
-import type { SearchCache } from './search.cache.ts';
-import { RESULT_COUNT_MAX, searchChain, searchSettings, searchSteps } from './search.chain.ts';
+import { type Answer, type ChainRunner, withNotes } from '../chain/chain-runner.ts';
+import { accountOf } from '../chain/provider-account.ts';
+import type { SearchCache } from './search-cache.ts';
+import { RESULT_COUNT_MAX, searchChain, searchSettings, searchSteps } from './search-chain.ts';
 import { dateRange, type SearchHit } from './search.types.ts';
 
 function isPossible(freshness: string): boolean {

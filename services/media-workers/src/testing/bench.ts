@@ -6,15 +6,15 @@ import { afterAll, beforeAll, beforeEach } from '@jest/globals';
 import { makeSnapshot, secretPath } from '#config';
 import { LandlockSandbox } from '#sandbox';
 import { bindPack, runInvocation, workspaceOf } from '#tool-kit';
-import { ChainRunner } from '../chain/chain.runner.ts';
-import { ProviderBreaker } from '../chain/provider.breaker.ts';
-import { CATALOGUE, factsOf } from '../chain/provider.catalogue.ts';
-import { FeishuClient } from '../chat/feishu.client.ts';
-import { ExtractorPool } from '../fetch/extraction/extractor.pool.ts';
+import { ChainRunner } from '../chain/chain-runner.ts';
+import { ProviderBreaker } from '../chain/provider-breaker.ts';
+import { CATALOGUE, factsOf } from '../chain/provider-catalogue.ts';
+import { FeishuClient } from '../chat/feishu-client.ts';
+import { ExtractorPool } from '../fetch/extraction/extractor-pool.ts';
 import { mediaPack, type MediaUses } from '../media.pack.ts';
-import { DocumentParser } from '../reading/document.parser.ts';
-import { SearchCache } from '../search/search.cache.ts';
-import { FakeProvider } from './fake.provider.ts';
+import { DocumentParser } from '../reading/document-parser.ts';
+import { SearchCache } from '../search/search-cache.ts';
+import { FakeProvider } from './fake-provider.ts';
 
 export const keyOf = (provider: string) => `made-up-${provider}-key`;
 

@@ -5,7 +5,7 @@ import type { ConfigStore } from '../configuration/config-store.ts';
 import { snapshotOf } from '../configuration/review.ts';
 import { eventAt, REVISION, type Position } from '../configuration/revisions.ts';
 import { partOf, pathOfScope } from '../configuration/scope.ts';
-import { lastRemoval } from '../removals/removal.table.ts';
+import { lastRemoval } from '../removals/removal-table.ts';
 import { breachesOf, loosenings } from './breaches.ts';
 import { ceilingsAfter, writtenIn, type Ceilings, type Written } from './ceilings.ts';
 

@@ -13,7 +13,7 @@ import {
 import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject } from '#contracts';
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
 import type { Ceilings } from '../ceilings/ceilings.ts';
-import { beginRemoval } from '../removals/removal.table.ts';
+import { beginRemoval } from '../removals/removal-table.ts';
 import { noteRemovedAgents } from '../removals/removed-agents.ts';
 import { CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
 import { RetiredSecrets } from '../secrets/retired-secrets.ts';

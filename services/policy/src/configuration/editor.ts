@@ -7,7 +7,7 @@ import type { Ceilings } from '../ceilings/ceilings.ts';
 import { platformLimits } from '../ceilings/limits.ts';
 import { dropAgentsFromKeys } from '../keys/agent-keys.ts';
 import { rejectRequestsFor } from '../mcp-access/stale-requests.ts';
-import { requireFreeName } from '../removals/removal.table.ts';
+import { requireFreeName } from '../removals/removal-table.ts';
 import { ListMasks } from '../secrets/list-masks.ts';
 import type { ConfigStore, Stored } from './config-store.ts';
 import { review, snapshotOf } from './review.ts';

@@ -18,7 +18,7 @@ import type { Sql, Transaction } from '#event-store';
 import { requireMaster, requireTenant } from '../access/actor.ts';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
-import { reusedNames } from '../removals/removal.table.ts';
+import { reusedNames } from '../removals/removal-table.ts';
 
 /** Of a tenant's keys in force, as they travel in its snapshot: about a thousand. */
 const KEYS_BYTES_MAX = 200 * 1024;

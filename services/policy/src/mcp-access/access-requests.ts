@@ -20,7 +20,7 @@ import { type ConfigStore, noSuchTenant } from '../configuration/config-store.ts
 import type { Editor } from '../configuration/editor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
 import { type AccessCommand, accessRequestDecider } from './access-request.decider.ts';
-import { openRequest, wishOf } from './access-request.table.ts';
+import { openRequest, wishOf } from './access-request-table.ts';
 
 const PENDING_COUNT_MAX = 1_000;
 const TEXT_LENGTH_MAX = 2_000;

@@ -2,7 +2,7 @@ import { unwrap, type Actor } from '#contracts';
 import type { Transaction } from '#event-store';
 import type { ConfigStore } from '../configuration/config-store.ts';
 import { accessRequestDecider, type AccessCommand } from './access-request.decider.ts';
-import { openRequest } from './access-request.table.ts';
+import { openRequest } from './access-request-table.ts';
 
 /** Rejects the requests that name these, which would otherwise be granted to their namesakes. */
 export async function rejectRequestsFor(

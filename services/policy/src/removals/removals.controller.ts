@@ -7,7 +7,7 @@ import {
   type RemovalClaimant,
   Removals,
 } from '#contracts';
-import { RemovalDesk } from './removal.desk.ts';
+import { RemovalDesk } from './removal-desk.ts';
 
 @Controller()
 export class RemovalsController {

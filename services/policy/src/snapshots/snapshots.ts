@@ -13,7 +13,7 @@ import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts
 import type { SandboxFlag } from '../configuration/sandbox-flag.ts';
 import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
-import { namingKeyOf } from '../removals/removal.table.ts';
+import { namingKeyOf } from '../removals/removal-table.ts';
 import { namesakesOf } from '../removals/removed-agents.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
 import { scrubValuesOf } from '../secrets/secret-values.ts';

@@ -4,7 +4,7 @@ import type { ConfigCache } from '#config-cache';
 import { type Caller, type ContainerFileReply, type ContainerFileRequest, Fault } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
-import type { CommandRunner } from '../running/command.runner.ts';
+import type { CommandRunner } from '../running/command-runner.ts';
 
 const TIMEOUT_MS = 30_000;
 /** Linux takes no variable of more than 128 KiB, so the data is spread over several. */

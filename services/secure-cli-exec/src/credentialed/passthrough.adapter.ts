@@ -1,6 +1,6 @@
 import type { CredentialAdapter } from './credential.adapter.ts';
-import { BIND_ENTERPRISE_TOKEN } from './gh-host.script.ts';
-import { WITH_INERT_GIT } from './git/inert-git.script.ts';
+import { BIND_ENTERPRISE_TOKEN } from './gh-host-script.ts';
+import { WITH_INERT_GIT } from './git/inert-git-script.ts';
 
 /** CLIs that run git in the working directory, where it would obey the agent's repository. */
 const CALLERS_OF_GIT = new Set(['gh', 'glab', 'gcloud']);

@@ -1,7 +1,7 @@
 import { type Bus, readRequest, Responder } from '#bus';
 import { Container } from '#contracts';
 import type { Worker } from '#service';
-import type { CommandRunner } from '../running/command.runner.ts';
+import type { CommandRunner } from '../running/command-runner.ts';
 
 /** Answers for this replica's commands until the last of them has ended. */
 export class WriterDesk implements Worker {

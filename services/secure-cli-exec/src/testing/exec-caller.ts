@@ -9,9 +9,9 @@ import type { Caller, JsonObject } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { ServiceSettings } from '#service';
 import { bindPack, runInvocation, workspaceOf } from '#tool-kit';
-import { CliRunner } from '../credentialed/cli.runner.ts';
+import { CliRunner } from '../credentialed/cli-runner.ts';
 import { execPack } from '../exec.pack.ts';
-import { CommandRunner } from '../running/command.runner.ts';
+import { CommandRunner } from '../running/command-runner.ts';
 import { Sandboxes } from '../running/sandboxes.ts';
 
 export type ExecCaller = ReturnType<typeof execCaller>;

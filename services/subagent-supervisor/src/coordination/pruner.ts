@@ -1,8 +1,8 @@
 import { type Clock, pause, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { Database, EventStore, Sql } from '#event-store';
-import type { DeliveryLedger } from '../deliveries/delivery.ledger.ts';
-import type { RunLedger } from '../runs/run.ledger.ts';
+import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
 import { scheduleDecider } from '../schedules/schedule.decider.ts';
 
 const DAY_MS = 24 * 3_600_000;

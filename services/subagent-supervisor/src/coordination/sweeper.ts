@@ -1,8 +1,8 @@
 import { type Clock, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
-import type { DeliveryLedger } from '../deliveries/delivery.ledger.ts';
-import type { RunLedger } from '../runs/run.ledger.ts';
+import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
 import { isEnabled } from './key-scope.ts';
 import type { Outages } from './outages.ts';
 

@@ -13,8 +13,8 @@ import {
   type ScopedDeliveryClaim,
   Supervisor,
 } from '#contracts';
-import { DeliveryDispatcher } from './delivery.dispatcher.ts';
-import { MediaIntake } from './media.intake.ts';
+import { DeliveryDispatcher } from './delivery-dispatcher.ts';
+import { MediaIntake } from './media-intake.ts';
 
 @Controller()
 export class DeliveryController {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { type CallContext, refuse, RUN_SESSION_PREFIX } from '#contracts';
 import { defineTool } from '#tool-kit';
-import { jsonOutput } from '../coordination/json.output.ts';
+import { jsonOutput } from '../coordination/json-output.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isFileIn, keepFile } from '../files/media.ts';
-import type { DeliveryLedger } from './delivery.ledger.ts';
+import type { DeliveryLedger } from './delivery-ledger.ts';
 
 export const ATTACHMENTS_MAX = 20;
 const MESSAGE_CHARACTERS_MAX = 64_000;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
 import { keepFile, workingFileOf } from '../files/media.ts';
-import type { DeliveryLedger } from './delivery.ledger.ts';
+import type { DeliveryLedger } from './delivery-ledger.ts';
 import { ATTACHMENTS_MAX } from './message.tool.ts';
 
 const attachment = z.strictObject({

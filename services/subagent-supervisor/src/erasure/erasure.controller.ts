@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
 import { Handles } from '#bus';
 import { type ErasedRuns, type EraseRunsRequest, Supervisor } from '#contracts';
-import { UserEraser } from './user.eraser.ts';
+import { UserEraser } from './user-eraser.ts';
 
 @Controller()
 export class ErasureController {

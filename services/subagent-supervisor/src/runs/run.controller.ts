@@ -20,10 +20,10 @@ import {
   type StartRunRequest,
   Supervisor,
 } from '#contracts';
-import { RunDirectory } from './run.directory.ts';
-import { RunDispatcher } from './run.dispatcher.ts';
-import { RunIntake } from './run.intake.ts';
-import { RunTracker } from './run.tracker.ts';
+import { RunDirectory } from './run-directory.ts';
+import { RunDispatcher } from './run-dispatcher.ts';
+import { RunIntake } from './run-intake.ts';
+import { RunTracker } from './run-tracker.ts';
 
 @Controller()
 export class RunController {

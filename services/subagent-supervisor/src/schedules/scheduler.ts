@@ -3,7 +3,7 @@ import { agentOf } from '#config';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
 import { isEnabled } from '../coordination/key-scope.ts';
-import type { ScheduleLedger } from './schedule.ledger.ts';
+import type { ScheduleLedger } from './schedule-ledger.ts';
 
 const SWEEP_MS = 250;
 const SCHEDULES_PER_AGENT_MAX = 50;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ok } from '#contracts';
 import { defineTool } from '#tool-kit';
-import { noSuchSession } from './session.reader.ts';
-import type { SessionUses } from './session.uses.ts';
+import { noSuchSession } from './session-reader.ts';
+import type { SessionUses } from './session-uses.ts';
 
 export const sessionStatusTool = defineTool({
   name: 'session_status',

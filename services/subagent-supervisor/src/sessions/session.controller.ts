@@ -4,7 +4,7 @@ import { ConfigCache } from '#config-cache';
 import { type AppendedSession, Loop, type ScopedSessionAppend } from '#contracts';
 import { Database } from '#event-store';
 import { requireEnabledAgent } from '../coordination/key-scope.ts';
-import { SessionStore } from './session.store.ts';
+import { SessionStore } from './session-store.ts';
 
 @Controller()
 export class SessionController {

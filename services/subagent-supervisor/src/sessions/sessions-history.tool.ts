@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { defineTool } from '#tool-kit';
-import { jsonOutput } from '../coordination/json.output.ts';
+import { jsonOutput } from '../coordination/json-output.ts';
 import { cut, encodedBytes } from '../coordination/text.ts';
-import type { SessionUses } from './session.uses.ts';
+import type { SessionUses } from './session-uses.ts';
 
 const MESSAGE_COUNT_MAX = 200;
 const MESSAGE_CHARACTERS_MAX = 4_000;

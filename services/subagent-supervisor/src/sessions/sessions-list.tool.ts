@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineTool } from '#tool-kit';
-import { jsonOutput } from '../coordination/json.output.ts';
-import type { SessionUses } from './session.uses.ts';
+import { jsonOutput } from '../coordination/json-output.ts';
+import type { SessionUses } from './session-uses.ts';
 
 const LISTED_MAX = 200;
 

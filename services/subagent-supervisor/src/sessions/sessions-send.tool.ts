@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { refuse, RUN_SESSION_PREFIX } from '#contracts';
 import { defineTool } from '#tool-kit';
-import { jsonOutput } from '../coordination/json.output.ts';
+import { jsonOutput } from '../coordination/json-output.ts';
 import { originsOf } from '../runs/lineage.ts';
-import { noSuchSession } from './session.reader.ts';
-import type { SessionUses } from './session.uses.ts';
+import { noSuchSession } from './session-reader.ts';
+import type { SessionUses } from './session-uses.ts';
 
 export const sessionsSendTool = defineTool({
   name: 'sessions_send',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { defineTool } from '#tool-kit';
-import { acceptedOutput, outcomeOutput } from './child.presenter.ts';
-import type { SubagentUses } from './subagent.uses.ts';
+import { acceptedOutput, outcomeOutput } from './child-presenter.ts';
+import type { SubagentUses } from './subagent-uses.ts';
 
 const SYNC_SECONDS = 300;
 const TIMEOUT_SECONDS_MAX = 600;

@@ -1,7 +1,7 @@
 import { type LinkConfig, subagentLimitsFor } from '#config';
 import { Fault, unwrap } from '#contracts';
 import type { Sql } from '#event-store';
-import type { RunLedger } from '../runs/run.ledger.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
 import type { Run } from '../runs/run.types.ts';
 import { routeDelegation } from './delegation.rules.ts';
 import type { Parentage } from './parentage.ts';

@@ -2,9 +2,9 @@ import type { ConfigCache } from '#config-cache';
 import { type Caller, Fault } from '#contracts';
 import type { Sql } from '#event-store';
 import { outsideRun } from '../runs/lineage.ts';
-import { refusalOf } from '../runs/run.directory.ts';
-import type { RunLedger } from '../runs/run.ledger.ts';
-import { runningIn } from '../runs/run.queries.ts';
+import { refusalOf } from '../runs/run-directory.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
+import { runningIn } from '../runs/run-queries.ts';
 import type { Lineage } from '../runs/run.types.ts';
 import { ownerOf, sessionOf } from '../sessions/scope.ts';
 

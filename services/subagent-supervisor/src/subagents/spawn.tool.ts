@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { Fault, refuse, type Result } from '#contracts';
 import { defineTool, type ToolOutput } from '#tool-kit';
-import { jsonOutput } from '../coordination/json.output.ts';
+import { jsonOutput } from '../coordination/json-output.ts';
 import { isOpen } from '../runs/run.decider.ts';
 import type { Run } from '../runs/run.types.ts';
-import { acceptedOutput, outcomeOutput, viewOf } from './child.presenter.ts';
-import { noLoop } from './run.waiter.ts';
+import { acceptedOutput, outcomeOutput, viewOf } from './child-presenter.ts';
+import { noLoop } from './run-waiter.ts';
 import type { Call } from './spawner.ts';
-import type { SubagentUses } from './subagent.uses.ts';
+import type { SubagentUses } from './subagent-uses.ts';
 
 const TIMEOUT_SECONDS_MAX = 3_600;
 const WAIT_SECONDS = 300;

@@ -5,7 +5,7 @@ import type { Database, Sql, Transaction } from '#event-store';
 import type { ToolContext } from '#tool-kit';
 import { cut } from '../coordination/text.ts';
 import { originsOf } from '../runs/lineage.ts';
-import type { RunLedger } from '../runs/run.ledger.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
 import type { Run } from '../runs/run.types.ts';
 import { sessionOf } from '../sessions/scope.ts';
 import type { Child, Parentage } from './parentage.ts';

@@ -12,7 +12,7 @@ import {
   type TaskRecord,
   type TaskRecords,
 } from '#contracts';
-import { BoardOffice } from './board.office.ts';
+import { BoardOffice } from './board-office.ts';
 
 @Controller()
 export class BoardController {

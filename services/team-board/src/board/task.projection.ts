@@ -1,7 +1,7 @@
 import type { Projection } from '#event-store';
 import { keptIdOf } from '#workspace';
 import { taskDecider } from '../task/task.decider.ts';
-import { errandsOf, isFinished } from '../task/task.state.ts';
+import { errandsOf, isFinished } from '../task/task-state.ts';
 import type { TaskState } from '../task/task.types.ts';
 import { termsOf } from './search-terms.ts';
 

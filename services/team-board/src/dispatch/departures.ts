@@ -2,7 +2,7 @@ import { Repeater } from '#concurrency';
 import { own, type Snapshot, teamOf } from '#config';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
-import type { TaskLedger } from '../board/task.ledger.ts';
+import type { TaskLedger } from '../board/task-ledger.ts';
 import type { BoardChange } from '../task/task.types.ts';
 
 const SWEEP_MS = 1_000;

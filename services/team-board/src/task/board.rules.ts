@@ -1,7 +1,7 @@
 import type { TaskStamp } from '#contracts';
 import { said } from './decision.ts';
 import { handIn } from './member.rules.ts';
-import { isFinished, isWorkable, lapsesAtMs, needsDispatch } from './task.state.ts';
+import { isFinished, isWorkable, lapsesAtMs, needsDispatch } from './task-state.ts';
 import type { Authority, BoardChange, RunOutcome, TaskEvent, TaskState } from './task.types.ts';
 
 const LOSSES_MAX = 3;

@@ -1,6 +1,6 @@
 import { ok, refuse, type TaskStamp } from '#contracts';
 import { type Decision, said, wrongStatus } from './decision.ts';
-import { isFinished } from './task.state.ts';
+import { isFinished } from './task-state.ts';
 import type { Authority, LeadChange, TaskState } from './task.types.ts';
 
 export function decideForLead(command: LeadChange & Authority, task: TaskState): Decision {

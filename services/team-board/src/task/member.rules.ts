@@ -1,6 +1,6 @@
 import { ok, type Refusal, refuse, type TaskStamp } from '#contracts';
 import { type Decision, said, wrongStatus } from './decision.ts';
-import { isFromItsRun, isWorkable, otherAttachments } from './task.state.ts';
+import { isFromItsRun, isWorkable, otherAttachments } from './task-state.ts';
 import type { Authority, MemberChange, TaskEvent, TaskState } from './task.types.ts';
 
 const ATTACHMENTS_MAX = 50;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { taskDecider } from './task.decider.ts';
-import { errandsOf, isFinished } from './task.state.ts';
+import { errandsOf, isFinished } from './task-state.ts';
 
 const MINUTE = 60_000;
 const outcome = (state, cause, result = '') => ({ state, cause, result, error: cause });

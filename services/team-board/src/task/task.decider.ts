@@ -4,7 +4,7 @@ import { decideForBoard } from './board.rules.ts';
 import type { Decision } from './decision.ts';
 import { decideForLead } from './lead.rules.ts';
 import { decideForMember } from './member.rules.ts';
-import { evolve } from './task.evolve.ts';
+import { evolve } from './task-evolve.ts';
 import type { Authority, Creation, TaskCommand, TaskEvent, TaskState } from './task.types.ts';
 
 const CALLS_PER_TASK_MAX = 500;

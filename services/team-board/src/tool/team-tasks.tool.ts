@@ -1,7 +1,7 @@
 import { ok } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { BoardDesk } from './board.desk.ts';
-import { taskArguments } from './task.arguments.ts';
+import type { BoardDesk } from './board-desk.ts';
+import { taskArguments } from './task-arguments.ts';
 
 export const teamTasksTool = defineTool({
   name: 'team_tasks',

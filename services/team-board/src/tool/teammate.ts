@@ -2,7 +2,7 @@ import { type TeamConfig, teamOf } from '#config';
 import { type CallContext, Fault } from '#contracts';
 import type { Cipher } from '#event-store';
 import type { ToolContext } from '#tool-kit';
-import type { Engagement } from '../dispatch/run.link.ts';
+import type { Engagement } from '../dispatch/run-link.ts';
 
 /** An agent at its team's board, for the length of one call. */
 export interface Teammate {

@@ -11,8 +11,8 @@ import { resultOfRecord } from './results.ts';
 import type { Access } from './access.ts';
 import type { Authenticator } from '../front-ends/authenticator.ts';
 import { decide } from '../journal/call.decider.ts';
-import type { CallRecord } from '../journal/journal.reader.ts';
-import type { OpenCalls } from '../journal/open-calls.repository.ts';
+import type { CallRecord } from '../journal/journal-reader.ts';
+import type { OpenCalls } from '../journal/open-calls-repository.ts';
 
 /** A person's yes or no to a held call. However often it is approved, it runs once. */
 export class Approvals {

@@ -7,7 +7,7 @@ import {
 } from '#contracts';
 import type { Scrubber } from '#scrubber';
 import { dropUnsafeTail, failedOutput, fitOutput, type ToolOutput } from '#tool-kit';
-import type { CallRecord } from '../journal/journal.reader.ts';
+import type { CallRecord } from '../journal/journal-reader.ts';
 
 /** Leaves room for a result's other fields, also inside a batch's reply. */
 const OUTPUT_BYTES_MAX = MESSAGE_BYTES_MAX - 4_096;

@@ -1,11 +1,11 @@
 import { Repeater } from '#concurrency';
 import type { Failure } from '#contracts';
 import { EXPIRED } from '../journal/call.decider.ts';
-import type { JournalReader } from '../journal/journal.reader.ts';
-import type { OpenCalls } from '../journal/open-calls.repository.ts';
+import type { JournalReader } from '../journal/journal-reader.ts';
+import type { OpenCalls } from '../journal/open-calls-repository.ts';
 import type { OwnerLease } from '../journal/owner-lease.ts';
 import type { CallOutcomes } from './call-outcomes.ts';
-import { measureAbandoned } from './call.metrics.ts';
+import { measureAbandoned } from './call-metrics.ts';
 
 const SWEEP_MS = 1_000;
 /** An owner that is alive gets this long past a deadline to commit the timeout itself. */

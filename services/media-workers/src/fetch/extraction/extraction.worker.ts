@@ -2,11 +2,11 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, readFileSync } from 'node:fs';
 import { UTF_8 } from '#charset';
 import { headOf, isFault, messageOf, ok, refuse, type Result } from '#contracts';
-import { decodeText } from '../../files/charset.decoder.ts';
-import { looksLikeText, mayBeOffice } from '../../files/file-type.sniffer.ts';
+import { decodeText } from '../../files/charset-decoder.ts';
+import { looksLikeText, mayBeOffice } from '../../files/file-type-sniffer.ts';
 import { type Conversion, type Extracted, type Job, unreadableType } from './extraction.types.ts';
-import { endWithParent } from './orphan.watch.ts';
-import { SinkFull, TextSink } from './text.sink.ts';
+import { endWithParent } from './orphan-watch.ts';
+import { SinkFull, TextSink } from './text-sink.ts';
 
 const VAGUE_TYPES = ['', 'application/octet-stream', 'unknown/unknown', '*/*'];
 
@@ -73,7 +73,7 @@ async function convert(job: Job, sink: TextSink, conversion: Conversion): Promis
   if (charset !== UTF_8) conversion.notes.push(`It was read as ${charset}.`);
   const looksLikeHtml = /<(!doctype html|html|head|body)\b/i.test(text.slice(0, 1024));
   if (declared.includes('html') || (isVague && looksLikeHtml)) {
-    const { extractHtml } = await import('./html/html.extractor.ts');
+    const { extractHtml } = await import('./html/html-extractor.ts');
     return extractHtml(text, job, sink, conversion);
   }
   // JSON stays as it was sent: parsing it would round its large numbers.

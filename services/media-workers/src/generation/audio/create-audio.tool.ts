@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { ChainRunner } from '../../chain/chain.runner.ts';
-import { chainSettings } from '../../chain/chain.settings.ts';
-import { filenameHint, saveGenerated } from '../generation.output.ts';
-import { EFFECT_SECONDS_MAX, effectChain, effectSteps, musicChain } from './audio.adapters.ts';
+import type { ChainRunner } from '../../chain/chain-runner.ts';
+import { chainSettings } from '../../chain/chain-settings.ts';
+import { filenameHint, saveGenerated } from '../generation-output.ts';
+import { EFFECT_SECONDS_MAX, effectChain, effectSteps, musicChain } from './audio-adapters.ts';
 
 export const createAudioTool = defineTool({
   name: 'create_audio',

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { defineTool } from '#tool-kit';
-import type { ChainRunner } from '../../chain/chain.runner.ts';
-import { chainSettings } from '../../chain/chain.settings.ts';
-import { filenameHint, saveGenerated } from '../generation.output.ts';
-import { ASPECT_RATIOS, imageChain } from './image.adapters.ts';
+import type { ChainRunner } from '../../chain/chain-runner.ts';
+import { chainSettings } from '../../chain/chain-settings.ts';
+import { filenameHint, saveGenerated } from '../generation-output.ts';
+import { ASPECT_RATIOS, imageChain } from './image-adapters.ts';
 
 export const createImageTool = defineTool({
   name: 'create_image',

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import edge from 'node-edge-tts/dist/drm.js';
-import { ProviderFailure } from '../../chain/provider.failure.ts';
-import type { ProviderHttp } from '../../chain/provider.http.ts';
-import { converse } from '../../chain/provider.socket.ts';
-import { splitText } from '../../text.splitter.ts';
+import { ProviderFailure } from '../../chain/provider-failure.ts';
+import type { ProviderHttp } from '../../chain/provider-http.ts';
+import { converse } from '../../chain/provider-socket.ts';
+import { splitText } from '../../text-splitter.ts';
 import type { Speaker } from './speech.types.ts';
 
 const PART_BYTES_MAX = 4_096;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { ProviderFailure } from '../../chain/provider.failure.ts';
-import type { ProviderHttp } from '../../chain/provider.http.ts';
+import { ProviderFailure } from '../../chain/provider-failure.ts';
+import type { ProviderHttp } from '../../chain/provider-http.ts';
 import type { Speaker } from './speech.types.ts';
 
 /** The oldest first, so that a voice which is added later changes nothing. */

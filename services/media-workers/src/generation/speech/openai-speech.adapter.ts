@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Attempt } from '../../chain/chain.types.ts';
-import { detailOf, ProviderFailure } from '../../chain/provider.failure.ts';
-import { jsonPayload, parseJson } from '../../chain/provider.http.ts';
-import { converse } from '../../chain/provider.socket.ts';
-import { readChat } from '../../vendors/chat.protocol.ts';
+import { detailOf, ProviderFailure } from '../../chain/provider-failure.ts';
+import { jsonPayload, parseJson } from '../../chain/provider-http.ts';
+import { converse } from '../../chain/provider-socket.ts';
+import { readChat } from '../../vendors/chat-protocol.ts';
 import { longerThan } from '../generated-file.ts';
 import type { Speaker } from './speech.types.ts';
 

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { agentOf } from '#config';
 import { refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { ChainRunner } from '../../chain/chain.runner.ts';
-import { saveGenerated } from '../generation.output.ts';
-import { SPEECH_PROVIDERS, speechChain, speechSettings, speechSteps } from './speech.chain.ts';
+import type { ChainRunner } from '../../chain/chain-runner.ts';
+import { saveGenerated } from '../generation-output.ts';
+import { SPEECH_PROVIDERS, speechChain, speechSettings, speechSteps } from './speech-chain.ts';
 
 const TEXT_LENGTH_MAX = 40_000;
 

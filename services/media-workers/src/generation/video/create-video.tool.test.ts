@@ -6,7 +6,7 @@ import { startServers } from '#testing';
 import { mediaSchema } from '../../media.schema.ts';
 import { Bench, keyOf } from '../../testing/bench.ts';
 import { MP4, PNG } from '../../testing/samples.ts';
-import { JobStore } from './job.store.ts';
+import { JobStore } from './job-store.ts';
 
 const bench = new Bench();
 let servers: Awaited<ReturnType<typeof startServers>>;

@@ -3,12 +3,12 @@ import { z } from 'zod';
 import { Fault } from '#contracts';
 import { defineTool } from '#tool-kit';
 import type { Workspace } from '#workspace';
-import type { ChainRunner } from '../../chain/chain.runner.ts';
-import { chainSettings, stepsOf } from '../../chain/chain.settings.ts';
+import type { ChainRunner } from '../../chain/chain-runner.ts';
+import { chainSettings, stepsOf } from '../../chain/chain-settings.ts';
 import { openMediaFile } from '../../files/media-file.ts';
-import { filenameHint, saveGenerated } from '../generation.output.ts';
-import type { VideoRequest } from './video.adapters.ts';
-import { type CallJobs, videoChain } from './video.chain.ts';
+import { filenameHint, saveGenerated } from '../generation-output.ts';
+import type { VideoRequest } from './video-adapters.ts';
+import { type CallJobs, videoChain } from './video-chain.ts';
 
 const FIRST_FRAME_BYTES_MAX = 20 * 1024 * 1024;
 

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { splitGitArguments } from '#shell-guard';
 import type { CredentialAdapter } from '../credential.adapter.ts';
-import { runComposite } from './git.composite.ts';
-import { parseTransfer } from './git.options.ts';
-import { runTransfer } from './git.transfer.ts';
+import { runComposite } from './git-composite.ts';
+import { parseTransfer } from './git-options.ts';
+import { runTransfer } from './git-transfer.ts';
 
 const TRANSFERS = new Set(['clone', 'fetch', 'push', 'ls-remote', 'remote', 'archive']);
 

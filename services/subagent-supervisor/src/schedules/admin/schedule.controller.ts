@@ -9,7 +9,7 @@ import {
   Schedules,
   type SteerScheduleRequest,
 } from '#contracts';
-import { ScheduleOffice } from './schedule.office.ts';
+import { ScheduleOffice } from './schedule-office.ts';
 
 @Controller()
 export class ScheduleController {

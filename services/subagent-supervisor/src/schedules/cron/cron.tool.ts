@@ -1,7 +1,7 @@
 import { defineTool } from '#tool-kit';
-import { jsonOutput } from '../../coordination/json.output.ts';
-import { cronArguments } from './cron.arguments.ts';
-import type { CronDesk } from './cron.desk.ts';
+import { jsonOutput } from '../../coordination/json-output.ts';
+import { cronArguments } from './cron-arguments.ts';
+import type { CronDesk } from './cron-desk.ts';
 
 export const cronTool = defineTool({
   name: 'cron',

@@ -1,7 +1,7 @@
 import { defineTool } from '#tool-kit';
-import { jsonOutput } from '../../coordination/json.output.ts';
-import { heartbeatArguments } from './heartbeat.arguments.ts';
-import type { HeartbeatDesk } from './heartbeat.desk.ts';
+import { jsonOutput } from '../../coordination/json-output.ts';
+import { heartbeatArguments } from './heartbeat-arguments.ts';
+import type { HeartbeatDesk } from './heartbeat-desk.ts';
 
 export const heartbeatTool = defineTool({
   name: 'heartbeat',

@@ -1,4 +1,4 @@
-import { readLink } from './chain.store.ts';
+import { readLink } from './chain-store.ts';
 import { type Inspection, report } from './inspection.ts';
 import { formatHead, type Link, macOf, type Seal } from './seal.ts';
 

@@ -1,5 +1,5 @@
 import type { Cipher, Database, Sql } from '#event-store';
-import { readCheckpoint, readHead, readLink } from './chain.store.ts';
+import { readCheckpoint, readHead, readLink } from './chain-store.ts';
 import { signCheckpoint } from './seal.ts';
 import type { Sealer } from './sealer.ts';
 

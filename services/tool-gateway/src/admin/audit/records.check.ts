@@ -1,6 +1,6 @@
 import type { CallFinished } from '#contracts';
 import type { EventRow } from '#event-store';
-import { erasedUntil } from '../erasure/erasure.log.ts';
+import { erasedUntil } from '../erasure/erasure-log.ts';
 import { timeOfRecord } from '../../journal/record-id.ts';
 import { type Inspection, report } from './inspection.ts';
 import { AT_SQL, firstWindow, JOURNAL_END, type Window } from './journal-window.ts';

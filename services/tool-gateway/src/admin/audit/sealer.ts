@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import { type Cipher, type EventRow, textArray, type Transaction } from '#event-store';
-import { readHead } from './chain.store.ts';
+import { readHead } from './chain-store.ts';
 import { type Link, type Seal, sealOf } from './seal.ts';
 
 const TENANTS_REMEMBERED_MAX = 10_000;

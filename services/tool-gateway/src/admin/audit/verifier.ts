@@ -3,7 +3,7 @@ import type { AuditPage } from '#contracts';
 import type { Database } from '#event-store';
 import { recordIdAt } from '../../journal/record-id.ts';
 import { checkHead, checkSeals } from './chain.check.ts';
-import { readCheckpoint, readHead } from './chain.store.ts';
+import { readCheckpoint, readHead } from './chain-store.ts';
 import { type Inspection, report } from './inspection.ts';
 import { badPageToken, JOURNAL_END } from './journal-window.ts';
 import { checkRecords } from './records.check.ts';

@@ -10,8 +10,8 @@ import {
 import { Database } from '#event-store';
 import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
 import { ErasureBody } from './erasure.dto.ts';
-import { listErasures } from './erasure.log.ts';
-import { UserEraser } from './user.eraser.ts';
+import { listErasures } from './erasure-log.ts';
+import { UserEraser } from './user-eraser.ts';
 
 @AdminController('tenants/:tenant/erasures')
 export class ErasureController {

@@ -6,11 +6,11 @@ import { Knowledge } from '#knowledge-tools';
 import { provide } from '#service';
 import { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { Dispatcher } from '../../calls/dispatcher.ts';
-import { JournalReader } from '../../journal/journal.reader.ts';
+import { JournalReader } from '../../journal/journal-reader.ts';
 import { ErasureController } from './erasure.controller.ts';
-import { JournalEraser } from './journal.eraser.ts';
-import { TenantEraser } from './tenant.eraser.ts';
-import { UserEraser } from './user.eraser.ts';
+import { JournalEraser } from './journal-eraser.ts';
+import { TenantEraser } from './tenant-eraser.ts';
+import { UserEraser } from './user-eraser.ts';
 
 @Module({
   controllers: [ErasureController],

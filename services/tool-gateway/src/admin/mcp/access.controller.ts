@@ -7,14 +7,7 @@ import {
   type McpAccessRequest,
   mcpAccessRequestShape,
 } from '#contracts';
-import {
-  Acting,
-  AdminController,
-  Admits,
-  Holder,
-  PolicyClient,
-  Replies,
-} from '../kit/index.ts';
+import { Acting, AdminController, Admits, Holder, PolicyClient, Replies } from '../kit/index.ts';
 import { type Principal, requireAgent } from '../../calls/access.ts';
 import { McpAccessBody, McpAccessQuery, McpReviewBody } from './mcp.dto.ts';
 

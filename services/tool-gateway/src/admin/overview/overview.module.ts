@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { Clock } from '#concurrency';
 import { Database } from '#event-store';
 import { provide } from '#service';
-import { ActivityReader } from './activity.reader.ts';
+import { ActivityReader } from './activity-reader.ts';
 import { OverviewController } from './overview.controller.ts';
 
 @Module({

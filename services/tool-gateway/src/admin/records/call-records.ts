@@ -10,9 +10,9 @@ import type { Database } from '#event-store';
 import { resultOfRecord } from '../../calls/results.ts';
 import { coversAgent, type Principal } from '../../calls/access.ts';
 import type { OpeningPayload } from '../../journal/call.decider.ts';
-import type { CallRecord, JournalReader } from '../../journal/journal.reader.ts';
+import type { CallRecord, JournalReader } from '../../journal/journal-reader.ts';
 import { recordIdAt, timeOfRecord } from '../../journal/record-id.ts';
-import { LIST_SQL } from './list.sql.ts';
+import { LIST_SQL } from './list-sql.ts';
 import { outcomesNamed } from './outcomes.ts';
 
 const PAGE_SIZE = 100;

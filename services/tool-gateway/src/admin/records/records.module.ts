@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { Clock } from '#concurrency';
 import { Database } from '#event-store';
 import { provide } from '#service';
-import { JournalReader } from '../../journal/journal.reader.ts';
+import { JournalReader } from '../../journal/journal-reader.ts';
 import { ApprovalsController } from './approvals.controller.ts';
 import { CallRecords } from './call-records.ts';
 import { CallsController } from './calls.controller.ts';

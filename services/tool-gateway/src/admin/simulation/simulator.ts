@@ -13,7 +13,7 @@ import { badPageToken, firstWindow, rangeOf, type Window } from '../audit/journa
 import type { Dispatcher } from '../../calls/dispatcher.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import type { OpeningPayload } from '../../journal/call.decider.ts';
-import { ReplayJudge } from './replay.judge.ts';
+import { ReplayJudge } from './replay-judge.ts';
 import { Tally } from './tally.ts';
 
 const PAGE_MS = 1_000;

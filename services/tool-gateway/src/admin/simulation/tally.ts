@@ -6,7 +6,7 @@ import {
   stringifyJson,
 } from '#contracts';
 import { timeOfRecord } from '../../journal/record-id.ts';
-import type { Ruling } from './replay.judge.ts';
+import type { Ruling } from './replay-judge.ts';
 
 const EXAMPLES_MAX = 3;
 const EXAMPLE_LENGTH_MAX = 300;

@@ -8,15 +8,15 @@ import { Callers } from '../callers.ts';
 import { Dispatcher } from '../dispatcher.ts';
 import { Authenticator } from '../../front-ends/authenticator.ts';
 import { Door } from '../../front-ends/door.ts';
-import { OpenCalls } from '../../journal/open-calls.repository.ts';
-import { MediaForwarder } from './media.forwarder.ts';
-import { callerOfRun, namesRun } from './run.caller.ts';
-import { RunIdentities } from './run.identities.ts';
-import { RunReaper } from './run.reaper.ts';
-import { RunRoutes } from '../../front-ends/run.routes.ts';
+import { OpenCalls } from '../../journal/open-calls-repository.ts';
+import { MediaForwarder } from './media-forwarder.ts';
+import { callerOfRun, namesRun } from './run-caller.ts';
+import { RunIdentities } from './run-identities.ts';
+import { RunReaper } from './run-reaper.ts';
+import { RunRoutes } from '../../front-ends/run-routes.ts';
 import { RunsController } from '../../admin/teamwork/runs.controller.ts';
-import { SessionRoutes } from '../../front-ends/session.routes.ts';
-import { SupervisorClient } from './supervisor.client.ts';
+import { SessionRoutes } from '../../front-ends/session-routes.ts';
+import { SupervisorClient } from './supervisor-client.ts';
 
 export const runWorkers = [SupervisorClient, RunReaper];
 

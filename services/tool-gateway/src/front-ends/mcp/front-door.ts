@@ -14,11 +14,11 @@ import {
   withMarks,
 } from '#contracts';
 import type { Cancellations } from './cancellations.ts';
-import type { ListWatchers } from './list.watchers.ts';
+import type { ListWatchers } from './list-watchers.ts';
 import { foreignness } from './origin.check.ts';
 import { asPlainCall, header, servePlainCall } from './plain-call.ts';
-import { ProtocolServer, type Visit } from './protocol.server.ts';
-import { ReplyStream, sendJson } from './reply.stream.ts';
+import { ProtocolServer, type Visit } from './protocol-server.ts';
+import { ReplyStream, sendJson } from './reply-stream.ts';
 import type { Visitor } from './visitor.ts';
 
 const REFUSED = -32_000;

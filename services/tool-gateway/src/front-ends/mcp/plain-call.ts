@@ -9,9 +9,9 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import { isFault, isJsonObject, type JsonObject } from '#contracts';
-import { handleCall, type McpCall } from './call.handler.ts';
-import { SERVER_INFO, type Visit } from './protocol.server.ts';
-import { ReplyStream } from './reply.stream.ts';
+import { handleCall, type McpCall } from './call-handler.ts';
+import { SERVER_INFO, type Visit } from './protocol-server.ts';
+import { ReplyStream } from './reply-stream.ts';
 
 const MODERN_VERSION = '2026-07-28';
 const mirrorsHeadersBySchema = new WeakMap<JsonObject, boolean>();

@@ -1,8 +1,8 @@
 import { Fault, messageOf } from '#contracts';
 import { type Conversion, type Job, unreadableType } from '../extraction.types.ts';
-import { SinkFull, type TextSink } from '../text.sink.ts';
-import { OfficeArchive, targetsOf } from './office.archive.ts';
-import { Reading } from './office.reading.ts';
+import { SinkFull, type TextSink } from '../text-sink.ts';
+import { OfficeArchive, targetsOf } from './office-archive.ts';
+import { Reading } from './office-reading.ts';
 import { eachPage } from './pages.ts';
 import { readWorkbook } from './workbook.ts';
 

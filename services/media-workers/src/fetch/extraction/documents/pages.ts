@@ -1,6 +1,6 @@
 import { Fault } from '#contracts';
 import type { Conversion, Job } from '../extraction.types.ts';
-import type { TextSink } from '../text.sink.ts';
+import type { TextSink } from '../text-sink.ts';
 
 /** Past this, the next page would likely be cut in the middle. */
 const FULLNESS_MAX = 0.85;

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { getDocumentProxy } from 'unpdf';
 import { Fault, messageOf } from '#contracts';
 import type { Conversion, Job } from '../extraction.types.ts';
-import { SinkFull, type TextSink } from '../text.sink.ts';
+import { SinkFull, type TextSink } from '../text-sink.ts';
 import { eachPage, spellNumbers } from './pages.ts';
-import { layOut, type Piece } from './pdf.layout.ts';
+import { layOut, type Piece } from './pdf-layout.ts';
 
 const STREAM_BYTES_MAX = 32 * 2 ** 20;
 const PAGE_PIECES_MAX = 50_000;

@@ -1,18 +1,18 @@
 import { Fault } from '#contracts';
-import { MarkdownGrid } from '../markdown.grid.ts';
-import { type End, LOWERED, type MarkdownLines, RAISED, STRUCK } from '../markdown.lines.ts';
-import { CellFormats } from './cell.formats.ts';
+import { MarkdownGrid } from '../markdown-grid.ts';
+import { type End, LOWERED, type MarkdownLines, RAISED, STRUCK } from '../markdown-lines.ts';
+import { CellFormats } from './cell-formats.ts';
 import {
   type Attributes,
   isOn,
   type OfficeArchive,
   targetsOf,
   type XmlHandler,
-} from './office.archive.ts';
-import type { Reading } from './office.reading.ts';
+} from './office-archive.ts';
+import type { Reading } from './office-reading.ts';
 import { eachPage } from './pages.ts';
-import { SharedStrings } from './shared.strings.ts';
-import { type Format, readFormat } from './word.styles.ts';
+import { SharedStrings } from './shared-strings.ts';
+import { type Format, readFormat } from './word-styles.ts';
 
 const SHARED_TEXT_BYTES_MAX = 128 * 2 ** 20;
 /** Excel's own limit is 32,767. */

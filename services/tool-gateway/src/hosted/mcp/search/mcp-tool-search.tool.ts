@@ -5,8 +5,8 @@ import { type Caller, ok, type ToolSpec } from '#contracts';
 import { availability } from '#policy-engine';
 import { defineTool } from '#tool-kit';
 import type { Catalogue } from '../../../calls/catalogue/catalogue.ts';
-import type { FoundTools } from './found.tools.ts';
-import { outageOf } from './server.outages.ts';
+import type { FoundTools } from './found-tools.ts';
+import { outageOf } from './server-outages.ts';
 
 const RESULT_COUNT_MAX = 40;
 const QUERY_LENGTH_MAX = 1_000;
@@ -30,7 +30,7 @@ export const mcpToolSearchTool = defineTool({
     max_results: z.int().min(1).max(RESULT_COUNT_MAX).default(5),
   }),
   async run({ query, max_results }, { snapshot, caller }, { bus, catalogue, found }: SearchParts) {
-    const { rankTools } = await import('./tool.ranking.ts');
+    const { rankTools } = await import('./tool-ranking.ts');
     const bridged = (await catalogue.allowed(snapshot, caller)).filter((it) => it.source === 'mcp');
     const matches = rankTools(bridged, query).slice(0, max_results);
     const servers = [...new Set(matches.map(serverOf))];

@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { LOOPBACK } from '../process/ports.ts';
+import { hostServer, type RunningServer, type ServerOptions } from '../process/server-host.ts';
+import { launchServer, reloadServer, type ServerHome } from '../process/server-process.ts';
+import { resolveProgram } from '../programs/program-resolver.ts';
+import {
+  deriveLogin,
+  type NatsLogins,
+  renderNatsConfig,
+  type TenantLogins,
+} from './nats-config.ts';
+
+const CONFIG_FILE = 'nats.conf';
+/** A start needs them before anyone can name the tenants: clients give up on a refused login. */
+const TENANTS_FILE = 'tenants.json';
+/** NATS connects a new account's imports only at the reload after the one that adds it. */
+const RELOADS = 2;
+
+export interface NatsOptions extends ServerOptions {
+  /** Every password is derived from it, so they outlast a restart. */
+  secret: string | Uint8Array;
+}
+
+export interface NatsTenant {
+  name: string;
+  /** Tells this tenant from an earlier one of its name, whose password must not work. */
+  seed: string;
+}
+
+export interface LocalNats extends RunningServer, NatsLogins {
+  url: string;
+  /** Gives exactly these tenants an account each. Other tenants' connections are closed. */
+  admit(tenants: NatsTenant[]): Promise<TenantLogins>;
+}
+
+async function replaceFile(file: string, text: string): Promise<void> {
+  await fs.writeFile(`${file}.new`, text, { mode: 0o600, flush: true });
+  await fs.rename(`${file}.new`, file);
+}
+
+async function readTenants(file: string): Promise<TenantLogins> {
+  return new Map(existsSync(file) ? JSON.parse(await fs.readFile(file, 'utf8')) : []);
+}
+
+/** Starts a NATS server on loopback, with its state in `<folder>/nats`. */
+export async function startNats(options: NatsOptions): Promise<LocalNats> {
+  const { secret } = options;
+  const logins = { service: deriveLogin(secret, 'service'), client: deriveLogin(secret, 'client') };
+  const folder = path.resolve(options.folder, 'nats');
+  const home: ServerHome = { name: 'NATS', folder, stopSignal: 'SIGTERM' };
+  const program = await resolveProgram('nats', options);
+  const tenantsFile = path.join(folder, TENANTS_FILE);
+  const writeConfig = (port: number, tenants: TenantLogins): Promise<void> =>
+    replaceFile(path.join(folder, CONFIG_FILE), renderNatsConfig(port, logins, tenants));
+
+  const server = await hostServer(home, options, async () => async (port) => {
+    await writeConfig(port, await readTenants(tenantsFile));
+    return launchServer(home, {
+      program: program.path,
+      args: ['--config', CONFIG_FILE],
+      cwd: folder,
+      env: program.env,
+      isReady: ({ log }) => log.includes('Listening for client') && log.includes('Server is ready'),
+    });
+  });
+
+  async function admit(wanted: NatsTenant[]): Promise<TenantLogins> {
+    const tenants = new Map(
+      wanted.map(({ name, seed }) => [name, deriveLogin(secret, `tenant-${name}`, seed)]),
+    );
+    if (isDeepStrictEqual(tenants, await readTenants(tenantsFile))) return tenants;
+    await writeConfig(server.port, tenants);
+    for (let count = 0; count < RELOADS; count++) {
+      await reloadServer(home, server.pid, 'Reloaded server configuration');
+    }
+    await replaceFile(tenantsFile, JSON.stringify([...tenants]));
+    return tenants;
+  }
+  return Object.assign(server, logins, { url: `nats://${LOOPBACK}:${server.port}`, admit });
+}

@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { describe, expect, it } from '@jest/globals';
+import { unwrap } from '#contracts';
+import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
+import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
+import { itSealsCommands } from '../testing/seal.suite.ts';
+import { useWorkbench } from '../testing/workbench.ts';
+import { LandlockSandbox } from './landlock-sandbox.ts';
+
+const sandbox = new LandlockSandbox();
+const bench = useWorkbench(() => sandbox);
+const perl = (program: string, ...words: string[]) => ({ argv: ['perl', '-e', program, ...words] });
+
+itRunsCommands(bench);
+itEndsCommands(bench);
+itSealsCommands(bench);
+itConfinesFiles(bench);
+itConfinesProcesses(bench);
+
+describe.each([
+  ['this kernel', undefined],
+  ['the first Landlock', 1],
+])('on %s', (_, abiMax) => {
+  const older = new LandlockSandbox({ abiMax });
+
+  it.each([
+    ['named', false],
+    ['named', true],
+    ['abstract', true],
+  ])('cannot reach an outside %s Unix socket (network: %s)', async (kind, network) => {
+    const name = join(bench.sibling, 'socket');
+    const address = kind === 'abstract' ? `\0${name}` : name;
+    const server = createServer((socket) => socket.end('served')).listen(address);
+    await once(server, 'listening');
+    const client = `net.connect(${JSON.stringify(address)}).pipe(process.stdout)`;
+    const outcome = await older.run(bench.command('', { argv: ['node', '-e', client], network }));
+    server.close();
+    expect(outcome.stderr.head).toMatch(/EACCES|EPERM/);
+  });
+
+  it('cannot empty a file that it may only read', async () => {
+    const file = join(bench.sibling, 'note');
+    writeFileSync(file, 'kept');
+    const program = 'use Fcntl; truncate($ARGV[0], 0); sysopen(F, $ARGV[0], O_RDONLY | O_TRUNC)';
+    await older.run(bench.command('', { ...perl(program, file), readPaths: [file] }));
+    expect(readFileSync(file, 'utf8')).toBe('kept');
+  });
+});
+
+it('says what an older kernel cannot enforce', async () => {
+  const gaps = unwrap(await new LandlockSandbox({ abiMax: 1 }).check());
+  expect(gaps).toEqual([expect.stringContaining('rename')]);
+});
+
+it('lets no word of a command pass for an option of the launcher', async () => {
+  const environment = { WORD: `a\0--read=${bench.sibling}` };
+  await expect(bench.run(':', { environment })).rejects.toMatchObject({
+    code: 'invalid_arguments',
+  });
+});
+
+it('has no io_uring', async () => {
+  const { out } = await bench.run('', perl('syscall(425, 1, 0); print $!'));
+  expect(out).toBe('Function not implemented');
+});
+
+it('tells when the network was wanted', async () => {
+  expect((await bench.run('', perl('socket(S, 2, 1, 0)'))).networkRefused).toBe(true);
+  expect((await bench.run('false')).networkRefused).toBe(false);
+});
+
+it('changes modes and times inside the workspace, but not through a readable descriptor', async () => {
+  const outside = join(bench.sibling, 'note');
+  writeFileSync(outside, '', { mode: 0o644 });
+  const { errors } = await bench.run(`
+    mkdir a && touch -d @1000 a/f && chmod 750 a/f && ln -s f a/l && touch -h a/l
+    cp -a a b && tar cf t a && mkdir c && tar xf t -C c`);
+  await bench.run('', {
+    ...perl('open(F, shift); chmod(0600, *F)', outside),
+    readPaths: [outside],
+  });
+  expect(errors).toBe('');
+  expect(statSync(join(bench.workspace, 'b/f'))).toMatchObject({ mode: 0o100750, mtimeMs: 1e6 });
+  expect(statSync(join(bench.workspace, 'c/a/f')).mtimeMs).toBe(1e6);
+  expect(statSync(outside).mode).toBe(0o100644);
+});
+
+it('hides the data folder inside a read path, whatever leads to it', async () => {
+  const data = join(bench.sibling, 'project/data');
+  mkdirSync(data, { recursive: true });
+  writeFileSync(join(data, 'secret'), 'hush');
+  writeFileSync(join(bench.sibling, 'project/open'), 'open');
+  symlinkSync(data, join(bench.sibling, 'link'));
+  const script = `cd ${bench.sibling}; cat project/open project/data/secret link/secret; ls link/`;
+  const readPaths = [bench.sibling, join(bench.sibling, 'link'), join(data, 'secret')];
+  const hiding = new LandlockSandbox({ secretPaths: [data] });
+  expect((await hiding.run(bench.command(script, { readPaths }))).stdout.head).toBe('open');
+});
+
+it("gives no command another's sockets, however many run at once", async () => {
+  const listOpen = 'for fd in {3..80}; do [ -e /dev/fd/$fd ] && echo $fd; done';
+  const outcomes = await Promise.all(
+    Array.from({ length: 40 }, (_, number) =>
+      bench.run(`${listOpen}; echo -n ${number}; exit ${number}`),
+    ),
+  );
+  expect(outcomes.map(({ stdout, exitCode }) => [stdout.head.toString(), exitCode])).toEqual(
+    outcomes.map((_, number) => [String(number), number]),
+  );
+});

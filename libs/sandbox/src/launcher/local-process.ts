@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { Fault, isBug, isFault, messageOf } from '#contracts';
+import { removeTree } from '#workspace';
+import { FIXED_ENVIRONMENT, SYSTEM_PATH } from '../environment.ts';
+import { OutputCapture } from '../output-capture.ts';
+import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
+import { watchForStop } from '../stop.ts';
+import { createScratch, writeSecretFiles } from './scratch.ts';
+
+interface Running {
+  stdout: Readable | null;
+  stderr: Readable | null;
+  exited: Promise<number>;
+}
+
+/** Where a command on this machine runs, and with what. */
+export interface Setting {
+  scratch: string;
+  directory: string;
+  environment: Record<string, string>;
+}
+
+/** The system's folders, then the one with this Node.js, which may come from a version manager. */
+export const LOCAL_PATH: readonly string[] = [
+  ...new Set([...SYSTEM_PATH, dirname(process.execPath)]),
+];
+
+const LOCAL_SHELL = SYSTEM_PATH.map((folder) => join(folder, 'bash')).find(existsSync) ?? '/bin/sh';
+
+export const localShell = (script: string): string[] => [LOCAL_SHELL, '-c', '--', script];
+
+function settingFor(command: SandboxCommand, scratch: string, path: readonly string[]): Setting {
+  const { root, access } = command.workspace;
+  const environment = {
+    ...FIXED_ENVIRONMENT,
+    PATH: path.join(':'),
+    HOME: access === 'rw' && !command.isolated ? root : scratch,
+    TMPDIR: scratch,
+    // The data folder may lie inside someone's repository, which is not the agent's.
+    GIT_CEILING_DIRECTORIES: dirname(root),
+    // Caches would otherwise land in the workspace, and in the next `git add -A`.
+    XDG_CACHE_HOME: join(scratch, 'cache'),
+    npm_config_cache: join(scratch, 'cache/npm'),
+    ...command.environment,
+    ...writeSecretFiles(scratch, command),
+  };
+  const directory = access === 'none' ? scratch : join(root, command.workingDirectory ?? '');
+  return { scratch, directory, environment };
+}
+
+export async function inScratch(
+  command: SandboxCommand,
+  path: readonly string[],
+  run: (setting: Setting) => Promise<CommandOutcome>,
+): Promise<CommandOutcome> {
+  let scratch: string | undefined;
+  try {
+    scratch = createScratch();
+    command.allowance?.note({ scratch, hasSecrets: command.isolated });
+    return await run(settingFor(command, scratch, path));
+  } catch (error) {
+    if (isFault(error) || isBug(error)) throw error;
+    throw new Fault('unavailable', `The command could not be started: ${messageOf(error)}`);
+  } finally {
+    if (scratch && existsSync(scratch)) await removeTree(scratch);
+  }
+}
+
+/** Collects a process's output until it closes, and calls `stop` on timeout or cancel. */
+export async function collect(
+  child: Running,
+  command: SandboxCommand,
+  stop: () => void,
+): Promise<CommandOutcome> {
+  const stdout = new OutputCapture(command.outputBytesMax);
+  const stderr = new OutputCapture(command.outputBytesMax);
+  child.stdout?.on('data', (chunk: Buffer) => stdout.add(chunk));
+  child.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
+  const watch = watchForStop(command, stop);
+  const exitCode = await child.exited.finally(() => watch.release());
+  return {
+    ending: watch.reason ?? 'exited',
+    exitCode,
+    stdout: stdout.output,
+    stderr: stderr.output,
+  };
+}

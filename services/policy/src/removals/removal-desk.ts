@@ -1,0 +1,42 @@
+import type { FinishedRemoval, RemovalClaim, RemovalClaimant } from '#contracts';
+import type { Database } from '#event-store';
+import type { Vault } from '../secrets/vault.ts';
+import { namingKeyOf } from './removal-table.ts';
+
+const CLAIM_SECONDS = 60;
+
+const OLDEST_SQL = `
+  WITH keeper AS (INSERT INTO policy.keepers VALUES ($1) ON CONFLICT DO NOTHING)
+  SELECT tenant, revision FROM policy.removal_parts JOIN policy.removals USING (revision)
+  WHERE service = $1 ORDER BY revision LIMIT 1`;
+const CLAIM_SQL = `
+  UPDATE policy.removal_parts SET replica = $3, free_at = now() + make_interval(secs => $4)
+  WHERE service = $1 AND revision = $2 AND (replica = $3 OR free_at <= now()) RETURNING 1`;
+
+/** Hands out each part to one replica, since a slower second could clear out the name's next tenant. */
+export class RemovalDesk {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+  ) {}
+
+  async claim({ service, replica }: RemovalClaimant): Promise<RemovalClaim> {
+    const { database } = this;
+    const [oldest] = await database.query<{ tenant: string; revision: number }>(OLDEST_SQL, [
+      service,
+    ]);
+    if (!oldest) return { ask_again: false };
+    const { tenant, revision } = oldest;
+    const claimed = await database.query(CLAIM_SQL, [service, revision, replica, CLAIM_SECONDS]);
+    if (claimed.length === 0) return { ask_again: true };
+    const naming_key = await namingKeyOf(database, this.vault, tenant, revision);
+    return { removal: { tenant, revision, naming_key }, ask_again: false };
+  }
+
+  async finish({ service, revision }: FinishedRemoval): Promise<void> {
+    await this.database.query(
+      'DELETE FROM policy.removal_parts WHERE service = $1 AND revision = $2',
+      [service, revision],
+    );
+  }
+}

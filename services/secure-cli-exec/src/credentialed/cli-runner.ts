@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import { type SecureCliConfig, secretPath, sandboxFor, userCredentialSchema } from '#config';
+import type { ConfigCache } from '#config-cache';
+import { type JsonObject, refuse, type Result } from '#contracts';
+import type { ServiceSettings } from '#service';
+import { helpersOf, presetFor, workspaceCodeFor } from '#shell-guard';
+import { log } from '#telemetry';
+import type { ToolContext, ToolOutput } from '#tool-kit';
+import type { CommandRunner } from '../running/command-runner.ts';
+import { haveFilesChanged } from './changed-files.ts';
+import { type CliVariables, variablesOf } from './cli-variables.ts';
+import type { CredentialAdapter, Injection } from './credential.adapter.ts';
+import { gitAdapter } from './git/git.adapter.ts';
+import { passthroughAdapter } from './passthrough.adapter.ts';
+import { locateProgram } from './program-locator.ts';
+
+const ADAPTERS = [passthroughAdapter, gitAdapter];
+const TIMEOUT_SECONDS = 30;
+const INJECTION_EVENT = 'security.system_env_injection';
+
+export interface CliRequest {
+  binary: string;
+  args: string[];
+  workingDirectory?: string;
+}
+
+function adapterOf(cli: SecureCliConfig): CredentialAdapter {
+  const name = cli.adapter_name ?? presetFor(cli)?.adapter_name;
+  return ADAPTERS.find((adapter) => adapter.name === name) ?? passthroughAdapter;
+}
+
+/** Names and hashes only. */
+function describeInjection(injection: Injection, variables: CliVariables): JsonObject {
+  const { credential, environment, secretFiles, argvPrefix } = injection;
+  const all = {
+    ...variables.environment,
+    ...variables.secretFiles,
+    ...environment,
+    ...secretFiles,
+  };
+  const scope = credential?.host_scope;
+  return {
+    credential_source: credential ? 'user' : variables.source,
+    env_keys: Object.keys(all).sort(),
+    argv_prefix_len: argvPrefix.length - 1,
+    host_scope_hash: scope ? createHash('sha256').update(scope).digest('hex').slice(0, 8) : 'none',
+  };
+}
+
+/** Runs a registered CLI with its credentials, which are fetched anew for every call. */
+export class CliRunner {
+  constructor(
+    private readonly commands: CommandRunner,
+    private readonly config: ConfigCache,
+    private readonly settings: ServiceSettings,
+  ) {}
+
+  async run(request: CliRequest, context: ToolContext<unknown>): Promise<Result<ToolOutput>> {
+    const { binary, args, workingDirectory } = request;
+    const { snapshot, caller } = context;
+    const { agent_id, user_id } = caller.context;
+    const cli = snapshot.config.secure_cli.find(({ binary_name }) => binary_name === binary);
+    const grant = cli?.grants.find((each) => each.agent_id === agent_id && each.enabled);
+    if (!cli || !(grant ?? cli.is_global)) {
+      return refuse(
+        'denied',
+        `This agent has no grant for ${binary}. Ask an administrator for one.`,
+      );
+    }
+
+    // A call that may run the workspace's code only with approval has it by now.
+    const workspaceCode = workspaceCodeFor(cli, args);
+    if (workspaceCode === 'ask' && (await haveFilesChanged(context))) {
+      return refuse(
+        'denied',
+        `The workspace changed while this call waited for approval, so ${binary} did not run. ` +
+          'Call it again, and change no file until it has ended.',
+      );
+    }
+
+    const resource = secretPath('secure_cli', binary);
+    const stored = await this.config.credentials(caller.tenant, resource, user_id);
+    const userCredentials = stored.user.map((saved) => userCredentialSchema.parse(saved));
+    const variables = variablesOf(cli, grant, stored.values, userCredentials);
+    const { backend } = sandboxFor(snapshot, agent_id);
+    const { program, readPaths } = locateProgram(cli, backend, this.settings.workspaceRoot);
+    const adapter = adapterOf(cli);
+    const preset = presetFor(cli);
+    const isSealed = workspaceCode === 'never';
+    const seconds = grant?.timeout_seconds ?? cli.timeout_seconds ?? preset?.timeout_seconds;
+    const timeoutMs = (seconds ?? TIMEOUT_SECONDS) * 1000;
+
+    return this.commands.run({ timeoutMs, workingDirectory }, context, (job) =>
+      adapter.run({
+        binary,
+        preset: cli.preset,
+        program,
+        args,
+        userCredentials,
+        runPlain: (plain) => job.run({ ...plain, readPaths }),
+        async runInjected(injection) {
+          for (const value of [...variables.sensitive, ...(injection.scrubValues ?? [])]) {
+            context.scrub(value);
+            job.secrets.push(value);
+          }
+          const event = {
+            adapter: adapter.name,
+            binary,
+            ...describeInjection(injection, variables),
+          };
+          await context.audit(INJECTION_EVENT, { ...event, user_id });
+          log.warn(
+            { ...event, tenant: caller.tenant, record_id: context.recordId },
+            INJECTION_EVENT,
+          );
+          return job.runIsolated({
+            argv: [...injection.argvPrefix, ...injection.args],
+            environment: {
+              ...preset?.defaults,
+              ...variables.environment,
+              ...injection.environment,
+            },
+            secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
+            secretFolderVariable: preset?.settings_variable,
+            seal: isSealed
+              ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }
+              : undefined,
+            readPaths,
+          });
+        },
+      }),
+    );
+  }
+}

@@ -1,0 +1,101 @@
+import { sandboxFor, type Snapshot } from '#config';
+import type { ConfigCache } from '#config-cache';
+import { Fault, ok, refuse, type Result } from '#contracts';
+import type { CommandOutcome } from '#sandbox';
+import type { ServiceSettings } from '#service';
+import type { ToolOutput } from '#tool-kit';
+import { RunningCommands } from '../open-files/running-commands.ts';
+import type { SecretFinder } from '../output/excerpt.ts';
+import { present } from '../output/outcome-presenter.ts';
+import { Allowances } from './allowances.ts';
+import { Job, type JobContext } from './job.ts';
+import type { Sandboxes } from './sandboxes.ts';
+import { TenantSlots } from './tenant-slots.ts';
+
+const RUNNING_PER_TENANT_MAX = 32;
+const WAITING_PER_TENANT_MAX = 256;
+const SLOT_WAIT_MS_MAX = 30_000;
+
+export interface JobRequest {
+  timeoutMs: number;
+  /** As the agent wrote it. */
+  workingDirectory?: string;
+  /** For a fixed script, whose caller has counted what it writes against the quotas. */
+  isCounted?: boolean;
+}
+
+export interface ShellRequest extends JobRequest {
+  command: string;
+  /** Variables besides those of the sandbox. */
+  env?: Record<string, string>;
+}
+
+/** The one way by which a process starts for an agent. */
+export class CommandRunner {
+  readonly running = new RunningCommands();
+  private readonly slots: TenantSlots;
+  private readonly allowances: Allowances;
+
+  constructor(
+    private readonly sandboxes: Sandboxes,
+    private readonly config: ConfigCache,
+    settings: ServiceSettings,
+  ) {
+    this.allowances = new Allowances(settings);
+    this.slots = new TenantSlots({
+      runningMax: settings.wholeNumber('TOOLPLANE_COMMANDS_PER_TENANT', RUNNING_PER_TENANT_MAX),
+      waitingMax: WAITING_PER_TENANT_MAX,
+      waitMsMax: SLOT_WAIT_MS_MAX,
+    });
+  }
+
+  async runShell(request: ShellRequest, context: JobContext): Promise<Result<ToolOutput>> {
+    const { command, env: environment } = request;
+    if ([command, ...Object.values(environment ?? {})].some((text) => text.includes('\0'))) {
+      return refuse('invalid_arguments', 'A command cannot hold a NUL character. Remove it.');
+    }
+    return this.run(request, context, (job) =>
+      job.run({ argv: job.sandbox.shell(command), environment }),
+    );
+  }
+
+  /** Does the work, and turns the outcome of its last program into the call's result. */
+  async run(
+    request: JobRequest & { command?: string },
+    context: JobContext,
+    work: (job: Job) => Promise<CommandOutcome>,
+  ): Promise<Result<ToolOutput>> {
+    return this.withJob(request, context, async (job) => {
+      const outcome = await this.running.during(job, context, () => work(job));
+      const findSecrets: SecretFinder = (text) =>
+        this.config.findSecrets(context.caller.tenant, text, job.secrets);
+      return ok(await present(outcome, job, findSecrets, request.command));
+    });
+  }
+
+  withJob<Value>(
+    { timeoutMs, workingDirectory, isCounted }: JobRequest,
+    context: JobContext,
+    work: (job: Job) => Promise<Value>,
+  ): Promise<Value> {
+    const { caller, snapshot, workspace, signal } = context;
+    return this.slots.hold(caller.tenant, signal, async (hasWaited) => {
+      if (hasWaited) await this.requireUnchanged(snapshot);
+      const config = sandboxFor(snapshot, caller.context.agent_id);
+      const directory = config.workspace_access === 'none' ? undefined : workingDirectory;
+      const found = await (directory ? workspace.workingDirectory(directory) : workspace.ensure());
+      signal.throwIfAborted();
+      const backend = this.sandboxes.select(config, caller);
+      const sandbox = isCounted ? backend : this.allowances.around(backend, context);
+      return work(new Job(sandbox, config, timeoutMs, context, found?.relative ?? ''));
+    });
+  }
+
+  /** A key or a grant may have been revoked meanwhile, and only the gateway can judge that. */
+  private async requireUnchanged({ tenant, revision }: Snapshot): Promise<void> {
+    if ((await this.config.snapshot(tenant)).revision === revision) return;
+    const cause =
+      'The configuration changed while this command waited its turn, so it did not start.';
+    throw new Fault('unavailable', `${cause} Call again under a new call_id.`);
+  }
+}

@@ -1,0 +1,54 @@
+import type { TaskAttachment, Media, MediaOffer } from '#contracts';
+import type { Database } from '#event-store';
+import { originalOf } from '#workspace';
+import type { FileCarrier } from '../files/file-carrier.ts';
+import { keepFile } from '../files/media.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
+import type { DeliveryLedger } from './delivery-ledger.ts';
+
+/** Takes the files that tools in other services have made, or attached to tasks. */
+export class MediaIntake {
+  constructor(
+    private readonly deliveries: DeliveryLedger,
+    private readonly runs: RunLedger,
+    private readonly files: FileCarrier,
+    private readonly database: Database,
+  ) {}
+
+  async take({
+    tenant,
+    record_id: key,
+    context,
+    media: offered,
+    deliver,
+  }: MediaOffer): Promise<void> {
+    const workspace = await this.files.workspaceOf(tenant, context);
+    const files = await Promise.all(
+      offered.map(async (file) => ({
+        ...file,
+        path: originalOf(await workspace.resolve(file.path)),
+      })),
+    );
+    const run = await this.runs.find(this.database, tenant, context.run_id);
+    if (run && run.order.kind !== 'turn') {
+      await this.database.transaction((tx) =>
+        this.runs.apply(tx, run, { type: 'note_files', files }),
+      );
+    }
+    if (!deliver) return;
+    const media = await Promise.all(offered.map((file) => keepFile(workspace, file)));
+    const order = {
+      key,
+      context,
+      channel: context.channel,
+      chatId: context.chat_id,
+      text: '',
+      media,
+    };
+    await this.deliveries.transact(tenant, (tx) => this.deliveries.enqueue(tx, tenant, order));
+  }
+
+  async keepAttachment({ tenant, context, path }: TaskAttachment): Promise<Media> {
+    return keepFile(await this.files.workspaceOf(tenant, context), path, { isAttachment: true });
+  }
+}

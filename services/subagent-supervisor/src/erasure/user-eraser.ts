@@ -1,0 +1,37 @@
+import type { ConfigCache } from '#config-cache';
+import { type ErasedRuns, type EraseRunsRequest, Fault } from '#contracts';
+import type { EventStore, Transaction } from '#event-store';
+import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
+import type { RunLedger } from '../runs/run-ledger.ts';
+import type { SessionStore } from '../sessions/session-store.ts';
+
+/** Ends what is under way for a user, and erases their text, in one transaction. */
+export class UserEraser {
+  constructor(
+    private readonly runs: RunLedger,
+    private readonly deliveries: DeliveryLedger,
+    private readonly sessions: SessionStore,
+    private readonly events: EventStore,
+    private readonly config: ConfigCache,
+  ) {}
+
+  async erase({ tenant, user_id }: EraseRunsRequest): Promise<ErasedRuns> {
+    if (!user_id) throw new Fault('bad_request', 'user_id is required.');
+    const person = (await this.config.cipherOf(tenant)).person(user_id);
+    const openIn = (tx: Transaction, table: 'runs' | 'deliveries'): Promise<{ id: string }[]> =>
+      tx.query(`SELECT id FROM supervisor.${table} WHERE tenant = $1 AND is_open AND person = $2`, [
+        tenant,
+        person,
+      ]);
+    return this.runs.transact(tenant, async (tx) => {
+      for (const { id } of await openIn(tx, 'runs'))
+        await this.runs.cancel(tx, tenant, id, 'erased');
+      await this.deliveries.lock(tx, tenant);
+      for (const { id } of await openIn(tx, 'deliveries')) {
+        await this.deliveries.apply(tx, { tenant, id }, { type: 'erase' });
+      }
+      const payloads = await this.events.erase(tx, tenant, user_id);
+      return { payloads, ...(await this.sessions.erase(tx, tenant, user_id)) };
+    });
+  }
+}

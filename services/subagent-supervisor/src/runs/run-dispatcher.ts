@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto';
+import type { Clock } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
+import {
+  type BeginRunRequest,
+  type ClaimRunRequest,
+  Fault,
+  type KeyScope,
+  type LeasedRun,
+  type RunOffer,
+  turnOfAttempt,
+} from '#contracts';
+import type { Database, Sql } from '#event-store';
+import { currentTrace } from '#telemetry';
+import { type Changes, runsTopic } from '../coordination/changes.ts';
+import { claimedAgents, enabledAmong, requireEnabledAgent } from '../coordination/key-scope.ts';
+import { leaseMsOf, leaseOf } from '../coordination/lease.ts';
+import { sessionOf } from '../sessions/scope.ts';
+import type { SessionStore } from '../sessions/session-store.ts';
+import type { LoopPresence } from './loop-presence.ts';
+import type { RunChange } from './run.decider.ts';
+import { noSuchRun, type RunLedger } from './run-ledger.ts';
+import { nextReady, runningIn } from './run-queries.ts';
+import { isRevoked } from './run-standing.ts';
+import type { Run } from './run.types.ts';
+
+const REVOKED_PER_LOOK_MAX = 50;
+
+/** Hands runs to agent loops, under a lease. */
+export class RunDispatcher {
+  constructor(
+    private readonly ledger: RunLedger,
+    private readonly presence: LoopPresence,
+    private readonly sessions: SessionStore,
+    private readonly database: Database,
+    private readonly config: ConfigCache,
+    private readonly changes: Changes,
+    private readonly clock: Clock,
+  ) {}
+
+  async claim(scope: KeyScope, request: ClaimRunRequest, waitedMs: number): Promise<RunOffer> {
+    const { tenant } = scope;
+    const askedAtMs = this.clock.now().getTime() - waitedMs;
+    const leaseMs = leaseMsOf(request.lease_ms);
+    const serves = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
+    await this.presence.noteClaim(tenant, serves, request.wait_ms);
+    const run = await this.changes.takeOrWait(runsTopic(tenant), request.wait_ms, {
+      take: () => this.take(tenant, { type: 'claim', leaseMs, serves, askedAtMs }),
+      peek: () => this.peek(this.database, tenant, serves),
+    });
+    return { run: run && (await this.leased(run)) };
+  }
+
+  async begin(scope: KeyScope, { context, lease_ms }: BeginRunRequest): Promise<RunOffer> {
+    const { tenant } = scope;
+    requireEnabledAgent(await this.config.snapshot(tenant), scope, context.agent_id);
+    const leaseMs = leaseMsOf(lease_ms);
+    const session = sessionOf(await this.config.cipherOf(tenant), context);
+    const order = { key: randomUUID(), kind: 'turn', context, message: '', maxRetries: 0 } as const;
+    const run = await this.ledger.transact(tenant, async (tx) => {
+      const other = await runningIn(tx, { tenant, agentId: context.agent_id, session });
+      if (other) {
+        const busy = `This session is in the middle of run ${other}.`;
+        throw new Fault('conflict', `${busy} Begin again when it has ended, or cancel it.`);
+      }
+      await this.sessions.touch(tx, tenant, context);
+      const queued = await this.ledger.start(tx, tenant, order);
+      return this.ledger.apply(tx, queued, { type: 'claim', leaseMs, serves: [] });
+    });
+    return { run: await this.leased(run) };
+  }
+
+  private async peek(sql: Sql, tenant: string, serves: string[]): Promise<string | undefined> {
+    const agentIds = enabledAmong(await this.config.snapshot(tenant), serves);
+    return nextReady(sql, tenant, agentIds, this.clock.now().getTime());
+  }
+
+  private async take(
+    tenant: string,
+    claim: RunChange & { type: 'claim' },
+  ): Promise<Run | undefined> {
+    const { serves } = claim;
+    // An idle loop's look takes no lock.
+    if (!(await this.peek(this.database, tenant, serves))) return undefined;
+    return this.ledger.transact(tenant, async (tx) => {
+      for (let passed = 0; passed < REVOKED_PER_LOOK_MAX; passed += 1) {
+        const id = await this.peek(tx, tenant, serves);
+        if (!id) break;
+        const run = await this.ledger.get(tx, tenant, id);
+        if (!(await this.isRevoked(run))) return this.ledger.apply(tx, run, claim);
+        await this.ledger.cancel(tx, tenant, id, 'revoked');
+      }
+      return undefined;
+    });
+  }
+
+  private async isRevoked(run: Run): Promise<boolean> {
+    if (!isRevoked(run, await this.config.snapshot(run.tenant))) return false;
+    // The key or the link may be newer than this replica's configuration.
+    await this.config.confirm();
+    return isRevoked(run, await this.config.snapshot(run.tenant));
+  }
+
+  private async leased({ tenant, id, order, brief, claim }: Run): Promise<LeasedRun> {
+    if (!brief || !claim) throw noSuchRun();
+    return {
+      run_id: id,
+      lease: leaseOf(await this.config.cipherOf(tenant), id, claim.attempt),
+      lease_ms: claim.lease_ms,
+      kind: order.kind,
+      message: brief.message,
+      model: brief.model || undefined,
+      max_iterations: order.max_iterations,
+      context: { ...brief.context, turn_id: turnOfAttempt(brief.context.turn_id, claim.attempt) },
+      attempt: claim.attempt,
+      media: brief.media,
+      // A run that a timer started joins the trace of its claim.
+      traceparent:
+        (await this.ledger.traceOf(this.database, tenant, id)) ?? currentTrace().traceparent,
+    };
+  }
+}

@@ -1,0 +1,133 @@
+import type { Clock } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
+import {
+  type CancelledRuns,
+  type CancelRunsRequest,
+  Fault,
+  type FinishedRun,
+  type FinishRunRequest,
+  isJsonObject,
+  type KeyScope,
+  type RenewRunRequest,
+  type RunRenewal,
+} from '#contracts';
+import type { Database } from '#event-store';
+import { claimedAgents, covers } from '../coordination/key-scope.ts';
+import { attemptOf } from '../coordination/lease.ts';
+import { cut, cutToBytes } from '../coordination/text.ts';
+import type { FileCarrier } from '../files/file-carrier.ts';
+import { splitMedia } from '../files/media-marks.ts';
+import { isFileIn } from '../files/media.ts';
+import { sessionOfKey } from '../sessions/scope.ts';
+import { holdsLease, leaseEndMs, RUN_FILES_MAX, type RunChange } from './run.decider.ts';
+import { noSuchRun, type RunLedger } from './run-ledger.ts';
+import { openAround } from './run-queries.ts';
+import type { Outcome, Run } from './run.types.ts';
+
+const RESULT_BYTES_MAX = 256 * 1024;
+const ERROR_CHARACTERS_MAX = 4_000;
+const MORE_FILES = `\n[Of the files that its tools made, only the first ${RUN_FILES_MAX} come with this.]`;
+
+/** Hears from agent loops about the runs that they hold. */
+export class RunTracker {
+  constructor(
+    private readonly ledger: RunLedger,
+    private readonly files: FileCarrier,
+    private readonly database: Database,
+    private readonly config: ConfigCache,
+    private readonly clock: Clock,
+  ) {}
+
+  async renew(scope: KeyScope, { run_id, lease }: RenewRunRequest): Promise<RunRenewal> {
+    const held = await this.visible(scope, run_id);
+    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), run_id, lease);
+    const run = await this.database.transaction((tx) =>
+      this.ledger.apply(tx, held, { type: 'renew', attempt }),
+    );
+    if (run.state !== 'running') return { cancelled: true, lease_ms: 0 };
+    return { cancelled: false, lease_ms: Math.max(leaseEndMs(run) - this.nowMs(), 0) };
+  }
+
+  /** A turn is offered to nobody else, so one that its caller never heard of ends. */
+  async giveBack(scope: KeyScope, { run_id, lease }: RenewRunRequest): Promise<void> {
+    const held = await this.visible(scope, run_id);
+    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), run_id, lease);
+    const change: RunChange =
+      held.order.kind === 'turn'
+        ? { type: 'cancel', cause: 'cancelled' }
+        : { type: 'give_back', attempt };
+    await this.ledger.transact(scope.tenant, (tx) => this.ledger.apply(tx, held, change));
+  }
+
+  async finish(scope: KeyScope, request: FinishRunRequest): Promise<FinishedRun> {
+    const held = await this.visible(scope, request.run_id);
+    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), held.id, request.lease);
+    const outcome: Outcome = {
+      result: cutToBytes(request.result, RESULT_BYTES_MAX),
+      error: cut(errorText(request.error), ERROR_CHARACTERS_MAX),
+      media: [],
+    };
+    // Files go first, so that they are there when the parent hears. Copying twice does no harm.
+    if (held.state === 'running' && holdsLease(held, attempt) && held.brief) {
+      const workspace = await this.files.workspaceOf(scope.tenant, held.brief.context);
+      const { paths, missing } = await splitMedia(request.result, isFileIn(workspace));
+      const files = [...held.files, ...request.files, ...paths, ...missing];
+      const to = held.brief.parent?.context ?? held.brief.context;
+      const { media, named, note } = await this.files.carry(held, files, to);
+      const marks = named.filter(([spelled]) => paths.includes(spelled));
+      Object.assign(outcome, {
+        media,
+        marks,
+        result: outcome.result + note + (held.files.length < RUN_FILES_MAX ? '' : MORE_FILES),
+      });
+    }
+    const { state } = await this.ledger.transact(scope.tenant, (tx) =>
+      this.ledger.apply(tx, held, { type: 'finish', attempt, outcome }),
+    );
+    return { state };
+  }
+
+  async cancel(scope: KeyScope, request: CancelRunsRequest): Promise<CancelledRuns> {
+    const { tenant } = scope;
+    if (request.run_id) {
+      const { id } = await this.visible(scope, request.run_id);
+      const ended = await this.ledger.transact(tenant, (tx) =>
+        this.ledger.cancel(tx, tenant, id, 'cancelled'),
+      );
+      return { run_ids: ended };
+    }
+    if (!request.session_key) throw new Fault('bad_request', 'Give a run_id or a session_key.');
+    const asked = request.agent_id ? [request.agent_id] : [];
+    const agentIds = claimedAgents(await this.config.snapshot(tenant), scope, asked);
+    const session = sessionOfKey(await this.config.cipherOf(tenant), request.session_key);
+    return this.ledger.transact(tenant, async (tx) => {
+      const ended: string[] = [];
+      for (const { id, is_child } of await openAround(tx, tenant, session, agentIds)) {
+        const cause = is_child ? 'parent_cancelled' : 'cancelled';
+        ended.push(...(await this.ledger.cancel(tx, tenant, id, cause)));
+      }
+      return { run_ids: ended };
+    });
+  }
+
+  /** Another agent's run looks missing to a key that is limited to chosen agents. */
+  private async visible(scope: KeyScope, runId: string): Promise<Run> {
+    if (!runId) throw new Fault('bad_request', 'run_id is required.');
+    const run = await this.ledger.get(this.database, scope.tenant, runId);
+    if (!covers(scope, run.order.agent_id)) throw noSuchRun();
+    return run;
+  }
+
+  private nowMs(): number {
+    return this.clock.now().getTime();
+  }
+}
+
+function errorText(error: unknown): string {
+  if (!error) return '';
+  if (typeof error === 'string') return error;
+  if (isJsonObject(error) && typeof error.message === 'string' && error.message) {
+    return error.message;
+  }
+  return JSON.stringify(error);
+}

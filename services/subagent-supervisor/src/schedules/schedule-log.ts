@@ -1,0 +1,47 @@
+import type { ScheduleLogEntry } from '#contracts';
+import type { Database } from '#event-store';
+import { cut } from '#tool-kit';
+import type { RunLedger } from '../runs/run-ledger.ts';
+import { errorOf } from '../runs/run-report.ts';
+import type { Run } from '../runs/run.types.ts';
+import { isQuiet } from './schedule-order.ts';
+import type { Schedule } from './schedule.types.ts';
+import { isoOf } from './timing/timing.ts';
+
+export const LOG_PAGE_SIZE_MAX = 100;
+const PAGE_CHARACTERS_MAX = 32_000;
+const RUNS = `supervisor.runs WHERE tenant = $1 AND reference = $2 AND kind IN ('cron', 'heartbeat')`;
+
+export interface LogPage {
+  entries: ScheduleLogEntry[];
+  count: number;
+  total: number;
+}
+
+/** A schedule's runs, newest first. */
+export class ScheduleLog {
+  constructor(
+    private readonly runs: RunLedger,
+    private readonly database: Database,
+  ) {}
+
+  async read({ tenant, id, progress }: Schedule, limit: number, offset = 0): Promise<LogPage> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT id FROM ${RUNS} ORDER BY position DESC LIMIT $3 OFFSET $4`,
+      [tenant, id, limit, offset],
+    );
+    const runs = await this.runs.getAll(this.database, tenant, rows);
+    const entries = runs.map((run) => entryOf(run, Math.floor(PAGE_CHARACTERS_MAX / runs.length)));
+    return { entries, count: entries.length, total: progress.fire_count };
+  }
+}
+
+const entryOf = (run: Run, charactersMax: number): ScheduleLogEntry => ({
+  run_id: run.id,
+  status: isQuiet(run) ? 'suppressed' : run.state,
+  fired_at: isoOf(run.order.at_ms),
+  ended_at: isoOf(run.ending?.at_ms),
+  attempts: run.attempt,
+  result: cut(run.outcome?.result ?? '', charactersMax),
+  error: cut(errorOf(run), charactersMax),
+});

@@ -1,0 +1,124 @@
+import type { ConfigCache } from '#config-cache';
+import {
+  type CopyIds,
+  type ErasedTasks,
+  type EraseTasksRequest,
+  Fault,
+  type GetTaskRequest,
+  isFault,
+  type ListTasksRequest,
+  type SteerTaskRequest,
+  type TaskDetail,
+  type TaskRecord,
+  type TaskRecords,
+} from '#contracts';
+import type { Database, EventStore } from '#event-store';
+import { STATUS_FILTERS, type TaskFinder } from '../board/task-finder.ts';
+import type { TaskLedger } from '../board/task-ledger.ts';
+import {
+  historyOf,
+  latestComments,
+  LISTED_CHARACTERS_MAX,
+  recordOf,
+} from '../board/task-presenter.ts';
+import { requireAssignable } from '../board/team.rules.ts';
+import { TEXT_CHARACTERS_MAX } from '../task/task-state.ts';
+import type { LeadChange, TaskEvent } from '../task/task.types.ts';
+
+const PAGE_SIZE = 50;
+const PAGE_SIZE_MAX = 100;
+const HISTORY_PAGE_SIZE = 200;
+const OPERATOR = { by_operator: true, leads: true };
+
+/** Answers operators, who see every team and every user of a tenant. */
+export class BoardOffice {
+  constructor(
+    private readonly ledger: TaskLedger,
+    private readonly finder: TaskFinder,
+    private readonly events: EventStore,
+    private readonly database: Database,
+    private readonly config: ConfigCache,
+  ) {}
+
+  async list({ tenant, page_token, limit, ...filter }: ListTasksRequest): Promise<TaskRecords> {
+    if (filter.status && !STATUS_FILTERS.some((status) => status === filter.status)) {
+      throw new Fault('bad_request', `status must be one of ${STATUS_FILTERS.join(', ')}.`);
+    }
+    if (!/^\d{0,15}$/.test(page_token)) {
+      throw new Fault('bad_request', 'page_token must come from an earlier page.');
+    }
+    const { tasks, hasMore } = await this.finder.find(
+      tenant,
+      { ...filter, beforePosition: page_token ? Number(page_token) : undefined },
+      { order: 'newest', offset: 0, limit: Math.min(limit || PAGE_SIZE, PAGE_SIZE_MAX) },
+    );
+    return {
+      items: tasks.map((task) => recordOf(task, LISTED_CHARACTERS_MAX)),
+      next_page_token: hasMore ? String(tasks.at(-1)?.origin.position) : '',
+    };
+  }
+
+  async get({ tenant, task_id, after_version }: GetTaskRequest): Promise<TaskDetail> {
+    const task = await this.ledger.get(this.database, tenant, task_id);
+    const end = after_version + HISTORY_PAGE_SIZE;
+    const events = await this.events.read<TaskEvent>(this.database, 'task', task, {
+      limit: end + 1,
+    });
+    return {
+      task: recordOf(task),
+      comments: latestComments(task),
+      attachments: task.attachments,
+      history: historyOf(events).slice(after_version, end),
+      has_more_history: events.length > end,
+    };
+  }
+
+  async steer(request: SteerTaskRequest): Promise<TaskRecord> {
+    const { tenant, task_id } = request;
+    const change = changeOf(request);
+    const { teams } = (await this.config.snapshot(tenant)).config;
+    try {
+      return await this.ledger.transact(tenant, async (tx) => {
+        const task = await this.ledger.get(tx, tenant, task_id);
+        if (change.type === 'assign') requireAssignable(teams[task.origin.team], change.assignee);
+        return recordOf(await this.ledger.apply(tx, task, change, OPERATOR));
+      });
+    } catch (error) {
+      throw isFault(error, 'tool_failed') ? new Fault('conflict', error.message) : error;
+    }
+  }
+
+  async findCopies({ tenant, ids }: CopyIds): Promise<CopyIds> {
+    const rows = await this.database.query<{ id: string }>(
+      `SELECT DISTINCT copy AS id FROM board.tasks, unnest(copies) AS copy
+       WHERE tenant = $1 AND copies && $2 AND copy = ANY($2) AND NOT is_erased`,
+      [tenant, ids],
+    );
+    return { tenant, ids: rows.map(({ id }) => id) };
+  }
+
+  async erase({ tenant, user_id }: EraseTasksRequest): Promise<ErasedTasks> {
+    if (!user_id) throw new Fault('bad_request', 'user_id is required.');
+    const person = (await this.config.cipherOf(tenant)).person(user_id);
+    return this.ledger.transact(tenant, async (tx) => {
+      const tasks = await tx.query<{ id: string; is_open: boolean }>(
+        'SELECT id, is_open FROM board.tasks WHERE tenant = $1 AND person = $2 AND NOT is_erased',
+        [tenant, person],
+      );
+      for (const { id } of tasks.filter(({ is_open }) => is_open)) {
+        await this.ledger.apply(tx, { tenant, id }, { type: 'cancel', text: '' }, OPERATOR);
+      }
+      return { tasks: tasks.length, payloads: await this.events.erase(tx, tenant, user_id) };
+    });
+  }
+}
+
+function changeOf({ action: type, assignee, text }: SteerTaskRequest): LeadChange {
+  if (text.length > TEXT_CHARACTERS_MAX) {
+    throw new Fault('bad_request', `text is at most ${TEXT_CHARACTERS_MAX} characters.`);
+  }
+  if (type === 'assign') return { type, assignee };
+  if (type === 'approve' || type === 'retry') return { type };
+  if (type === 'reject' || type === 'cancel') return { type, text };
+  throw new Fault('bad_request', 'action must be assign, approve, reject, cancel or retry.');
+}

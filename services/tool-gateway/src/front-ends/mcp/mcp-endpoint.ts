@@ -1,0 +1,98 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { FastifyInstance } from 'fastify';
+import type { Bus } from '#bus';
+import { McpNotices } from '#contracts';
+import type { ServiceSettings } from '#service';
+import { log } from '#telemetry';
+import { TENANT_HEADER } from '../authenticator.ts';
+import { headerOf } from '../http-door.ts';
+import { Cancellations } from './cancellations.ts';
+import type { FrontDoor } from './front-door.ts';
+import { GatewayVisitor, type VisitorParts } from './gateway-visitor.ts';
+import { ListWatchers } from './list-watchers.ts';
+import { ALLOWED_HOSTS_VARIABLE, parseAllowedHosts } from './origin.check.ts';
+import { contextOf } from './visit-context.ts';
+
+const NO_BODY = new Uint8Array();
+
+/** Mounts `/mcp` on the gateway. The SDK is loaded when the first client comes. */
+export class McpEndpoint {
+  readonly watchers = new ListWatchers();
+  private readonly cancellations: Cancellations;
+  private door?: Promise<FrontDoor>;
+  private stopListening?: () => void;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly settings: ServiceSettings,
+    private readonly parts: VisitorParts,
+  ) {
+    this.cancellations = new Cancellations((key) => bus.notify(McpNotices.noteCancel, { key }));
+  }
+
+  start(): void {
+    this.stopListening = this.bus.listen(McpNotices.noteCancel, ({ key }) =>
+      this.cancellations.hear(key),
+    );
+  }
+
+  /** Streams of notices never end by themselves. Their clients open new ones, on another replica. */
+  drain(): void {
+    this.watchers.close();
+  }
+
+  stop(): void {
+    this.watchers.close();
+    this.stopListening?.();
+  }
+
+  mount(fastify: FastifyInstance): void {
+    void fastify.register(async (scope) => {
+      scope.removeAllContentTypeParsers();
+      scope.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) =>
+        done(null, body),
+      );
+      scope.all<{ Body?: Buffer }>('/mcp', (request, reply) => {
+        reply.hijack();
+        void this.serve(request.raw, reply.raw, request.body ?? NO_BODY);
+      });
+    });
+  }
+
+  private async serve(
+    request: IncomingMessage,
+    response: ServerResponse,
+    body: Uint8Array,
+  ): Promise<void> {
+    try {
+      await (await (this.door ??= this.openDoor())).serve(request, response, body);
+    } catch (error) {
+      log.error({ error }, 'An MCP request failed');
+      if (!response.headersSent) response.writeHead(500);
+      response.end();
+    }
+  }
+
+  private async openDoor(): Promise<FrontDoor> {
+    const { FrontDoor } = await import('./front-door.ts');
+    return new FrontDoor({
+      admit: (request) => this.admit(request),
+      allowedHosts: parseAllowedHosts(this.settings.env[ALLOWED_HOSTS_VARIABLE]),
+      cancellations: this.cancellations,
+      watchers: this.watchers,
+    });
+  }
+
+  private async admit(request: IncomingMessage): Promise<GatewayVisitor> {
+    const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
+    const sent = headerOf(request);
+    const header = (name: string): string =>
+      sent(name) || (name === TENANT_HEADER ? (query.get('tenant') ?? '') : '');
+    const access = await this.parts.authenticator.admit({ header });
+    const context = contextOf(query, access);
+    const caller = await this.parts.callers.resolve(context, access);
+    const server = query.get('server') ?? undefined;
+    const trace = { traceparent: sent('traceparent'), tracestate: sent('tracestate') };
+    return new GatewayVisitor({ access, context, caller, server, trace }, this.parts);
+  }
+}

@@ -1,0 +1,87 @@
+import { LRUCache } from 'lru-cache';
+import type { Bus } from '#bus';
+import { within } from '#concurrency';
+import { own, type Snapshot } from '#config';
+import { type Caller, Mcp, McpNotices, type McpOwnTool, type ToolSpec } from '#contracts';
+import type { ToolSource } from '../../../calls/catalogue/catalogue.ts';
+import { type BridgedSource, specOf } from './bridged-source.ts';
+
+const ANSWER_MS_MAX = 2_000;
+/** Within the second in which any change must be in force. */
+const KEPT_MS = 750;
+const DISCOVERY_INTERVAL_MS = 30_000;
+const DISCOVERY_WAIT_MS = 5_000;
+const ENTRY_COUNT_MAX = 1_000;
+
+/**
+ * The tools that a caller's own process or session has beyond the tenant's, such as those that a
+ * call has switched on or that a user's credentials reveal. They end with it, so the gateway keeps
+ * no copy.
+ */
+export class OwnToolsSource implements ToolSource {
+  private readonly tenantsWithout = new LRUCache<string, true>({
+    max: ENTRY_COUNT_MAX,
+    ttl: KEPT_MS,
+  });
+  private readonly discoveries = new LRUCache<string, Promise<void>>({
+    max: ENTRY_COUNT_MAX,
+    ttl: DISCOVERY_INTERVAL_MS,
+  });
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly shared: BridgedSource,
+  ) {}
+
+  async toolsFor(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
+    const servers = snapshot.config.mcp_servers;
+    if (Object.keys(servers).length === 0) return [];
+    let items = await this.ask(caller);
+    const unknown = (await this.shared.unseenServers(snapshot)).filter(
+      ([name]) => caller.context.user_id !== '' && !items.some(({ server }) => server === name),
+    );
+    if (unknown.length > 0) {
+      await Promise.all(unknown.map(([name]) => this.discover(name, snapshot, caller)));
+      items = await this.ask(caller);
+    }
+    return items.flatMap(({ server, tool }) => {
+      const settings = own(servers, server);
+      return settings ? [specOf({ ...tool, server }, settings)] : [];
+    });
+  }
+
+  forget(tenant: string): void {
+    this.tenantsWithout.delete(tenant);
+  }
+
+  /** Some servers show their tools only to a user who has credentials. */
+  private discover(server: string, { revision }: Snapshot, caller: Caller): Promise<void> {
+    const { tenant } = caller;
+    const { user_id } = caller.context;
+    const key = JSON.stringify([tenant, server, user_id, revision]);
+    let discovery = this.discoveries.get(key);
+    if (!discovery) {
+      const listing = this.bus.request(Mcp.refresh, { tenant, server, user_id }).then(
+        () => {
+          this.forget(tenant);
+          this.bus.notify(McpNotices.noteTools, { tenant });
+        },
+        () => undefined,
+      );
+      discovery = within(DISCOVERY_WAIT_MS, listing).then(() => undefined);
+      this.discoveries.set(key, discovery);
+    }
+    return discovery;
+  }
+
+  private async ask({ tenant, context }: Caller): Promise<McpOwnTool[]> {
+    if (this.tenantsWithout.has(tenant)) return [];
+    const { agent_id, user_id, session_key } = context;
+    const request = { tenant, agent_id, user_id, session_key };
+    const reply = await this.bus
+      .request(Mcp.listOwnTools, request, { timeoutMs: ANSWER_MS_MAX })
+      .catch(() => undefined);
+    if (!reply?.tenant_has_any) this.tenantsWithout.set(tenant, true);
+    return reply?.items ?? [];
+  }
+}

@@ -1,0 +1,174 @@
+import { Batcher } from '#concurrency';
+import type { CallApproved, CallFinished, CallOpened, CallResult, JsonObject } from '#contracts';
+import { type Column, type Database, textArray } from '#event-store';
+import type { CallEvent, OpeningPayload } from './call.decider.ts';
+import type { CallRelay } from './call-relay.ts';
+import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
+import { excerptOfOpening, excerptOfResult } from './excerpt.ts';
+import type { JournalQuota } from './journal-quota.ts';
+
+const BATCH_SIZE_MAX = 128;
+/** Below this, the fixed cost of a commit outweighs what overlapping gains. */
+const SPLIT_ABOVE = 32;
+const BATCH_BYTES_MAX = 8 * 2 ** 20;
+const QUEUE_SIZE_MAX = 20_000;
+const TENANT_COLUMN = 1;
+const PAYLOAD_COLUMN = 8;
+/** What an event takes besides its payload: its row, its indexes and its seal. */
+const EVENT_BYTES = 1_000;
+
+const storedBytesOf = (row: Column): number =>
+  EVENT_BYTES + Buffer.byteLength(row[PAYLOAD_COLUMN] ?? '');
+
+export interface RateLimits {
+  session: string;
+  perSession: number;
+  perTenant: number;
+}
+
+/** Why a call was not opened: its id is known, or a limit is reached. */
+export interface Obstacle {
+  obstacle: 'known' | 'session' | 'tenant';
+  retry_after_ms: number;
+}
+
+type Written = [place: number, version: number][];
+
+const placeholders = (count: number): string =>
+  Array.from({ length: count }, (_, index) => `$${index + 1}::text[]`).join(', ');
+
+const OPEN_SQL = `SELECT * FROM gateway.open_call_batch(${placeholders(17)})`;
+const CLOSE_SQL = `SELECT gateway.close_call_batch(${placeholders(14)}) AS written`;
+const REFUSE_SQL = `
+  WITH appended AS (
+    INSERT INTO gateway.call_events
+    SELECT id, 1, tenant, type, at::timestamptz, data, trace, person, digest, payload, agent, tool, outcome, 0
+    FROM unnest(${placeholders(12)})
+      AS asked(id, tenant, type, at, data, trace, person, digest, payload, agent, tool, outcome)
+    RETURNING stream_id)
+  INSERT INTO gateway.call_events_outbox (stream_ids, versions)
+  SELECT array_agg(stream_id), array_agg(1) FROM appended`;
+const ADVANCE_SQL = `
+  WITH advanced AS (
+    UPDATE gateway.open_calls
+    SET version = version + 1, owner = coalesce($11, owner), deadline = coalesce($12, deadline)
+    WHERE record_id = $1 AND version = coalesce($10, version) RETURNING version
+  ), appended AS (
+    INSERT INTO gateway.call_events SELECT $1, version, $2, $3, $4, $5, $6, $7, $8, $9 FROM advanced)
+  INSERT INTO gateway.call_events_outbox (stream_ids, versions)
+  SELECT ARRAY[$1], ARRAY[version] FROM advanced RETURNING id`;
+
+/** Appends to calls' streams. Concurrent calls share a commit, and each resolves only after it. */
+export class JournalWriter {
+  private readonly openings = this.batcher('opening calls', async (rows) => {
+    const refused = await this.commit<Obstacle & { place: number }>(OPEN_SQL, rows, 'open_calls');
+    const answers = Array.from<Obstacle | undefined>({ length: rows.length });
+    for (const obstacle of refused) answers[obstacle.place - 1] = obstacle;
+    const opened = rows.filter((_row, index) => !answers[index]);
+    this.count(opened);
+    this.relay.wake(opened.map((row) => toEventRow(row, 1)));
+    return answers;
+  });
+  private readonly closings = this.batcher('recording outcomes', async (rows) => {
+    const [reply] = await this.commit<{ written: Written }>(CLOSE_SQL, rows, 'close_calls');
+    const versions = new Map(reply?.written);
+    this.count(rows);
+    this.relay.wake(
+      [...versions].map(([place, version]) => toEventRow(rows[place - 1] ?? [], version)),
+    );
+    return rows.map((_row, index) => versions.has(index + 1));
+  });
+  private readonly refusals = this.batcher<void>('recording refusals', async (rows) => {
+    await this.commit(REFUSE_SQL, rows, 'refuse_calls');
+    this.count(rows);
+    this.relay.wake();
+    return [];
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly relay: CallRelay,
+    private readonly quota: JournalQuota,
+  ) {}
+
+  /** Claims the call id, counts the call against its limits and records it, all or nothing. */
+  open(
+    stream: CallStream,
+    event: { type: 'started' | 'held'; data: CallOpened; payload: OpeningPayload },
+    { session, perSession, perTenant }: RateLimits,
+  ): Promise<Obstacle | undefined> {
+    const { call_id, agent_id, run_id, owner = null, deadline = null } = event.data;
+    const row = toColumns(stream, stream.keepsExcerpts ? excerptOfOpening(event) : event);
+    row.push(call_id, agent_id, run_id || null, owner, deadline);
+    row.push(session, String(perSession), String(perTenant));
+    return this.openings.submit(row);
+  }
+
+  /** Returns whether this became the call's outcome. The first one committed is. */
+  close(
+    stream: CallStream,
+    data: CallFinished,
+    result: CallResult,
+    expectedVersion?: number,
+  ): Promise<boolean> {
+    const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result };
+    const row = toColumns(stream, { type: 'finished', data, payload });
+    row.push(data.agent_id, data.tool, data.outcome, String(data.duration_ms));
+    row.push(expectedVersion?.toString() ?? null);
+    return this.closings.submit(row);
+  }
+
+  /** A refusal is a whole stream of one event, of bounded size, and claims no call id. */
+  refuse(stream: CallStream, data: CallOpened, payload: OpeningPayload): Promise<void> {
+    const row = toColumns(stream, excerptOfOpening({ type: 'refused' as const, data, payload }));
+    row.push(data.agent_id, data.tool, data.outcome ?? null);
+    return this.refusals.submit(row);
+  }
+
+  /** Gives a held call an owner. Returns false if it has moved on, so that one approval wins. */
+  approve(stream: CallStream, data: CallApproved, expectedVersion: number): Promise<boolean> {
+    return this.advance(stream, { type: 'approved', data }, [
+      expectedVersion,
+      data.owner,
+      data.deadline,
+    ]);
+  }
+
+  /** Returns false if the call has ended. */
+  note(stream: CallStream, callId: string, note: string, details: JsonObject): Promise<boolean> {
+    const data = { ...details, call_id: callId, note };
+    return this.advance(stream, { type: 'noted', data }, [null, null, null]);
+  }
+
+  private async advance(stream: CallStream, event: CallEvent, more: unknown[]): Promise<boolean> {
+    const rows = await this.database.query(ADVANCE_SQL, [...toColumns(stream, event), ...more]);
+    this.relay.wake();
+    return rows.length > 0;
+  }
+
+  private count(rows: Column[]): void {
+    for (const row of rows) this.quota.add(row[TENANT_COLUMN] ?? '', storedBytesOf(row));
+  }
+
+  private batcher<Answer>(
+    name: string,
+    flush: (rows: Column[]) => Promise<Answer[]>,
+  ): Batcher<Column, Answer> {
+    const bytes = { of: payloadSizeOf, max: BATCH_BYTES_MAX };
+    return new Batcher({
+      name,
+      batchSizeMax: BATCH_SIZE_MAX,
+      splitAbove: SPLIT_ABOVE,
+      queueSizeMax: QUEUE_SIZE_MAX,
+      bytes,
+      flush,
+    });
+  }
+
+  private commit<Row = never>(sql: string, rows: Column[], name: string): Promise<Row[]> {
+    const columns = rows[0]?.map((_value, index) =>
+      textArray(rows.map((row) => row[index] ?? null)),
+    );
+    return this.database.query<Row>(sql, columns, name);
+  }
+}
