@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { Retention, Verifier } from '#journal';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
-import { Verifier } from '../../services/tool-gateway/src/admin/audit/verifier.ts';
-import { Retention } from '../../services/tool-gateway/src/journal/retention.ts';
 import { adminOf } from '../admin/admin.ts';
 import { sealed, verify } from './audit.ts';
 

@@ -2,8 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { pack } from '#config';
+import { recordIdAt } from '#journal';
 import { type Plane, startPlane } from '#testing';
-import { recordIdAt } from '../../services/tool-gateway/src/journal/record-id.ts';
 import { Simulator } from '../../services/tool-gateway/src/admin/simulation/simulator.ts';
 import { adminOf } from '../admin/admin.ts';
 

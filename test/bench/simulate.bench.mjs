@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { Database } from '#event-store';
 import { ServiceSettings } from '#service';
-import { recordIdAt } from '../../dist/services/tool-gateway/src/journal/record-id.js';
+import { recordIdAt } from '../../dist/libs/journal/src/record-id.js';
 import { atEnd, benchmark, CLI, scratchFolder } from './local-plane.mjs';
 import { rate, report, timeMs } from './measure.mjs';
 import { startSeparatePlane } from './separate-plane.mjs';

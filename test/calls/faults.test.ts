@@ -1,10 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ConfigCache } from '#config-cache';
+import { rebuildCallProjections, Retention } from '#journal';
 import { secureCliExecService } from '#services/secure-cli-exec';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
-import { rebuildCallProjections } from '../../services/tool-gateway/src/journal/open-calls-repository.ts';
-import { Retention } from '../../services/tool-gateway/src/journal/retention.ts';
 import { startLossyProxy } from '../support/lossy-proxy.ts';
 
 const DAY_MS = 86_400_000;

@@ -1,4 +1,5 @@
 import { stringifyJson } from '#contracts';
+import { Tallies } from '#journal';
 import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
 import { configureAdminHttp } from './admin/admin-http.module.ts';
@@ -12,7 +13,6 @@ import { allowUnreadBodies } from './hosted/files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
 import { EmbeddingWorker } from './hosted/knowledge/embeddings.ts';
-import { Tallies } from './admin/records/tallies.ts';
 import { runWorkers } from './calls/runs/runs.module.ts';
 import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
 import { mcpWorkers } from './hosted/mcp/mcp.module.ts';

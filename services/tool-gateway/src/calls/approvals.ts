@@ -2,6 +2,7 @@ import { failureOf } from '#bus';
 import { planeTime } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { type CallResult, type Failure, Fault, parseExactJson, unwrap } from '#contracts';
+import { type CallRecord, decide, type OpenCalls } from '#journal';
 import { gauge, ATTRIBUTE } from '#telemetry';
 import { type Attempt, isAdmitted } from './attempt.ts';
 import type { CallOutcomes } from './call-outcomes.ts';
@@ -9,10 +10,7 @@ import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
 import { resultOfRecord } from './results.ts';
 import type { Access } from './access.ts';
-import type { Authenticator } from '../front-ends/authenticator.ts';
-import { decide } from '../journal/call.decider.ts';
-import type { CallRecord } from '../journal/journal-reader.ts';
-import type { OpenCalls } from '../journal/open-calls-repository.ts';
+import type { Authenticator } from './authenticator.ts';
 
 /** A person's yes or no to a held call. However often it is approved, it runs once. */
 export class Approvals {

@@ -8,12 +8,10 @@ import type {
   JsonObject,
   ToolSpec,
 } from '#contracts';
+import { type CallStream, newRecordId, type OpeningPayload } from '#journal';
 import type { Decision } from '#policy-engine';
 import { currentTrace } from '#telemetry';
 import { type Access, requireAgent } from './access.ts';
-import type { OpeningPayload } from '../journal/call.decider.ts';
-import type { CallStream } from '../journal/event-row.ts';
-import { newRecordId } from '../journal/record-id.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { checkContext, checkId, requireId } from './identifiers.ts';
 

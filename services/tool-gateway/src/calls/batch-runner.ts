@@ -11,7 +11,7 @@ import {
 } from '#contracts';
 import { withEndMark } from '#tool-kit';
 import type { Access } from './access.ts';
-import type { Authenticator } from '../front-ends/authenticator.ts';
+import type { Authenticator } from './authenticator.ts';
 import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
 import { type CallPipeline, waitMsOf } from './call-pipeline.ts';
 import type { Examiner } from './examiner.ts';

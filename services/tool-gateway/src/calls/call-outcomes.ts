@@ -8,13 +8,17 @@ import {
   type Progress,
   unwrap,
 } from '#contracts';
+import {
+  type CallRecord,
+  type CallSelection,
+  decide,
+  type JournalReader,
+  type JournalWriter,
+  type OpenCalls,
+  timeOfRecord,
+} from '#journal';
 import { Scrubber } from '#scrubber';
 import { type Access, coversAgent } from './access.ts';
-import { decide } from '../journal/call.decider.ts';
-import type { CallRecord, JournalReader } from '../journal/journal-reader.ts';
-import type { JournalWriter } from '../journal/journal-writer.ts';
-import type { CallSelection, OpenCalls } from '../journal/open-calls-repository.ts';
-import { timeOfRecord } from '../journal/record-id.ts';
 import type { Attempt } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { CallWatcher } from './call-watcher.ts';

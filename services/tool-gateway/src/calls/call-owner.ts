@@ -1,10 +1,9 @@
 import { failureOf } from '#bus';
 import { InFlight, retryUntil, within } from '#concurrency';
 import { type CallFinished, type CallResult, Fault, isFault, type JsonObject } from '#contracts';
+import type { JournalReader, JournalWriter } from '#journal';
 import { ATTRIBUTE, inSpan, log, markFailed, type Span } from '#telemetry';
 import type { Invocation } from '#tool-kit';
-import type { JournalReader } from '../journal/journal-reader.ts';
-import type { JournalWriter } from '../journal/journal-writer.ts';
 import { measureCall, toolTypeOf } from './call-metrics.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import { LiveCall, type OwnedCall } from './live-call.ts';

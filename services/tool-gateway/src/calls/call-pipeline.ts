@@ -6,9 +6,9 @@ import {
   type Failure,
   Fault,
 } from '#contracts';
+import type { CallRecord, JournalReader } from '#journal';
 import type { Access } from './access.ts';
 import type { Hooks } from './hooks.ts';
-import type { CallRecord, JournalReader } from '../journal/journal-reader.ts';
 import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
 import { type CallOutcomes, WAIT_MS_MAX, type Waiting } from './call-outcomes.ts';
 import type { CallOwner } from './call-owner.ts';

@@ -1,10 +1,15 @@
 import { planeTime, retryUntil } from '#concurrency';
 import { limitsFor } from '#config';
 import { type Approval, Fault, isFault, stringifyJson } from '#contracts';
-import type { CallStream } from '../journal/event-row.ts';
-import type { CallRecord, JournalReader } from '../journal/journal-reader.ts';
-import type { JournalWriter, Obstacle, RateLimits } from '../journal/journal-writer.ts';
-import type { OwnerLease } from '../journal/owner-lease.ts';
+import type {
+  CallRecord,
+  CallStream,
+  JournalReader,
+  JournalWriter,
+  Obstacle,
+  OwnerLease,
+  RateLimits,
+} from '#journal';
 import { type Admitted, openingOf } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { LiveCall } from './live-call.ts';

@@ -1,5 +1,5 @@
 import { pause, planeTime, Repeater, within } from '#concurrency';
-import type { OpenCalls } from '../journal/open-calls-repository.ts';
+import type { OpenCalls } from '#journal';
 import type { CallOwner } from './call-owner.ts';
 import type { LiveCall } from './live-call.ts';
 

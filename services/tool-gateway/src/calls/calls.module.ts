@@ -2,21 +2,23 @@ import { Global, Module } from '@nestjs/common';
 import { Bus, Responder } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
+import {
+  CallRelay,
+  Checkpoints,
+  JournalQuota,
+  JournalReader,
+  JournalWriter,
+  OpenCalls,
+  OwnerLease,
+  Retention,
+  Sealer,
+} from '#journal';
 import { provide, ServiceSettings } from '#service';
 import { Approvals } from './approvals.ts';
-import { Checkpoints } from '../admin/audit/checkpoints.ts';
-import { Sealer } from '../admin/audit/sealer.ts';
 import { Catalogue } from './catalogue/catalogue.ts';
-import { Authenticator } from '../front-ends/authenticator.ts';
+import { Authenticator } from './authenticator.ts';
 import { Door } from '../front-ends/door.ts';
 import { Hooks } from './hooks.ts';
-import { CallRelay } from '../journal/call-relay.ts';
-import { JournalQuota } from '../journal/journal-quota.ts';
-import { JournalReader } from '../journal/journal-reader.ts';
-import { JournalWriter } from '../journal/journal-writer.ts';
-import { OpenCalls } from '../journal/open-calls-repository.ts';
-import { OwnerLease } from '../journal/owner-lease.ts';
-import { Retention } from '../journal/retention.ts';
 import { BatchRunner } from './batch-runner.ts';
 import { CallOutcomes } from './call-outcomes.ts';
 import { CallOwner } from './call-owner.ts';

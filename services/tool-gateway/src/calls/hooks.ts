@@ -17,7 +17,7 @@ import type { Examiner } from './examiner.ts';
 import { canonical } from './fingerprint.ts';
 import type { Slots } from './slots.ts';
 import type { Access } from './access.ts';
-import type { Authenticator } from '../front-ends/authenticator.ts';
+import type { Authenticator } from './authenticator.ts';
 
 const REPLY_BYTES_MAX = 900 * 1024;
 const REASON_CHARACTERS_MAX = 2_000;

@@ -7,9 +7,9 @@ import {
   type Progress,
   type ToolSpec,
 } from '#contracts';
+import type { CallStream } from '#journal';
 import type { Scrubber } from '#scrubber';
 import { failedOutput, type Invocation, type Reporter, type ToolOutput } from '#tool-kit';
-import type { CallStream } from '../journal/event-row.ts';
 
 export interface OwnedCall {
   stream: CallStream;

@@ -1,5 +1,5 @@
 import { Fault } from '#contracts';
-import type { JournalQuota } from '../journal/journal-quota.ts';
+import type { JournalQuota } from '#journal';
 import type { Admitted } from './attempt.ts';
 import { isTidying } from './tidying.ts';
 import { WindowCounter } from './window-counter.ts';

@@ -1,8 +1,7 @@
 import type { CallResult, Failure } from '#contracts';
+import type { JournalQuota, JournalWriter } from '#journal';
 import { log } from '#telemetry';
 import type { Access } from './access.ts';
-import type { JournalQuota } from '../journal/journal-quota.ts';
-import type { JournalWriter } from '../journal/journal-writer.ts';
 import { type Attempt, openingOf } from './attempt.ts';
 import { measureRefusal } from './call-metrics.ts';
 import { failedResult } from './results.ts';

@@ -5,9 +5,9 @@ import {
   MESSAGE_BYTES_MAX,
   type Progress,
 } from '#contracts';
+import type { CallRecord } from '#journal';
 import type { Scrubber } from '#scrubber';
 import { dropUnsafeTail, failedOutput, fitOutput, type ToolOutput } from '#tool-kit';
-import type { CallRecord } from '../journal/journal-reader.ts';
 
 /** Leaves room for a result's other fields, also inside a batch's reply. */
 const OUTPUT_BYTES_MAX = MESSAGE_BYTES_MAX - 4_096;

@@ -1,9 +1,6 @@
 import { Repeater } from '#concurrency';
 import type { Failure } from '#contracts';
-import { EXPIRED } from '../journal/call.decider.ts';
-import type { JournalReader } from '../journal/journal-reader.ts';
-import type { OpenCalls } from '../journal/open-calls-repository.ts';
-import type { OwnerLease } from '../journal/owner-lease.ts';
+import { EXPIRED, type JournalReader, type OpenCalls, type OwnerLease } from '#journal';
 import type { CallOutcomes } from './call-outcomes.ts';
 import { measureAbandoned } from './call-metrics.ts';
 

@@ -2,7 +2,7 @@ import { type Envelope, failureOf, readRequest, type Responder } from '#bus';
 import type { Failure, Operation } from '#contracts';
 import { ATTRIBUTE, counter } from '#telemetry';
 import type { Access } from '../calls/access.ts';
-import type { Authenticator } from './authenticator.ts';
+import type { Authenticator } from '../calls/authenticator.ts';
 
 const countTurnedAway = counter(
   'toolplane.requests.turned_away',

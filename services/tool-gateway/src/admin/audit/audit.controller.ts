@@ -4,11 +4,9 @@ import { ApiOkResponse, ApiOperation } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { ConfigCache } from '#config-cache';
 import { type AuditHead, auditHeadShape, type AuditPage, auditPageShape } from '#contracts';
+import { Exporter, rangeOf, Verifier } from '#journal';
 import { AdminController, Replies } from '../kit/index.ts';
 import { AuditExportQuery, VerifyQuery } from './audit.dto.ts';
-import { Exporter } from './exporter.ts';
-import { rangeOf } from './journal-window.ts';
-import { Verifier } from './verifier.ts';
 
 const MEDIA_TYPES = { jsonl: 'application/x-ndjson', csv: 'text/csv' };
 const TEXT = { schema: { type: 'string' } };

@@ -1,6 +1,6 @@
 import { ApiPropertyOptional } from '@nestjs/swagger';
 import { IsIn, IsOptional, IsString } from 'class-validator';
-import { EXPORT_FORMATS, type ExportFormat } from './exporter.ts';
+import { EXPORT_FORMATS, type ExportFormat } from '#journal';
 
 export class VerifyQuery {
   @ApiPropertyOptional({ description: 'A head from earlier, which the chain must still hold.' })

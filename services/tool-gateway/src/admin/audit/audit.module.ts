@@ -1,10 +1,9 @@
 import { Module } from '@nestjs/common';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
+import { Exporter, Verifier } from '#journal';
 import { provide } from '#service';
 import { AuditController } from './audit.controller.ts';
-import { Exporter } from './exporter.ts';
-import { Verifier } from './verifier.ts';
 
 @Module({
   controllers: [AuditController],

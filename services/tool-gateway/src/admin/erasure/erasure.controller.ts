@@ -8,9 +8,9 @@ import {
   erasureShape,
 } from '#contracts';
 import { Database } from '#event-store';
+import { listErasures } from '#journal';
 import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
 import { ErasureBody } from './erasure.dto.ts';
-import { listErasures } from './erasure-log.ts';
 import { UserEraser } from './user-eraser.ts';
 
 @AdminController('tenants/:tenant/erasures')

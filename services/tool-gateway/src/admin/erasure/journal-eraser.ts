@@ -1,8 +1,7 @@
 import { type Failure, Fault } from '#contracts';
 import type { Database } from '#event-store';
-import { type Window, windowsOf } from '../audit/journal-window.ts';
+import { type JournalReader, type Window, windowsOf } from '#journal';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
-import type { JournalReader } from '../../journal/journal-reader.ts';
 
 const ENDING_ROUNDS_MAX = 5;
 const WINDOW_SIZE = { eventsMax: 50_000, bytesMax: 2 ** 30 };

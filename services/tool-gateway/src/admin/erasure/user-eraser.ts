@@ -11,11 +11,11 @@ import {
   Supervisor,
 } from '#contracts';
 import type { Database } from '#event-store';
+import { closeErasure, openErasure } from '#journal';
 import type { Knowledge } from '#knowledge-tools';
 import { eraseUserFiles } from '#workspace';
 import type { Dispatcher } from '../../calls/dispatcher.ts';
 import { requireId } from '../../calls/identifiers.ts';
-import { closeErasure, openErasure } from './erasure-log.ts';
 import type { JournalEraser, Subject } from './journal-eraser.ts';
 
 const PATIENCE = { timeoutMs: 60_000 };

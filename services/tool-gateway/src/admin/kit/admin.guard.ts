@@ -8,7 +8,7 @@ import { Reflector } from '@nestjs/core';
 import type { FastifyRequest } from 'fastify';
 import { type Actor, Fault } from '#contracts';
 import type { Principal } from '../../calls/access.ts';
-import { Authenticator } from '../../front-ends/authenticator.ts';
+import { Authenticator } from '../../calls/authenticator.ts';
 
 export const ADMITTED_KINDS = 'admittedKinds';
 

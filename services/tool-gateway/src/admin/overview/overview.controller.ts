@@ -13,11 +13,11 @@ import {
   type InstallationStatus,
   installationStatusShape,
 } from '#contracts';
+import { ActivityReader } from '#journal';
 import { ServiceSettings } from '#service';
 import { requireKnownAgent } from '../explain.ts';
 import { AdminController, Replies } from '../kit/index.ts';
 import { Catalogue } from '../../calls/catalogue/catalogue.ts';
-import { ActivityReader } from './activity-reader.ts';
 import { denyGroupsInForce } from './deny-groups.ts';
 import { ActivityQuery, CatalogueQuery, DenyGroupsQuery } from './overview.dto.ts';
 import { rollCall } from './roll-call.ts';

@@ -1,6 +1,6 @@
 import { ApiPropertyOptional } from '@nestjs/swagger';
 import { IsIn, IsOptional, IsString } from 'class-validator';
-import { type RangeName, RANGES } from './activity-reader.ts';
+import { type RangeName, RANGES } from '#journal';
 
 export class ActivityQuery {
   @ApiPropertyOptional({ enum: Object.keys(RANGES), default: '24h' })

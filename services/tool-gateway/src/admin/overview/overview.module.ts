@@ -1,8 +1,8 @@
 import { Module } from '@nestjs/common';
 import { Clock } from '#concurrency';
 import { Database } from '#event-store';
+import { ActivityReader } from '#journal';
 import { provide } from '#service';
-import { ActivityReader } from './activity-reader.ts';
 import { OverviewController } from './overview.controller.ts';
 
 @Module({

@@ -8,7 +8,7 @@ import {
 import { AdminController, Holder, PageQuery, Replies } from '../kit/index.ts';
 import { Approvals } from '../../calls/approvals.ts';
 import type { Principal } from '../../calls/access.ts';
-import { Authenticator } from '../../front-ends/authenticator.ts';
+import { Authenticator } from '../../calls/authenticator.ts';
 import { CallRecords } from './call-records.ts';
 import { RulingBody } from './records.dto.ts';
 

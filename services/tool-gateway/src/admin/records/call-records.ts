@@ -7,13 +7,17 @@ import {
   parseMessage,
 } from '#contracts';
 import type { Database } from '#event-store';
+import {
+  type CallRecord,
+  type JournalReader,
+  LIST_SQL,
+  type OpeningPayload,
+  outcomesNamed,
+  recordIdAt,
+  timeOfRecord,
+} from '#journal';
 import { resultOfRecord } from '../../calls/results.ts';
 import { coversAgent, type Principal } from '../../calls/access.ts';
-import type { OpeningPayload } from '../../journal/call.decider.ts';
-import type { CallRecord, JournalReader } from '../../journal/journal-reader.ts';
-import { recordIdAt, timeOfRecord } from '../../journal/record-id.ts';
-import { LIST_SQL } from './list-sql.ts';
-import { outcomesNamed } from './outcomes.ts';
 
 const PAGE_SIZE = 100;
 const LATEST_MS = Date.UTC(3000, 0);

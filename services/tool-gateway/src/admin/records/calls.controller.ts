@@ -12,7 +12,7 @@ import { AdminController, Holder, Replies } from '../kit/index.ts';
 import { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { checkId } from '../../calls/identifiers.ts';
 import { type Principal, requireAgent } from '../../calls/access.ts';
-import { Authenticator } from '../../front-ends/authenticator.ts';
+import { Authenticator } from '../../calls/authenticator.ts';
 import { CallRecords } from './call-records.ts';
 import { CallQuery, CancelBody } from './records.dto.ts';
 

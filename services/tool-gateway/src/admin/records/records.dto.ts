@@ -11,9 +11,9 @@ import {
   Min,
 } from 'class-validator';
 import { ERROR_CODES } from '#contracts';
+import { OUTCOME_GROUPS } from '#journal';
 import { PageQuery } from '../kit/index.ts';
 import { WAIT_MS_MAX } from '../../calls/call-outcomes.ts';
-import { OUTCOME_GROUPS } from './outcomes.ts';
 
 const STATES = ['running', 'awaiting_approval', 'finished'];
 const OUTCOMES = ['ok', ...Object.keys(OUTCOME_GROUPS), ...ERROR_CODES];

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { agentOf, type Snapshot } from '#config';
 import type { Caller, CallOpened, ToolSpec } from '#contracts';
+import type { OpeningPayload } from '#journal';
 import { availability, decide, type Decision, readsArguments } from '#policy-engine';
 import { checkArguments, workspaceOf } from '#tool-kit';
 import type { Workspace } from '#workspace';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
-import type { OpeningPayload } from '../../journal/call.decider.ts';
 
 const REMEMBERED_MAX = 5_000;
 

@@ -8,11 +8,10 @@ import {
   type SimulationPage,
 } from '#contracts';
 import type { Database } from '#event-store';
+import { badPageToken, firstWindow, type OpeningPayload, rangeOf, type Window } from '#journal';
 import type { PolicyClient } from '../kit/policy-client.ts';
-import { badPageToken, firstWindow, rangeOf, type Window } from '../audit/journal-window.ts';
 import type { Dispatcher } from '../../calls/dispatcher.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
-import type { OpeningPayload } from '../../journal/call.decider.ts';
 import { ReplayJudge } from './replay-judge.ts';
 import { Tally } from './tally.ts';
 

@@ -5,7 +5,7 @@ import {
   type SimulationCounts,
   stringifyJson,
 } from '#contracts';
-import { timeOfRecord } from '../../journal/record-id.ts';
+import { timeOfRecord } from '#journal';
 import type { Ruling } from './replay-judge.ts';
 
 const EXAMPLES_MAX = 3;

@@ -1,8 +1,8 @@
 import type { Bus } from '#bus';
 import { Repeater } from '#concurrency';
 import { isFault, Supervisor } from '#contracts';
+import type { OpenCalls } from '#journal';
 import type { CallOutcomes } from '../call-outcomes.ts';
-import type { OpenCalls } from '../../journal/open-calls-repository.ts';
 import type { RunIdentities } from './run-identities.ts';
 
 const CHECK_MS = 2_000;

@@ -1,14 +1,14 @@
 import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
 import { Clock } from '#concurrency';
+import { OpenCalls } from '#journal';
 import { Knowledge } from '#knowledge-tools';
 import { provide } from '#service';
 import { CallOutcomes } from '../call-outcomes.ts';
 import { Callers } from '../callers.ts';
 import { Dispatcher } from '../dispatcher.ts';
-import { Authenticator } from '../../front-ends/authenticator.ts';
+import { Authenticator } from '../authenticator.ts';
 import { Door } from '../../front-ends/door.ts';
-import { OpenCalls } from '../../journal/open-calls-repository.ts';
 import { MediaForwarder } from './media-forwarder.ts';
 import { callerOfRun, namesRun } from './run-caller.ts';
 import { RunIdentities } from './run-identities.ts';

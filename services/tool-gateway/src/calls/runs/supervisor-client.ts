@@ -12,7 +12,7 @@ import {
 import { log } from '#telemetry';
 import { WAIT_MS_MAX } from '../call-outcomes.ts';
 import type { Access } from '../access.ts';
-import type { Authenticator } from '../../front-ends/authenticator.ts';
+import type { Authenticator } from '../authenticator.ts';
 
 /** Long waits go in slices, so that a dead supervisor or a revoked key is soon noticed. */
 const SLICE_MS = 2_000;

@@ -9,7 +9,7 @@ import type { Callers } from '../../calls/callers.ts';
 import { failedResult } from '../../calls/results.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import type { Access } from '../../calls/access.ts';
-import type { Authenticator } from '../authenticator.ts';
+import type { Authenticator } from '../../calls/authenticator.ts';
 import type { Visitor, VisitorCall } from './visitor.ts';
 
 const FIRST_WAIT_MS = 60_000;

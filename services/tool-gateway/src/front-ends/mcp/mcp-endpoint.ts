@@ -4,7 +4,7 @@ import type { Bus } from '#bus';
 import { McpNotices } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { log } from '#telemetry';
-import { TENANT_HEADER } from '../authenticator.ts';
+import { TENANT_HEADER } from '../../calls/authenticator.ts';
 import { headerOf } from '../http-door.ts';
 import { Cancellations } from './cancellations.ts';
 import type { FrontDoor } from './front-door.ts';

@@ -9,13 +9,13 @@ import {
   takeContainerDrafts,
   virtualFileAt,
 } from '#file-tools';
+import type { JournalQuota } from '#journal';
 import { type Asker, DOCUMENT_BYTES_MAX, type Knowledge } from '#knowledge-tools';
 import type { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
 import type { Workspace } from '#workspace';
 
 import type { Access } from '../../calls/access.ts';
-import type { JournalQuota } from '../../journal/journal-quota.ts';
 import { readerFor } from '../knowledge/reader.ts';
 
 const UPLOAD_BYTES_MAX = 2 * 1024 ** 3;

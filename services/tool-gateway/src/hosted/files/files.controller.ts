@@ -12,7 +12,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Fault, type UploadedFile, uploadedFileShape } from '#contracts';
 
 import { Replies } from '../../admin/kit/index.ts';
-import { Authenticator } from '../../front-ends/authenticator.ts';
+import { Authenticator } from '../../calls/authenticator.ts';
 import { headerOf } from '../../front-ends/http-door.ts';
 import { type FileAddress, FileTransfers } from './file-transfers.ts';
 import { bodyOf, ReadsOwnBody } from './unread-body.dto.ts';

@@ -9,13 +9,13 @@ import {
   filePack,
   findWriterThrough,
 } from '#file-tools';
+import { JournalQuota } from '#journal';
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 
 import { Dispatcher } from '../../calls/dispatcher.ts';
 import { Quotas } from '../../calls/quotas.ts';
-import { JournalQuota } from '../../journal/journal-quota.ts';
 import { FileTransfers } from './file-transfers.ts';
 import { FilesController } from './files.controller.ts';
 import { roomForWrites } from './room.check.ts';

@@ -1,10 +1,10 @@
 import { isFault } from '#contracts';
 import type { VirtualFiles } from '#file-tools';
+import { EXCERPT_CHARACTERS_MAX } from '#journal';
 import { workspaceOf } from '#tool-kit';
 import { ENTRY_BYTES } from '#workspace';
 
 import type { RoomCheck } from '../../calls/quotas.ts';
-import { EXCERPT_CHARACTERS_MAX } from '../../journal/excerpt.ts';
 
 const GENERATORS = new Set(['create_image', 'create_audio', 'create_video', 'tts']);
 

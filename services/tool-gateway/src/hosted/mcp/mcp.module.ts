@@ -10,7 +10,7 @@ import { CallPipeline } from '../../calls/call-pipeline.ts';
 import { Callers } from '../../calls/callers.ts';
 import { Dispatcher } from '../../calls/dispatcher.ts';
 import { Catalogue } from '../../calls/catalogue/catalogue.ts';
-import { Authenticator } from '../../front-ends/authenticator.ts';
+import { Authenticator } from '../../calls/authenticator.ts';
 import { McpAccessController } from '../../admin/mcp/access.controller.ts';
 import { McpServersController } from '../../admin/mcp/servers.controller.ts';
 import { AnnouncedTools } from './bridged/announced-tools.ts';

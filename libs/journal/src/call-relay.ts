@@ -1,7 +1,7 @@
 import type { Bus } from '#bus';
 import { type Database, type EventTable, Relay } from '#event-store';
 import type { ServiceSettings } from '#service';
-import type { Sealer } from '../admin/audit/sealer.ts';
+import type { Sealer } from './audit/sealer.ts';
 
 const GATHER_MS = 25;
 

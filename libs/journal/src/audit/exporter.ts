@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject, parseMessage, stringifyJson } from '#contracts';
 import type { Database, EventRow } from '#event-store';
 import { csvLine } from './csv.ts';
-import { AT_SQL, type Window, windowsOf } from './journal-window.ts';
+import { AT_SQL, type Window, windowsOf } from '../window.ts';
 
 export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];

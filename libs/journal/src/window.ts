@@ -1,7 +1,7 @@
 import { planeTime } from '#concurrency';
 import { Fault } from '#contracts';
 import type { Sql } from '#event-store';
-import { recordIdAt } from '../../journal/record-id.ts';
+import { recordIdAt } from './record-id.ts';
 
 const SCANNED_EVENTS_MAX = 100_000;
 const USUAL_SIZE: WindowSize = { eventsMax: 4_000, bytesMax: 8 * 2 ** 20 };

@@ -1,7 +1,7 @@
 import type { Actor, Erasure, ErasurePage } from '#contracts';
 import type { Cipher, Sql } from '#event-store';
-import { JOURNAL_END } from '../audit/journal-window.ts';
-import { newRecordId, timeOfRecord } from '../../journal/record-id.ts';
+import { JOURNAL_END } from './window.ts';
+import { newRecordId, timeOfRecord } from './record-id.ts';
 
 const PAGE_SIZE = 100;
 

@@ -1,9 +1,9 @@
 import type { Clock } from '#concurrency';
 import type { Activity, ActivityPoint, ToolActivity } from '#contracts';
 import type { Database } from '#event-store';
-import { recordIdAt } from '../../journal/record-id.ts';
-import { OUTCOME_GROUPS } from '../records/outcomes.ts';
-import { BIN_SQL, durationOfBin, STRAGGLERS_SQL } from '../records/tallies.ts';
+import { recordIdAt } from '../record-id.ts';
+import { OUTCOME_GROUPS } from './outcomes.ts';
+import { BIN_SQL, durationOfBin, STRAGGLERS_SQL } from './tallies.ts';
 
 const MINUTE_MS = 60_000;
 const TOOLS_MAX = 8;

@@ -1,11 +1,11 @@
 import type { ConfigCache } from '#config-cache';
 import type { AuditPage } from '#contracts';
 import type { Database } from '#event-store';
-import { recordIdAt } from '../../journal/record-id.ts';
+import { recordIdAt } from '../record-id.ts';
 import { checkHead, checkSeals } from './chain.check.ts';
 import { readCheckpoint, readHead } from './chain-store.ts';
 import { type Inspection, report } from './inspection.ts';
-import { badPageToken, JOURNAL_END } from './journal-window.ts';
+import { badPageToken, JOURNAL_END } from '../window.ts';
 import { checkRecords } from './records.check.ts';
 import { formatHead, GENESIS, type Link, parseHead } from './seal.ts';
 

@@ -1,6 +1,6 @@
 import { type Clock, Repeater } from '#concurrency';
 import type { Database, Transaction } from '#event-store';
-import { recordIdAt } from '../../journal/record-id.ts';
+import { recordIdAt } from '../record-id.ts';
 import { OUTCOME_GROUPS } from './outcomes.ts';
 
 const LOCK = 'gateway tallies';

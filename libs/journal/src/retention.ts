@@ -2,7 +2,7 @@ import { planeTime, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
-import type { Checkpoints } from '../admin/audit/checkpoints.ts';
+import type { Checkpoints } from './audit/checkpoints.ts';
 import { recordIdAt } from './record-id.ts';
 
 const DAY_MS = 24 * 3_600_000;

@@ -1,9 +1,9 @@
 import type { CallFinished } from '#contracts';
 import type { EventRow } from '#event-store';
-import { erasedUntil } from '../erasure/erasure-log.ts';
-import { timeOfRecord } from '../../journal/record-id.ts';
+import { erasedUntil } from '../erasure-log.ts';
+import { timeOfRecord } from '../record-id.ts';
 import { type Inspection, report } from './inspection.ts';
-import { AT_SQL, firstWindow, JOURNAL_END, type Window } from './journal-window.ts';
+import { AT_SQL, firstWindow, JOURNAL_END, type Window } from '../window.ts';
 import { entryOf, eventKeyOf } from './seal.ts';
 
 const ENTRIES_PER_STEP_MAX = 10_000;

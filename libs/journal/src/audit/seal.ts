@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { Fault } from '#contracts';
 import type { Cipher, EventRow } from '#event-store';
-import { timeOfRecord } from '../../journal/record-id.ts';
+import { timeOfRecord } from '../record-id.ts';
 
 /** 132 bits. */
 const HASH_LENGTH = 22;

@@ -3,7 +3,7 @@ import { hashKey, type KeyRecord, type Snapshot, tenantOfKey } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { Fault, isFault } from '#contracts';
 import type { ServiceSettings } from '#service';
-import type { Access, Principal } from '../calls/access.ts';
+import type { Access, Principal } from './access.ts';
 
 export const TENANT_HEADER = 'Toolplane-Tenant';
 const MASTER: Principal = { id: 'master', name: 'master', kind: 'master', agentIds: [] };
