@@ -65,10 +65,7 @@ export class Infrastructure {
     const database = await waitFor('Postgres', patienceMs, async () => {
       if (!schemas || !databaseSettings) return undefined;
       for (const schema of schemas) await migrate(databaseSettings, schema);
-      return Database.open(
-        databaseSettings,
-        schemas.flatMap(({ entities }) => entities ?? []),
-      );
+      return Database.open(databaseSettings, schemas);
     });
     const bus = await waitFor('NATS', patienceMs, () => Bus.connect(name, nats)).catch(
       async (error: unknown) => {

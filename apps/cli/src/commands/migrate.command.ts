@@ -33,7 +33,7 @@ async function rebuild(settings: ServiceSettings, schemas: Schema[]): Promise<vo
   const { Database, EventStore } = await import('#event-store');
   const { Vault } = await import('#services/policy');
   const { encryptionKeys } = settings;
-  const database = await Database.open({ ...settings.database, queryTimeoutMs: 0 });
+  const database = await Database.open({ ...settings.database, queryTimeoutMs: 0 }, schemas);
   try {
     const vault = await Vault.open(database, encryptionKeys);
     for (const schema of schemas.filter(({ events }) => events)) {

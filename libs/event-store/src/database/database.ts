@@ -1,9 +1,11 @@
 import pg from 'pg';
-import { DataSource, type DataSourceOptions, type EntityManager, type QueryRunner } from 'typeorm';
+import { DataSource, type DataSourceOptions, type ObjectLiteral, type QueryRunner } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { retryUntil } from '#concurrency';
 import { DatabaseFault } from '#contracts';
 import { log } from '#telemetry';
 import { isDeadlock, isDiskFull, translate } from './errors.ts';
+import { type EntityClass, type Repository, sendThrough } from './repository.ts';
 
 const CONNECT_TIMEOUT_MS = 5_000;
 /** Longer than the server's own statement timeout: this one catches a silent network. */
@@ -26,10 +28,11 @@ export interface DatabaseSettings {
 export interface Sql {
   /** A statement that runs often may be given a `name`, under which it is prepared. */
   query<Row = never>(text: string, values?: unknown[], name?: string): Promise<Row[]>;
+  /** The entity must be listed by one of the schemas that the database was opened with. */
+  repository<Row extends ObjectLiteral>(entity: EntityClass<Row>): Repository<Row>;
 }
 
 export interface Transaction extends Sql {
-  readonly manager: EntityManager;
   /** Waits for a named lock, which is held until the transaction ends. */
   lock(name: string): Promise<void>;
   tryLock(name: string): Promise<boolean>;
@@ -65,13 +68,16 @@ export function dataSourceOptions(settings: DatabaseSettings): DataSourceOptions
 /** A pool that keeps no state in a session, and so works through a transaction-mode pooler. */
 export class Database implements Sql {
   private readonly pool: pg.Pool;
+  private readonly pooled: QueryRunner;
   private wasDiskFull = false;
 
   private constructor(
     private readonly source: DataSource,
     private readonly settings: DatabaseSettings,
   ) {
-    this.pool = (source.driver as unknown as { master: pg.Pool }).master;
+    // The driver's public field. A query runner can neither name a statement nor count who waits.
+    this.pool = (source.driver as PostgresDriver).master as pg.Pool;
+    this.pooled = sendThrough(source.createQueryRunner(), this.send.bind(this, this.pool));
     // A connection that breaks between two statements of a transaction must not end the process.
     this.pool.on('acquire', (client) => {
       if (client.listenerCount('error') < 2) client.on('error', () => undefined);
@@ -80,14 +86,11 @@ export class Database implements Sql {
 
   static async open(
     settings: DatabaseSettings,
-    entities: DataSourceOptions['entities'] = [],
+    schemas: { entities?: EntityClass[] }[] = [],
   ): Promise<Database> {
+    const entities = schemas.flatMap((schema) => schema.entities ?? []);
     const source = new DataSource({ ...dataSourceOptions(settings), entities });
     return new Database(await source.initialize(), settings);
-  }
-
-  get manager(): EntityManager {
-    return this.source.manager;
   }
 
   /** How many statements wait for a connection. */
@@ -95,8 +98,12 @@ export class Database implements Sql {
     return this.pool.waitingCount;
   }
 
-  query<Row = never>(text: string, values?: unknown[], name?: string): Promise<Row[]> {
-    return this.run(this.pool, text, values, name);
+  async query<Row = never>(text: string, values?: unknown[], name?: string): Promise<Row[]> {
+    return (await this.send(this.pool, text, values, name)).rows as Row[];
+  }
+
+  repository<Row extends ObjectLiteral>(entity: EntityClass<Row>): Repository<Row> {
+    return this.pooled.manager.getRepository(entity);
   }
 
   /** The work may run again after a deadlock, so it must touch nothing but the database. */
@@ -121,15 +128,15 @@ export class Database implements Sql {
     return this.source.destroy();
   }
 
-  private async run<Row>(
+  private async send(
     client: pg.Pool | pg.PoolClient,
     text: string,
     values?: unknown[],
     name?: string,
-  ): Promise<Row[]> {
+  ): Promise<pg.QueryResult> {
     try {
       const prepared = this.settings.preparedStatements ? name : undefined;
-      return (await client.query({ text, values, name: prepared })).rows as Row[];
+      return await client.query({ text, values, name: prepared });
     } catch (error) {
       this.wasDiskFull ||= isDiskFull(error);
       throw translate(error);
@@ -142,7 +149,7 @@ export class Database implements Sql {
     let done: { value: Value } | undefined;
     try {
       done = { value: await work(await this.begin(runner, ending)) };
-      await runner.commitTransaction().catch(rethrowTranslated);
+      await runner.commitTransaction();
     } catch (error) {
       await runner.rollbackTransaction().catch(() => undefined);
       await runner.release();
@@ -157,11 +164,12 @@ export class Database implements Sql {
 
   private async begin(runner: QueryRunner, ending: Ending): Promise<Transaction> {
     const client = (await runner.connect().catch(rethrowTranslated)) as pg.PoolClient;
-    await runner.startTransaction().catch(rethrowTranslated);
-    const query: Sql['query'] = (text, values, name) => this.run(client, text, values, name);
+    const send = this.send.bind(this, client);
+    await sendThrough(runner, send).startTransaction();
+    const query: Sql['query'] = async (text, values, name) => (await send(text, values, name)).rows;
     return {
       query,
-      manager: runner.manager,
+      repository: (entity) => runner.manager.getRepository(entity),
       async lock(name) {
         await query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
       },

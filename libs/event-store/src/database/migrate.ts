@@ -1,10 +1,4 @@
-import {
-  DataSource,
-  type EntitySchema,
-  MigrationExecutor,
-  type MigrationInterface,
-  type QueryRunner,
-} from 'typeorm';
+import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
 import type { Projection } from '../decider.ts';
 import { eventTablesMigration } from '../tables.ts';
 import {
@@ -13,6 +7,7 @@ import {
   type Sql,
   type Transaction,
 } from './database.ts';
+import type { EntityClass } from './repository.ts';
 
 /** A released migration is never edited: add another. */
 export interface Migration {
@@ -27,7 +22,8 @@ export interface Migration {
 export interface Schema {
   name: string;
   migrations: Migration[];
-  entities?: (EntitySchema | (new () => object))[];
+  /** Migrations make the tables, and a test holds each entity to its table. */
+  entities?: EntityClass[];
   /** Gives the schema its event tables. At most one schema of a service has them. */
   events?: {
     streamTypes: string[];
