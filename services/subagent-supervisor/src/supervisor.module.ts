@@ -12,24 +12,24 @@ import { Pruner } from './coordination/pruner.ts';
 import { Sweeper } from './coordination/sweeper.ts';
 import { DeliveryController } from './deliveries/delivery.controller.ts';
 import { DeliveryDispatcher } from './deliveries/delivery-dispatcher.ts';
-import { DeliveryLedger } from './deliveries/delivery-ledger.ts';
+import { DeliveryQueue } from './deliveries/delivery-queue.ts';
 import { MediaIntake } from './deliveries/media-intake.ts';
 import { messagingPack } from './deliveries/messaging.pack.ts';
 import { ErasureController } from './erasure/erasure.controller.ts';
 import { UserEraser } from './erasure/user-eraser.ts';
 import { CopyPruner } from './files/copy-pruner.ts';
-import { FileCarrier } from './files/file-carrier.ts';
+import { FileCopier } from './files/file-copier.ts';
 import { LoopPresence } from './runs/loop-presence.ts';
 import { RunController } from './runs/run.controller.ts';
 import { RunDirectory } from './runs/run-directory.ts';
 import { RunDispatcher } from './runs/run-dispatcher.ts';
 import { RunIntake } from './runs/run-intake.ts';
-import { RunLedger } from './runs/run-ledger.ts';
+import { RunQueue } from './runs/run-queue.ts';
 import { RunTracker } from './runs/run-tracker.ts';
 import { ScheduleController } from './schedules/admin/schedule.controller.ts';
-import { ScheduleOffice } from './schedules/admin/schedule-office.ts';
-import { CronDesk } from './schedules/cron/cron-desk.ts';
-import { HeartbeatDesk } from './schedules/heartbeat/heartbeat-desk.ts';
+import { ScheduleAdmin } from './schedules/admin/schedule-admin.ts';
+import { CronActions } from './schedules/cron/cron-actions.ts';
+import { HeartbeatActions } from './schedules/heartbeat/heartbeat-actions.ts';
 import { ScheduleLedger } from './schedules/schedule-ledger.ts';
 import { ScheduleLog } from './schedules/schedule-log.ts';
 import { Scheduler } from './schedules/scheduler.ts';
@@ -58,17 +58,17 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
     provide(CopyPruner, [Database, Bus, ConfigCache, ServiceSettings, Clock]),
     provide(QueueMetrics, [Database, ConfigCache, Clock]),
     provide(SerialTransactions, [Database]),
-    provide(Pruner, [Database, EventStore, ConfigCache, Clock, RunLedger, DeliveryLedger]),
-    provide(Sweeper, [Database, Outages, ConfigCache, Clock, RunLedger, DeliveryLedger]),
-    provide(DeliveryDispatcher, [DeliveryLedger, Database, ConfigCache, Changes, Clock]),
-    provide(DeliveryLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
-    provide(MediaIntake, [DeliveryLedger, RunLedger, FileCarrier, Database]),
-    provide(UserEraser, [RunLedger, DeliveryLedger, SessionStore, EventStore, ConfigCache]),
-    provide(FileCarrier, [ConfigCache, ServiceSettings]),
+    provide(Pruner, [Database, EventStore, ConfigCache, Clock, RunQueue, DeliveryQueue]),
+    provide(Sweeper, [Database, Outages, ConfigCache, Clock, RunQueue, DeliveryQueue]),
+    provide(DeliveryDispatcher, [DeliveryQueue, Database, ConfigCache, Changes, Clock]),
+    provide(DeliveryQueue, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
+    provide(MediaIntake, [DeliveryQueue, RunQueue, FileCopier, Database]),
+    provide(UserEraser, [RunQueue, DeliveryQueue, SessionStore, EventStore, ConfigCache]),
+    provide(FileCopier, [ConfigCache, ServiceSettings]),
     provide(LoopPresence, [Database, Clock]),
-    provide(RunDirectory, [RunLedger, Database, ConfigCache]),
+    provide(RunDirectory, [RunQueue, Database, ConfigCache]),
     provide(RunDispatcher, [
-      RunLedger,
+      RunQueue,
       LoopPresence,
       SessionStore,
       Database,
@@ -76,28 +76,28 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
       Changes,
       Clock,
     ]),
-    provide(RunIntake, [RunLedger, FileCarrier, Database]),
-    provide(RunLedger, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
-    provide(RunTracker, [RunLedger, FileCarrier, Database, ConfigCache, Clock]),
-    provide(ScheduleOffice, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
-    provide(CronDesk, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
-    provide(HeartbeatDesk, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
+    provide(RunIntake, [RunQueue, FileCopier, Database]),
+    provide(RunQueue, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
+    provide(RunTracker, [RunQueue, FileCopier, Database, ConfigCache, Clock]),
+    provide(ScheduleAdmin, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
+    provide(CronActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
+    provide(HeartbeatActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
     provide(ScheduleLedger, [
       EventStore,
-      RunLedger,
-      DeliveryLedger,
+      RunQueue,
+      DeliveryQueue,
       ConfigCache,
       ServiceSettings,
       Clock,
     ]),
-    provide(ScheduleLog, [RunLedger, Database]),
+    provide(ScheduleLog, [RunQueue, Database]),
     provide(Scheduler, [ScheduleLedger, Database, ConfigCache]),
     provide(SessionReader, [Database, ConfigCache, Clock]),
     provide(SessionStore, [ConfigCache, Clock]),
-    provide(Delegator, [RunLedger, Parentage]),
-    provide(Parentage, [RunLedger, ConfigCache]),
-    provide(RunWaiter, [RunLedger, LoopPresence, Database, Changes, Outages, Clock]),
-    provide(Spawner, [RunLedger, Parentage, Database, ConfigCache]),
+    provide(Delegator, [RunQueue, Parentage]),
+    provide(Parentage, [RunQueue, ConfigCache]),
+    provide(RunWaiter, [RunQueue, LoopPresence, Database, Changes, Outages, Clock]),
+    provide(Spawner, [RunQueue, Parentage, Database, ConfigCache]),
     provideToolHost(
       [
         Spawner,
@@ -105,11 +105,11 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
         RunWaiter,
         LoopPresence,
         SessionReader,
-        RunLedger,
+        RunQueue,
         Parentage,
-        DeliveryLedger,
-        CronDesk,
-        HeartbeatDesk,
+        DeliveryQueue,
+        CronActions,
+        HeartbeatActions,
       ],
       (
         spawner,

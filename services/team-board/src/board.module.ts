@@ -6,7 +6,7 @@ import { Database, EventStore, SerialTransactions } from '#event-store';
 import { provide, provideToolHost } from '#service';
 import { bindPack } from '#tool-kit';
 import { BoardController } from './admin/board.controller.ts';
-import { BoardOffice } from './admin/board-office.ts';
+import { BoardAdmin } from './admin/board-admin.ts';
 import { TaskFinder } from './board/task-finder.ts';
 import { TaskLedger } from './board/task-ledger.ts';
 import { TaskPruner } from './board/task-pruner.ts';
@@ -14,14 +14,14 @@ import { Departures } from './dispatch/departures.ts';
 import { ErrandRunner } from './dispatch/errand-runner.ts';
 import { RunLink } from './dispatch/run-link.ts';
 import { RunListener } from './dispatch/run-listener.ts';
-import { BoardDesk } from './tool/board-desk.ts';
+import { TaskActions } from './tool/task-actions.ts';
 import { TaskCreator } from './tool/task-creator.ts';
 import { teamPack } from './tool/team.pack.ts';
 
 @Module({
   controllers: [BoardController],
   providers: [
-    provide(BoardOffice, [TaskLedger, TaskFinder, EventStore, Database, ConfigCache]),
+    provide(BoardAdmin, [TaskLedger, TaskFinder, EventStore, Database, ConfigCache]),
     provide(TaskFinder, [TaskLedger, Database, ConfigCache]),
     provide(SerialTransactions, [Database]),
     provide(TaskLedger, [EventStore, SerialTransactions, Clock]),
@@ -30,9 +30,9 @@ import { teamPack } from './tool/team.pack.ts';
     provide(Departures, [TaskLedger, Database, ConfigCache]),
     provide(RunLink, [Bus]),
     provide(RunListener, [TaskLedger, RunLink, Database, Bus]),
-    provide(BoardDesk, [TaskLedger, TaskCreator, TaskFinder, RunLink, Database, ConfigCache]),
+    provide(TaskActions, [TaskLedger, TaskCreator, TaskFinder, RunLink, Database, ConfigCache]),
     provide(TaskCreator, [TaskLedger, ConfigCache]),
-    provideToolHost([BoardDesk], (desk) => [bindPack(teamPack, desk)]),
+    provideToolHost([TaskActions], (actions) => [bindPack(teamPack, actions)]),
   ],
 })
 export class BoardModule {}

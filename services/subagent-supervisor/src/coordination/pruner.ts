@@ -1,8 +1,8 @@
 import { type Clock, pause, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { Database, EventStore, Sql } from '#event-store';
-import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import { scheduleDecider } from '../schedules/schedule.decider.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -41,8 +41,8 @@ export class Pruner {
     private readonly events: EventStore,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
-    private readonly runs: RunLedger,
-    private readonly deliveries: DeliveryLedger,
+    private readonly runs: RunQueue,
+    private readonly deliveries: DeliveryQueue,
   ) {}
 
   start(): void {

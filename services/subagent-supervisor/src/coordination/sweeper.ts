@@ -1,8 +1,8 @@
 import { type Clock, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { Database } from '#event-store';
-import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import { isEnabled } from './key-scope.ts';
 import type { Outages } from './outages.ts';
 
@@ -42,8 +42,8 @@ export class Sweeper {
     private readonly outages: Outages,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
-    private readonly runs: RunLedger,
-    private readonly deliveries: DeliveryLedger,
+    private readonly runs: RunQueue,
+    private readonly deliveries: DeliveryQueue,
   ) {}
 
   start(): void {

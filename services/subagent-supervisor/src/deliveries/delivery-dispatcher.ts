@@ -17,7 +17,7 @@ import { ALL_DELIVERIES_TOPIC, type Changes, deliveriesTopic } from '../coordina
 import { claimedAgents, covers, enabledAmong } from '../coordination/key-scope.ts';
 import { attemptOf, leaseMsOf, leaseOf } from '../coordination/lease.ts';
 import { cut } from '../coordination/text.ts';
-import { type Delivery, type DeliveryLedger, noSuchDelivery } from './delivery-ledger.ts';
+import { type Delivery, type DeliveryQueue, noSuchDelivery } from './delivery-queue.ts';
 
 const ERROR_CHARACTERS_MAX = 2_000;
 
@@ -39,7 +39,7 @@ const adapterChannels = ({ config }: Snapshot): string[] =>
 /** Hands deliveries to whoever sends them to a chat, under a lease. */
 export class DeliveryDispatcher {
   constructor(
-    private readonly ledger: DeliveryLedger,
+    private readonly deliveries: DeliveryQueue,
     private readonly database: Database,
     private readonly config: ConfigCache,
     private readonly changes: Changes,
@@ -86,7 +86,7 @@ export class DeliveryDispatcher {
     const { held, attempt } = await this.leaseIn(scope, request);
     const error = cut(request.error, ERROR_CHARACTERS_MAX);
     const { state } = await this.database.transaction((tx) =>
-      this.ledger.apply(tx, held, { type: 'ack', attempt, error, retryAfterMs, permanent }),
+      this.deliveries.apply(tx, held, { type: 'ack', attempt, error, retryAfterMs, permanent }),
     );
     return { state };
   }
@@ -94,7 +94,7 @@ export class DeliveryDispatcher {
   async giveBack(scope: KeyScope, request: AckDeliveryRequest): Promise<void> {
     const { held, attempt } = await this.leaseIn(scope, request);
     await this.database.transaction((tx) =>
-      this.ledger.apply(tx, held, { type: 'give_back', attempt }),
+      this.deliveries.apply(tx, held, { type: 'give_back', attempt }),
     );
   }
 
@@ -103,7 +103,7 @@ export class DeliveryDispatcher {
     { delivery_id: id, lease }: AckDeliveryRequest,
   ): Promise<{ held: Delivery; attempt: number }> {
     if (!id) throw new Fault('bad_request', 'delivery_id is required.');
-    const held = await this.ledger.find(this.database, scope.tenant, id);
+    const held = await this.deliveries.find(this.database, scope.tenant, id);
     if (!held || !covers(scope, held.order.agent_id)) throw noSuchDelivery();
     return { held, attempt: attemptOf(await this.config.cipherOf(scope.tenant), id, lease) };
   }
@@ -125,15 +125,15 @@ export class DeliveryDispatcher {
     leaseMs: number,
   ): Promise<LeasedDelivery | undefined> {
     if (!(await this.nextReady(this.database, tenant, wanted))) return undefined;
-    const delivery = await this.ledger.transact(tenant, async (tx) => {
+    const delivery = await this.deliveries.transact(tenant, async (tx) => {
       const id = await this.nextReady(tx, tenant, wanted);
-      return id ? this.ledger.apply(tx, { tenant, id }, { type: 'claim', leaseMs }) : undefined;
+      return id ? this.deliveries.apply(tx, { tenant, id }, { type: 'claim', leaseMs }) : undefined;
     });
     if (!delivery?.parcel) return undefined;
     const { id, attempt, order, parcel } = delivery;
     const lease = leaseOf(await this.config.cipherOf(tenant), id, attempt);
     const { agent_id, channel } = order;
-    const traceparent = await this.ledger.traceOf(this.database, tenant, id);
+    const traceparent = await this.deliveries.traceOf(this.database, tenant, id);
     const terms = { delivery_id: id, lease, lease_ms: leaseMs, attempt, traceparent };
     return { ...terms, channel, ...parcel, agent_id };
   }

@@ -1,17 +1,17 @@
 import type { TaskAttachment, Media, MediaOffer } from '#contracts';
 import type { Database } from '#event-store';
 import { originalOf } from '#workspace';
-import type { FileCarrier } from '../files/file-carrier.ts';
+import type { FileCopier } from '../files/file-copier.ts';
 import { keepFile } from '../files/media.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
-import type { DeliveryLedger } from './delivery-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
+import type { DeliveryQueue } from './delivery-queue.ts';
 
 /** Takes the files that tools in other services have made, or attached to tasks. */
 export class MediaIntake {
   constructor(
-    private readonly deliveries: DeliveryLedger,
-    private readonly runs: RunLedger,
-    private readonly files: FileCarrier,
+    private readonly deliveries: DeliveryQueue,
+    private readonly runs: RunQueue,
+    private readonly files: FileCopier,
     private readonly database: Database,
   ) {}
 

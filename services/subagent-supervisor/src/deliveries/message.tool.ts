@@ -4,7 +4,7 @@ import { defineTool } from '#tool-kit';
 import { jsonOutput } from '../coordination/json-output.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isFileIn, keepFile } from '../files/media.ts';
-import type { DeliveryLedger } from './delivery-ledger.ts';
+import type { DeliveryQueue } from './delivery-queue.ts';
 
 export const ATTACHMENTS_MAX = 20;
 const MESSAGE_CHARACTERS_MAX = 64_000;
@@ -35,7 +35,7 @@ export const messageTool = defineTool({
       .optional()
       .describe('What the user asked you to forward.'),
   }),
-  async run(args, { caller, recordId, workspace }, deliveries: DeliveryLedger) {
+  async run(args, { caller, recordId, workspace }, deliveries: DeliveryQueue) {
     const { tenant, context } = caller;
     const channel = args.channel || context.channel;
     const chatId = String(args.target ?? '') || context.chat_id;

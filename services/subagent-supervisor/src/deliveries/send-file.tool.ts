@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
 import { keepFile, workingFileOf } from '../files/media.ts';
-import type { DeliveryLedger } from './delivery-ledger.ts';
+import type { DeliveryQueue } from './delivery-queue.ts';
 import { ATTACHMENTS_MAX } from './message.tool.ts';
 
 const attachment = z.strictObject({
@@ -25,7 +25,7 @@ export const sendFileTool = defineTool({
   async run(
     { path, caption, attachments = [] },
     { caller, recordId, workspace },
-    deliveries: DeliveryLedger,
+    deliveries: DeliveryQueue,
   ) {
     const { tenant, context } = caller;
     const named = path ? [{ path, caption }, ...attachments] : attachments;

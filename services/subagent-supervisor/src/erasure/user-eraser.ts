@@ -1,15 +1,15 @@
 import type { ConfigCache } from '#config-cache';
 import { type ErasedRuns, type EraseRunsRequest, Fault } from '#contracts';
 import type { EventStore, Transaction } from '#event-store';
-import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import type { SessionStore } from '../sessions/session-store.ts';
 
 /** Ends what is under way for a user, and erases their text, in one transaction. */
 export class UserEraser {
   constructor(
-    private readonly runs: RunLedger,
-    private readonly deliveries: DeliveryLedger,
+    private readonly runs: RunQueue,
+    private readonly deliveries: DeliveryQueue,
     private readonly sessions: SessionStore,
     private readonly events: EventStore,
     private readonly config: ConfigCache,

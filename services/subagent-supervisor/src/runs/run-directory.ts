@@ -13,7 +13,7 @@ import {
 import type { Database } from '#event-store';
 import { cut } from '../coordination/text.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
-import { noSuchRun, type RunLedger } from './run-ledger.ts';
+import { noSuchRun, type RunQueue } from './run-queue.ts';
 import { runningIn } from './run-queries.ts';
 import { errorOf } from './run-report.ts';
 import { type Run, RUN_KINDS, RUN_STATES } from './run.types.ts';
@@ -25,13 +25,13 @@ const LISTED_CHARACTERS_MAX = 200;
 /** Answers questions about runs. */
 export class RunDirectory {
   constructor(
-    private readonly ledger: RunLedger,
+    private readonly runs: RunQueue,
     private readonly database: Database,
     private readonly config: ConfigCache,
   ) {}
 
   async get({ tenant, run_id }: RunReference): Promise<RunRecord> {
-    return recordOf(await this.ledger.get(this.database, tenant, run_id));
+    return recordOf(await this.runs.get(this.database, tenant, run_id));
   }
 
   async list(request: ListRunsRequest): Promise<RunRecords> {
@@ -51,7 +51,7 @@ export class RunDirectory {
        ORDER BY position DESC LIMIT $7`,
       [tenant, agent_id, state, kind, session, page_token || Number.MAX_SAFE_INTEGER, limit + 1],
     );
-    const runs = await this.ledger.getAll(this.database, tenant, rows.slice(0, limit));
+    const runs = await this.runs.getAll(this.database, tenant, rows.slice(0, limit));
     return {
       items: runs.map((run) => recordOf(run, LISTED_CHARACTERS_MAX)),
       next_page_token: rows.length > limit ? String(rows[limit - 1]?.position) : '',
@@ -60,13 +60,11 @@ export class RunDirectory {
 
   async resolve({ tenant, run_id, session_key }: ResolveRunRequest): Promise<RunIdentity> {
     const id = run_id || (await this.currentIn(tenant, session_key));
-    const found = await this.ledger.get(this.database, tenant, id);
+    const found = await this.runs.get(this.database, tenant, id);
     // Before the call may run, so that an offer in which it did never counts as free.
     const run =
       found.isInDoubt && found.state === 'running'
-        ? await this.database.transaction((tx) =>
-            this.ledger.apply(tx, found, { type: 'note_call' }),
-          )
+        ? await this.database.transaction((tx) => this.runs.apply(tx, found, { type: 'note_call' }))
         : found;
     if (!run.brief) throw noSuchRun();
     const { context, origins } = run.brief;

@@ -19,7 +19,7 @@ import { sessionOf } from '../sessions/scope.ts';
 import type { SessionStore } from '../sessions/session-store.ts';
 import type { LoopPresence } from './loop-presence.ts';
 import type { RunChange } from './run.decider.ts';
-import { noSuchRun, type RunLedger } from './run-ledger.ts';
+import { noSuchRun, type RunQueue } from './run-queue.ts';
 import { nextReady, runningIn } from './run-queries.ts';
 import { isRevoked } from './run-standing.ts';
 import type { Run } from './run.types.ts';
@@ -29,7 +29,7 @@ const REVOKED_PER_LOOK_MAX = 50;
 /** Hands runs to agent loops, under a lease. */
 export class RunDispatcher {
   constructor(
-    private readonly ledger: RunLedger,
+    private readonly runs: RunQueue,
     private readonly presence: LoopPresence,
     private readonly sessions: SessionStore,
     private readonly database: Database,
@@ -57,15 +57,15 @@ export class RunDispatcher {
     const leaseMs = leaseMsOf(lease_ms);
     const session = sessionOf(await this.config.cipherOf(tenant), context);
     const order = { key: randomUUID(), kind: 'turn', context, message: '', maxRetries: 0 } as const;
-    const run = await this.ledger.transact(tenant, async (tx) => {
+    const run = await this.runs.transact(tenant, async (tx) => {
       const other = await runningIn(tx, { tenant, agentId: context.agent_id, session });
       if (other) {
         const busy = `This session is in the middle of run ${other}.`;
         throw new Fault('conflict', `${busy} Begin again when it has ended, or cancel it.`);
       }
       await this.sessions.touch(tx, tenant, context);
-      const queued = await this.ledger.start(tx, tenant, order);
-      return this.ledger.apply(tx, queued, { type: 'claim', leaseMs, serves: [] });
+      const queued = await this.runs.start(tx, tenant, order);
+      return this.runs.apply(tx, queued, { type: 'claim', leaseMs, serves: [] });
     });
     return { run: await this.leased(run) };
   }
@@ -82,13 +82,13 @@ export class RunDispatcher {
     const { serves } = claim;
     // An idle loop's look takes no lock.
     if (!(await this.peek(this.database, tenant, serves))) return undefined;
-    return this.ledger.transact(tenant, async (tx) => {
+    return this.runs.transact(tenant, async (tx) => {
       for (let passed = 0; passed < REVOKED_PER_LOOK_MAX; passed += 1) {
         const id = await this.peek(tx, tenant, serves);
         if (!id) break;
-        const run = await this.ledger.get(tx, tenant, id);
-        if (!(await this.isRevoked(run))) return this.ledger.apply(tx, run, claim);
-        await this.ledger.cancel(tx, tenant, id, 'revoked');
+        const run = await this.runs.get(tx, tenant, id);
+        if (!(await this.isRevoked(run))) return this.runs.apply(tx, run, claim);
+        await this.runs.cancel(tx, tenant, id, 'revoked');
       }
       return undefined;
     });
@@ -116,7 +116,7 @@ export class RunDispatcher {
       media: brief.media,
       // A run that a timer started joins the trace of its claim.
       traceparent:
-        (await this.ledger.traceOf(this.database, tenant, id)) ?? currentTrace().traceparent,
+        (await this.runs.traceOf(this.database, tenant, id)) ?? currentTrace().traceparent,
     };
   }
 }

@@ -6,10 +6,10 @@ import {
   type StartRunRequest,
 } from '#contracts';
 import type { Database } from '#event-store';
-import type { FileCarrier } from '../files/file-carrier.ts';
+import type { FileCopier } from '../files/file-copier.ts';
 import { originsOf, outsideRun } from './lineage.ts';
 import { recordOf } from './run-directory.ts';
-import type { RunLedger } from './run-ledger.ts';
+import type { RunQueue } from './run-queue.ts';
 import { withFiles } from './run-report.ts';
 import type { RunOrder } from './run.types.ts';
 
@@ -19,8 +19,8 @@ const NO_TOOL = '(none)';
 /** Starts and stops runs for other services. */
 export class RunIntake {
   constructor(
-    private readonly ledger: RunLedger,
-    private readonly files: FileCarrier,
+    private readonly runs: RunQueue,
+    private readonly files: FileCopier,
     private readonly database: Database,
   ) {}
 
@@ -31,7 +31,7 @@ export class RunIntake {
       throw new Fault('bad_request', 'kind must be team or result.');
     }
     const key = `service/${request.key}`;
-    const known = await this.ledger.findByKey(this.database, tenant, key);
+    const known = await this.runs.findByKey(this.database, tenant, key);
     if (known) return recordOf(known);
     const order: RunOrder = {
       key,
@@ -45,14 +45,12 @@ export class RunIntake {
       ...(await this.messageWithFiles(request)),
       ...(await this.inheritance(request)),
     };
-    return recordOf(
-      await this.ledger.transact(tenant, (tx) => this.ledger.start(tx, tenant, order)),
-    );
+    return recordOf(await this.runs.transact(tenant, (tx) => this.runs.start(tx, tenant, order)));
   }
 
   async stop({ tenant, run_id }: RunReference): Promise<CancelledRuns> {
-    const ended = await this.ledger.transact(tenant, (tx) =>
-      this.ledger.cancel(tx, tenant, run_id, 'cancelled'),
+    const ended = await this.runs.transact(tenant, (tx) =>
+      this.runs.cancel(tx, tenant, run_id, 'cancelled'),
     );
     return { run_ids: ended };
   }
@@ -61,15 +59,15 @@ export class RunIntake {
     request: StartRunRequest,
   ): Promise<Pick<RunOrder, 'message' | 'media'>> {
     const { tenant, message, context, files_from_run_id } = request;
-    const source = await this.ledger.find(this.database, tenant, files_from_run_id);
+    const source = await this.runs.find(this.database, tenant, files_from_run_id);
     if (!source?.outcome) return { message };
-    const { media, note } = await this.files.carry(source, source.outcome.media, context);
+    const { media, note } = await this.files.copy(source, source.outcome.media, context);
     return { message: withFiles(message + note, media), media };
   }
 
   private async inheritance(request: StartRunRequest): Promise<Partial<RunOrder>> {
     if (!request.continues_run_id) return {};
-    const run = await this.ledger.find(this.database, request.tenant, request.continues_run_id);
+    const run = await this.runs.find(this.database, request.tenant, request.continues_run_id);
     // What bounded a run is gone once it is pruned, so the news arrives with no tools.
     if (!run) return { origins: [{ ...outsideRun(request.context), allow: [NO_TOOL] }] };
     const { order, brief } = run;

@@ -15,12 +15,12 @@ import type { Database } from '#event-store';
 import { claimedAgents, covers } from '../coordination/key-scope.ts';
 import { attemptOf } from '../coordination/lease.ts';
 import { cut, cutToBytes } from '../coordination/text.ts';
-import type { FileCarrier } from '../files/file-carrier.ts';
+import type { FileCopier } from '../files/file-copier.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isFileIn } from '../files/media.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
 import { holdsLease, leaseEndMs, RUN_FILES_MAX, type RunChange } from './run.decider.ts';
-import { noSuchRun, type RunLedger } from './run-ledger.ts';
+import { noSuchRun, type RunQueue } from './run-queue.ts';
 import { openAround } from './run-queries.ts';
 import type { Outcome, Run } from './run.types.ts';
 
@@ -31,8 +31,8 @@ const MORE_FILES = `\n[Of the files that its tools made, only the first ${RUN_FI
 /** Hears from agent loops about the runs that they hold. */
 export class RunTracker {
   constructor(
-    private readonly ledger: RunLedger,
-    private readonly files: FileCarrier,
+    private readonly runs: RunQueue,
+    private readonly files: FileCopier,
     private readonly database: Database,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
@@ -42,7 +42,7 @@ export class RunTracker {
     const held = await this.visible(scope, run_id);
     const attempt = attemptOf(await this.config.cipherOf(scope.tenant), run_id, lease);
     const run = await this.database.transaction((tx) =>
-      this.ledger.apply(tx, held, { type: 'renew', attempt }),
+      this.runs.apply(tx, held, { type: 'renew', attempt }),
     );
     if (run.state !== 'running') return { cancelled: true, lease_ms: 0 };
     return { cancelled: false, lease_ms: Math.max(leaseEndMs(run) - this.nowMs(), 0) };
@@ -56,7 +56,7 @@ export class RunTracker {
       held.order.kind === 'turn'
         ? { type: 'cancel', cause: 'cancelled' }
         : { type: 'give_back', attempt };
-    await this.ledger.transact(scope.tenant, (tx) => this.ledger.apply(tx, held, change));
+    await this.runs.transact(scope.tenant, (tx) => this.runs.apply(tx, held, change));
   }
 
   async finish(scope: KeyScope, request: FinishRunRequest): Promise<FinishedRun> {
@@ -73,7 +73,7 @@ export class RunTracker {
       const { paths, missing } = await splitMedia(request.result, isFileIn(workspace));
       const files = [...held.files, ...request.files, ...paths, ...missing];
       const to = held.brief.parent?.context ?? held.brief.context;
-      const { media, named, note } = await this.files.carry(held, files, to);
+      const { media, named, note } = await this.files.copy(held, files, to);
       const marks = named.filter(([spelled]) => paths.includes(spelled));
       Object.assign(outcome, {
         media,
@@ -81,8 +81,8 @@ export class RunTracker {
         result: outcome.result + note + (held.files.length < RUN_FILES_MAX ? '' : MORE_FILES),
       });
     }
-    const { state } = await this.ledger.transact(scope.tenant, (tx) =>
-      this.ledger.apply(tx, held, { type: 'finish', attempt, outcome }),
+    const { state } = await this.runs.transact(scope.tenant, (tx) =>
+      this.runs.apply(tx, held, { type: 'finish', attempt, outcome }),
     );
     return { state };
   }
@@ -91,8 +91,8 @@ export class RunTracker {
     const { tenant } = scope;
     if (request.run_id) {
       const { id } = await this.visible(scope, request.run_id);
-      const ended = await this.ledger.transact(tenant, (tx) =>
-        this.ledger.cancel(tx, tenant, id, 'cancelled'),
+      const ended = await this.runs.transact(tenant, (tx) =>
+        this.runs.cancel(tx, tenant, id, 'cancelled'),
       );
       return { run_ids: ended };
     }
@@ -100,11 +100,11 @@ export class RunTracker {
     const asked = request.agent_id ? [request.agent_id] : [];
     const agentIds = claimedAgents(await this.config.snapshot(tenant), scope, asked);
     const session = sessionOfKey(await this.config.cipherOf(tenant), request.session_key);
-    return this.ledger.transact(tenant, async (tx) => {
+    return this.runs.transact(tenant, async (tx) => {
       const ended: string[] = [];
       for (const { id, is_child } of await openAround(tx, tenant, session, agentIds)) {
         const cause = is_child ? 'parent_cancelled' : 'cancelled';
-        ended.push(...(await this.ledger.cancel(tx, tenant, id, cause)));
+        ended.push(...(await this.runs.cancel(tx, tenant, id, cause)));
       }
       return { run_ids: ended };
     });
@@ -113,7 +113,7 @@ export class RunTracker {
   /** Another agent's run looks missing to a key that is limited to chosen agents. */
   private async visible(scope: KeyScope, runId: string): Promise<Run> {
     if (!runId) throw new Fault('bad_request', 'run_id is required.');
-    const run = await this.ledger.get(this.database, scope.tenant, runId);
+    const run = await this.runs.get(this.database, scope.tenant, runId);
     if (!covers(scope, run.order.agent_id)) throw noSuchRun();
     return run;
   }

@@ -5,10 +5,10 @@ import { type Media, type SchedulePlan, unwrap } from '#contracts';
 import type { EventStore, Sql, Transaction } from '#event-store';
 import type { ServiceSettings } from '#service';
 import { idOf, isId } from '../coordination/ids.ts';
-import type { DeliveryLedger } from '../deliveries/delivery-ledger.ts';
+import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isOpen } from '../runs/run.decider.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import type { Outcome } from '../runs/run.types.ts';
 import { isLive, scheduleDecider } from './schedule.decider.ts';
 import { isQuiet, orderOf } from './schedule-order.ts';
@@ -39,8 +39,8 @@ async function answerIn({
 export class ScheduleLedger {
   constructor(
     private readonly events: EventStore,
-    private readonly runs: RunLedger,
-    private readonly deliveries: DeliveryLedger,
+    private readonly runs: RunQueue,
+    private readonly deliveries: DeliveryQueue,
     private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
     private readonly clock: Clock,

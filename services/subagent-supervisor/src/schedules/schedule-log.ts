@@ -1,7 +1,7 @@
 import type { ScheduleLogEntry } from '#contracts';
 import type { Database } from '#event-store';
 import { cut } from '#tool-kit';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import { errorOf } from '../runs/run-report.ts';
 import type { Run } from '../runs/run.types.ts';
 import { isQuiet } from './schedule-order.ts';
@@ -21,7 +21,7 @@ export interface LogPage {
 /** A schedule's runs, newest first. */
 export class ScheduleLog {
   constructor(
-    private readonly runs: RunLedger,
+    private readonly runs: RunQueue,
     private readonly database: Database,
   ) {}
 

@@ -1,9 +1,9 @@
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import type { Parentage } from '../subagents/parentage.ts';
 import type { SessionReader } from './session-reader.ts';
 
 export interface SessionUses {
   sessions: SessionReader;
-  runs: RunLedger;
+  runs: RunQueue;
   parentage: Parentage;
 }

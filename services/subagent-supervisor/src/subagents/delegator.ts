@@ -1,7 +1,7 @@
 import { type LinkConfig, subagentLimitsFor } from '#config';
 import { Fault, unwrap } from '#contracts';
 import type { Sql } from '#event-store';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import type { Run } from '../runs/run.types.ts';
 import { routeDelegation } from './delegation.rules.ts';
 import type { Parentage } from './parentage.ts';
@@ -17,21 +17,21 @@ export interface Delegation {
 /** Starts runs of other agents, over links. */
 export class Delegator {
   constructor(
-    private readonly ledger: RunLedger,
+    private readonly runs: RunQueue,
     private readonly parentage: Parentage,
   ) {}
 
   delegate({ caller, recordId, snapshot }: Call, delegation: Delegation): Promise<Run> {
     const { tenant, context } = caller;
     const { to, task, blocks, timeoutMs } = delegation;
-    return this.ledger.transact(tenant, async (tx) => {
-      const known = await this.ledger.findByKey(tx, tenant, recordId);
+    return this.runs.transact(tenant, async (tx) => {
+      const known = await this.runs.findByKey(tx, tenant, recordId);
       if (known) return known;
       const parent = await this.parentage.lineageOf(tx, caller);
       const delegators = [...parent.delegators, context.agent_id];
       const link = unwrap(routeDelegation(snapshot, delegators, to));
       await requireRoom(tx, tenant, link, context.agent_id, to);
-      return this.ledger.start(tx, tenant, {
+      return this.runs.start(tx, tenant, {
         key: recordId,
         kind: 'delegate',
         keyId: caller.key_id,

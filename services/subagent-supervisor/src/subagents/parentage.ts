@@ -3,7 +3,7 @@ import { type Caller, Fault } from '#contracts';
 import type { Sql } from '#event-store';
 import { outsideRun } from '../runs/lineage.ts';
 import { refusalOf } from '../runs/run-directory.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import { runningIn } from '../runs/run-queries.ts';
 import type { Lineage } from '../runs/run.types.ts';
 import { ownerOf, sessionOf } from '../sessions/scope.ts';
@@ -19,7 +19,7 @@ export interface Child {
 /** Ties a caller to the run that it is in, and to the subagents that it has started. */
 export class Parentage {
   constructor(
-    private readonly ledger: RunLedger,
+    private readonly runs: RunQueue,
     private readonly config: ConfigCache,
   ) {}
 
@@ -28,7 +28,7 @@ export class Parentage {
     const session = sessionOf(await this.config.cipherOf(tenant), context);
     const runId =
       context.run_id || (await runningIn(sql, { tenant, agentId: context.agent_id, session }));
-    const run = runId ? await this.ledger.get(sql, tenant, runId) : undefined;
+    const run = runId ? await this.runs.get(sql, tenant, runId) : undefined;
     const refusal = run && refusalOf(run);
     if (refusal) throw Fault.from(refusal);
     return {

@@ -4,7 +4,7 @@ import type { Database } from '#event-store';
 import { type Changes, runsTopic } from '../coordination/changes.ts';
 import type { Outages } from '../coordination/outages.ts';
 import type { LoopPresence } from '../runs/loop-presence.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import { reportKeyOf } from '../runs/run-report.ts';
 import type { Run } from '../runs/run.types.ts';
 import type { Call } from './spawner.ts';
@@ -34,7 +34,7 @@ export const noLoop = (agentId: string): Fault =>
 /** Blocks a tool call on runs. All its state is in the database, so any replica can carry on. */
 export class RunWaiter {
   constructor(
-    private readonly ledger: RunLedger,
+    private readonly runs: RunQueue,
     private readonly presence: LoopPresence,
     private readonly database: Database,
     private readonly changes: Changes,
@@ -45,9 +45,7 @@ export class RunWaiter {
   /** Waits for a run that lives only for this call, and that ends with it. */
   async outcomeOf(call: Call, { tenant, id, order }: Run): Promise<Run> {
     const stop = (cause: 'cancelled' | 'no_loop'): Promise<unknown> =>
-      this.ledger.transact(tenant, (tx) =>
-        this.ledger.cancel(tx, tenant, id, cause, call.recordId),
-      );
+      this.runs.transact(tenant, (tx) => this.runs.cancel(tx, tenant, id, cause, call.recordId));
     try {
       if ((await this.watch(call, [id], order.at_ms, Infinity)) === 'no_loop')
         await stop('no_loop');
@@ -55,7 +53,7 @@ export class RunWaiter {
       if (!isFault(error, 'outcome_unknown')) await stop('cancelled');
       throw error;
     }
-    const run = await this.ledger.get(this.database, tenant, id);
+    const run = await this.runs.get(this.database, tenant, id);
     if (run.cause === 'no_loop') throw noLoop(order.agent_id);
     return run;
   }
@@ -78,16 +76,16 @@ export class RunWaiter {
         throw error;
       },
     );
-    const runs = await this.ledger.transact(tenant, async (tx) => {
-      const loaded = await this.ledger.getAll(
+    const runs = await this.runs.transact(tenant, async (tx) => {
+      const loaded = await this.runs.getAll(
         tx,
         tenant,
         ids.map((id) => ({ id })),
       );
       for (const { id } of shownWhole(loaded)) {
-        const report = await this.ledger.findByKey(tx, tenant, reportKeyOf(id));
+        const report = await this.runs.findByKey(tx, tenant, reportKeyOf(id));
         if (report?.state !== 'queued') continue;
-        await this.ledger.apply(tx, report, { type: 'cancel', cause: 'collected' });
+        await this.runs.apply(tx, report, { type: 'cancel', cause: 'collected' });
       }
       return loaded;
     });

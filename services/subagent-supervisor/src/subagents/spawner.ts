@@ -5,7 +5,7 @@ import type { Database, Sql, Transaction } from '#event-store';
 import type { ToolContext } from '#tool-kit';
 import { cut } from '../coordination/text.ts';
 import { originsOf } from '../runs/lineage.ts';
-import type { RunLedger } from '../runs/run-ledger.ts';
+import type { RunQueue } from '../runs/run-queue.ts';
 import type { Run } from '../runs/run.types.ts';
 import { sessionOf } from '../sessions/scope.ts';
 import type { Child, Parentage } from './parentage.ts';
@@ -30,7 +30,7 @@ export const labelOf = (task: string): string =>
 /** Starts and stops subagents. Each action may be repeated under the same record id. */
 export class Spawner {
   constructor(
-    private readonly ledger: RunLedger,
+    private readonly runs: RunQueue,
     private readonly parentage: Parentage,
     private readonly database: Database,
     private readonly config: ConfigCache,
@@ -42,7 +42,7 @@ export class Spawner {
 
   async list(caller: Caller): Promise<Run[]> {
     const children = await this.parentage.childrenOf(this.database, caller);
-    return this.ledger.getAll(this.database, caller.tenant, children.reverse());
+    return this.runs.getAll(this.database, caller.tenant, children.reverse());
   }
 
   /** `which` is an id, a label, `last` or `all`. */
@@ -54,7 +54,7 @@ export class Spawner {
     const byId = children.filter(({ id }) => id === which);
     if (byId.length > 0) return byId;
     for (const child of openFirst) {
-      const { brief } = await this.ledger.get(sql, caller.tenant, child.id);
+      const { brief } = await this.runs.get(sql, caller.tenant, child.id);
       if (brief?.label === which) return [child];
     }
     throw new Fault(
@@ -66,12 +66,12 @@ export class Spawner {
   /** Returns the ids of the subagents that it stopped. */
   cancel({ caller, recordId }: Call, which: string): Promise<string[]> {
     const { tenant } = caller;
-    return this.ledger.transact(tenant, async (tx) => {
+    return this.runs.transact(tenant, async (tx) => {
       const children = await this.parentage.childrenOf(tx, caller);
       const stopped = children.filter(({ stopped_by }) => stopped_by === recordId);
       if (stopped.length > 0) return stopped.map(({ id }) => id);
       const chosen = (await this.select(caller, which, tx)).filter(({ is_open }) => is_open);
-      for (const { id } of chosen) await this.ledger.cancel(tx, tenant, id, 'cancelled', recordId);
+      for (const { id } of chosen) await this.runs.cancel(tx, tenant, id, 'cancelled', recordId);
       return chosen.map(({ id }) => id);
     });
   }
@@ -84,8 +84,8 @@ export class Spawner {
       if (!child?.is_open) {
         throw new Fault('tool_failed', 'Only a running subagent can be steered. Spawn a new one.');
       }
-      const { brief } = await this.ledger.get(tx, caller.tenant, child.id);
-      await this.ledger.cancel(tx, caller.tenant, child.id, 'steered', recordId);
+      const { brief } = await this.runs.get(tx, caller.tenant, child.id);
+      await this.runs.cancel(tx, caller.tenant, child.id, 'steered', recordId);
       const earlier = cut(brief?.message ?? '', STEERED_TASK_CHARACTERS_MAX);
       const task = `${message}\n\nThis takes precedence over your earlier instructions:\n${earlier}`;
       return this.start(tx, call, { task, label: brief?.label, model: brief?.model });
@@ -93,9 +93,9 @@ export class Spawner {
   }
 
   private once({ caller, recordId }: Call, work: (tx: Transaction) => Promise<Run>): Promise<Run> {
-    return this.ledger.transact(
+    return this.runs.transact(
       caller.tenant,
-      async (tx) => (await this.ledger.findByKey(tx, caller.tenant, recordId)) ?? work(tx),
+      async (tx) => (await this.runs.findByKey(tx, caller.tenant, recordId)) ?? work(tx),
     );
   }
 
@@ -106,7 +106,7 @@ export class Spawner {
     const parent = await this.parentage.lineageOf(tx, caller);
     const depth = parent.depth + 1;
     unwrap(admitSubagent(await this.census(tx, caller, depth), limits));
-    return this.ledger.start(tx, caller.tenant, {
+    return this.runs.start(tx, caller.tenant, {
       key: recordId,
       kind: 'subagent',
       keyId: caller.key_id,

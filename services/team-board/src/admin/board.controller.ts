@@ -12,34 +12,34 @@ import {
   type TaskRecord,
   type TaskRecords,
 } from '#contracts';
-import { BoardOffice } from './board-office.ts';
+import { BoardAdmin } from './board-admin.ts';
 
 @Controller()
 export class BoardController {
-  constructor(private readonly office: BoardOffice) {}
+  constructor(private readonly admin: BoardAdmin) {}
 
   @Handles(Board.listTasks)
   list(request: ListTasksRequest): Promise<TaskRecords> {
-    return this.office.list(request);
+    return this.admin.list(request);
   }
 
   @Handles(Board.getTask)
   get(request: GetTaskRequest): Promise<TaskDetail> {
-    return this.office.get(request);
+    return this.admin.get(request);
   }
 
   @Handles(Board.steerTask)
   steer(request: SteerTaskRequest): Promise<TaskRecord> {
-    return this.office.steer(request);
+    return this.admin.steer(request);
   }
 
   @Handles(Board.findCopies)
   findCopies(request: CopyIds): Promise<CopyIds> {
-    return this.office.findCopies(request);
+    return this.admin.findCopies(request);
   }
 
   @Handles(Board.eraseUser)
   erase(request: EraseTasksRequest): Promise<ErasedTasks> {
-    return this.office.erase(request);
+    return this.admin.erase(request);
   }
 }

@@ -1,6 +1,6 @@
 import { ok } from '#contracts';
 import { defineTool } from '#tool-kit';
-import type { BoardDesk } from './board-desk.ts';
+import type { TaskActions } from './task-actions.ts';
 import { taskArguments } from './task-arguments.ts';
 
 export const teamTasksTool = defineTool({
@@ -16,8 +16,8 @@ export const teamTasksTool = defineTool({
   paths: ['path'],
   resumable: true,
   input: taskArguments,
-  async run(args, call, desk: BoardDesk) {
-    const answer = await desk.answer(args, call);
+  async run(args, call, actions: TaskActions) {
+    const answer = await actions.answer(args, call);
     return ok({ forLlm: JSON.stringify(answer), structured: answer, silent: true });
   },
 });

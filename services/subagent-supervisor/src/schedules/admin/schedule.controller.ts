@@ -9,24 +9,24 @@ import {
   Schedules,
   type SteerScheduleRequest,
 } from '#contracts';
-import { ScheduleOffice } from './schedule-office.ts';
+import { ScheduleAdmin } from './schedule-admin.ts';
 
 @Controller()
 export class ScheduleController {
-  constructor(private readonly office: ScheduleOffice) {}
+  constructor(private readonly admin: ScheduleAdmin) {}
 
   @Handles(Schedules.list)
   list(request: ListSchedulesRequest): Promise<ScheduleRecords> {
-    return this.office.list(request);
+    return this.admin.list(request);
   }
 
   @Handles(Schedules.get)
   get(reference: ScheduleReference): Promise<ScheduleDetail> {
-    return this.office.get(reference);
+    return this.admin.get(reference);
   }
 
   @Handles(Schedules.steer)
   steer(request: SteerScheduleRequest): Promise<ScheduleRecord> {
-    return this.office.steer(request);
+    return this.admin.steer(request);
   }
 }

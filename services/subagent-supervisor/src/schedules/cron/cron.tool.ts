@@ -1,7 +1,7 @@
 import { defineTool } from '#tool-kit';
 import { jsonOutput } from '../../coordination/json-output.ts';
 import { cronArguments } from './cron-arguments.ts';
-import type { CronDesk } from './cron-desk.ts';
+import type { CronActions } from './cron-actions.ts';
 
 export const cronTool = defineTool({
   name: 'cron',
@@ -12,7 +12,7 @@ export const cronTool = defineTool({
   capability: 'mutating',
   groups: ['automation'],
   input: cronArguments,
-  async run(args, call, { cron }: { cron: CronDesk }) {
+  async run(args, call, { cron }: { cron: CronActions }) {
     return jsonOutput(await cron.answer(args, call));
   },
 });

@@ -1,7 +1,7 @@
 import { defineTool } from '#tool-kit';
 import { jsonOutput } from '../../coordination/json-output.ts';
 import { heartbeatArguments } from './heartbeat-arguments.ts';
-import type { HeartbeatDesk } from './heartbeat-desk.ts';
+import type { HeartbeatActions } from './heartbeat-actions.ts';
 
 export const heartbeatTool = defineTool({
   name: 'heartbeat',
@@ -11,7 +11,7 @@ export const heartbeatTool = defineTool({
   capability: 'mutating',
   groups: ['automation'],
   input: heartbeatArguments,
-  async run(args, call, { heartbeat }: { heartbeat: HeartbeatDesk }) {
+  async run(args, call, { heartbeat }: { heartbeat: HeartbeatActions }) {
     return jsonOutput(await heartbeat.answer(args, call));
   },
 });

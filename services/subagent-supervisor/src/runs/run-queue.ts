@@ -23,7 +23,7 @@ export const noSuchRun = (): Fault =>
  * The one way to change runs. Whatever starts, hands out or ends a run holds its tenant's lock,
  * which makes limits exact, and a session's runs take turns, on any number of replicas.
  */
-export class RunLedger {
+export class RunQueue {
   constructor(
     private readonly events: EventStore,
     private readonly serial: SerialTransactions,

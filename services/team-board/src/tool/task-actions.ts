@@ -24,7 +24,7 @@ function summaryOf(task: Task, charactersMax = LISTED_CHARACTERS_MAX): object {
 }
 
 /** Answers the calls of `team_tasks`. */
-export class BoardDesk {
+export class TaskActions {
   constructor(
     private readonly ledger: TaskLedger,
     private readonly creator: TaskCreator,

@@ -31,7 +31,7 @@ const HISTORY_PAGE_SIZE = 200;
 const OPERATOR = { by_operator: true, leads: true };
 
 /** Answers operators, who see every team and every user of a tenant. */
-export class BoardOffice {
+export class BoardAdmin {
   constructor(
     private readonly ledger: TaskLedger,
     private readonly finder: TaskFinder,

@@ -23,13 +23,13 @@ export interface Carried {
  * Copies a run's files as they are when it ends. A workspace that sees them anyway gets kept copies,
  * and any other gets its own, in a folder where they overwrite nothing.
  */
-export class FileCarrier {
+export class FileCopier {
   constructor(
     private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
   ) {}
 
-  async carry(run: Run, files: (Media | string)[], to: CallContext): Promise<Carried> {
+  async copy(run: Run, files: (Media | string)[], to: CallContext): Promise<Carried> {
     const carried: Carried = { media: [], named: [], note: '' };
     if (!run.brief || files.length === 0) return carried;
     const source = await this.workspaceOf(run.tenant, run.brief.context);

@@ -22,7 +22,7 @@ interface Place {
 }
 
 /** Answers the calls of `heartbeat`. */
-export class HeartbeatDesk {
+export class HeartbeatActions {
   constructor(
     private readonly ledger: ScheduleLedger,
     private readonly log: ScheduleLog,

@@ -26,7 +26,7 @@ const RUNS_SHOWN_MAX = 20;
 const noSuchSchedule = (): Fault => new Fault('not_found', 'There is no such schedule.');
 
 /** Answers operators, who see the schedules of every agent and user of a tenant. */
-export class ScheduleOffice {
+export class ScheduleAdmin {
   constructor(
     private readonly ledger: ScheduleLedger,
     private readonly log: ScheduleLog,

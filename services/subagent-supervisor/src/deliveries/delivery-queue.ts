@@ -36,7 +36,7 @@ export const noSuchDelivery = (): Fault =>
   new Fault('not_found', 'There is no such delivery. A delivery_id comes from deliveries.claim.');
 
 /** The one way to change deliveries. */
-export class DeliveryLedger {
+export class DeliveryQueue {
   constructor(
     private readonly events: EventStore,
     private readonly serial: SerialTransactions,

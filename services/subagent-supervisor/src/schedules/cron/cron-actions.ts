@@ -21,7 +21,7 @@ const noSuchJob = (): Fault =>
   new Fault('not_found', 'You have no such job. List your jobs, with includeDisabled, for its id.');
 
 /** Answers the calls of `cron`. Another agent's, user's or group's jobs look missing. */
-export class CronDesk {
+export class CronActions {
   constructor(
     private readonly ledger: ScheduleLedger,
     private readonly log: ScheduleLog,
