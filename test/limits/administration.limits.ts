@@ -39,7 +39,7 @@ export function administrationLimits(stage: Stage) {
     return tenant({ custom_tools: [{ ...tool, parameters: { type: 'object' } }] });
   });
 
-  const { atMost, cutAt } = limitsOf('administration.md');
+  const { atMost, cutAt } = configuration;
   cutAt('500 changes', 500, async (n) => {
     const { changes } = await stage.dryRun({ tenants: { acme: { agents: agents(n) } } });
     return changes.length;

@@ -46,7 +46,7 @@ export function fileLimits(stage: Stage) {
     return caller.call('edit', { path: 'large', old_string: 'a', new_string: 'b' });
   });
 
-  const media = limitsOf('media.md');
+  const media = limitsOf('web.md');
   for (const [tool, size, start] of [
     ['read_image', 10, '\xff\xd8\xff\xe0'],
     ['read_document', 20, '%PDF-1.4\n'],

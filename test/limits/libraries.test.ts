@@ -74,7 +74,7 @@ configuration.atMost('4,096 characters', 4 * KIB, /longer than/, (n) =>
   compileRule(`tool == "${text(n - 10)}"`),
 );
 
-const egress = limitsOf('egress.md');
+const egress = limitsOf('web.md');
 afterAll(stopServers);
 async function fetched(answer: Parameters<typeof serve>[0]) {
   const { url } = await serve(answer);

@@ -59,7 +59,7 @@ function runLimits(stage: Stage) {
 }
 
 function scheduleLimits(stage: Stage) {
-  const { atMost, atLeast } = limitsOf('schedules.md');
+  const { atMost, atLeast } = limitsOf('runs.md');
   const add = (changes: object) => ({
     action: 'add',
     job: { name: 'job', message: 'a', schedule: { kind: 'every', everyMs: 1e9 }, ...changes },
