@@ -3,7 +3,7 @@ import { Batcher, cacheBytes, type Clock, jsonBytes, Repeater, TenantCache } fro
 import type { PlatformConfig, Snapshot } from '#config';
 import { type Credentials, Fault, isFault, messageOf, Policy } from '#contracts';
 import { Cipher } from '#event-store';
-import { Scrubber, type Span } from '#scrubber';
+import { Scrubber } from '#scrubber';
 
 const POLL_MS = 750;
 const REQUEST_TIMEOUT_MS = 3_000;
@@ -118,12 +118,6 @@ export class ConfigCache {
     return this.ask(() =>
       this.bus.request(Policy.getCredentials, request, { timeoutMs: REQUEST_TIMEOUT_MS }),
     );
-  }
-
-  /** For a service that may not fetch `secrets`. Looks for the given values too. */
-  async findSecrets(tenant: string, text: string, values: readonly string[]): Promise<Span[]> {
-    const search = { tenant, text, values: [...values] };
-    return (await this.ask(() => this.bus.request(Policy.findSecrets, search))).spans;
   }
 
   private async cached<Value>(

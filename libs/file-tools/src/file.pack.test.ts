@@ -43,7 +43,7 @@ const replicaWith = (lock: SharedLock) => {
 
 beforeEach(() => {
   volume = fs.mkdtempSync(`${tmpdir()}/file-tools-`);
-  agent = toolCaller([runner], { volume, snapshot });
+  agent = toolCaller([runner], { volume, snapshot, scrubber });
 });
 afterEach(() => fs.rmSync(volume, { recursive: true }));
 

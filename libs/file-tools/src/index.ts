@@ -4,7 +4,7 @@ export { requireAccess } from './file-access.ts';
 export { FileLocks } from './file-locks.ts';
 export type { VirtualFiles } from './file-tools-deps.ts';
 export { filePack } from './file.pack.ts';
-export { markCount, markRefused, scrubLongText, scrubPage, secretsInLongText } from './secrets.ts';
+export { markCount, markRefused } from './secrets.ts';
 export { cutPage } from './text/page.ts';
 export { replaceText } from './text/replace.ts';
 export { wholeText } from './text/text-file.ts';

@@ -2,13 +2,12 @@ import { z } from 'zod';
 
 import { type Charset, UTF_8 } from '#charset';
 import { ok } from '#contracts';
-import { defineTool } from '#tool-kit';
+import { defineTool, inParts } from '#tool-kit';
 import { missing } from '#workspace';
 
 import { fileContext, requireAccess } from './file-access.ts';
 import type { FileContext, FileToolDeps, SpaceFile } from './file-tools-deps.ts';
 import { missedFile } from './missed-file.ts';
-import { scrubPage } from './secrets.ts';
 import { cutPage, type Page, PAGE_CHARACTERS_MAX, type PageRange } from './text/page.ts';
 import { charsetArgument, encodingArgument, FileText, notText } from './text/text-file.ts';
 import { virtualFileAt } from './virtual-files.ts';
@@ -46,9 +45,7 @@ export const readFileTool = defineTool({
     const given = charsetArgument(encoding);
     const { page, charset } = await readPage({ path, range, given }, context, deps);
     const isWhole = page.before === '' && page.after === '';
-    const { text, ...counted } = isWhole
-      ? { text: page.text || `[${path} is empty.]` }
-      : scrubPage(page, await deps.scrubberOf(context.caller.tenant));
+    const text = isWhole ? page.text || `[${path} is empty.]` : page.text;
     const notes = [encodingNote(text, charset, given), isWhole ? '' : rangeNote(page)].filter(
       Boolean,
     );
@@ -58,8 +55,7 @@ export const readFileTool = defineTool({
       ...(charset !== UTF_8 && { encoding: charset }),
     };
     return ok({
-      forLlm: notes.length > 0 ? text + gap + notes.join('\n') : text,
-      ...counted,
+      ...inParts(isWhole ? text : page, notes.length > 0 ? gap + notes.join('\n') : ''),
       ...(!isWhole && { truncated: page.isFull }),
       ...(Object.keys(facts).length > 0 && { structured: facts }),
     });

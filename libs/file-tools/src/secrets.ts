@@ -1,72 +1,12 @@
 import { Pacer } from '#concurrency';
 import { Fault } from '#contracts';
-import { REDACTED, type Scrubber } from '#scrubber';
-
-import { MARGIN_CHARACTERS, type Page } from './text/page.ts';
-
-const WINDOW_CHARACTERS = 128 * 1024;
-
-interface Span {
-  start: number;
-  end: number;
-}
-
-/**
- * The gateway sees only the page, where half a secret, or a value without its name, looks like any
- * other text. So secrets are looked for with the margins in place.
- */
-function secretsOnPage(
-  { before, text, after }: Pick<Page, 'before' | 'text' | 'after'>,
-  scrubber: Scrubber,
-): Span[] {
-  return scrubber
-    .findSecrets(before + text + after)
-    .map(({ start, end }) => ({
-      start: Math.max(0, start - before.length),
-      end: Math.min(text.length, end - before.length),
-    }))
-    .filter(({ start, end }) => start < end);
-}
-
-function redact(text: string, spans: Span[]): { text: string; redactions: number } {
-  let scrubbed = '';
-  let position = 0;
-  for (const { start, end } of spans) {
-    scrubbed += text.slice(position, start) + REDACTED;
-    position = end;
-  }
-  return { text: scrubbed + text.slice(position), redactions: spans.length };
-}
-
-export const scrubPage = (page: Page, scrubber: Scrubber): { text: string; redactions: number } =>
-  redact(page.text, secretsOnPage(page, scrubber));
-
-/** As `findSecrets`, a window at a time, so that other calls get the thread in between. */
-export async function secretsInLongText(text: string, scrubber: Scrubber): Promise<Span[]> {
-  const pacer = new Pacer();
-  const spans: Span[] = [];
-  for (let from = 0; from < text.length; from += WINDOW_CHARACTERS) {
-    const to = from + WINDOW_CHARACTERS;
-    const window = {
-      before: text.slice(Math.max(0, from - MARGIN_CHARACTERS), from),
-      text: text.slice(from, to),
-      after: text.slice(to, to + MARGIN_CHARACTERS),
-    };
-    for (const { start, end } of secretsOnPage(window, scrubber)) {
-      const last = spans.at(-1);
-      if (start === 0 && last?.end === from) last.end = from + end;
-      else spans.push({ start: from + start, end: from + end });
-    }
-    await pacer.pace();
-  }
-  return spans;
-}
-
-export const scrubLongText = async (
-  text: string,
-  scrubber: Scrubber,
-): Promise<{ text: string; redactions: number }> =>
-  redact(text, await secretsInLongText(text, scrubber));
+import {
+  MARGIN_CHARACTERS,
+  REDACTED,
+  type Scrubber,
+  secretsInLongText,
+  type Span,
+} from '#scrubber';
 
 /** The parts of two UTF-8 texts that differ, with the margins in which a secret's name may be. */
 export function changedParts(before: Buffer, after: Buffer): { before: string; after: string } {

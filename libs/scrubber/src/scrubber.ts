@@ -10,6 +10,7 @@ import {
   isInsideMarker,
   mergeSpans,
   redactSpans,
+  type ScrubbedText,
   type Span,
   spansBeforeRedaction,
 } from './span.ts';
@@ -18,7 +19,7 @@ const PASS_COUNT_MAX = 8;
 const SECRET_TEXT_LENGTH_MIN = 6;
 const EVERYTHING = { guesses: true };
 
-const redacted = (text: string, spans: Span[]): { text: string; redactions: number } => ({
+const redacted = (text: string, spans: Span[]): ScrubbedText => ({
   text: spans.length === 0 ? text : redactSpans(text, spans),
   redactions: spans.length,
 });
@@ -51,7 +52,7 @@ export class Scrubber {
     return lenient;
   }
 
-  text(text: string): { text: string; redactions: number } {
+  text(text: string): ScrubbedText {
     return redacted(text, this.findSecrets(text));
   }
 

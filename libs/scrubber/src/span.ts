@@ -6,6 +6,11 @@ export interface Span {
   end: number;
 }
 
+export interface ScrubbedText {
+  text: string;
+  redactions: number;
+}
+
 /** Sorts spans and joins those that overlap or touch. */
 export function mergeSpans(spans: Span[]): Span[] {
   const merged: Span[] = [];

@@ -1,5 +1,6 @@
 export { checkArguments, compileSchema } from './arguments/check-arguments.ts';
 export { inferCapability } from './capability.ts';
+export { inParts, joinParts } from './excerpts.ts';
 export { dropUnsafeTail, encodedBytes, fitOutput, headWithin } from './fit-output.ts';
 export { RemoteTools } from './hosting/remote-tools.ts';
 export {

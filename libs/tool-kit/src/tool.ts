@@ -11,11 +11,14 @@ import type {
   ToolSpec,
   ToolTraits,
 } from '#contracts';
+import type { Excerpt } from '#scrubber';
 import type { Workspace } from '#workspace';
 
 /** What a tool produced, before the gateway scrubs it and cuts it to size. */
 export interface ToolOutput {
   forLlm: string;
+  /** From `inParts`. The gateway shows these in place of `forLlm`. */
+  parts?: Excerpt[];
   forUser?: string;
   silent?: boolean;
   async?: boolean;
@@ -24,7 +27,7 @@ export interface ToolOutput {
   /** Asks for `media` to be delivered to the caller's chat. */
   deliver?: boolean;
   truncated?: boolean;
-  /** Secrets that the tool had to blank itself, such as the part of one that falls in a page. */
+  /** Secrets that were blanked before the text was indexed or saved. */
   redactions?: number;
   /** For a failure that has output worth keeping. `refuse` serves for any other. */
   error?: { code: ErrorCode; message: string };

@@ -171,10 +171,10 @@ export const Policy = {
     request: credentialsRequestShape,
     reply: credentialsShape,
   },
-  /** Where a tenant's secrets lie in a text, for a service that may not hold them. */
+  /** Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this. */
   findSecrets: {
     subject: 'toolplane.internal.v1.policy.find_secrets',
-    summary: "Where a tenant's secrets lie in a text, for a service that may not hold them.",
+    summary: "Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this.",
     request: secretSearchShape,
     reply: secretSpansShape,
   },

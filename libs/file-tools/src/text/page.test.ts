@@ -3,7 +3,9 @@ import { StringDecoder } from 'node:string_decoder';
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
 
-import { cutPage, MARGIN_CHARACTERS, PAGE_CHARACTERS_MAX, type Position } from './page.ts';
+import { MARGIN_CHARACTERS } from '#scrubber';
+
+import { cutPage, PAGE_CHARACTERS_MAX, type Position } from './page.ts';
 
 const line = fc
   .tuple(

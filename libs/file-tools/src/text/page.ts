@@ -1,8 +1,7 @@
 import { headOf } from '#contracts';
+import { type Excerpt, MARGIN_CHARACTERS } from '#scrubber';
 
 export const PAGE_CHARACTERS_MAX = 50_000;
-/** How much text on each side of a page is searched for the rest of a secret, or for its name. */
-export const MARGIN_CHARACTERS = 32_768;
 
 /** Both count from 0. */
 export interface Position {
@@ -15,10 +14,7 @@ export interface PageRange extends Position {
   limit?: number;
 }
 
-export interface Page {
-  before: string;
-  text: string;
-  after: string;
+export interface Page extends Excerpt {
   /** Where the next page starts, if there is more. */
   next?: Position;
   /** Whether the page ends because it is full. */

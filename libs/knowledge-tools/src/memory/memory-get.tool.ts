@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
 import { ok, refuse } from '#contracts';
-import { cutPage, scrubPage } from '#file-tools';
-import { defineTool } from '#tool-kit';
+import { cutPage } from '#file-tools';
+import { defineTool, inParts } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
 import { readerOf } from '../search/search-tool.ts';
@@ -36,12 +36,9 @@ export const memoryGetTool = defineTool({
     if (page.lineCount !== undefined) {
       return ok({ forLlm: `[Nothing there: ${path} ends after ${page.lineCount} lines.]` });
     }
-    const scrubbed = scrubPage(page, await knowledge.scrubberOf(call.caller.tenant));
-    const { redactions } = scrubbed;
-    if (!page.isFull || !page.next) return ok({ forLlm: scrubbed.text, redactions });
+    if (!page.isFull || !page.next) return ok(inParts(page));
     const { next } = page;
     const rest = `from=${next.offset + 1}${next.column > 0 ? ` and column=${next.column}` : ''}`;
-    const forLlm = `${scrubbed.text}\n[The file goes on. Read on with ${rest}.]`;
-    return ok({ forLlm, redactions, truncated: true });
+    return ok({ ...inParts(page, `\n[The file goes on. Read on with ${rest}.]`), truncated: true });
   },
 });

@@ -1,7 +1,6 @@
 import type { Pacer } from '#concurrency';
 import type { JsonObject } from '#contracts';
-import { secretsInLongText } from '#file-tools';
-import { REDACTED, type Scrubber } from '#scrubber';
+import { REDACTED, type Scrubber, secretsInLongText } from '#scrubber';
 
 import { type Chunk, type ChunkSizes, chunkText } from '../text/chunker.ts';
 import { digestOf, storedText } from './scope.ts';

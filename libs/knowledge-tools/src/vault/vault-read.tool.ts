@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 import { headOf, ok, refuse } from '#contracts';
-import { scrubLongText } from '#file-tools';
+import { scrubLongText } from '#scrubber';
 import { defineTool } from '#tool-kit';
 
 import type { Knowledge } from '../knowledge.ts';
@@ -34,7 +34,7 @@ export const vaultReadTool = defineTool({
     if (!document) {
       return refuse('tool_failed', `No document has the id ${doc_id}. Take one from vault_search.`);
     }
-    // Scrubbed whole, since the cut may fall inside a secret.
+    // The links come from all of the text, as indexed: one may be a secret's value, far from the page.
     const scrubber = await knowledge.scrubberOf(call.caller.tenant);
     const { text, redactions } = await scrubLongText(document.content, scrubber);
     const bytesMax = Math.min(max_bytes, READ_BYTES_MAX);

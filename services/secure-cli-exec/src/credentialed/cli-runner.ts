@@ -101,7 +101,6 @@ export class CliRunner {
         async runInjected(injection) {
           for (const value of [...variables.sensitive, ...(injection.scrubValues ?? [])]) {
             context.scrub(value);
-            job.secrets.push(value);
           }
           const event = {
             adapter: adapter.name,

@@ -1,8 +1,9 @@
 import type { SandboxConfig } from '#config';
 import type { Failure } from '#contracts';
 import type { CapturedOutput, CommandOutcome } from '#sandbox';
-import type { ToolOutput } from '#tool-kit';
-import { excerptOf, type SecretFinder } from './excerpt.ts';
+import type { Excerpt } from '#scrubber';
+import { inParts, type ToolOutput } from '#tool-kit';
+import { excerptOf } from './excerpt.ts';
 import { hintFor } from './sandbox-hints.ts';
 
 const SHOWN_CHARACTERS_MAX = 30_000;
@@ -47,39 +48,39 @@ function roomBeside(other: CapturedOutput, room: number): number {
   return room - Math.min(other.head.length, Math.floor(room / 2));
 }
 
-function joinLines(parts: (string | undefined)[]): string {
-  return parts.reduce<string>((text, part) => {
-    if (!part) return text;
-    return text === '' || text.endsWith('\n') ? text + part : `${text}\n${part}`;
-  }, '');
+type Pieces = (string | Excerpt)[];
+
+const shownOf = (pieces: Pieces): string =>
+  pieces.map((piece) => (typeof piece === 'string' ? piece : piece.text)).join('');
+
+function joinLines(sections: Pieces[]): Pieces {
+  return sections.reduce((pieces, section) => {
+    if (shownOf(section) === '') return pieces;
+    const shown = shownOf(pieces);
+    return [...pieces, shown === '' || shown.endsWith('\n') ? '' : '\n', ...section];
+  }, []);
 }
 
 /** Standard output, then standard error, then how the command ended if it did not end well. */
-export async function present(
-  outcome: CommandOutcome,
-  conditions: Conditions,
-  findSecrets: SecretFinder,
-  command = '',
-): Promise<ToolOutput> {
+export function present(outcome: CommandOutcome, conditions: Conditions, command = ''): ToolOutput {
   const { config, hadNetwork } = conditions;
   const room = Math.min(config.max_output_bytes, SHOWN_CHARACTERS_MAX - RESERVED_CHARACTERS);
-  const stdout = await excerptOf(outcome.stdout, roomBeside(outcome.stderr, room), findSecrets);
-  const stderr = await excerptOf(outcome.stderr, roomBeside(outcome.stdout, room), findSecrets);
+  const stdout = excerptOf(outcome.stdout, roomBeside(outcome.stderr, room));
+  const stderr = excerptOf(outcome.stderr, roomBeside(outcome.stdout, room));
 
   const failure = failureOf(outcome, conditions);
-  const seen = { stdout: stdout.text, stderr: stderr.text };
+  const seen = { stdout: shownOf(stdout), stderr: shownOf(stderr) };
   const hint = hintFor(outcome, { config, hadNetwork, command, ...seen });
   const note = [failure?.message, hint].filter(Boolean).join(' ');
-  const text = joinLines([
-    stdout.text,
-    stderr.text && `STDERR:\n${stderr.text}`,
-    note && `[${note}]`,
+  const pieces = joinLines([
+    stdout,
+    seen.stderr ? ['STDERR:\n', ...stderr] : [],
+    note ? [`[${note}]`] : [],
   ]);
   return {
-    forLlm: text || '[The command succeeded and printed nothing.]',
+    ...inParts(...pieces, pieces.length > 0 ? '' : '[The command succeeded and printed nothing.]'),
     structured: { exit_code: outcome.exitCode },
-    truncated: stdout.isCut || stderr.isCut,
-    redactions: stdout.redactions + stderr.redactions,
+    truncated: stdout.length > 1 || stderr.length > 1,
     error: failure && { code: failure.code, message: note },
   };
 }

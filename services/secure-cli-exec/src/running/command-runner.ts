@@ -5,7 +5,6 @@ import type { CommandOutcome } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import type { ToolOutput } from '#tool-kit';
 import { RunningCommands } from '../open-files/running-commands.ts';
-import type { SecretFinder } from '../output/excerpt.ts';
 import { present } from '../output/outcome-presenter.ts';
 import { Allowances } from './allowances.ts';
 import { Job, type JobContext } from './job.ts';
@@ -67,9 +66,7 @@ export class CommandRunner {
   ): Promise<Result<ToolOutput>> {
     return this.withJob(request, context, async (job) => {
       const outcome = await this.running.during(job, context, () => work(job));
-      const findSecrets: SecretFinder = (text) =>
-        this.config.findSecrets(context.caller.tenant, text, job.secrets);
-      return ok(await present(outcome, job, findSecrets, request.command));
+      return ok(present(outcome, job, request.command));
     });
   }
 

@@ -14,8 +14,6 @@ export type Program = Pick<
 
 /** One call's use of its sandbox. However many programs it runs, they share one timeout. */
 export class Job {
-  /** Values that the result must not show, besides the tenant's secrets. */
-  readonly secrets: string[] = [];
   /** Whether the program that ran last had the network. */
   hadNetwork: boolean;
   private deadlineMs?: number;

@@ -8,7 +8,7 @@ import type { ConfigCache } from '#config-cache';
 import type { Caller, JsonObject } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { ServiceSettings } from '#service';
-import { bindPack, runInvocation, workspaceOf } from '#tool-kit';
+import { bindPack, joinParts, runInvocation, workspaceOf } from '#tool-kit';
 import { CliRunner } from '../credentialed/cli-runner.ts';
 import { execPack } from '../exec.pack.ts';
 import { CommandRunner } from '../running/command-runner.ts';
@@ -32,8 +32,6 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
   const snapshot = makeSnapshot({ config: { agents: { coder: { sandbox } }, secure_cli } });
   const user = credentials.map((credential) => userCredentialSchema.parse(credential));
   const config = {
-    findSecrets: async (_tenant: string, text: string, values: string[]) =>
-      new Scrubber(values).findSecrets(text),
     credentials: async () => ({ values: {}, user }),
   } as unknown as ConfigCache;
   const settings = new ServiceSettings({
@@ -51,17 +49,19 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
 
   async function exec(command: string, working_dir?: string) {
     const injections: JsonObject[] = [];
+    const values: string[] = [];
     const reporter = {
       signal: new AbortController().signal,
       progress() {},
-      scrub() {},
+      scrub: (value: string) => void values.push(value),
       audit: async (_type: string, data: JsonObject) => void injections.push(data),
     };
     const tool = { name: 'exec', source: 'builtin' } as const;
     const args = { command, working_dir };
     const recordId = newRecordId({ msecs: planeTime.nowMs() + 1 });
     const invocation = { recordId, tool, args, caller, snapshot, deadlineMs: Infinity };
-    return { ...(await runInvocation([runner], volume, invocation, reporter)), injections };
+    const output = await runInvocation([runner], volume, invocation, reporter);
+    return { ...joinParts(output, new Scrubber(values)), injections };
   }
 
   return {

@@ -1,6 +1,6 @@
 import { type Caller, Context, headOf, MESSAGE_BYTES_MAX, type PromptFile } from '#contracts';
-import { scrubLongText } from '#file-tools';
 import type { Knowledge } from '#knowledge-tools';
+import { scrubLongText } from '#scrubber';
 import { teamFileFor } from '#tool-kit';
 
 import type { Callers } from '../../calls/callers.ts';
