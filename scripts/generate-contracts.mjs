@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createFileRegistry, fromBinary, ScalarType } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
+import { declarationOf } from './contracts/declaration.mjs';
 
 const FOLDER = 'libs/contracts/src/generated';
 const KNOWN_TYPES = {
@@ -68,18 +69,24 @@ function renderService(service, index, use) {
   const name = service.name.replace(/Service$/, '');
   const operations = service.methods.map((method, at) => {
     const summary = commentAt(service.file, 6, index, 2, at);
-    return `${doc(summary, '  ')}  ${camel(method.name)}: {
+    const { owner, reach, routes } = declarationOf(registry, method, summary);
+    const [request, reply] = [use(method.input), use(method.output)];
+    return `${doc(summary, '  ')}  ${camel(method.name)}: operation({
     subject: '${service.file.proto.package}.${snake(name)}.${snake(method.name)}',
     summary: ${JSON.stringify(summary)},
-    request: ${shapeName(use(method.input))},
-    reply: ${shapeName(use(method.output))},
-  },\n`;
+    owner: '${owner}',
+    reach: '${reach}',
+    request: ${shapeName(request)},
+    reply: ${shapeName(reply)},
+    routes: [${routes.map((route) => `\n      ${JSON.stringify(route)},\n    `).join('')}],
+  }),\n`;
   });
   return `export const ${name} = {\n${operations.join('')}};\n`;
 }
 
 function renderFile(file) {
-  const imports = new Set(["import type { Shape } from '../shape.ts';"]);
+  const helpers = file.services.length > 0 ? '{ operation, type Shape }' : 'type { Shape }';
+  const imports = new Set([`import ${helpers} from '../shape.ts';`]);
   const use = (message) => {
     if (message.file === file) return message;
     const names = `type ${message.name}, ${shapeName(message)}`;
@@ -93,17 +100,31 @@ function renderFile(file) {
   return [`// Generated from proto/${file.name}.proto.`, ...imports, '', ...parts].join('\n');
 }
 
+function renderList(files) {
+  const services = files.flatMap((file) => file.services);
+  const nameOf = (service) => service.name.replace(/Service$/, '');
+  return `// Generated from proto/.
+import type { Operation } from '../shape.ts';
+${services.map((each) => `import { ${nameOf(each)} } from './${moduleName(each.file)}';\n`).join('')}
+export const OPERATIONS: readonly Operation[] = [
+${services.map((each) => `  ...Object.values(${nameOf(each)}),\n`).join('')}];
+`;
+}
+
 const image = execFileSync('node_modules/.bin/buf', [
   'build',
   '--as-file-descriptor-set',
   '-o',
   '-',
 ]);
-const files = [...createFileRegistry(fromBinary(FileDescriptorSetSchema, image)).files].filter(
-  (file) => file.name.startsWith('toolplane/'),
+const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, image));
+const files = [...registry.files].filter(
+  ({ name }) => name.startsWith('toolplane/') && name !== 'toolplane/v1/options',
 );
 fs.rmSync(FOLDER, { recursive: true, force: true });
 fs.mkdirSync(FOLDER, { recursive: true });
 for (const file of files) fs.writeFileSync(`${FOLDER}/${moduleName(file)}`, renderFile(file));
 const exported = files.map((file) => `export * from './${moduleName(file)}';\n`);
+exported.push("export * from './operations.ts';\n");
+fs.writeFileSync(`${FOLDER}/operations.ts`, renderList(files));
 fs.writeFileSync(`${FOLDER}/index.ts`, exported.sort((a, b) => a.localeCompare(b)).join(''));

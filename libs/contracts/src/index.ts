@@ -9,6 +9,7 @@ export * from './line-rewriter.ts';
 export * from './manifest.ts';
 export { isMarked, markIntegers, unmarkIntegers, unmarkRequest } from './marked-integers.ts';
 export * from './result.ts';
+export type * from './route.ts';
 export * from './run-session.ts';
 export * from './shape.ts';
 export * from './tool-spec.ts';

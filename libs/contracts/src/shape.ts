@@ -1,3 +1,5 @@
+import type { Route } from './route.ts';
+
 /** `json` is any JSON value and `object` any JSON object. A function gives a nested message. */
 export type FieldType = 'string' | 'bool' | 'uint' | 'number' | 'json' | 'object' | (() => Shape);
 
@@ -16,7 +18,16 @@ export interface Operation<Request = unknown, Reply = unknown> {
   readonly summary: string;
   readonly request: Shape<Request>;
   readonly reply: Shape<Reply>;
+  /** The service that answers, or `*` when each answers for itself. */
+  readonly owner: string;
+  /** For agent loops, between services, or only over HTTP, where the subject is just a name. */
+  readonly reach: 'public' | 'internal' | 'http';
+  readonly routes: readonly Route[];
 }
+
+export const operation = <Request, Reply>(
+  declared: Operation<Request, Reply>,
+): Operation<Request, Reply> => declared;
 
 /** A message as a sender may write it: whatever is left out gets its default. */
 export type Sparse<Message> = Message extends (infer Item)[]

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/admin.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface Actor {
   /** master, admin, agent or approver. */
@@ -42,6 +42,7 @@ export const scopeRequestShape: Shape<ScopeRequest> = {
 
 export interface ScopePageRequest {
   actor: Actor;
+  /** Left out: all that this key administers. */
   tenant: string;
   page_token: string;
   page_size: number;
@@ -205,6 +206,7 @@ export const historyPageShape: Shape<HistoryPage> = {
 
 export interface RollbackRequest {
   actor: Actor;
+  /** Left out: all that this key administers. */
   tenant: string;
   revision: number;
   dry_run: boolean;
@@ -377,6 +379,7 @@ export const resourceWrittenShape: Shape<ResourceWritten> = {
 export interface EffectiveSettingsRequest {
   actor: Actor;
   tenant: string;
+  /** Left out: what an agent with no settings of its own gets. */
   agent_id: string;
 }
 export const effectiveSettingsRequestShape: Shape<EffectiveSettingsRequest> = {
@@ -420,9 +423,11 @@ export const effectiveSettingsListShape: Shape<EffectiveSettingsList> = {
 export interface KeyRequest {
   actor: Actor;
   tenant: string;
+  /** Shown in history and in the journal. */
   name: string;
   /** admin, agent or approver. */
   kind: string;
+  /** Left out: every agent. */
   agent_ids: string[];
 }
 export const keyRequestShape: Shape<KeyRequest> = {
@@ -698,144 +703,223 @@ export const explanationShape: Shape<Explanation> = {
 
 export const Admin = {
   /** Applies a file, all or nothing. */
-  apply: {
+  apply: operation({
     subject: 'toolplane.internal.v1.admin.apply',
     summary: "Applies a file, all or nothing.",
+    owner: 'policy',
+    reach: 'internal',
     request: applyRequestShape,
     reply: changeReportShape,
-  },
+    routes: [],
+  }),
   /** Checks a file as Apply does, saves nothing, and gives a snapshot that it would produce. */
-  preview: {
+  preview: operation({
     subject: 'toolplane.internal.v1.admin.preview',
     summary: "Checks a file as Apply does, saves nothing, and gives a snapshot that it would produce.",
+    owner: 'policy',
+    reach: 'internal',
     request: previewRequestShape,
     reply: previewReplyShape,
-  },
+    routes: [],
+  }),
   /** The configuration as a file, with secrets masked. */
-  export: {
+  export: operation({
     subject: 'toolplane.internal.v1.admin.export',
     summary: "The configuration as a file, with secrets masked.",
+    owner: 'policy',
+    reach: 'internal',
     request: scopeRequestShape,
     reply: packedDocumentShape,
-  },
+    routes: [],
+  }),
   /** Where each part of a tenant's and the platform's configuration was written. */
-  origins: {
+  origins: operation({
     subject: 'toolplane.internal.v1.admin.origins',
     summary: "Where each part of a tenant's and the platform's configuration was written.",
+    owner: 'policy',
+    reach: 'internal',
     request: scopeRequestShape,
     reply: packedDocumentShape,
-  },
+    routes: [],
+  }),
   /** Who changed what, newest first. */
-  history: {
+  history: operation({
     subject: 'toolplane.internal.v1.admin.history',
     summary: "Who changed what, newest first.",
+    owner: 'policy',
+    reach: 'internal',
     request: scopePageRequestShape,
     reply: historyPageShape,
-  },
-  /** Returns to an earlier revision, as a new one. */
-  rollback: {
+    routes: [
+      {"id":"Configuration_history","summary":"Who changed what, newest first.","method":"GET","path":"/v1/admin/history","keys":["admin","master"],"inputs":[{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: all that this key administers."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+    ],
+  }),
+  /** Returns to an earlier revision, as a new one. No key or secret comes back. */
+  rollback: operation({
     subject: 'toolplane.internal.v1.admin.rollback',
-    summary: "Returns to an earlier revision, as a new one.",
+    summary: "Returns to an earlier revision, as a new one. No key or secret comes back.",
+    owner: 'policy',
+    reach: 'internal',
     request: rollbackRequestShape,
     reply: changeReportShape,
-  },
-  /** Seals every secret again under the newest encryption key. */
-  rekey: {
+    routes: [
+      {"id":"Configuration_rollback","summary":"Returns to an earlier revision, as a new one. No key or secret comes back.","method":"POST","path":"/v1/admin/rollback","keys":["admin","master"],"inputs":[{"name":"tenant","in":"body","field":"tenant","type":"string","description":"Left out: all that this key administers."},{"name":"revision","in":"body","field":"revision","type":"uint","required":true},{"name":"dry_run","in":"body","field":"dry_run","type":"bool"},{"name":"if_revision","in":"body","field":"if_revision","type":"uint","description":"Refuses when something that it would take back has changed since this revision."}],"changes_config":true},
+    ],
+  }),
+  /** Seals every secret under the newest encryption key. Master only. */
+  rekey: operation({
     subject: 'toolplane.internal.v1.admin.rekey',
-    summary: "Seals every secret again under the newest encryption key.",
+    summary: "Seals every secret under the newest encryption key. Master only.",
+    owner: 'policy',
+    reach: 'internal',
     request: scopeRequestShape,
     reply: rekeyReportShape,
-  },
+    routes: [
+      {"id":"Configuration_rekey","summary":"Seals every secret under the newest encryption key. Master only.","method":"POST","path":"/v1/admin/rekey","keys":["master"],"inputs":[]},
+    ],
+  }),
 };
 
 export const Resources = {
-  /** The tenants that the actor may see, sorted by name. */
-  listTenants: {
+  /** Lists the tenants that this key administers, sorted by name. */
+  listTenants: operation({
     subject: 'toolplane.internal.v1.resources.list_tenants',
-    summary: "The tenants that the actor may see, sorted by name.",
+    summary: "Lists the tenants that this key administers, sorted by name.",
+    owner: 'policy',
+    reach: 'internal',
     request: scopePageRequestShape,
     reply: tenantPageShape,
-  },
+    routes: [
+      {"id":"Tenants_list","summary":"Lists the tenants that this key administers, sorted by name.","method":"GET","path":"/v1/admin/tenants","keys":["admin","master"],"inputs":[{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+    ],
+  }),
   /** The items of a section, sorted by name. */
-  list: {
+  list: operation({
     subject: 'toolplane.internal.v1.resources.list',
     summary: "The items of a section, sorted by name.",
+    owner: 'policy',
+    reach: 'internal',
     request: resourceListRequestShape,
     reply: resourcePageShape,
-  },
-  read: {
+    routes: [],
+  }),
+  read: operation({
     subject: 'toolplane.internal.v1.resources.read',
     summary: "",
+    owner: 'policy',
+    reach: 'internal',
     request: resourceRequestShape,
     reply: resourceShape,
-  },
-  write: {
+    routes: [],
+  }),
+  write: operation({
     subject: 'toolplane.internal.v1.resources.write',
     summary: "",
+    owner: 'policy',
+    reach: 'internal',
     request: resourceWriteShape,
     reply: resourceWrittenShape,
-  },
-  /** The settings in force for each tool that takes some, with the tier that they come from. */
-  effectiveSettings: {
+    routes: [],
+  }),
+  /** Each tool's settings in force, and the tier they come from. */
+  effectiveSettings: operation({
     subject: 'toolplane.internal.v1.resources.effective_settings',
-    summary: "The settings in force for each tool that takes some, with the tier that they come from.",
+    summary: "Each tool's settings in force, and the tier they come from.",
+    owner: 'policy',
+    reach: 'internal',
     request: effectiveSettingsRequestShape,
     reply: effectiveSettingsListShape,
-  },
+    routes: [
+      {"id":"Tenants_effectiveSettings","summary":"Each tool's settings in force, and the tier they come from.","method":"GET","path":"/v1/admin/tenants/{tenant}/effective-settings","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Left out: what an agent with no settings of its own gets."}]},
+    ],
+  }),
 };
 
 export const Keys = {
-  create: {
+  /** Creates a key, which is shown only in this reply. */
+  create: operation({
     subject: 'toolplane.internal.v1.keys.create',
-    summary: "",
+    summary: "Creates a key, which is shown only in this reply.",
+    owner: 'policy',
+    reach: 'internal',
     request: keyRequestShape,
     reply: createdKeyShape,
-  },
+    routes: [
+      {"id":"Keys_create","summary":"Creates a key, which is shown only in this reply.","method":"POST","path":"/v1/admin/tenants/{tenant}/keys","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"name","in":"body","field":"name","type":"string","description":"Shown in history and in the journal.","required":true,"pattern":"^[^\\p{Cc}\\p{Cs}]{1,100}$","expected":"1 to 100 printable characters"},{"name":"kind","in":"body","field":"kind","type":"string","description":"admin, agent or approver.","choices":["admin","agent","approver"],"default":"agent"},{"name":"agent_ids","in":"body","field":"agent_ids","type":"list","description":"Left out: every agent.","max":1000}],"changes_config":true,"no_store":true},
+    ],
+  }),
   /** Adds keys that the caller derived. One that is known, or was revoked, is left as it is. */
-  register: {
+  register: operation({
     subject: 'toolplane.internal.v1.keys.register',
     summary: "Adds keys that the caller derived. One that is known, or was revoked, is left as it is.",
+    owner: 'policy',
+    reach: 'internal',
     request: keyRegistrationShape,
     reply: adminDoneShape,
-  },
+    routes: [],
+  }),
   /** A tenant that took a removed one's name must not be given the same derived keys. */
-  listReusedNames: {
+  listReusedNames: operation({
     subject: 'toolplane.internal.v1.keys.list_reused_names',
     summary: "A tenant that took a removed one's name must not be given the same derived keys.",
+    owner: 'policy',
+    reach: 'internal',
     request: reusedNamesRequestShape,
     reply: reusedNamesShape,
-  },
-  list: {
+    routes: [],
+  }),
+  /** Lists keys, revoked ones too. */
+  list: operation({
     subject: 'toolplane.internal.v1.keys.list',
-    summary: "",
+    summary: "Lists keys, revoked ones too.",
+    owner: 'policy',
+    reach: 'internal',
     request: scopePageRequestShape,
     reply: keyPageShape,
-  },
-  revoke: {
+    routes: [
+      {"id":"Keys_list","summary":"Lists keys, revoked ones too.","method":"GET","path":"/v1/admin/tenants/{tenant}/keys","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+    ],
+  }),
+  /** Revokes a key, and with it work that has not started. */
+  revoke: operation({
     subject: 'toolplane.internal.v1.keys.revoke',
-    summary: "",
+    summary: "Revokes a key, and with it work that has not started.",
+    owner: 'policy',
+    reach: 'internal',
     request: keyReferenceShape,
     reply: keyInfoShape,
-  },
+    routes: [
+      {"id":"Keys_revoke","summary":"Revokes a key, and with it work that has not started.","method":"DELETE","path":"/v1/admin/tenants/{tenant}/keys/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"}],"changes_config":true},
+    ],
+  }),
 };
 
 export const UserCredentials = {
-  set: {
+  set: operation({
     subject: 'toolplane.internal.v1.user_credentials.set',
     summary: "",
+    owner: 'policy',
+    reach: 'internal',
     request: userCredentialWriteShape,
     reply: userCredentialInfoShape,
-  },
-  list: {
+    routes: [],
+  }),
+  list: operation({
     subject: 'toolplane.internal.v1.user_credentials.list',
     summary: "",
+    owner: 'policy',
+    reach: 'internal',
     request: userCredentialListRequestShape,
     reply: userCredentialPageShape,
-  },
-  remove: {
+    routes: [],
+  }),
+  remove: operation({
     subject: 'toolplane.internal.v1.user_credentials.remove',
     summary: "",
+    owner: 'policy',
+    reach: 'internal',
     request: userCredentialWriteShape,
     reply: adminDoneShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,11 +1,12 @@
 // Generated from proto/toolplane/internal/v1/board.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface ListTasksRequest {
   tenant: string;
   team: string;
   /** A status, or active for all that are neither completed nor cancelled. */
   status: string;
+  /** An agent's id. */
   owner: string;
   /** Words that the task's text must all contain. */
   query: string;
@@ -169,7 +170,9 @@ export interface SteerTaskRequest {
   task_id: string;
   /** assign, approve, reject, cancel or retry. */
   action: string;
+  /** For assign. */
   assignee: string;
+  /** The reason, for reject and cancel. */
   text: string;
 }
 export const steerTaskRequestShape: Shape<SteerTaskRequest> = {
@@ -220,39 +223,60 @@ export const erasedTasksShape: Shape<ErasedTasks> = {
 };
 
 export const Board = {
-  /** A page of tasks, newest first. */
-  listTasks: {
+  /** Lists the tasks on a tenant's boards, newest first. */
+  listTasks: operation({
     subject: 'toolplane.internal.v1.board.list_tasks',
-    summary: "A page of tasks, newest first.",
+    summary: "Lists the tasks on a tenant's boards, newest first.",
+    owner: 'team-board',
+    reach: 'internal',
     request: listTasksRequestShape,
     reply: taskRecordsShape,
-  },
+    routes: [
+      {"id":"Tasks_list","summary":"Lists the tasks on a tenant's boards, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"team","in":"query","field":"team","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"A status, or active for all that are neither completed nor cancelled."},{"name":"owner","in":"query","field":"owner","type":"string","description":"An agent's id."},{"name":"query","in":"query","field":"query","type":"string","description":"Words that the task's text must all contain."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
+    ],
+  }),
   /** A task with its comments, its attachments and a page of its history. */
-  getTask: {
+  getTask: operation({
     subject: 'toolplane.internal.v1.board.get_task',
     summary: "A task with its comments, its attachments and a page of its history.",
+    owner: 'team-board',
+    reach: 'internal',
     request: getTaskRequestShape,
     reply: taskDetailShape,
-  },
-  /** Does what a team's lead may do. */
-  steerTask: {
+    routes: [
+      {"id":"Tasks_get","summary":"A task with its comments, its attachments and a page of its history.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"task_id","type":"string"},{"name":"after_version","in":"query","field":"after_version","type":"uint","description":"The history starts after this version.","max":1000000}],"scrub":["*"]},
+    ],
+  }),
+  /** Acts as the lead: assign, approve, reject, cancel or retry. */
+  steerTask: operation({
     subject: 'toolplane.internal.v1.board.steer_task',
-    summary: "Does what a team's lead may do.",
+    summary: "Acts as the lead: assign, approve, reject, cancel or retry.",
+    owner: 'team-board',
+    reach: 'internal',
     request: steerTaskRequestShape,
     reply: taskRecordShape,
-  },
+    routes: [
+      {"id":"Tasks_steer","summary":"Acts as the lead: assign, approve, reject, cancel or retry.","method":"POST","path":"/v1/admin/tenants/{tenant}/tasks/{id}/{action}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"task_id","type":"string"},{"name":"action","in":"path","field":"action","type":"string"},{"name":"assignee","in":"body","field":"assignee","type":"string","description":"For assign."},{"name":"text","in":"body","field":"text","type":"string","description":"The reason, for reject and cancel."}],"scrub":["*"]},
+    ],
+  }),
   /** Cancels the tasks that a user asked for, and erases that user's text from all tasks. */
-  eraseUser: {
+  eraseUser: operation({
     subject: 'toolplane.internal.v1.board.erase_user',
     summary: "Cancels the tasks that a user asked for, and erases that user's text from all tasks.",
+    owner: 'team-board',
+    reach: 'internal',
     request: eraseTasksRequestShape,
     reply: erasedTasksShape,
-  },
+    routes: [],
+  }),
   /** Those of the given copies of files that some task has attached. */
-  findCopies: {
+  findCopies: operation({
     subject: 'toolplane.internal.v1.board.find_copies',
     summary: "Those of the given copies of files that some task has attached.",
+    owner: 'team-board',
+    reach: 'internal',
     request: copyIdsShape,
     reply: copyIdsShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/container.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface ContainerFileRequest {
   caller: Record<string, unknown>;
@@ -72,17 +72,23 @@ export const writerReplyShape: Shape<WriterReply> = {
 
 export const Container = {
   /** Does one thing to one file, as a process in the agent's container. */
-  accessFile: {
+  accessFile: operation({
     subject: 'toolplane.internal.v1.container.access_file',
     summary: "Does one thing to one file, as a process in the agent's container.",
+    owner: 'secure-cli-exec',
+    reach: 'internal',
     request: containerFileRequestShape,
     reply: containerFileReplyShape,
-  },
+    routes: [],
+  }),
   /** Says how a running command has a file open. It is sent to the replica that runs the command. */
-  findWriter: {
+  findWriter: operation({
     subject: 'toolplane.internal.v1.container.find_writer',
     summary: "Says how a running command has a file open. It is sent to the replica that runs the command.",
+    owner: 'secure-cli-exec',
+    reach: 'internal',
     request: writerRequestShape,
     reply: writerReplyShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/diagnosis.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface ExamineRequest {
 }
@@ -58,10 +58,13 @@ export const diagnosisReportShape: Shape<DiagnosisReport> = {
 
 export const Diagnosis = {
   /** Checks what one replica stands on. The subject ends with the service's name. */
-  examine: {
+  examine: operation({
     subject: 'toolplane.internal.v1.diagnosis.examine',
     summary: "Checks what one replica stands on. The subject ends with the service's name.",
+    owner: '*',
+    reach: 'internal',
     request: examineRequestShape,
     reply: examinationShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/erasure.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type Actor, actorShape } from './internal-admin.ts';
 
 export interface PolicyErasureRequest {
@@ -33,10 +33,13 @@ export const policyErasureReplyShape: Shape<PolicyErasureReply> = {
 
 export const PolicyErasure = {
   /** Removes a user's credentials, and their name and text from requests for MCP servers. */
-  eraseUser: {
+  eraseUser: operation({
     subject: 'toolplane.internal.v1.policy_erasure.erase_user',
     summary: "Removes a user's credentials, and their name and text from requests for MCP servers.",
+    owner: 'policy',
+    reach: 'internal',
     request: policyErasureRequestShape,
     reply: policyErasureReplyShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/hosts.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type Progress, progressShape } from './public-tools.ts';
 
 export interface InvocationMessage {
@@ -79,17 +79,23 @@ export const executionStateShape: Shape<ExecutionState> = {
 
 export const Host = {
   /** Starts a tool. The subject ends with the service's name. */
-  run: {
+  run: operation({
     subject: 'toolplane.internal.v1.host.run',
     summary: "Starts a tool. The subject ends with the service's name.",
+    owner: '*',
+    reach: 'internal',
     request: invocationMessageShape,
     reply: executionStateShape,
-  },
+    routes: [],
+  }),
   /** Waits for news of a tool that was started. The subject ends with the service and the instance. */
-  follow: {
+  follow: operation({
     subject: 'toolplane.internal.v1.host.follow',
     summary: "Waits for news of a tool that was started. The subject ends with the service and the instance.",
+    owner: '*',
+    reach: 'internal',
     request: followRequestShape,
     reply: executionStateShape,
-  },
+    routes: [],
+  }),
 };

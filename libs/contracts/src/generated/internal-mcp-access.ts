@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/mcp_access.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type Actor, actorShape } from './internal-admin.ts';
 
 export interface McpAccessAsk {
@@ -9,7 +9,7 @@ export interface McpAccessAsk {
   /** The grant is for the user when there is one, and otherwise for the agent. */
   user_id: string;
   agent_id: string;
-  /** Empty asks for every tool. */
+  /** By the server's own names. Empty asks for every tool. */
   tool_allow: string[];
   reason: string;
 }
@@ -127,31 +127,54 @@ export const mcpAccessReviewShape: Shape<McpAccessReview> = {
 };
 
 export const McpAccess = {
-  /** Files a request. While the same one is pending, that one is returned. */
-  request: {
+  /** Asks for a grant for an MCP server. While the same request is pending, that one is returned. */
+  request: operation({
     subject: 'toolplane.internal.v1.mcp_access.request',
-    summary: "Files a request. While the same one is pending, that one is returned.",
+    summary: "Asks for a grant for an MCP server. While the same request is pending, that one is returned.",
+    owner: 'policy',
+    reach: 'internal',
     request: mcpAccessAskShape,
     reply: mcpAccessRequestShape,
-  },
-  /** Oldest first. */
-  list: {
+    routes: [
+      {"id":"McpAccess_request","summary":"Asks for a grant for an MCP server. While the same request is pending, that one is returned.","method":"POST","path":"/v1/admin/tenants/{tenant}/mcp/requests","keys":["admin","agent","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"body","field":"server","type":"string","required":true},{"name":"user_id","in":"body","field":"user_id","type":"string","description":"The grant is for the user when there is one, and otherwise for the agent."},{"name":"agent_id","in":"body","field":"agent_id","type":"string"},{"name":"tool_allow","in":"body","field":"tool_allow","type":"list","description":"By the server's own names. Empty asks for every tool.","filled":true},{"name":"reason","in":"body","field":"reason","type":"string"}]},
+    ],
+  }),
+  /** Lists access requests, oldest first. */
+  list: operation({
     subject: 'toolplane.internal.v1.mcp_access.list',
-    summary: "Oldest first.",
+    summary: "Lists access requests, oldest first.",
+    owner: 'policy',
+    reach: 'internal',
     request: mcpAccessListRequestShape,
     reply: mcpAccessPageShape,
-  },
-  get: {
+    routes: [
+      {"id":"McpAccess_list","summary":"Lists access requests, oldest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/requests","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"Empty means any.","choices":["pending","approved","rejected"]},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+    ],
+  }),
+  /** Gives one access request. */
+  get: operation({
     subject: 'toolplane.internal.v1.mcp_access.get',
-    summary: "",
+    summary: "Gives one access request.",
+    owner: 'policy',
+    reach: 'internal',
     request: mcpAccessReferenceShape,
     reply: mcpAccessRequestShape,
-  },
+    routes: [
+      {"id":"McpAccess_get","summary":"Gives one access request.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/requests/{id}","keys":["admin","agent","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"}]},
+    ],
+  }),
   /** Approving makes the grant in the same transaction. */
-  review: {
+  review: operation({
     subject: 'toolplane.internal.v1.mcp_access.review',
     summary: "Approving makes the grant in the same transaction.",
+    owner: 'policy',
+    reach: 'internal',
     request: mcpAccessReviewShape,
     reply: mcpAccessRequestShape,
-  },
+    routes: [
+      {"id":"McpAccess_approve","summary":"Approves a request, and makes its grant in the same transaction.","method":"POST","path":"/v1/admin/tenants/{tenant}/mcp/requests/{id}/approve","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"},{"name":"note","in":"body","field":"note","type":"string"},{"name":"tool_allow","in":"body","field":"tool_allow","type":"list","description":"Grants these instead of what was asked for.","filled":true}],"sets":["approve"],"changes_config":true},
+    
+      {"id":"McpAccess_reject","summary":"Rejects a request.","method":"POST","path":"/v1/admin/tenants/{tenant}/mcp/requests/{id}/reject","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"},{"name":"note","in":"body","field":"note","type":"string"},{"name":"tool_allow","in":"body","field":"tool_allow","type":"list","description":"Grants these instead of what was asked for.","filled":true}],"drops":["tool_allow"]},
+    ],
+  }),
 };

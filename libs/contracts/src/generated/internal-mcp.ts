@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/mcp.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type McpTool, mcpToolShape } from './events-mcp.ts';
 import { type TenantReference, tenantReferenceShape } from './internal-policy.ts';
 import { type Done, doneShape } from './internal-policy.ts';
@@ -95,6 +95,8 @@ export interface McpChangesRequest {
   tenant: string;
   server: string;
   page_token: string;
+  /** Taken as by every list, and not heeded. */
+  page_size: number;
 }
 export const mcpChangesRequestShape: Shape<McpChangesRequest> = {
   name: 'McpChangesRequest',
@@ -102,6 +104,7 @@ export const mcpChangesRequestShape: Shape<McpChangesRequest> = {
     ['tenant', 'string'],
     ['server', 'string'],
     ['page_token', 'string'],
+    ['page_size', 'uint'],
   ],
 };
 
@@ -212,62 +215,92 @@ export const mcpErasureReplyShape: Shape<McpErasureReply> = {
 
 export const Mcp = {
   /** The health of a tenant's servers, as the replica that answers sees it. */
-  listServers: {
+  listServers: operation({
     subject: 'toolplane.internal.v1.mcp.list_servers',
     summary: "The health of a tenant's servers, as the replica that answers sees it.",
+    owner: 'mcp-manager',
+    reach: 'internal',
     request: tenantReferenceShape,
     reply: mcpServerListShape,
-  },
+    routes: [],
+  }),
   /** Connects or lists again now, and gives the health that follows. */
-  refresh: {
+  refresh: operation({
     subject: 'toolplane.internal.v1.mcp.refresh',
     summary: "Connects or lists again now, and gives the health that follows.",
+    owner: 'mcp-manager',
+    reach: 'internal',
     request: mcpRefreshRequestShape,
     reply: mcpServerHealthShape,
-  },
+    routes: [
+      {"id":"McpServers_refresh","summary":"Connects or lists again now, and gives the health that follows.","method":"POST","path":"/v1/admin/tenants/{tenant}/mcp/servers/{server}/refresh","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"path","field":"server","type":"string"},{"name":"user_id","in":"body","field":"user_id","type":"string","description":"Lists with this user's credentials, for a server that shows nothing without them."}]},
+    ],
+  }),
   /** The tools of one server that are held, each with its old and its new definition. */
-  listChanges: {
+  listChanges: operation({
     subject: 'toolplane.internal.v1.mcp.list_changes',
     summary: "The tools of one server that are held, each with its old and its new definition.",
+    owner: 'mcp-manager',
+    reach: 'internal',
     request: mcpChangesRequestShape,
     reply: mcpChangePageShape,
-  },
+    routes: [
+      {"id":"McpServers_changes","summary":"The tools of one server that are held, each with its old and its new definition.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/servers/{server}/changes","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"path","field":"server","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint","description":"Taken as by every list, and not heeded."}]},
+    ],
+  }),
   /** Lets held tools be used as they are now described. */
-  accept: {
+  accept: operation({
     subject: 'toolplane.internal.v1.mcp.accept',
     summary: "Lets held tools be used as they are now described.",
+    owner: 'mcp-manager',
+    reach: 'internal',
     request: mcpAcceptRequestShape,
     reply: mcpAcceptedShape,
-  },
+    routes: [
+      {"id":"McpServers_accept","summary":"Lets held tools be used as they are now described.","method":"POST","path":"/v1/admin/tenants/{tenant}/mcp/servers/{server}/accept","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"path","field":"server","type":"string"},{"name":"tool","in":"body","field":"tool","type":"string","description":"By either name. Empty means every held tool."},{"name":"digest","in":"body","field":"digest","type":"string","description":"The digest that was reviewed. When given, any other is refused."}]},
+    ],
+  }),
   /** The tools that only one caller's own processes and sessions have. */
-  listOwnTools: {
+  listOwnTools: operation({
     subject: 'toolplane.internal.v1.mcp.list_own_tools',
     summary: "The tools that only one caller's own processes and sessions have.",
+    owner: 'mcp-manager',
+    reach: 'internal',
     request: mcpOwnToolsRequestShape,
     reply: mcpOwnToolsShape,
-  },
+    routes: [],
+  }),
   /** Ends one user's processes and sessions, on every replica. */
-  eraseUser: {
+  eraseUser: operation({
     subject: 'toolplane.internal.v1.mcp.erase_user',
     summary: "Ends one user's processes and sessions, on every replica.",
+    owner: 'mcp-manager',
+    reach: 'internal',
     request: mcpErasureRequestShape,
     reply: mcpErasureReplyShape,
-  },
+    routes: [],
+  }),
 };
 
 export const McpNotices = {
   /** A tenant's bridged tools have changed. */
-  noteTools: {
+  noteTools: operation({
     subject: 'toolplane.internal.v1.mcp_notices.note_tools',
     summary: "A tenant's bridged tools have changed.",
+    owner: 'tool-gateway',
+    reach: 'internal',
     request: tenantReferenceShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
   /** An MCP client has cancelled a request that another replica may hold. */
-  noteCancel: {
+  noteCancel: operation({
     subject: 'toolplane.internal.v1.mcp_notices.note_cancel',
     summary: "An MCP client has cancelled a request that another replica may hold.",
+    owner: 'tool-gateway',
+    reach: 'internal',
     request: mcpCancelNoticeShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
 };

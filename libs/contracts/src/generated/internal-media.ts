@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/media.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface EmbedRequest {
   tenant: string;
@@ -91,20 +91,30 @@ export const providersReportShape: Shape<ProvidersReport> = {
 
 export const Embeddings = {
   /** One vector for each text, from an OpenAI-compatible server. */
-  embed: {
+  embed: operation({
     subject: 'toolplane.internal.v1.embeddings.embed',
     summary: "One vector for each text, from an OpenAI-compatible server.",
+    owner: 'media-workers',
+    reach: 'internal',
     request: embedRequestShape,
     reply: embedReplyShape,
-  },
+    routes: [],
+  }),
 };
 
 export const Providers = {
   /** Each tool's providers in the order in which they are tried, and whether they answer. */
-  report: {
+  report: operation({
     subject: 'toolplane.internal.v1.providers.report',
     summary: "Each tool's providers in the order in which they are tried, and whether they answer.",
+    owner: 'media-workers',
+    reach: 'internal',
     request: providersRequestShape,
     reply: providersReportShape,
-  },
+    routes: [
+      {"id":"Providers_list","summary":"Lists each tool's providers in the order in which they are tried.","method":"GET","path":"/v1/admin/tenants/{tenant}/provider-status","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Whose settings to apply. Empty means the tenant's own."}]},
+    
+      {"id":"Providers_test","summary":"Contacts providers with the tenant's keys, and generates nothing.","method":"POST","path":"/v1/admin/tenants/{tenant}/provider-status/test","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"body","field":"agent_id","type":"string","description":"Whose settings to apply. Empty means the tenant's own."},{"name":"providers","in":"body","field":"only","type":"list","description":"When not empty, only these providers.","required":true,"min":1,"max":100}],"sets":["test"],"timeout_ms":20000},
+    ],
+  }),
 };

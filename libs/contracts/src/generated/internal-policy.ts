@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/policy.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface Done {
 }
@@ -144,45 +144,63 @@ export const credentialsShape: Shape<Credentials> = {
 
 export const Policy = {
   /** What has changed after a revision. Every change to a document, key or secret takes a new one. */
-  getRevisions: {
+  getRevisions: operation({
     subject: 'toolplane.internal.v1.policy.get_revisions',
     summary: "What has changed after a revision. Every change to a document, key or secret takes a new one.",
+    owner: 'policy',
+    reach: 'internal',
     request: revisionsRequestShape,
     reply: revisionsShape,
-  },
+    routes: [],
+  }),
   /** All that governs one tenant, with secrets masked. An unknown tenant is not_found. */
-  getSnapshot: {
+  getSnapshot: operation({
     subject: 'toolplane.internal.v1.policy.get_snapshot',
     summary: "All that governs one tenant, with secrets masked. An unknown tenant is not_found.",
+    owner: 'policy',
+    reach: 'internal',
     request: tenantReferenceShape,
     reply: snapshotReplyShape,
-  },
+    routes: [],
+  }),
   /** The secrets of a tenant and of the platform, and the key to the tenant's stored text. */
-  getSecrets: {
+  getSecrets: operation({
     subject: 'toolplane.internal.v1.policy.get_secrets',
     summary: "The secrets of a tenant and of the platform, and the key to the tenant's stored text.",
+    owner: 'policy',
+    reach: 'internal',
     request: tenantReferenceShape,
     reply: secretsReplyShape,
-  },
+    routes: [],
+  }),
   /** The secrets of one resource and one user's credential for it, for a single call. */
-  getCredentials: {
+  getCredentials: operation({
     subject: 'toolplane.internal.v1.policy.get_credentials',
     summary: "The secrets of one resource and one user's credential for it, for a single call.",
+    owner: 'policy',
+    reach: 'internal',
     request: credentialsRequestShape,
     reply: credentialsShape,
-  },
+    routes: [],
+  }),
   /** Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this. */
-  findSecrets: {
+  findSecrets: operation({
     subject: 'toolplane.internal.v1.policy.find_secrets',
     summary: "Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this.",
+    owner: 'policy',
+    reach: 'internal',
     request: secretSearchShape,
     reply: secretSpansShape,
-  },
+    routes: [],
+  }),
   /** A notice to every service, sent after each commit. */
-  noteChange: {
+  noteChange: operation({
     subject: 'toolplane.internal.v1.policy.note_change',
     summary: "A notice to every service, sent after each commit.",
+    owner: 'policy',
+    reach: 'internal',
     request: revisionsRequestShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
 };

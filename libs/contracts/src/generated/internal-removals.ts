@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/removals.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type Done, doneShape } from './internal-policy.ts';
 
 export interface RemovalClaimant {
@@ -56,16 +56,22 @@ export const finishedRemovalShape: Shape<FinishedRemoval> = {
 
 export const Removals = {
   /** Gives one replica the service's part of the oldest removal, or extends its claim to it. From its first request on, a service has a part in every removal. */
-  claim: {
+  claim: operation({
     subject: 'toolplane.internal.v1.removals.claim',
     summary: "Gives one replica the service's part of the oldest removal, or extends its claim to it. From its first request on, a service has a part in every removal.",
+    owner: 'policy',
+    reach: 'internal',
     request: removalClaimantShape,
     reply: removalClaimShape,
-  },
-  finish: {
+    routes: [],
+  }),
+  finish: operation({
     subject: 'toolplane.internal.v1.removals.finish',
     summary: "",
+    owner: 'policy',
+    reach: 'internal',
     request: finishedRemovalShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/schedules.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 export interface ListSchedulesRequest {
   tenant: string;
@@ -139,23 +139,40 @@ export const scheduleDetailShape: Shape<ScheduleDetail> = {
 };
 
 export const Schedules = {
-  list: {
+  /** Lists cron jobs and heartbeats, newest first. */
+  list: operation({
     subject: 'toolplane.internal.v1.schedules.list',
-    summary: "",
+    summary: "Lists cron jobs and heartbeats, newest first.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: listSchedulesRequestShape,
     reply: scheduleRecordsShape,
-  },
+    routes: [
+      {"id":"Schedules_list","summary":"Lists cron jobs and heartbeats, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/schedules","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"kind","in":"query","field":"kind","type":"string","description":"cron or heartbeat."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
+    ],
+  }),
   /** A schedule with its latest runs. */
-  get: {
+  get: operation({
     subject: 'toolplane.internal.v1.schedules.get',
     summary: "A schedule with its latest runs.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scheduleReferenceShape,
     reply: scheduleDetailShape,
-  },
-  steer: {
+    routes: [
+      {"id":"Schedules_get","summary":"A schedule with its latest runs.","method":"GET","path":"/v1/admin/tenants/{tenant}/schedules/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"schedule_id","type":"string"}],"scrub":["*"]},
+    ],
+  }),
+  /** Changes a schedule: enable, disable, run or remove. */
+  steer: operation({
     subject: 'toolplane.internal.v1.schedules.steer',
-    summary: "",
+    summary: "Changes a schedule: enable, disable, run or remove.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: steerScheduleRequestShape,
     reply: scheduleRecordShape,
-  },
+    routes: [
+      {"id":"Schedules_steer","summary":"Changes a schedule: enable, disable, run or remove.","method":"POST","path":"/v1/admin/tenants/{tenant}/schedules/{id}/{action}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"schedule_id","type":"string"},{"name":"action","in":"path","field":"action","type":"string"}],"scrub":["*"]},
+    ],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/supervisor.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type CallContext, callContextShape } from './public-tools.ts';
 import { type Media, mediaShape } from './public-tools.ts';
 import { type CallError, callErrorShape } from './public-tools.ts';
@@ -124,8 +124,10 @@ export const runRecordShape: Shape<RunRecord> = {
 export interface ListRunsRequest {
   tenant: string;
   agent_id: string;
+  /** queued, running, completed, failed or cancelled. */
   state: string;
   kind: string;
+  /** Runs in this session, and those started from it. */
   session_key: string;
   limit: number;
   page_token: string;
@@ -403,146 +405,215 @@ export const scopedSessionAppendShape: Shape<ScopedSessionAppend> = {
 
 export const Supervisor = {
   /** Queues a run. A key that the tenant has used before gives that run and changes nothing. */
-  startRun: {
+  startRun: operation({
     subject: 'toolplane.internal.v1.supervisor.start_run',
     summary: "Queues a run. A key that the tenant has used before gives that run and changes nothing.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: startRunRequestShape,
     reply: runRecordShape,
-  },
+    routes: [],
+  }),
   /** A run, with its result once it has ended. */
-  getRun: {
+  getRun: operation({
     subject: 'toolplane.internal.v1.supervisor.get_run',
     summary: "A run, with its result once it has ended.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: runReferenceShape,
     reply: runRecordShape,
-  },
+    routes: [
+      {"id":"Runs_get","summary":"A run, with its result once it has ended.","method":"GET","path":"/v1/admin/tenants/{tenant}/runs/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"run_id","type":"string"}],"scrub":["label","message","result","error"]},
+    ],
+  }),
   /** Ends a run and its children. One that has ended stays as it is. */
-  stopRun: {
+  stopRun: operation({
     subject: 'toolplane.internal.v1.supervisor.stop_run',
     summary: "Ends a run and its children. One that has ended stays as it is.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: runReferenceShape,
     reply: cancelledRunsShape,
-  },
+    routes: [
+      {"id":"Runs_cancel","summary":"Ends a run and its children. One that has ended stays as it is.","method":"POST","path":"/v1/admin/tenants/{tenant}/runs/{id}/cancel","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"run_id","type":"string"}]},
+    ],
+  }),
   /** A page of runs, newest first. */
-  listRuns: {
+  listRuns: operation({
     subject: 'toolplane.internal.v1.supervisor.list_runs',
     summary: "A page of runs, newest first.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: listRunsRequestShape,
     reply: runRecordsShape,
-  },
+    routes: [
+      {"id":"Runs_list","summary":"A page of runs, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/runs","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"state","in":"query","field":"state","type":"string","description":"queued, running, completed, failed or cancelled."},{"name":"kind","in":"query","field":"kind","type":"string"},{"name":"session_key","in":"query","field":"session_key","type":"string","description":"Runs in this session, and those started from it."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["label","message","result","error"]},
+    ],
+  }),
   /** Who a call with this run_id or reserved session key is made by. */
-  resolveRun: {
+  resolveRun: operation({
     subject: 'toolplane.internal.v1.supervisor.resolve_run',
     summary: "Who a call with this run_id or reserved session key is made by.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: resolveRunRequestShape,
     reply: runIdentityShape,
-  },
+    routes: [],
+  }),
   /** Takes the media of a tool's output: for the chat, and for the parent of the caller's run. */
-  offerMedia: {
+  offerMedia: operation({
     subject: 'toolplane.internal.v1.supervisor.offer_media',
     summary: "Takes the media of a tool's output: for the chat, and for the parent of the caller's run.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: mediaOfferShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
   /** Copies a file that is attached to a task to where the team can read it, and nobody change it. */
-  keepAttachment: {
+  keepAttachment: operation({
     subject: 'toolplane.internal.v1.supervisor.keep_attachment',
     summary: "Copies a file that is attached to a task to where the team can read it, and nobody change it.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: taskAttachmentShape,
     reply: mediaShape,
-  },
+    routes: [],
+  }),
   /** Takes a delivery for a built-in adapter, from any tenant that has set the channel's token. */
-  claimForAdapter: {
+  claimForAdapter: operation({
     subject: 'toolplane.internal.v1.supervisor.claim_for_adapter',
     summary: "Takes a delivery for a built-in adapter, from any tenant that has set the channel's token.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: adapterClaimShape,
     reply: adapterOfferShape,
-  },
+    routes: [],
+  }),
   /** Ends a user's runs and deliveries, and erases their text and transcripts. */
-  eraseUser: {
+  eraseUser: operation({
     subject: 'toolplane.internal.v1.supervisor.erase_user',
     summary: "Ends a user's runs and deliveries, and erases their text and transcripts.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: eraseRunsRequestShape,
     reply: erasedRunsShape,
-  },
+    routes: [],
+  }),
   /** A notice to supervisors and gateways, sent after a commit. */
-  noteChange: {
+  noteChange: operation({
     subject: 'toolplane.internal.v1.supervisor.note_change',
     summary: "A notice to supervisors and gateways, sent after a commit.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: supervisorChangeShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
   /** A notice that every gateway repeats. While none is heard, no agent loop can renew a lease. */
-  noteGateway: {
+  noteGateway: operation({
     subject: 'toolplane.internal.v1.supervisor.note_gateway',
     summary: "A notice that every gateway repeats. While none is heard, no agent loop can renew a lease.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: doneShape,
     reply: doneShape,
-  },
+    routes: [],
+  }),
 };
 
 export const Loop = {
   /** Both claims take only what is ready at once. Their wait ends, empty, when something becomes so. */
-  claimRun: {
+  claimRun: operation({
     subject: 'toolplane.internal.v1.loop.claim_run',
     summary: "Both claims take only what is ready at once. Their wait ends, empty, when something becomes so.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedRunClaimShape,
     reply: runOfferShape,
-  },
-  beginRun: {
+    routes: [],
+  }),
+  beginRun: operation({
     subject: 'toolplane.internal.v1.loop.begin_run',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedRunBeginShape,
     reply: runOfferShape,
-  },
-  renewRun: {
+    routes: [],
+  }),
+  renewRun: operation({
     subject: 'toolplane.internal.v1.loop.renew_run',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedRunRenewalShape,
     reply: runRenewalShape,
-  },
-  finishRun: {
+    routes: [],
+  }),
+  finishRun: operation({
     subject: 'toolplane.internal.v1.loop.finish_run',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedRunFinishShape,
     reply: finishedRunShape,
-  },
-  cancelRuns: {
+    routes: [],
+  }),
+  cancelRuns: operation({
     subject: 'toolplane.internal.v1.loop.cancel_runs',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedRunCancelShape,
     reply: cancelledRunsShape,
-  },
-  claimDelivery: {
+    routes: [],
+  }),
+  claimDelivery: operation({
     subject: 'toolplane.internal.v1.loop.claim_delivery',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedDeliveryClaimShape,
     reply: deliveryOfferShape,
-  },
+    routes: [],
+  }),
   /** Built-in adapters use this too, with no agents in the scope. */
-  ackDelivery: {
+  ackDelivery: operation({
     subject: 'toolplane.internal.v1.loop.ack_delivery',
     summary: "Built-in adapters use this too, with no agents in the scope.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedDeliveryAckShape,
     reply: ackedDeliveryShape,
-  },
+    routes: [],
+  }),
   /** Undo a claim whose answer reached nobody. It does not count as an attempt. */
-  returnRun: {
+  returnRun: operation({
     subject: 'toolplane.internal.v1.loop.return_run',
     summary: "Undo a claim whose answer reached nobody. It does not count as an attempt.",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedRunRenewalShape,
     reply: doneShape,
-  },
-  returnDelivery: {
+    routes: [],
+  }),
+  returnDelivery: operation({
     subject: 'toolplane.internal.v1.loop.return_delivery',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedDeliveryAckShape,
     reply: doneShape,
-  },
-  appendSession: {
+    routes: [],
+  }),
+  appendSession: operation({
     subject: 'toolplane.internal.v1.loop.append_session',
     summary: "",
+    owner: 'subagent-supervisor',
+    reach: 'internal',
     request: scopedSessionAppendShape,
     reply: appendedSessionShape,
-  },
+    routes: [],
+  }),
 };

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/v1/context.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type CallContext, callContextShape } from './public-tools.ts';
 
 export interface ContextRequest {
@@ -43,10 +43,15 @@ export const promptFilesShape: Shape<PromptFiles> = {
 
 export const Context = {
   /** The files for an agent's prompt, as this user's agent has them. */
-  get: {
+  get: operation({
     subject: 'toolplane.v1.context.get',
     summary: "The files for an agent's prompt, as this user's agent has them.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: contextRequestShape,
     reply: promptFilesShape,
-  },
+    routes: [
+      {"id":"context_get","summary":"The files for an agent's prompt, as this user's agent has them.","method":"POST","path":"/v1/context/get","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
 };

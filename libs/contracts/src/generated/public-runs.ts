@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/v1/runs.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 import { type CallContext, callContextShape } from './public-tools.ts';
 import { type Media, mediaShape } from './public-tools.ts';
 
@@ -318,65 +318,105 @@ export const appendedSessionShape: Shape<AppendedSession> = {
 
 export const Runs = {
   /** Takes the oldest run that is ready, waiting for one up to wait_ms. */
-  claim: {
+  claim: operation({
     subject: 'toolplane.v1.runs.claim',
     summary: "Takes the oldest run that is ready, waiting for one up to wait_ms.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: claimRunRequestShape,
     reply: runOfferShape,
-  },
+    routes: [
+      {"id":"runs_claim","summary":"Takes the oldest run that is ready, waiting for one up to wait_ms.","method":"POST","path":"/v1/runs/claim","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Records a turn that the loop starts itself. It is a conflict while the session has another. */
-  begin: {
+  begin: operation({
     subject: 'toolplane.v1.runs.begin',
     summary: "Records a turn that the loop starts itself. It is a conflict while the session has another.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: beginRunRequestShape,
     reply: runOfferShape,
-  },
+    routes: [
+      {"id":"runs_begin","summary":"Records a turn that the loop starts itself. It is a conflict while the session has another.","method":"POST","path":"/v1/runs/begin","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict. */
-  renew: {
+  renew: operation({
     subject: 'toolplane.v1.runs.renew',
     summary: "Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: renewRunRequestShape,
     reply: runRenewalShape,
-  },
+    routes: [
+      {"id":"runs_renew","summary":"Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict.","method":"POST","path":"/v1/runs/renew","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Ends a run with its result or its error. Sending it again changes nothing. */
-  finish: {
+  finish: operation({
     subject: 'toolplane.v1.runs.finish',
     summary: "Ends a run with its result or its error. Sending it again changes nothing.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: finishRunRequestShape,
     reply: finishedRunShape,
-  },
+    routes: [
+      {"id":"runs_finish","summary":"Ends a run with its result or its error. Sending it again changes nothing.","method":"POST","path":"/v1/runs/finish","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Ends a run, or all the runs of a session, with their children. */
-  cancel: {
+  cancel: operation({
     subject: 'toolplane.v1.runs.cancel',
     summary: "Ends a run, or all the runs of a session, with their children.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: cancelRunsRequestShape,
     reply: cancelledRunsShape,
-  },
+    routes: [
+      {"id":"runs_cancel","summary":"Ends a run, or all the runs of a session, with their children.","method":"POST","path":"/v1/runs/cancel","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
 };
 
 export const Deliveries = {
   /** Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms. */
-  claim: {
+  claim: operation({
     subject: 'toolplane.v1.deliveries.claim',
     summary: "Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: claimDeliveryRequestShape,
     reply: deliveryOfferShape,
-  },
+    routes: [
+      {"id":"deliveries_claim","summary":"Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms.","method":"POST","path":"/v1/deliveries/claim","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Says that a delivery was sent, or why it was not. A lease that was lost is a conflict. */
-  ack: {
+  ack: operation({
     subject: 'toolplane.v1.deliveries.ack',
     summary: "Says that a delivery was sent, or why it was not. A lease that was lost is a conflict.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: ackDeliveryRequestShape,
     reply: ackedDeliveryShape,
-  },
+    routes: [
+      {"id":"deliveries_ack","summary":"Says that a delivery was sent, or why it was not. A lease that was lost is a conflict.","method":"POST","path":"/v1/deliveries/ack","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
 };
 
 export const Sessions = {
   /** Adds to a session's transcript, for the session and memory tools. */
-  append: {
+  append: operation({
     subject: 'toolplane.v1.sessions.append',
     summary: "Adds to a session's transcript, for the session and memory tools.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: appendSessionRequestShape,
     reply: appendedSessionShape,
-  },
+    routes: [
+      {"id":"sessions_append","summary":"Adds to a session's transcript, for the session and memory tools.","method":"POST","path":"/v1/sessions/append","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
 };

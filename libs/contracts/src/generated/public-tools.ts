@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/v1/tools.proto.
-import type { Shape } from '../shape.ts';
+import { operation, type Shape } from '../shape.ts';
 
 /** Where a call comes from. Each value is at most 255 bytes. */
 export interface CallContext {
@@ -282,48 +282,78 @@ export const callReferenceShape: Shape<CallReference> = {
 
 export const Tools = {
   /** The tools that this caller may use, sorted by name. */
-  list: {
+  list: operation({
     subject: 'toolplane.v1.tools.list',
     summary: "The tools that this caller may use, sorted by name.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: listToolsRequestShape,
     reply: toolListShape,
-  },
+    routes: [
+      {"id":"tools_list","summary":"The tools that this caller may use, sorted by name.","method":"POST","path":"/v1/tools/list","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Judges, limits, records, runs and scrubs one call. */
-  call: {
+  call: operation({
     subject: 'toolplane.v1.tools.call',
     summary: "Judges, limits, records, runs and scrubs one call.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: callRequestShape,
     reply: callResultShape,
-  },
+    routes: [
+      {"id":"tools_call","summary":"Judges, limits, records, runs and scrubs one call.","method":"POST","path":"/v1/tools/call","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Runs the calls of one model reply, in order. */
-  batch: {
+  batch: operation({
     subject: 'toolplane.v1.tools.batch',
     summary: "Runs the calls of one model reply, in order.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: batchRequestShape,
     reply: batchResultsShape,
-  },
+    routes: [
+      {"id":"tools_batch","summary":"Runs the calls of one model reply, in order.","method":"POST","path":"/v1/tools/batch","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Says what policy would do with a call. Runs, counts and records nothing. */
-  check: {
+  check: operation({
     subject: 'toolplane.v1.tools.check',
     summary: "Says what policy would do with a call. Runs, counts and records nothing.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: callRequestShape,
     reply: checkResultShape,
-  },
+    routes: [
+      {"id":"tools_check","summary":"Says what policy would do with a call. Runs, counts and records nothing.","method":"POST","path":"/v1/tools/check","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
 };
 
 export const Calls = {
   /** A call's result, waiting for it up to wait_ms. */
-  get: {
+  get: operation({
     subject: 'toolplane.v1.calls.get',
     summary: "A call's result, waiting for it up to wait_ms.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: callReferenceShape,
     reply: callResultShape,
-  },
+    routes: [
+      {"id":"calls_get","summary":"A call's result, waiting for it up to wait_ms.","method":"POST","path":"/v1/calls/get","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
   /** Ends a call that is running or held. */
-  cancel: {
+  cancel: operation({
     subject: 'toolplane.v1.calls.cancel',
     summary: "Ends a call that is running or held.",
+    owner: 'tool-gateway',
+    reach: 'public',
     request: callReferenceShape,
     reply: callResultShape,
-  },
+    routes: [
+      {"id":"calls_cancel","summary":"Ends a call that is running or held.","method":"POST","path":"/v1/calls/cancel","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
 };

@@ -1,0 +1,75 @@
+// Generated from proto/.
+import type { Operation } from '../shape.ts';
+import { Admin } from './internal-admin.ts';
+import { Resources } from './internal-admin.ts';
+import { Keys } from './internal-admin.ts';
+import { UserCredentials } from './internal-admin.ts';
+import { Configuration } from './http-configuration.ts';
+import { Tools } from './public-tools.ts';
+import { Calls } from './public-tools.ts';
+import { Records } from './http-journal.ts';
+import { HeldCalls } from './http-journal.ts';
+import { Audit } from './http-journal.ts';
+import { Erasures } from './http-journal.ts';
+import { Vault } from './http-knowledge.ts';
+import { Graph } from './http-knowledge.ts';
+import { Skills } from './http-knowledge.ts';
+import { Files } from './http-knowledge.ts';
+import { Diagnosis } from './internal-diagnosis.ts';
+import { Policy } from './internal-policy.ts';
+import { Mcp } from './internal-mcp.ts';
+import { McpNotices } from './internal-mcp.ts';
+import { Overview } from './http-overview.ts';
+import { Board } from './internal-board.ts';
+import { Container } from './internal-container.ts';
+import { PolicyErasure } from './internal-erasure.ts';
+import { Host } from './internal-hosts.ts';
+import { McpAccess } from './internal-mcp-access.ts';
+import { Embeddings } from './internal-media.ts';
+import { Providers } from './internal-media.ts';
+import { Removals } from './internal-removals.ts';
+import { Schedules } from './internal-schedules.ts';
+import { Runs } from './public-runs.ts';
+import { Deliveries } from './public-runs.ts';
+import { Sessions } from './public-runs.ts';
+import { Supervisor } from './internal-supervisor.ts';
+import { Loop } from './internal-supervisor.ts';
+import { Context } from './public-context.ts';
+
+export const OPERATIONS: readonly Operation[] = [
+  ...Object.values(Admin),
+  ...Object.values(Resources),
+  ...Object.values(Keys),
+  ...Object.values(UserCredentials),
+  ...Object.values(Configuration),
+  ...Object.values(Tools),
+  ...Object.values(Calls),
+  ...Object.values(Records),
+  ...Object.values(HeldCalls),
+  ...Object.values(Audit),
+  ...Object.values(Erasures),
+  ...Object.values(Vault),
+  ...Object.values(Graph),
+  ...Object.values(Skills),
+  ...Object.values(Files),
+  ...Object.values(Diagnosis),
+  ...Object.values(Policy),
+  ...Object.values(Mcp),
+  ...Object.values(McpNotices),
+  ...Object.values(Overview),
+  ...Object.values(Board),
+  ...Object.values(Container),
+  ...Object.values(PolicyErasure),
+  ...Object.values(Host),
+  ...Object.values(McpAccess),
+  ...Object.values(Embeddings),
+  ...Object.values(Providers),
+  ...Object.values(Removals),
+  ...Object.values(Schedules),
+  ...Object.values(Runs),
+  ...Object.values(Deliveries),
+  ...Object.values(Sessions),
+  ...Object.values(Supervisor),
+  ...Object.values(Loop),
+  ...Object.values(Context),
+];
