@@ -3,6 +3,9 @@ const WIRING = [
   '\\.(module|controller|dto|guard|filter|pipe|interceptor|decorator|strategy)\\.ts$',
   '^libs/service/',
 ];
+const GATEWAY = '^services/tool-gateway/src/';
+/** Each may import those before it. The files beside them put the rooms together. */
+const ROOMS = ['calls', 'front-ends', 'hosted', 'admin'];
 
 const forbid = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 
@@ -35,6 +38,14 @@ export default {
         pathNot: '^$1',
         dependencyTypesNot: ['aliased-subpath-import'],
       },
+    ),
+    ...ROOMS.map((room, index) =>
+      forbid(
+        'gateway-rooms-import-one-way',
+        `A room imports only those before it: ${ROOMS.join(', ')}.`,
+        { path: `${GATEWAY}${room}/` },
+        { path: GATEWAY, pathNot: `${GATEWAY}(${ROOMS.slice(0, index + 1).join('|')})/` },
+      ),
     ),
     forbid(
       'nest-only-in-wiring',

@@ -15,6 +15,9 @@ it('catches each import that breaks a rule, and no other', () => {
     'services/one/src/one.module.ts': "import '@nestjs/common';",
     'services/one/src/one.decider.ts': "import '@nestjs/common';",
     'services/two/src/index.ts': "import '../../../libs/left/src/inner.ts';",
+    'services/tool-gateway/src/calls/call.ts': "import '../admin/list.ts';",
+    'services/tool-gateway/src/admin/list.ts': "import '../hosted/tool.ts';",
+    'services/tool-gateway/src/hosted/tool.ts': 'export {};',
     'libs/client/src/index.ts': "import 'node:http'; await import('pg');",
     'libs/left/src/index.ts': "import '#right';",
     'libs/left/src/inner.ts': "import 'fast-check'; import './testing/helper.ts';",
@@ -25,9 +28,10 @@ it('catches each import that breaks a rule, and no other', () => {
   const { status, output } = check('imports', 'cycles');
   const errors = [...output.matchAll(/error ([\w-]+): (\S+)/g)].map((match) => match.slice(1));
   expect(status).toBe(1);
-  expect(errors).toHaveLength(9);
+  expect(errors).toHaveLength(10);
   expect(Object.fromEntries(errors)).toEqual({
     'service-stands-alone': 'services/one/src/index.ts',
+    'gateway-rooms-import-one-way': 'services/tool-gateway/src/calls/call.ts',
     'nest-only-in-wiring': 'services/one/src/one.decider.ts',
     'project-imported-by-alias': 'services/two/src/index.ts',
     'client-loads-no-server-code': 'libs/client/src/index.ts',
@@ -55,6 +59,23 @@ it("catches SQL that names another service's schema", () => {
   });
   const lines = [...check('schemas').output.matchAll(/two\/src\/index.ts:(\d) names "runs"/g)];
   expect(lines.map(([, line]) => Number(line))).toEqual([4, 5, 6, 7]);
+});
+
+it("catches a service that names its library's tables in the schema that they share", () => {
+  repository = makeRepository({
+    'libs/log/src/index.ts': "query('CREATE TABLE one.events (id text)');",
+    'services/one/src/index.ts': [
+      "import '#log'; query('CREATE TABLE one.tools (id text)');",
+      "query('SELECT FROM one.tools'); entity({ schema: 'one', name: 'tools' });",
+      "query('SELECT FROM one.tools, one.events');",
+      "entity({ schema: 'one', name: 'events' });",
+    ].join('\n'),
+  });
+  const { output } = check('schemas');
+  expect(output.match(/:\d names "[\w.]+"|both declare/g)).toEqual([
+    ':3 names "one.events"',
+    ':4 names "one.events"',
+  ]);
 });
 
 it('catches a generated file that is out of date', () => {

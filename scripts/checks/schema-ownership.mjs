@@ -1,10 +1,11 @@
 // A project owns the schemas that it declares ({ name, migrations }) or creates tables in. Only it
 // may name them in SQL; a library's schema also belongs to the services that import the library.
+// Where a library keeps tables in its host's schema, the host may name only those that it creates.
 import fs from 'node:fs';
 import ts from 'typescript';
 import { codeFilesOf, dependenciesOf, listProjects } from '../projects/projects.mjs';
 
-const CREATED = /\bCREATE\s+(?:UNLOGGED\s+)?TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?"?(\w+)"?\./gi;
+const CREATED = /\bCREATE\s+(?:UNLOGGED\s+)?TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?"?(\w+)"?\."?(\w*)/gi;
 const SQL = /\b(?:SELECT|FROM|JOIN|INTO|UPDATE|TABLE|TRUNCATE|REFERENCES|INDEX)\b/;
 const LOWER_CASE_SQL = /^\s*(?:select|insert|update|delete|truncate|with|create|alter|drop)\s/;
 const QUALIFIED = /(?<![\w.])"?(\w+)"?\.["\w]/g;
@@ -50,21 +51,31 @@ function survey(project) {
       .map(({ name, initializer }) => [name.text, initializer.text]),
   );
   const owned = new Set();
+  const created = new Set();
   const uses = [];
   for (const node of nodes) {
     if (ts.isObjectLiteralExpression(node)) {
-      const [name, schema] = ['name', 'schema'].map((key) => propertyOf(node, key)?.initializer);
+      const [name, schema, tableName = name] = ['name', 'schema', 'tableName'].map(
+        (key) => propertyOf(node, key)?.initializer,
+      );
       if (name && propertyOf(node, 'migrations')) owned.add(textOf(name, constants));
-      if (schema) uses.push({ schema: textOf(schema, constants), node });
+      const tables = tableName ? [textOf(tableName, constants)] : [];
+      if (schema) uses.push({ schema: textOf(schema, constants), tables, node });
     } else if (ts.isStringLiteralLike(node) || ts.isTemplateExpression(node)) {
       const text = textOf(node, constants);
       if (!SQL.test(text) && !LOWER_CASE_SQL.test(text)) continue;
-      for (const schema of capturesOf(text, CREATED)) owned.add(schema);
-      for (const schema of new Set(schemasNamedIn(text))) uses.push({ schema, node });
+      for (const [, schema, table] of text.matchAll(CREATED)) {
+        owned.add(schema);
+        created.add(`${schema}.${table}`);
+      }
+      for (const schema of new Set(schemasNamedIn(text))) {
+        const tables = capturesOf(text, new RegExp(`(?<![\\w.])"?${schema}"?\\."?(\\w+)`, 'g'));
+        uses.push({ schema, tables, node });
+      }
     }
   }
   owned.delete('unknown');
-  return { project, owned, uses };
+  return { project, owned, created, uses };
 }
 
 function placeOf(node) {
@@ -72,15 +83,33 @@ function placeOf(node) {
   return `${file.fileName}:${file.getLineAndCharacterOfPosition(node.getStart()).line + 1}`;
 }
 
+function tablesTakenFrom(library, { owned, created, uses }) {
+  return uses
+    .filter(({ schema }) => owned.has(schema) && library.owned.has(schema))
+    .flatMap(({ schema, tables, node }) =>
+      [...new Set(tables)]
+        .map((table) => `${schema}.${table}`)
+        .filter((name) => !created.has(name))
+        .map((name) => `${placeOf(node)} names "${name}", which only ${library.project} may know.`),
+    );
+}
+
 export function findForeignSchemas() {
   const surveys = listProjects().map(survey);
   const isHost = (service, library) =>
     library.startsWith('libs/') && dependenciesOf(service).includes(library);
   const complaints = [];
-  for (const { project, owned, uses } of surveys) {
-    for (const { project: owner, owned: foreign } of surveys) {
-      if (owner === project || isHost(project, owner)) continue;
-      for (const schema of [...owned].filter((name) => foreign.has(name) && project < owner)) {
+  for (const user of surveys) {
+    for (const other of surveys) {
+      const { project, owned, uses } = user;
+      const { project: owner, owned: foreign } = other;
+      if (owner === project) continue;
+      if (isHost(project, owner)) {
+        complaints.push(...tablesTakenFrom(other, user));
+        continue;
+      }
+      const mayShare = project > owner || isHost(owner, project);
+      for (const schema of [...owned].filter((name) => foreign.has(name) && !mayShare)) {
         complaints.push(`${project} and ${owner} both declare the schema "${schema}".`);
       }
       for (const { schema, node } of uses) {

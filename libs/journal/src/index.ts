@@ -5,23 +5,25 @@ export { Verifier } from './audit/verifier.ts';
 export { CallRelay } from './call-relay.ts';
 export { decide, EXPIRED, type OpeningPayload } from './call.decider.ts';
 export { closeErasure, listErasures, openErasure } from './erasure-log.ts';
+export { erasePayloads, eraseTenantTraces, type Subject, untilRelayed } from './erasure.ts';
 export { type CallStream } from './event-row.ts';
 export { EXCERPT_CHARACTERS_MAX } from './excerpt.ts';
 export { ActivityReader, type RangeName, RANGES } from './history/activity-reader.ts';
-export { LIST_SQL } from './history/list-sql.ts';
-export { OUTCOME_GROUPS, outcomesNamed } from './history/outcomes.ts';
-export { resetTallies, Tallies } from './history/tallies.ts';
+export { historyOf, listCalls } from './history/calls.ts';
+export {
+  countFinished,
+  firstOpenings,
+  type Openings,
+  type StoredOpening,
+} from './history/openings.ts';
+export { OUTCOME_GROUPS } from './history/outcomes.ts';
+export { Tallies } from './history/tallies.ts';
 export { JournalQuota } from './journal-quota.ts';
 export { type CallRecord, JournalReader } from './journal-reader.ts';
 export { JournalWriter, type Obstacle, type RateLimits } from './journal-writer.ts';
-export { createAuditTables } from './migrations/create-audit-tables.migration.ts';
-export { createCallCommits } from './migrations/create-call-commits.migration.ts';
-export { createJournalDays } from './migrations/create-journal-days.migration.ts';
-export { createJournal } from './migrations/create-journal.migration.ts';
-export { createRateWindows } from './migrations/create-rate-windows.migration.ts';
-export { createTallies } from './migrations/create-tallies.migration.ts';
 export { type CallSelection, OpenCalls, rebuildCallProjections } from './open-calls.ts';
 export { OwnerLease } from './owner-lease.ts';
-export { newRecordId, recordIdAt, timeOfRecord } from './record-id.ts';
+export { newRecordId, recordIdAt, startOfRecord, timeOfRecord } from './record-id.ts';
 export { Retention } from './retention.ts';
-export { badPageToken, firstWindow, rangeOf, type Window, windowsOf } from './window.ts';
+export { journalMigrations, rebuildJournal } from './schema.ts';
+export { badPageToken, rangeOf, type Window } from './window.ts';

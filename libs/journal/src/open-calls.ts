@@ -1,5 +1,6 @@
 import type { Progress } from '#contracts';
 import { type Database, textArray, type Transaction } from '#event-store';
+import type { Subject } from './erasure.ts';
 
 const SWEEP_SIZE_MAX = 500;
 
@@ -24,6 +25,15 @@ export class OpenCalls {
       `SELECT record_id FROM gateway.open_calls WHERE tenant = $1
          AND agent_id = coalesce($2, agent_id) AND ($3::text[] IS NULL OR run_id = ANY($3))`,
       [tenant, agentId, runIds],
+    );
+  }
+
+  ofPerson({ tenant, person, before }: Subject): Promise<string[]> {
+    return this.recordIds(
+      `SELECT record_id FROM gateway.open_calls AS call
+       WHERE tenant = $1 AND record_id < $3 AND $2 =
+         (SELECT person FROM gateway.call_events WHERE stream_id = call.record_id AND version = 1)`,
+      [tenant, person, before],
     );
   }
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { planeTime } from '#concurrency';
+import { timeOfRecord } from '#tool-kit';
 
-export { timeOfRecord } from '#tool-kit';
+export { timeOfRecord };
 
 const SEQUENCE_MAX = 0xfff;
 
@@ -19,6 +20,9 @@ export function newRecordId(): string {
     .padStart(3, '0');
   return `${latest.prefix}-7${sequence}${randomUUID().slice(18)}`;
 }
+
+export const startOfRecord = (recordId: string): string =>
+  new Date(timeOfRecord(recordId)).toISOString();
 
 /** Sorts before every id made at or after the time, and after every id made before it. */
 export function recordIdAt(timeMs: number): string {

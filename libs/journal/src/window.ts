@@ -4,7 +4,8 @@ import type { Sql } from '#event-store';
 import { recordIdAt } from './record-id.ts';
 
 const SCANNED_EVENTS_MAX = 100_000;
-const USUAL_SIZE: WindowSize = { eventsMax: 4_000, bytesMax: 8 * 2 ** 20 };
+const EVENTS_MAX = 4_000;
+const BYTES_MAX = 8 * 2 ** 20;
 
 /** Sorts after every record id. */
 export const JOURNAL_END = 'g';
@@ -13,11 +14,6 @@ export const JOURNAL_END = 'g';
 export interface Window {
   from: string;
   to: string;
-}
-
-export interface WindowSize {
-  eventsMax: number;
-  bytesMax: number;
 }
 
 /** An event's time in ISO form. It shows microseconds only if it has any, which none should. */
@@ -34,25 +30,15 @@ const END_SQL = `
   WHERE stream_id > $2 AND (stream_id >= $3 OR scanned > $4 OR events > $5 OR bytes > $6) LIMIT 1`;
 
 /** The start of a range that is quick to read, however big its calls and however rare the tenant. */
-export async function firstWindow(
-  sql: Sql,
-  tenant: string,
-  { from, to }: Window,
-  { eventsMax, bytesMax }: WindowSize = USUAL_SIZE,
-): Promise<Window> {
-  const values = [tenant, from, to, SCANNED_EVENTS_MAX, eventsMax, bytesMax];
+export async function firstWindow(sql: Sql, tenant: string, { from, to }: Window): Promise<Window> {
+  const values = [tenant, from, to, SCANNED_EVENTS_MAX, EVENTS_MAX, BYTES_MAX];
   const [end] = await sql.query<{ stream_id: string }>(END_SQL, values);
   return { from, to: end && end.stream_id < to ? end.stream_id : to };
 }
 
-export async function* windowsOf(
-  sql: Sql,
-  tenant: string,
-  range: Window,
-  size?: WindowSize,
-): AsyncGenerator<Window> {
+export async function* windowsOf(sql: Sql, tenant: string, range: Window): AsyncGenerator<Window> {
   for (let { from } = range; from < range.to;) {
-    const window = await firstWindow(sql, tenant, { from, to: range.to }, size);
+    const window = await firstWindow(sql, tenant, { from, to: range.to });
     yield window;
     from = window.to;
   }

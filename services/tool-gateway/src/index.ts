@@ -12,17 +12,15 @@ import { TenantEraser } from './admin/erasure/tenant-eraser.ts';
 import { allowUnreadBodies } from './hosted/files/unread-body.dto.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
-import { EmbeddingWorker } from './hosted/knowledge/embeddings.ts';
-import { runWorkers } from './calls/runs/runs.module.ts';
 import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
-import { mcpWorkers } from './hosted/mcp/mcp.module.ts';
+import { hostedWorkers } from './hosted/hosted.module.ts';
 
 export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
   // The door opens last.
-  workers: [...callWorkers, EmbeddingWorker, Tallies, ...runWorkers, ...mcpWorkers, Door],
+  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, Door],
   removalHook: TenantEraser,
   configureHttp(app) {
     app.useGlobalFilters(new FaultFilter());

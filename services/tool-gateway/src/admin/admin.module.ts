@@ -5,6 +5,11 @@ import { provide } from '#service';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
 import { BridgedWarnings } from './bridged-warnings.ts';
 import { PolicyClient } from './kit/index.ts';
+import { GraphController } from './knowledge/graph.controller.ts';
+import { SkillsController } from './knowledge/skills.controller.ts';
+import { VaultController } from './knowledge/vault.controller.ts';
+import { McpAccessController } from './mcp/access.controller.ts';
+import { McpServersController } from './mcp/servers.controller.ts';
 import { ConfigurationController } from './routes/configuration.controller.ts';
 import { credentialsController } from './routes/credentials.controller.ts';
 import { DiagnosisController } from './routes/diagnosis.controller.ts';
@@ -29,6 +34,11 @@ import { TenantsController } from './routes/tenants.controller.ts';
     KeysController,
     ExplainController,
     DiagnosisController,
+    VaultController,
+    GraphController,
+    SkillsController,
+    McpServersController,
+    McpAccessController,
   ],
   providers: [
     provide(PolicyClient, [Bus, ConfigCache]),

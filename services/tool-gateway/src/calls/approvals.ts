@@ -4,7 +4,7 @@ import type { ConfigCache } from '#config-cache';
 import { type CallResult, type Failure, Fault, parseExactJson, unwrap } from '#contracts';
 import { type CallRecord, decide, type OpenCalls } from '#journal';
 import { gauge, ATTRIBUTE } from '#telemetry';
-import { type Attempt, isAdmitted } from './attempt.ts';
+import type { Examined } from './attempt.ts';
 import type { CallOutcomes } from './call-outcomes.ts';
 import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
@@ -71,11 +71,11 @@ export class Approvals {
   private async startHeld(record: CallRecord, approver: Access): Promise<Failure | undefined> {
     await this.config.confirm();
     const attempt = await this.restore(record).catch((error: unknown) => failureOf(error));
-    if ('access' in attempt && isAdmitted(attempt)) {
+    if ('access' in attempt && !attempt.failure) {
       await this.starter.startApproved(attempt, record, approver.principal);
       return undefined;
     }
-    const failure = 'access' in attempt ? (attempt.failure as Failure) : attempt;
+    const failure = 'access' in attempt ? attempt.failure : attempt;
     if (['unavailable', 'overloaded', 'internal'].includes(failure.code)) throw Fault.from(failure);
     return {
       code: 'denied',
@@ -90,11 +90,11 @@ export class Approvals {
     traceparent,
     opened,
     state,
-  }: CallRecord): Promise<Attempt> {
+  }: CallRecord): Promise<Examined> {
     const payload = state.status === 'held' ? state.payload : undefined;
     if (!payload?.sealed) throw new Fault('denied', 'Its arguments have been erased.');
     const access = await this.authenticator.reenter(tenant, opened.key_id, traceparent);
-    const attempt: Attempt = {
+    return this.examiner.examine({
       access,
       callId: opened.call_id,
       named: true,
@@ -102,8 +102,6 @@ export class Approvals {
       fingerprint: opened.fingerprint ?? '',
       caller: payload.caller,
       args: parseExactJson(access.secrets.cipher.open(payload.sealed, recordId)),
-    };
-    await this.examiner.examine(attempt);
-    return attempt;
+    });
   }
 }

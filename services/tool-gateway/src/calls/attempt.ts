@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { failureOf } from '#bus';
 import type {
   BatchedCall,
   Caller,
@@ -15,33 +16,39 @@ import { type Access, requireAgent } from './access.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { checkContext, checkId, requireId } from './identifiers.ts';
 
-/** A well-formed request for one call, and what has been learned of it on its way to the judge. */
+/** A well-formed request for one call. No step changes it: each returns what it has learned. */
 export interface Attempt {
-  access: Access;
-  callId: string;
+  readonly access: Access;
+  readonly callId: string;
   /** Whether the caller chose the id, and so may have sent the call before. */
-  named: boolean;
-  toolName: string;
-  fingerprint: string;
-  caller: Caller;
-  args: unknown;
-  tool?: ToolSpec;
-  decision?: Decision;
-  /** Set once it is clear that the call will not run. */
-  failure?: Failure;
-  /** Set for a call that runs although its tenant's journal is past its quota. */
-  keepsExcerpts?: boolean;
+  readonly named: boolean;
+  readonly toolName: string;
+  readonly fingerprint: string;
+  readonly caller: Caller;
+  readonly args: unknown;
+  readonly tool?: ToolSpec;
+  readonly decision?: Decision;
 }
 
 /** An attempt that policy allows or holds. */
 export interface Admitted extends Attempt {
-  tool: ToolSpec;
-  args: JsonObject;
-  decision: Decision;
+  readonly tool: ToolSpec;
+  readonly args: JsonObject;
+  readonly decision: Decision;
+  readonly failure?: undefined;
 }
 
-export const isAdmitted = (attempt: Attempt): attempt is Admitted =>
-  attempt.failure === undefined && attempt.decision !== undefined;
+/** An attempt that will not run, with as much as was learned before that was clear. */
+export interface Refused extends Attempt {
+  readonly failure: Failure;
+}
+
+export type Examined = Admitted | Refused;
+
+export const refusedBy = (error: unknown, attempt: Attempt): Refused => ({
+  ...attempt,
+  failure: failureOf(error),
+});
 
 /** Throws when the request is malformed, or names an agent that its key does not cover. */
 export function attemptOf(
@@ -65,7 +72,10 @@ export function attemptOf(
 }
 
 /** A new stream for the attempt, and its first event's contents, with the arguments scrubbed. */
-export function openingOf(attempt: Attempt): {
+export function openingOf(
+  attempt: Attempt,
+  keepsExcerpts = false,
+): {
   stream: CallStream;
   data: CallOpened;
   payload: OpeningPayload;
@@ -80,7 +90,7 @@ export function openingOf(attempt: Attempt): {
       tenant: access.tenant,
       person: cipher.person(caller.context.user_id),
       traceparent: currentTrace().traceparent ?? access.traceparent,
-      keepsExcerpts: attempt.keepsExcerpts,
+      keepsExcerpts,
     },
     data: {
       call_id: attempt.callId,

@@ -11,8 +11,7 @@ import {
 } from '#contracts';
 import { withEndMark } from '#tool-kit';
 import type { Access } from './access.ts';
-import type { Authenticator } from './authenticator.ts';
-import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
+import { type Attempt, attemptOf, type Examined } from './attempt.ts';
 import { type CallPipeline, waitMsOf } from './call-pipeline.ts';
 import type { Examiner } from './examiner.ts';
 import { checkContext } from './identifiers.ts';
@@ -26,22 +25,21 @@ const EXCERPT_CHARACTERS = 200;
 const EXCERPT_BYTES_MAX = 5_000;
 
 /** A call to carry out, or the answer to one that is malformed. */
-type Entry = Attempt | CallResult;
+type Entry<Call extends Attempt = Examined> = Call | CallResult;
 
-const isAttempt = (entry: Entry): entry is Attempt => 'access' in entry;
+const isAttempt = <Call extends Attempt>(entry: Entry<Call>): entry is Call => 'access' in entry;
 
 /** Runs the calls of one model reply in order, and side by side where that cannot matter. */
 export class BatchRunner {
   constructor(
     private readonly pipeline: CallPipeline,
     private readonly examiner: Examiner,
-    private readonly authenticator: Authenticator,
   ) {}
 
   async run(request: BatchRequest, access: Access): Promise<BatchResults> {
     const untilMs = performance.now() + waitMsOf(request);
-    const entries = entriesOf(request, access);
-    if (!(await this.prepare(entries.filter(isAttempt), untilMs))) {
+    const entries = await this.prepare(entriesOf(request, access), untilMs);
+    if (!entries) {
       return {
         results: request.calls.map(({ call_id }) => notStartedResult(shortId(call_id), true)),
       };
@@ -58,41 +56,34 @@ export class BatchRunner {
     return { results: fitResults([...results, ...behind]) };
   }
 
-  /** Every hook has its say before any tool starts. False if a database that stalls prevents it. */
-  private async prepare(attempts: Attempt[], untilMs: number): Promise<boolean> {
-    for (let at = 0; at < attempts.length; at += SIDE_BY_SIDE_MAX) {
-      const wave = attempts.slice(at, at + SIDE_BY_SIDE_MAX);
+  /** Every hook has its say before any tool starts. Undefined if a stalled database prevents it. */
+  private async prepare(entries: Entry<Attempt>[], untilMs: number): Promise<Entry[] | undefined> {
+    const attempts = entries.filter(isAttempt);
+    const ready: Examined[] = [];
+    while (attempts.length > 0) {
+      const wave = attempts.splice(0, SIDE_BY_SIDE_MAX);
       const preparing = Promise.all(wave.map((attempt) => this.pipeline.prepare(attempt)));
-      const isHooked = await within(patienceFor(untilMs - performance.now()), preparing);
-      if (!isHooked) return false;
-      const hooked = wave.filter((_attempt, index) => isHooked[index]);
-      await Promise.all(hooked.map((attempt) => this.pipeline.askHooks(attempt)));
+      const prepared = await within(patienceFor(untilMs - performance.now()), preparing);
+      if (!prepared) return undefined;
+      const asking = prepared.map(async ({ examined, isHooked }) =>
+        isHooked ? this.pipeline.askHooks(examined) : examined,
+      );
+      ready.push(...(await Promise.all(asking)));
     }
-    return true;
+    return entries.map((entry) => (isAttempt(entry) ? (ready.shift() as Examined) : entry));
   }
 
   private async carryOut(entry: Entry, untilMs: number): Promise<CallResult> {
     if (!isAttempt(entry)) return entry;
-    if (isAdmitted(entry)) await this.reexamine(entry);
-    return this.pipeline.carryOut(entry, { untilMs });
-  }
-
-  /** The key, the policy or the run may have changed while the call waited its turn. */
-  private async reexamine(attempt: Attempt): Promise<void> {
-    const { tenant, principal, traceparent } = attempt.access;
-    try {
-      attempt.access = await this.authenticator.reenter(tenant, principal.id, traceparent);
-      await this.examiner.examine(attempt);
-    } catch (error) {
-      attempt.failure = failureOf(error);
-    }
+    const examined = entry.failure ? entry : await this.examiner.reexamine(entry);
+    return this.pipeline.carryOut(examined, { untilMs });
   }
 }
 
 /** An id that is too long to be valid is not echoed. */
 export const shortId = (callId: string): string => (callId.length > 255 ? '' : callId);
 
-function entriesOf({ calls, context }: BatchRequest, access: Access): Entry[] {
+function entriesOf({ calls, context }: BatchRequest, access: Access): Entry<Attempt>[] {
   checkContext(context);
   if (calls.length > CALLS_MAX) {
     throw new Fault('too_large', `A batch holds at most ${CALLS_MAX} calls, not ${calls.length}.`);
@@ -112,7 +103,7 @@ function nextWave(entries: Entry[]): Entry[] {
 }
 
 function sharesItsTurn(entry: Entry): boolean {
-  if (!isAttempt(entry) || !isAdmitted(entry) || entry.decision.verdict !== 'allow') return false;
+  if (!isAttempt(entry) || entry.failure || entry.decision.verdict !== 'allow') return false;
   const { capability, inferred, waits, source } = entry.tool;
   return capability === 'read-only' && !inferred && !waits && source !== 'mcp';
 }

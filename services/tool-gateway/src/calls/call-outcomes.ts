@@ -15,6 +15,7 @@ import {
   type JournalReader,
   type JournalWriter,
   type OpenCalls,
+  type Subject,
   timeOfRecord,
 } from '#journal';
 import { Scrubber } from '#scrubber';
@@ -30,6 +31,13 @@ import type { Slots } from './slots.ts';
 
 /** NATS drops a reply that crosses accounts after about two minutes. */
 export const WAIT_MS_MAX = 60_000;
+
+const ENDING_ROUNDS_MAX = 5;
+
+const ERASED: Failure = {
+  code: 'cancelled',
+  message: "The call was cancelled, because its user's data was erased.",
+};
 
 export interface Waiting {
   /** When the caller's wait ends, on the monotonic clock. */
@@ -107,6 +115,22 @@ export class CallOutcomes {
         : [];
     });
     return (await Promise.all(cancelling)).flat();
+  }
+
+  /** A held call would lose its arguments to the erasure, and a running one record a new result. */
+  async endBeforeErasure(subject: Subject, by: string): Promise<number> {
+    const ended = new Set<string>();
+    for (let round = 0; round < ENDING_ROUNDS_MAX; round += 1) {
+      const open = await this.openCalls.ofPerson(subject);
+      if (open.length === 0) return ended.size;
+      for (const recordId of open) {
+        const record = await this.reader.load(recordId);
+        if (!record || record.state.status === 'finished') continue;
+        await this.end(record, ERASED, { by });
+        ended.add(recordId);
+      }
+    }
+    throw new Fault('unavailable', "Some of the user's calls could not be ended.");
   }
 
   /** A key that is limited to other agents is not told that the call exists. */

@@ -3,9 +3,9 @@ import { InFlight, retryUntil, within } from '#concurrency';
 import { type CallFinished, type CallResult, Fault, isFault, type JsonObject } from '#contracts';
 import type { JournalReader, JournalWriter } from '#journal';
 import { ATTRIBUTE, inSpan, log, markFailed, type Span } from '#telemetry';
-import type { Invocation } from '#tool-kit';
 import { measureCall, toolTypeOf } from './call-metrics.ts';
 import type { Dispatcher } from './dispatcher.ts';
+import type { Extensions } from './extensions.ts';
 import { LiveCall, type OwnedCall } from './live-call.ts';
 import { failedResult, finishedResult, resultOfRecord, runningResult } from './results.ts';
 
@@ -20,21 +20,16 @@ export class CallOwner {
   private drainEndsAtMs = Date.now();
   private drainTimer?: NodeJS.Timeout;
   private stopped = false;
-  private noteRedaction?: (invocation: Invocation) => Promise<void>;
 
   constructor(
     private readonly dispatcher: Dispatcher,
     private readonly writer: JournalWriter,
     private readonly reader: JournalReader,
+    private readonly extensions: Extensions,
   ) {}
 
   get calls(): Iterable<LiveCall> {
     return this.live.values();
-  }
-
-  /** `note` ends before anyone is shown a result that a secret was taken out of. */
-  onRedaction(note: (invocation: Invocation) => Promise<void>): void {
-    this.noteRedaction = note;
   }
 
   find(tenant: string, callId: string): LiveCall | undefined {
@@ -117,7 +112,7 @@ export class CallOwner {
       redactions: result.redactions,
     };
     const attempt = async (): Promise<CallResult> => {
-      if (result.redactions > 0) await this.noteRedaction?.(call.invocation);
+      if (result.redactions > 0) await this.extensions.noteRedaction(call.invocation);
       if (await this.writer.close(call.stream, data, result)) return result;
       // Another outcome came first, or this one did and its acknowledgement was lost.
       const record = await this.reader.load(call.stream.recordId);

@@ -9,7 +9,7 @@ import {
 import type { CallRecord, JournalReader } from '#journal';
 import type { Access } from './access.ts';
 import type { Hooks } from './hooks.ts';
-import { type Attempt, attemptOf, isAdmitted } from './attempt.ts';
+import { type Attempt, attemptOf, type Examined, refusedBy } from './attempt.ts';
 import { type CallOutcomes, WAIT_MS_MAX, type Waiting } from './call-outcomes.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { CallStarter } from './call-starter.ts';
@@ -26,6 +26,12 @@ const CONFLICT: Failure = {
 
 export const waitMsOf = (request: { wait_ms?: number }): number =>
   Math.min(request.wait_ms ?? WAIT_MS_MAX, WAIT_MS_MAX);
+
+/** A call with its verdict, which stands unless hooks are yet to be asked. */
+export interface Prepared {
+  examined: Examined;
+  isHooked: boolean;
+}
 
 /** The one path of a call, from NATS, HTTP and MCP, alone or in a batch. */
 export class CallPipeline {
@@ -48,51 +54,45 @@ export class CallPipeline {
   ): Promise<CallResult> {
     const waiting = { untilMs: performance.now() + waitMsOf(request), onProgress };
     const attempt = attemptOf(request, request.context, access);
-    const answer = this.prepare(attempt).then(async (isHooked) => {
-      if (isHooked) await this.askHooks(attempt);
-      return this.conclude(attempt, waiting);
-    });
+    const answer = this.prepare(attempt).then(async ({ examined, isHooked }) =>
+      this.conclude(isHooked ? await this.askHooks(examined) : examined, waiting),
+    );
     return this.outcomes.inTime(attempt, waiting, answer);
   }
 
   /** Hooks are not asked, since they may act on what they are told. */
   async check(request: CallRequest, access: Access): Promise<CheckResult> {
     const attempt = attemptOf(request, request.context, access);
-    await this.examiner.examine(attempt);
+    const examined = await this.examiner.examine(attempt);
     const { decision, failure } = access.secrets.scrubber.json({
-      decision: attempt.decision,
-      failure: attempt.failure,
+      decision: examined.decision,
+      failure: examined.failure,
     }).value;
     if (!decision) throw Fault.from(failure as Failure);
     return decision;
   }
 
-  /** Everything up to the verdict, but for the hooks. Returns whether they are to be asked. */
-  async prepare(attempt: Attempt): Promise<boolean> {
-    await this.examiner.examine(attempt);
-    if (!this.hooks.applyTo(attempt)) return false;
+  /** Everything up to the verdict, but for the hooks. A call that is known is not shown to them. */
+  async prepare(attempt: Attempt): Promise<Prepared> {
+    const examined = await this.examiner.examine(attempt);
+    if (!this.hooks.applyTo(examined)) return { examined, isHooked: false };
     try {
-      return !(await this.findKnown(attempt));
+      return { examined, isHooked: !(await this.findKnown(examined)) };
     } catch (error) {
-      attempt.failure = failureOf(error);
-      return false;
+      return { examined: refusedBy(error, examined), isHooked: false };
     }
   }
 
-  async askHooks(attempt: Attempt): Promise<void> {
-    try {
-      await this.hooks.run(attempt);
-    } catch (error) {
-      attempt.failure = failureOf(error);
-    }
+  askHooks(examined: Examined): Promise<Examined> {
+    return this.hooks.run(examined);
   }
 
   /** Records and runs a prepared call, or answers with the call that already has its id. */
-  carryOut(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
+  carryOut(attempt: Examined, waiting: Waiting): Promise<CallResult> {
     return this.outcomes.inTime(attempt, waiting, this.conclude(attempt, waiting));
   }
 
-  private async conclude(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
+  private async conclude(attempt: Examined, waiting: Waiting): Promise<CallResult> {
     const live = attempt.named ? this.owner.find(attempt.access.tenant, attempt.callId) : undefined;
     if (live) {
       if (live.call.fingerprint !== attempt.fingerprint)
@@ -106,22 +106,27 @@ export class CallPipeline {
     }
   }
 
-  private async startOrReplay(attempt: Attempt, waiting: Waiting): Promise<CallResult> {
-    if (isAdmitted(attempt)) {
-      const start = await this.quotas
-        .admit(attempt)
-        .then(() => this.starter.start(attempt))
-        .catch((error: unknown) => failureOf(error));
-      if ('live' in start) return this.outcomes.awaitLive(start.live, waiting);
-      if ('held' in start) return heldResult(attempt.callId, start.held);
-      if ('known' in start) return this.replay(attempt, start.known, waiting);
-      if (start.code === 'unavailable' || start.code === 'internal') throw Fault.from(start);
-      attempt.failure = start;
-    }
-    // A call that is known is never refused, whatever has changed since it was first sent.
+  private async startOrReplay(attempt: Examined, waiting: Waiting): Promise<CallResult> {
+    if (attempt.failure) return this.refuseOrReplay(attempt, attempt.failure, waiting);
+    const start = await this.quotas
+      .admit(attempt)
+      .then((room) => this.starter.start(attempt, room))
+      .catch((error: unknown) => failureOf(error));
+    if ('live' in start) return this.outcomes.awaitLive(start.live, waiting);
+    if ('held' in start) return heldResult(attempt.callId, start.held);
+    if ('known' in start) return this.replay(attempt, start.known, waiting);
+    if (start.code === 'unavailable' || start.code === 'internal') throw Fault.from(start);
+    return this.refuseOrReplay(attempt, start, waiting);
+  }
+
+  /** A call that is known is never refused, whatever has changed since it was first sent. */
+  private async refuseOrReplay(
+    attempt: Attempt,
+    failure: Failure,
+    waiting: Waiting,
+  ): Promise<CallResult> {
     const known = await this.findKnown(attempt);
-    if (known) return this.replay(attempt, known, waiting);
-    return this.refusals.refuse(attempt, attempt.failure as Failure);
+    return known ? this.replay(attempt, known, waiting) : this.refusals.refuse(attempt, failure);
   }
 
   private async replay(

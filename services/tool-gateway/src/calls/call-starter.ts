@@ -13,6 +13,7 @@ import type {
 import { type Admitted, openingOf } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { LiveCall } from './live-call.ts';
+import type { Room } from './quotas.ts';
 import type { Slots } from './slots.ts';
 import type { Sweeper } from './sweeper.ts';
 
@@ -33,8 +34,8 @@ export class CallStarter {
   ) {}
 
   /** Throws `rate_limited`, `overloaded` or `unavailable`. */
-  start(attempt: Admitted): Promise<Start> {
-    return attempt.decision.verdict === 'ask' ? this.hold(attempt) : this.run(attempt);
+  start(attempt: Admitted, room: Room): Promise<Start> {
+    return attempt.decision.verdict === 'ask' ? this.hold(attempt) : this.run(attempt, room);
   }
 
   /** Starts a held call. Returns undefined when another approval, or an outcome, came first. */
@@ -55,8 +56,8 @@ export class CallStarter {
     });
   }
 
-  private async run(attempt: Admitted): Promise<Start> {
-    const { stream, data, payload } = openingOf(attempt);
+  private async run(attempt: Admitted, room: Room): Promise<Start> {
+    const { stream, data, payload } = openingOf(attempt, room === 'excerpts');
     let known: CallRecord | undefined;
     const live = await this.own(attempt, stream, async (deadline) => {
       Object.assign(data, { fingerprint: attempt.fingerprint, owner: this.lease.owner, deadline });

@@ -1,17 +1,12 @@
 import { agentOf } from '#config';
 import { type CallContext, type Caller, Fault } from '#contracts';
 import { type Access, requireAgent } from './access.ts';
-
-/** Fills in what is known of a caller that works for a run. It throws to refuse the call. */
-export type RunLookup = (caller: Caller, access: Access) => Caller | Promise<Caller>;
+import { callerOfRun, namesRun } from './runs/run-caller.ts';
+import type { RunIdentities } from './runs/run-identities.ts';
 
 /** Turns the context that a request claims into the caller that policy judges. */
 export class Callers {
-  private lookUpRun: RunLookup = (caller) => caller;
-
-  useRunLookup(lookup: RunLookup): void {
-    this.lookUpRun = lookup;
-  }
+  constructor(private readonly runs: RunIdentities) {}
 
   resolve(context: CallContext, access: Access): Caller | Promise<Caller> {
     requireAgent(access.principal, context.agent_id);
@@ -23,6 +18,8 @@ export class Callers {
     }
     const { id, kind } = access.principal;
     const key_id = kind === 'master' ? undefined : id;
-    return this.lookUpRun({ tenant: access.tenant, context, key_id }, access);
+    const caller = { tenant: access.tenant, context, key_id };
+    if (!namesRun(context)) return caller;
+    return this.runs.of(access.tenant, context).then((run) => callerOfRun(caller, run));
   }
 }

@@ -1,5 +1,5 @@
 import { Global, Module } from '@nestjs/common';
-import { Bus, Responder } from '#bus';
+import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
 import {
@@ -17,7 +17,6 @@ import { provide, ServiceSettings } from '#service';
 import { Approvals } from './approvals.ts';
 import { Catalogue } from './catalogue/catalogue.ts';
 import { Authenticator } from './authenticator.ts';
-import { Door } from '../front-ends/door.ts';
 import { Hooks } from './hooks.ts';
 import { BatchRunner } from './batch-runner.ts';
 import { CallOutcomes } from './call-outcomes.ts';
@@ -25,23 +24,31 @@ import { CallOwner } from './call-owner.ts';
 import { CallPipeline } from './call-pipeline.ts';
 import { CallStarter } from './call-starter.ts';
 import { CallWatcher } from './call-watcher.ts';
-import { CallRoutes } from '../front-ends/call-routes.ts';
 import { Callers } from './callers.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Examiner } from './examiner.ts';
+import { Extensions } from './extensions.ts';
 import { OffSwitch } from './off-switch.ts';
 import { Quotas } from './quotas.ts';
 import { Refusals } from './refusals.ts';
+import { MediaForwarder } from './runs/media-forwarder.ts';
+import { RunIdentities } from './runs/run-identities.ts';
+import { RunReaper } from './runs/run-reaper.ts';
+import { SupervisorClient } from './runs/supervisor-client.ts';
 import { Slots } from './slots.ts';
 import { Sweeper } from './sweeper.ts';
 
 const providers = [
   provide(Authenticator, [ConfigCache, ServiceSettings]),
-  provide(Door, [Authenticator, Responder]),
-  provide(Catalogue, []),
-  provide(Callers, []),
+  provide(Catalogue, [Extensions], ({ catalogue }) => catalogue),
+  provide(Callers, [RunIdentities]),
   provide(Slots, []),
-  provide(Dispatcher, [Bus, ServiceSettings]),
+  provide(Dispatcher, [Bus, ServiceSettings, Extensions, MediaForwarder]),
+
+  provide(RunIdentities, [Bus]),
+  provide(MediaForwarder, [Bus]),
+  provide(SupervisorClient, [Bus, Authenticator]),
+  provide(RunReaper, [Bus, RunIdentities, OpenCalls, CallOutcomes]),
 
   provide(Sealer, [ConfigCache]),
   provide(Checkpoints, [Database, Sealer]),
@@ -53,11 +60,11 @@ const providers = [
   provide(OwnerLease, [Database, ServiceSettings]),
   provide(Retention, [Database, ConfigCache, Checkpoints]),
 
-  provide(Examiner, [Callers, Catalogue, Dispatcher]),
-  provide(Hooks, [Bus, Slots, Examiner, Authenticator]),
-  provide(Quotas, [JournalQuota]),
+  provide(Examiner, [Callers, Catalogue, Authenticator, ServiceSettings]),
+  provide(Hooks, [Bus, Slots, Examiner]),
+  provide(Quotas, [JournalQuota, Extensions]),
   provide(Refusals, [JournalWriter, JournalQuota]),
-  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader]),
+  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
   provide(CallOutcomes, [CallOwner, CallWatcher, Slots, JournalReader, JournalWriter, OpenCalls]),
   provide(OffSwitch, [CallOwner, ConfigCache]),
@@ -73,9 +80,8 @@ const providers = [
     Refusals,
     JournalReader,
   ]),
-  provide(BatchRunner, [CallPipeline, Examiner, Authenticator]),
+  provide(BatchRunner, [CallPipeline, Examiner]),
   provide(Approvals, [ConfigCache, Authenticator, Examiner, CallStarter, CallOutcomes, OpenCalls]),
-  provide(CallRoutes, [Door, Callers, Catalogue, CallPipeline, BatchRunner, CallOutcomes]),
 ];
 
 /** The lease outlasts the calls that it covers, and the relay outlasts their events. */
@@ -89,9 +95,11 @@ export const callWorkers = [
   OffSwitch,
   CallOwner,
   Approvals,
+  SupervisorClient,
+  RunReaper,
 ];
 
-/** The path of a call. The gateway's other modules plug into it. */
+/** The path of a call. It is given its `Extensions`, and nothing changes it afterwards. */
 @Global()
 @Module({ providers, exports: providers })
 export class CallsModule {}

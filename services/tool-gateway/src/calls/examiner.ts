@@ -1,13 +1,11 @@
-import { failureOf } from '#bus';
 import { agentOf, type Snapshot } from '#config';
-import { Fault, type JsonObject, type ToolSpec, unwrap } from '#contracts';
-import { availability, decide, readsArguments } from '#policy-engine';
-import { checkArguments, workspaceOf } from '#tool-kit';
-import type { Catalogue } from './catalogue/catalogue.ts';
-import type { Attempt } from './attempt.ts';
+import { type Caller, Fault, type ToolSpec } from '#contracts';
+import type { ServiceSettings } from '#service';
+import { type Attempt, type Examined, refusedBy } from './attempt.ts';
+import type { Authenticator } from './authenticator.ts';
 import type { Callers } from './callers.ts';
-import type { Dispatcher } from './dispatcher.ts';
-import { canonical } from './fingerprint.ts';
+import type { Catalogue } from './catalogue/catalogue.ts';
+import { judge } from './judge.ts';
 
 const NAME_SLOT = '{tool_name}';
 
@@ -16,51 +14,39 @@ export class Examiner {
   constructor(
     private readonly callers: Callers,
     private readonly catalogue: Catalogue,
-    private readonly dispatcher: Dispatcher,
+    private readonly authenticator: Authenticator,
+    private readonly settings: ServiceSettings,
   ) {}
 
   /** Finds the caller and the tool, validates the arguments, and judges. */
-  async examine(attempt: Attempt): Promise<void> {
-    attempt.failure = attempt.decision = undefined;
+  async examine(attempt: Attempt): Promise<Examined> {
+    const { access, toolName } = attempt;
+    let { caller, tool } = attempt;
     try {
-      const { access } = attempt;
-      attempt.caller = await this.callers.resolve(attempt.caller.context, access);
-      const tool = await this.resolveTool(attempt);
-      attempt.tool = tool;
-      const args = checkArguments(tool, attempt.args, () =>
-        readsArguments(access.snapshot, attempt.caller.context.agent_id, tool),
-      );
-      // A hidden tool is denied whatever its arguments, so that its schema stays hidden too.
-      if (!args.ok && !availability(attempt.caller, tool, access.snapshot).removal) unwrap(args);
-      if (args.ok && args.value !== attempt.args) canonical(args.value);
-      if (args.ok) attempt.args = args.value;
-      this.judge(attempt, tool, args.ok ? args.value : {});
+      caller = await this.callers.resolve(caller.context, access);
+      tool = await this.resolveTool(access.snapshot, caller, toolName);
+      return judge({ ...attempt, caller }, tool, this.settings.workspaceRoot);
     } catch (error) {
-      attempt.failure = failureOf(error);
+      return refusedBy(error, { ...attempt, caller, tool, decision: undefined });
     }
   }
 
-  private judge(attempt: Attempt, tool: ToolSpec, args: JsonObject): void {
-    const {
-      caller,
-      access: { snapshot },
-    } = attempt;
-    const { agent_id, user_id } = caller.context;
-    const workspace = workspaceOf(this.dispatcher.workspaceRoot, snapshot, agent_id, user_id);
-    attempt.decision = decide({ args, workspace }, caller, tool, snapshot);
-    if (attempt.decision.verdict !== 'deny') return;
-    const message = `Policy denies this call. ${attempt.decision.reason}`;
-    attempt.failure = {
-      code: 'denied',
-      message: `${message} Try another way, or ask an administrator.`,
-    };
+  /** For a call that has waited, while its key, the policy or its run may have changed. */
+  async reexamine(attempt: Attempt): Promise<Examined> {
+    const { tenant, principal, traceparent } = attempt.access;
+    try {
+      const access = await this.authenticator.reenter(tenant, principal.id, traceparent);
+      return await this.examine({ ...attempt, access });
+    } catch (error) {
+      return refusedBy(error, attempt);
+    }
   }
 
-  private async resolveTool({
-    access: { snapshot },
-    caller,
-    toolName,
-  }: Attempt): Promise<ToolSpec> {
+  private async resolveTool(
+    snapshot: Snapshot,
+    caller: Caller,
+    toolName: string,
+  ): Promise<ToolSpec> {
     const name = withoutPrefix(toolName, snapshot, caller.context.agent_id);
     const tool =
       (await this.catalogue.resolve(snapshot, caller, name)) ??

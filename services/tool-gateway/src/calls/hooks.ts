@@ -12,12 +12,11 @@ import {
 import { egressFor } from '#egress';
 import { availability, matchesAny } from '#policy-engine';
 import { currentTrace } from '#telemetry';
-import type { Attempt } from './attempt.ts';
+import type { Access } from './access.ts';
+import { type Attempt, type Examined, refusedBy } from './attempt.ts';
 import type { Examiner } from './examiner.ts';
 import { canonical } from './fingerprint.ts';
 import type { Slots } from './slots.ts';
-import type { Access } from './access.ts';
-import type { Authenticator } from './authenticator.ts';
 
 const REPLY_BYTES_MAX = 900 * 1024;
 const REASON_CHARACTERS_MAX = 2_000;
@@ -35,26 +34,27 @@ export class Hooks {
     private readonly bus: Bus,
     private readonly slots: Slots,
     private readonly examiner: Examiner,
-    private readonly authenticator: Authenticator,
   ) {}
 
   applyTo(attempt: Attempt): boolean {
     return hooksOf(attempt).length > 0;
   }
 
-  /** Throws `denied` when a hook blocks. Otherwise the call is validated and judged again. */
-  async run(attempt: Attempt): Promise<void> {
-    const { tenant, principal, traceparent, snapshot } = attempt.access;
-    const hooks = hooksOf(attempt);
-    attempt.decision = undefined;
-    const release = this.slots.work(snapshot);
+  /** Never throws. A call that no hook blocks is validated and judged again. */
+  async run(judged: Attempt): Promise<Examined> {
+    let attempt: Attempt = { ...judged, decision: undefined };
+    let release: (() => void) | undefined;
     try {
-      for (const hook of hooks) attempt.args = (await this.ask(hook, attempt)) ?? attempt.args;
+      release = this.slots.work(judged.access.snapshot);
+      for (const hook of hooksOf(judged)) {
+        attempt = { ...attempt, args: (await this.ask(hook, attempt)) ?? attempt.args };
+      }
+    } catch (error) {
+      return refusedBy(error, attempt);
     } finally {
-      release();
+      release?.();
     }
-    attempt.access = await this.authenticator.reenter(tenant, principal.id, traceparent);
-    await this.examiner.examine(attempt);
+    return this.examiner.reexamine(attempt);
   }
 
   private async ask(

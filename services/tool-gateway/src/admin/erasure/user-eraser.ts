@@ -11,12 +11,12 @@ import {
   Supervisor,
 } from '#contracts';
 import type { Database } from '#event-store';
-import { closeErasure, openErasure } from '#journal';
+import { closeErasure, erasePayloads, openErasure, type Subject } from '#journal';
 import type { Knowledge } from '#knowledge-tools';
+import type { ServiceSettings } from '#service';
 import { eraseUserFiles } from '#workspace';
-import type { Dispatcher } from '../../calls/dispatcher.ts';
+import type { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { requireId } from '../../calls/identifiers.ts';
-import type { JournalEraser, Subject } from './journal-eraser.ts';
 
 const PATIENCE = { timeoutMs: 60_000 };
 
@@ -29,9 +29,9 @@ export class UserEraser {
     private readonly database: Database,
     private readonly config: ConfigCache,
     private readonly bus: Bus,
-    private readonly journal: JournalEraser,
+    private readonly outcomes: CallOutcomes,
     private readonly knowledge: Knowledge,
-    private readonly dispatcher: Dispatcher,
+    private readonly settings: ServiceSettings,
   ) {}
 
   async erase(actor: Actor, tenant: string, userId: string): Promise<Erasure> {
@@ -62,8 +62,8 @@ export class UserEraser {
     const user = { tenant, user_id: userId };
     return {
       journal: async () => ({
-        open_calls: await this.journal.endCalls(subject, actor.name),
-        call_payloads: await this.journal.erasePayloads(subject),
+        open_calls: await this.outcomes.endBeforeErasure(subject, actor.name),
+        call_payloads: await erasePayloads(this.database, subject),
       }),
       'team-board': async () => {
         const { tasks, payloads } = await this.bus.request(Board.eraseUser, user, PATIENCE);
@@ -93,7 +93,7 @@ export class UserEraser {
       },
       files: async () => {
         const { naming_key } = await this.config.snapshot(tenant);
-        await eraseUserFiles(this.dispatcher.workspaceRoot, naming_key, { tenant, userId });
+        await eraseUserFiles(this.settings.workspaceRoot, naming_key, { tenant, userId });
         return { files: undefined };
       },
     };

@@ -1,20 +1,12 @@
-import {
-  type CallDetail,
-  type CallSummary,
-  type CallSummaryPage,
-  Fault,
-  type JsonObject,
-  parseMessage,
-} from '#contracts';
+import { type CallDetail, type CallSummaryPage, Fault } from '#contracts';
 import type { Database } from '#event-store';
 import {
   type CallRecord,
+  historyOf,
   type JournalReader,
-  LIST_SQL,
-  type OpeningPayload,
-  outcomesNamed,
+  listCalls,
   recordIdAt,
-  timeOfRecord,
+  startOfRecord,
 } from '#journal';
 import { resultOfRecord } from '../../calls/results.ts';
 import { coversAgent, type Principal } from '../../calls/access.ts';
@@ -35,20 +27,6 @@ export interface CallFilter {
   page_size?: number;
 }
 
-interface ListRow extends Omit<CallSummary, 'call_id' | 'started_at'> {
-  data: string;
-}
-
-interface EventRow {
-  version: number;
-  type: string;
-  at: Date;
-  data: string;
-  payload: string | null;
-}
-
-const startOf = (recordId: string): string => new Date(timeOfRecord(recordId)).toISOString();
-
 /** The journal for people: lists, newest first, and single calls in full. */
 export class CallRecords {
   constructor(
@@ -58,21 +36,17 @@ export class CallRecords {
 
   async list(tenant: string, principal: Principal, filter: CallFilter): Promise<CallSummaryPage> {
     const size = filter.page_size ?? PAGE_SIZE;
-    const rows = await this.database.query<ListRow>(LIST_SQL, [
+    const rows = await listCalls(this.database, {
       tenant,
-      filter.since ? idAtTime('since', filter.since) : recordIdAt(0),
-      endOf(filter),
-      visibleAgents(principal, filter.agent_id),
-      filter.tool,
-      filter.state,
-      filter.outcome && outcomesNamed(filter.outcome),
-      size + 1,
-    ]);
-    const items = rows.slice(0, size).map(({ data, ...row }) => ({
-      ...row,
-      call_id: (JSON.parse(data) as { call_id: string }).call_id,
-      started_at: startOf(row.record_id),
-    }));
+      from: filter.since ? idAtTime('since', filter.since) : recordIdAt(0),
+      to: endOf(filter),
+      agentIds: visibleAgents(principal, filter.agent_id),
+      tool: filter.tool,
+      state: filter.state,
+      outcome: filter.outcome,
+      countMax: size + 1,
+    });
+    const items = rows.slice(0, size);
     return { items, next_page_token: rows.length > size ? (items.at(-1)?.record_id ?? '') : '' };
   }
 
@@ -96,25 +70,14 @@ export class CallRecords {
   }
 
   private async detailOf(record: CallRecord): Promise<CallDetail> {
-    const { recordId, opened, state, version } = record;
-    const rows = await this.database.query<EventRow>(
-      `SELECT version, type, at, data, CASE version WHEN 1 THEN payload END AS payload
-       FROM gateway.call_events WHERE stream_id = $1 AND version <= $2 ORDER BY version`,
-      [recordId, version],
-    );
-    const payload = parseMessage(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>;
-    const events = rows.map(({ type, at, data, ...row }) => ({
-      version: row.version,
-      type,
-      at: at.toISOString(),
-      data: JSON.parse(data) as JsonObject,
-    }));
+    const { recordId, opened, state } = record;
+    const { events, payload } = await historyOf(this.database, record);
     const result = resultOfRecord(record);
     return {
       call: {
         record_id: recordId,
         call_id: opened.call_id,
-        started_at: startOf(recordId),
+        started_at: startOfRecord(recordId),
         agent_id: opened.agent_id,
         tool: opened.tool,
         state: result.state,

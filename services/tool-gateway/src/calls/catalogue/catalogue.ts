@@ -10,6 +10,8 @@ export interface ToolSource {
   toolsFor(snapshot: Snapshot, caller: Caller): readonly ToolSpec[] | Promise<readonly ToolSpec[]>;
   /** Answers for a name that no source lists, but that can only be this one's. */
   presume?(snapshot: Snapshot, name: string): Promise<ToolSpec | undefined>;
+  /** For a source whose tools change while the configuration does not. */
+  onChange?(listener: (tenant: string) => void): void;
 }
 
 /** Changes what a caller is shown of the tools that it may use, which are sorted by name. */
@@ -22,21 +24,18 @@ export type Presenter = (
 /** Every tool that exists for a caller: the built-in ones, then those of each source. */
 export class Catalogue {
   private readonly builtin = new Map<string, ToolSpec>();
-  private readonly sources: ToolSource[] = [];
-  private readonly presenters: Presenter[] = [];
 
-  constructor() {
+  constructor(
+    private readonly sources: readonly ToolSource[],
+    private readonly presenters: readonly Presenter[],
+  ) {
     for (const tool of builtinTools()) {
       for (const name of [tool.name, ...(tool.aliases ?? [])]) this.builtin.set(name, tool);
     }
   }
 
-  addSource(source: ToolSource): void {
-    this.sources.push(source);
-  }
-
-  addPresenter(presenter: Presenter): void {
-    this.presenters.push(presenter);
+  onChange(listener: (tenant: string) => void): void {
+    for (const source of this.sources) source.onChange?.(listener);
   }
 
   /** Finds a tool by its name or an alias, whether or not policy allows it. */

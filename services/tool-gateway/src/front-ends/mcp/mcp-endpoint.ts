@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { FastifyInstance } from 'fastify';
 import type { Bus } from '#bus';
+import type { ConfigCache } from '#config-cache';
 import { McpNotices } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { log } from '#telemetry';
@@ -17,7 +18,7 @@ const NO_BODY = new Uint8Array();
 
 /** Mounts `/mcp` on the gateway. The SDK is loaded when the first client comes. */
 export class McpEndpoint {
-  readonly watchers = new ListWatchers();
+  private readonly watchers = new ListWatchers();
   private readonly cancellations: Cancellations;
   private door?: Promise<FrontDoor>;
   private stopListening?: () => void;
@@ -25,9 +26,12 @@ export class McpEndpoint {
   constructor(
     private readonly bus: Bus,
     private readonly settings: ServiceSettings,
+    config: ConfigCache,
     private readonly parts: VisitorParts,
   ) {
     this.cancellations = new Cancellations((key) => bus.notify(McpNotices.noteCancel, { key }));
+    parts.catalogue.onChange((tenant) => this.watchers.wake(tenant));
+    config.onChange((tenants) => tenants.forEach((tenant) => this.watchers.wake(tenant)));
   }
 
   start(): void {

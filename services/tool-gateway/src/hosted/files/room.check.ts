@@ -4,7 +4,7 @@ import { EXCERPT_CHARACTERS_MAX } from '#journal';
 import { workspaceOf } from '#tool-kit';
 import { ENTRY_BYTES } from '#workspace';
 
-import type { RoomCheck } from '../../calls/quotas.ts';
+import type { Extensions } from '../../calls/extensions.ts';
 
 const GENERATORS = new Set(['create_image', 'create_audio', 'create_video', 'tts']);
 
@@ -12,7 +12,7 @@ const writeNothing = (): Promise<void> => Promise.resolve();
 
 /** A write that is sure to find no room must not fill the journal instead, nor be paid for. */
 export const roomForWrites =
-  (volumeRoot: string, virtualFiles: VirtualFiles): RoomCheck =>
+  (volumeRoot: string, virtualFiles: VirtualFiles): Extensions['checkRoom'] =>
   ({ tool, args: { path, content, append }, access: { snapshot }, caller }) => {
     const isLarge =
       tool.name === 'write_file' && (content as string).length > EXCERPT_CHARACTERS_MAX;

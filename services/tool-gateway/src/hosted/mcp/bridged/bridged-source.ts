@@ -19,6 +19,10 @@ export class BridgedSource implements ToolSource {
 
   constructor(private readonly announced: AnnouncedTools) {}
 
+  onChange(listener: (tenant: string) => void): void {
+    this.announced.onChange(listener);
+  }
+
   async toolsFor(snapshot: Snapshot): Promise<ToolSpec[]> {
     return (await this.viewOf(snapshot)).specs;
   }

@@ -31,7 +31,9 @@ export class OwnToolsSource implements ToolSource {
   constructor(
     private readonly bus: Bus,
     private readonly shared: BridgedSource,
-  ) {}
+  ) {
+    shared.onChange((tenant) => this.forget(tenant));
+  }
 
   async toolsFor(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
     const servers = snapshot.config.mcp_servers;
@@ -50,7 +52,7 @@ export class OwnToolsSource implements ToolSource {
     });
   }
 
-  forget(tenant: string): void {
+  private forget(tenant: string): void {
     this.tenantsWithout.delete(tenant);
   }
 

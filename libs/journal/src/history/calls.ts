@@ -1,0 +1,107 @@
+import { type CallDetail, type CallSummary, type JsonObject, parseMessage } from '#contracts';
+import type { Sql } from '#event-store';
+import type { OpeningPayload } from '../call.decider.ts';
+import type { CallRecord } from '../journal-reader.ts';
+import { startOfRecord } from '../record-id.ts';
+import type { Window } from '../window.ts';
+import { outcomesNamed } from './outcomes.ts';
+import { STRAGGLERS_SQL } from './tallies.ts';
+
+const MATCHES = `($4::text[] IS NULL OR agent_id = ANY($4)) AND ($5::text IS NULL OR tool = $5)
+  AND ($7::text[] IS NULL OR outcome = ANY($7))`;
+
+const LINE = `stream_id AS record_id, agent_id, tool, 'finished' AS state, outcome, duration_ms, data`;
+
+const FINISHED = `tenant = $1 AND outcome IS NOT NULL AND stream_id >= $2 AND stream_id < $3
+  AND ($6::text IS NULL OR $6 = 'finished') AND ${MATCHES}`;
+
+const SINCE_THE_MARK = `
+  SELECT ${LINE} FROM gateway.call_events
+  WHERE ${FINISHED} AND stream_id >= (SELECT up_to FROM gateway.tally_mark)
+  ORDER BY stream_id DESC LIMIT $8`;
+
+/** Reads only the stretches in which the tallies count a match, however rare matches are. */
+const TALLIED = `
+  SELECT line.* FROM (
+    SELECT minute, min(first_id) AS first_id, max(last_id) AS last_id FROM gateway.call_counts
+    WHERE tenant = $1 AND minute BETWEEN gateway.minute_of($2) AND gateway.minute_of($3)
+      AND ($6 IS NULL OR $6 = 'finished') AND ${MATCHES}
+    GROUP BY minute ORDER BY minute DESC LIMIT $8 + 1) AS stretch,
+  LATERAL (
+    SELECT ${LINE} FROM gateway.call_events
+    WHERE ${FINISHED} AND stream_id BETWEEN first_id AND last_id
+    ORDER BY stream_id DESC LIMIT $8) AS line
+  ORDER BY minute DESC, record_id DESC LIMIT $8`;
+
+const OPEN = `
+  SELECT record_id, agent_id, data::json->>'tool', state, '', 0, data
+  FROM gateway.open_calls,
+    LATERAL (SELECT CASE WHEN owner IS NULL THEN 'awaiting_approval' ELSE 'running' END) AS now(state),
+    LATERAL (SELECT data FROM gateway.call_events
+      WHERE stream_id = record_id AND version = 1 LIMIT 1) AS opening
+  WHERE tenant = $1 AND record_id >= $2 AND record_id < $3
+    AND ($4 IS NULL OR agent_id = ANY($4)) AND ($5 IS NULL OR data::json->>'tool' = $5)
+    AND ($6 IS NULL OR $6 = state) AND $7 IS NULL
+  ORDER BY record_id DESC LIMIT $8`;
+
+const LIST_SQL = `
+  (${SINCE_THE_MARK})
+  UNION (${TALLIED})
+  UNION (SELECT ${LINE} FROM (${STRAGGLERS_SQL}) AS late WHERE ${FINISHED})
+  UNION (${OPEN})
+  ORDER BY record_id DESC LIMIT $8`;
+
+const EVENTS_SQL = `
+  SELECT version, type, at, data, CASE version WHEN 1 THEN payload END AS payload
+  FROM gateway.call_events WHERE stream_id = $1 AND version <= $2 ORDER BY version`;
+
+export interface CallSearch extends Window {
+  tenant: string;
+  agentIds?: string[];
+  tool?: string;
+  state?: string;
+  /** An outcome, or the name of a group of them. */
+  outcome?: string;
+  countMax: number;
+}
+
+interface ListRow extends Omit<CallSummary, 'call_id' | 'started_at'> {
+  data: string;
+}
+
+interface EventRow {
+  version: number;
+  type: string;
+  at: Date;
+  data: string;
+  payload: string | null;
+}
+
+/** Newest first. */
+export async function listCalls(sql: Sql, search: CallSearch): Promise<CallSummary[]> {
+  const { tenant, from, to, agentIds, tool, state, outcome, countMax } = search;
+  const outcomes = outcome && outcomesNamed(outcome);
+  const values = [tenant, from, to, agentIds, tool, state, outcomes, countMax];
+  return (await sql.query<ListRow>(LIST_SQL, values)).map(({ data, ...row }) => ({
+    ...row,
+    call_id: (JSON.parse(data) as { call_id: string }).call_id,
+    started_at: startOfRecord(row.record_id),
+  }));
+}
+
+/** The events that made the record, and what is left of the first one's payload. */
+export async function historyOf(
+  sql: Sql,
+  { recordId, version }: CallRecord,
+): Promise<{ events: CallDetail['events']; payload: Partial<OpeningPayload> }> {
+  const rows = await sql.query<EventRow>(EVENTS_SQL, [recordId, version]);
+  return {
+    events: rows.map(({ type, at, data, ...row }) => ({
+      version: row.version,
+      type,
+      at: at.toISOString(),
+      data: JSON.parse(data) as JsonObject,
+    })),
+    payload: parseMessage(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>,
+  };
+}

@@ -1,0 +1,24 @@
+import type { Migration, Transaction } from '#event-store';
+import { resetTallies } from './history/tallies.ts';
+import { createAuditTables } from './migrations/create-audit-tables.migration.ts';
+import { createCallCommits } from './migrations/create-call-commits.migration.ts';
+import { createJournalDays } from './migrations/create-journal-days.migration.ts';
+import { createJournal } from './migrations/create-journal.migration.ts';
+import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
+import { createTallies } from './migrations/create-tallies.migration.ts';
+import { rebuildCallProjections } from './open-calls.ts';
+
+/** The journal's tables lie in the gateway's schema, which lists these among its migrations. */
+export const journalMigrations: Migration[] = [
+  createJournal,
+  createRateWindows,
+  createCallCommits,
+  createTallies,
+  createAuditTables,
+  createJournalDays,
+];
+
+export async function rebuildJournal(tx: Transaction): Promise<void> {
+  await resetTallies(tx);
+  await rebuildCallProjections(tx);
+}

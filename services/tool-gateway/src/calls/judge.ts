@@ -1,0 +1,26 @@
+import { type JsonObject, type ToolSpec, unwrap } from '#contracts';
+import { availability, decide, readsArguments } from '#policy-engine';
+import { checkArguments, workspaceOf } from '#tool-kit';
+import type { Attempt, Examined } from './attempt.ts';
+import { canonical } from './fingerprint.ts';
+
+/** Validates the arguments, and asks policy. Throws for arguments that will not do. */
+export function judge(attempt: Attempt, tool: ToolSpec, volumeRoot: string): Examined {
+  const { caller, access } = attempt;
+  const { snapshot } = access;
+  const { agent_id, user_id } = caller.context;
+  const checked = checkArguments(tool, attempt.args, () =>
+    readsArguments(snapshot, agent_id, tool),
+  );
+  // A hidden tool is denied whatever its arguments, so that its schema stays hidden too.
+  if (!checked.ok && !availability(caller, tool, snapshot).removal) unwrap(checked);
+  if (checked.ok && checked.value !== attempt.args) canonical(checked.value);
+
+  const args: JsonObject = checked.ok ? checked.value : {};
+  const workspace = workspaceOf(volumeRoot, snapshot, agent_id, user_id);
+  const decision = decide({ args, workspace }, caller, tool, snapshot);
+  if (decision.verdict !== 'deny') return { ...attempt, tool, args, decision, failure: undefined };
+  const message = `Policy denies this call. ${decision.reason} Try another way, or ask an administrator.`;
+  const sent = checked.ok ? args : attempt.args;
+  return { ...attempt, tool, args: sent, decision, failure: { code: 'denied', message } };
+}

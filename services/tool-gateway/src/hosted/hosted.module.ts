@@ -1,0 +1,71 @@
+import { Global, Module } from '@nestjs/common';
+import { Bus } from '#bus';
+import { Clock } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { Database } from '#event-store';
+import { CommandWriters, FileLocks, findWriterThrough } from '#file-tools';
+import { JournalQuota } from '#journal';
+import { Knowledge } from '#knowledge-tools';
+import { provide, ServiceSettings } from '#service';
+import { Callers } from '../calls/callers.ts';
+import { Extensions } from '../calls/extensions.ts';
+import { Door } from '../front-ends/door.ts';
+import { hostedExtensions } from './extensions.ts';
+import { FileTransfers } from './files/file-transfers.ts';
+import { FilesController } from './files/files.controller.ts';
+import { EmbeddingWorker, embedThrough } from './knowledge/embeddings.ts';
+import { PromptContext } from './knowledge/prompt-context.ts';
+import { TenantSkills } from './knowledge/tenant-skills.ts';
+import { AnnouncedTools } from './mcp/bridged/announced-tools.ts';
+import { AnnouncementsConsumer } from './mcp/bridged/announcements-consumer.ts';
+import { BridgedSource } from './mcp/bridged/bridged-source.ts';
+import { FoundTools } from './mcp/search/found-tools.ts';
+
+const locksIn = (database: Database): FileLocks =>
+  new FileLocks((key, work) =>
+    database.transaction(async (tx) => {
+      await tx.lock(`file ${key}`);
+      return work();
+    }),
+  );
+
+const providers = [
+  provide(
+    Knowledge,
+    [Database, ServiceSettings, Clock, Bus, ConfigCache],
+    (database, settings, clock, bus, config) =>
+      new Knowledge({
+        database,
+        volumeRoot: settings.workspaceRoot,
+        clock,
+        embed: embedThrough(bus),
+        snapshotOf: (tenant) => config.snapshot(tenant),
+        scrubberOf: async (tenant) => (await config.secrets(tenant)).scrubber,
+      }),
+  ),
+  provide(EmbeddingWorker, [Knowledge, ConfigCache]),
+  provide(PromptContext, [Door, Callers, Knowledge]),
+  provide(TenantSkills, [Knowledge]),
+
+  provide(FileLocks, [Database], locksIn),
+  provide(CommandWriters, [Bus], (bus) => new CommandWriters(findWriterThrough(bus))),
+  provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge, JournalQuota]),
+
+  provide(AnnouncedTools, [Database, Bus]),
+  provide(AnnouncementsConsumer, [Database, Bus]),
+  provide(BridgedSource, [AnnouncedTools]),
+  provide(FoundTools, [Database, Bus]),
+
+  provide(
+    Extensions,
+    [Bus, Clock, ServiceSettings, Knowledge, FileLocks, CommandWriters, BridgedSource, FoundTools],
+    hostedExtensions,
+  ),
+];
+
+export const hostedWorkers = [EmbeddingWorker, AnnouncedTools, AnnouncementsConsumer, FoundTools];
+
+/** What the tools that run in this process work with. */
+@Global()
+@Module({ controllers: [FilesController], providers, exports: providers })
+export class HostedModule {}
