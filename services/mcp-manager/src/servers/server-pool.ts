@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Repeater } from '#concurrency';
+import { KeyedQueue, Repeater } from '#concurrency';
 import { own, type Snapshot } from '#config';
 import { Fault, isFault, messageOf } from '#contracts';
 import { gauge } from '#telemetry';
@@ -17,7 +17,7 @@ export type PoolEntry = BridgedServer | { problem: string };
 export class ServerPool {
   private readonly tenants = new Map<string, Map<string, PoolEntry>>();
   private readonly applied = new WeakSet<Snapshot>();
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new KeyedQueue();
   private readonly changed = new Set<string>();
   private readonly retiring = new Set<BridgedServer>();
   private readonly sweeper = new Repeater('Following MCP servers', SWEEP_INTERVAL_MS, () =>
@@ -89,10 +89,7 @@ export class ServerPool {
 
   /** One at a time for each tenant, so that an older configuration never lands on a newer one. */
   private apply(tenant: string): Promise<boolean> {
-    const work = (): Promise<boolean> => this.applyLatest(tenant);
-    const turn = (this.turns.get(tenant) ?? Promise.resolve()).then(work, work);
-    this.turns.set(tenant, turn);
-    return turn;
+    return this.turns.run(tenant, () => this.applyLatest(tenant));
   }
 
   /** Returns whether the tenant still exists. */

@@ -1,5 +1,5 @@
 import type { Bus } from '#bus';
-import { InFlight, Repeater, retryUntil, within } from '#concurrency';
+import { InFlight, KeyedQueue, Repeater, retryUntil, within } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { isFault, type LeasedDelivery, Loop, messageOf, Supervisor, unwrap } from '#contracts';
 import type { ServiceSettings } from '#service';
@@ -25,10 +25,11 @@ export class TelegramCourier {
   );
   private readonly sender = new TelegramSender();
   private readonly sending = new InFlight();
-  private readonly lastSendByChat = new Map<string, Promise<unknown>>();
+  /** One chat's deliveries go one at a time, so that their parts arrive in order. */
+  private readonly byChat = new KeyedQueue();
   private readonly stopping = new AbortController();
   private changes = 0;
-  private checked?: { changes: number; hasCustomers: boolean };
+  private checked?: { changes: number; hasToken: boolean };
 
   constructor(
     private readonly bus: Bus,
@@ -56,7 +57,7 @@ export class TelegramCourier {
   }
 
   private async claim(): Promise<boolean> {
-    if (this.sending.size >= SENDS_AT_ONCE_MAX || !(await this.hasCustomers())) return false;
+    if (this.sending.size >= SENDS_AT_ONCE_MAX || !(await this.hasToken())) return false;
     const claim = { channel: CHANNEL, wait_ms: CLAIM_WAIT_MS, lease_ms: LEASE_MS };
     const { tenant, delivery } = await this.bus.request(Supervisor.claimForAdapter, claim);
     if (!delivery) return true;
@@ -68,12 +69,12 @@ export class TelegramCourier {
   }
 
   /** Without a token anywhere there is nothing to claim, and no claim to wait for at a stop. */
-  private async hasCustomers(): Promise<boolean> {
+  private async hasToken(): Promise<boolean> {
     const { changes } = this;
     if (this.checked?.changes !== changes) {
-      this.checked = { changes, hasCustomers: await this.findToken() };
+      this.checked = { changes, hasToken: await this.findToken() };
     }
-    return this.checked.hasCustomers;
+    return this.checked.hasToken;
   }
 
   private async findToken(): Promise<boolean> {
@@ -87,9 +88,8 @@ export class TelegramCourier {
   private async deliver(tenant: string, delivery: LeasedDelivery): Promise<void> {
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), delivery.lease_ms - ACK_MS_MAX);
-    const outcome = await this.inTurn(`${tenant}/${delivery.chat_id}`, () =>
-      this.send(tenant, delivery, deadline.signal),
-    )
+    const outcome = await this.byChat
+      .run(`${tenant}/${delivery.chat_id}`, () => this.send(tenant, delivery, deadline.signal))
       .catch((error: unknown) => ({ error: messageOf(error) }))
       .finally(() => clearTimeout(timer));
     const request = { delivery_id: delivery.delivery_id, lease: delivery.lease, ...outcome };
@@ -98,15 +98,6 @@ export class TelegramCourier {
       () => this.bus.request(Loop.ackDelivery, { scope: { tenant }, request }),
       (error) => !isFault(error, 'unavailable', 'timeout') || Date.now() > giveUpAt,
     );
-  }
-
-  /** One chat's deliveries go one at a time, so that their parts arrive in order. */
-  private inTurn(chat: string, send: () => Promise<SendOutcome>): Promise<SendOutcome> {
-    const turn = (this.lastSendByChat.get(chat) ?? Promise.resolve()).then(send, send);
-    this.lastSendByChat.set(chat, turn);
-    return turn.finally(() => {
-      if (this.lastSendByChat.get(chat) === turn) this.lastSendByChat.delete(chat);
-    });
   }
 
   private async send(
@@ -120,7 +111,7 @@ export class TelegramCourier {
     const http = new ProviderHttp(account, AbortSignal.any([deadline, this.stopping.signal]));
     const { agent_id, user_id } = delivery;
     const workspace = workspaceOf(this.settings.workspaceRoot, snapshot, agent_id, user_id);
-    const parcel = { ...delivery, text: scrubber.text(delivery.text).text };
+    const scrubbed = { ...delivery, text: scrubber.text(delivery.text).text };
     const options = {
       kind: SpanKind.CLIENT,
       parent: { traceparent: delivery.traceparent },
@@ -129,7 +120,7 @@ export class TelegramCourier {
 
     return inSpan(`delivery ${CHANNEL}`, options, async (span) => {
       const started = performance.now();
-      const result = await this.sender.send(http, workspace, parcel);
+      const result = await this.sender.send(http, workspace, scrubbed);
       const outcome = result.error === undefined ? 'ok' : 'failed';
       if (outcome === 'failed') markFailed(span, outcome);
       const attempt = { outcome, seconds: (performance.now() - started) / 1000, usage: http.usage };

@@ -19,11 +19,11 @@ export type SendOutcome = Partial<
   Pick<AckDeliveryRequest, 'error' | 'retry_after_ms' | 'permanent'>
 >;
 
-type Parcel = Pick<LeasedDelivery, 'delivery_id' | 'chat_id' | 'text' | 'media'>;
+type Outgoing = Pick<LeasedDelivery, 'delivery_id' | 'chat_id' | 'text' | 'media'>;
 type Part = { text: string; path?: string };
 
 /** Text that fits becomes the first file's caption. Otherwise it goes ahead, as messages. */
-function partsOf({ text, media }: Parcel): Part[] {
+function partsOf({ text, media }: Outgoing): Part[] {
   const isCaption = media.length > 0 && text.length <= CAPTION_LENGTH_MAX;
   const messages = isCaption ? [] : splitText(text, MESSAGE_LENGTH_MAX);
   return [
@@ -36,12 +36,12 @@ function partsOf({ text, media }: Parcel): Part[] {
 export class TelegramSender {
   private readonly partsSent = new LRUCache<string, number>({ max: UNFINISHED_DELIVERIES_MAX });
 
-  async send(http: ProviderHttp, workspace: Workspace, parcel: Parcel): Promise<SendOutcome> {
+  async send(http: ProviderHttp, workspace: Workspace, delivery: Outgoing): Promise<SendOutcome> {
     const client = new TelegramClient(http);
-    const { delivery_id: id, chat_id: chat } = parcel;
+    const { delivery_id: id, chat_id: chat } = delivery;
     let sent = this.partsSent.get(id) ?? 0;
     try {
-      for (const { text, path } of partsOf(parcel).slice(sent)) {
+      for (const { text, path } of partsOf(delivery).slice(sent)) {
         if (path === undefined) {
           await client.sendMessage(chat, text);
         } else {

@@ -1,0 +1,25 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+
+/** Runs the work for each key in order of arrival, `concurrency` at a time. An idle key is forgotten. */
+export class KeyedQueue {
+  private readonly queues = new Map<string, { limit: LimitFunction; size: number }>();
+
+  constructor(private readonly concurrency = 1) {}
+
+  /** Running and waiting. The caller bounds it, since it knows what to refuse with. */
+  sizeOf(key: string): number {
+    return this.queues.get(key)?.size ?? 0;
+  }
+
+  async run<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
+    const queue = this.queues.get(key) ?? { limit: pLimit(this.concurrency), size: 0 };
+    this.queues.set(key, queue);
+    queue.size += 1;
+    try {
+      return await queue.limit(work);
+    } finally {
+      queue.size -= 1;
+      if (queue.size === 0) this.queues.delete(key);
+    }
+  }
+}
