@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import {
+  canonicalJson,
   LineRewriter,
   markIntegers,
   parseExactJson,
@@ -66,4 +67,17 @@ describe('exact JSON', () => {
     expect(marked.startsWith(`${others}data: {"é":\ndata: "`)).toBe(true);
     expect(unmarkIntegers(marked)).toBe(stream.toString());
   });
+});
+
+it('writes canonical JSON as the stored digests were made', () => {
+  const value = {
+    b: [undefined, 2n ** 64n],
+    gone: undefined,
+    9: null,
+    '-': { z: 1, y: 'é' },
+    10: 1,
+  };
+  const rest = '"b":[null,18446744073709551616]}';
+  expect(canonicalJson(value)).toBe(`{"9":null,"10":1,"-":{"y":"é","z":1},${rest}`);
+  expect(canonicalJson(value, 'as-text')).toBe(`{"-":{"y":"é","z":1},"10":1,"9":null,${rest}`);
 });

@@ -92,3 +92,22 @@ export const withoutMarks = <Message>(message: Message): Message =>
   holds(message, isMarked)
     ? (parseMessage(unmarkIntegers(JSON.stringify(message))) as Message)
     : message;
+
+/**
+ * JSON with sorted keys, so that equal values give equal text. Digests of both orders are stored:
+ * `numbers-first` is that of an object (9, 10, a), and `as-text` that of strings (10, 9, a).
+ */
+export function canonicalJson(
+  value: unknown,
+  order: 'numbers-first' | 'as-text' = 'numbers-first',
+): string {
+  if (!isContainer(value)) return stringifyJson(value ?? null);
+  if (Array.isArray(value)) return `[${value.map((item) => canonicalJson(item, order)).join()}]`;
+  const sorted = Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .sort(([one], [other]) => (one < other ? -1 : 1));
+  const members = (order === 'as-text' ? sorted : Object.entries(Object.fromEntries(sorted))).map(
+    ([key, item]) => `${JSON.stringify(key)}:${canonicalJson(item, order)}`,
+  );
+  return `{${members.join()}}`;
+}

@@ -1,4 +1,5 @@
 import {
+  canonicalJson,
   type McpChangeAccepted,
   type McpDefinition,
   type McpServerForgotten,
@@ -11,7 +12,6 @@ import {
 } from '#contracts';
 import type { Decider } from '#event-store';
 import { bridgedName } from './tool-name.ts';
-import { canonical } from './tool-vetting.ts';
 
 const REMEMBERED_COUNT_MAX = 10_000;
 const ANNOUNCEMENT_BYTES_MAX = 512 * 1024;
@@ -126,7 +126,7 @@ function accept(
 }
 
 const changedFields = (before: McpDefinition, after: McpDefinition): string[] =>
-  FIELDS.filter((field) => canonical(before[field]) !== canonical(after[field]));
+  FIELDS.filter((field) => canonicalJson(before[field]) !== canonicalJson(after[field]));
 
 const summaryOf = ({ name, prefix, status, definition, proposed }: McpTool): string =>
   [name, prefix, status, definition.digest, proposed?.digest].join();

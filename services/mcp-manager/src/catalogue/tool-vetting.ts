@@ -3,6 +3,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import {
+  canonicalJson,
   headOf,
   isJsonObject,
   type JsonObject,
@@ -96,7 +97,7 @@ function read(entry: unknown, secrets: Secrets): { name: string; definition: Mcp
     parameters,
     ...(data.outputSchema && { output_schema: withoutSecrets(data.outputSchema, secrets) }),
   };
-  const digest = createHash('sha256').update(canonical(fields)).digest('hex').slice(0, 32);
+  const digest = createHash('sha256').update(canonicalJson(fields)).digest('hex').slice(0, 32);
   return { name: data.name, definition: { ...fields, digest: `sha256:${digest}` } };
 }
 
@@ -125,10 +126,3 @@ function withoutSecrets(schema: JsonObject, { values }: Secrets): JsonObject {
       : value;
   return JSON.parse(JSON.stringify(schema, hide)) as JsonObject;
 }
-
-export const canonical = (value: unknown): string =>
-  JSON.stringify(value, (_key, item: unknown) =>
-    isJsonObject(item)
-      ? Object.fromEntries(Object.entries(item).sort(([one], [other]) => (one < other ? -1 : 1)))
-      : item,
-  );

@@ -1,7 +1,6 @@
 import { mapSecrets, secretsOf, withValue } from '#config';
-import type { Actor, JsonObject } from '#contracts';
+import { type Actor, canonicalJson, type JsonObject } from '#contracts';
 import type { Migration, Sql } from '#event-store';
-import { canonicalJson } from './canonical.ts';
 import type { ConfigStore } from './config-store.ts';
 import { removedPaths } from './file-changes.ts';
 import { eventAt, type Position } from './revisions.ts';

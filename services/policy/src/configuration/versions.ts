@@ -1,6 +1,5 @@
-import { Fault } from '#contracts';
+import { canonicalJson, Fault } from '#contracts';
 import type { Vault } from '../secrets/vault.ts';
-import { canonicalJson } from './canonical.ts';
 
 const VERSION_LENGTH = 16;
 
