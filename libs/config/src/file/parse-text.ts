@@ -1,4 +1,5 @@
 import { Fault, messageOf } from '#contracts';
+import stripJsonComments from 'strip-json-comments';
 import * as yaml from 'yaml';
 import { pathKey, type Origins, type Path } from '../document/path.ts';
 import type { Problem } from '../document/problem.ts';
@@ -29,9 +30,10 @@ const SYNTAX_MISTAKES: [RegExp, string][] = [
 export function parseText(text: string, file: string, variables: Variables): ParsedDocument[] {
   const lineCounter = new yaml.LineCounter();
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
-  const isJson = /\.json$/i.test(file);
+  // Editors allow comments in JSON. They become spaces, so positions stay.
+  const source = /\.json$/i.test(file) ? stripJsonComments(text) : text;
   const options = { lineCounter, merge: true, prettyErrors: false };
-  return yaml.parseAllDocuments(isJson ? forgiveJson(text) : text, options).map((document) => {
+  return yaml.parseAllDocuments(source, options).map((document) => {
     const [error] = [...document.errors, ...document.warnings];
     if (error) {
       const line = text.split('\n')[lineCounter.linePos(error.pos[0]).line - 1] ?? '';
@@ -53,12 +55,6 @@ function causeOf(error: yaml.YAMLError, line: string): string {
   // The parser's longer messages quote the text, which may be a secret.
   return known?.[1] ?? error.message.replace(/: .*/s, '');
 }
-
-/** Editors indent JSON with tabs and allow comments in it. YAML takes neither. */
-const forgiveJson = (text: string): string =>
-  text.replace(/"(?:[^"\\\n]|\\.)*"|\t|\/\/.*|\/\*[^]*?\*\//g, (match) =>
-    match.startsWith('"') ? match : match.replace(/[^\n]/g, ' '),
-  );
 
 class Converter {
   readonly origins: Origins = {};

@@ -21,7 +21,13 @@ const tokenReply = z.object({
 });
 const errorReply = z.object({ error: z.string().regex(/^\w{1,64}$/) });
 
-/** The client credentials grant. However many requests need a token, one of them fetches it. */
+/**
+ * The client credentials grant. However many requests need a token, one of them fetches it.
+ *
+ * Not openid-client (6.9): it refuses a token that comes without `token_type`, with `expires_in:
+ * null` or with `scope` as a list, and sends the id `my-client` in Basic authentication as
+ * `my%2Dclient`, which only an issuer that decodes it knows.
+ */
 export class OAuthTokens {
   private current?: { token: string; refreshAtMs: number };
   private previous?: string;
