@@ -4,11 +4,24 @@ import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
 import type { Operation } from '#contracts';
 import type { Bus } from './bus.ts';
 import { readRequest } from './envelope.ts';
-import type { Responder } from './responder.ts';
+import { Responder } from './responder.ts';
+
+/** Longer than a tool host holds a request for news. */
+const LAST_REPLIES_MS_MAX = 2_000;
+
+/** What the subject ends with. */
+type Address = ('service' | 'replica')[];
 
 /** Makes a controller's method answer an operation. It is given the decoded request. */
-export const Handles = (operation: Operation): MethodDecorator =>
-  MessagePattern(operation.subject, { operation });
+export const Handles = (operation: Operation, ...address: Address): MethodDecorator =>
+  MessagePattern(operation.subject, { operation, address });
+
+/**
+ * Makes a controller's method answer several operations. It is given the `Envelope` and the subject,
+ * so that it can authenticate the sender before the body is read.
+ */
+export const HandlesUnread = (operations: Operation[]): MethodDecorator =>
+  MessagePattern(operations.map(({ subject }) => subject));
 
 /** Nest would turn every error into "Internal server error" before the transport sees it. */
 @Catch()
@@ -20,27 +33,38 @@ export class PassFaults implements RpcExceptionFilter {
 
 /** Nest's own NATS transport wraps each body in an envelope and ignores plain JSON. */
 export class NatsTransport extends Server implements CustomTransportStrategy {
+  /** What is sent to one replica is about work that it holds, so it is answered while it drains. */
+  private readonly lasting: Responder;
+
   constructor(
     private readonly bus: Bus,
     private readonly responder: Responder,
   ) {
     super();
+    this.lasting = new Responder(bus);
   }
 
   listen(listening: () => void): void {
     for (const [subject, handler] of this.messageHandlers) {
-      const operation = handler.extras?.operation as Operation;
-      this.responder.answer(subject, async (envelope) => {
-        const reply: unknown = await handler(readRequest(operation, envelope, Infinity));
-        return isObservable(reply) ? lastValueFrom(reply) : reply;
-      });
+      const operation = handler.extras?.operation as Operation | undefined;
+      const address = (handler.extras?.address ?? []) as Address;
+      const tokens = { service: this.bus.name, replica: this.responder.id };
+      const responder = address.includes('replica') ? this.lasting : this.responder;
+      responder.answer(
+        [subject, ...address.map((part) => tokens[part])].join('.'),
+        async (envelope) => {
+          const request = operation ? readRequest(operation, envelope, Infinity) : envelope;
+          const reply: unknown = await handler(request, subject);
+          return isObservable(reply) ? lastValueFrom(reply) : reply;
+        },
+      );
     }
     this.responder.announce();
     listening();
   }
 
-  close(): Promise<void> {
-    return this.responder.withdraw();
+  async close(): Promise<void> {
+    await Promise.all([this.responder.withdraw(), this.lasting.drain(LAST_REPLIES_MS_MAX)]);
   }
 
   /** The connection's state is read from the bus, so there are no events to offer. */

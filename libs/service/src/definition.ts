@@ -12,7 +12,7 @@ export interface Token<Instance> {
 /** A part of a service that works in the background. */
 export interface Worker {
   /** Called before the first request. It must not wait for another service. */
-  start(): void | Promise<void>;
+  start?(): void | Promise<void>;
   /** Called once no more requests are taken: release those who wait, finish what is under way. */
   drain?(timeoutMs: number): void | Promise<void>;
   stop(): void | Promise<void>;

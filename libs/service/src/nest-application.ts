@@ -6,8 +6,11 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { NatsTransport, PassFaults } from '#bus';
 import { Clock } from '#concurrency';
 import { MESSAGE_BYTES_MAX } from '#contracts';
+import { ToolHost } from '#tool-kit';
 import type { ServiceDefinition } from './definition.ts';
+import { DiagnosisController } from './diagnosis/diagnosis.controller.ts';
 import type { Infrastructure } from './infrastructure.ts';
+import { ToolHostController } from './tool-host.controller.ts';
 
 const OPTIONS = { logger: false, abortOnError: false } as const;
 /** An id is at most 255 bytes, and a URL spends three characters on a byte. */
@@ -24,15 +27,19 @@ class RootModule {}
 
 function rootModule(definition: ServiceDefinition, infrastructure: Infrastructure): DynamicModule {
   const { settings, clock, bus, responder, config, database, events } = infrastructure;
-  const parts = [settings, bus, responder, config, database, events].filter((part) => !!part);
+  const parts = [infrastructure, settings, bus, responder, config, database, events];
   const providers = [
     { provide: Clock, useValue: clock },
-    ...parts.map((part) => ({ provide: part.constructor, useValue: part })),
+    ...parts
+      .filter((part) => !!part)
+      .map((part) => ({ provide: part.constructor, useValue: part })),
   ];
+  const hostsTools = definition.workers?.includes(ToolHost);
   return {
     module: RootModule,
     global: true,
     imports: [definition.module],
+    controllers: [DiagnosisController, ...(hostsTools ? [ToolHostController] : [])],
     providers,
     exports: providers,
   };

@@ -1,8 +1,6 @@
 import type { Type } from '@nestjs/common';
 import { Clock, pause } from '#concurrency';
-import { Diagnosis } from '#contracts';
 import type { ServiceDefinition, Token, Worker } from './definition.ts';
-import { examine } from './diagnosis/examination.ts';
 import { observeHealth } from './health-metrics.ts';
 import { HttpServer } from './http-server.ts';
 import { Infrastructure } from './infrastructure.ts';
@@ -52,7 +50,7 @@ export async function startService(
 
     const get = <Instance>(token: Token<Instance>): Instance =>
       nest.context.get(token as Type<Instance>, { strict: false });
-    const { name, ciphers, diagnostician, removalHook } = definition;
+    const { ciphers, removalHook } = definition;
     if (ciphers) infrastructure.cipherOf = (tenant) => get(ciphers).cipherOf(tenant);
     await infrastructure.start();
     const workers: Worker[] = (definition.workers ?? []).map(get);
@@ -63,13 +61,10 @@ export async function startService(
       );
     }
     for (const worker of workers) {
-      await worker.start();
+      await worker.start?.();
       undo.push(() => worker.stop());
     }
     undo.push(observeHealth(infrastructure));
-    infrastructure.responder.answer(`${Diagnosis.examine.subject}.${name}`, () =>
-      examine(infrastructure, diagnostician && get(diagnostician)),
-    );
     http.application = await nest.listen();
     http.problems = async () => [
       ...(await infrastructure.problems()),

@@ -1,6 +1,5 @@
 import type { ServiceDefinition } from '#service';
 import { ToolHost } from '#tool-kit';
-import { WriterDesk } from './open-files/writer-desk.ts';
 import { SandboxInspector } from './running/sandbox-inspector.ts';
 import { ExecModule } from './exec.module.ts';
 
@@ -9,6 +8,6 @@ export { SandboxInspector } from './running/sandbox-inspector.ts';
 export const secureCliExecService: ServiceDefinition = {
   name: 'secure-cli-exec',
   module: ExecModule,
-  workers: [SandboxInspector, WriterDesk, ToolHost],
+  workers: [SandboxInspector, ToolHost],
   diagnostician: SandboxInspector,
 };

@@ -1,4 +1,4 @@
-import { type Bus, failureOf, readRequest, Responder } from '#bus';
+import { type Bus, failureOf } from '#bus';
 import { InFlight, pause, planeTime, within } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import {
@@ -6,7 +6,6 @@ import {
   type ExecutionState,
   Fault,
   type FollowRequest,
-  Host,
   type InvocationMessage,
 } from '#contracts';
 import type { ToolRunner } from '../pack.ts';
@@ -26,8 +25,6 @@ const COLLECTION_MS = 100;
 export class ToolHost {
   private readonly executions = new Map<string, Execution>();
   private readonly running = new InFlight();
-  private readonly intake: Responder;
-  private readonly follower: Responder;
   private isDraining = false;
 
   constructor(
@@ -37,25 +34,11 @@ export class ToolHost {
     private readonly runners: ToolRunner[],
     /** Tells this host from its replicas. */
     private readonly instance: string,
-  ) {
-    this.intake = new Responder(bus);
-    this.follower = new Responder(bus);
-  }
+  ) {}
 
-  start(): void {
-    const { name } = this.bus;
-    this.follower.answer(`${Host.follow.subject}.${name}.${this.instance}`, (envelope) =>
-      this.follow(readRequest(Host.follow, envelope, Infinity)),
-    );
-    this.intake.answer(`${Host.run.subject}.${name}`, (envelope) =>
-      this.run(readRequest(Host.run, envelope, Infinity)),
-    );
-  }
-
-  /** Takes no more calls, and gives those that are running until the drain time is up. */
+  /** Gives the calls that are running until the drain time is up. */
   async drain(timeoutMs: number): Promise<void> {
     this.isDraining = true;
-    await this.intake.drain(timeoutMs);
     if (await within(timeoutMs, this.running.idle())) return;
     for (const execution of this.executions.values()) {
       execution.abort('unavailable', `${this.bus.name} stopped before the tool had finished.`);
@@ -65,10 +48,9 @@ export class ToolHost {
 
   async stop(): Promise<void> {
     if (this.executions.size > 0) await pause(COLLECTION_MS);
-    await this.follower.drain(FOLLOW_MS);
   }
 
-  private async run(message: InvocationMessage): Promise<ExecutionState> {
+  async run(message: InvocationMessage): Promise<ExecutionState> {
     const id = message.record_id;
     if (planeTime.nowMs() > message.deadline_ms) {
       throw new Fault('unavailable', 'The call reached its service too late, and did not run.');
@@ -81,7 +63,7 @@ export class ToolHost {
     return state;
   }
 
-  private async follow(request: FollowRequest): Promise<ExecutionState> {
+  async follow(request: FollowRequest): Promise<ExecutionState> {
     if (request.start) {
       if (this.isDraining) throw new Fault('unavailable', 'This host takes no more calls.');
       return this.run(request.start);

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import type { WriterReply, WriterRequest } from '#contracts';
 import { Checklist, markCommand, TEAM_FOLDER } from '#workspace';
@@ -9,8 +8,9 @@ const SEARCH_TIMEOUT_MS = 8_000;
 
 /** Lets the file tools, on any replica, find out whether a command is writing to a file. */
 export class RunningCommands {
-  readonly replica = randomBytes(11).toString('hex');
   private readonly commands = new Map<string, { job: Job; context: JobContext }>();
+
+  constructor(private readonly replica: string) {}
 
   async during<Value>(job: Job, context: JobContext, work: () => Promise<Value>): Promise<Value> {
     if (job.config.workspace_access !== 'rw') return work();

@@ -4,7 +4,7 @@ import { Fault, ok, refuse, type Result } from '#contracts';
 import type { CommandOutcome } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import type { ToolOutput } from '#tool-kit';
-import { RunningCommands } from '../open-files/running-commands.ts';
+import type { RunningCommands } from '../open-files/running-commands.ts';
 import { present } from '../output/outcome-presenter.ts';
 import { Allowances } from './allowances.ts';
 import { Job, type JobContext } from './job.ts';
@@ -31,7 +31,6 @@ export interface ShellRequest extends JobRequest {
 
 /** The one way by which a process starts for an agent. */
 export class CommandRunner {
-  readonly running = new RunningCommands();
   private readonly slots: TenantSlots;
   private readonly allowances: Allowances;
 
@@ -39,6 +38,7 @@ export class CommandRunner {
     private readonly sandboxes: Sandboxes,
     private readonly config: ConfigCache,
     settings: ServiceSettings,
+    private readonly running: RunningCommands,
   ) {
     this.allowances = new Allowances(settings);
     this.slots = new TenantSlots({

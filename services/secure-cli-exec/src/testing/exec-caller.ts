@@ -11,6 +11,7 @@ import { ServiceSettings } from '#service';
 import { bindPack, joinParts, runInvocation, workspaceOf } from '#tool-kit';
 import { CliRunner } from '../credentialed/cli-runner.ts';
 import { execPack } from '../exec.pack.ts';
+import { RunningCommands } from '../open-files/running-commands.ts';
 import { CommandRunner } from '../running/command-runner.ts';
 import { Sandboxes } from '../running/sandboxes.ts';
 
@@ -39,7 +40,7 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
     TOOLPLANE_DOCKER_SOCKET: dockerSocket,
   });
   const sandboxes = new Sandboxes(settings);
-  const commands = new CommandRunner(sandboxes, config, settings);
+  const commands = new CommandRunner(sandboxes, config, settings, new RunningCommands('replica'));
   const runner = bindPack(execPack, { commands, clis: new CliRunner(commands, config, settings) });
   const caller = {
     tenant: snapshot.tenant,
