@@ -3,12 +3,12 @@ import { ToolHost } from '#tool-kit';
 import { McpModule } from './mcp.module.ts';
 import { mcpSchema } from './mcp.schema.ts';
 import { OwnedConnections } from './scopes/owned-connections.ts';
-import { ScopeKeeper } from './scopes/scope-keeper.ts';
+import { OwnerRecords } from './scopes/owner-records.ts';
 import { ServerPool } from './servers/server-pool.ts';
 
 export const mcpManagerService: ServiceDefinition = {
   name: 'mcp-manager',
   module: McpModule,
   schemas: [mcpSchema],
-  workers: [OwnedConnections, ScopeKeeper, ServerPool, ToolHost],
+  workers: [OwnedConnections, OwnerRecords, ServerPool, ToolHost],
 };

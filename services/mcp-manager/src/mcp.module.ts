@@ -8,7 +8,7 @@ import { BridgeRunner } from './calls/bridge-runner.ts';
 import { CatalogueStore } from './catalogue/catalogue-store.ts';
 import { Holders } from './scopes/holders.ts';
 import { OwnedConnections } from './scopes/owned-connections.ts';
-import { ScopeKeeper } from './scopes/scope-keeper.ts';
+import { OwnerRecords } from './scopes/owner-records.ts';
 import { Visits } from './scopes/visits.ts';
 import { ServerAdmin } from './servers/server-admin.ts';
 import { ServerPool } from './servers/server-pool.ts';
@@ -34,7 +34,7 @@ const PROCESS_COUNT_MAX = 64;
       );
       return new OwnedConnections(holders, clock, processCountMax);
     }),
-    provide(ScopeKeeper, [ConfigCache, Holders, Visits, OwnedConnections]),
+    provide(OwnerRecords, [ConfigCache, Holders, Visits, OwnedConnections]),
     provide(
       ServerPool,
       [ConfigCache, CatalogueStore, Holders, OwnedConnections, ServiceSettings],

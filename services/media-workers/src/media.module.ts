@@ -7,14 +7,14 @@ import { provide, provideToolHost, ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 import { ChainRunner } from './chain/chain-runner.ts';
 import { FeishuClient } from './chat/feishu-client.ts';
-import { TelegramCourier } from './chat/telegram-courier.ts';
+import { TelegramDeliveries } from './chat/telegram-deliveries.ts';
 import { ExtractorPool } from './fetch/extraction/extractor-pool.ts';
 import { JobStore } from './generation/video/job-store.ts';
 import { MediaController } from './media.controller.ts';
 import { mediaPack } from './media.pack.ts';
 import { DocumentParser } from './reading/document-parser.ts';
 import { SearchCache } from './search/search-cache.ts';
-import { ProviderDoctor } from './status/provider-doctor.ts';
+import { ProviderDiagnosis } from './status/provider-diagnosis.ts';
 
 @Module({
   controllers: [MediaController],
@@ -25,8 +25,8 @@ import { ProviderDoctor } from './status/provider-doctor.ts';
       (config) => new ChainRunner(async (tenant) => (await config.secrets(tenant)).values),
     ),
     provide(ExtractorPool, []),
-    provide(ProviderDoctor, [ChainRunner, ConfigCache]),
-    provide(TelegramCourier, [Bus, ConfigCache, ServiceSettings]),
+    provide(ProviderDiagnosis, [ChainRunner, ConfigCache]),
+    provide(TelegramDeliveries, [Bus, ConfigCache, ServiceSettings]),
     provideToolHost([ChainRunner, ExtractorPool, Database], (runner, extractor, database) => [
       bindPack(mediaPack, {
         runner,

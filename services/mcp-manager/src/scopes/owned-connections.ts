@@ -5,7 +5,7 @@ import type { BridgedServer } from '../servers/bridged-server.ts';
 import type { ServerAccess } from '../servers/server-access.ts';
 import type { ServerConnection } from '../servers/server-connection.ts';
 import type { Holders } from './holders.ts';
-import { findRoom, type Occupant } from './room.ts';
+import { findRoom, type Occupant } from './connection-share.ts';
 
 const REMOTE_COUNT_MAX = 2_000;
 const IDLE_MS_MAX = 30 * 60_000;

@@ -15,14 +15,14 @@ import {
   type McpServerList,
   type TenantReference,
 } from '#contracts';
-import { ScopeKeeper } from '../scopes/scope-keeper.ts';
+import { OwnerRecords } from '../scopes/owner-records.ts';
 import { ServerAdmin } from './server-admin.ts';
 
 @Controller()
 export class ServersController {
   constructor(
     private readonly admin: ServerAdmin,
-    private readonly keeper: ScopeKeeper,
+    private readonly owners: OwnerRecords,
   ) {}
 
   @Handles(Mcp.listServers)
@@ -47,11 +47,11 @@ export class ServersController {
 
   @Handles(Mcp.listOwnTools)
   ownTools(request: McpOwnToolsRequest): Promise<McpOwnTools> {
-    return this.keeper.ownTools(request);
+    return this.owners.ownTools(request);
   }
 
   @Handles(Mcp.eraseUser)
   eraseUser(request: McpErasureRequest): Promise<McpErasureReply> {
-    return this.keeper.eraseUser(request);
+    return this.owners.eraseUser(request);
   }
 }

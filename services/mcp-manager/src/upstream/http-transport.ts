@@ -9,7 +9,7 @@ import {
 import { LineRewriter, markIntegers, messageOf, unmarkRequest } from '#contracts';
 import { causesOf, reasonOf, Undelivered } from './delivery-errors.ts';
 import type { HttpEndpoint } from './endpoint.ts';
-import { FloodGate, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './flood-gate.ts';
+import { OutputThrottle, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './output-throttle.ts';
 import { refusesCredentials, requireSession } from './refusals.ts';
 
 /** Marks the answer that stands in for one whose stream ended early. No server sends it. */
@@ -75,9 +75,9 @@ function classified({ fetch, transport }: HttpEndpoint): FetchLike {
 }
 
 function bounded(fetch: FetchLike, onBroken: (reason: string) => void): FetchLike {
-  const gate = new FloodGate();
+  const throttle = new OutputThrottle();
   return async (url, init) => {
-    gate.expectAnswer();
+    throttle.expectAnswer();
     const response = await fetch(url, unmarkRequest(init));
     if (!response.body) return response;
 
@@ -92,7 +92,7 @@ function bounded(fetch: FetchLike, onBroken: (reason: string) => void): FetchLik
           if (isEventStream && EVENT_END.test(Buffer.from(chunk).toString('latin1'))) {
             messageBytes = 0;
           }
-          const waitMs = isEventStream ? gate.admit(chunk) : 0;
+          const waitMs = isEventStream ? throttle.admit(chunk) : 0;
           if (waitMs > 0) await delay(waitMs);
         } catch (error) {
           onBroken(messageOf(error));

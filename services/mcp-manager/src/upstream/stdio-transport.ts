@@ -5,7 +5,7 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { isJsonObject, markIntegers, messageOf, unmarkIntegers } from '#contracts';
 import { Interrupted, PROCESS_ENDED, Undelivered } from './delivery-errors.ts';
 import type { StdioEndpoint } from './endpoint.ts';
-import { FloodGate, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './flood-gate.ts';
+import { OutputThrottle, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './output-throttle.ts';
 import { ProcessTree } from './process-tree.ts';
 
 const STDERR_TAIL_LENGTH_MAX = 4_096;
@@ -25,7 +25,7 @@ export class StdioTransport implements Transport {
   private readonly running = new AbortController();
   private hasSpoken = false;
   private lastSent?: JSONRPCMessage;
-  private readonly gate = new FloodGate();
+  private readonly throttle = new OutputThrottle();
   private partial: Buffer[] = [];
   private partialBytes = 0;
   private stderrTail = '';
@@ -74,7 +74,7 @@ export class StdioTransport implements Transport {
       const refuse = (Failure: typeof Interrupted): void =>
         this.hasSpoken ? reject(new Failure('its process does not read its input')) : resolve();
       if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return refuse(Undelivered);
-      this.gate.expectAnswer();
+      this.throttle.expectAnswer();
       // Calls that arrive together then share one write.
       input.cork();
       setImmediate(() => input.uncork());
@@ -108,7 +108,7 @@ export class StdioTransport implements Transport {
   private read(output: Readable, chunk: Buffer): void {
     if (this.isClosed) return void output.pause();
     try {
-      const waitMs = this.gate.admit(chunk);
+      const waitMs = this.throttle.admit(chunk);
       if (waitMs > 0) pauseFor(output, waitMs);
       for (const line of this.linesOf(chunk)) {
         const message = parseMessage(line);

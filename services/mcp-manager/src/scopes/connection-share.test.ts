@@ -1,5 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { findRoom } from './room.ts';
+import { findRoom } from './connection-share.ts';
 
 /** A letter for each connection's tenant, the longest idle first. A capital one is in a call. */
 const occupantsOf = (letters: string) =>

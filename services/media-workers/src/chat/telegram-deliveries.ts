@@ -19,7 +19,7 @@ const LEASE_MS = 120_000;
 const ACK_MS_MAX = 10_000;
 
 /** Takes the supervisor's Telegram deliveries, for every tenant that has set a bot token. */
-export class TelegramCourier {
+export class TelegramDeliveries {
   private readonly claims = new Repeater('Claiming Telegram deliveries', REST_MS, () =>
     this.claim(),
   );

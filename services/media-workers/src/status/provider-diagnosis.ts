@@ -7,7 +7,7 @@ import { reportProviders } from './provider-report.ts';
 const TENANTS_MAX = 100;
 
 /** Says which tools have a provider. It contacts none, since that would use the tenants' keys. */
-export class ProviderDoctor {
+export class ProviderDiagnosis {
   constructor(
     private readonly runner: ChainRunner,
     private readonly config: ConfigCache,

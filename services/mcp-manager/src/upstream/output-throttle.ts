@@ -7,7 +7,7 @@ const FULL_WINDOWS_MAX = 30;
 const NEWLINE = 0x0a;
 
 /** Slows down a server that sends far more than it was asked for, and gives up on one that goes on. */
-export class FloodGate {
+export class OutputThrottle {
   private windowEndsAtMs = 0;
   private linesLeft = WINDOW_LINES_MAX;
   private fullWindows = 0;

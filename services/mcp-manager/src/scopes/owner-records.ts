@@ -19,7 +19,7 @@ const ERASURE_WAIT_MS = 30_000;
 const ERASURE_POLL_MS = 100;
 
 /** What is on record of owners: it is read, pruned when old, and erased with their user. */
-export class ScopeKeeper {
+export class OwnerRecords {
   private readonly pruner = new Repeater('Pruning MCP owners', PRUNE_INTERVAL_MS, async () => {
     await this.holders.prune();
     return this.visits.prune();
