@@ -1,8 +1,10 @@
 import { failureOf } from '#bus';
 import { InFlight, retryUntil, within } from '#concurrency';
+import type { ConfigCache } from '#config-cache';
 import { type CallFinished, type CallResult, Fault, isFault, type JsonObject } from '#contracts';
 import type { JournalReader, JournalWriter } from '#journal';
 import { ATTRIBUTE, inSpan, log, markFailed, type Span } from '#telemetry';
+import { joinParts, type ToolOutput } from '#tool-kit';
 import { measureCall, toolTypeOf } from './call-metrics.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Extensions } from './extensions.ts';
@@ -26,6 +28,7 @@ export class CallOwner {
     private readonly writer: JournalWriter,
     private readonly reader: JournalReader,
     private readonly extensions: Extensions,
+    private readonly config: ConfigCache,
   ) {}
 
   get calls(): Iterable<LiveCall> {
@@ -91,7 +94,8 @@ export class CallOwner {
   private async resultOf(live: LiveCall): Promise<CallResult> {
     const output = await live.output;
     try {
-      return finishedResult(live.call.callId, output, live.scrubber);
+      const joined = output.parts?.length ? await this.join(output, live) : output;
+      return finishedResult(live.call.callId, joined, live.scrubber);
     } catch (error) {
       return failedResult(
         live.call.callId,
@@ -99,6 +103,12 @@ export class CallOwner {
         live.scrubber,
       );
     }
+  }
+
+  /** By the secrets of this moment, since one may have been saved while a long command ran. */
+  private async join(output: ToolOutput, live: LiveCall): Promise<ToolOutput> {
+    const { scrubber } = await this.config.secrets(live.call.stream.tenant).catch(() => live.call);
+    return joinParts(output, live.scrubberOn(scrubber));
   }
 
   /** Keeps trying for as long as the process lives. Until it succeeds, the call is `running`. */

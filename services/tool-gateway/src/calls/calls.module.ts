@@ -64,7 +64,7 @@ const providers = [
   provide(Hooks, [Bus, Slots, Examiner]),
   provide(Quotas, [JournalQuota, Extensions]),
   provide(Refusals, [JournalWriter, JournalQuota]),
-  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions]),
+  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions, ConfigCache]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
   provide(CallOutcomes, [CallOwner, CallWatcher, Slots, JournalReader, JournalWriter, OpenCalls]),
   provide(OffSwitch, [CallOwner, ConfigCache]),

@@ -3,7 +3,7 @@ import type { Cipher } from '#event-store';
 
 const NESTING_MAX = 64;
 
-function checkNesting(value: unknown, depth = 0): void {
+export function checkNesting(value: unknown, depth = 0): void {
   if (typeof value !== 'object' || value === null) return;
   if (depth === NESTING_MAX) {
     throw new Fault(
@@ -14,13 +14,7 @@ function checkNesting(value: unknown, depth = 0): void {
   for (const item of Object.values(value)) checkNesting(item, depth + 1);
 }
 
-/** With its keys in order, so that a client may serialise a retry differently. */
-export function canonical(args: unknown): string {
-  checkNesting(args);
-  return canonicalJson(args, 'as-text');
-}
-
-/** Tells a retry from another call under the same id, without keeping the arguments. */
+/** Tells a retry, however serialised, from another call under the same id. Keeps no arguments. */
 export function fingerprintOf(
   cipher: Cipher,
   tool: string,
@@ -28,5 +22,6 @@ export function fingerprintOf(
   context: CallContext,
 ): string {
   const who = JSON.stringify([tool, context.agent_id, context.user_id, context.session_key]);
-  return cipher.mark(who + canonical(args ?? {}));
+  checkNesting(args);
+  return cipher.mark(who + canonicalJson(args ?? {}, 'as-text'));
 }

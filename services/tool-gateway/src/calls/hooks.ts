@@ -15,7 +15,7 @@ import { currentTrace } from '#telemetry';
 import type { Access } from './access.ts';
 import { type Attempt, type Examined, refusedBy } from './attempt.ts';
 import type { Examiner } from './examiner.ts';
-import { canonical } from './fingerprint.ts';
+import { checkNesting } from './fingerprint.ts';
 import type { Slots } from './slots.ts';
 
 const REPLY_BYTES_MAX = 900 * 1024;
@@ -119,6 +119,6 @@ function hooksOf({ access: { snapshot }, caller, tool, decision }: Attempt): Hoo
 function readReply(body: Uint8Array): z.output<typeof hookReply> {
   const reply = hookReply.safeParse(parseJson(body));
   if (!reply.success) throw new Error('its reply is not {verdict?, reason?, args?}.');
-  canonical(reply.data.args);
+  checkNesting(reply.data.args);
   return reply.data;
 }

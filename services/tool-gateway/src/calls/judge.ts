@@ -2,7 +2,7 @@ import { type JsonObject, type ToolSpec, unwrap } from '#contracts';
 import { availability, decide, readsArguments } from '#policy-engine';
 import { checkArguments, workspaceOf } from '#tool-kit';
 import type { Attempt, Examined } from './attempt.ts';
-import { canonical } from './fingerprint.ts';
+import { checkNesting } from './fingerprint.ts';
 
 /** Validates the arguments, and asks policy. Throws for arguments that will not do. */
 export function judge(attempt: Attempt, tool: ToolSpec, volumeRoot: string): Examined {
@@ -14,7 +14,7 @@ export function judge(attempt: Attempt, tool: ToolSpec, volumeRoot: string): Exa
   );
   // A hidden tool is denied whatever its arguments, so that its schema stays hidden too.
   if (!checked.ok && !availability(caller, tool, snapshot).removal) unwrap(checked);
-  if (checked.ok && checked.value !== attempt.args) canonical(checked.value);
+  if (checked.ok && checked.value !== attempt.args) checkNesting(checked.value);
 
   const args: JsonObject = checked.ok ? checked.value : {};
   const workspace = workspaceOf(volumeRoot, snapshot, agent_id, user_id);

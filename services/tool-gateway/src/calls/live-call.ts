@@ -48,7 +48,12 @@ export class LiveCall implements Reporter {
   }
 
   get scrubber(): Scrubber {
-    const { scrubber, tool, invocation } = this.call;
+    return this.scrubberOn(this.call.scrubber);
+  }
+
+  /** Adds this call's own values and kept fields to a tenant's scrubber. */
+  scrubberOn(scrubber: Scrubber): Scrubber {
+    const { tool, invocation } = this.call;
     const server =
       tool.upstream && own(invocation.snapshot.config.mcp_servers, tool.upstream.server);
     return scrubber.with([...(this.scrubValues ?? [])]).keeping(server?.keep_fields ?? []);

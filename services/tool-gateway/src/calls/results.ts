@@ -7,7 +7,7 @@ import {
 } from '#contracts';
 import type { CallRecord } from '#journal';
 import type { Scrubber } from '#scrubber';
-import { dropUnsafeTail, failedOutput, fitOutput, joinParts, type ToolOutput } from '#tool-kit';
+import { dropUnsafeTail, failedOutput, fitOutput, type ToolOutput } from '#tool-kit';
 
 /** Leaves room for a result's other fields, also inside a batch's reply. */
 const OUTPUT_BYTES_MAX = MESSAGE_BYTES_MAX - 4_096;
@@ -27,8 +27,7 @@ const bare = (callId: string, state: string, forLlm: string): CallResult => ({
 });
 
 /** The only way from a tool's output to a result: scrubbed first, and then cut to size. */
-export function finishedResult(callId: string, given: ToolOutput, scrubber: Scrubber): CallResult {
-  const raw = joinParts(given, scrubber);
+export function finishedResult(callId: string, raw: ToolOutput, scrubber: Scrubber): CallResult {
   let redactions = raw.redactions ?? 0;
   const clean = <Value>(value: Value): Value => {
     if (value === undefined) return value;
