@@ -19,6 +19,8 @@ export interface Decider<State, Command, Event extends DomainEvent> {
   evolve(state: State, event: Event): State;
   /** Types of event that alone give the whole state, so that loading may start at the last one. */
   checkpoints?: Event['type'][];
+  /** Whose data the payloads are, for erasure, where a command names nobody. */
+  userOf?(state: State): string | undefined;
 }
 
 export interface Stream {

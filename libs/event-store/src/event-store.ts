@@ -3,7 +3,7 @@ import type { Clock } from '#concurrency';
 import { Fault, ok, type Result } from '#contracts';
 import { currentTrace, isTracing } from '#telemetry';
 import type { Cipher } from './cipher.ts';
-import type { Sql, Transaction } from './database/database.ts';
+import { LOCK_SQL, type Sql, type Transaction } from './database/database.ts';
 import type { Schema } from './database/migrate.ts';
 import type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';
 
@@ -17,6 +17,7 @@ export interface Loaded<State> {
 }
 
 export interface Executed<State, Event> extends Loaded<State> {
+  before: State;
   events: Event[];
 }
 
@@ -33,6 +34,11 @@ interface StoredEvent {
 const keyOf = (streamType: string, { tenant, id }: Stream): string =>
   `${streamType}/${tenant}/${id}`;
 
+const unwritten = <State>({ initial }: { initial: State }): Loaded<State> => ({
+  state: initial,
+  version: 0,
+});
+
 /** One schema's event streams. An event, its projections and its outbox mark commit together. */
 export class EventStore {
   private readonly table: string;
@@ -48,38 +54,65 @@ export class EventStore {
     this.projections = schema.events?.projections ?? [];
   }
 
-  /** Locks the stream, decides on its state, and appends. A refusal records nothing. */
+  /**
+   * Locks the stream, decides on its state, and appends. A refusal records nothing. A stream that
+   * the caller knows to be new is not read.
+   */
   async execute<State, Command, Event extends DomainEvent>(
     tx: Transaction,
     decider: Decider<State, Command, Event>,
     stream: Stream,
     command: Command,
+    { isNew = false } = {},
   ): Promise<Result<Executed<State, Event>>> {
-    await tx.lock(keyOf(decider.streamType, stream));
-    const loaded = await this.load(tx, decider, stream);
+    if (!isNew) await tx.lock(keyOf(decider.streamType, stream));
+    const loaded = isNew ? unwritten(decider) : await this.load(tx, decider, stream);
     const decision = decider.decide(command, loaded.state);
     if (!decision.ok) return decision;
     const events = decision.value;
-    return ok({ ...(await this.append(tx, decider, stream, loaded, events)), events });
+    const after = await this.append(tx, decider, stream, loaded, events);
+    return ok({ ...after, before: loaded.state, events });
   }
 
   async load<State, Event extends DomainEvent>(
     sql: Sql,
     decider: Folder<State, Event>,
-    stream: Stream,
+    { tenant, id }: Stream,
   ): Promise<Loaded<State>> {
-    const checkpoints = decider.checkpoints?.map((type) => `${decider.streamType}.${type}`) ?? [];
-    const key = keyOf(decider.streamType, stream);
-    const rows = await sql.query<StoredEvent>(
-      `SELECT version, type, at, data, payload FROM ${this.table}
-       WHERE stream_id = $1 AND version >= coalesce(
-         (SELECT max(version) FROM ${this.table} WHERE stream_id = $1 AND type = ANY($2)), 0)
+    return (await this.loadAll(sql, decider, tenant, [id])).get(id) ?? unwritten(decider);
+  }
+
+  /** Those of the streams that have events, by id, in one round trip. */
+  async loadAll<State, Event extends DomainEvent>(
+    sql: Sql,
+    decider: Folder<State, Event>,
+    tenant: string,
+    ids: string[],
+  ): Promise<Map<string, Loaded<State>>> {
+    const loaded = new Map<string, Loaded<State>>();
+    if (ids.length === 0) return loaded;
+    const { streamType, checkpoints = [] } = decider;
+    const rows = await sql.query<StoredEvent & { id: string }>(
+      `SELECT wanted.id, event.* FROM unnest($2::text[]) AS wanted(id), LATERAL (
+         SELECT version, type, at, data, payload FROM ${this.table}
+         WHERE stream_id = $1 || wanted.id AND version >= coalesce((
+           SELECT max(version) FROM ${this.table}
+           WHERE stream_id = $1 || wanted.id AND type = ANY($3)), 0)
+         ORDER BY version) AS event
        ORDER BY version`,
-      [key, checkpoints],
+      [
+        keyOf(streamType, { tenant, id: '' }),
+        [...new Set(ids)],
+        checkpoints.map((type) => `${streamType}.${type}`),
+      ],
     );
-    const events = await this.open<Event>(key, stream, rows);
-    const state = events.reduce((before, event) => decider.evolve(before, event), decider.initial);
-    return { state, version: rows.at(-1)?.version ?? 0 };
+    const cipher = await this.cipherFor(tenant, rows);
+    for (const { id, ...row } of rows) {
+      const event = opened<Event>(row, keyOf(streamType, { tenant, id }), cipher);
+      const { state } = loaded.get(id) ?? unwritten(decider);
+      loaded.set(id, { state: decider.evolve(state, event), version: row.version });
+    }
+    return loaded;
   }
 
   /** A page of a stream's history, oldest first. */
@@ -95,7 +128,8 @@ export class EventStore {
        WHERE stream_id = $1 AND version > $2 ORDER BY version LIMIT $3`,
       [key, afterVersion, limit],
     );
-    return this.open(key, stream, rows);
+    const cipher = await this.cipherFor(stream.tenant, rows);
+    return rows.map((row) => opened(row, key, cipher));
   }
 
   /** The trace in which a stream began, for work that follows from it later. */
@@ -118,8 +152,9 @@ export class EventStore {
   ): Promise<Loaded<State>> {
     if (events.length === 0) return expected;
     const cipher = await this.cipherOf(stream.tenant);
-    await this.insert(tx, decider.streamType, stream, expected.version, events, cipher);
     const state = events.reduce((before, event) => decider.evolve(before, event), expected.state);
+    const owned = { ...stream, userId: stream.userId || decider.userOf?.(state) };
+    await this.insert(tx, decider.streamType, owned, expected.version, events, cipher);
     for (const projection of this.projections) {
       if (projection.decider.streamType !== decider.streamType) continue;
       await projection.save(tx, stream, state, cipher);
@@ -211,18 +246,17 @@ export class EventStore {
       };
     });
     const person = cipher.person(stream.userId ?? '') || null;
-    // Taken by every append, so that reading back waits for a commit that is still on its way.
-    await tx.lock(key);
+    // Every append holds the lock, so that reading back waits for a commit that is still on its way.
     const inserted = await tx.query(
-      `WITH appended AS (
+      `WITH held AS MATERIALIZED (${LOCK_SQL}), appended AS (
          INSERT INTO ${this.table}
            (stream_id, tenant, at, traceparent, person, version, id, type, data, digest, payload)
-         SELECT $1, $2, $3, $4, $5, event.* FROM json_to_recordset($6)
+         SELECT $1, $2, $3, $4, $5, event.* FROM held, json_to_recordset($6)
            AS event(version int, id uuid, type text, data text, digest text, payload text)
          WHERE $7 = (SELECT coalesce(max(version), 0) FROM ${this.table} WHERE stream_id = $1)
-         RETURNING stream_id, version)
+         ON CONFLICT DO NOTHING RETURNING stream_id, version)
        INSERT INTO ${this.table}_outbox (stream_ids, versions)
-       SELECT array_agg(stream_id), array_agg(version) FROM appended HAVING count(*) > 0
+       SELECT array_agg(stream_id), array_agg(version) FROM appended HAVING count(*) = $8
        RETURNING id`,
       [
         key,
@@ -232,6 +266,7 @@ export class EventStore {
         person,
         JSON.stringify(rows),
         expectedVersion,
+        rows.length,
       ],
     );
     if (inserted.length === 0) {
@@ -244,22 +279,17 @@ export class EventStore {
     });
   }
 
-  private async open<Event extends DomainEvent>(
-    key: string,
-    stream: Stream,
-    rows: StoredEvent[],
-  ): Promise<Recorded<Event>[]> {
-    const sealed = rows.some(({ payload }) => payload !== null);
-    const cipher = sealed ? await this.cipherOf(stream.tenant) : undefined;
-    return rows.map(({ version, at, type, data, payload }) => {
-      const event = {
-        type: type.slice(type.indexOf('.') + 1),
-        data: JSON.parse(data),
-        version,
-        at,
-      };
-      const opened = payload && cipher && { payload: JSON.parse(cipher.open(payload, key)) };
-      return { ...event, ...opened } as Recorded<Event>;
-    });
+  private async cipherFor(tenant: string, rows: StoredEvent[]): Promise<Cipher | undefined> {
+    return rows.some(({ payload }) => payload !== null) ? this.cipherOf(tenant) : undefined;
   }
+}
+
+function opened<Event extends DomainEvent>(
+  { version, at, type, data, payload }: StoredEvent,
+  key: string,
+  cipher: Cipher | undefined,
+): Recorded<Event> {
+  const event = { type: type.slice(type.indexOf('.') + 1), data: JSON.parse(data), version, at };
+  const text = payload && cipher && { payload: JSON.parse(cipher.open(payload, key)) };
+  return { ...event, ...text } as Recorded<Event>;
 }

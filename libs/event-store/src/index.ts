@@ -9,7 +9,7 @@ export { migrate, type Migration, migrationStatus, type Schema } from './databas
 export { SerialTransactions } from './database/serial-transactions.ts';
 export { deleteTenantRows } from './database/tenant-rows.ts';
 export { Cipher } from './cipher.ts';
-export type { Decider, Projection, Recorded, Stream } from './decider.ts';
+export type { Decider, DomainEvent, Projection, Recorded, Stream } from './decider.ts';
 export { EventStore } from './event-store.ts';
 export type { CloudEvent, EventRow } from './jetstream/cloud-event.ts';
 export {
@@ -17,6 +17,7 @@ export {
   forgetHandledEvents,
   pruneHandledEvents,
 } from './jetstream/event-consumer.ts';
+export { type Entry, isId, Ledger, type Place } from './ledger.ts';
 export { type EventTable, Relay } from './jetstream/relay.ts';
 export { purgeTenantEvents } from './jetstream/streams.ts';
 export { outboxTablesSql } from './tables.ts';

@@ -44,6 +44,8 @@ import { RunWaiter } from './subagents/run-waiter.ts';
 import { Spawner } from './subagents/spawner.ts';
 import { subagentsPack } from './subagents/subagents.pack.ts';
 
+const LEDGER = [EventStore, SerialTransactions, Database, Clock] as const;
+
 @Module({
   controllers: [
     DeliveryController,
@@ -58,38 +60,23 @@ import { subagentsPack } from './subagents/subagents.pack.ts';
     provide(CopyPruner, [Database, Bus, ConfigCache, ServiceSettings, Clock]),
     provide(QueueMetrics, [Database, ConfigCache, Clock]),
     provide(SerialTransactions, [Database]),
-    provide(Pruner, [Database, EventStore, ConfigCache, Clock, RunQueue, DeliveryQueue]),
+    provide(Pruner, [Database, EventStore, ConfigCache, RunQueue, DeliveryQueue, ScheduleLedger]),
     provide(Sweeper, [Database, Outages, ConfigCache, Clock, RunQueue, DeliveryQueue]),
-    provide(DeliveryDispatcher, [DeliveryQueue, Database, ConfigCache, Changes, Clock]),
-    provide(DeliveryQueue, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
+    provide(DeliveryDispatcher, [DeliveryQueue, Database, ConfigCache, Changes]),
+    provide(DeliveryQueue, [...LEDGER, ConfigCache, Changes]),
     provide(MediaIntake, [DeliveryQueue, RunQueue, FileCopier, Database]),
     provide(UserEraser, [RunQueue, DeliveryQueue, SessionStore, EventStore, ConfigCache]),
     provide(FileCopier, [ConfigCache, ServiceSettings]),
     provide(LoopPresence, [Database, Clock]),
     provide(RunDirectory, [RunQueue, Database, ConfigCache]),
-    provide(RunDispatcher, [
-      RunQueue,
-      LoopPresence,
-      SessionStore,
-      Database,
-      ConfigCache,
-      Changes,
-      Clock,
-    ]),
+    provide(RunDispatcher, [RunQueue, LoopPresence, SessionStore, ConfigCache]),
     provide(RunIntake, [RunQueue, FileCopier, Database]),
-    provide(RunQueue, [EventStore, SerialTransactions, ConfigCache, Changes, Clock]),
-    provide(RunTracker, [RunQueue, FileCopier, Database, ConfigCache, Clock]),
+    provide(RunQueue, [...LEDGER, ConfigCache, Changes]),
+    provide(RunTracker, [RunQueue, FileCopier, ConfigCache]),
     provide(ScheduleAdmin, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
     provide(CronActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
     provide(HeartbeatActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
-    provide(ScheduleLedger, [
-      EventStore,
-      RunQueue,
-      DeliveryQueue,
-      ConfigCache,
-      ServiceSettings,
-      Clock,
-    ]),
+    provide(ScheduleLedger, [...LEDGER, ConfigCache, RunQueue, DeliveryQueue, ServiceSettings]),
     provide(ScheduleLog, [RunQueue, Database]),
     provide(Scheduler, [ScheduleLedger, Database, ConfigCache]),
     provide(SessionReader, [Database, ConfigCache, Clock]),

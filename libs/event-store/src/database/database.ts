@@ -16,6 +16,8 @@ const READ_BACK_MS_MAX = 5_000;
 const TRY_DISK_SQL = `DO $$ BEGIN
   CREATE TEMPORARY TABLE disk_probe ON COMMIT DROP AS SELECT generate_series(1, 30000); END $$`;
 
+export const LOCK_SQL = 'SELECT pg_advisory_xact_lock(hashtextextended($1, 0))';
+
 export interface DatabaseSettings {
   url: string;
   poolSize: number;
@@ -33,7 +35,7 @@ export interface Sql {
 }
 
 export interface Transaction extends Sql {
-  /** Waits for a named lock, which is held until the transaction ends. */
+  /** Waits for a named lock, which is held until the transaction ends. Asking again is free. */
   lock(name: string): Promise<void>;
   tryLock(name: string): Promise<boolean>;
   afterCommit(action: () => void): void;
@@ -167,11 +169,13 @@ export class Database implements Sql {
     const send = this.send.bind(this, client);
     await sendThrough(runner, send).startTransaction();
     const query: Sql['query'] = async (text, values, name) => (await send(text, values, name)).rows;
+    const held = new Set<string>();
     return {
       query,
       repository: (entity) => runner.manager.getRepository(entity),
       async lock(name) {
-        await query('SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
+        if (!held.has(name)) await query(LOCK_SQL, [name]);
+        held.add(name);
       },
       async tryLock(name) {
         const sql = 'SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0)) AS held';

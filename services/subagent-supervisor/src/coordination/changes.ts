@@ -67,20 +67,6 @@ export class Changes {
     }
   }
 
-  /**
-   * Takes what is ready now. Otherwise it waits until something is, and leaves that where it is: the
-   * gateway asks again, if its caller is still there.
-   */
-  async takeOrWait<Taken>(
-    topic: string,
-    waitMs: number,
-    { take, peek }: { take: () => Promise<Taken | undefined>; peek: () => Promise<unknown> },
-  ): Promise<Taken | undefined> {
-    let taking: Promise<Taken | undefined> | undefined;
-    await this.until(topic, { waitMs }, () => (taking ? peek() : (taking = take())));
-    return taking;
-  }
-
   private watch(topic: string, watcher: () => void, signal?: AbortSignal): () => void {
     const watchers = this.watchers.get(topic) ?? new Set();
     if (watchers.size >= WATCHERS_PER_TOPIC_MAX) {

@@ -1,6 +1,6 @@
 import { type Clock, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import type { Database } from '#event-store';
+import type { Database, Place } from '#event-store';
 import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import { isEnabled } from './key-scope.ts';
@@ -25,11 +25,6 @@ const DUE_DELIVERIES = `
   WHERE due_at_ms <= $1 AND tenant = ANY($2) AND due_at_ms <= $5 AND NOT EXISTS (
     SELECT FROM ${OUTAGES} WHERE ready_at_ms < ended_at_ms AND $1 < ended_at_ms + length_ms)
   ORDER BY due_at_ms LIMIT $3`;
-
-interface Due {
-  tenant: string;
-  id: string;
-}
 
 /** Does what time and configuration call for. Every replica sweeps: the deciders make it once. */
 export class Sweeper {
@@ -65,10 +60,10 @@ export class Sweeper {
         await runs.transact(tenant, (tx) => runs.cancel(tx, tenant, id, 'disabled'));
       }),
       ...(await this.due(DUE_RUNS, tenants)).map(({ tenant, id }) => async () => {
-        await runs.transact(tenant, (tx) => runs.lapse(tx, tenant, id));
+        await runs.transact(tenant, (tx) => runs.lapse(tx, { tenant, id }));
       }),
       ...(await this.due(DUE_DELIVERIES, tenants)).map(({ tenant, id }) => async () => {
-        await deliveries.transact(tenant, (tx) => deliveries.lapse(tx, tenant, id));
+        await deliveries.transact(tenant, (tx) => deliveries.lapse(tx, { tenant, id }));
       }),
     ];
     const failures: unknown[] = [];
@@ -80,7 +75,7 @@ export class Sweeper {
     return steps.length >= SWEEP_SIZE_MAX;
   }
 
-  private async due(sql: string, tenants: string[]): Promise<Due[]> {
+  private async due(sql: string, tenants: string[]): Promise<Place[]> {
     const { outages } = this;
     outages.noteSign('database', SWEEP_MS);
     const recent = JSON.stringify(outages.recent);
@@ -91,16 +86,16 @@ export class Sweeper {
       recent,
       outages.reachedAtMs,
     ];
-    return this.database.query<Due>(sql, values);
+    return this.database.query<Place>(sql, values);
   }
 
-  private async disabledRuns(tenants: string[]): Promise<Due[]> {
+  private async disabledRuns(tenants: string[]): Promise<Place[]> {
     const busy = await this.database.query<{ tenant: string; agent_id: string; ids: string[] }>(
       `SELECT tenant, agent_id, (array_agg(id))[1:$2] AS ids FROM supervisor.runs
        WHERE is_open AND tenant = ANY($1) GROUP BY tenant, agent_id`,
       [tenants, SWEEP_SIZE_MAX],
     );
-    const disabled: Due[] = [];
+    const disabled: Place[] = [];
     for (const { tenant, agent_id, ids } of busy) {
       if (isEnabled(await this.config.snapshot(tenant), agent_id)) continue;
       // Another replica may have started the run under a newer configuration than this one has.

@@ -1,4 +1,3 @@
-import type { Clock } from '#concurrency';
 import { own, type Snapshot } from '#config';
 import type { ConfigCache } from '#config-cache';
 import {
@@ -12,12 +11,12 @@ import {
   type KeyScope,
   type LeasedDelivery,
 } from '#contracts';
-import type { Database, Sql } from '#event-store';
-import { ALL_DELIVERIES_TOPIC, type Changes, deliveriesTopic } from '../coordination/changes.ts';
-import { claimedAgents, covers, enabledAmong } from '../coordination/key-scope.ts';
-import { attemptOf, leaseMsOf, leaseOf } from '../coordination/lease.ts';
+import type { Database } from '#event-store';
+import { ALL_DELIVERIES_TOPIC, type Changes } from '../coordination/changes.ts';
+import { claimedAgents, enabledAmong } from '../coordination/key-scope.ts';
+import { type Claimant, leaseMsOf } from '../coordination/leased-queue.ts';
 import { cut } from '../coordination/text.ts';
-import { type Delivery, type DeliveryQueue, noSuchDelivery } from './delivery-queue.ts';
+import type { Delivery, DeliveryQueue } from './delivery-queue.ts';
 
 const ERROR_CHARACTERS_MAX = 2_000;
 
@@ -43,7 +42,6 @@ export class DeliveryDispatcher {
     private readonly database: Database,
     private readonly config: ConfigCache,
     private readonly changes: Changes,
-    private readonly clock: Clock,
   ) {}
 
   async claim(scope: KeyScope, request: ClaimDeliveryRequest): Promise<DeliveryOffer> {
@@ -54,16 +52,13 @@ export class DeliveryDispatcher {
     }
     const leaseMs = leaseMsOf(request.lease_ms);
     const asked = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
-    const wanted = async (): Promise<Wanted> => {
-      const snapshot = await this.config.snapshot(tenant);
-      const agentIds = enabledAmong(snapshot, asked);
-      return { agentIds, channels, excluded: adapterChannels(snapshot) };
-    };
-    const delivery = await this.changes.takeOrWait(deliveriesTopic(tenant), waitMs, {
-      take: async () => this.take(tenant, await wanted(), leaseMs),
-      peek: async () => this.nextReady(this.database, tenant, await wanted()),
-    });
-    return { delivery };
+    const claimant = this.claimant(tenant, leaseMs, (snapshot) => ({
+      agentIds: enabledAmong(snapshot, asked),
+      channels,
+      excluded: adapterChannels(snapshot),
+    }));
+    const taken = await this.deliveries.takeOrWait(tenant, waitMs, claimant);
+    return { delivery: await this.leased(taken, leaseMs) };
   }
 
   async claimForAdapter({ channel, wait_ms, lease_ms }: AdapterClaim): Promise<AdapterOffer> {
@@ -73,7 +68,8 @@ export class DeliveryDispatcher {
         const snapshot = await this.config.snapshot(tenant);
         if (!adapterChannels(snapshot).includes(channel)) continue;
         const wanted = { agentIds: enabledAmong(snapshot, []), channels: [channel], excluded: [] };
-        const delivery = await this.take(tenant, wanted, leaseMs);
+        const claimant = this.claimant(tenant, leaseMs, () => wanted);
+        const delivery = await this.leased(await this.deliveries.take(tenant, claimant), leaseMs);
         if (delivery) return { tenant, delivery };
       }
       return undefined;
@@ -82,30 +78,22 @@ export class DeliveryDispatcher {
   }
 
   async ack(scope: KeyScope, request: AckDeliveryRequest): Promise<AckedDelivery> {
-    const { retry_after_ms: retryAfterMs, permanent } = request;
-    const { held, attempt } = await this.leaseIn(scope, request);
+    const { delivery_id: id, lease, retry_after_ms: retryAfterMs, permanent } = request;
+    const { held, attempt } = await this.deliveries.heldUnder(scope, id, lease);
     const error = cut(request.error, ERROR_CHARACTERS_MAX);
-    const { state } = await this.database.transaction((tx) =>
-      this.deliveries.apply(tx, held, { type: 'ack', attempt, error, retryAfterMs, permanent }),
-    );
+    const { state } = await this.deliveries.applyAlone(held, {
+      type: 'ack',
+      attempt,
+      error,
+      retryAfterMs,
+      permanent,
+    });
     return { state };
   }
 
-  async giveBack(scope: KeyScope, request: AckDeliveryRequest): Promise<void> {
-    const { held, attempt } = await this.leaseIn(scope, request);
-    await this.database.transaction((tx) =>
-      this.deliveries.apply(tx, held, { type: 'give_back', attempt }),
-    );
-  }
-
-  private async leaseIn(
-    scope: KeyScope,
-    { delivery_id: id, lease }: AckDeliveryRequest,
-  ): Promise<{ held: Delivery; attempt: number }> {
-    if (!id) throw new Fault('bad_request', 'delivery_id is required.');
-    const held = await this.deliveries.find(this.database, scope.tenant, id);
-    if (!held || !covers(scope, held.order.agent_id)) throw noSuchDelivery();
-    return { held, attempt: attemptOf(await this.config.cipherOf(scope.tenant), id, lease) };
+  async giveBack(scope: KeyScope, { delivery_id: id, lease }: AckDeliveryRequest): Promise<void> {
+    const { held, attempt } = await this.deliveries.heldUnder(scope, id, lease);
+    await this.deliveries.applyAlone(held, { type: 'give_back', attempt });
   }
 
   /** In random order, so that one tenant's backlog does not keep the others waiting. */
@@ -119,33 +107,37 @@ export class DeliveryDispatcher {
     return rows.map(({ tenant }) => tenant);
   }
 
-  private async take(
+  private claimant(
     tenant: string,
-    wanted: Wanted,
     leaseMs: number,
-  ): Promise<LeasedDelivery | undefined> {
-    if (!(await this.nextReady(this.database, tenant, wanted))) return undefined;
-    const delivery = await this.deliveries.transact(tenant, async (tx) => {
-      const id = await this.nextReady(tx, tenant, wanted);
-      return id ? this.deliveries.apply(tx, { tenant, id }, { type: 'claim', leaseMs }) : undefined;
-    });
-    if (!delivery?.parcel) return undefined;
-    const { id, attempt, order, parcel } = delivery;
-    const lease = leaseOf(await this.config.cipherOf(tenant), id, attempt);
-    const { agent_id, channel } = order;
-    const traceparent = await this.deliveries.traceOf(this.database, tenant, id);
-    const terms = { delivery_id: id, lease, lease_ms: leaseMs, attempt, traceparent };
-    return { ...terms, channel, ...parcel, agent_id };
+    wantedUnder: (snapshot: Snapshot) => Wanted,
+  ): Claimant<Delivery> {
+    return {
+      next: async (sql) => {
+        const { agentIds, channels, excluded } = wantedUnder(await this.config.snapshot(tenant));
+        const [row] = await sql.query<{ id: string }>(
+          `SELECT id FROM supervisor.deliveries
+           WHERE tenant = $1 AND is_open AND state = 'queued' AND ready_at_ms <= $2
+             AND agent_id = ANY($3) AND ($4::text[] = '{}' OR channel = ANY($4))
+             AND channel <> ALL($5)
+           ORDER BY position LIMIT 1`,
+          [tenant, this.deliveries.nowMs, agentIds, channels, excluded],
+        );
+        return row?.id;
+      },
+      claim: (tx, place) => this.deliveries.apply(tx, place, { type: 'claim', leaseMs }),
+    };
   }
 
-  private async nextReady(sql: Sql, tenant: string, wanted: Wanted): Promise<string | undefined> {
-    const [row] = await sql.query<{ id: string }>(
-      `SELECT id FROM supervisor.deliveries
-       WHERE tenant = $1 AND is_open AND state = 'queued' AND ready_at_ms <= $2
-         AND agent_id = ANY($3) AND ($4::text[] = '{}' OR channel = ANY($4)) AND channel <> ALL($5)
-       ORDER BY position LIMIT 1`,
-      [tenant, this.clock.now().getTime(), wanted.agentIds, wanted.channels, wanted.excluded],
-    );
-    return row?.id;
+  private async leased(
+    delivery: Delivery | undefined,
+    leaseMs: number,
+  ): Promise<LeasedDelivery | undefined> {
+    if (!delivery?.parcel) return undefined;
+    const { id, attempt, order, parcel } = delivery;
+    const lease = await this.deliveries.leaseFor(delivery);
+    const traceparent = await this.deliveries.traceOf(delivery);
+    const terms = { delivery_id: id, lease, lease_ms: leaseMs, attempt, traceparent };
+    return { ...terms, channel: order.channel, ...parcel, agent_id: order.agent_id };
   }
 }

@@ -1,15 +1,17 @@
-import type { Clock } from '#concurrency';
-import type { ConfigCache } from '#config-cache';
-import { type CallContext, Fault, type Media, unwrap } from '#contracts';
-import type { Cipher, EventStore, SerialTransactions, Sql, Transaction } from '#event-store';
-import type { Changes } from '../coordination/changes.ts';
-import { idOf, isId } from '../coordination/ids.ts';
+import { type CallContext, Fault, type Media } from '#contracts';
+import type { Cipher, Entry, Place, Sql, Transaction } from '#event-store';
+import { deliveriesTopic } from '../coordination/changes.ts';
+import { LeasedQueue, OPEN_PER_TENANT_MAX } from '../coordination/leased-queue.ts';
 import { cutToBytes } from '../coordination/text.ts';
 import { runningIn } from '../runs/run-queries.ts';
 import { sessionOf } from '../sessions/scope.ts';
-import { type DeliveryChange, deliveryDecider, type DeliveryState } from './delivery.decider.ts';
+import {
+  type DeliveryChange,
+  deliveryDecider,
+  type DeliveryEvent,
+  type DeliveryState,
+} from './delivery.decider.ts';
 
-const OPEN_DELIVERIES_PER_TENANT_MAX = 10_000;
 const TEXT_BYTES_MAX = 512 * 1024;
 
 export interface DeliveryOrder {
@@ -25,43 +27,16 @@ export interface DeliveryOrder {
   isCaption?: boolean;
 }
 
-export interface Delivery extends DeliveryState {
-  tenant: string;
-  id: string;
-}
-
-const lockOf = (tenant: string): string => `deliveries/${tenant}`;
-
-export const noSuchDelivery = (): Fault =>
-  new Fault('not_found', 'There is no such delivery. A delivery_id comes from deliveries.claim.');
+export type Delivery = Entry<DeliveryState>;
 
 /** The one way to change deliveries. */
-export class DeliveryQueue {
-  constructor(
-    private readonly events: EventStore,
-    private readonly serial: SerialTransactions,
-    private readonly config: ConfigCache,
-    private readonly changes: Changes,
-    private readonly clock: Clock,
-  ) {}
-
-  transact<Value>(tenant: string, work: (tx: Transaction) => Promise<Value>): Promise<Value> {
-    return this.serial.run(lockOf(tenant), work);
-  }
-
-  lock(tx: Transaction, tenant: string): Promise<void> {
-    return tx.lock(lockOf(tenant));
-  }
-
-  async find(sql: Sql, tenant: string, id: string): Promise<Delivery | undefined> {
-    if (!isId(id)) return undefined;
-    const { state } = await this.events.load(sql, deliveryDecider, { tenant, id });
-    return state && { ...state, tenant, id };
-  }
-
-  traceOf(sql: Sql, tenant: string, id: string): Promise<string | undefined> {
-    return this.events.traceOf(sql, deliveryDecider.streamType, { tenant, id });
-  }
+export class DeliveryQueue extends LeasedQueue<DeliveryState, DeliveryChange, DeliveryEvent> {
+  readonly table = 'supervisor.deliveries';
+  protected readonly decider = deliveryDecider;
+  protected readonly lockName = 'deliveries';
+  protected readonly topicOf = deliveriesTopic;
+  protected readonly missing = (): Fault =>
+    new Fault('not_found', 'There is no such delivery. A delivery_id comes from deliveries.claim.');
 
   /** Leaves out files that this turn has sent to this chat. Gives nothing if nothing is left. */
   async enqueue(
@@ -71,10 +46,8 @@ export class DeliveryQueue {
   ): Promise<Delivery | undefined> {
     const { context, channel, chatId } = order;
     if (channel.includes('\0')) throw new Fault('invalid_arguments', 'A channel has no NUL in it.');
-    await this.lock(tx, tenant);
-    const id = idOf('delivery', tenant, order.key);
-    const known = await this.find(tx, tenant, id);
-    if (known) return known;
+    const slot = await this.slotFor(tx, tenant, order.key);
+    if (slot.known) return slot.known;
 
     const cipher = await this.config.cipherOf(tenant);
     const turn = await turnOf(tx, tenant, cipher, order);
@@ -83,37 +56,32 @@ export class DeliveryQueue {
     );
     for (const sent of await sentIn(tx, tenant, turn)) files.delete(sent);
     if (files.size === 0 && (order.isCaption || !order.text)) return undefined;
+    if (slot.isFull) {
+      const limit = `This tenant has ${OPEN_PER_TENANT_MAX} deliveries waiting.`;
+      throw new Fault('overloaded', `${limit} Check that something is claiming them.`);
+    }
 
     const metadata = {
       agent_id: context.agent_id,
       channel,
       person: cipher.person(context.user_id),
-      position: await nextPosition(tx, tenant),
+      position: slot.position,
       turn,
       files: [...files.keys()],
-      at_ms: this.clock.now().getTime(),
+      at_ms: this.nowMs,
     };
     const { user_id } = context;
     const text = cutToBytes(order.text, TEXT_BYTES_MAX);
     const parcel = { user_id, chat_id: chatId, text, media: [...files.values()] };
-    return this.apply(tx, { tenant, id, parcel }, { type: 'queue', order: metadata, parcel });
+    return this.add(tx, slot, { type: 'queue', order: metadata, parcel });
   }
 
-  async apply(
-    tx: Transaction,
-    { tenant, id, parcel }: Pick<Delivery, 'tenant' | 'id' | 'parcel'>,
-    change: DeliveryChange,
-  ): Promise<Delivery> {
-    const stream = { tenant, id, userId: parcel?.user_id };
-    const command = { ...change, nowMs: this.clock.now().getTime() };
-    const { state } = unwrap(await this.events.execute(tx, deliveryDecider, stream, command));
-    if (!state) throw noSuchDelivery();
-    if (state.state === 'queued') this.changes.announce(tx, tenant);
-    return { ...state, tenant, id };
+  lapse(tx: Transaction, place: Place): Promise<Delivery> {
+    return this.apply(tx, place, { type: 'lapse' });
   }
 
-  async lapse(tx: Transaction, tenant: string, id: string): Promise<void> {
-    await this.apply(tx, { tenant, id }, { type: 'lapse' });
+  protected override async follow(tx: Transaction, { tenant, state }: Delivery): Promise<void> {
+    if (state === 'queued') this.changes.announce(tx, tenant);
   }
 }
 
@@ -137,17 +105,4 @@ async function sentIn(sql: Sql, tenant: string, turn: string): Promise<string[]>
     [tenant, turn],
   );
   return rows.flatMap(({ files }) => files);
-}
-
-async function nextPosition(sql: Sql, tenant: string): Promise<number> {
-  const [{ last, open } = { last: 0, open: 0 }] = await sql.query<{ last: number; open: number }>(
-    `SELECT (SELECT coalesce(max(position), 0) FROM supervisor.deliveries WHERE tenant = $1) AS last,
-            (SELECT count(*) FROM supervisor.deliveries WHERE tenant = $1 AND is_open) AS open`,
-    [tenant],
-  );
-  if (open >= OPEN_DELIVERIES_PER_TENANT_MAX) {
-    const limit = `This tenant has ${OPEN_DELIVERIES_PER_TENANT_MAX} deliveries waiting.`;
-    throw new Fault('overloaded', `${limit} Check that something is claiming them.`);
-  }
-  return last + 1;
 }

@@ -151,4 +151,5 @@ export const deliveryDecider: Decider<DeliveryState | undefined, DeliveryCommand
   initial: undefined,
   decide,
   evolve,
+  userOf: (delivery) => delivery?.parcel?.user_id,
 };

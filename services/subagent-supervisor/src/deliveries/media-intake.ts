@@ -31,9 +31,7 @@ export class MediaIntake {
     );
     const run = await this.runs.find(this.database, tenant, context.run_id);
     if (run && run.order.kind !== 'turn') {
-      await this.database.transaction((tx) =>
-        this.runs.apply(tx, run, { type: 'note_files', files }),
-      );
+      await this.runs.applyAlone(run, { type: 'note_files', files });
     }
     if (!deliver) return;
     const media = await Promise.all(offered.map((file) => keepFile(workspace, file)));

@@ -64,7 +64,7 @@ export class RunDirectory {
     // Before the call may run, so that an offer in which it did never counts as free.
     const run =
       found.isInDoubt && found.state === 'running'
-        ? await this.database.transaction((tx) => this.runs.apply(tx, found, { type: 'note_call' }))
+        ? await this.runs.applyAlone(found, { type: 'note_call' })
         : found;
     if (!run.brief) throw noSuchRun();
     const { context, origins } = run.brief;

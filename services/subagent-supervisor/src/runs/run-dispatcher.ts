@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import {
   type BeginRunRequest,
@@ -10,21 +9,16 @@ import {
   type RunOffer,
   turnOfAttempt,
 } from '#contracts';
-import type { Database, Sql } from '#event-store';
 import { currentTrace } from '#telemetry';
-import { type Changes, runsTopic } from '../coordination/changes.ts';
 import { claimedAgents, enabledAmong, requireEnabledAgent } from '../coordination/key-scope.ts';
-import { leaseMsOf, leaseOf } from '../coordination/lease.ts';
+import { leaseMsOf } from '../coordination/leased-queue.ts';
 import { sessionOf } from '../sessions/scope.ts';
 import type { SessionStore } from '../sessions/session-store.ts';
 import type { LoopPresence } from './loop-presence.ts';
-import type { RunChange } from './run.decider.ts';
 import { noSuchRun, type RunQueue } from './run-queue.ts';
 import { nextReady, runningIn } from './run-queries.ts';
 import { isRevoked } from './run-standing.ts';
 import type { Run } from './run.types.ts';
-
-const REVOKED_PER_LOOK_MAX = 50;
 
 /** Hands runs to agent loops, under a lease. */
 export class RunDispatcher {
@@ -32,21 +26,28 @@ export class RunDispatcher {
     private readonly runs: RunQueue,
     private readonly presence: LoopPresence,
     private readonly sessions: SessionStore,
-    private readonly database: Database,
     private readonly config: ConfigCache,
-    private readonly changes: Changes,
-    private readonly clock: Clock,
   ) {}
 
   async claim(scope: KeyScope, request: ClaimRunRequest, waitedMs: number): Promise<RunOffer> {
     const { tenant } = scope;
-    const askedAtMs = this.clock.now().getTime() - waitedMs;
+    const askedAtMs = this.runs.nowMs - waitedMs;
     const leaseMs = leaseMsOf(request.lease_ms);
     const serves = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
     await this.presence.noteClaim(tenant, serves, request.wait_ms);
-    const run = await this.changes.takeOrWait(runsTopic(tenant), request.wait_ms, {
-      take: () => this.take(tenant, { type: 'claim', leaseMs, serves, askedAtMs }),
-      peek: () => this.peek(this.database, tenant, serves),
+    const run = await this.runs.takeOrWait(tenant, request.wait_ms, {
+      next: async (sql) => {
+        const agentIds = enabledAmong(await this.config.snapshot(tenant), serves);
+        return nextReady(sql, tenant, agentIds, this.runs.nowMs);
+      },
+      claim: async (tx, { id }) => {
+        const next = await this.runs.get(tx, tenant, id);
+        if (!(await this.isRevoked(next))) {
+          return this.runs.apply(tx, next, { type: 'claim', leaseMs, serves, askedAtMs });
+        }
+        await this.runs.cancel(tx, tenant, id, 'revoked');
+        return undefined;
+      },
     });
     return { run: run && (await this.leased(run)) };
   }
@@ -70,30 +71,6 @@ export class RunDispatcher {
     return { run: await this.leased(run) };
   }
 
-  private async peek(sql: Sql, tenant: string, serves: string[]): Promise<string | undefined> {
-    const agentIds = enabledAmong(await this.config.snapshot(tenant), serves);
-    return nextReady(sql, tenant, agentIds, this.clock.now().getTime());
-  }
-
-  private async take(
-    tenant: string,
-    claim: RunChange & { type: 'claim' },
-  ): Promise<Run | undefined> {
-    const { serves } = claim;
-    // An idle loop's look takes no lock.
-    if (!(await this.peek(this.database, tenant, serves))) return undefined;
-    return this.runs.transact(tenant, async (tx) => {
-      for (let passed = 0; passed < REVOKED_PER_LOOK_MAX; passed += 1) {
-        const id = await this.peek(tx, tenant, serves);
-        if (!id) break;
-        const run = await this.runs.get(tx, tenant, id);
-        if (!(await this.isRevoked(run))) return this.runs.apply(tx, run, claim);
-        await this.runs.cancel(tx, tenant, id, 'revoked');
-      }
-      return undefined;
-    });
-  }
-
   private async isRevoked(run: Run): Promise<boolean> {
     if (!isRevoked(run, await this.config.snapshot(run.tenant))) return false;
     // The key or the link may be newer than this replica's configuration.
@@ -101,11 +78,12 @@ export class RunDispatcher {
     return isRevoked(run, await this.config.snapshot(run.tenant));
   }
 
-  private async leased({ tenant, id, order, brief, claim }: Run): Promise<LeasedRun> {
+  private async leased(run: Run): Promise<LeasedRun> {
+    const { id, order, brief, claim } = run;
     if (!brief || !claim) throw noSuchRun();
     return {
       run_id: id,
-      lease: leaseOf(await this.config.cipherOf(tenant), id, claim.attempt),
+      lease: await this.runs.leaseFor(run),
       lease_ms: claim.lease_ms,
       kind: order.kind,
       message: brief.message,
@@ -115,8 +93,7 @@ export class RunDispatcher {
       attempt: claim.attempt,
       media: brief.media,
       // A run that a timer started joins the trace of its claim.
-      traceparent:
-        (await this.runs.traceOf(this.database, tenant, id)) ?? currentTrace().traceparent,
+      traceparent: (await this.runs.traceOf(run)) ?? currentTrace().traceparent,
     };
   }
 }

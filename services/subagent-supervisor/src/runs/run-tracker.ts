@@ -1,4 +1,3 @@
-import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import {
   type CancelledRuns,
@@ -11,18 +10,16 @@ import {
   type RenewRunRequest,
   type RunRenewal,
 } from '#contracts';
-import type { Database } from '#event-store';
-import { claimedAgents, covers } from '../coordination/key-scope.ts';
-import { attemptOf } from '../coordination/lease.ts';
+import { claimedAgents } from '../coordination/key-scope.ts';
 import { cut, cutToBytes } from '../coordination/text.ts';
 import type { FileCopier } from '../files/file-copier.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isFileIn } from '../files/media.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
 import { holdsLease, leaseEndMs, RUN_FILES_MAX, type RunChange } from './run.decider.ts';
-import { noSuchRun, type RunQueue } from './run-queue.ts';
+import type { RunQueue } from './run-queue.ts';
 import { openAround } from './run-queries.ts';
-import type { Outcome, Run } from './run.types.ts';
+import type { Outcome } from './run.types.ts';
 
 const RESULT_BYTES_MAX = 256 * 1024;
 const ERROR_CHARACTERS_MAX = 4_000;
@@ -33,25 +30,19 @@ export class RunTracker {
   constructor(
     private readonly runs: RunQueue,
     private readonly files: FileCopier,
-    private readonly database: Database,
     private readonly config: ConfigCache,
-    private readonly clock: Clock,
   ) {}
 
   async renew(scope: KeyScope, { run_id, lease }: RenewRunRequest): Promise<RunRenewal> {
-    const held = await this.visible(scope, run_id);
-    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), run_id, lease);
-    const run = await this.database.transaction((tx) =>
-      this.runs.apply(tx, held, { type: 'renew', attempt }),
-    );
+    const { held, attempt } = await this.runs.heldUnder(scope, run_id, lease);
+    const run = await this.runs.applyAlone(held, { type: 'renew', attempt });
     if (run.state !== 'running') return { cancelled: true, lease_ms: 0 };
-    return { cancelled: false, lease_ms: Math.max(leaseEndMs(run) - this.nowMs(), 0) };
+    return { cancelled: false, lease_ms: Math.max(leaseEndMs(run) - this.runs.nowMs, 0) };
   }
 
   /** A turn is offered to nobody else, so one that its caller never heard of ends. */
   async giveBack(scope: KeyScope, { run_id, lease }: RenewRunRequest): Promise<void> {
-    const held = await this.visible(scope, run_id);
-    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), run_id, lease);
+    const { held, attempt } = await this.runs.heldUnder(scope, run_id, lease);
     const change: RunChange =
       held.order.kind === 'turn'
         ? { type: 'cancel', cause: 'cancelled' }
@@ -60,8 +51,7 @@ export class RunTracker {
   }
 
   async finish(scope: KeyScope, request: FinishRunRequest): Promise<FinishedRun> {
-    const held = await this.visible(scope, request.run_id);
-    const attempt = attemptOf(await this.config.cipherOf(scope.tenant), held.id, request.lease);
+    const { held, attempt } = await this.runs.heldUnder(scope, request.run_id, request.lease);
     const outcome: Outcome = {
       result: cutToBytes(request.result, RESULT_BYTES_MAX),
       error: cut(errorText(request.error), ERROR_CHARACTERS_MAX),
@@ -90,7 +80,7 @@ export class RunTracker {
   async cancel(scope: KeyScope, request: CancelRunsRequest): Promise<CancelledRuns> {
     const { tenant } = scope;
     if (request.run_id) {
-      const { id } = await this.visible(scope, request.run_id);
+      const { id } = await this.runs.visible(scope, request.run_id);
       const ended = await this.runs.transact(tenant, (tx) =>
         this.runs.cancel(tx, tenant, id, 'cancelled'),
       );
@@ -108,18 +98,6 @@ export class RunTracker {
       }
       return { run_ids: ended };
     });
-  }
-
-  /** Another agent's run looks missing to a key that is limited to chosen agents. */
-  private async visible(scope: KeyScope, runId: string): Promise<Run> {
-    if (!runId) throw new Fault('bad_request', 'run_id is required.');
-    const run = await this.runs.get(this.database, scope.tenant, runId);
-    if (!covers(scope, run.order.agent_id)) throw noSuchRun();
-    return run;
-  }
-
-  private nowMs(): number {
-    return this.clock.now().getTime();
   }
 }
 

@@ -10,6 +10,7 @@ const RETRY_DELAY_MS_MAX = 30_000;
 const RENEWAL_SHARE_MIN = 0.1;
 
 export type RunChange =
+  | { type: 'queue'; order: RunQueued; brief: Brief }
   | { type: 'claim'; leaseMs: number; serves: string[]; askedAtMs?: number }
   | { type: 'note_call' }
   | { type: 'renew'; attempt: number }
@@ -19,9 +20,7 @@ export type RunChange =
   | { type: 'cancel'; cause: CancelCause; stoppedBy?: string }
   | { type: 'lapse' };
 
-export type RunCommand =
-  | { type: 'queue'; order: RunQueued; brief: Brief }
-  | (RunChange & { nowMs: number });
+type RunCommand = RunChange & { nowMs: number };
 
 type Decision = Result<RunEvent[]>;
 
@@ -177,4 +176,5 @@ export const runDecider: Decider<RunState | undefined, RunCommand, RunEvent> = {
   initial: undefined,
   decide,
   evolve,
+  userOf: (run) => run?.brief?.context.user_id,
 };

@@ -1,10 +1,18 @@
 import type { Clock } from '#concurrency';
 import { agentOf, own } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { type Media, type SchedulePlan, unwrap } from '#contracts';
-import type { EventStore, Sql, Transaction } from '#event-store';
+import { Fault, type Media, type SchedulePlan } from '#contracts';
+import {
+  type Database,
+  type EventStore,
+  Ledger,
+  type Place,
+  type SerialTransactions,
+  type Sql,
+  type Transaction,
+} from '#event-store';
 import type { ServiceSettings } from '#service';
-import { idOf, isId } from '../coordination/ids.ts';
+import { idOf } from '../coordination/ids.ts';
 import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isOpen } from '../runs/run.decider.ts';
@@ -12,9 +20,17 @@ import type { RunQueue } from '../runs/run-queue.ts';
 import type { Outcome } from '../runs/run.types.ts';
 import { isLive, scheduleDecider } from './schedule.decider.ts';
 import { isQuiet, orderOf } from './schedule-order.ts';
-import type { LiveSchedule, Schedule, ScheduleBrief, ScheduleChange } from './schedule.types.ts';
+import type {
+  LiveSchedule,
+  Schedule,
+  ScheduleBrief,
+  ScheduleChange,
+  ScheduleCommand,
+  ScheduleEvent,
+  ScheduleState,
+} from './schedule.types.ts';
 
-type Place = Pick<Schedule, 'tenant' | 'id'>;
+export const noSuchSchedule = (): Fault => new Fault('not_found', 'There is no such schedule.');
 
 /** An agent has one heartbeat for each user or group. */
 export const heartbeatIdOf = (tenant: string, agentId: string, owner: string): string =>
@@ -36,32 +52,33 @@ async function answerIn({
  * The one way to change schedules. It works under the lock of the tenant's runs, and a firing
  * commits with its run, which is what makes it happen once on any number of replicas.
  */
-export class ScheduleLedger {
+export class ScheduleLedger extends Ledger<ScheduleState, ScheduleCommand, ScheduleEvent> {
+  readonly table = 'supervisor.schedules';
+  protected readonly decider = scheduleDecider;
+  protected readonly lockName = 'runs';
+  protected readonly missing = noSuchSchedule;
+
   constructor(
-    private readonly events: EventStore,
+    events: EventStore,
+    serial: SerialTransactions,
+    database: Database,
+    clock: Clock,
+    private readonly config: ConfigCache,
     private readonly runs: RunQueue,
     private readonly deliveries: DeliveryQueue,
-    private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
-    private readonly clock: Clock,
-  ) {}
-
-  get nowMs(): number {
-    return this.clock.now().getTime();
-  }
-
-  transact<Value>(tenant: string, work: (tx: Transaction) => Promise<Value>): Promise<Value> {
-    return this.runs.transact(tenant, work);
+  ) {
+    super(events, serial, database, clock);
   }
 
   /** One that has outlived its agent is disabled, even before `advance` has recorded that. */
-  async find(sql: Sql, { tenant, id }: Place): Promise<Schedule | undefined> {
-    if (!isId(id)) return undefined;
-    const { state } = await this.events.load(sql, scheduleDecider, { tenant, id });
-    const schedule = state && { ...state, tenant, id };
-    if (!isLive(schedule) || !(await this.hasOutlivedAgent(schedule))) return schedule;
-    const progress = { ...schedule.progress, next_at_ms: undefined };
-    return { ...schedule, plan: { ...schedule.plan, enabled: false }, progress };
+  override async findAll(sql: Sql, tenant: string, ids: string[]): Promise<Schedule[]> {
+    const judge = async (schedule: Schedule): Promise<Schedule> => {
+      if (!isLive(schedule) || !(await this.hasOutlivedAgent(schedule))) return schedule;
+      const progress = { ...schedule.progress, next_at_ms: undefined };
+      return { ...schedule, plan: { ...schedule.plan, enabled: false }, progress };
+    };
+    return Promise.all((await super.findAll(sql, tenant, ids)).map(judge));
   }
 
   async save(
@@ -71,8 +88,8 @@ export class ScheduleLedger {
     given: ScheduleBrief,
   ): Promise<LiveSchedule> {
     const brief = { ...given, revision: (await this.config.snapshot(place.tenant)).revision };
-    const before = await this.find(tx, place);
-    const saved = await this.apply(tx, { ...place, brief }, { type: 'save', plan, brief });
+    const before = await this.find(tx, place.tenant, place.id);
+    const saved = await this.apply(tx, place, { type: 'save', plan, brief });
     if (!isLive(saved)) throw new Error('A schedule that was just saved is missing.');
     if (before?.plan.enabled && !plan.enabled) await this.withdraw(tx, saved);
     return saved;
@@ -80,7 +97,7 @@ export class ScheduleLedger {
 
   async remove(tx: Transaction, schedule: Schedule): Promise<Schedule> {
     await this.withdraw(tx, schedule);
-    return (await this.apply(tx, schedule, { type: 'remove' })) ?? schedule;
+    return this.apply(tx, schedule, { type: 'remove' });
   }
 
   /** Settles the last run if it has ended, and fires if it is time. Gives the run that it started. */
@@ -94,7 +111,7 @@ export class ScheduleLedger {
     const key = `schedule/${id}/${schedule.progress.fire_count + 1}`;
     const runId = idOf('run', tenant, key);
     const after = await this.apply(tx, schedule, { type: 'fire', runId, forced });
-    if (after?.progress.run_id !== runId) return undefined;
+    if (after.progress.run_id !== runId) return undefined;
     const snapshot = await this.config.snapshot(tenant);
     const order = await orderOf(schedule, snapshot, this.settings.workspaceRoot);
     await this.runs.start(tx, tenant, { ...order, key });
@@ -102,7 +119,7 @@ export class ScheduleLedger {
   }
 
   async settle(tx: Transaction, place: Place): Promise<Schedule | undefined> {
-    const schedule = await this.find(tx, place);
+    const schedule = await this.find(tx, place.tenant, place.id);
     if (!schedule?.progress.run_id) return schedule;
     const { tenant, brief, plan, progress } = schedule;
     const run = await this.runs.get(tx, tenant, progress.run_id);
@@ -121,7 +138,8 @@ export class ScheduleLedger {
     }
     if (brief?.wakesHeartbeat && run.state === 'completed') {
       const id = heartbeatIdOf(tenant, plan.agent_id, plan.owner);
-      await this.apply(tx, { tenant, id }, { type: 'wake' });
+      const heartbeat = await this.find(tx, tenant, id);
+      if (heartbeat) await this.apply(tx, heartbeat, { type: 'wake' });
     }
     return this.apply(tx, schedule, { type: 'settle', runId: run.id, state: run.state });
   }
@@ -141,14 +159,7 @@ export class ScheduleLedger {
     if (run?.state === 'queued') await this.runs.cancel(tx, tenant, run.id, 'cancelled');
   }
 
-  private async apply(
-    tx: Transaction,
-    { tenant, id, brief }: Place & { brief?: ScheduleBrief },
-    change: ScheduleChange,
-  ): Promise<Schedule | undefined> {
-    const stream = { tenant, id, userId: brief?.context.user_id };
-    const command = { ...change, nowMs: this.nowMs };
-    const { state } = unwrap(await this.events.execute(tx, scheduleDecider, stream, command));
-    return state && { ...state, tenant, id };
+  private apply(tx: Transaction, place: Place, change: ScheduleChange): Promise<Schedule> {
+    return this.execute(tx, place, { ...change, nowMs: this.nowMs });
   }
 }

@@ -124,4 +124,5 @@ export const scheduleDecider: Decider<ScheduleState | undefined, ScheduleCommand
   decide,
   evolve,
   checkpoints: ['created', 'updated', 'restated'],
+  userOf: (schedule) => schedule?.brief?.context.user_id,
 };

@@ -77,11 +77,7 @@ export class RunWaiter {
       },
     );
     const runs = await this.runs.transact(tenant, async (tx) => {
-      const loaded = await this.runs.getAll(
-        tx,
-        tenant,
-        ids.map((id) => ({ id })),
-      );
+      const loaded = await this.runs.getAll(tx, tenant, ids);
       for (const { id } of shownWhole(loaded)) {
         const report = await this.runs.findByKey(tx, tenant, reportKeyOf(id));
         if (report?.state !== 'queued') continue;

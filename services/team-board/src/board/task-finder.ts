@@ -65,9 +65,8 @@ export class TaskFinder {
         limit + 1,
       ],
     );
-    const ids = rows.slice(0, limit).map(({ id }) => id);
     return {
-      tasks: await this.ledger.getAll(this.database, tenant, ids),
+      tasks: await this.ledger.getAll(this.database, tenant, rows.slice(0, limit)),
       hasMore: rows.length > limit,
     };
   }

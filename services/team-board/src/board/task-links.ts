@@ -1,7 +1,6 @@
 import { Fault } from '#contracts';
-import type { Sql } from '#event-store';
+import { isId, type Sql } from '#event-store';
 import type { Links } from '../task/task.types.ts';
-import { isTaskId } from './task-ledger.ts';
 
 interface Place {
   tenant: string;
@@ -15,7 +14,7 @@ export async function linksOf(sql: Sql, task: Place, blockedBy: string[]): Promi
   if (dependsOn.length === 0) return { dependsOn, waitingFor: [] };
   const rows = await sql.query<{ id: string; is_open: boolean }>(
     'SELECT id, is_open FROM board.tasks WHERE tenant = $1 AND team = $2 AND id = ANY($3)',
-    [task.tenant, task.team, dependsOn.filter(isTaskId)],
+    [task.tenant, task.team, dependsOn.filter(isId)],
   );
   const isOpen = new Map(rows.map((row) => [row.id, row.is_open]));
   const unknown = dependsOn.find((id) => !isOpen.has(id));

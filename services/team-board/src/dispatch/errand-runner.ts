@@ -125,7 +125,7 @@ export class ErrandRunner {
   }
 
   private async inTraceOf(task: Task, name: string, work: () => Promise<string>): Promise<string> {
-    const traceparent = await this.ledger.traceOf(this.database, task);
+    const traceparent = await this.ledger.traceOf(task);
     return inSpan(name, { parent: { traceparent } }, work);
   }
 }

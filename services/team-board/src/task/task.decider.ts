@@ -25,6 +25,13 @@ export const NO_SUCH_TASK: Refusal = refuse(
 function decide(command: TaskCommand, task: TaskState | undefined): Decision {
   if (command.type === 'create') return ok(task ? [] : create(command));
   if (!task) return NO_SUCH_TASK;
+  const decision = change(command, task);
+  if (!decision.ok || task.brief) return decision;
+  // A task that was erased takes no more text, since nobody is left to erase it for.
+  return ok(decision.value.map((event) => ({ ...event, payload: undefined })));
+}
+
+function change(command: Exclude<TaskCommand, { type: 'create' }>, task: TaskState): Decision {
   if (task.recordIds.includes(command.stamp.record_id)) return ok([]);
   if (CHATTER.has(command.type) && task.recordIds.length >= CALLS_PER_TASK_MAX) {
     const limit = `This task has been changed ${CALLS_PER_TASK_MAX} times, which is the limit.`;
@@ -64,4 +71,5 @@ export const taskDecider: Decider<TaskState | undefined, TaskCommand, TaskEvent>
   initial: undefined,
   decide,
   evolve,
+  userOf: (task) => task?.brief?.context.user_id,
 };

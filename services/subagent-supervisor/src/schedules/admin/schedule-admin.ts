@@ -8,12 +8,11 @@ import {
   type ScheduleReference,
   type SteerScheduleRequest,
 } from '#contracts';
-import type { Database, Sql, Transaction } from '#event-store';
+import { type Database, isId, type Transaction } from '#event-store';
 import { cut } from '#tool-kit';
-import { isId } from '../../coordination/ids.ts';
 import { isEnabled } from '../../coordination/key-scope.ts';
 import { isLive } from '../schedule.decider.ts';
-import type { ScheduleLedger } from '../schedule-ledger.ts';
+import { noSuchSchedule, type ScheduleLedger } from '../schedule-ledger.ts';
 import type { ScheduleLog } from '../schedule-log.ts';
 import type { LiveSchedule, Schedule } from '../schedule.types.ts';
 import { describeTiming, isoOf } from '../timing/timing.ts';
@@ -22,8 +21,6 @@ const PAGE_SIZE = 50;
 const PAGE_SIZE_MAX = 100;
 const LISTED_CHARACTERS_MAX = 200;
 const RUNS_SHOWN_MAX = 20;
-
-const noSuchSchedule = (): Fault => new Fault('not_found', 'There is no such schedule.');
 
 /** Answers operators, who see the schedules of every agent and user of a tenant. */
 export class ScheduleAdmin {
@@ -52,29 +49,26 @@ export class ScheduleAdmin {
        ORDER BY created_at_ms DESC, id DESC LIMIT $5`,
       [tenant, agent_id, kind, page_token, limit + 1],
     );
-    const schedules: ScheduleRecord[] = [];
-    for (const { id } of rows.slice(0, limit)) {
-      const schedule = await this.load(this.database, { tenant, schedule_id: id });
-      schedules.push(recordOf(schedule, LISTED_CHARACTERS_MAX));
-    }
+    const page = await this.ledger.getAll(this.database, tenant, rows.slice(0, limit));
+    const schedules = page.map((schedule) => recordOf(schedule, LISTED_CHARACTERS_MAX));
     const last = rows.length > limit ? schedules.at(-1) : undefined;
     return { items: schedules, next_page_token: last?.schedule_id ?? '' };
   }
 
-  async get(reference: ScheduleReference): Promise<ScheduleDetail> {
-    const schedule = await this.load(this.database, reference);
+  async get({ tenant, schedule_id }: ScheduleReference): Promise<ScheduleDetail> {
+    const schedule = await this.ledger.get(this.database, tenant, schedule_id);
     const { entries } = await this.log.read(schedule, RUNS_SHOWN_MAX);
     return { schedule: recordOf(schedule), runs: entries };
   }
 
-  async steer(request: SteerScheduleRequest): Promise<ScheduleRecord> {
+  async steer({ tenant, schedule_id, action }: SteerScheduleRequest): Promise<ScheduleRecord> {
     // A schedule that is enabled under an older configuration could count as a removed agent's.
-    if (request.action === 'enable') await this.config.confirm();
-    return this.ledger.transact(request.tenant, async (tx) => {
-      const schedule = await this.load(tx, request);
+    if (action === 'enable') await this.config.confirm();
+    return this.ledger.transact(tenant, async (tx) => {
+      const schedule = await this.ledger.get(tx, tenant, schedule_id);
       if (!isLive(schedule)) throw noSuchSchedule();
-      await this.act(tx, schedule, request.action);
-      return recordOf(await this.load(tx, request));
+      await this.act(tx, schedule, action);
+      return recordOf(await this.ledger.get(tx, tenant, schedule_id));
     });
   }
 
@@ -91,12 +85,6 @@ export class ScheduleAdmin {
     } else if (!(await this.ledger.advance(tx, schedule, true))) {
       throw new Fault('conflict', 'Its last run has not ended yet.');
     }
-  }
-
-  private async load(sql: Sql, { tenant, schedule_id: id }: ScheduleReference): Promise<Schedule> {
-    const schedule = await this.ledger.find(sql, { tenant, id });
-    if (!schedule) throw noSuchSchedule();
-    return schedule;
   }
 }
 

@@ -138,14 +138,17 @@ export class CronActions {
        ORDER BY created_at_ms, id`,
       [tenant, context.agent_id, await this.ownerOf(caller)],
     );
-    const jobs: (Schedule | undefined)[] = [];
-    for (const { id } of rows) jobs.push(await this.ledger.find(this.database, { tenant, id }));
+    const jobs = await this.ledger.findAll(
+      this.database,
+      tenant,
+      rows.map(({ id }) => id),
+    );
     return jobs.filter((job) => isLive(job));
   }
 
   /** Also a job that has been removed, whose runs can still be read. */
   private async own(sql: Sql, id: string, caller: Caller): Promise<Schedule> {
-    const job = await this.ledger.find(sql, { tenant: caller.tenant, id });
+    const job = await this.ledger.find(sql, caller.tenant, id);
     const isOwn =
       job?.plan.kind === 'cron' &&
       job.plan.agent_id === caller.context.agent_id &&

@@ -40,7 +40,7 @@ export class HeartbeatActions {
     const place = { tenant, owner, id: heartbeatIdOf(tenant, context.agent_id, owner) };
     const change = (settings: Partial<HeartbeatArguments>): Promise<LiveSchedule> =>
       this.ledger.transact(tenant, (tx) => this.set(tx, place, settings, call));
-    const found = await this.ledger.find(this.database, place);
+    const found = await this.ledger.find(this.database, tenant, place.id);
     const heartbeat = isLive(found) ? found : undefined;
     switch (args.action) {
       case 'status':
@@ -73,7 +73,7 @@ export class HeartbeatActions {
     settings: Partial<HeartbeatArguments>,
     call: ToolContext,
   ): Promise<LiveSchedule> {
-    const found = await this.ledger.find(tx, place);
+    const found = await this.ledger.find(tx, place.tenant, place.id);
     const before = isLive(found) ? found : firstDraft(call, place.owner, this.ledger.nowMs);
     const { plan, brief } = withSettings(before, settings);
     return this.ledger.save(tx, place, plan, { ...brief, ...rightsOf(call.caller, brief) });
