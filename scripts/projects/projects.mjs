@@ -20,13 +20,15 @@ export function filesUnder(folder) {
   });
 }
 
+export function foldersIn(parent) {
+  return entriesOf(parent)
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => `${parent}/${name}`);
+}
+
 /** A project is a folder such as `libs/bus`, and is known by that path. */
 export function listProjects() {
-  return LAYERS.flatMap((layer) =>
-    entriesOf(layer)
-      .filter((entry) => entry.isDirectory())
-      .map(({ name }) => `${layer}/${name}`),
-  );
+  return LAYERS.flatMap(foldersIn);
 }
 
 /** Its files, apart from tests and their helpers. */

@@ -75,6 +75,7 @@ const TASKS = {
   generate: script('scripts/generate.mjs'),
   // Tests and benchmarks are linted against the built declarations.
   check: script('scripts/check.mjs', { withBuild: true }),
+  nx: script('scripts/nx.mjs', { withBuild: true }),
   bench: script('test/bench/run.mjs', { withBuild: true }),
 };
 

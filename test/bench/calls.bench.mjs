@@ -16,7 +16,7 @@ import {
 } from './local-plane.mjs';
 import { callsPerSecond, medianMs, ms, rate, report } from './measure.mjs';
 
-const RESPONDER = fileURLToPath(new URL('echo.responder.mjs', import.meta.url));
+const RESPONDER = fileURLToPath(new URL('echo-responder.mjs', import.meta.url));
 
 async function startEcho(key) {
   const server = await startNats({ folder: scratchFolder(), secret: randomBytes(32) });

@@ -10,7 +10,7 @@ const FILE_BYTES = 15e6;
 const NOTE_BYTES = 4e6;
 const SKILL_FILE_BYTES = 2e6;
 const ARGUMENT_BYTES = 900_000;
-const PROBE = new URL('./thread.probe.mjs', import.meta.url).href;
+const PROBE = new URL('./thread-probe.mjs', import.meta.url).href;
 
 function filled(bytes, line, encoding = 'utf8') {
   const one = iconv.encode(line, encoding);

@@ -1,9 +1,9 @@
-import { administrationLimits } from './administration.limits.ts';
-import { callLimits } from './calls.limits.ts';
-import { fileLimits } from './files.limits.ts';
-import { knowledgeLimits } from './knowledge.limits.ts';
+import { administrationLimits } from './administration.suite.ts';
+import { callLimits } from './calls.suite.ts';
+import { fileLimits } from './files.suite.ts';
+import { knowledgeLimits } from './knowledge.suite.ts';
 import { useStage } from './stage.ts';
-import { teamworkLimits } from './teamwork.limits.ts';
+import { teamworkLimits } from './teamwork.suite.ts';
 
 const stage = useStage();
 for (const add of [callLimits, administrationLimits, fileLimits, knowledgeLimits, teamworkLimits])
