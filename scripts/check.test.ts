@@ -2,7 +2,7 @@ import { afterEach, expect, it } from '@jest/globals';
 import { makeRepository, type Repository } from './testing/repository.ts';
 
 let repository: Repository;
-const check = (...names: string[]) => repository.node(['scripts/check.mjs', ...names]);
+const check = (...names: string[]) => repository.node(['scripts/run-check.mjs', ...names]);
 const git = (...args: string[]) =>
   repository.run('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args]);
 
