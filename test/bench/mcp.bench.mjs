@@ -1,4 +1,5 @@
 // `echo` of server-everything on stdio, through Toolplane and through supergateway.
+// With the argument `paths`: /mcp's own answer to a plain call, against the SDK's server.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -40,7 +41,7 @@ function runIsolated() {
 }
 
 /** One lean client for both, since the SDK's would be the slowest part. */
-async function connectEcho(url, tool, moreHeaders = {}) {
+async function connectEcho(url, tool, moreHeaders = {}, moreParams = {}) {
   const { origin, pathname, search } = new URL(url);
   const pool = new Pool(origin);
   atEnd(() => pool.destroy());
@@ -62,7 +63,7 @@ async function connectEcho(url, tool, moreHeaders = {}) {
   const greeting = { protocolVersion: REVISION, capabilities: {}, clientInfo };
   await post({ id: (id += 1), method: 'initialize', params: greeting });
   await post({ method: 'notifications/initialized' });
-  const params = { name: tool, arguments: { message: MESSAGE } };
+  const params = { name: tool, arguments: { message: MESSAGE }, ...moreParams };
   return async () => requireEcho(await post({ id: (id += 1), method: 'tools/call', params }));
 }
 
@@ -93,13 +94,34 @@ async function startToolplane() {
   for (let tries = 0; tries < 100 && (await overNats().catch(Boolean)); tries += 1)
     await sleep(200);
   const authorization = `Bearer ${connection.tenants.bench.api_key}`;
-  const overMcp = await connectEcho(`${connection.http_url}/mcp`, tool, { authorization });
-  return { overNats, overMcp };
+  const connect = (moreParams) =>
+    connectEcho(`${connection.http_url}/mcp`, tool, { authorization }, moreParams);
+  return { overNats, connect };
+}
+
+async function comparePaths() {
+  const { connect } = await startToolplane();
+  // A call with a parameter that the gateway does not know is left to the SDK.
+  const { plain, sdk } = await callsPerSecond({
+    plain: await connect(),
+    sdk: await connect({ unknown: true }),
+  });
+  report('echo of server-everything through /mcp as a plain call, 64 in flight', {
+    figure: rate(plain),
+    reference: `${rate(sdk)} through the SDK's server`,
+    result: `${(plain / sdk).toFixed(2)} times`,
+    target: '1.2 times',
+    isMet: plain >= 1.2 * sdk,
+  });
 }
 
 async function compare(peerProgram) {
-  const contestants = { ...(await startToolplane()), peer: await startPeer(peerProgram) };
-  const { overNats, overMcp, peer } = await callsPerSecond(contestants);
+  const toolplane = await startToolplane();
+  const { overNats, overMcp, peer } = await callsPerSecond({
+    overNats: toolplane.overNats,
+    overMcp: await toolplane.connect(),
+    peer: await startPeer(peerProgram),
+  });
   for (const [way, ours, times] of [
     ['over NATS', overNats, 1.5],
     ['through /mcp', overMcp, 1],
@@ -114,5 +136,6 @@ async function compare(peerProgram) {
   }
 }
 
-const [peerProgram] = process.argv.slice(2);
-await benchmark(() => (peerProgram ? compare(peerProgram) : runIsolated()));
+const [argument] = process.argv.slice(2);
+if (argument === 'paths') await benchmark(comparePaths);
+else await benchmark(() => (argument ? compare(argument) : runIsolated()));

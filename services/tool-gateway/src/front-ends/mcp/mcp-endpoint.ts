@@ -8,7 +8,7 @@ import { log } from '#telemetry';
 import { TENANT_HEADER } from '../../calls/authenticator.ts';
 import { headerOf } from '../http-door.ts';
 import { Cancellations } from './cancellations.ts';
-import type { FrontDoor } from './front-door.ts';
+import type { RequestHandler } from './request-handler.ts';
 import { GatewayVisitor, type VisitorParts } from './gateway-visitor.ts';
 import { ListWatchers } from './list-watchers.ts';
 import { ALLOWED_HOSTS_VARIABLE, parseAllowedHosts } from './origin.check.ts';
@@ -20,7 +20,7 @@ const NO_BODY = new Uint8Array();
 export class McpEndpoint {
   private readonly watchers = new ListWatchers();
   private readonly cancellations: Cancellations;
-  private door?: Promise<FrontDoor>;
+  private handler?: Promise<RequestHandler>;
   private stopListening?: () => void;
 
   constructor(
@@ -69,7 +69,7 @@ export class McpEndpoint {
     body: Uint8Array,
   ): Promise<void> {
     try {
-      await (await (this.door ??= this.openDoor())).serve(request, response, body);
+      await (await (this.handler ??= this.loadHandler())).serve(request, response, body);
     } catch (error) {
       log.error({ error }, 'An MCP request failed');
       if (!response.headersSent) response.writeHead(500);
@@ -77,9 +77,9 @@ export class McpEndpoint {
     }
   }
 
-  private async openDoor(): Promise<FrontDoor> {
-    const { FrontDoor } = await import('./front-door.ts');
-    return new FrontDoor({
+  private async loadHandler(): Promise<RequestHandler> {
+    const { RequestHandler } = await import('./request-handler.ts');
+    return new RequestHandler({
       admit: (request) => this.admit(request),
       allowedHosts: parseAllowedHosts(this.settings.env[ALLOWED_HOSTS_VARIABLE]),
       cancellations: this.cancellations,

@@ -31,7 +31,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   unavailable: 503,
 };
 
-export interface FrontDoorParts {
+export interface RequestHandlerParts {
   /** Throws a `Fault` when the key or the context will not do. */
   admit(request: IncomingMessage): Promise<Visitor>;
   allowedHosts: readonly string[];
@@ -40,8 +40,8 @@ export interface FrontDoorParts {
 }
 
 /** `/mcp`: streamable HTTP for clients of both eras. */
-export class FrontDoor {
-  constructor(private readonly parts: FrontDoorParts) {}
+export class RequestHandler {
+  constructor(private readonly parts: RequestHandlerParts) {}
 
   async serve(
     request: IncomingMessage,
