@@ -84,6 +84,20 @@ describe('exec', () => {
     expect(result.for_llm).not.toMatch(/[QZ]/);
   });
 
+  it('hides from long output a secret that was saved while the command ran', async () => {
+    const late = madeUp();
+    const root = (await exec('printf %s "$PWD"')).for_llm;
+    const running = exec(
+      `touch waiting; until [ -e saved ]; do sleep 0.05; done; yes ${late} | head -n 5000`,
+    );
+    await eventually(() => expect(existsSync(join(root, 'waiting'))).toBe(true));
+    await plane.apply({ scrub_values: [scrubbed, late] });
+    writeFileSync(join(root, 'saved'), '');
+    const { for_llm } = await running;
+    expect(for_llm).toMatch(/^\[REDACTED\]\n[^]*bytes were cut here[^]*\n\[REDACTED\]\n$/);
+    expect(for_llm).not.toMatch(/[QZ]/);
+  });
+
   it('times out as the settings say', async () => {
     const { error } = await exec('sleep 300', 'hasty');
     expect(error).toMatchObject({ code: 'timeout', message: expect.stringContaining('after 1 s') });
@@ -204,18 +218,4 @@ describe('a credentialed CLI', () => {
     expect((await exec('deploy')).error.code).toBe('unavailable');
     await expect(read('got')).rejects.toMatchObject({ code: 'ENOENT' });
   });
-});
-
-it('hides from long output a secret that was saved while the command ran', async () => {
-  const late = madeUp();
-  const root = (await exec('printf %s "$PWD"')).for_llm;
-  const running = exec(
-    `touch waiting; until [ -e saved ]; do sleep 0.05; done; yes ${late} | head -n 5000`,
-  );
-  await eventually(() => expect(existsSync(join(root, 'waiting'))).toBe(true));
-  await plane.apply({ scrub_values: [scrubbed, late] });
-  writeFileSync(join(root, 'saved'), '');
-  const { for_llm } = await running;
-  expect(for_llm).toMatch(/^\[REDACTED\]\n[^]*bytes were cut here[^]*\n\[REDACTED\]\n$/);
-  expect(for_llm).not.toMatch(/[QZ]/);
 });
