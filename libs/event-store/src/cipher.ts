@@ -88,8 +88,10 @@ export class Cipher {
   }
 
   /**
-   * A short keyed digest, at a third of an HMAC's cost. The key fills the hash's first block, and
-   * keeping only 132 of the 256 bits rules out length extension.
+   * A short keyed digest. The key fills the hash's first block, and keeping only 132 of the 256
+   * bits rules out length extension. It cannot become an HMAC: the journal stores marks, by which
+   * a replica of any release tells a retry from another call. It also takes a third of the time
+   * (0.7 against 2.3 microseconds for 150 bytes). Anything new should use `digest`.
    */
   mark(text: string): string {
     return hash('sha256', this.newest.marking + text, 'base64url').slice(0, 22);

@@ -1,4 +1,5 @@
 export { type Column, textArray } from './database/binary-array.ts';
+export { olderThan, startsWith } from './database/conditions.ts';
 export {
   Database,
   type DatabaseSettings,

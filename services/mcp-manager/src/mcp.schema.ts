@@ -1,10 +1,13 @@
 import type { Schema } from '#event-store';
 import { catalogueDecider } from './catalogue/catalogue.decider.ts';
 import { catalogueProjection } from './catalogue/catalogue-store.ts';
+import { CatalogueRow } from './catalogue/catalogue.entity.ts';
+import { HolderRow, VisitRow } from './scopes/scopes.entity.ts';
 
 export const mcpSchema: Schema = {
   name: 'mcp',
   events: { streamTypes: [catalogueDecider.streamType], projections: [catalogueProjection] },
+  entities: [CatalogueRow, HolderRow, VisitRow],
   migrations: [
     {
       name: 'CreateCatalogues',

@@ -1,4 +1,5 @@
 import type { Schema } from '#event-store';
+import { JobRow } from './generation/video/job.entity.ts';
 
 const TABLES_SQL = `
   CREATE TABLE media.jobs (
@@ -14,5 +15,6 @@ const TABLES_SQL = `
 
 export const mediaSchema: Schema = {
   name: 'media',
+  entities: [JobRow],
   migrations: [{ name: 'MediaTables', at: '2026-12-25T07:20:00Z', sql: TABLES_SQL }],
 };

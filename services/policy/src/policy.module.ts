@@ -16,7 +16,7 @@ import { KeyRing } from './keys/key-ring.ts';
 import { KeysController } from './keys/keys.controller.ts';
 import { AccessRequestsController } from './mcp-access/access-requests.controller.ts';
 import { AccessRequests } from './mcp-access/access-requests.ts';
-import { RemovalDesk } from './removals/removal-desk.ts';
+import { RemovalClaims } from './removals/removal-claims.ts';
 import { RemovalsController } from './removals/removals.controller.ts';
 import { CredentialStore } from './secrets/credential-store.ts';
 import { SecretsController } from './secrets/secrets.controller.ts';
@@ -46,7 +46,7 @@ import { Snapshots } from './snapshots/snapshots.ts';
     provide(History, [ConfigStore, Editor]),
     provide(ResourceEditor, [ConfigStore, Editor]),
     provide(AccessRequests, [ConfigStore, Editor, Clock]),
-    provide(RemovalDesk, [Database, Vault]),
+    provide(RemovalClaims, [Database, Vault]),
     provide(KeyRing, [ConfigStore]),
     provide(CredentialStore, [ConfigStore]),
     provide(Snapshots, [ConfigStore, CredentialStore, SandboxFlag]),

@@ -1,12 +1,17 @@
 import type { Schema } from '#event-store';
 import { appliedFileMigration } from './configuration/applied-file.ts';
-import { scopeProjection } from './configuration/scope.decider.ts';
+import { scopeProjection } from './configuration/scope.projection.ts';
 import {
   accessRequestProjection,
   accessRequestsMigration,
-} from './mcp-access/access-request-table.ts';
+} from './mcp-access/access-request.projection.ts';
 import { removalsMigration } from './removals/removals.migration.ts';
 import { removedAgentsMigration } from './removals/removed-agents.ts';
+import { InstallationRow, OriginsRow, ScopeRow } from './configuration/configuration.entity.ts';
+import { KeyRow } from './keys/key.entity.ts';
+import { AccessRequestRow } from './mcp-access/access-request.entity.ts';
+import { RemovalPartRow, RemovalRow, RemovedAgentRow } from './removals/removals.entity.ts';
+import { SecretRow } from './secrets/secret.entity.ts';
 
 const TABLES_SQL = `
   CREATE TABLE policy.installation (
@@ -55,6 +60,17 @@ export const policySchema: Schema = {
     removalsMigration,
     appliedFileMigration,
     removedAgentsMigration,
+  ],
+  entities: [
+    InstallationRow,
+    ScopeRow,
+    OriginsRow,
+    SecretRow,
+    KeyRow,
+    AccessRequestRow,
+    RemovalRow,
+    RemovalPartRow,
+    RemovedAgentRow,
   ],
   events: {
     streamTypes: ['config', 'mcp_access'],

@@ -1,9 +1,11 @@
 import type { Schema } from '#event-store';
 import { journalMigrations, rebuildJournal } from '#journal';
 import { createMcpTables } from './hosted/mcp/mcp.migration.ts';
+import { FoundToolsRow, McpToolRow } from './hosted/mcp/mcp.entity.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
   migrations: [...journalMigrations, createMcpTables],
+  entities: [McpToolRow, FoundToolsRow],
   events: { streamTypes: [], rebuildOwn: rebuildJournal },
 };

@@ -5,7 +5,7 @@ import { retryUntil } from '#concurrency';
 import { DatabaseFault } from '#contracts';
 import { log } from '#telemetry';
 import { isDeadlock, isDiskFull, translate } from './errors.ts';
-import { type EntityClass, type Repository, sendThrough } from './repository.ts';
+import { type EntityClass, type Repository, repositoryOn, sendThrough } from './repository.ts';
 
 const CONNECT_TIMEOUT_MS = 5_000;
 /** Longer than the server's own statement timeout: this one catches a silent network. */
@@ -105,7 +105,7 @@ export class Database implements Sql {
   }
 
   repository<Row extends ObjectLiteral>(entity: EntityClass<Row>): Repository<Row> {
-    return this.pooled.manager.getRepository(entity);
+    return repositoryOn(this.pooled, entity);
   }
 
   /** The work may run again after a deadlock, so it must touch nothing but the database. */
@@ -172,7 +172,7 @@ export class Database implements Sql {
     const held = new Set<string>();
     return {
       query,
-      repository: (entity) => runner.manager.getRepository(entity),
+      repository: (entity) => repositoryOn(runner, entity),
       async lock(name) {
         if (!held.has(name)) await query(LOCK_SQL, [name]);
         held.add(name);

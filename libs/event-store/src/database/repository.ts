@@ -1,10 +1,21 @@
 import type pg from 'pg';
-import type { ObjectLiteral, QueryRunner, Repository as FullRepository } from 'typeorm';
+import type {
+  FindOptionsWhere,
+  InsertResult,
+  ObjectLiteral,
+  QueryPartialEntity,
+  QueryRunner,
+  Repository as FullRepository,
+  UpdateResult,
+  UpsertOptions,
+} from 'typeorm';
 
 export type EntityClass<Row = object> = new () => Row;
 
+type OneOrMore<Item> = Item | Item[];
+
 /** The methods that are one statement. `save` and `remove` would begin transactions themselves. */
-export type Repository<Row extends ObjectLiteral> = Pick<
+export interface Repository<Row extends ObjectLiteral> extends Pick<
   FullRepository<Row>,
   | 'find'
   | 'findBy'
@@ -14,13 +25,26 @@ export type Repository<Row extends ObjectLiteral> = Pick<
   | 'countBy'
   | 'maximum'
   | 'sum'
-  | 'insert'
-  | 'upsert'
-  | 'update'
-  | 'updateAll'
   | 'delete'
   | 'createQueryBuilder'
->;
+> {
+  // TypeORM's own signatures look inside JSON columns, and admit no `unknown` there.
+  insert(rows: OneOrMore<QueryPartialEntity<Row>>): Promise<InsertResult>;
+  upsert(
+    rows: OneOrMore<QueryPartialEntity<Row>>,
+    key: string[] | UpsertOptions<Row>,
+  ): Promise<InsertResult>;
+  update(
+    where: OneOrMore<FindOptionsWhere<Row>>,
+    values: QueryPartialEntity<Row>,
+  ): Promise<UpdateResult>;
+  updateAll(values: QueryPartialEntity<Row>): Promise<UpdateResult>;
+}
+
+export const repositoryOn = <Row extends ObjectLiteral>(
+  runner: QueryRunner,
+  entity: EntityClass<Row>,
+): Repository<Row> => runner.manager.getRepository(entity) as Repository<Row>;
 
 /**
  * Makes TypeORM's statements take the way of raw ones. Left to itself, it would put a connection

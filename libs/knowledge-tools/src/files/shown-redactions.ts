@@ -1,8 +1,10 @@
 import { createHmac } from 'node:crypto';
 
+import { Any } from 'typeorm';
 import type { CallContext } from '#contracts';
 import type { Sql } from '#event-store';
 import type { ToolContext } from '#tool-kit';
+import { ShownRedactionRow } from './shown-redaction.entity.ts';
 
 const KEPT = '30 days';
 /** More than one, so that rows go faster than they come. */
@@ -33,10 +35,8 @@ export class ShownRedactions {
   }
 
   /** A run may have got the text from a session that started it. */
-  readonly has = async (call: Call): Promise<boolean> => {
-    const found = 'SELECT FROM knowledge.shown_redactions WHERE session = ANY($1)';
-    return (await this.sql.query(found, [sessionsOf(call)])).length > 0;
-  };
+  readonly has = (call: Call): Promise<boolean> =>
+    this.sql.repository(ShownRedactionRow).existsBy({ session: Any(sessionsOf(call)) });
 }
 
 const sessionsOf = (call: Call): string[] =>

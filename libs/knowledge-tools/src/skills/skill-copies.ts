@@ -8,6 +8,7 @@ import { removeTree, SKILLS_FOLDER, Workspace } from '#workspace';
 import type { WriteQueue } from '../store/write-queue.ts';
 import { SKILL_FILE, type SkillFile } from './skill-package.ts';
 import { lockSlug, skillFiles, type SkillOwner, visibleSkills } from './skill-store.ts';
+import { SkillCopyRow } from './skill.entity.ts';
 
 export const baseDirOf = (slug: string): string => `${SKILLS_FOLDER}/${slug}`;
 
@@ -30,16 +31,11 @@ export class SkillCopies {
     await this.queue.transact(user.tenant, [slug], async (tx) => {
       await lockSlug(tx, user.tenant, slug);
       const [skill] = await visibleSkills(tx, user, slug);
-      const [copy] = await tx.query<{ digest: string }>(
-        'SELECT digest FROM knowledge.skill_copies WHERE folder = $1 AND slug = $2',
-        [folder, slug],
-      );
+      const copies = tx.repository(SkillCopyRow);
+      const copy = await copies.findOneBy({ folder, slug });
       if (!skill) {
         if (copy) await removeTree(target);
-        await tx.query('DELETE FROM knowledge.skill_copies WHERE folder = $1 AND slug = $2', [
-          folder,
-          slug,
-        ]);
+        await copies.delete({ folder, slug });
         return;
       }
       if (copy?.digest === skill.digest && (await exists(`${target}/${SKILL_FILE}`))) return;
@@ -49,20 +45,14 @@ export class SkillCopies {
       await quota.spender(skillsRoot)(bytes, () =>
         replaceFolder(target, `${skillsRoot}.${randomUUID()}`, files),
       );
-      await tx.query(
-        `INSERT INTO knowledge.skill_copies (folder, slug, tenant, agent_id, user_id, digest)
-         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (folder, slug) DO UPDATE SET digest = $6`,
-        [folder, slug, user.tenant, user.agent, user.user, skill.digest],
-      );
+      const { digest } = skill;
+      if (copy) await copies.update({ folder, slug }, { digest });
+      else await copies.insert({ ...user, folder, slug, digest });
     });
   }
 
   async syncAll(tenant: string, slug: string): Promise<void> {
-    const copies = await this.database.query<SkillOwner & { folder: string }>(
-      `SELECT tenant, agent_id AS agent, user_id AS user, folder FROM knowledge.skill_copies
-       WHERE tenant = $1 AND slug = $2`,
-      [tenant, slug],
-    );
+    const copies = await this.database.repository(SkillCopyRow).findBy({ tenant, slug });
     for (const copy of copies) await this.sync(copy, copy.folder, slug);
   }
 }

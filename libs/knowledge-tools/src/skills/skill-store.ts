@@ -1,35 +1,22 @@
+import { type FindOptionsWhere, LessThanOrEqual } from 'typeorm';
+
 import { Fault } from '#contracts';
 import type { Database, Sql, Transaction } from '#event-store';
 
 import { type Reader, storedId, storedText } from '../store/scope.ts';
 import type { WriteQueue } from '../store/write-queue.ts';
 import type { SkillFile, SkillPackage } from './skill-package.ts';
+import { Skill, SkillFileRow, type Visibility } from './skill.entity.ts';
 
 const VERSIONS_KEPT = 20;
 const OWNED_SKILLS_MAX = 200;
 const TENANT_WIDE_SKILLS_MAX = 2000;
-
-export type Visibility = 'private' | 'public';
 
 /** An empty `agent` stands for the tenant's administrators. Ids are in their stored form. */
 export interface SkillOwner {
   tenant: string;
   agent: string;
   user: string;
-}
-
-export interface Skill {
-  id: number;
-  slug: string;
-  name: string;
-  description: string;
-  version: number;
-  digest: string;
-  visibility: Visibility;
-  /** The agents that may use an administrator's private skill. */
-  grants: string[];
-  owner_agent: string;
-  owner_user: string;
 }
 
 export interface SkillChange {
@@ -50,7 +37,20 @@ export const ownerOf = ({ snapshot, context }: Reader): SkillOwner => ({
   user: storedId(context.user_id),
 });
 
-const TENANT_WIDE_SQL = `(visibility = 'public' OR owner_agent = '')`;
+const keyOf = ({ tenant, agent, user }: SkillOwner, slug: string): FindOptionsWhere<Skill> => ({
+  tenant,
+  owner_agent: agent,
+  owner_user: user,
+  slug: storedText(slug),
+});
+
+function tenantWide(tenant: string, slug?: string): FindOptionsWhere<Skill>[] {
+  const named = { tenant, ...(slug !== undefined && { slug: storedText(slug) }) };
+  return [
+    { ...named, visibility: 'public' },
+    { ...named, owner_agent: '' },
+  ];
+}
 
 /** What a user may use, by slug. Their own skill comes before the tenant's of the same slug. */
 export function visibleSkills(
@@ -72,11 +72,11 @@ export function skillFiles(
   { id, version }: Pick<Skill, 'id' | 'version'>,
   only?: string,
 ): Promise<SkillFile[]> {
-  return sql.query<SkillFile>(
-    `SELECT path, content, executable FROM knowledge.skill_files
-     WHERE skill_id = $1 AND version = $2 AND coalesce(path = $3, true) ORDER BY path`,
-    [id, version, only],
-  );
+  return sql.repository(SkillFileRow).find({
+    select: { path: true, content: true, executable: true },
+    where: { skill_id: id, version, ...(only !== undefined && { path: only }) },
+    order: { path: 'ASC' },
+  });
 }
 
 /** Changes of a slug, and the making of its copies, take turns. */
@@ -101,11 +101,8 @@ export class SkillStore {
       [slug],
       async (tx): Promise<SavedSkill> => {
         await lockSlug(tx, owner.tenant, slug);
-        const [present] = await tx.query<Skill>(
-          `SELECT * FROM knowledge.skills
-         WHERE tenant = $1 AND owner_agent = $2 AND owner_user = $3 AND slug = $4`,
-          [owner.tenant, owner.agent, owner.user, storedText(slug)],
-        );
+        const key = keyOf(owner, slug);
+        const present = (await tx.repository(Skill).findOneBy(key)) ?? undefined;
         const wanted = await change(present, tx);
         const visibility = wanted.visibility ?? present?.visibility ?? 'private';
         const grants = wanted.grants?.map(storedId).sort() ?? present?.grants ?? [];
@@ -129,26 +126,22 @@ export class SkillStore {
   }
 
   /** An administrator may also remove what an agent made public. Says whether there was one. */
-  async remove({ tenant, agent, user }: SkillOwner, slug: string): Promise<boolean> {
+  async remove(owner: SkillOwner, slug: string): Promise<boolean> {
+    const { tenant, agent } = owner;
     const removed = await this.queue.transact(tenant, [slug], async (tx) => {
       await lockSlug(tx, tenant, slug);
-      return tx.query(
-        `DELETE FROM knowledge.skills WHERE tenant = $1 AND slug = $4
-           AND ((owner_agent = $2 AND owner_user = $3) OR ($2 = '' AND ${TENANT_WIDE_SQL})) RETURNING id`,
-        [tenant, agent, user, storedText(slug)],
-      );
+      const wide = agent === '' ? tenantWide(tenant, slug) : [];
+      return tx.repository(Skill).delete([keyOf(owner, slug), ...wide]);
     });
     await this.afterChange(tenant, storedText(slug));
-    return removed.length > 0;
+    return Boolean(removed.affected);
   }
 
   /** The imported and the public skills, by slug. */
   tenantWide(tenant: string, slug?: string): Promise<Skill[]> {
-    return this.database.query<Skill>(
-      `SELECT * FROM knowledge.skills
-       WHERE tenant = $1 AND ${TENANT_WIDE_SQL} AND coalesce(slug = $2, true) ORDER BY slug`,
-      [tenant, slug === undefined ? undefined : storedText(slug)],
-    );
+    return this.database
+      .repository(Skill)
+      .find({ where: tenantWide(tenant, slug), order: { slug: 'ASC' } });
   }
 }
 
@@ -162,7 +155,8 @@ async function requireRoom(
     `SELECT count(*) FILTER (WHERE is_own AND slug <> $4) AS owned,
        count(*) FILTER (WHERE is_wide AND slug <> $4) AS wide,
        bool_or(is_wide AND NOT is_own AND slug = $4) AS is_taken
-     FROM (SELECT slug, owner_agent = $2 AND owner_user = $3 AS is_own, ${TENANT_WIDE_SQL} AS is_wide
+     FROM (SELECT slug, owner_agent = $2 AND owner_user = $3 AS is_own,
+         visibility = 'public' OR owner_agent = '' AS is_wide
        FROM knowledge.skills WHERE tenant = $1) AS skills`,
     [owner.tenant, owner.agent, owner.user, slug],
   );
@@ -191,51 +185,21 @@ async function requireRoom(
 async function upsert(
   sql: Sql,
   { tenant, agent, user }: SkillOwner,
-  {
-    slug,
-    visibility,
-    grants,
-    name,
-    description,
-    version,
-    digest,
-  }: Omit<Skill, 'id' | 'owner_agent' | 'owner_user'>,
+  { name, description, ...rest }: Omit<Skill, 'id' | 'tenant' | 'owner_agent' | 'owner_user'>,
 ): Promise<Skill> {
-  const [skill] = await sql.query<Skill>(
-    `INSERT INTO knowledge.skills
-       (tenant, owner_agent, owner_user, slug, visibility, grants, name, description, version, digest)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-     ON CONFLICT (tenant, owner_agent, owner_user, slug)
-     DO UPDATE SET (visibility, grants, name, description, version, digest) = ($5, $6, $7, $8, $9, $10)
-     RETURNING *`,
-    [
-      tenant,
-      agent,
-      user,
-      slug,
-      visibility,
-      grants,
-      storedText(name),
-      storedText(description),
-      version,
-      digest,
-    ],
-  );
-  if (!skill) throw new Error('An upsert returned no row.');
-  return skill;
+  const texts = { name: storedText(name), description: storedText(description) };
+  const { raw } = await sql
+    .repository(Skill)
+    .upsert(
+      { ...rest, ...texts, tenant, owner_agent: agent, owner_user: user },
+      { conflictPaths: ['tenant', 'owner_agent', 'owner_user', 'slug'], returning: '*' },
+    );
+  return (raw as [Skill])[0];
 }
 
 async function addVersion(sql: Sql, { id, version }: Skill, files: SkillFile[]): Promise<void> {
-  // One at a time: the driver spells an array of them out in hex, all at once.
-  for (const { path, executable, content } of files) {
-    await sql.query(
-      `INSERT INTO knowledge.skill_files (skill_id, version, path, executable, content)
-       VALUES ($1, $2, $3, $4, $5)`,
-      [id, version, path, executable, content],
-    );
-  }
-  await sql.query('DELETE FROM knowledge.skill_files WHERE skill_id = $1 AND version <= $2', [
-    id,
-    version - VERSIONS_KEPT,
-  ]);
+  const stored = sql.repository(SkillFileRow);
+  // One at a time, so that no statement holds a whole package.
+  for (const file of files) await stored.insert({ ...file, skill_id: id, version });
+  await stored.delete({ skill_id: id, version: LessThanOrEqual(version - VERSIONS_KEPT) });
 }

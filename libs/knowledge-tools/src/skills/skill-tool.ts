@@ -7,7 +7,8 @@ import type { Knowledge } from '../knowledge.ts';
 import { readerOf } from '../search/search-tool.ts';
 import { baseDirOf } from './skill-copies.ts';
 import { SKILL_FILE } from './skill-package.ts';
-import { ownerOf, type SavedSkill, type Skill } from './skill-store.ts';
+import { ownerOf, type SavedSkill } from './skill-store.ts';
+import type { Skill } from './skill.entity.ts';
 
 export const visibility = z
   .enum(['private', 'public'])

@@ -1,5 +1,4 @@
 import { memoryFor, type Snapshot } from '#config';
-import type { JsonObject } from '#contracts';
 import type { Sql } from '#event-store';
 import type { Scrubber } from '#scrubber';
 
@@ -7,18 +6,15 @@ import type { Indexing } from './draft.ts';
 import { restoredId, type Scope, type ScopeKey, storedId } from './scope.ts';
 import { ScopeWriter } from './scope-writer.ts';
 import type { WriteQueue } from './write-queue.ts';
+import type { DocumentRow } from './document.entity.ts';
 
 const UUID_PATTERN = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-export interface StoredDocument {
-  public_id: string;
-  scope_id: number;
-  path: string;
-  kind: string;
-  title: string;
+export interface StoredDocument extends Pick<
+  DocumentRow,
+  'public_id' | 'scope_id' | 'path' | 'kind' | 'title' | 'details' | 'updated_at'
+> {
   content: string;
-  details: JsonObject;
-  updated_at: Date;
 }
 
 export interface DocumentStoreDeps {

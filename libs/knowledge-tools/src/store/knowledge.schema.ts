@@ -1,6 +1,9 @@
 import type { Schema } from '#event-store';
 
 import { createShownRedactions } from '../files/shown-redactions.migration.ts';
+import { ShownRedactionRow } from '../files/shown-redaction.entity.ts';
+import { Skill, SkillCopyRow, SkillFileRow } from '../skills/skill.entity.ts';
+import { DocumentRow } from './document.entity.ts';
 
 const DOCUMENTS_SQL = `
   CREATE TABLE knowledge.scopes (
@@ -137,6 +140,9 @@ const SKILLS_SQL = `
 
 export const knowledgeSchema: Schema = {
   name: 'knowledge',
+  // Scopes, chunks, vectors and relations are leased, counted or written in bulk, and context
+  // files have no primary key, so those have none.
+  entities: [DocumentRow, Skill, SkillFileRow, SkillCopyRow, ShownRedactionRow],
   migrations: [
     { name: 'CreateDocuments', at: '2026-12-25T07:10:00Z', sql: DOCUMENTS_SQL },
     { name: 'CreateSkills', at: '2026-12-25T07:11:00Z', sql: SKILLS_SQL },

@@ -22,7 +22,7 @@ export async function startKnowledge({ withPgvector = false } = {}) {
   );
   await superuser.close();
   await migrate(settings, knowledgeSchema);
-  const database = await Database.open(settings);
+  const database = await Database.open(settings, [knowledgeSchema]);
 
   const volume = `${servers.folder}/workspaces`;
   const scrubber = new Scrubber();

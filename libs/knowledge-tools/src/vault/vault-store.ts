@@ -1,3 +1,5 @@
+import { Any, MoreThan, Raw } from 'typeorm';
+
 import { Pacer } from '#concurrency';
 import type { Snapshot } from '#config';
 import type { Sql } from '#event-store';
@@ -14,6 +16,7 @@ import {
   storedText,
 } from '../store/scope.ts';
 import { draftOfNote, type Note, notePath } from './note.ts';
+import { DocumentRow } from '../store/document.entity.ts';
 
 const LINKS_SHOWN_MAX = 20;
 const LINK_CANDIDATES_MAX = 5000;
@@ -42,7 +45,15 @@ export interface Link {
   title?: string;
 }
 
-const LISTED_COLUMNS = 'public_id AS doc_id, path, title, kind AS type, digest';
+const LISTED = { id: true, public_id: true, path: true, title: true, kind: true, digest: true };
+
+const listed = ({ public_id, path, title, kind, digest }: DocumentRow): ListedNote => ({
+  doc_id: public_id,
+  path: restoredId(path),
+  title,
+  type: kind,
+  digest,
+});
 
 export class VaultStore {
   constructor(
@@ -59,11 +70,14 @@ export class VaultStore {
       await pacer.pace();
     }
     return this.documents.change(snapshot, key, async (writer, indexing) => {
-      const rows = await writer.tx.query<ListedNote>(
-        `SELECT ${LISTED_COLUMNS} FROM knowledge.documents WHERE scope_id = $1 AND path = ANY($2)`,
-        [writer.scope.id, parsed.map(({ draft }) => storedId(draft.path))],
-      );
-      const known = new Map(rows.map((row) => [restoredId(row.path), row]));
+      const rows = await writer.tx.repository(DocumentRow).find({
+        select: LISTED,
+        where: {
+          scope_id: writer.scope.id,
+          path: Any(parsed.map(({ draft }) => storedId(draft.path))),
+        },
+      });
+      const known = new Map(rows.map(listed).map((note) => [note.path, note]));
       const changed = parsed
         .map(({ draft }) => draft)
         .filter(({ path, content, title, kind }) => {
@@ -82,12 +96,14 @@ export class VaultStore {
   /** In order of path, from the first one past `after`. */
   async list(key: ScopeKey, after: string, limit: number): Promise<ListedNote[]> {
     const [scope] = await findScopes(this.sql, [key]);
-    const rows = await this.sql.query<ListedNote>(
-      `SELECT ${LISTED_COLUMNS} FROM knowledge.documents
-       WHERE scope_id = $1 AND path > $2 ORDER BY path LIMIT $3`,
-      [scope?.id, storedId(after), limit],
-    );
-    return rows.map((row) => ({ ...row, path: restoredId(row.path) }));
+    if (!scope) return [];
+    const rows = await this.sql.repository(DocumentRow).find({
+      select: LISTED,
+      where: { scope_id: scope.id, path: MoreThan(storedId(after)) },
+      order: { path: 'ASC' },
+      take: limit,
+    });
+    return rows.map(listed);
   }
 
   remove(snapshot: Snapshot, key: ScopeKey, paths: readonly string[]): Promise<number> {
@@ -99,17 +115,22 @@ export class VaultStore {
     const targets = (await findLinks(text)).slice(0, LINKS_SHOWN_MAX);
     if (targets.length === 0) return [];
     const names = targets.flatMap((target) => [linkName(target), linkKey(target)]).map(storedText);
-    const notes = await this.sql.query<ListedNote & { scope_id: number; names: string[] }>(
-      `SELECT ${LISTED_COLUMNS}, scope_id, names FROM knowledge.documents
-       WHERE scope_id = ANY($1) AND names <> '{}' AND names && $2 ORDER BY path LIMIT $3`,
-      [scopes.map(({ id }) => id), names, LINK_CANDIDATES_MAX],
-    );
+    const notes = await this.sql.repository(DocumentRow).find({
+      select: { ...LISTED, scope_id: true, names: true },
+      // Only the literal lets Postgres use the partial index.
+      where: {
+        scope_id: Any(scopes.map(({ id }) => id)),
+        names: Raw((column) => `${column} <> '{}' AND ${column} && :names`, { names }),
+      },
+      order: { path: 'ASC' },
+      take: LINK_CANDIDATES_MAX,
+    });
     const neighbours = notes.filter(({ scope_id }) => scope_id === document.scope_id);
     return targets.map((target) => {
       const note =
         resolveLink(target, document.path, neighbours) ?? resolveLink(target, document.path, notes);
       return note
-        ? { target, doc_id: note.doc_id, path: note.path, title: note.title }
+        ? { target, doc_id: note.public_id, path: note.path, title: note.title }
         : { target };
     });
   }

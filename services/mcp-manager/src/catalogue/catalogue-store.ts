@@ -1,3 +1,4 @@
+import { Not } from 'typeorm';
 import { type McpAcceptRequest, type McpTool, unwrap } from '#contracts';
 import type { Database, EventStore, Projection } from '#event-store';
 import { log } from '#telemetry';
@@ -8,16 +9,18 @@ import {
   catalogueOf,
   type Listing,
 } from './catalogue.decider.ts';
+import { CatalogueRow } from './catalogue.entity.ts';
 
 export const catalogueProjection: Projection<Catalogue> = {
   decider: catalogueDecider,
   tables: ['mcp.catalogues'],
   async save(tx, { tenant, id }, catalogue) {
-    await tx.query('DELETE FROM mcp.catalogues WHERE tenant = $1 AND server = $2', [tenant, id]);
+    const catalogues = tx.repository(CatalogueRow);
+    await catalogues.delete({ tenant, server: id });
     if (catalogue.size === 0) return;
     const tools = [...catalogue.values()];
-    const row = [tenant, id, tools.map(({ name }) => name), JSON.stringify(tools)];
-    await tx.query('INSERT INTO mcp.catalogues VALUES ($1, $2, $3, $4)', row);
+    const names = tools.map(({ name }) => name);
+    await catalogues.insert({ tenant, server: id, names, tools: JSON.stringify(tools) });
   },
 };
 
@@ -29,16 +32,15 @@ export class CatalogueStore {
   ) {}
 
   async read(tenant: string, server: string): Promise<Catalogue> {
-    const [row] = await this.database.query<{ tools: string }>(
-      'SELECT tools FROM mcp.catalogues WHERE tenant = $1 AND server = $2',
-      [tenant, server],
-    );
+    const row = await this.database.repository(CatalogueRow).findOneBy({ tenant, server });
     return catalogueOf(JSON.parse(row?.tools ?? '[]') as McpTool[]);
   }
 
   async servers(tenant: string): Promise<string[]> {
-    const sql = 'SELECT server FROM mcp.catalogues WHERE tenant = $1';
-    return (await this.database.query<{ server: string }>(sql, [tenant])).map((it) => it.server);
+    const rows = await this.database
+      .repository(CatalogueRow)
+      .find({ select: { server: true }, where: { tenant } });
+    return rows.map(({ server }) => server);
   }
 
   async report(tenant: string, listing: Listing): Promise<Catalogue> {
@@ -50,10 +52,9 @@ export class CatalogueStore {
 
     const { state, events } = await this.database.transaction(async (tx) => {
       await tx.lock(`mcp names/${tenant}`);
-      const others = await tx.query<{ names: string[] }>(
-        'SELECT names FROM mcp.catalogues WHERE tenant = $1 AND server <> $2',
-        [tenant, server],
-      );
+      const others = await tx
+        .repository(CatalogueRow)
+        .find({ select: { server: true, names: true }, where: { tenant, server: Not(server) } });
       const named = { ...command, otherServersNames: others.flatMap(({ names }) => names) };
       return unwrap(await this.events.execute(tx, catalogueDecider, { tenant, id: server }, named));
     });

@@ -1,5 +1,7 @@
+import { Any, Not } from 'typeorm';
 import type { McpOwnTool } from '#contracts';
-import type { Database } from '#event-store';
+import { type Database, olderThan, startsWith } from '#event-store';
+import { HolderRow } from './scopes.entity.ts';
 
 /** A replica that has not vouched for a connection for this long does not have it. */
 const SILENCE = '15 seconds';
@@ -37,10 +39,12 @@ export class Holders {
   }
 
   async saveTools(owner: string, tools: McpOwnTool[]): Promise<void> {
-    await this.database.query(
-      'UPDATE mcp.holders SET tools = $3 WHERE owner = $1 AND holder = $2',
-      [owner, this.instance, tools.length > 0 ? JSON.stringify(tools) : null],
-    );
+    await this.database
+      .repository(HolderRow)
+      .update(
+        { owner, holder: this.instance },
+        { tools: tools.length > 0 ? JSON.stringify(tools) : null },
+      );
   }
 
   /** Undefined when none of the tenant's owners has tools of its own. */
@@ -56,10 +60,9 @@ export class Holders {
 
   /** Tells an erasure that nothing is left here but the connections of these owners. */
   async confirmErased(remaining: string[]): Promise<void> {
-    await this.database.query(
-      'DELETE FROM mcp.holders WHERE is_erased AND holder = $1 AND owner <> ALL($2)',
-      [this.instance, remaining],
-    );
+    await this.database
+      .repository(HolderRow)
+      .delete({ is_erased: true, holder: this.instance, owner: Not(Any(remaining)) });
   }
 
   /** Asks the holders to end the connections under a folder, and gives how many there are. */
@@ -73,18 +76,13 @@ export class Holders {
   }
 
   async isErased(tenant: string, folder: string): Promise<boolean> {
-    const marked = 'FROM mcp.holders WHERE is_erased AND tenant = $1 AND starts_with(owner, $2)';
-    const values = [tenant, folder];
-    await this.database.query(`DELETE ${marked} AND seen_at < now() - $3::interval`, [
-      ...values,
-      SILENCE,
-    ]);
-    return (await this.database.query(`SELECT ${marked}`, values)).length === 0;
+    const holders = this.database.repository(HolderRow);
+    const marked = { is_erased: true, tenant, owner: startsWith(folder) };
+    await holders.delete({ ...marked, seen_at: olderThan(SILENCE) });
+    return !(await holders.existsBy(marked));
   }
 
   async prune(): Promise<void> {
-    await this.database.query('DELETE FROM mcp.holders WHERE seen_at < now() - $1::interval', [
-      KEPT,
-    ]);
+    await this.database.repository(HolderRow).delete({ seen_at: olderThan(KEPT) });
   }
 }

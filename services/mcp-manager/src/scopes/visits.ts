@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import type { Database } from '#event-store';
+import { type Database, startsWith } from '#event-store';
 import { removeTree } from '#workspace';
 import { type Owners, SESSION_SUFFIX } from './owner.ts';
+import { VisitRow } from './scopes.entity.ts';
 
 const KEPT = '30 days';
 const REMEMBERED_COUNT_MAX = 10_000;
@@ -37,8 +38,7 @@ export class Visits {
   }
 
   async erase(tenant: string, folder: string): Promise<void> {
-    const sql = 'DELETE FROM mcp.visits WHERE tenant = $1 AND starts_with(owner, $2)';
-    await this.database.query(sql, [tenant, folder]);
+    await this.database.repository(VisitRow).delete({ tenant, owner: startsWith(folder) });
   }
 
   /** Nothing says when a chat is over, so its folder goes with the record of its last visit. */

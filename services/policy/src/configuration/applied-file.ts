@@ -1,3 +1,4 @@
+import { IsNull, Not } from 'typeorm';
 import { mapSecrets, secretsOf, withValue } from '#config';
 import { type Actor, canonicalJson, type JsonObject } from '#contracts';
 import type { Migration, Sql } from '#event-store';
@@ -5,6 +6,7 @@ import type { ConfigStore } from './config-store.ts';
 import { removedPaths } from './file-changes.ts';
 import { eventAt, type Position } from './revisions.ts';
 import { partOf, scopesOf, tenantsOf, withPart } from './scope.ts';
+import { InstallationRow } from './configuration.entity.ts';
 
 export const appliedFileMigration: Migration = {
   name: 'AppliedFile',
@@ -12,24 +14,17 @@ export const appliedFileMigration: Migration = {
   sql: 'ALTER TABLE policy.installation ADD COLUMN applied_file json',
 };
 
-interface Row {
-  applied_digest: string | null;
-  applied_file: {
-    /** Without the tenants that have been removed, of which nothing may stay. */
-    file: JsonObject;
-    /** One for each tenant's part, by which a removed tenant's is known to be unedited. */
-    digests: string[];
-  } | null;
-}
-
 /** The file that was last applied with `if_changed`. Of its secrets, only keyed digests are kept. */
 export class AppliedFile {
   constructor(private readonly store: ConfigStore) {}
 
   async is(sql: Sql, file: JsonObject): Promise<boolean> {
-    const text =
-      'SELECT FROM policy.installation WHERE applied_digest = $1 AND applied_file IS NOT NULL';
-    return (await sql.query(text, [this.digestOf(canonicalJson(file))])).length > 0;
+    return sql
+      .repository(InstallationRow)
+      .existsBy({
+        applied_digest: this.digestOf(canonicalJson(file)),
+        applied_file: Not(IsNull()),
+      });
   }
 
   async save(
@@ -42,10 +37,9 @@ export class AppliedFile {
       file: mapSecrets({ ...unmasked, tenants }, ({ value }) => this.digestOf(value)),
       digests: parts.map((part) => this.digestOf(canonicalJson(part))),
     };
-    await sql.query('UPDATE policy.installation SET applied_digest = $1, applied_file = $2', [
-      this.digestOf(canonicalJson(file)),
-      JSON.stringify(kept),
-    ]);
+    await sql
+      .repository(InstallationRow)
+      .updateAll({ applied_digest: this.digestOf(canonicalJson(file)), applied_file: kept });
   }
 
   /** A secret comes back as itself if it is stored, or in the new file. */
@@ -54,9 +48,7 @@ export class AppliedFile {
     actor: Actor,
     { file, unmasked, stored }: Record<'file' | 'unmasked' | 'stored', JsonObject>,
   ): Promise<JsonObject> {
-    const [row] = await sql.query<Row>(
-      'SELECT applied_digest, applied_file FROM policy.installation',
-    );
+    const [row] = await sql.repository(InstallationRow).find();
     if (!row?.applied_digest) return {};
     if (row.applied_digest === this.digestOf(canonicalJson(file))) return unmasked;
     if (!row.applied_file) return this.fromHistory(sql, actor, file);

@@ -1,3 +1,4 @@
+import { Any, Not } from 'typeorm';
 import type { Bus } from '#bus';
 import {
   diff,
@@ -13,7 +14,7 @@ import {
 import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject } from '#contracts';
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
 import type { Ceilings } from '../ceilings/ceilings.ts';
-import { beginRemoval } from '../removals/removal-table.ts';
+import { beginRemoval } from '../removals/removals.ts';
 import { noteRemovedAgents } from '../removals/removed-agents.ts';
 import { CREDENTIAL_SECTIONS } from '../secrets/credential-place.ts';
 import { RetiredSecrets } from '../secrets/retired-secrets.ts';
@@ -21,13 +22,7 @@ import type { Vault } from '../secrets/vault.ts';
 import { describeChanges } from './describe-changes.ts';
 import { scopeDecider, type Authorship, type ScopeCommand } from './scope.decider.ts';
 import { asFile, partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
-
-export interface ScopeRow {
-  scope: string;
-  revision: number;
-  document: JsonObject;
-  suspended: boolean;
-}
+import { InstallationRow, OriginsRow, ScopeRow } from './configuration.entity.ts';
 
 export interface Stored {
   /** The platform and the tenants that were asked for, in the shape of a file, secrets included. */
@@ -79,24 +74,26 @@ export class ConfigStore {
   }
 
   async revision(sql: Sql): Promise<number> {
-    const [row] = await sql.query<{ revision: number }>('SELECT revision FROM policy.installation');
-    return row?.revision ?? 0;
+    return (await sql.repository(InstallationRow).maximum('revision')) ?? 0;
   }
 
   async nextRevision(tx: Transaction, actor: Actor, cause: string): Promise<Authorship> {
-    await tx.query('UPDATE policy.installation SET revision = revision + 1');
+    await tx.repository(InstallationRow).updateAll({ revision: () => 'revision + 1' });
     return { revision: await this.revision(tx), actor: actor.name, key_id: actor.key_id, cause };
   }
 
   async tenantNames(sql: Sql): Promise<string[]> {
-    const text = 'SELECT scope FROM policy.scopes WHERE scope <> $1 ORDER BY scope';
-    return (await sql.query<ScopeRow>(text, [PLATFORM])).map(({ scope }) => scope);
+    const rows = await sql
+      .repository(ScopeRow)
+      .find({ select: { scope: true }, where: { scope: Not(PLATFORM) }, order: { scope: 'ASC' } });
+    return rows.map(({ scope }) => scope);
   }
 
   /** The platform always comes along. Secrets are masked. */
   async rows(sql: Sql, scopes: string[]): Promise<Map<string, ScopeRow>> {
-    const text = 'SELECT * FROM policy.scopes WHERE scope = ANY($1) ORDER BY scope';
-    const rows = await sql.query<ScopeRow>(text, [[PLATFORM, ...scopes]]);
+    const rows = await sql
+      .repository(ScopeRow)
+      .find({ where: { scope: Any([PLATFORM, ...scopes]) }, order: { scope: 'ASC' } });
     return new Map(rows.map((row) => [row.scope, row]));
   }
 
@@ -143,8 +140,7 @@ export class ConfigStore {
   }
 
   async origins(sql: Sql, scope: string): Promise<Origins> {
-    const text = 'SELECT origins FROM policy.origins WHERE scope = $1';
-    return (await sql.query<{ origins: Origins }>(text, [scope]))[0]?.origins ?? {};
+    return (await sql.repository(OriginsRow).findOneBy({ scope }))?.origins ?? {};
   }
 
   /** Whatever changed forgets its old lines. What `given` does not place gets the fallback. */
@@ -164,10 +160,8 @@ export class ConfigStore {
       }
       if (action !== 'removed') origins[key] = change.fallback;
     }
-    await tx.query(
-      'INSERT INTO policy.origins VALUES ($1, $2) ON CONFLICT (scope) DO UPDATE SET origins = $2',
-      [scope, JSON.stringify({ ...origins, ...change.given })],
-    );
+    const row = { scope, origins: { ...origins, ...change.given } };
+    await tx.repository(OriginsRow).upsert(row, ['scope']);
   }
 
   private async record(

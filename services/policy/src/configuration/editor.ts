@@ -2,12 +2,12 @@ import { namesAt, refuseProblems, same, valueAt, type Origins, type Problem } fr
 import { builtinTools, type Actor, type ConfigChange, type JsonObject } from '#contracts';
 import type { Transaction } from '#event-store';
 import { isMaster, requireScope } from '../access/actor.ts';
-import { CeilingKeeper } from '../ceilings/ceiling-keeper.ts';
+import { CeilingEnforcer } from '../ceilings/ceiling-enforcer.ts';
 import type { Ceilings } from '../ceilings/ceilings.ts';
 import { platformLimits } from '../ceilings/limits.ts';
 import { dropAgentsFromKeys } from '../keys/agent-keys.ts';
 import { rejectRequestsFor } from '../mcp-access/stale-requests.ts';
-import { requireFreeName } from '../removals/removal-table.ts';
+import { requireFreeName } from '../removals/removals.ts';
 import { ListMasks } from '../secrets/list-masks.ts';
 import type { ConfigStore, Stored } from './config-store.ts';
 import { review, snapshotOf } from './review.ts';
@@ -51,14 +51,14 @@ interface Draft {
 /** The one way in which configuration changes: guarded, checked, and saved whole or not at all. */
 export class Editor {
   readonly masks: ListMasks;
-  private readonly ceilings: CeilingKeeper;
+  private readonly ceilings: CeilingEnforcer;
 
   constructor(
     private readonly store: ConfigStore,
     private readonly flag: SandboxFlag,
   ) {
     this.masks = new ListMasks(store.vault);
-    this.ceilings = new CeilingKeeper(store);
+    this.ceilings = new CeilingEnforcer(store);
   }
 
   /** Call it inside `store.exclusively`, unless it is a dry run. */

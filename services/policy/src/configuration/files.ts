@@ -32,7 +32,7 @@ import {
 } from '#contracts';
 import type { Transaction } from '#event-store';
 import { chosenTenant, requireMaster, requireTenant } from '../access/actor.ts';
-import { namingKeyOf } from '../removals/removal-table.ts';
+import { namingKeyOf } from '../removals/removals.ts';
 import { AppliedFile } from './applied-file.ts';
 import { noSuchTenant, type ConfigStore, type Stored } from './config-store.ts';
 import { CHANGES_LISTED_MAX, describeChanges } from './describe-changes.ts';

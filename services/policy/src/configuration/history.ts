@@ -13,7 +13,7 @@ import {
 import type { Recorded, Sql } from '#event-store';
 import { chosenTenant, isMaster } from '../access/actor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
-import { lastRemoval } from '../removals/removal-table.ts';
+import { lastRemoval } from '../removals/removals.ts';
 import { type ConfigStore, type Stored } from './config-store.ts';
 import type { Editor } from './editor.ts';
 import { reportOf } from './files.ts';

@@ -1,3 +1,4 @@
+import { And, Equal, MoreThan, Not } from 'typeorm';
 import {
   childrenOf,
   describeProblem,
@@ -32,12 +33,13 @@ import {
 } from '#contracts';
 import { chosenTenant, requireScope, requireTenant } from '../access/actor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
-import { noSuchTenant, type ConfigStore, type ScopeRow } from './config-store.ts';
+import { noSuchTenant, type ConfigStore } from './config-store.ts';
 import type { Editor } from './editor.ts';
 import { effectiveSettings } from './effective-settings.ts';
 import { snapshotOf } from './review.ts';
 import { partOf, PLATFORM, scopeOfPath } from './scope.ts';
 import { requireVersion, versionOf } from './versions.ts';
+import { ScopeRow } from './configuration.entity.ts';
 
 /** Any part of the configuration by its path, as the admin API reads and writes it. */
 export class ResourceEditor {
@@ -47,11 +49,13 @@ export class ResourceEditor {
   ) {}
 
   async listTenants(request: ScopePageRequest): Promise<TenantPage> {
-    const rows = await this.store.database.query<ScopeRow>(
-      `SELECT * FROM policy.scopes WHERE scope = coalesce($1, scope) AND scope <> $2 AND scope > $3
-       ORDER BY scope LIMIT $4`,
-      [chosenTenant(request.actor, '') ?? null, PLATFORM, cursorOf(request), sizeOf(request) + 1],
-    );
+    const chosen = chosenTenant(request.actor, '');
+    const allowed = chosen === undefined ? [] : [Equal(chosen)];
+    const rows = await this.store.database.repository(ScopeRow).find({
+      where: { scope: And(...allowed, Not(PLATFORM), MoreThan(cursorOf(request))) },
+      order: { scope: 'ASC' },
+      take: sizeOf(request) + 1,
+    });
     const tenants = rows.map(({ scope, revision, document }) => ({
       name: scope,
       revision,

@@ -1,8 +1,6 @@
-import { maskAll } from '#config';
 import { ok, refuse, type ConfigChange, type ConfigRevised, type JsonObject } from '#contracts';
-import type { Decider, Projection } from '#event-store';
+import type { Decider } from '#event-store';
 import type { Ceilings } from '../ceilings/ceilings.ts';
-import { asFile, partOf } from './scope.ts';
 
 export interface ScopeState {
   /** With secrets masked. Missing before the scope is created and after it is removed. */
@@ -60,24 +58,5 @@ export const scopeDecider: Decider<ScopeState, ScopeCommand, ScopeEvent> = {
       return { document: event.payload.document, revision, suspended: event.data.suspended };
     }
     return event.type === 'removed' ? { revision, suspended: false } : { ...state, revision };
-  },
-};
-
-export const scopeProjection: Projection<ScopeState> = {
-  decider: scopeDecider,
-  tables: ['policy.scopes'],
-
-  async save(tx, { tenant: scope }, { document, revision, suspended }) {
-    if (!document) {
-      await tx.query('DELETE FROM policy.scopes WHERE scope = $1', [scope]);
-      return;
-    }
-    // Events are encrypted and keep entries of kind `value`. This table is not, and masks them too.
-    const masked = partOf(maskAll(asFile(scope, document)), scope);
-    await tx.query(
-      `INSERT INTO policy.scopes VALUES ($1, $2, $3, $4) ON CONFLICT (scope)
-       DO UPDATE SET revision = $2, document = $3, suspended = $4`,
-      [scope, revision, JSON.stringify(masked), suspended],
-    );
   },
 };

@@ -1,6 +1,8 @@
-import { showPath, type KeyRecord } from '#config';
+import { ArrayOverlap, IsNull } from 'typeorm';
+import { showPath } from '#config';
 import type { ConfigChange } from '#contracts';
 import type { Sql } from '#event-store';
+import { KeyRow } from './key.entity.ts';
 
 /**
  * Takes agents out of the keys that are limited to them, so that no key passes to a later agent of
@@ -13,22 +15,22 @@ export async function dropAgentsFromKeys(
   dryRun = false,
 ): Promise<ConfigChange[]> {
   if (agentIds.length === 0) return [];
-  const keys = await sql.query<Omit<KeyRecord, 'hash'>>(
-    `SELECT id, name, kind, agent_ids FROM policy.keys
-     WHERE tenant = $1 AND revoked_at IS NULL AND agent_ids && $2 ORDER BY id`,
-    [tenant, agentIds],
-  );
+  const keys = sql.repository(KeyRow);
+  const limited = await keys.find({
+    select: { id: true, name: true, kind: true, agent_ids: true },
+    where: { tenant, revoked_at: IsNull(), agent_ids: ArrayOverlap(agentIds) },
+    order: { id: 'ASC' },
+  });
   const changes: ConfigChange[] = [];
-  for (const { id, ...before } of keys) {
+  for (const { id, ...before } of limited) {
     const path = showPath(['tenants', tenant, 'keys', id]);
     const left = before.agent_ids.filter((each) => !agentIds.includes(each));
     if (left.length > 0) {
       changes.push({ path, action: 'changed', before, after: { ...before, agent_ids: left } });
-      if (!dryRun)
-        await sql.query('UPDATE policy.keys SET agent_ids = $2 WHERE id = $1', [id, left]);
+      if (!dryRun) await keys.update({ id }, { agent_ids: left });
     } else {
       changes.push({ path, action: 'removed', before });
-      if (!dryRun) await sql.query('UPDATE policy.keys SET revoked_at = now() WHERE id = $1', [id]);
+      if (!dryRun) await keys.update({ id }, { revoked_at: () => 'now()' });
     }
   }
   return changes;

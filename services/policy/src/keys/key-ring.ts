@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { Any, IsNull, MoreThan } from 'typeorm';
 import { hashKey, KEY_KINDS, makeKey, showPath, suggest, type KeyRecord } from '#config';
 import {
   Fault,
@@ -18,25 +19,20 @@ import type { Sql, Transaction } from '#event-store';
 import { requireMaster, requireTenant } from '../access/actor.ts';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
-import { reusedNames } from '../removals/removal-table.ts';
+import { reusedNames } from '../removals/removals.ts';
+import { KeyRow } from './key.entity.ts';
 
 /** Of a tenant's keys in force, as they travel in its snapshot: about a thousand. */
 const KEYS_BYTES_MAX = 200 * 1024;
 
-interface KeyRow extends KeyRecord {
-  created_at: Date;
-  created_by: string;
-  revoked_at: Date | null;
-}
-
 type NewKey = Omit<KeyRequest, 'actor'> & { hash: string };
 
 export function keysInForce(sql: Sql, tenant: string): Promise<KeyRecord[]> {
-  return sql.query(
-    `SELECT id, name, hash, kind, agent_ids FROM policy.keys
-     WHERE tenant = $1 AND revoked_at IS NULL ORDER BY id`,
-    [tenant],
-  );
+  return sql.repository(KeyRow).find({
+    select: { id: true, name: true, hash: true, kind: true, agent_ids: true },
+    where: { tenant, revoked_at: IsNull() },
+    order: { id: 'ASC' },
+  });
 }
 
 export class KeyRing {
@@ -54,8 +50,7 @@ export class KeyRing {
   async register({ actor, keys }: KeyRegistration): Promise<void> {
     requireMaster(actor, 'register keys');
     await this.store.exclusively(async (tx) => {
-      const text = 'SELECT hash FROM policy.keys WHERE hash = ANY($1)';
-      const rows = await tx.query<KeyRow>(text, [keys.map(({ hash }) => hash)]);
+      const rows = await tx.repository(KeyRow).findBy({ hash: Any(keys.map(({ hash }) => hash)) });
       const known = new Set(rows.map(({ hash }) => hash));
       for (const key of keys.filter(({ hash }) => !known.has(hash))) {
         await this.add(tx, actor, { ...key, agent_ids: [] });
@@ -72,24 +67,27 @@ export class KeyRing {
     const { database } = this.store;
     requireTenant(request.actor, request.tenant);
     await this.agentsOf(database, request.tenant);
-    const rows = await database.query<KeyRow>(
-      'SELECT * FROM policy.keys WHERE tenant = $1 AND id > $2 ORDER BY id LIMIT $3',
-      [request.tenant, cursorOf(request), sizeOf(request) + 1],
-    );
+    const rows = await database.repository(KeyRow).find({
+      where: { tenant: request.tenant, id: MoreThan(cursorOf(request)) },
+      order: { id: 'ASC' },
+      take: sizeOf(request) + 1,
+    });
     return pageOf(request, rows.map(infoOf), ({ id }) => id);
   }
 
   async revoke({ actor, tenant, id }: KeyReference): Promise<KeyInfo> {
     requireTenant(actor, tenant);
     return this.store.exclusively(async (tx) => {
-      const [row] = await tx.query<KeyRow & { fresh: boolean }>(
-        `UPDATE policy.keys SET revoked_at = coalesce(revoked_at, now())
-         WHERE tenant = $1 AND id = $2 RETURNING *, revoked_at = now() AS fresh`,
-        [tenant, id.replaceAll('\0', '')],
+      const key = { tenant, id: id.replaceAll('\0', '') };
+      const keys = tx.repository(KeyRow);
+      const { affected } = await keys.update(
+        { ...key, revoked_at: IsNull() },
+        { revoked_at: () => 'now()' },
       );
+      const row = await keys.findOneBy(key);
       if (!row) throw new Fault('not_found', `The tenant ${tenant} has no key with that id.`);
       const changes = [changeOf(tenant, row, 'removed')];
-      if (row.fresh)
+      if (affected)
         await this.store.recordAccess(tx, tenant, { actor, cause: 'key revoked', changes });
       return infoOf(row);
     });
@@ -98,11 +96,18 @@ export class KeyRing {
   private async add(tx: Transaction, actor: Actor, key: NewKey): Promise<KeyInfo> {
     const { tenant, name, kind, agent_ids, hash } = key;
     checkKey(key, await this.agentsOf(tx, tenant));
-    const [row] = await tx.query<KeyRow>(
-      `INSERT INTO policy.keys (id, tenant, name, kind, agent_ids, hash, created_by)
-       VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *`,
-      [`key_${randomBytes(8).toString('hex')}`, tenant, name, kind, agent_ids, hash, actor.name],
-    );
+    const id = `key_${randomBytes(8).toString('hex')}`;
+    const keys = tx.repository(KeyRow);
+    await keys.insert({
+      id,
+      tenant,
+      name,
+      kind: kind as KeyRow['kind'],
+      agent_ids,
+      hash,
+      created_by: actor.name,
+    });
+    const row = await keys.findOneBy({ id });
     if (!row || Buffer.byteLength(JSON.stringify(await keysInForce(tx, tenant))) > KEYS_BYTES_MAX) {
       throw new Fault(
         'too_large',

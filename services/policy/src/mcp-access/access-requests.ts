@@ -1,3 +1,4 @@
+import { MoreThan } from 'typeorm';
 import { v7 as timeOrderedId, validate as isUuid } from 'uuid';
 import type { Clock } from '#concurrency';
 import { valueAt, withValue } from '#config';
@@ -20,7 +21,8 @@ import { type ConfigStore, noSuchTenant } from '../configuration/config-store.ts
 import type { Editor } from '../configuration/editor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
 import { type AccessCommand, accessRequestDecider } from './access-request.decider.ts';
-import { openRequest, wishOf } from './access-request-table.ts';
+import { openRequest, wishOf } from './access-request.projection.ts';
+import { AccessRequestRow } from './access-request.entity.ts';
 
 const PENDING_COUNT_MAX = 1_000;
 const TEXT_LENGTH_MAX = 2_000;
@@ -46,10 +48,9 @@ export class AccessRequests {
     return this.store.database.transaction(async (tx) => {
       await this.requireTargets(tx, ask);
       await tx.lock(`mcp access/${tenant}`);
-      const pending = await tx.query<{ id: string; wish: string }>(
-        `SELECT id, wish FROM policy.mcp_access_requests WHERE tenant = $1 AND status = 'pending'`,
-        [tenant],
-      );
+      const pending = await tx
+        .repository(AccessRequestRow)
+        .find({ select: { id: true, wish: true }, where: { tenant, status: 'pending' } });
       const same = pending.find((row) => row.wish === wish);
       if (!same && pending.length >= PENDING_COUNT_MAX) {
         throw new Fault(
@@ -75,11 +76,11 @@ export class AccessRequests {
     if (!STATUSES.includes(status)) {
       throw new Fault('bad_request', 'status must be pending, approved or rejected.');
     }
-    const rows = await this.store.database.query<{ id: string; sealed: string }>(
-      `SELECT id, sealed FROM policy.mcp_access_requests
-       WHERE tenant = $1 AND $2 IN ('', status) AND id > $3 ORDER BY id LIMIT $4`,
-      [tenant, status, cursorOf(request), sizeOf(request) + 1],
-    );
+    const rows = await this.store.database.repository(AccessRequestRow).find({
+      where: { tenant, id: MoreThan(cursorOf(request)), ...(status && { status }) },
+      order: { id: 'ASC' },
+      take: sizeOf(request) + 1,
+    });
     const cipher = await this.store.vault.cipherOf(tenant);
     return pageOf(
       request,
@@ -145,10 +146,7 @@ export class AccessRequests {
   }
 
   private async read(sql: Sql, tenant: string, id: string): Promise<McpAccessRequest> {
-    const text = 'SELECT id, sealed FROM policy.mcp_access_requests WHERE tenant = $1 AND id = $2';
-    const [row] = isUuid(id)
-      ? await sql.query<{ id: string; sealed: string }>(text, [tenant, id])
-      : [];
+    const row = isUuid(id) && (await sql.repository(AccessRequestRow).findOneBy({ tenant, id }));
     if (!row) throw new Fault('not_found', 'There is no such access request.');
     return openRequest(row, await this.store.vault.cipherOf(tenant));
   }

@@ -2,7 +2,8 @@ import { unwrap, type Actor } from '#contracts';
 import type { Transaction } from '#event-store';
 import type { ConfigStore } from '../configuration/config-store.ts';
 import { accessRequestDecider, type AccessCommand } from './access-request.decider.ts';
-import { openRequest } from './access-request-table.ts';
+import { openRequest } from './access-request.projection.ts';
+import { AccessRequestRow } from './access-request.entity.ts';
 
 /** Rejects the requests that name these, which would otherwise be granted to their namesakes. */
 export async function rejectRequestsFor(
@@ -12,10 +13,7 @@ export async function rejectRequestsFor(
   { agents, servers }: { agents: string[]; servers: string[] },
 ): Promise<void> {
   if (agents.length + servers.length === 0) return;
-  const rows = await tx.query<{ id: string; sealed: string }>(
-    `SELECT id, sealed FROM policy.mcp_access_requests WHERE tenant = $1 AND status = 'pending'`,
-    [tenant],
-  );
+  const rows = await tx.repository(AccessRequestRow).findBy({ tenant, status: 'pending' });
   const cipher = await store.vault.cipherOf(tenant);
   const command: AccessCommand = {
     type: 'review',

@@ -7,20 +7,20 @@ import {
   type RemovalClaimant,
   Removals,
 } from '#contracts';
-import { RemovalDesk } from './removal-desk.ts';
+import { RemovalClaims } from './removal-claims.ts';
 
 @Controller()
 export class RemovalsController {
-  constructor(private readonly desk: RemovalDesk) {}
+  constructor(private readonly claims: RemovalClaims) {}
 
   @Handles(Removals.claim)
   claim(claimant: RemovalClaimant): Promise<RemovalClaim> {
-    return this.desk.claim(claimant);
+    return this.claims.claim(claimant);
   }
 
   @Handles(Removals.finish)
   async finish(finished: FinishedRemoval): Promise<Done> {
-    await this.desk.finish(finished);
+    await this.claims.finish(finished);
     return {};
   }
 }

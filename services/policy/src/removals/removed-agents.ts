@@ -1,4 +1,6 @@
+import { Any } from 'typeorm';
 import type { Migration, Sql } from '#event-store';
+import { RemovedAgentRow } from './removals.entity.ts';
 
 export const removedAgentsMigration: Migration = {
   name: 'RemovedAgents',
@@ -32,9 +34,6 @@ export async function namesakesOf(
   tenant: string,
   agentIds: string[],
 ): Promise<Record<string, number>> {
-  const rows = await sql.query<{ agent_id: string; revision: number }>(
-    'SELECT agent_id, revision FROM policy.removed_agents WHERE tenant = $1 AND agent_id = ANY($2)',
-    [tenant, agentIds],
-  );
+  const rows = await sql.repository(RemovedAgentRow).findBy({ tenant, agent_id: Any(agentIds) });
   return Object.fromEntries(rows.map(({ agent_id, revision }) => [agent_id, revision]));
 }

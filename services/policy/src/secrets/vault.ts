@@ -1,17 +1,13 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { And, Any, type FindOperator, MoreThan, Raw } from 'typeorm';
 import type { RekeyReport } from '#contracts';
-import { Cipher, type Database, type Sql } from '#event-store';
+import { Cipher, type Database, type Sql, startsWith } from '#event-store';
+import { SecretRow } from './secret.entity.ts';
 
 const ROOT = { scope: '_installation', path: 'root' };
 const REKEY_PAGE_SIZE = 200;
 
-interface Row {
-  scope: string;
-  path: string;
-  sealed: string;
-}
-
-const bindingOf = ({ scope, path }: Omit<Row, 'sealed'>): string => `${scope}/${path}`;
+const bindingOf = ({ scope, path }: Omit<SecretRow, 'sealed'>): string => `${scope}/${path}`;
 
 /**
  * All that is sealed under the encryption keys, in one table. Every other key derives from a root
@@ -35,7 +31,7 @@ export class Vault {
       );
     }
     const fresh = cipher.seal(randomBytes(32).toString('hex'), bindingOf(ROOT));
-    const [row] = await database.query<Row>(
+    const [row] = await database.query<SecretRow>(
       `INSERT INTO policy.secrets AS stored VALUES ($1, $2, $3)
        ON CONFLICT (scope, path) DO UPDATE SET sealed = stored.sealed RETURNING sealed`,
       [ROOT.scope, ROOT.path, fresh],
@@ -60,13 +56,15 @@ export class Vault {
   async read(
     sql: Sql,
     scope: string,
-    { prefix = '', after = '', limit = null as number | null } = {},
+    { prefix = '', after = '', limit }: { prefix?: string; after?: string; limit?: number } = {},
   ): Promise<Map<string, string>> {
-    const rows = await sql.query<Row>(
-      `SELECT scope, path, sealed FROM policy.secrets
-       WHERE scope = $1 AND starts_with(path, $2) AND path > $3 ORDER BY path LIMIT $4`,
-      [scope, prefix, after, limit],
-    );
+    const rows = await sql
+      .repository(SecretRow)
+      .find({
+        where: { scope, path: And(startsWith(prefix), MoreThan(after)) },
+        order: { path: 'ASC' },
+        take: limit,
+      });
     return new Map(rows.map((row) => [row.path, this.cipher.open(row.sealed, bindingOf(row))]));
   }
 
@@ -74,6 +72,7 @@ export class Vault {
     if (values.size === 0) return;
     const seal = ([path, value]: [string, string]): string =>
       this.cipher.seal(value, bindingOf({ scope, path }));
+    // As arrays, since an upsert would take three of a statement's 65,535 parameters for each.
     await sql.query(
       `INSERT INTO policy.secrets SELECT $1, * FROM unnest($2::text[], $3::text[])
        ON CONFLICT (scope, path) DO UPDATE SET sealed = excluded.sealed`,
@@ -83,20 +82,20 @@ export class Vault {
 
   /** Returns how many there were. */
   async remove(sql: Sql, scope: string, paths: string[]): Promise<number> {
-    const text = 'DELETE FROM policy.secrets WHERE scope = $1 AND path = ANY($2) RETURNING 1';
-    return paths.length === 0 ? 0 : (await sql.query(text, [scope, paths])).length;
+    return paths.length === 0 ? 0 : removeWhere(sql, scope, Any(paths));
   }
 
-  async removeUnder(sql: Sql, scope: string, prefix: string): Promise<number> {
-    const text =
-      'DELETE FROM policy.secrets WHERE scope = $1 AND starts_with(path, $2) RETURNING 1';
-    return (await sql.query(text, [scope, prefix])).length;
+  removeUnder(sql: Sql, scope: string, prefix: string): Promise<number> {
+    return removeWhere(sql, scope, startsWith(prefix));
   }
 
   /** For paths whose third part names a person. */
-  async removeOfPerson(sql: Sql, scope: string, person: string): Promise<number> {
-    const text = `DELETE FROM policy.secrets WHERE scope = $1 AND split_part(path, '/', 3) = $2 RETURNING 1`;
-    return (await sql.query(text, [scope, person])).length;
+  removeOfPerson(sql: Sql, scope: string, person: string): Promise<number> {
+    return removeWhere(
+      sql,
+      scope,
+      Raw((path) => `split_part(${path}, '/', 3) = :person`, { person }),
+    );
   }
 
   async rekey(): Promise<RekeyReport> {
@@ -109,7 +108,7 @@ export class Vault {
 
   private resealPage(): Promise<number> {
     return this.database.transaction(async (tx) => {
-      const rows = await tx.query<Row>(
+      const rows = await tx.query<SecretRow>(
         `SELECT scope, path, sealed FROM policy.secrets WHERE split_part(sealed, '.', 1) = ANY($1)
          ORDER BY scope, path LIMIT $2 FOR UPDATE`,
         [this.cipher.keyIds.slice(1), REKEY_PAGE_SIZE],
@@ -121,6 +120,10 @@ export class Vault {
       return rows.length;
     });
   }
+}
+
+async function removeWhere(sql: Sql, scope: string, path: FindOperator<string>): Promise<number> {
+  return (await sql.repository(SecretRow).delete({ scope, path })).affected ?? 0;
 }
 
 async function usage(sql: Sql): Promise<Map<string, number>> {

@@ -1,3 +1,4 @@
+import { MoreThan } from 'typeorm';
 import { makeSnapshot, platformSchema, secretPath, secretsOf, type Snapshot } from '#config';
 import {
   type Credentials,
@@ -13,10 +14,12 @@ import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts
 import type { SandboxFlag } from '../configuration/sandbox-flag.ts';
 import { PLATFORM } from '../configuration/scope.ts';
 import { keysInForce } from '../keys/key-ring.ts';
-import { namingKeyOf } from '../removals/removal-table.ts';
+import { namingKeyOf } from '../removals/removals.ts';
 import { namesakesOf } from '../removals/removed-agents.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
 import { scrubValuesOf } from '../secrets/secret-values.ts';
+import { ScopeRow } from '../configuration/configuration.entity.ts';
+import { RemovalRow } from '../removals/removals.entity.ts';
 
 /** Whoever may ask for credentials must not get provider keys or a whole section that way. */
 const RESOURCE = /^(secure_cli|custom_tools|mcp_servers)\/[^/]+$/;
@@ -33,23 +36,19 @@ export class Snapshots {
     const newest = await this.store.revision(this.store.database);
     if (newest === since && since > 0) return { revision: newest, changed: [], removed: [] };
     return this.store.steadily(async (tx) => {
-      const moved = await tx.query<{ scope: string; present: boolean }>(
-        `SELECT scope, true AS present FROM policy.scopes WHERE revision > $1
-         UNION
-         SELECT tenant, false FROM policy.removals WHERE $1 > 0 AND revision > $1`,
-        [since],
-      );
-      const named = (present: boolean): string[] =>
-        moved.filter((row) => row.present === present).map(({ scope }) => scope);
+      const newer = { revision: MoreThan(since) };
+      const moved = await tx.repository(ScopeRow).find({ select: { scope: true }, where: newer });
+      const changed = moved.map(({ scope }) => scope);
+      const removals = since > 0 ? await tx.repository(RemovalRow).findBy(newer) : [];
       const platformRow = (await this.store.rows(tx, [])).get(PLATFORM);
-      const hasMoved = since === 0 || named(true).includes(PLATFORM);
+      const hasMoved = since === 0 || changed.includes(PLATFORM);
       return {
         revision: await this.store.revision(tx),
         platform: hasMoved
           ? platformSchema.parse(this.flag.over(platformRow?.document))
           : undefined,
-        changed: named(true).filter((scope) => scope !== PLATFORM),
-        removed: named(false),
+        changed: changed.filter((scope) => scope !== PLATFORM),
+        removed: [...new Set(removals.map(({ tenant }) => tenant))],
       };
     });
   }

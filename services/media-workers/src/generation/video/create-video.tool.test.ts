@@ -16,7 +16,7 @@ beforeAll(async () => {
   servers = await startServers();
   const settings = { url: servers.databaseUrl, poolSize: 2, preparedStatements: true };
   await migrate(settings, mediaSchema);
-  database = await Database.open(settings);
+  database = await Database.open(settings, [mediaSchema]);
 });
 afterAll(async () => {
   await database?.close();

@@ -1,7 +1,9 @@
+import { IsNull, Not } from 'typeorm';
 import type { Bus } from '#bus';
 import { cacheBytes, jsonBytes, TenantCache } from '#concurrency';
 import { McpNotices, type McpTool } from '#contracts';
 import type { Database } from '#event-store';
+import { McpToolRow } from '../mcp.entity.ts';
 
 /** A tenant has one entry. */
 const ONLY = '';
@@ -75,13 +77,12 @@ export class AnnouncedTools {
         [tenant],
       );
       if (known?.mark === mark) return known;
-      const rows = await this.database.query<{ server: string; announced: string }>(
-        `SELECT server, announced FROM gateway.mcp_tools
-         WHERE tenant = $1 AND announced IS NOT NULL ORDER BY server, tool`,
-        [tenant],
-      );
+      const rows = await this.database.repository(McpToolRow).find({
+        where: { tenant, announced: Not(IsNull()) },
+        order: { server: 'ASC', tool: 'ASC' },
+      });
       const tools = rows.map(({ server, announced }) => ({
-        ...(JSON.parse(announced) as McpTool),
+        ...(JSON.parse(announced ?? '') as McpTool),
         server,
       }));
       return { mark, tools, bytes: jsonBytes(tools) };

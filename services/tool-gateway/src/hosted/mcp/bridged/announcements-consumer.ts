@@ -1,6 +1,8 @@
+import { LessThan } from 'typeorm';
 import type { Bus } from '#bus';
 import { McpNotices, type McpToolsAnnounced } from '#contracts';
 import { type CloudEvent, type Database, EventConsumer, type Transaction } from '#event-store';
+import { McpToolRow } from '../mcp.entity.ts';
 
 /** Keeps a copy of mcp-manager's tools, so that the gateway knows them while that service is down. */
 export class AnnouncementsConsumer extends EventConsumer<McpToolsAnnounced> {
@@ -41,9 +43,10 @@ async function forget(
   tx: Transaction,
   { tenant, subject, streamversion }: CloudEvent,
 ): Promise<void> {
-  await tx.query(
-    `UPDATE gateway.mcp_tools SET version = $3, announced = NULL
-     WHERE tenant = $1 AND server = $2 AND version < $3`,
-    [tenant, subject, streamversion],
-  );
+  await tx
+    .repository(McpToolRow)
+    .update(
+      { tenant, server: subject, version: LessThan(streamversion) },
+      { version: streamversion, announced: null },
+    );
 }

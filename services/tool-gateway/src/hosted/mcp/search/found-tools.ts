@@ -4,6 +4,7 @@ import { Repeater } from '#concurrency';
 import type { Snapshot } from '#config';
 import { type Caller, McpNotices } from '#contracts';
 import type { Database } from '#event-store';
+import { FoundToolsRow } from '../mcp.entity.ts';
 
 const FOUND_COUNT_MAX = 40;
 const KEPT = '24 hours';
@@ -30,10 +31,8 @@ export class FoundTools {
   }
 
   async namesFor(snapshot: Snapshot, caller: Caller): Promise<string[]> {
-    const [row] = await this.database.query<{ names: string[] }>(
-      'SELECT names FROM gateway.mcp_found_tools WHERE finder = $1',
-      [finderOf(snapshot, caller)],
-    );
+    const finder = finderOf(snapshot, caller);
+    const row = await this.database.repository(FoundToolsRow).findOneBy({ finder });
     return row?.names ?? [];
   }
 

@@ -1,6 +1,7 @@
 import type { McpAccessRequest } from '#contracts';
 import type { Cipher, Migration, Projection } from '#event-store';
 import { accessRequestDecider } from './access-request.decider.ts';
+import { AccessRequestRow } from './access-request.entity.ts';
 
 export const accessRequestsMigration: Migration = {
   name: 'McpAccessRequests',
@@ -23,10 +24,8 @@ type Wish = Pick<McpAccessRequest, 'server' | 'user_id' | 'agent_id' | 'tool_all
 export const wishOf = ({ server, user_id, agent_id, tool_allow }: Wish, cipher: Cipher): string =>
   cipher.digest('mcp access', JSON.stringify([server, user_id, agent_id, tool_allow.toSorted()]));
 
-export const openRequest = (
-  row: { id: string; sealed: string },
-  cipher: Cipher,
-): McpAccessRequest => JSON.parse(cipher.open(row.sealed, row.id)) as McpAccessRequest;
+export const openRequest = (row: AccessRequestRow, cipher: Cipher): McpAccessRequest =>
+  JSON.parse(cipher.open(row.sealed, row.id)) as McpAccessRequest;
 
 export const accessRequestProjection: Projection<McpAccessRequest | undefined> = {
   decider: accessRequestDecider,
@@ -34,10 +33,7 @@ export const accessRequestProjection: Projection<McpAccessRequest | undefined> =
   async save(tx, { tenant, id }, request, cipher) {
     if (!request) return;
     const sealed = cipher.seal(JSON.stringify({ ...request, id }), id);
-    await tx.query(
-      `INSERT INTO policy.mcp_access_requests VALUES ($1, $2, $3, $4, $5)
-       ON CONFLICT (tenant, id) DO UPDATE SET status = $3, wish = $4, sealed = $5`,
-      [tenant, id, request.status, wishOf(request, cipher), sealed],
-    );
+    const row = { tenant, id, status: request.status, wish: wishOf(request, cipher), sealed };
+    await tx.repository(AccessRequestRow).upsert(row, ['tenant', 'id']);
   },
 };

@@ -1,6 +1,8 @@
+import { LessThan } from 'typeorm';
 import { Fault, type ReusedName } from '#contracts';
 import type { Sql } from '#event-store';
 import type { Vault } from '../secrets/vault.ts';
+import { RemovalRow } from './removals.entity.ts';
 
 /** A change is in force within a second. Clearing out any sooner would miss the last writes. */
 const SETTLE_SECONDS = 2;
@@ -42,12 +44,8 @@ export async function requireFreeName(sql: Sql, tenant: string): Promise<void> {
 
 /** The revision that last removed a tenant of this name, or 0. What came before it is another's. */
 export async function lastRemoval(sql: Sql, tenant: string, before?: number): Promise<number> {
-  const [last] = await sql.query<{ revision: number | null }>(
-    `SELECT max(revision) AS revision FROM policy.removals
-     WHERE tenant = $1 AND ($2::int IS NULL OR revision < $2)`,
-    [tenant, before],
-  );
-  return last?.revision ?? 0;
+  const earlier = before === undefined ? {} : { revision: LessThan(before) };
+  return (await sql.repository(RemovalRow).maximum('revision', { tenant, ...earlier })) ?? 0;
 }
 
 export function reusedNames(sql: Sql): Promise<ReusedName[]> {

@@ -1,7 +1,8 @@
 import type { FinishedRemoval, RemovalClaim, RemovalClaimant } from '#contracts';
 import type { Database } from '#event-store';
 import type { Vault } from '../secrets/vault.ts';
-import { namingKeyOf } from './removal-table.ts';
+import { namingKeyOf } from './removals.ts';
+import { RemovalPartRow } from './removals.entity.ts';
 
 const CLAIM_SECONDS = 60;
 
@@ -14,7 +15,7 @@ const CLAIM_SQL = `
   WHERE service = $1 AND revision = $2 AND (replica = $3 OR free_at <= now()) RETURNING 1`;
 
 /** Hands out each part to one replica, since a slower second could clear out the name's next tenant. */
-export class RemovalDesk {
+export class RemovalClaims {
   constructor(
     private readonly database: Database,
     private readonly vault: Vault,
@@ -34,9 +35,6 @@ export class RemovalDesk {
   }
 
   async finish({ service, revision }: FinishedRemoval): Promise<void> {
-    await this.database.query(
-      'DELETE FROM policy.removal_parts WHERE service = $1 AND revision = $2',
-      [service, revision],
-    );
+    await this.database.repository(RemovalPartRow).delete({ service, revision });
   }
 }

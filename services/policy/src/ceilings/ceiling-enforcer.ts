@@ -5,7 +5,7 @@ import type { ConfigStore } from '../configuration/config-store.ts';
 import { snapshotOf } from '../configuration/review.ts';
 import { eventAt, REVISION, type Position } from '../configuration/revisions.ts';
 import { partOf, pathOfScope } from '../configuration/scope.ts';
-import { lastRemoval } from '../removals/removal-table.ts';
+import { lastRemoval } from '../removals/removals.ts';
 import { breachesOf, loosenings } from './breaches.ts';
 import { ceilingsAfter, writtenIn, type Ceilings, type Written } from './ceilings.ts';
 
@@ -23,7 +23,7 @@ export interface Held {
 }
 
 /** Keeps each tenant under what a master key wrote for it. */
-export class CeilingKeeper {
+export class CeilingEnforcer {
   constructor(private readonly store: ConfigStore) {}
 
   /** Throws for an administrator's change that lifts a ceiling. */
