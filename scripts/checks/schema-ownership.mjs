@@ -61,6 +61,13 @@ function survey(project) {
       if (name && propertyOf(node, 'migrations')) owned.add(textOf(name, constants));
       const tables = tableName ? [textOf(tableName, constants)] : [];
       if (schema) uses.push({ schema: textOf(schema, constants), tables, node });
+    } else if (
+      ts.isCallExpression(node) &&
+      node.expression.text === 'Entity' &&
+      node.arguments[0]
+    ) {
+      const [schema, ...tables] = textOf(node.arguments[0], constants).split('.');
+      uses.push({ schema, tables, node });
     } else if (ts.isStringLiteralLike(node) || ts.isTemplateExpression(node)) {
       const text = textOf(node, constants);
       if (!SQL.test(text) && !LOWER_CASE_SQL.test(text)) continue;

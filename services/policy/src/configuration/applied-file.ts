@@ -19,12 +19,10 @@ export class AppliedFile {
   constructor(private readonly store: ConfigStore) {}
 
   async is(sql: Sql, file: JsonObject): Promise<boolean> {
-    return sql
-      .repository(InstallationRow)
-      .existsBy({
-        applied_digest: this.digestOf(canonicalJson(file)),
-        applied_file: Not(IsNull()),
-      });
+    return sql.repository(InstallationRow).existsBy({
+      applied_digest: this.digestOf(canonicalJson(file)),
+      applied_file: Not(IsNull()),
+    });
   }
 
   async save(

@@ -58,13 +58,11 @@ export class Vault {
     scope: string,
     { prefix = '', after = '', limit }: { prefix?: string; after?: string; limit?: number } = {},
   ): Promise<Map<string, string>> {
-    const rows = await sql
-      .repository(SecretRow)
-      .find({
-        where: { scope, path: And(startsWith(prefix), MoreThan(after)) },
-        order: { path: 'ASC' },
-        take: limit,
-      });
+    const rows = await sql.repository(SecretRow).find({
+      where: { scope, path: And(startsWith(prefix), MoreThan(after)) },
+      order: { path: 'ASC' },
+      take: limit,
+    });
     return new Map(rows.map((row) => [row.path, this.cipher.open(row.sealed, bindingOf(row))]));
   }
 
