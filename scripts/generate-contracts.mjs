@@ -1,10 +1,13 @@
 // Writes libs/contracts/src/generated from proto/. The types keep the wire's snake_case, so a
 // message is sent with JSON.stringify and needs no conversion on the call path.
+// protobuf-es reads the declarations, but its messages cannot carry ours: its `fromJson` refuses a
+// number as an id, which callers may send, and a bigint in a call's arguments. It would also cost
+// a call about 2 µs more (`npm run bench -- wire`).
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createFileRegistry, fromBinary, ScalarType } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
-import { declarationOf } from './contracts/declaration.mjs';
+import { declarationOf, optionOf } from './contracts/declaration.mjs';
 
 const FOLDER = 'libs/contracts/src/generated';
 const KNOWN_TYPES = {
@@ -39,7 +42,12 @@ function describeField(field, use) {
   }
   const item = known?.[0] ?? use(field.message).name;
   const kind = known ? `'${known[1]}'` : `() => ${shapeName(field.message)}`;
-  if (field.fieldKind === 'list') return { type: `${item}[]`, shape: `${kind}, 'list'` };
+  const isList = field.fieldKind === 'list';
+  if (optionOf(registry, field, 'as_sent')) {
+    const shape = `${kind}, '${isList ? 'list' : 'optional'}', true`;
+    return { type: isList ? `${item}[]` : item, optional: true, shape };
+  }
+  if (isList) return { type: `${item}[]`, shape: `${kind}, 'list'` };
   if (field.fieldKind === 'map')
     return { type: `Record<string, ${item}>`, shape: `${kind}, 'map'` };
   const optional = field.proto.proto3Optional;
@@ -69,13 +77,14 @@ function renderService(service, index, use) {
   const name = service.name.replace(/Service$/, '');
   const operations = service.methods.map((method, at) => {
     const summary = commentAt(service.file, 6, index, 2, at);
-    const { owner, reach, routes } = declarationOf(registry, method, summary);
+    const { owner, reach, routes, nats } = declarationOf(registry, method, summary);
     const [request, reply] = [use(method.input), use(method.output)];
     return `${doc(summary, '  ')}  ${camel(method.name)}: operation({
     subject: '${service.file.proto.package}.${snake(name)}.${snake(method.name)}',
     summary: ${JSON.stringify(summary)},
     owner: '${owner}',
     reach: '${reach}',
+    nats: ${JSON.stringify(nats)},
     request: ${shapeName(request)},
     reply: ${shapeName(reply)},
     routes: [${routes.map((route) => `\n      ${JSON.stringify(route)},\n    `).join('')}],

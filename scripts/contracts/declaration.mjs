@@ -10,7 +10,7 @@ const INPUT_TYPES = {
   'google.protobuf.Struct': 'object',
 };
 
-function optionOf(registry, element, name) {
+export function optionOf(registry, element, name) {
   const extension = registry.getExtension(`toolplane.v1.${name}`);
   const value = getOption(element, extension);
   if (!extension.message) return value;
@@ -81,7 +81,7 @@ function routeOf(registry, rpc, declared, defaults) {
   };
 }
 
-/** Who answers an operation, how far it reaches, and its HTTP routes. */
+/** Who answers an operation, how far it reaches, its HTTP routes, and who uses its subject. */
 export function declarationOf(registry, rpc, summary) {
   const service = rpc.parent;
   const owner = optionOf(registry, service, 'owner');
@@ -92,5 +92,5 @@ export function declarationOf(registry, rpc, summary) {
   const routes = optionOf(registry, rpc, 'route').map((route) =>
     routeOf(registry, rpc, route, { id, summary }),
   );
-  return { owner, reach, routes };
+  return { owner, reach, routes, nats: optionOf(registry, rpc, 'nats') };
 }

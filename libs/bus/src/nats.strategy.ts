@@ -1,7 +1,7 @@
 import { Catch, type RpcExceptionFilter } from '@nestjs/common';
 import { type CustomTransportStrategy, MessagePattern, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
-import type { Operation } from '#contracts';
+import { type Operation, subjectAt } from '#contracts';
 import type { Bus } from './bus.ts';
 import { readRequest } from './envelope.ts';
 import { Responder } from './responder.ts';
@@ -9,12 +9,9 @@ import { Responder } from './responder.ts';
 /** Longer than a tool host holds a request for news. */
 const LAST_REPLIES_MS_MAX = 2_000;
 
-/** What the subject ends with. */
-type Address = ('service' | 'replica')[];
-
 /** Makes a controller's method answer an operation. It is given the decoded request. */
-export const Handles = (operation: Operation, ...address: Address): MethodDecorator =>
-  MessagePattern(operation.subject, { operation, address });
+export const Handles = (operation: Operation): MethodDecorator =>
+  MessagePattern(operation.subject, { operation });
 
 /**
  * Makes a controller's method answer several operations. It is given the `Envelope` and the subject,
@@ -47,13 +44,10 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   listen(listening: () => void): void {
     for (const [subject, handler] of this.messageHandlers) {
       const operation = handler.extras?.operation as Operation | undefined;
-      const address = (handler.extras?.address ?? []) as Address;
-      const tokens = { service: this.bus.name, replica: this.responder.id };
-      const responder = address.includes('replica') ? this.lasting : this.responder;
-      responder.answer(
-        [subject, ...address.map((part) => tokens[part])].join('.'),
-        async (envelope) => {
-          const request = operation ? readRequest(operation, envelope, Infinity) : envelope;
+      const here = { service: this.bus.name, replica: this.responder.id };
+      const responder = operation?.nats.address?.includes('replica') ? this.lasting : this.responder;
+      responder.answer(operation ? subjectAt(operation, here) : subject, async (envelope) => {
+        const request = operation ? readRequest(operation, envelope, Infinity) : envelope;
           const reply: unknown = await handler(request, subject);
           return isObservable(reply) ? lastValueFrom(reply) : reply;
         },

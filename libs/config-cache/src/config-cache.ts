@@ -95,7 +95,7 @@ export class ConfigCache {
     if (this.revision < revisionMin) await this.confirm();
     return this.cached(this.snapshots, tenant, async () => {
       const reply = await this.ask(() => this.bus.request(Policy.getSnapshot, { tenant }));
-      return { value: reply.snapshot as unknown as Snapshot, bytes: jsonBytes(reply) };
+      return { value: reply.snapshot as Snapshot, bytes: jsonBytes(reply) };
     });
   }
 
@@ -159,7 +159,7 @@ export class ConfigCache {
     if (revision < this.revision) return this.startOver();
     this.revision = revision;
     this.confirmedAtMs = askedAtMs;
-    if (platform) this.platformConfig = platform as unknown as PlatformConfig;
+    if (platform) this.platformConfig = platform as PlatformConfig;
     for (const tenant of removed) this.known.delete(tenant);
     for (const tenant of changed) this.known.add(tenant);
     this.forget([...(platform ? this.known : changed), ...removed]);

@@ -28,6 +28,10 @@ export function decode<Message>(shape: Shape<Message>, value: unknown, path = ''
   for (const field of shape.fields) {
     const name = field[0];
     const given = value[name] ?? value[camelName(name)] ?? undefined;
+    if (field[3] && given === undefined) {
+      if (field[1] === 'json' && value[name] === null) message[name] = null;
+      continue;
+    }
     // Most fields of a call are plain text, and are spared the general case.
     const isText = field[1] === 'string' && !field[2] && typeof (given ?? '') === 'string';
     const decoded = isText ? (given ?? '') : decodeField(field, given, path);

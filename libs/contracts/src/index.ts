@@ -11,6 +11,7 @@ export { isMarked, markIntegers, unmarkIntegers, unmarkRequest } from './marked-
 export * from './result.ts';
 export type * from './route.ts';
 export * from './run-session.ts';
+export * from './service-names.ts';
 export * from './shape.ts';
 export * from './tool-spec.ts';
 export * from './version.ts';

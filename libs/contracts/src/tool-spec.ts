@@ -1,4 +1,5 @@
-import type { CallContext } from './generated/public-tools.ts';
+import type { ToolUpstream } from './generated/internal-hosts.ts';
+import type { ServiceName } from './service-names.ts';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -7,17 +8,6 @@ export const isJsonObject = (value: unknown): value is JsonObject =>
 
 export const CAPABILITIES = ['read-only', 'mutating', 'async', 'mcp-bridged'] as const;
 export type Capability = (typeof CAPABILITIES)[number];
-
-export const SERVICE_NAMES = [
-  'tool-gateway',
-  'policy',
-  'secure-cli-exec',
-  'mcp-manager',
-  'media-workers',
-  'team-board',
-  'subagent-supervisor',
-] as const;
-export type ServiceName = (typeof SERVICE_NAMES)[number];
 
 /** How a tool asks to be offered and run. Every trait is optional. */
 export interface ToolTraits {
@@ -52,18 +42,5 @@ export interface ToolSpec extends ToolTraits {
   host: ServiceName;
   /** The longest that a call may take. A tool may keep to a shorter limit of its own. */
   timeout_ms: number;
-  /** Where a bridged tool comes from, under the server's own name, and whether a pin holds it. */
-  upstream?: { server: string; tool: string; held?: boolean };
-}
-
-/** Who makes a call. Only `context` comes from the request; the rest is looked up. */
-export interface Caller {
-  tenant: string;
-  context: CallContext;
-  /** The tenant's key that made the call. Missing for a master key. */
-  key_id?: string;
-  /** Set for a subagent. Depth 1 is a child of an ordinary turn. */
-  subagent?: { depth: number };
-  /** The contexts of the calls that spawned or scheduled this run. Each must allow the tool too. */
-  origins?: CallContext[];
+  upstream?: ToolUpstream;
 }

@@ -15,12 +15,12 @@ export class ToolHostController implements OnModuleInit {
     this.host = this.modules.get(ToolHost, { strict: false });
   }
 
-  @Handles(Host.run, 'service')
+  @Handles(Host.run)
   run(message: InvocationMessage): Promise<ExecutionState> {
     return this.host.run(message);
   }
 
-  @Handles(Host.follow, 'service', 'replica')
+  @Handles(Host.follow)
   follow(request: FollowRequest): Promise<ExecutionState> {
     return this.host.follow(request);
   }

@@ -5,36 +5,18 @@ import type {
   Capability,
   ErrorCode,
   JsonObject,
-  Media,
+  OutputMessage,
   Progress,
   Result,
   ToolSpec,
   ToolTraits,
 } from '#contracts';
-import type { Excerpt } from '#scrubber';
 import type { Workspace } from '#workspace';
 
-/** What a tool produced, before the gateway scrubs it and cuts it to size. */
-export interface ToolOutput {
-  forLlm: string;
-  /** From `inParts`. The gateway shows these in place of `forLlm`. */
-  parts?: Excerpt[];
-  forUser?: string;
-  silent?: boolean;
-  async?: boolean;
-  structured?: unknown;
-  media?: Media[];
-  /** Asks for `media` to be delivered to the caller's chat. */
-  deliver?: boolean;
-  truncated?: boolean;
-  /** Secrets that were blanked before the text was indexed or saved. */
-  redactions?: number;
+/** A new field goes into the message in `proto/`, or it is lost on the way to the gateway. */
+export interface ToolOutput extends OutputMessage {
   /** For a failure that has output worth keeping. `refuse` serves for any other. */
   error?: { code: ErrorCode; message: string };
-  /** The tool did not run, because this other instance of its service holds the state it needs. */
-  heldBy?: string;
-  /** The call has changed which tools its caller has. */
-  changedTools?: boolean;
 }
 
 export interface ToolContext<Settings = JsonObject> {

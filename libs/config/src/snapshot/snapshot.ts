@@ -1,3 +1,4 @@
+import type { SnapshotMessage } from '#contracts';
 import {
   platformSchema,
   tenantSchema,
@@ -8,16 +9,11 @@ import {
 } from '../schema/installation.schema.ts';
 import type { KeyRecord } from './api-key.ts';
 
-/** All that governs one tenant. Secrets are masked. Never mutated, so it can key a WeakMap. */
-export interface Snapshot {
-  tenant: string;
-  revision: number;
+/** Never mutated, so it can key a WeakMap. */
+export interface Snapshot extends SnapshotMessage {
   platform: PlatformConfig;
   config: TenantConfig;
   keys: KeyRecord[];
-  naming_key: string;
-  /** For each agent that has a removed one's name, the revision of that removal. */
-  namesakes?: Record<string, number>;
 }
 
 type SnapshotParts = Partial<Omit<Snapshot, 'platform' | 'config'>> & {

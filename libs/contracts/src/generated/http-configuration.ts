@@ -174,6 +174,7 @@ export const Configuration = {
     summary: "The kind, tenant and name of this key.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: noInputShape,
     reply: actorShape,
     routes: [
@@ -186,6 +187,7 @@ export const Configuration = {
     summary: "Applies a configuration file, all or nothing.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: applyInputShape,
     reply: changeReportShape,
     routes: [
@@ -198,6 +200,7 @@ export const Configuration = {
     summary: "The configuration as a file, with secrets masked.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: exportInputShape,
     reply: exportedConfigShape,
     routes: [
@@ -210,6 +213,7 @@ export const Configuration = {
     summary: "The step and the line of configuration that keep or remove each tool.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: explainInputShape,
     reply: explanationShape,
     routes: [
@@ -222,6 +226,7 @@ export const Configuration = {
     summary: "Replays past calls under a proposed configuration, page by page.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: simulateInputShape,
     reply: simulationPageShape,
     routes: [
@@ -234,6 +239,7 @@ export const Configuration = {
     summary: "Puts or patches. Each section's routes come from the gateway's resources.ts.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: resourceWriteShape,
     reply: writtenResourceShape,
     routes: [],
@@ -244,6 +250,7 @@ export const Configuration = {
     summary: "Removes a resource, by the same routes.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: resourceWriteShape,
     reply: removedResourceShape,
     routes: [],

@@ -152,6 +152,7 @@ export const Records = {
     summary: "Lists calls and refusals, newest first.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: callsInputShape,
     reply: callSummaryPageShape,
     routes: [
@@ -164,6 +165,7 @@ export const Records = {
     summary: "Shows one call, by its call id or its record id.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: callInputShape,
     reply: callDetailShape,
     routes: [
@@ -176,6 +178,7 @@ export const Records = {
     summary: "Ends one call, or all of an agent's that are running or held.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: cancelCallsInputShape,
     reply: cancelledCallsShape,
     routes: [
@@ -191,6 +194,7 @@ export const HeldCalls = {
     summary: "Lists the calls that wait for a person, with their arguments.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: pageInputShape,
     reply: callDetailPageShape,
     routes: [
@@ -203,6 +207,7 @@ export const HeldCalls = {
     summary: "Starts a held call, if policy still lets it run.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: rulingInputShape,
     reply: callResultShape,
     routes: [
@@ -215,6 +220,7 @@ export const HeldCalls = {
     summary: "Ends a held call as denied.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: rulingInputShape,
     reply: callResultShape,
     routes: [
@@ -230,6 +236,7 @@ export const Audit = {
     summary: "Checks the journal against its chain of seals, page by page.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: verifyInputShape,
     reply: auditPageShape,
     routes: [
@@ -242,6 +249,7 @@ export const Audit = {
     summary: "The newest seal, to keep elsewhere and verify against later.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: tenantInputShape,
     reply: auditHeadShape,
     routes: [
@@ -254,6 +262,7 @@ export const Audit = {
     summary: "Streams the journal's events as JSON Lines or CSV.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: auditExportInputShape,
     reply: streamedShape,
     routes: [
@@ -269,6 +278,7 @@ export const Erasures = {
     summary: "Erases one person's data in every service. It may be repeated.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: erasureInputShape,
     reply: erasureShape,
     routes: [
@@ -281,6 +291,7 @@ export const Erasures = {
     summary: "Past erasures, newest first. They do not name the person.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: pageInputShape,
     reply: erasurePageShape,
     routes: [

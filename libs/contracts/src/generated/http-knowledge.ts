@@ -154,6 +154,7 @@ export const Vault = {
     summary: "Lists one scope's documents by path.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: vaultPageInputShape,
     reply: vaultPageShape,
     routes: [
@@ -166,6 +167,7 @@ export const Vault = {
     summary: "Creates or replaces documents by path, all or none.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: vaultNotesUploadShape,
     reply: savedVaultNotesShape,
     routes: [
@@ -178,6 +180,7 @@ export const Vault = {
     summary: "Removes documents by path.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: vaultPathsUploadShape,
     reply: removedKnowledgeShape,
     routes: [
@@ -193,6 +196,7 @@ export const Graph = {
     summary: "Creates or replaces entities and relations, all or none.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: graphRecordsUploadShape,
     reply: savedGraphRecordsShape,
     routes: [
@@ -205,6 +209,7 @@ export const Graph = {
     summary: "Removes entities, with their relations.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: graphIdsUploadShape,
     reply: removedKnowledgeShape,
     routes: [
@@ -220,6 +225,7 @@ export const Skills = {
     summary: "Lists the imported and the public skills.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: pageInputShape,
     reply: skillPageShape,
     routes: [
@@ -232,6 +238,7 @@ export const Skills = {
     summary: "Imports a skill. Other content makes a new version.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: skillImportShape,
     reply: savedSkillUploadShape,
     routes: [
@@ -244,6 +251,7 @@ export const Skills = {
     summary: "One version of a skill, with its files.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: skillInputShape,
     reply: skillVersionShape,
     routes: [
@@ -256,6 +264,7 @@ export const Skills = {
     summary: "Removes a skill, and its copies in workspaces.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: skillInputShape,
     reply: removedKnowledgeShape,
     routes: [
@@ -271,6 +280,7 @@ export const Files = {
     summary: "Downloads a workspace file as it is, without scrubbing.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: fileInputShape,
     reply: streamedShape,
     routes: [
@@ -283,6 +293,7 @@ export const Files = {
     summary: "Creates or replaces a workspace file, all at once.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: fileInputShape,
     reply: uploadedFileShape,
     routes: [

@@ -57,6 +57,7 @@ export const Overview = {
     summary: "Says how many processes of each service answer.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: noInputShape,
     reply: installationStatusShape,
     routes: [
@@ -69,6 +70,7 @@ export const Overview = {
     summary: "Checks every service, as `toolplane doctor` does. Master only.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: noInputShape,
     reply: diagnosisReportShape,
     routes: [
@@ -81,6 +83,7 @@ export const Overview = {
     summary: "Counts calls, failures and refusals over time, with their latency.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: activityInputShape,
     reply: activityShape,
     routes: [
@@ -93,6 +96,7 @@ export const Overview = {
     summary: "Says which shell deny groups are in force, and by which tier.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: denyGroupsInputShape,
     reply: denyGroupStatesShape,
     routes: [
@@ -105,6 +109,7 @@ export const Overview = {
     summary: "Lists the tools that exist, whether or not policy allows them.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: catalogueInputShape,
     reply: cataloguedToolsShape,
     routes: [
@@ -117,6 +122,7 @@ export const Overview = {
     summary: "Gives the health of each MCP server.",
     owner: 'tool-gateway',
     reach: 'http',
+    nats: {},
     request: tenantInputShape,
     reply: mcpServerListShape,
     routes: [

@@ -1,5 +1,6 @@
 // Generated from proto/toolplane/internal/v1/admin.proto.
 import { operation, type Shape } from '../shape.ts';
+import { type SnapshotMessage, snapshotMessageShape } from './internal-policy.ts';
 
 export interface Actor {
   /** master, admin, agent or approver. */
@@ -114,14 +115,14 @@ export interface PreviewReply {
   /** The tenants that the file changes, or all that there are when it changes the platform. */
   tenants: string[];
   /** Without keys. Missing when no tenant was asked for. */
-  snapshot?: Record<string, unknown>;
+  snapshot?: SnapshotMessage;
   warnings: string[];
 }
 export const previewReplyShape: Shape<PreviewReply> = {
   name: 'PreviewReply',
   fields: [
     ['tenants', 'string', 'list'],
-    ['snapshot', 'object', 'optional'],
+    ['snapshot', () => snapshotMessageShape, 'optional'],
     ['warnings', 'string', 'list'],
   ],
 };
@@ -708,6 +709,7 @@ export const Admin = {
     summary: "Applies a file, all or nothing.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: applyRequestShape,
     reply: changeReportShape,
     routes: [],
@@ -718,6 +720,7 @@ export const Admin = {
     summary: "Checks a file as Apply does, saves nothing, and gives a snapshot that it would produce.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: previewRequestShape,
     reply: previewReplyShape,
     routes: [],
@@ -728,6 +731,7 @@ export const Admin = {
     summary: "The configuration as a file, with secrets masked.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: scopeRequestShape,
     reply: packedDocumentShape,
     routes: [],
@@ -738,6 +742,7 @@ export const Admin = {
     summary: "Where each part of a tenant's and the platform's configuration was written.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: scopeRequestShape,
     reply: packedDocumentShape,
     routes: [],
@@ -748,6 +753,7 @@ export const Admin = {
     summary: "Who changed what, newest first.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: scopePageRequestShape,
     reply: historyPageShape,
     routes: [
@@ -760,6 +766,7 @@ export const Admin = {
     summary: "Returns to an earlier revision, as a new one. No key or secret comes back.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: rollbackRequestShape,
     reply: changeReportShape,
     routes: [
@@ -772,6 +779,7 @@ export const Admin = {
     summary: "Seals every secret under the newest encryption key. Master only.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: scopeRequestShape,
     reply: rekeyReportShape,
     routes: [
@@ -787,6 +795,7 @@ export const Resources = {
     summary: "Lists the tenants that this key administers, sorted by name.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: scopePageRequestShape,
     reply: tenantPageShape,
     routes: [
@@ -799,6 +808,7 @@ export const Resources = {
     summary: "The items of a section, sorted by name.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: resourceListRequestShape,
     reply: resourcePageShape,
     routes: [],
@@ -808,6 +818,7 @@ export const Resources = {
     summary: "",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: resourceRequestShape,
     reply: resourceShape,
     routes: [],
@@ -817,6 +828,7 @@ export const Resources = {
     summary: "",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: resourceWriteShape,
     reply: resourceWrittenShape,
     routes: [],
@@ -827,6 +839,7 @@ export const Resources = {
     summary: "Each tool's settings in force, and the tier they come from.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: effectiveSettingsRequestShape,
     reply: effectiveSettingsListShape,
     routes: [
@@ -842,6 +855,7 @@ export const Keys = {
     summary: "Creates a key, which is shown only in this reply.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: keyRequestShape,
     reply: createdKeyShape,
     routes: [
@@ -854,6 +868,7 @@ export const Keys = {
     summary: "Adds keys that the caller derived. One that is known, or was revoked, is left as it is.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: keyRegistrationShape,
     reply: adminDoneShape,
     routes: [],
@@ -864,6 +879,7 @@ export const Keys = {
     summary: "A tenant that took a removed one's name must not be given the same derived keys.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: reusedNamesRequestShape,
     reply: reusedNamesShape,
     routes: [],
@@ -874,6 +890,7 @@ export const Keys = {
     summary: "Lists keys, revoked ones too.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: scopePageRequestShape,
     reply: keyPageShape,
     routes: [
@@ -886,6 +903,7 @@ export const Keys = {
     summary: "Revokes a key, and with it work that has not started.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: keyReferenceShape,
     reply: keyInfoShape,
     routes: [
@@ -900,6 +918,7 @@ export const UserCredentials = {
     summary: "",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: userCredentialWriteShape,
     reply: userCredentialInfoShape,
     routes: [],
@@ -909,6 +928,7 @@ export const UserCredentials = {
     summary: "",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: userCredentialListRequestShape,
     reply: userCredentialPageShape,
     routes: [],
@@ -918,6 +938,7 @@ export const UserCredentials = {
     summary: "",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: userCredentialWriteShape,
     reply: adminDoneShape,
     routes: [],

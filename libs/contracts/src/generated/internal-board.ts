@@ -229,6 +229,7 @@ export const Board = {
     summary: "Lists the tasks on a tenant's boards, newest first.",
     owner: 'team-board',
     reach: 'internal',
+    nats: {},
     request: listTasksRequestShape,
     reply: taskRecordsShape,
     routes: [
@@ -241,6 +242,7 @@ export const Board = {
     summary: "A task with its comments, its attachments and a page of its history.",
     owner: 'team-board',
     reach: 'internal',
+    nats: {},
     request: getTaskRequestShape,
     reply: taskDetailShape,
     routes: [
@@ -253,6 +255,7 @@ export const Board = {
     summary: "Acts as the lead: assign, approve, reject, cancel or retry.",
     owner: 'team-board',
     reach: 'internal',
+    nats: {},
     request: steerTaskRequestShape,
     reply: taskRecordShape,
     routes: [
@@ -265,6 +268,7 @@ export const Board = {
     summary: "Cancels the tasks that a user asked for, and erases that user's text from all tasks.",
     owner: 'team-board',
     reach: 'internal',
+    nats: {},
     request: eraseTasksRequestShape,
     reply: erasedTasksShape,
     routes: [],
@@ -275,6 +279,7 @@ export const Board = {
     summary: "Those of the given copies of files that some task has attached.",
     owner: 'team-board',
     reach: 'internal',
+    nats: {"callers":["subagent-supervisor"]},
     request: copyIdsShape,
     reply: copyIdsShape,
     routes: [],

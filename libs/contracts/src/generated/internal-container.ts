@@ -1,8 +1,9 @@
 // Generated from proto/toolplane/internal/v1/container.proto.
 import { operation, type Shape } from '../shape.ts';
+import { type Caller, callerShape } from './internal-hosts.ts';
 
 export interface ContainerFileRequest {
-  caller: Record<string, unknown>;
+  caller: Caller;
   /** The configuration that judged the call. */
   revision: number;
   /** read, enter (a folder), stage (add to a draft), or publish, extend (append) or discard a draft. */
@@ -20,7 +21,7 @@ export interface ContainerFileRequest {
 export const containerFileRequestShape: Shape<ContainerFileRequest> = {
   name: 'ContainerFileRequest',
   fields: [
-    ['caller', 'object'],
+    ['caller', () => callerShape],
     ['revision', 'uint'],
     ['action', 'string'],
     ['path', 'string'],
@@ -77,6 +78,7 @@ export const Container = {
     summary: "Does one thing to one file, as a process in the agent's container.",
     owner: 'secure-cli-exec',
     reach: 'internal',
+    nats: {},
     request: containerFileRequestShape,
     reply: containerFileReplyShape,
     routes: [],
@@ -87,6 +89,7 @@ export const Container = {
     summary: "Says how a running command has a file open. It is sent to the replica that runs the command.",
     owner: 'secure-cli-exec',
     reach: 'internal',
+    nats: {"address":["replica"]},
     request: writerRequestShape,
     reply: writerReplyShape,
     routes: [],

@@ -63,6 +63,7 @@ export const Diagnosis = {
     summary: "Checks what one replica stands on. The subject ends with the service's name.",
     owner: '*',
     reach: 'internal',
+    nats: {"listeners":["tool-gateway","policy","secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"],"address":["service"]},
     request: examineRequestShape,
     reply: examinationShape,
     routes: [],

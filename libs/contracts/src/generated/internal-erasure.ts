@@ -38,6 +38,7 @@ export const PolicyErasure = {
     summary: "Removes a user's credentials, and their name and text from requests for MCP servers.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: policyErasureRequestShape,
     reply: policyErasureReplyShape,
     routes: [],

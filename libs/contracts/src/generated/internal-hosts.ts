@@ -1,12 +1,78 @@
 // Generated from proto/toolplane/internal/v1/hosts.proto.
 import { operation, type Shape } from '../shape.ts';
+import { type CallContext, callContextShape } from './public-tools.ts';
+import { type OutputMessage, outputMessageShape } from './internal-tool-output.ts';
 import { type Progress, progressShape } from './public-tools.ts';
+
+/** Who makes a call. Only `context` comes from the request; the rest is looked up. */
+export interface Caller {
+  tenant: string;
+  context: CallContext;
+  /** The tenant's key that made the call. Missing for a master key. */
+  key_id?: string;
+  subagent?: Subagent;
+  /** The contexts of the calls that spawned or scheduled this run. Each must allow the tool too. */
+  origins?: CallContext[];
+}
+export const callerShape: Shape<Caller> = {
+  name: 'Caller',
+  fields: [
+    ['tenant', 'string'],
+    ['context', () => callContextShape],
+    ['key_id', 'string', 'optional'],
+    ['subagent', () => subagentShape, 'optional'],
+    ['origins', () => callContextShape, 'list', true],
+  ],
+};
+
+export interface Subagent {
+  /** 1 is a child of an ordinary turn. */
+  depth: number;
+}
+export const subagentShape: Shape<Subagent> = {
+  name: 'Subagent',
+  fields: [
+    ['depth', 'uint'],
+  ],
+};
+
+/** Where a bridged tool comes from. */
+export interface ToolUpstream {
+  server: string;
+  /** The server's own name for it. */
+  tool: string;
+  /** Whether a pin holds it. */
+  held?: boolean;
+}
+export const toolUpstreamShape: Shape<ToolUpstream> = {
+  name: 'ToolUpstream',
+  fields: [
+    ['server', 'string'],
+    ['tool', 'string'],
+    ['held', 'bool', 'optional'],
+  ],
+};
+
+export interface ToolMessage {
+  name: string;
+  /** builtin, custom or mcp. */
+  source: string;
+  upstream?: ToolUpstream;
+}
+export const toolMessageShape: Shape<ToolMessage> = {
+  name: 'ToolMessage',
+  fields: [
+    ['name', 'string'],
+    ['source', 'string'],
+    ['upstream', () => toolUpstreamShape, 'optional'],
+  ],
+};
 
 export interface InvocationMessage {
   record_id: string;
-  tool: Record<string, unknown>;
+  tool: ToolMessage;
   args: Record<string, unknown>;
-  caller: Record<string, unknown>;
+  caller: Caller;
   /** The configuration that judged the call. The host uses none older. */
   revision: number;
   /** Unix milliseconds. */
@@ -18,9 +84,9 @@ export const invocationMessageShape: Shape<InvocationMessage> = {
   name: 'InvocationMessage',
   fields: [
     ['record_id', 'string'],
-    ['tool', 'object'],
+    ['tool', () => toolMessageShape],
     ['args', 'object'],
-    ['caller', 'object'],
+    ['caller', () => callerShape],
     ['revision', 'uint'],
     ['deadline_ms', 'number'],
     ['gone_instance', 'string'],
@@ -60,7 +126,7 @@ export const auditNoteShape: Shape<AuditNote> = {
 export interface ExecutionState {
   instance: string;
   /** Set once the tool has ended. */
-  result?: Record<string, unknown>;
+  result?: OutputMessage;
   /** Values to scrub from this call's result and progress. They are never stored. */
   scrub_values: string[];
   progress?: Progress;
@@ -70,7 +136,7 @@ export const executionStateShape: Shape<ExecutionState> = {
   name: 'ExecutionState',
   fields: [
     ['instance', 'string'],
-    ['result', 'object', 'optional'],
+    ['result', () => outputMessageShape, 'optional'],
     ['scrub_values', 'string', 'list'],
     ['progress', () => progressShape, 'optional'],
     ['notes', () => auditNoteShape, 'list'],
@@ -78,22 +144,24 @@ export const executionStateShape: Shape<ExecutionState> = {
 };
 
 export const Host = {
-  /** Starts a tool. The subject ends with the service's name. */
+  /** Starts a tool. */
   run: operation({
     subject: 'toolplane.internal.v1.host.run',
-    summary: "Starts a tool. The subject ends with the service's name.",
+    summary: "Starts a tool.",
     owner: '*',
     reach: 'internal',
+    nats: {"listeners":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"],"address":["service"]},
     request: invocationMessageShape,
     reply: executionStateShape,
     routes: [],
   }),
-  /** Waits for news of a tool that was started. The subject ends with the service and the instance. */
+  /** Waits for news of a tool that was started. */
   follow: operation({
     subject: 'toolplane.internal.v1.host.follow',
-    summary: "Waits for news of a tool that was started. The subject ends with the service and the instance.",
+    summary: "Waits for news of a tool that was started.",
     owner: '*',
     reach: 'internal',
+    nats: {"listeners":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"],"address":["service","replica"]},
     request: followRequestShape,
     reply: executionStateShape,
     routes: [],

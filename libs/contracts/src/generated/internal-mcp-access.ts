@@ -133,6 +133,7 @@ export const McpAccess = {
     summary: "Asks for a grant for an MCP server. While the same request is pending, that one is returned.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: mcpAccessAskShape,
     reply: mcpAccessRequestShape,
     routes: [
@@ -145,6 +146,7 @@ export const McpAccess = {
     summary: "Lists access requests, oldest first.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: mcpAccessListRequestShape,
     reply: mcpAccessPageShape,
     routes: [
@@ -157,6 +159,7 @@ export const McpAccess = {
     summary: "Gives one access request.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: mcpAccessReferenceShape,
     reply: mcpAccessRequestShape,
     routes: [
@@ -169,6 +172,7 @@ export const McpAccess = {
     summary: "Approving makes the grant in the same transaction.",
     owner: 'policy',
     reach: 'internal',
+    nats: {},
     request: mcpAccessReviewShape,
     reply: mcpAccessRequestShape,
     routes: [

@@ -96,6 +96,7 @@ export const Embeddings = {
     summary: "One vector for each text, from an OpenAI-compatible server.",
     owner: 'media-workers',
     reach: 'internal',
+    nats: {},
     request: embedRequestShape,
     reply: embedReplyShape,
     routes: [],
@@ -109,6 +110,7 @@ export const Providers = {
     summary: "Each tool's providers in the order in which they are tried, and whether they answer.",
     owner: 'media-workers',
     reach: 'internal',
+    nats: {},
     request: providersRequestShape,
     reply: providersReportShape,
     routes: [

@@ -49,12 +49,57 @@ export const revisionsShape: Shape<Revisions> = {
 };
 
 export interface SnapshotReply {
-  snapshot: Record<string, unknown>;
+  snapshot: SnapshotMessage;
 }
 export const snapshotReplyShape: Shape<SnapshotReply> = {
   name: 'SnapshotReply',
   fields: [
-    ['snapshot', 'object'],
+    ['snapshot', () => snapshotMessageShape],
+  ],
+};
+
+/** All that governs one tenant. Secrets are masked. */
+export interface SnapshotMessage {
+  tenant: string;
+  revision: number;
+  /** The two documents have their schemas in libs/config, by which the policy service has read them. */
+  platform: Record<string, unknown>;
+  config: Record<string, unknown>;
+  keys: KeyMessage[];
+  naming_key: string;
+  /** For each agent that has a removed one's name, the revision of that removal. */
+  namesakes: Record<string, number>;
+}
+export const snapshotMessageShape: Shape<SnapshotMessage> = {
+  name: 'SnapshotMessage',
+  fields: [
+    ['tenant', 'string'],
+    ['revision', 'uint'],
+    ['platform', 'object'],
+    ['config', 'object'],
+    ['keys', () => keyMessageShape, 'list'],
+    ['naming_key', 'string'],
+    ['namesakes', 'uint', 'map'],
+  ],
+};
+
+export interface KeyMessage {
+  id: string;
+  name: string;
+  hash: string;
+  /** admin, agent or approver. */
+  kind: string;
+  /** Empty means every agent. */
+  agent_ids: string[];
+}
+export const keyMessageShape: Shape<KeyMessage> = {
+  name: 'KeyMessage',
+  fields: [
+    ['id', 'string'],
+    ['name', 'string'],
+    ['hash', 'string'],
+    ['kind', 'string'],
+    ['agent_ids', 'string', 'list'],
   ],
 };
 
@@ -149,6 +194,7 @@ export const Policy = {
     summary: "What has changed after a revision. Every change to a document, key or secret takes a new one.",
     owner: 'policy',
     reach: 'internal',
+    nats: {"callers":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: revisionsRequestShape,
     reply: revisionsShape,
     routes: [],
@@ -159,6 +205,7 @@ export const Policy = {
     summary: "All that governs one tenant, with secrets masked. An unknown tenant is not_found.",
     owner: 'policy',
     reach: 'internal',
+    nats: {"callers":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: tenantReferenceShape,
     reply: snapshotReplyShape,
     routes: [],
@@ -169,6 +216,7 @@ export const Policy = {
     summary: "The secrets of a tenant and of the platform, and the key to the tenant's stored text.",
     owner: 'policy',
     reach: 'internal',
+    nats: {"callers":["mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: tenantReferenceShape,
     reply: secretsReplyShape,
     routes: [],
@@ -179,6 +227,7 @@ export const Policy = {
     summary: "The secrets of one resource and one user's credential for it, for a single call.",
     owner: 'policy',
     reach: 'internal',
+    nats: {"callers":["secure-cli-exec","mcp-manager"]},
     request: credentialsRequestShape,
     reply: credentialsShape,
     routes: [],
@@ -189,6 +238,7 @@ export const Policy = {
     summary: "Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this.",
     owner: 'policy',
     reach: 'internal',
+    nats: {"callers":["secure-cli-exec"]},
     request: secretSearchShape,
     reply: secretSpansShape,
     routes: [],
@@ -199,6 +249,7 @@ export const Policy = {
     summary: "A notice to every service, sent after each commit.",
     owner: 'policy',
     reach: 'internal',
+    nats: {"callers":["policy"],"listeners":["tool-gateway","secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: revisionsRequestShape,
     reply: doneShape,
     routes: [],

@@ -145,6 +145,7 @@ export const Schedules = {
     summary: "Lists cron jobs and heartbeats, newest first.",
     owner: 'subagent-supervisor',
     reach: 'internal',
+    nats: {},
     request: listSchedulesRequestShape,
     reply: scheduleRecordsShape,
     routes: [
@@ -157,6 +158,7 @@ export const Schedules = {
     summary: "A schedule with its latest runs.",
     owner: 'subagent-supervisor',
     reach: 'internal',
+    nats: {},
     request: scheduleReferenceShape,
     reply: scheduleDetailShape,
     routes: [
@@ -169,6 +171,7 @@ export const Schedules = {
     summary: "Changes a schedule: enable, disable, run or remove.",
     owner: 'subagent-supervisor',
     reach: 'internal',
+    nats: {},
     request: steerScheduleRequestShape,
     reply: scheduleRecordShape,
     routes: [

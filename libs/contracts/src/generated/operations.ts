@@ -1,5 +1,6 @@
 // Generated from proto/.
 import type { Operation } from '../shape.ts';
+import { Policy } from './internal-policy.ts';
 import { Admin } from './internal-admin.ts';
 import { Resources } from './internal-admin.ts';
 import { Keys } from './internal-admin.ts';
@@ -16,14 +17,13 @@ import { Graph } from './http-knowledge.ts';
 import { Skills } from './http-knowledge.ts';
 import { Files } from './http-knowledge.ts';
 import { Diagnosis } from './internal-diagnosis.ts';
-import { Policy } from './internal-policy.ts';
 import { Mcp } from './internal-mcp.ts';
 import { McpNotices } from './internal-mcp.ts';
 import { Overview } from './http-overview.ts';
 import { Board } from './internal-board.ts';
+import { Host } from './internal-hosts.ts';
 import { Container } from './internal-container.ts';
 import { PolicyErasure } from './internal-erasure.ts';
-import { Host } from './internal-hosts.ts';
 import { McpAccess } from './internal-mcp-access.ts';
 import { Embeddings } from './internal-media.ts';
 import { Providers } from './internal-media.ts';
@@ -37,6 +37,7 @@ import { Loop } from './internal-supervisor.ts';
 import { Context } from './public-context.ts';
 
 export const OPERATIONS: readonly Operation[] = [
+  ...Object.values(Policy),
   ...Object.values(Admin),
   ...Object.values(Resources),
   ...Object.values(Keys),
@@ -53,14 +54,13 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Skills),
   ...Object.values(Files),
   ...Object.values(Diagnosis),
-  ...Object.values(Policy),
   ...Object.values(Mcp),
   ...Object.values(McpNotices),
   ...Object.values(Overview),
   ...Object.values(Board),
+  ...Object.values(Host),
   ...Object.values(Container),
   ...Object.values(PolicyErasure),
-  ...Object.values(Host),
   ...Object.values(McpAccess),
   ...Object.values(Embeddings),
   ...Object.values(Providers),

@@ -48,6 +48,7 @@ export const Context = {
     summary: "The files for an agent's prompt, as this user's agent has them.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: contextRequestShape,
     reply: promptFilesShape,
     routes: [

@@ -323,6 +323,7 @@ export const Runs = {
     summary: "Takes the oldest run that is ready, waiting for one up to wait_ms.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: claimRunRequestShape,
     reply: runOfferShape,
     routes: [
@@ -335,6 +336,7 @@ export const Runs = {
     summary: "Records a turn that the loop starts itself. It is a conflict while the session has another.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: beginRunRequestShape,
     reply: runOfferShape,
     routes: [
@@ -347,6 +349,7 @@ export const Runs = {
     summary: "Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: renewRunRequestShape,
     reply: runRenewalShape,
     routes: [
@@ -359,6 +362,7 @@ export const Runs = {
     summary: "Ends a run with its result or its error. Sending it again changes nothing.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: finishRunRequestShape,
     reply: finishedRunShape,
     routes: [
@@ -371,6 +375,7 @@ export const Runs = {
     summary: "Ends a run, or all the runs of a session, with their children.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: cancelRunsRequestShape,
     reply: cancelledRunsShape,
     routes: [
@@ -386,6 +391,7 @@ export const Deliveries = {
     summary: "Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: claimDeliveryRequestShape,
     reply: deliveryOfferShape,
     routes: [
@@ -398,6 +404,7 @@ export const Deliveries = {
     summary: "Says that a delivery was sent, or why it was not. A lease that was lost is a conflict.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: ackDeliveryRequestShape,
     reply: ackedDeliveryShape,
     routes: [
@@ -413,6 +420,7 @@ export const Sessions = {
     summary: "Adds to a session's transcript, for the session and memory tools.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: appendSessionRequestShape,
     reply: appendedSessionShape,
     routes: [

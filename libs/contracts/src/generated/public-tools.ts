@@ -287,6 +287,7 @@ export const Tools = {
     summary: "The tools that this caller may use, sorted by name.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: listToolsRequestShape,
     reply: toolListShape,
     routes: [
@@ -299,6 +300,7 @@ export const Tools = {
     summary: "Judges, limits, records, runs and scrubs one call.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: callRequestShape,
     reply: callResultShape,
     routes: [
@@ -311,6 +313,7 @@ export const Tools = {
     summary: "Runs the calls of one model reply, in order.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: batchRequestShape,
     reply: batchResultsShape,
     routes: [
@@ -323,6 +326,7 @@ export const Tools = {
     summary: "Says what policy would do with a call. Runs, counts and records nothing.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: callRequestShape,
     reply: checkResultShape,
     routes: [
@@ -338,6 +342,7 @@ export const Calls = {
     summary: "A call's result, waiting for it up to wait_ms.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: callReferenceShape,
     reply: callResultShape,
     routes: [
@@ -350,6 +355,7 @@ export const Calls = {
     summary: "Ends a call that is running or held.",
     owner: 'tool-gateway',
     reach: 'public',
+    nats: {},
     request: callReferenceShape,
     reply: callResultShape,
     routes: [

@@ -188,7 +188,7 @@ class ContainerSpace implements FileSpace {
 
   private async send(request: Request): Promise<Buffer> {
     const { caller, snapshot } = this.context;
-    const body = { ...request, caller: { ...caller }, revision: snapshot.revision };
+    const body = { ...request, caller, revision: snapshot.revision };
     const reply = await this.bus.request(Container.accessFile, body, {
       timeoutMs: REQUEST_TIMEOUT_MS,
     });

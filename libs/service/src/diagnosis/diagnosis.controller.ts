@@ -13,7 +13,7 @@ export class DiagnosisController {
     private readonly modules: ModuleRef,
   ) {}
 
-  @Handles(Diagnosis.examine, 'service')
+  @Handles(Diagnosis.examine)
   examine(): Promise<Examination> {
     const own = this.infrastructure.definition.diagnostician as Type<Diagnostician> | undefined;
     return examine(this.infrastructure, own && this.modules.get(own, { strict: false }));

@@ -80,7 +80,7 @@ export class Execution implements Reporter {
     this.news = false;
     return {
       instance,
-      result: this.output as JsonObject | undefined,
+      result: this.output,
       scrub_values: [...this.scrubValues],
       progress: this.latestProgress,
       notes: this.notes.slice(this.notesRecorded).map(({ type, data }) => ({ type, data })),

@@ -69,7 +69,7 @@ export class RemoteTools {
       record_id: call.recordId,
       tool: { name, source, upstream },
       args: call.args,
-      caller: { ...call.caller },
+      caller: call.caller,
       revision: call.snapshot.revision,
       deadline_ms: call.deadlineMs,
     };
@@ -106,7 +106,7 @@ export class RemoteTools {
     for (let state = first; ;) {
       for (const value of state.scrub_values) reporter.scrub(value);
       if (state.progress) reporter.progress(state.progress);
-      if (state.result) return state.result as unknown as ToolOutput;
+      if (state.result) return state.result as ToolOutput;
       for (const { type, data } of state.notes) await reporter.audit(type, data);
       notesRecorded += state.notes.length;
       const aborted = reporter.signal.aborted;

@@ -2,7 +2,6 @@ import { type Bus, failureOf } from '#bus';
 import { InFlight, pause, planeTime, within } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import {
-  type Caller,
   type ExecutionState,
   Fault,
   type FollowRequest,
@@ -94,7 +93,7 @@ export class ToolHost {
   }
 
   private async execute(message: InvocationMessage, execution: Execution): Promise<ToolOutput> {
-    const caller = message.caller as unknown as Caller;
+    const { caller } = message;
     const invocation = {
       recordId: message.record_id,
       tool: message.tool as ToolReference,

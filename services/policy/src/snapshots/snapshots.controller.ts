@@ -25,7 +25,7 @@ export class SnapshotsController {
 
   @Handles(Policy.getSnapshot)
   async snapshot({ tenant }: TenantReference): Promise<SnapshotReply> {
-    return { snapshot: { ...(await this.snapshots.snapshot(tenant)) } };
+    return { snapshot: await this.snapshots.snapshot(tenant) };
   }
 
   @Handles(Policy.getSecrets)

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { sandboxFor } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { type Caller, type ContainerFileReply, type ContainerFileRequest, Fault } from '#contracts';
+import { type ContainerFileReply, type ContainerFileRequest, Fault } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
 import type { CommandRunner } from '../running/command-runner.ts';
@@ -56,10 +56,9 @@ export class ContainerFiles {
   ) {}
 
   async access(request: ContainerFileRequest): Promise<ContainerFileReply> {
-    const { action, path, draft, position, length } = request;
+    const { caller, action, path, draft, position, length } = request;
     const script = SCRIPTS.get(action);
     if (!script) throw new Fault('bad_request', `There is no file action ${action}.`);
-    const caller = request.caller as unknown as Caller;
     const { agent_id, user_id } = caller.context;
     const snapshot = await this.config.snapshot(caller.tenant, request.revision);
     if (sandboxFor(snapshot, agent_id).backend !== 'docker') {

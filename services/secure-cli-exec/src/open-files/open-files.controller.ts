@@ -7,7 +7,7 @@ import { RunningCommands } from './running-commands.ts';
 export class OpenFilesController {
   constructor(private readonly commands: RunningCommands) {}
 
-  @Handles(Container.findWriter, 'replica')
+  @Handles(Container.findWriter)
   findWriter(request: WriterRequest): Promise<WriterReply> {
     return this.commands.findWriter(request);
   }
