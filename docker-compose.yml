@@ -52,7 +52,6 @@ services:
     entrypoint: [node, /app/compose/setup.mjs]
     volumes:
       - ./deploy/compose:/app/compose:ro
-      - ./deploy/helm/toolplane/files/nats-permissions.yaml:/app/nats-permissions.yaml:ro
       - secrets-seed:/secrets/seed
       - secrets-nats:/secrets/nats
       - secrets-postgres:/secrets/postgres

@@ -4,11 +4,10 @@ import { createHmac, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
-import { TENANT_NAME } from '#config';
-import { natsAccounts } from './nats-accounts.mjs';
+import { natsAccounts } from '#bus';
+import { SERVICE_NAMES } from '#contracts';
 
 const VOLUMES = '/secrets';
-const PERMISSIONS_FILE = '/app/nats-permissions.yaml';
 const CONFIG_FILE = '/app/compose/toolplane.yaml';
 
 function write(volume, name, text, mode = 0o644) {
@@ -48,22 +47,16 @@ function environmentOf(service) {
 
 const asLines = (entries) => entries.map(([name, value]) => `${name}=${value}\n`).join('');
 
-const permissions = parse(fs.readFileSync(PERMISSIONS_FILE, 'utf8'));
 const config = parse(fs.readFileSync(CONFIG_FILE, 'utf8'), { merge: true, stringKeys: true });
 const tenants = Object.keys(config?.tenants ?? {});
-// A name becomes part of subjects, where `*` would open every tenant's events.
-const misnamed = tenants.find((tenant) => !TENANT_NAME.test(tenant));
-if (misnamed !== undefined) {
-  throw new Error(`The tenant "${misnamed}" must be named with letters, digits, - and _.`);
-}
+const accounts = natsAccounts(tenants, natsPasswordOf);
 
-for (const service of Object.keys(permissions)) {
+for (const service of SERVICE_NAMES) {
   write(service, 'env', asLines(Object.entries(environmentOf(service))));
 }
 write('configure', 'env', asLines([['TOOLPLANE_KEY', secretOf('master key')]]));
 write('migrate', 'env', asLines([['PGPASSWORD', secretOf('database password')]]));
 
-const accounts = natsAccounts(permissions, tenants, natsPasswordOf);
 // Monitoring has no login, and only the health check needs it.
 const nats = { http: '127.0.0.1:8222', jetstream: { store_dir: '/data' }, accounts };
 write('nats', 'nats.conf', `${JSON.stringify(nats, undefined, 2)}\n`);

@@ -18,6 +18,7 @@ import { registerSchedules } from './commands/schedules.command.ts';
 import { registerSecrets } from './commands/secrets.command.ts';
 import { registerMcp } from './commands/mcp.command.ts';
 import { registerMigrate } from './commands/migrate.command.ts';
+import { registerNatsAccounts } from './commands/nats-accounts.command.ts';
 import { registerServe } from './commands/serve.command.ts';
 import { registerSettings } from './commands/settings.command.ts';
 import { registerSimulate } from './commands/simulate.command.ts';
@@ -29,6 +30,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerUp,
   registerServe,
   registerMigrate,
+  registerNatsAccounts,
   registerDoctor,
   registerConsole,
   registerCall,

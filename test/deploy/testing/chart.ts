@@ -12,7 +12,7 @@ export const readProjectFile = (file: string) =>
   readFileSync(path.join(PACKAGE_ROOT, file), 'utf8');
 
 /** The first code block under a heading of docs/deploy.md. */
-export function documented(heading: string) {
+function documented(heading: string) {
   const [, section] = readProjectFile('docs/deploy.md').split(`# ${heading}\n`);
   return /```.*\n([^]*?)```/.exec(section!)![1]!;
 }

@@ -1,10 +1,9 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
-import { natsAccounts } from '../../../deploy/compose/nats-accounts.mjs';
+import { natsAccounts } from '#bus';
+import { CLI } from '#testing';
 import {
   CHART,
-  documented,
-  type Manifest,
   type Manifests,
   productionValues,
   readProjectFile,
@@ -128,20 +127,18 @@ export function describeValues() {
       await expect(render(values)).rejects.toThrow(cause);
     });
 
-    it('give the NATS accounts that the docs show and that Compose makes', async () => {
-      const chart = await render({ config: { tenants: { acme: {} } } });
-      expect(documented('NATS accounts')).toBe(accountsOf(chart));
-
+    it('give the NATS accounts that the command prints and that Compose makes', async () => {
       const tenants = ['acme', 'big-co'];
       const two = await render({
         config: { tenants: { acme: {} } },
         nats: { moreTenants: tenants },
       });
-      const permissions: Manifest = parse(readProjectFile(`${CHART}/files/nats-permissions.yaml`));
       const variableOf = (user: string) => `$NATS_PASSWORD_${user.replaceAll('-', '_')}`;
       // This much of NATS's format is also YAML, once on one line.
-      const { accounts } = parse(accountsOf(two).replaceAll('\n', ' '));
-      expect(accounts).toEqual(natsAccounts(permissions, tenants, variableOf));
+      const read = (text: string) => parse(text.replaceAll('\n', ' ')).accounts;
+      const printed = await run(process.execPath, [CLI, 'nats-accounts', ...tenants]);
+      expect(read(accountsOf(two))).toEqual(read(printed.stdout));
+      expect(read(accountsOf(two))).toEqual(natsAccounts(tenants, variableOf));
     });
   });
 }

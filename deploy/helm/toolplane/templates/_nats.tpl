@@ -22,34 +22,6 @@ NATS_PASSWORD_{{ replace "-" "_" . }}
 ] }
 {{- end -}}
 
-{{/* (list service rights), with the rights of files/nats-permissions.yaml. */}}
-{{- define "toolplane.natsService" -}}
-{{- $service := first . -}}
-{{- $rights := last . -}}
-{{- $publish := list -}}
-{{- range $rights.requests -}}
-{{- $publish = append $publish (print "toolplane.internal.v1." .) -}}
-{{- end -}}
-{{- range $rights.writes -}}
-{{- $stream := print "TOOLPLANE_" (upper .) -}}
-{{- $publish = concat $publish (list (print "toolplane.events.*." . ".*") (print "$JS.API.STREAM.INFO." $stream) (print "$JS.API.STREAM.CREATE." $stream) (print "$JS.API.STREAM.PURGE." $stream)) -}}
-{{- end -}}
-{{- range $rights.reads -}}
-{{- $stream := print "TOOLPLANE_" (upper .) -}}
-{{- $publish = concat $publish (list (print "$JS.API.CONSUMER.CREATE." $stream ".>") (print "$JS.API.CONSUMER.MSG.NEXT." $stream ".*") (print "$JS.ACK." $stream ".>")) -}}
-{{- end -}}
-{{- $subscribe := list -}}
-{{- range append $rights.answers (print "diagnosis.examine." $service) -}}
-{{- $subscribe = append $subscribe (print "toolplane.internal.v1." .) -}}
-{{- end -}}
-{{- $own := list (print "_INBOX." $service ".>") "$SRV.*" (print "$SRV.*." $service) (print "$SRV.*." $service ".*") -}}
-{ user: {{ quote $service }}, password: ${{ include "toolplane.natsVariable" $service }}, permissions: {
-  publish: {{ include "toolplane.subjects" (concat $publish ($rights.publish | default list)) | indent 2 | trim }},
-  subscribe: {{ include "toolplane.subjects" (concat $subscribe $own ($rights.subscribe | default list)) | indent 2 | trim }},
-  allow_responses: { max: 1, expires: "5m" }
-} },
-{{- end -}}
-
 {{/* Five minutes is longer than any wait. Without it, NATS forgets a reply's way across accounts. */}}
 {{- define "toolplane.natsAccounts" -}}
 {{- $tenants := include "toolplane.tenants" . | fromJsonArray -}}
@@ -57,8 +29,12 @@ accounts: {
   TOOLPLANE: {
     jetstream: enabled,
     users: [
-      {{- range $service, $rights := .Files.Get "files/nats-permissions.yaml" | fromYaml }}
-      {{- include "toolplane.natsService" (list $service $rights) | nindent 6 }}
+      {{- range $service, $rights := .Files.Get "files/generated/nats-permissions.json" | fromJson }}
+      { user: {{ quote $service }}, password: ${{ include "toolplane.natsVariable" $service }}, permissions: {
+        publish: {{ include "toolplane.subjects" $rights.publish.allow | indent 8 | trim }},
+        subscribe: {{ include "toolplane.subjects" $rights.subscribe.allow | indent 8 | trim }},
+        allow_responses: { max: 1, expires: "5m" }
+      } },
       {{- end }}
     ],
     exports: [

@@ -1,0 +1,65 @@
+// The chart's templates/_nats.tpl makes the same accounts, which a test holds it to.
+import { TENANT_NAME } from '#config';
+import { Fault } from '#contracts';
+import { servicePermissions } from './permissions.ts';
+
+/** Longer than any wait: without it, NATS forgets a reply's way back across accounts. */
+const REPLY_WINDOW = '5m';
+const ONE_REPLY = { max: 1, expires: REPLY_WINDOW };
+const SERVICES = 'TOOLPLANE';
+const CALLS = 'toolplane.v1.>';
+
+type PasswordOf = (user: string) => string;
+
+const accountOf = (tenant: string): string => `TOOLPLANE_TENANT_${tenant}`;
+const eventsOf = (tenant: string): string => `toolplane.events.${tenant}.>`;
+const hooksOf = (tenant: string): string => `toolplane.hooks.${tenant}.>`;
+
+function servicesAccount(tenants: string[], passwordOf: PasswordOf): object {
+  return {
+    jetstream: 'enabled',
+    users: Object.entries(servicePermissions()).map(([user, permissions]) => ({
+      user,
+      password: passwordOf(user),
+      permissions: { ...permissions, allow_responses: ONE_REPLY },
+    })),
+    exports: [
+      { service: CALLS, response_threshold: REPLY_WINDOW, accounts: tenants.map(accountOf) },
+      ...tenants.map((tenant) => ({ stream: eventsOf(tenant), accounts: [accountOf(tenant)] })),
+    ],
+    imports: tenants.map((tenant) => ({
+      service: { account: accountOf(tenant), subject: hooksOf(tenant) },
+    })),
+  };
+}
+
+function tenantAccount(tenant: string, passwordOf: PasswordOf): object {
+  const user = `tenant-${tenant}`;
+  const permissions = {
+    publish: { allow: [CALLS] },
+    subscribe: { allow: ['_INBOX.>', eventsOf(tenant), hooksOf(tenant)] },
+    allow_responses: ONE_REPLY,
+  };
+  return {
+    users: [{ user, password: passwordOf(user), permissions }],
+    exports: [{ service: hooksOf(tenant), response_threshold: REPLY_WINDOW, accounts: [SERVICES] }],
+    imports: [
+      { service: { account: SERVICES, subject: CALLS } },
+      { stream: { account: SERVICES, subject: eventsOf(tenant) } },
+    ],
+  };
+}
+
+/** The `accounts` of a NATS server on which each service and each tenant has its own login. */
+export function natsAccounts(tenants: string[], passwordOf: PasswordOf): Record<string, object> {
+  // A name becomes part of subjects, where `*` would open every tenant's events.
+  const misnamed = tenants.find((tenant) => !TENANT_NAME.test(tenant));
+  if (misnamed !== undefined) {
+    const message = `The tenant "${misnamed}" must be named with letters, digits, - and _.`;
+    throw new Fault('bad_request', message);
+  }
+  return Object.fromEntries([
+    [SERVICES, servicesAccount(tenants, passwordOf)] as const,
+    ...tenants.map((tenant) => [accountOf(tenant), tenantAccount(tenant, passwordOf)] as const),
+  ]);
+}
