@@ -104,6 +104,25 @@ it('catches a field that the last release had', () => {
   expect(check('breaking').output).toContain(`not compatible with the release ${commit}`);
 });
 
+it('lets only the listed Structs become messages', () => {
+  const write = (caller: string, args: string) =>
+    repository.write(
+      'proto/toolplane/internal/v1/a.proto',
+      `syntax = "proto3"; package toolplane.internal.v1; import "google/protobuf/struct.proto";
+      message Caller {} message InvocationMessage { ${caller} caller = 1; ${args} args = 2; }`,
+    );
+  repository = makeRepository({});
+  write('google.protobuf.Struct', 'google.protobuf.Struct');
+  git('init');
+  git('add', 'proto', 'buf.yaml');
+  git('commit', '-m', 'Release');
+  const commit = git('rev-parse', 'HEAD').stdout.trim();
+  repository.write('scripts/releases.json', JSON.stringify([{ format: 1, commit }]));
+  write('Caller', 'Caller');
+  const { status, output } = check('breaking');
+  expect([status, output.match(/with name "\w+"/g)]).toEqual([1, ['with name "args"']]);
+});
+
 it('gives Nx a project for each folder, and an edge for each import', () => {
   repository = makeRepository({
     'apps/cli/src/main.ts': "await import('#services/one');",

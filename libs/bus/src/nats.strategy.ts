@@ -45,13 +45,14 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     for (const [subject, handler] of this.messageHandlers) {
       const operation = handler.extras?.operation as Operation | undefined;
       const here = { service: this.bus.name, replica: this.responder.id };
-      const responder = operation?.nats.address?.includes('replica') ? this.lasting : this.responder;
+      const responder = operation?.nats.address?.includes('replica')
+        ? this.lasting
+        : this.responder;
       responder.answer(operation ? subjectAt(operation, here) : subject, async (envelope) => {
         const request = operation ? readRequest(operation, envelope, Infinity) : envelope;
-          const reply: unknown = await handler(request, subject);
-          return isObservable(reply) ? lastValueFrom(reply) : reply;
-        },
-      );
+        const reply: unknown = await handler(request, subject);
+        return isObservable(reply) ? lastValueFrom(reply) : reply;
+      });
     }
     this.responder.announce();
     listening();

@@ -3,7 +3,9 @@ import { OPERATIONS, SERVICE_NAMES, subjectAt } from '#contracts';
 import { servicePermissions } from './permissions.ts';
 
 const matches = (pattern: string, subject: string) =>
-  new RegExp(`^${pattern.replace(/[.$]/g, '\\$&').replaceAll('*', '[^.]+').replace('>', '.+')}$`).test(subject);
+  new RegExp(
+    `^${pattern.replace(/[.$]/g, '\\$&').replaceAll('*', '[^.]+').replace('>', '.+')}$`,
+  ).test(subject);
 const whoMay = (verb: 'publish' | 'subscribe', subject: string) =>
   Object.entries(servicePermissions())
     .filter(([, permissions]) => permissions[verb].allow.some((one) => matches(one, subject)))

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { callRequestShape, decode, parseJson } from '#contracts';
+import { callContextShape, callRequestShape, decode, Host, parseJson, Policy } from '#contracts';
 
 const read = (body) => decode(callRequestShape, body);
 
@@ -24,5 +24,61 @@ describe('decode', () => {
 
   it('does not quote a broken body', () => {
     expect(() => parseJson(Buffer.from('{"key": hunter2}'))).toThrow(/^(?!.*hunter2).*not JSON/s);
+  });
+});
+
+describe('a message that was released with Structs', () => {
+  const context = decode(callContextShape, { agent_id: 'coder', allow: ['exec'] });
+  const invocation = { record_id: 'r', args: {}, revision: 3, deadline_ms: 9, gone_instance: '' };
+  const state = { instance: 'i', scrub_values: [], notes: [] };
+
+  it.each([
+    { tool: { name: 'exec', source: 'builtin' }, caller: { tenant: 'acme', context } },
+    {
+      tool: { name: 'mcp_a__b', source: 'mcp', upstream: { server: 'a', tool: 'b', held: true } },
+      caller: { tenant: 'acme', context, key_id: 'k', subagent: { depth: 2 }, origins: [context] },
+    },
+  ])('keeps the tool and the caller of $tool.name', (parts) => {
+    const sent = { ...invocation, ...parts };
+    expect(decode(Host.run.request, sent)).toStrictEqual(sent);
+  });
+
+  it.each([
+    { forLlm: '' },
+    { forLlm: 'null', structured: null },
+    {
+      forLlm: 'a',
+      forUser: 'b',
+      silent: true,
+      async: false,
+      structured: [2n ** 63n],
+      media: [{ path: 'a.png', mime_type: 'image/png', size: 1 }],
+      deliver: true,
+      truncated: true,
+      redactions: 2,
+      error: { code: 'rate_limited', message: 'Wait.', retry_after_ms: 0.5 },
+      heldBy: 'j',
+      changedTools: true,
+    },
+  ])('keeps the result "$forLlm"', (result) => {
+    expect(decode(Host.run.reply, { ...state, result })).toStrictEqual({ ...state, result });
+  });
+
+  it('keeps a snapshot', () => {
+    const snapshot = {
+      tenant: 'acme',
+      revision: 3,
+      platform: { sandbox: { backend: 'docker' } },
+      config: { agents: { coder: {} } },
+      keys: [{ id: 'k', name: 'loop', hash: 'h', kind: 'agent', agent_ids: ['coder'] }],
+      naming_key: 'n',
+      namesakes: { coder: 2 },
+    };
+    expect(decode(Policy.getSnapshot.reply, { snapshot })).toStrictEqual({ snapshot });
+  });
+
+  it('names the field that is wrong', () => {
+    const caller = { tenant: 'acme', subagent: { depth: -1 } };
+    expect(() => decode(Host.run.request, { caller })).toThrow('caller.subagent.depth must be');
   });
 });

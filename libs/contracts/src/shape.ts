@@ -4,7 +4,12 @@ import type { ServiceName } from './service-names.ts';
 /** `json` is any JSON value and `object` any JSON object. A function gives a nested message. */
 export type FieldType = 'string' | 'bool' | 'uint' | 'number' | 'json' | 'object' | (() => Shape);
 
-export type Field = readonly [name: string, type: FieldType, rule?: 'optional' | 'list' | 'map', asSent?: true];
+export type Field = readonly [
+  name: string,
+  type: FieldType,
+  rule?: 'optional' | 'list' | 'map',
+  asSent?: true,
+];
 
 /** A message's fields, generated from `proto/`. */
 export interface Shape<Message = unknown> {

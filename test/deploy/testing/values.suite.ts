@@ -2,13 +2,7 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { natsAccounts } from '#bus';
 import { CLI } from '#testing';
-import {
-  CHART,
-  type Manifests,
-  productionValues,
-  readProjectFile,
-  render,
-} from './chart.ts';
+import { CHART, type Manifests, productionValues, readProjectFile, render } from './chart.ts';
 import { run, SERVICES } from './programs.ts';
 
 const except = (...names: string[]) => SERVICES.filter((name) => !names.includes(name));

@@ -1,12 +1,7 @@
 import { type Bus, failureOf } from '#bus';
 import { InFlight, pause, planeTime, within } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import {
-  type ExecutionState,
-  Fault,
-  type FollowRequest,
-  type InvocationMessage,
-} from '#contracts';
+import { type ExecutionState, Fault, type FollowRequest, type InvocationMessage } from '#contracts';
 import type { ToolRunner } from '../pack.ts';
 import type { ToolOutput, ToolReference } from '../tool.ts';
 import { Execution } from './execution.ts';
