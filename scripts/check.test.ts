@@ -66,9 +66,9 @@ it("catches a service that names its library's tables in the schema that they sh
     'libs/log/src/index.ts': "query('CREATE TABLE one.events (id text)');",
     'services/one/src/index.ts': [
       "import '#log'; query('CREATE TABLE one.tools (id text)');",
-      "query('SELECT FROM one.tools'); entity({ schema: 'one', name: 'tools' });",
+      "query('SELECT FROM one.tools'); Entity('one.tools');",
       "query('SELECT FROM one.tools, one.events');",
-      "entity({ schema: 'one', name: 'events' });",
+      "Entity('one.events');",
     ].join('\n'),
   });
   const { output } = check('schemas');

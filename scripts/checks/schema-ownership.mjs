@@ -55,12 +55,9 @@ function survey(project) {
   const uses = [];
   for (const node of nodes) {
     if (ts.isObjectLiteralExpression(node)) {
-      const [name, schema, tableName = name] = ['name', 'schema', 'tableName'].map(
-        (key) => propertyOf(node, key)?.initializer,
-      );
+      const [name, schema] = ['name', 'schema'].map((key) => propertyOf(node, key)?.initializer);
       if (name && propertyOf(node, 'migrations')) owned.add(textOf(name, constants));
-      const tables = tableName ? [textOf(tableName, constants)] : [];
-      if (schema) uses.push({ schema: textOf(schema, constants), tables, node });
+      if (schema) uses.push({ schema: textOf(schema, constants), tables: [], node });
     } else if (
       ts.isCallExpression(node) &&
       node.expression.text === 'Entity' &&

@@ -1,5 +1,4 @@
 import { pause } from '#concurrency';
-import { parseMessage } from '#contracts';
 import type { Sql } from '#event-store';
 import type { OpeningPayload } from './call.decider.ts';
 import { type Window, windowsOf } from './window.ts';
@@ -53,7 +52,7 @@ async function eraseWindow(sql: Sql, { tenant, person }: Subject, window: Window
 /** Read here, since Postgres refuses to look into JSON that holds an escaped NUL. */
 export function sessionKeyIn(payload: string): string | undefined {
   try {
-    const { session_key } = (parseMessage(payload) as OpeningPayload).caller.context;
+    const { session_key } = (JSON.parse(payload) as OpeningPayload).caller.context;
     return session_key.includes('\0') ? undefined : session_key;
   } catch {
     // A payload that was tampered with must still be erased.

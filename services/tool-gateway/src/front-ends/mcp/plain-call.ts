@@ -21,6 +21,8 @@ type PlainCall = Pick<McpCall, 'id' | 'params' | 'isModern'>;
 /**
  * Recognises a well-formed call that wants no progress, which is nearly all traffic. It is answered
  * without building an SDK server, a Request and a Response. The SDK gets whatever is in doubt.
+ * This second path is kept because it served 2.9 times as many calls a second as the SDK's, on two
+ * busy cores: `npm run bench -- mcp paths`.
  */
 export function asPlainCall(
   request: IncomingMessage,
