@@ -98,6 +98,19 @@ describe('exec', () => {
     expect(for_llm).not.toMatch(/[QZ]/);
   });
 
+  it.each([
+    ['margins that end inside a character', 'yes 😀 | head -n 50000', '😀'],
+    [
+      'the bytes that JSON makes longest',
+      String.raw`head -c 200000 /dev/zero | tr '\0' '\1'`,
+      '\u0001',
+    ],
+  ])('shows both ends of both streams, with %s', async (_name, flood, character) => {
+    const { for_llm } = await exec(`${flood}; ${flood} >&2`);
+    const ends = for_llm.split(/\[\d+ bytes were cut here.*\]|STDERR:/);
+    expect(ends.map((end: string) => end.includes(character))).toEqual([true, true, true, true]);
+  });
+
   it('times out as the settings say', async () => {
     const { error } = await exec('sleep 300', 'hasty');
     expect(error).toMatchObject({ code: 'timeout', message: expect.stringContaining('after 1 s') });
