@@ -1,37 +1,45 @@
-import { stringifyJson } from '#contracts';
+import { parseJson, stringifyJson } from '#contracts';
 import { Tallies } from '#journal';
 import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
-import { configureAdminHttp } from './admin/admin-http.module.ts';
-import { callWorkers } from './calls/calls.module.ts';
-import { serveConsole } from './front-ends/serve-console.ts';
-import { Door } from './front-ends/door.ts';
-import { FaultFilter } from './front-ends/fault.filter.ts';
-import { serveDoor } from './front-ends/http-door.ts';
 import { TenantEraser } from './admin/erasure/tenant-eraser.ts';
-import { allowUnreadBodies } from './hosted/files/unread-body.dto.ts';
+import { ENDPOINTS, openApiJson } from './api.ts';
+import { callWorkers } from './calls/calls.module.ts';
+import { serveConsole } from './front-ends/http/console.ts';
+import { FaultFilter } from './front-ends/http/fault.filter.ts';
+import { Router } from './front-ends/http/router.ts';
+import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
+import { PublicOperations } from './front-ends/public-operations.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
-import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
 import { hostedWorkers } from './hosted/hosted.module.ts';
+
+// `curl -d` calls its body a form, whatever it holds.
+const JSON_TYPES = [
+  'application/json',
+  'application/merge-patch+json',
+  'application/x-www-form-urlencoded',
+];
 
 export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
-  // The door opens last.
-  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, Door],
+  // Requests are taken last.
+  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, PublicOperations],
   removalHook: TenantEraser,
   configureHttp(app) {
+    const fastify = app.getHttpAdapter().getInstance();
     app.useGlobalFilters(new FaultFilter());
-    app
-      .getHttpAdapter()
-      .getInstance()
-      .setReplySerializer((reply) => stringifyJson(reply));
-    configureAdminHttp(app);
-    allowUnreadBodies(app.getHttpAdapter().getInstance());
-    serveDoor(app.getHttpAdapter().getInstance(), app.get(Door));
-    serveConsole(app.getHttpAdapter().getInstance());
-    app.get(McpEndpoint).mount(app.getHttpAdapter().getInstance());
+    app.useBodyParser(JSON_TYPES, {}, (_request, body, done) =>
+      done(null, body.length === 0 ? undefined : parseJson(body)),
+    );
+    fastify.setReplySerializer((reply) => stringifyJson(reply));
+    fastify.get('/openapi.json', (_request, reply) =>
+      reply.type('application/json').send(openApiJson()),
+    );
+    app.get(Router).mount(fastify, ENDPOINTS);
+    serveConsole(fastify);
+    app.get(McpEndpoint).mount(fastify);
   },
 };

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { JsonObject } from '../api/client.ts';
-import type { KeyBody, KeyInfo } from '../api/generated/api.ts';
+import type { KeysCreateBody, KeyInfo } from '../api/generated/api.ts';
 import { useActor, useList, useSend, useWrite } from '../api/hooks.ts';
 import { Form, SchemaForm } from '../forms/schema-form.tsx';
 import { useApiSchema } from '../forms/schema.ts';
@@ -66,9 +66,9 @@ function Revoke({ info: { id, name } }: { info: KeyInfo }): ReactNode {
 
 function NewKey(): ReactNode {
   const send = useSend();
-  const schema = useApiSchema('KeyBody');
+  const schema = useApiSchema('KeysCreateBody');
   const [body, setBody] = useState<JsonObject>({});
-  const create = useWrite(() => send('POST ~/keys', { body: body as KeyBody }));
+  const create = useWrite(() => send('POST ~/keys', { body: body as KeysCreateBody }));
   const footer = (
     <>
       <Problem error={create.error} />

@@ -1,13 +1,11 @@
 import { keepDigits, showsCalls } from './exact-numbers.ts';
-import type { CallError, Routes } from './generated/api.ts';
+import type { CallError } from './generated/api.ts';
 import { currentKey, dropKey } from './session.ts';
 
 const REQUEST_MS_MAX = 90_000;
 const UNREACHABLE = 'unreachable';
 
-export type Route = keyof Routes;
-export type Input<Name extends Route> = Routes[Name]['input'];
-export type Reply<Name extends Route> = Routes[Name]['reply'];
+export type { Input, Reply, Route } from './routes.ts';
 export type JsonObject = Record<string, unknown>;
 
 export const isObject = (value: unknown): value is JsonObject =>

@@ -25,6 +25,7 @@ interface Page<Item> {
 }
 
 type ListRoute = { [Name in Route]: Reply<Name> extends Page<unknown> ? Name : never }[Route];
+type ItemOf<Name extends Route> = Reply<Name> extends Page<infer Item> ? Item : never;
 type Send = <Name extends Route>(route: Name, input: Input<Name>) => Promise<Reply<Name>>;
 
 interface ReadOptions {
@@ -80,14 +81,14 @@ export function useList<Name extends ListRoute>(
   route: Name,
   input: Input<Name>,
   { refreshMs, enabled, keepLast }: ReadOptions = {},
-): List<Reply<Name>['items'][number]> {
+): List<ItemOf<Name>> {
   const tenant = useTenant();
   const queries = useQueryClient();
   const queryKey = [tenant, route, input, 'pages'];
   const query = useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam: page_token }) =>
-      request<Page<Reply<Name>['items'][number]>>(tenant, route, { ...input, page_token }),
+      request<Page<ItemOf<Name>>>(tenant, route, { ...input, page_token }),
     initialPageParam: '',
     getNextPageParam: (page) => page.next_page_token || undefined,
     refetchInterval: ({ state }) => (state.data?.pages.length ?? 0) <= 1 && refreshMs,

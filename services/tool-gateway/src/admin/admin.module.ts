@@ -1,50 +1,48 @@
-import { Global, Module } from '@nestjs/common';
+import { Module } from '@nestjs/common';
 import { Bus } from '#bus';
+import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
-import { provide } from '#service';
+import { Database } from '#event-store';
+import { ActivityReader, Exporter, JournalReader, OpenCalls, Tallies, Verifier } from '#journal';
+import { Knowledge } from '#knowledge-tools';
+import { provide, ServiceSettings } from '#service';
+import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
+import { PolicyClient } from '../front-ends/policy-client.ts';
+import { AuditController } from './audit.controller.ts';
 import { BridgedWarnings } from './bridged-warnings.ts';
-import { PolicyClient } from './kit/index.ts';
-import { GraphController } from './knowledge/graph.controller.ts';
-import { SkillsController } from './knowledge/skills.controller.ts';
-import { VaultController } from './knowledge/vault.controller.ts';
-import { McpAccessController } from './mcp/access.controller.ts';
-import { McpServersController } from './mcp/servers.controller.ts';
-import { ConfigurationController } from './routes/configuration.controller.ts';
-import { credentialsController } from './routes/credentials.controller.ts';
-import { DiagnosisController } from './routes/diagnosis.controller.ts';
-import { ExplainController } from './routes/explain.controller.ts';
-import { KeysController } from './routes/keys.controller.ts';
-import { PlatformController } from './routes/platform.controller.ts';
-import { ResourceClient } from './routes/resource-client.ts';
-import { resourceController } from './routes/resource.controller.ts';
-import { RESOURCE_ROUTES } from './routes/resources.ts';
-import { SecretsController } from './routes/secrets.controller.ts';
-import { TenantsController } from './routes/tenants.controller.ts';
+import { ConfigurationController } from './configuration/configuration.controller.ts';
+import { ErasureController } from './erasure/erasure.controller.ts';
+import { TenantEraser } from './erasure/tenant-eraser.ts';
+import { UserEraser } from './erasure/user-eraser.ts';
+import { KnowledgeController } from './knowledge.controller.ts';
+import { OverviewController } from './overview/overview.controller.ts';
+import { ApprovalsController } from './records/approvals.controller.ts';
+import { CallRecords } from './records/call-records.ts';
+import { CallsController } from './records/calls.controller.ts';
+import { Simulator } from './simulation/simulator.ts';
 
-@Global()
+/** The admin operations that the gateway answers itself. */
 @Module({
   controllers: [
+    ApprovalsController,
+    AuditController,
+    CallsController,
     ConfigurationController,
-    PlatformController,
-    TenantsController,
-    ...RESOURCE_ROUTES.map(resourceController),
-    ...RESOURCE_ROUTES.filter((route) => route.hasCredentials).map(credentialsController),
-    SecretsController,
-    KeysController,
-    ExplainController,
-    DiagnosisController,
-    VaultController,
-    GraphController,
-    SkillsController,
-    McpServersController,
-    McpAccessController,
+    ErasureController,
+    KnowledgeController,
+    OverviewController,
   ],
   providers: [
-    provide(PolicyClient, [Bus, ConfigCache]),
+    provide(ActivityReader, [Database, Clock]),
     provide(BridgedWarnings, [ConfigCache, Catalogue]),
-    provide(ResourceClient, [PolicyClient, BridgedWarnings]),
+    provide(CallRecords, [Database, JournalReader]),
+    provide(Exporter, [Database]),
+    provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
+    provide(Tallies, [Database, Clock]),
+    provide(TenantEraser, [Database, Bus, CallOutcomes, OpenCalls, ServiceSettings]),
+    provide(UserEraser, [Database, ConfigCache, Bus, CallOutcomes, Knowledge, ServiceSettings]),
+    provide(Verifier, [Database, ConfigCache]),
   ],
-  exports: [PolicyClient, BridgedWarnings],
 })
 export class AdminModule {}

@@ -1,27 +1,29 @@
 import { Global, Module } from '@nestjs/common';
+import { ModulesContainer } from '@nestjs/core';
 import { Bus, Responder } from '#bus';
-import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
-import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { Authenticator } from '../calls/authenticator.ts';
-import { BatchRunner } from '../calls/batch-runner.ts';
 import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { CallPipeline } from '../calls/call-pipeline.ts';
 import { Callers } from '../calls/callers.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
-import { SupervisorClient } from '../calls/runs/supervisor-client.ts';
-import { CallRoutes } from './call-routes.ts';
-import { Door } from './door.ts';
+import { Forwarder } from './forwarder.ts';
+import { Router } from './http/router.ts';
 import { McpEndpoint } from './mcp/mcp-endpoint.ts';
-import { RunRoutes } from './run-routes.ts';
-import { SessionRoutes } from './session-routes.ts';
+import { PolicyClient } from './policy-client.ts';
+import { PublicOperations } from './public-operations.ts';
+import { RunsController } from './runs.controller.ts';
+import { Handlers } from './serves.decorator.ts';
+import { SessionsController } from './sessions.controller.ts';
+import { ToolsController } from './tools.controller.ts';
 
 const providers = [
-  provide(Door, [Authenticator, Responder]),
-  provide(CallRoutes, [Door, Callers, Catalogue, CallPipeline, BatchRunner, CallOutcomes]),
-  provide(RunRoutes, [Door, SupervisorClient, CallOutcomes]),
-  provide(SessionRoutes, [Door, SupervisorClient, Knowledge, Clock]),
+  provide(Handlers, [ModulesContainer]),
+  provide(PublicOperations, [Authenticator, Handlers, Responder]),
+  provide(PolicyClient, [Bus, ConfigCache]),
+  provide(Forwarder, [Bus, ConfigCache, PolicyClient]),
+  provide(Router, [Authenticator, Handlers, PublicOperations, Forwarder]),
   provide(
     McpEndpoint,
     [
@@ -44,5 +46,9 @@ const providers = [
 
 /** Translates, authenticates, and hands over. */
 @Global()
-@Module({ providers, exports: providers })
+@Module({
+  controllers: [ToolsController, RunsController, SessionsController],
+  providers,
+  exports: providers,
+})
 export class FrontEndsModule {}

@@ -7,14 +7,12 @@ import { CommandWriters, FileLocks, findWriterThrough } from '#file-tools';
 import { JournalQuota } from '#journal';
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
-import { Callers } from '../calls/callers.ts';
 import { Extensions } from '../calls/extensions.ts';
-import { Door } from '../front-ends/door.ts';
 import { hostedExtensions } from './extensions.ts';
 import { FileTransfers } from './files/file-transfers.ts';
 import { FilesController } from './files/files.controller.ts';
 import { EmbeddingWorker, embedThrough } from './knowledge/embeddings.ts';
-import { PromptContext } from './knowledge/prompt-context.ts';
+import { ContextController } from './knowledge/context.controller.ts';
 import { TenantSkills } from './knowledge/tenant-skills.ts';
 import { AnnouncedTools } from './mcp/bridged/announced-tools.ts';
 import { AnnouncementsConsumer } from './mcp/bridged/announcements-consumer.ts';
@@ -44,7 +42,6 @@ const providers = [
       }),
   ),
   provide(EmbeddingWorker, [Knowledge, ConfigCache]),
-  provide(PromptContext, [Door, Callers, Knowledge]),
   provide(TenantSkills, [Knowledge]),
 
   provide(FileLocks, [Database], locksIn),
@@ -67,5 +64,5 @@ export const hostedWorkers = [EmbeddingWorker, AnnouncedTools, AnnouncementsCons
 
 /** What the tools that run in this process work with. */
 @Global()
-@Module({ controllers: [FilesController], providers, exports: providers })
+@Module({ controllers: [ContextController, FilesController], providers, exports: providers })
 export class HostedModule {}

@@ -1,3185 +1,7959 @@
-// Generated from /openapi.json by scripts/generate-console-types.mjs. Do not edit.
-
-export type AckDeliveryRequest = {
-  delivery_id?: string;
-  lease?: string;
-  error?: string;
-  retry_after_ms?: number;
-  permanent?: boolean;
-};
-
-export type AckedDelivery = {
-  state: string;
-};
-
-export type Activity = {
-  step_ms: number;
-  points: Array<ActivityPoint>;
-  total: ActivityPoint;
-  tools: Array<ToolActivity>;
-};
-
-export type ActivityPoint = {
-  at: string;
-  ok: number;
-  failed: number;
-  refused: number;
-  p50_ms?: number;
-  p95_ms?: number;
-};
-
-export type Actor = {
-  kind: string;
-  tenant: string;
-  key_id: string;
-  name: string;
-};
-
-export type AdminDone = Record<never, never>;
-
-export type AgentConfig = {
-  enabled?: boolean;
-  description?: string;
-  type?: "open" | "predefined";
-  tools?: {
-    profile?: "full" | "coding" | "messaging" | "minimal";
-    allow?: Array<string>;
-    deny?: Array<string>;
-    also_allow?: Array<string>;
-    forbid?: Array<string>;
-    by_provider?: Record<string, {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-    }>;
-    by_group?: Record<string, {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-    }>;
-    rules?: Array<{
-      name: string;
-      tools?: Array<string>;
-      when?: string;
-      verdict: "allow" | "ask" | "deny";
-      reason?: string;
-    }>;
-    exec_approval?: {
-      security?: "deny" | "allowlist" | "full";
-      ask?: "off" | "on-miss" | "always";
-      allowlist?: Array<string>;
-    };
-    command_keyword_allowlist?: Array<{
-      id: string;
-      command: string;
-      subcommands?: Array<string>;
-      args?: Array<string>;
-      arg_positions?: Array<number>;
-      keywords: Array<string>;
-      reason?: string;
-      enabled?: boolean;
-    }>;
-    wait?: {
-      min_ms?: number;
-      max_ms?: number;
-    };
-    tool_call_prefix?: string;
-  };
-  settings?: Record<string, Record<string, unknown>>;
-  shell_deny_groups?: Record<string, boolean>;
-  sandbox?: {
-    backend?: "landlock" | "docker" | "host";
-    network_enabled?: boolean;
-    read_paths?: Array<string>;
-    workspace_access?: "rw" | "ro" | "none";
-    memory_mb?: number;
-    max_processes?: number;
-    max_output_bytes?: number;
-    env?: Record<string, string>;
-    image?: string;
-    scope?: "session" | "agent" | "shared";
-    cpus?: number;
-    timeout_sec?: number;
-    read_only_root?: boolean;
-    tmpfs_size_mb?: number;
-    user?: string;
-    setup_command?: string;
-    idle_hours?: number;
-    max_age_days?: number;
-    prune_interval_min?: number;
-  };
-  subagents?: {
-    max_concurrent?: number;
-    max_spawn_depth?: number;
-    max_children_per_agent?: number;
-    archive_after_minutes?: number;
-    max_iterations?: number;
-    max_retries?: number;
-    model?: string;
-  };
-  memory?: {
-    enabled?: boolean;
-    max_chunk_len?: number;
-    chunk_overlap?: number;
-    max_results?: number;
-    vector_weight?: number;
-    text_weight?: number;
-    min_score?: number;
-    embedding_provider?: string;
-    embedding_model?: string;
-    embedding_api_base?: string;
-  };
-  context_files?: Record<string, string>;
-  self_evolve?: boolean;
-  skill_evolve?: boolean;
-  tts_voice_id?: string;
-  tts_model_id?: string;
-};
-
-export type AgentResource = {
-  name: string;
-  version: string;
-  value: AgentConfig;
-};
-
-export type AgentResourcePage = {
-  items: Array<AgentResource>;
-  next_page_token: string;
-};
-
-export type AgentSettingsConfig = Record<string, unknown>;
-
-export type AgentSettingsResource = {
-  name: string;
-  version: string;
-  value: AgentSettingsConfig;
-};
-
-export type AgentSettingsResourcePage = {
-  items: Array<AgentSettingsResource>;
-  next_page_token: string;
-};
-
-export type AgentSettingsWritten = {
-  name: string;
-  version: string;
-  value: AgentSettingsConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type AgentWritten = {
-  name: string;
-  version: string;
-  value: AgentConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type AppendSessionRequest = {
-  context?: CallContextInput;
-  messages?: Array<SessionMessageInput>;
-  usage?: SessionUsageInput;
-  summary?: string;
-  label?: string;
-  model?: string;
-  append_id?: string;
-};
-
-export type AppendedSession = {
-  message_count: number;
-  episodic_id: string;
-};
-
-export type ApplyBody = {
-  document?: Record<string, unknown>;
-  text?: string;
-  packed?: string;
-  dry_run?: boolean;
-  prune?: boolean;
-  if_changed?: boolean;
-  if_revision?: number;
-};
-
-export type Approval = {
-  reason: string;
-  expires_at: string;
-};
-
-export type AuditCounts = {
-  seals: number;
-  verified: number;
-  erased: number;
-  unsealed: number;
-  findings: number;
-};
-
-export type AuditFinding = {
-  kind: string;
-  record_id: string;
-  detail: string;
-};
-
-export type AuditHead = {
-  head: string;
-};
-
-export type AuditPage = {
-  counts: AuditCounts;
-  findings: Array<AuditFinding>;
-  head: string;
-  pruned_before: string;
-  notes: Array<string>;
-  next_page_token: string;
-};
-
-export type BatchRequest = {
-  calls?: Array<BatchedCallInput>;
-  context?: CallContextInput;
-  wait_ms?: number;
-};
-
-export type BatchResults = {
-  results: Array<CallResult>;
-};
-
-export type BatchedCallInput = {
-  tool?: string;
-  args?: unknown;
-  call_id?: string;
-};
-
-export type BeginRunRequest = {
-  context?: CallContextInput;
-  lease_ms?: number;
-};
-
-export type CallContext = {
-  agent_id: string;
-  user_id: string;
-  session_key: string;
-  channel: string;
-  chat_id: string;
-  peer_kind: string;
-  group_id: string;
-  provider: string;
-  sandbox_key: string;
-  turn_id: string;
-  run_id: string;
-  allow: Array<string>;
-};
-
-export type CallContextInput = {
-  agent_id?: string;
-  user_id?: string;
-  session_key?: string;
-  channel?: string;
-  chat_id?: string;
-  peer_kind?: string;
-  group_id?: string;
-  provider?: string;
-  sandbox_key?: string;
-  turn_id?: string;
-  run_id?: string;
-  allow?: Array<string>;
-};
-
-export type CallDetail = {
-  call: CallSummary;
-  context?: CallContext;
-  args?: unknown;
-  argument_redactions: number;
-  verdict: string;
-  steps: Array<DecisionStep>;
-  revision: number;
-  result: CallResult;
-  events: Array<CallEventView>;
-  trace_id: string;
-  is_excerpt?: boolean;
-};
-
-export type CallDetailPage = {
-  items: Array<CallDetail>;
-  next_page_token: string;
-};
-
-export type CallError = {
-  code: string;
-  message: string;
-  retry_after_ms?: number;
-};
-
-export type CallEventView = {
-  version: number;
-  type: string;
-  at: string;
-  data: Record<string, unknown>;
-};
-
-export type CallReferenceInput = {
-  call_id?: string;
-  wait_ms?: number;
-};
-
-export type CallRequest = {
-  tool?: string;
-  args?: unknown;
-  context?: CallContextInput;
-  call_id?: string;
-  wait_ms?: number;
-};
-
-export type CallResult = {
-  call_id: string;
-  state: string;
-  for_llm: string;
-  for_user: string;
-  is_error: boolean;
-  silent: boolean;
-  async: boolean;
-  structured?: unknown;
-  media: Array<Media>;
-  progress?: Progress;
-  approval?: Approval;
-  redactions: number;
-  truncated: boolean;
-  replayed: boolean;
-  error?: CallError;
-};
-
-export type CallSummary = {
-  record_id: string;
-  call_id: string;
-  started_at: string;
-  agent_id: string;
-  tool: string;
-  state: string;
-  outcome: string;
-  duration_ms: number;
-};
-
-export type CallSummaryPage = {
-  items: Array<CallSummary>;
-  next_page_token: string;
-};
-
-export type CancelBody = {
-  call_id?: string;
-  agent_id?: string;
-};
-
-export type CancelRunsRequest = {
-  run_id?: string;
-  session_key?: string;
-  agent_id?: string;
-};
-
-export type CancelledCalls = {
-  call_ids: Array<string>;
-};
-
-export type CancelledRuns = {
-  run_ids: Array<string>;
-};
-
-export type CataloguedTool = {
-  name: string;
-  description: string;
-  parameters: Record<string, unknown>;
-  capability: string;
-  groups: Array<string>;
-  source: string;
-};
-
-export type CataloguedTools = {
-  items: Array<CataloguedTool>;
-};
-
-export type ChangeReport = {
-  revision: number;
-  saved: boolean;
-  changes: Array<ConfigChange>;
-  changes_omitted: number;
-  kept: Array<string>;
-  warnings: Array<string>;
-};
-
-export type CheckResult = {
-  verdict: string;
-  reason: string;
-  steps: Array<DecisionStep>;
-};
-
-export type ClaimDeliveryRequest = {
-  agent_ids?: Array<string>;
-  wait_ms?: number;
-  lease_ms?: number;
-  channels?: Array<string>;
-};
-
-export type ClaimRunRequest = {
-  agent_ids?: Array<string>;
-  wait_ms?: number;
-  lease_ms?: number;
-};
-
-export type ConfigChange = {
-  path: string;
-  action: string;
-  before?: unknown;
-  after?: unknown;
-};
-
-export type ContextRequest = {
-  context?: CallContextInput;
-};
-
-export type CreatedKey = {
-  info: KeyInfo;
-  key: string;
-};
-
-export type CustomToolConfig = {
-  name: string;
-  agent_id?: string;
-  description: string;
-  parameters: Record<string, unknown>;
-  command: string;
-  working_dir?: string;
-  capability?: "read-only" | "mutating";
-  timeout_seconds?: number;
-  env?: Record<string, string | {
-    kind?: "sensitive" | "value";
-    value: string;
-  }>;
-  enabled?: boolean;
-};
-
-export type CustomToolResource = {
-  name: string;
-  version: string;
-  value: CustomToolConfig;
-};
-
-export type CustomToolResourcePage = {
-  items: Array<CustomToolResource>;
-  next_page_token: string;
-};
-
-export type CustomToolWritten = {
-  name: string;
-  version: string;
-  value: CustomToolConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type DecisionStep = {
-  step: string;
-  effect: string;
-  detail: string;
-  source: Array<string>;
-};
-
-export type DeliveryOffer = {
-  delivery?: LeasedDelivery;
-};
-
-export type DenyGroupState = {
-  group: string;
-  denied: boolean;
-  tier: string;
-};
-
-export type DenyGroupStates = {
-  items: Array<DenyGroupState>;
-};
-
-export type DiagnosisReport = {
-  findings: Array<Finding>;
-};
-
-export type EffectiveSettings = {
-  tool: string;
-  tier: string;
-  value: Record<string, unknown>;
-  schema: Record<string, unknown>;
-};
-
-export type EffectiveSettingsList = {
-  items: Array<EffectiveSettings>;
-};
-
-export type EncryptionKeyUse = {
-  key_id: string;
-  values: number;
-};
-
-export type ErasedPart = {
-  what: string;
-  count?: number;
-};
-
-export type Erasure = {
-  id: string;
-  at: string;
-  by: string;
-  key_id: string;
-  complete: boolean;
-  removed: Array<ErasedPart>;
-};
-
-export type ErasureBody = {
-  user_id: string;
-};
-
-export type ErasurePage = {
-  items: Array<Erasure>;
-  next_page_token: string;
-};
-
-export type ErrorReply = {
-  error: {
-    code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
-    message: string;
-    retry_after_ms?: number;
-  };
-};
-
-export type ExplainedStep = {
-  step: string;
-  effect: string;
-  detail: string;
-  path: string;
-  origin: string;
-};
-
-export type Explanation = {
-  revision: number;
-  items: Array<ToolExplanation>;
-};
-
-export type ExportedConfig = {
-  revision: number;
-  document: Record<string, unknown>;
-};
-
-export type Finding = {
-  check: string;
-  state: string;
-  message: string;
-  advice: string;
-  services: Array<string>;
-};
-
-export type FinishRunRequest = {
-  run_id?: string;
-  lease?: string;
-  result?: string;
-  error?: unknown;
-  files?: Array<string>;
-};
-
-export type FinishedRun = {
-  state: string;
-};
-
-export type GraphEntityIdsInput = {
-  ids?: Array<string>;
-};
-
-export type GraphRecordsInput = {
-  records?: Array<Record<string, unknown>>;
-};
-
-export type HistoryEntry = {
-  revision: number;
-  tenant: string;
-  at: string;
-  actor: string;
-  key_id: string;
-  cause: string;
-  changes: Array<ConfigChange>;
-  changes_omitted: number;
-};
-
-export type HistoryPage = {
-  items: Array<HistoryEntry>;
-  next_page_token: string;
-};
-
-export type HookConfig = {
-  name: string;
-  event?: "PreToolUse";
-  tools?: Array<string>;
-  url?: string;
-  headers?: Record<string, string | {
-    kind?: "sensitive" | "value";
-    value: string;
-  }>;
-  subject?: string;
-  timeout_ms?: number;
-  enabled?: boolean;
-};
-
-export type HookResource = {
-  name: string;
-  version: string;
-  value: HookConfig;
-};
-
-export type HookResourcePage = {
-  items: Array<HookResource>;
-  next_page_token: string;
-};
-
-export type HookWritten = {
-  name: string;
-  version: string;
-  value: HookConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type InstallationStatus = {
-  services: Array<ServicePresence>;
-  trace_url: string;
-};
-
-export type KeyBody = {
-  name: string;
-  kind?: "admin" | "agent" | "approver";
-  agent_ids?: Array<string>;
-};
-
-export type KeyInfo = {
-  id: string;
-  name: string;
-  kind: string;
-  agent_ids: Array<string>;
-  created_at: string;
-  created_by: string;
-  revoked_at: string;
-};
-
-export type KeyPage = {
-  items: Array<KeyInfo>;
-  next_page_token: string;
-};
-
-export type LeasedDelivery = {
-  delivery_id: string;
-  lease: string;
-  lease_ms: number;
-  channel: string;
-  chat_id: string;
-  text: string;
-  media: Array<Media>;
-  agent_id: string;
-  user_id: string;
-  attempt: number;
-  traceparent?: string;
-};
-
-export type LeasedRun = {
-  run_id: string;
-  lease: string;
-  lease_ms: number;
-  kind: string;
-  message: string;
-  model?: string;
-  max_iterations: number;
-  context: CallContext;
-  attempt: number;
-  media: Array<Media>;
-  traceparent?: string;
-};
-
-export type LinkConfig = {
-  source: string;
-  target: string;
-  direction?: "outbound" | "inbound" | "bidirectional";
-  max_concurrent?: number;
-  status?: "active" | "disabled";
-  description?: string;
-};
-
-export type LinkResource = {
-  name: string;
-  version: string;
-  value: LinkConfig;
-};
-
-export type LinkResourcePage = {
-  items: Array<LinkResource>;
-  next_page_token: string;
-};
-
-export type LinkWritten = {
-  name: string;
-  version: string;
-  value: LinkConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type ListToolsRequest = {
-  context?: CallContextInput;
-  page_token?: string;
-};
-
-export type ListedTool = {
-  name: string;
-  description: string;
-  parameters: Record<string, unknown>;
-  capability: string;
-  groups: Array<string>;
-};
-
-export type ListedVaultNote = {
-  doc_id: string;
-  path: string;
-  title: string;
-  type: string;
-  digest: string;
-};
-
-export type McpAcceptBody = {
-  tool?: string;
-  digest?: string;
-};
-
-export type McpAccepted = {
-  tools: Array<string>;
-};
-
-export type McpAccessBody = {
-  tool_allow?: Array<string>;
-  server: string;
-  user_id?: string;
-  agent_id?: string;
-  reason?: string;
-};
-
-export type McpAccessPage = {
-  items: Array<McpAccessRequest>;
-  next_page_token: string;
-};
-
-export type McpAccessRequest = {
-  id: string;
-  server: string;
-  scope: string;
-  user_id: string;
-  agent_id: string;
-  tool_allow: Array<string>;
-  reason: string;
-  status: string;
-  requested_at: string;
-  reviewed_by: string;
-  reviewed_at: string;
-  note: string;
-};
-
-export type McpAgentGrantConfig = {
-  tool_allow?: Array<string>;
-  tool_deny?: Array<string>;
-  enabled?: boolean;
-};
-
-export type McpAgentGrantResource = {
-  name: string;
-  version: string;
-  value: McpAgentGrantConfig;
-};
-
-export type McpAgentGrantResourcePage = {
-  items: Array<McpAgentGrantResource>;
-  next_page_token: string;
-};
-
-export type McpAgentGrantWritten = {
-  name: string;
-  version: string;
-  value: McpAgentGrantConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type McpChangePage = {
-  items: Array<McpTool>;
-  next_page_token: string;
-};
-
-export type McpDefinition = {
-  description: string;
-  parameters: Record<string, unknown>;
-  output_schema?: Record<string, unknown>;
-  digest: string;
-};
-
-export type McpRefreshBody = {
-  user_id?: string;
-};
-
-export type McpReviewBody = {
-  tool_allow?: Array<string>;
-  note?: string;
-};
-
-export type McpServerConfig = {
-  transport: "stdio" | "sse" | "streamable-http";
-  command?: string;
-  args?: Array<string>;
-  env?: Record<string, string | {
-    kind?: "sensitive" | "value";
-    value: string;
-  }>;
-  url?: string;
-  headers?: Record<string, string | {
-    kind?: "sensitive" | "value";
-    value: string;
-  }>;
-  oauth?: {
-    token_url: string;
-    client_id: string;
-    client_secret: string;
-    scope?: string;
-  };
-  scope?: "user" | "session" | "tenant";
-  require_user_credentials?: boolean;
-  tool_prefix?: string;
-  timeout_sec?: number;
-  max_timeout_sec?: number;
-  pin?: boolean;
-  keep_fields?: Array<string>;
-  agent_grants?: Record<string, {
-    tool_allow?: Array<string>;
-    tool_deny?: Array<string>;
-    enabled?: boolean;
-  }>;
-  user_grants?: Record<string, {
-    tool_allow?: Array<string>;
-    tool_deny?: Array<string>;
-    enabled?: boolean;
-  }>;
-  enabled?: boolean;
-};
-
-export type McpServerHealth = {
-  name: string;
-  transport: string;
-  state: string;
-  reason: string;
-  since: string;
-  failures: number;
-  protocol_version: string;
-  tool_count: number;
-  held: Array<string>;
-  skipped: Array<McpSkippedTool>;
-  grant_count: number;
-  user_connections: number;
-};
-
-export type McpServerList = {
-  items: Array<McpServerHealth>;
-  warnings: Array<string>;
-};
-
-export type McpServerResource = {
-  name: string;
-  version: string;
-  value: McpServerConfig;
-};
-
-export type McpServerResourcePage = {
-  items: Array<McpServerResource>;
-  next_page_token: string;
-};
-
-export type McpServerWritten = {
-  name: string;
-  version: string;
-  value: McpServerConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type McpSkippedTool = {
-  tool: string;
-  reason: string;
-};
-
-export type McpTool = {
-  tool: string;
-  name: string;
-  prefix: string;
-  status: string;
-  definition: McpDefinition;
-  proposed?: McpDefinition;
-};
-
-export type McpUserGrantConfig = {
-  tool_allow?: Array<string>;
-  tool_deny?: Array<string>;
-  enabled?: boolean;
-};
-
-export type McpUserGrantResource = {
-  name: string;
-  version: string;
-  value: McpUserGrantConfig;
-};
-
-export type McpUserGrantResourcePage = {
-  items: Array<McpUserGrantResource>;
-  next_page_token: string;
-};
-
-export type McpUserGrantWritten = {
-  name: string;
-  version: string;
-  value: McpUserGrantConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type Media = {
-  path: string;
-  mime_type: string;
-  size: number;
-};
-
-export type PlatformConfig = {
-  tools?: {
-    profile?: "full" | "coding" | "messaging" | "minimal";
-    allow?: Array<string>;
-    deny?: Array<string>;
-    also_allow?: Array<string>;
-    forbid?: Array<string>;
-    by_provider?: Record<string, {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-    }>;
-    by_group?: Record<string, {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-    }>;
-    rules?: Array<{
-      name: string;
-      tools?: Array<string>;
-      when?: string;
-      verdict: "allow" | "ask" | "deny";
-      reason?: string;
-    }>;
-    exec_approval?: {
-      security?: "deny" | "allowlist" | "full";
-      ask?: "off" | "on-miss" | "always";
-      allowlist?: Array<string>;
-    };
-    command_keyword_allowlist?: Array<{
-      id: string;
-      command: string;
-      subcommands?: Array<string>;
-      args?: Array<string>;
-      arg_positions?: Array<number>;
-      keywords: Array<string>;
-      reason?: string;
-      enabled?: boolean;
-    }>;
-    wait?: {
-      min_ms?: number;
-      max_ms?: number;
-    };
-    tool_call_prefix?: string;
-    rate_limit_per_hour?: number;
-    tenant_rate_limit_per_hour?: number;
-    max_concurrent_calls?: number;
-    approval_ttl_hours?: number;
-    shell_deny_groups?: Record<string, boolean>;
-    document_parser?: {
-      local_first?: boolean;
-      max_pages?: number;
-      timeout_sec?: number;
-      min_text_len?: number;
-    };
-    scrub_credentials?: true;
-  };
-  settings?: Record<string, Record<string, unknown>>;
-  sandbox?: {
-    backend?: "landlock" | "docker" | "host";
-    network_enabled?: boolean;
-    read_paths?: Array<string>;
-    workspace_access?: "rw" | "ro" | "none";
-    memory_mb?: number;
-    max_processes?: number;
-    max_output_bytes?: number;
-    env?: Record<string, string>;
-    image?: string;
-    scope?: "session" | "agent" | "shared";
-    cpus?: number;
-    timeout_sec?: number;
-    read_only_root?: boolean;
-    tmpfs_size_mb?: number;
-    user?: string;
-    setup_command?: string;
-    idle_hours?: number;
-    max_age_days?: number;
-    prune_interval_min?: number;
-  };
-  quotas?: {
-    disk_mb?: number;
-    workspace_disk_mb?: number;
-    journal_mb_per_day?: number;
-    sandbox_memory_mb?: number;
-  };
-  subagents?: {
-    max_concurrent?: number;
-    max_spawn_depth?: number;
-    max_children_per_agent?: number;
-    archive_after_minutes?: number;
-    max_iterations?: number;
-    max_retries?: number;
-    model?: string;
-  };
-  cron?: {
-    default_timezone?: string;
-    max_retries?: number;
-  };
-  memory?: {
-    enabled?: boolean;
-    max_chunk_len?: number;
-    chunk_overlap?: number;
-    max_results?: number;
-    vector_weight?: number;
-    text_weight?: number;
-    min_score?: number;
-    embedding_provider?: string;
-    embedding_model?: string;
-    embedding_api_base?: string;
-  };
-  mcp?: {
-    search_threshold?: number;
-  };
-  network?: {
-    allow_private?: Array<string>;
-  };
-  providers?: Record<string, {
-    base_url?: string;
-    embedding_batch_size?: number;
-  }>;
-  scrub_values?: Array<string>;
-  journal?: {
-    retention_days?: number;
-    session_retention_days?: number;
-  };
-};
-
-export type PlatformResource = {
-  name: string;
-  version: string;
-  value: PlatformConfig;
-};
-
-export type PlatformResourcePage = {
-  items: Array<PlatformResource>;
-  next_page_token: string;
-};
-
-export type PlatformSettingsConfig = Record<string, unknown>;
-
-export type PlatformSettingsResource = {
-  name: string;
-  version: string;
-  value: PlatformSettingsConfig;
-};
-
-export type PlatformSettingsResourcePage = {
-  items: Array<PlatformSettingsResource>;
-  next_page_token: string;
-};
-
-export type PlatformSettingsWritten = {
-  name: string;
-  version: string;
-  value: PlatformSettingsConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type PlatformWritten = {
-  name: string;
-  version: string;
-  value: PlatformConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type Progress = {
-  message: string;
-  done?: number;
-  total?: number;
-};
-
-export type PromptFile = {
-  name: string;
-  content: string;
-  scope: string;
-  truncated: boolean;
-};
-
-export type PromptFiles = {
-  files: Array<PromptFile>;
-};
-
-export type ProviderStatus = {
-  tool: string;
-  provider: string;
-  model: string;
-  base_url: string;
-  state: string;
-  detail: string;
-  latency_ms?: number;
-};
-
-export type ProviderTestBody = {
-  agent_id?: string;
-  providers: Array<string>;
-};
-
-export type ProvidersReport = {
-  providers: Array<ProviderStatus>;
-};
-
-export type RekeyReport = {
-  resealed: number;
-  keys: Array<EncryptionKeyUse>;
-};
-
-export type Removal = {
-  revision: number;
-};
-
-export type RemovedKnowledge = {
-  removed: number;
-};
-
-export type RenewRunRequest = {
-  run_id?: string;
-  lease?: string;
-};
-
-export type RollbackBody = {
-  revision: number;
-  tenant?: string;
-  dry_run?: boolean;
-  if_revision?: number;
-};
-
-export type RuleConfig = {
-  name: string;
-  tools?: Array<string>;
-  when?: string;
-  verdict: "allow" | "ask" | "deny";
-  reason?: string;
-};
-
-export type RuleResource = {
-  name: string;
-  version: string;
-  value: RuleConfig;
-};
-
-export type RuleResourcePage = {
-  items: Array<RuleResource>;
-  next_page_token: string;
-};
-
-export type RuleWritten = {
-  name: string;
-  version: string;
-  value: RuleConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type RulingBody = {
-  reason?: string;
-  wait_ms?: number;
-};
-
-export type RunOffer = {
-  run?: LeasedRun;
-};
-
-export type RunRecord = {
-  run_id: string;
-  kind: string;
-  state: string;
-  cause: string;
-  agent_id: string;
-  user_id: string;
-  session_key: string;
-  label: string;
-  reference: string;
-  parent_run_id: string;
-  depth: number;
-  attempt: number;
-  message: string;
-  result: string;
-  error: string;
-  media: Array<Media>;
-  queued_at: string;
-  ended_at: string;
-  archived: boolean;
-};
-
-export type RunRecords = {
-  items: Array<RunRecord>;
-  next_page_token: string;
-};
-
-export type RunRenewal = {
-  cancelled: boolean;
-  lease_ms: number;
-};
-
-export type SavedGraphRecords = {
-  entities: number;
-  relations: number;
-};
-
-export type SavedSkillUpload = {
-  skill: SkillSummary;
-  outcome: string;
-};
-
-export type SavedVaultNote = {
-  doc_id: string;
-  path: string;
-  outcome: string;
-  warning: string;
-};
-
-export type SavedVaultNotes = {
-  documents: Array<SavedVaultNote>;
-};
-
-export type ScheduleDetail = {
-  schedule: ScheduleRecord;
-  runs: Array<ScheduleLogEntry>;
-};
-
-export type ScheduleLogEntry = {
-  run_id: string;
-  status: string;
-  fired_at: string;
-  ended_at: string;
-  attempts: number;
-  result: string;
-  error: string;
-};
-
-export type ScheduleRecord = {
-  schedule_id: string;
-  kind: string;
-  name: string;
-  agent_id: string;
-  user_id: string;
-  enabled: boolean;
-  removed: boolean;
-  schedule: string;
-  message: string;
-  channel: string;
-  chat_id: string;
-  next_run_at: string;
-  last_run_at: string;
-  last_status: string;
-  run_count: number;
-  run_id: string;
-};
-
-export type ScheduleRecords = {
-  items: Array<ScheduleRecord>;
-  next_page_token: string;
-};
-
-export type SecretBody = {
-  value: string;
-};
-
-export type SecretConfig = string;
-
-export type SecretResource = {
-  name: string;
-  version: string;
-  value: SecretConfig;
-};
-
-export type SecretResourcePage = {
-  items: Array<SecretResource>;
-  next_page_token: string;
-};
-
-export type SecretWritten = {
-  name: string;
-  version: string;
-  value: SecretConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type SecureCliConfig = {
-  binary_name: string;
-  binary_path?: string;
-  preset?: "gh" | "gcloud" | "aws" | "kubectl" | "terraform" | "git";
-  adapter_name?: string;
-  description?: string;
-  helpers?: Array<string>;
-  workspace_code?: "never" | "ask" | "allow";
-  env?: Record<string, string | {
-    kind?: "sensitive" | "value";
-    value: string;
-  }>;
-  deny_args?: Array<string>;
-  deny_verbose?: Array<string>;
-  timeout_seconds?: number;
-  tips?: string;
-  is_global?: boolean;
-  grants?: Array<string | {
-    agent_id: string;
-    enabled?: boolean;
-    env?: Record<string, string | {
-      kind?: "sensitive" | "value";
-      value: string;
-    }>;
-    deny_args?: Array<string>;
-    deny_verbose?: Array<string>;
-    timeout_seconds?: number;
-    tips?: string;
-  }>;
-  enabled?: boolean;
-};
-
-export type SecureCliResource = {
-  name: string;
-  version: string;
-  value: SecureCliConfig;
-};
-
-export type SecureCliResourcePage = {
-  items: Array<SecureCliResource>;
-  next_page_token: string;
-};
-
-export type SecureCliWritten = {
-  name: string;
-  version: string;
-  value: SecureCliConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type ServicePresence = {
-  name: string;
-  replicas: number;
-  versions: Array<string>;
-};
-
-export type SessionMessageInput = {
-  role?: string;
-  content?: unknown;
-};
-
-export type SessionUsageInput = {
-  input_tokens?: number;
-  output_tokens?: number;
-  compactions?: number;
-};
-
-export type SimulatedChange = {
-  agent_id: string;
-  tool: string;
-  before: string;
-  after: string;
-  calls: number;
-  examples: Array<SimulatedExample>;
-};
-
-export type SimulatedExample = {
-  record_id: string;
-  call_id: string;
-  at: string;
-  args: string;
-  reason: string;
-};
-
-export type SimulationBody = {
-  document?: Record<string, unknown>;
-  text?: string;
-  packed?: string;
-  prune?: boolean;
-  since?: string;
-  until?: string;
-  page_token?: string;
-};
-
-export type SimulationCounts = {
-  calls: number;
-  unchanged: number;
-  newly_denied: number;
-  newly_allowed: number;
-  newly_held: number;
-  redacted: number;
-  erased: number;
-  never_judged: number;
-};
-
-export type SimulationPage = {
-  counts: SimulationCounts;
-  changes: Array<SimulatedChange>;
-  warnings: Array<string>;
-  calls_expected?: number;
-  next_page_token: string;
-};
-
-export type SkillFileBytes = {
-  path: string;
-  content_base64: string;
-  executable: boolean;
-};
-
-export type SkillFileBytesInput = {
-  path?: string;
-  content_base64?: string;
-  executable?: boolean;
-};
-
-export type SkillPage = {
-  items: Array<SkillSummary>;
-  next_page_token: string;
-};
-
-export type SkillSummary = {
-  slug: string;
-  name: string;
-  description: string;
-  version: number;
-  visibility: string;
-  grants: Array<string>;
-  published_by: string;
-};
-
-export type SkillUploadInput = {
-  files?: Array<SkillFileBytesInput>;
-  visibility?: string;
-  grants?: Array<string>;
-};
-
-export type SkillVersion = {
-  skill: SkillSummary;
-  version: number;
-  files: Array<SkillFileBytes>;
-};
-
-export type TaskComment = {
-  type: string;
-  by: string;
-  at: string;
-  text: string;
-};
-
-export type TaskDetail = {
-  task: TaskRecord;
-  comments: Array<TaskComment>;
-  attachments: Array<string>;
-  history: Array<TaskHistoryEntry>;
-  has_more_history: boolean;
-};
-
-export type TaskHistoryEntry = {
-  version: number;
-  event: string;
-  by: string;
-  at: string;
-  status: string;
-  detail: string;
-  record_id: string;
-};
-
-export type TaskRecord = {
-  task_id: string;
-  team: string;
-  subject: string;
-  status: string;
-  owner: string;
-  priority: number;
-  task_type: string;
-  require_approval: boolean;
-  blocked_by: Array<string>;
-  depends_on: Array<string>;
-  percent: number;
-  description: string;
-  result: string;
-  reason: string;
-  question: string;
-  run_id: string;
-  created_by: string;
-  created_at: string;
-  updated_at: string;
-};
-
-export type TaskRecords = {
-  items: Array<TaskRecord>;
-  next_page_token: string;
-};
-
-export type TaskSteering = {
-  assignee?: string;
-  text?: string;
-};
-
-export type TeamConfig = {
-  lead: string;
-  members?: Array<string>;
-  description?: string;
-  member_requests?: {
-    enabled?: boolean;
-  };
-  blocker_escalation?: {
-    enabled?: boolean;
-  };
-  followup_interval_minutes?: number;
-  followup_max_reminders?: number;
-};
-
-export type TeamResource = {
-  name: string;
-  version: string;
-  value: TeamConfig;
-};
-
-export type TeamResourcePage = {
-  items: Array<TeamResource>;
-  next_page_token: string;
-};
-
-export type TeamWritten = {
-  name: string;
-  version: string;
-  value: TeamConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type TenantConfig = {
-  tools?: {
-    profile?: "full" | "coding" | "messaging" | "minimal";
-    allow?: Array<string>;
-    deny?: Array<string>;
-    also_allow?: Array<string>;
-    forbid?: Array<string>;
-    by_provider?: Record<string, {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-    }>;
-    by_group?: Record<string, {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-    }>;
-    rules?: Array<{
-      name: string;
-      tools?: Array<string>;
-      when?: string;
-      verdict: "allow" | "ask" | "deny";
-      reason?: string;
-    }>;
-    exec_approval?: {
-      security?: "deny" | "allowlist" | "full";
-      ask?: "off" | "on-miss" | "always";
-      allowlist?: Array<string>;
-    };
-    command_keyword_allowlist?: Array<{
-      id: string;
-      command: string;
-      subcommands?: Array<string>;
-      args?: Array<string>;
-      arg_positions?: Array<number>;
-      keywords: Array<string>;
-      reason?: string;
-      enabled?: boolean;
-    }>;
-    wait?: {
-      min_ms?: number;
-      max_ms?: number;
-    };
-    tool_call_prefix?: string;
-    rate_limit_per_hour?: number;
-    tenant_rate_limit_per_hour?: number;
-    max_concurrent_calls?: number;
-    approval_ttl_hours?: number;
-    shell_deny_groups?: Record<string, boolean>;
-    document_parser?: {
-      local_first?: boolean;
-      max_pages?: number;
-      timeout_sec?: number;
-      min_text_len?: number;
-    };
-    scrub_credentials?: true;
-  };
-  settings?: Record<string, Record<string, unknown>>;
-  sandbox?: {
-    backend?: "landlock" | "docker" | "host";
-    network_enabled?: boolean;
-    read_paths?: Array<string>;
-    workspace_access?: "rw" | "ro" | "none";
-    memory_mb?: number;
-    max_processes?: number;
-    max_output_bytes?: number;
-    env?: Record<string, string>;
-    image?: string;
-    scope?: "session" | "agent" | "shared";
-    cpus?: number;
-    timeout_sec?: number;
-    read_only_root?: boolean;
-    tmpfs_size_mb?: number;
-    user?: string;
-    setup_command?: string;
-    idle_hours?: number;
-    max_age_days?: number;
-    prune_interval_min?: number;
-  };
-  quotas?: {
-    disk_mb?: number;
-    workspace_disk_mb?: number;
-    journal_mb_per_day?: number;
-    sandbox_memory_mb?: number;
-  };
-  subagents?: {
-    max_concurrent?: number;
-    max_spawn_depth?: number;
-    max_children_per_agent?: number;
-    archive_after_minutes?: number;
-    max_iterations?: number;
-    max_retries?: number;
-    model?: string;
-  };
-  cron?: {
-    default_timezone?: string;
-    max_retries?: number;
-  };
-  memory?: {
-    enabled?: boolean;
-    max_chunk_len?: number;
-    chunk_overlap?: number;
-    max_results?: number;
-    vector_weight?: number;
-    text_weight?: number;
-    min_score?: number;
-    embedding_provider?: string;
-    embedding_model?: string;
-    embedding_api_base?: string;
-  };
-  mcp?: {
-    search_threshold?: number;
-  };
-  network?: {
-    allow_private?: Array<string>;
-  };
-  providers?: Record<string, {
-    base_url?: string;
-    embedding_batch_size?: number;
-  }>;
-  scrub_values?: Array<string>;
-  enabled?: boolean;
-  description?: string;
-  secrets?: Record<string, string>;
-  hooks?: Array<{
-    name: string;
-    event?: "PreToolUse";
-    tools?: Array<string>;
-    url?: string;
-    headers?: Record<string, string | {
-      kind?: "sensitive" | "value";
-      value: string;
-    }>;
-    subject?: string;
-    timeout_ms?: number;
-    enabled?: boolean;
-  }>;
-  agents?: Record<string, {
-    enabled?: boolean;
-    description?: string;
-    type?: "open" | "predefined";
-    tools?: {
-      profile?: "full" | "coding" | "messaging" | "minimal";
-      allow?: Array<string>;
-      deny?: Array<string>;
-      also_allow?: Array<string>;
-      forbid?: Array<string>;
-      by_provider?: Record<string, {
-        profile?: "full" | "coding" | "messaging" | "minimal";
-        allow?: Array<string>;
-        deny?: Array<string>;
-        also_allow?: Array<string>;
-      }>;
-      by_group?: Record<string, {
-        profile?: "full" | "coding" | "messaging" | "minimal";
-        allow?: Array<string>;
-        deny?: Array<string>;
-        also_allow?: Array<string>;
-      }>;
-      rules?: Array<{
-        name: string;
-        tools?: Array<string>;
-        when?: string;
-        verdict: "allow" | "ask" | "deny";
-        reason?: string;
-      }>;
-      exec_approval?: {
-        security?: "deny" | "allowlist" | "full";
-        ask?: "off" | "on-miss" | "always";
-        allowlist?: Array<string>;
-      };
-      command_keyword_allowlist?: Array<{
-        id: string;
-        command: string;
-        subcommands?: Array<string>;
-        args?: Array<string>;
-        arg_positions?: Array<number>;
-        keywords: Array<string>;
-        reason?: string;
-        enabled?: boolean;
-      }>;
-      wait?: {
-        min_ms?: number;
-        max_ms?: number;
-      };
-      tool_call_prefix?: string;
-    };
-    settings?: Record<string, Record<string, unknown>>;
-    shell_deny_groups?: Record<string, boolean>;
-    sandbox?: {
-      backend?: "landlock" | "docker" | "host";
-      network_enabled?: boolean;
-      read_paths?: Array<string>;
-      workspace_access?: "rw" | "ro" | "none";
-      memory_mb?: number;
-      max_processes?: number;
-      max_output_bytes?: number;
-      env?: Record<string, string>;
-      image?: string;
-      scope?: "session" | "agent" | "shared";
-      cpus?: number;
-      timeout_sec?: number;
-      read_only_root?: boolean;
-      tmpfs_size_mb?: number;
-      user?: string;
-      setup_command?: string;
-      idle_hours?: number;
-      max_age_days?: number;
-      prune_interval_min?: number;
-    };
-    subagents?: {
-      max_concurrent?: number;
-      max_spawn_depth?: number;
-      max_children_per_agent?: number;
-      archive_after_minutes?: number;
-      max_iterations?: number;
-      max_retries?: number;
-      model?: string;
-    };
-    memory?: {
-      enabled?: boolean;
-      max_chunk_len?: number;
-      chunk_overlap?: number;
-      max_results?: number;
-      vector_weight?: number;
-      text_weight?: number;
-      min_score?: number;
-      embedding_provider?: string;
-      embedding_model?: string;
-      embedding_api_base?: string;
-    };
-    context_files?: Record<string, string>;
-    self_evolve?: boolean;
-    skill_evolve?: boolean;
-    tts_voice_id?: string;
-    tts_model_id?: string;
-  }>;
-  custom_tools?: Array<{
-    name: string;
-    agent_id?: string;
-    description: string;
-    parameters: Record<string, unknown>;
-    command: string;
-    working_dir?: string;
-    capability?: "read-only" | "mutating";
-    timeout_seconds?: number;
-    env?: Record<string, string | {
-      kind?: "sensitive" | "value";
-      value: string;
-    }>;
-    enabled?: boolean;
-  }>;
-  secure_cli?: Array<{
-    binary_name: string;
-    binary_path?: string;
-    preset?: "gh" | "gcloud" | "aws" | "kubectl" | "terraform" | "git";
-    adapter_name?: string;
-    description?: string;
-    helpers?: Array<string>;
-    workspace_code?: "never" | "ask" | "allow";
-    env?: Record<string, string | {
-      kind?: "sensitive" | "value";
-      value: string;
-    }>;
-    deny_args?: Array<string>;
-    deny_verbose?: Array<string>;
-    timeout_seconds?: number;
-    tips?: string;
-    is_global?: boolean;
-    grants?: Array<string | {
-      agent_id: string;
-      enabled?: boolean;
-      env?: Record<string, string | {
-        kind?: "sensitive" | "value";
-        value: string;
-      }>;
-      deny_args?: Array<string>;
-      deny_verbose?: Array<string>;
-      timeout_seconds?: number;
-      tips?: string;
-    }>;
-    enabled?: boolean;
-  }>;
-  mcp_servers?: Record<string, {
-    transport: "stdio" | "sse" | "streamable-http";
-    command?: string;
-    args?: Array<string>;
-    env?: Record<string, string | {
-      kind?: "sensitive" | "value";
-      value: string;
-    }>;
-    url?: string;
-    headers?: Record<string, string | {
-      kind?: "sensitive" | "value";
-      value: string;
-    }>;
-    oauth?: {
-      token_url: string;
-      client_id: string;
-      client_secret: string;
-      scope?: string;
-    };
-    scope?: "user" | "session" | "tenant";
-    require_user_credentials?: boolean;
-    tool_prefix?: string;
-    timeout_sec?: number;
-    max_timeout_sec?: number;
-    pin?: boolean;
-    keep_fields?: Array<string>;
-    agent_grants?: Record<string, {
-      tool_allow?: Array<string>;
-      tool_deny?: Array<string>;
-      enabled?: boolean;
-    }>;
-    user_grants?: Record<string, {
-      tool_allow?: Array<string>;
-      tool_deny?: Array<string>;
-      enabled?: boolean;
-    }>;
-    enabled?: boolean;
-  }>;
-  teams?: Record<string, {
-    lead: string;
-    members?: Array<string>;
-    description?: string;
-    member_requests?: {
-      enabled?: boolean;
-    };
-    blocker_escalation?: {
-      enabled?: boolean;
-    };
-    followup_interval_minutes?: number;
-    followup_max_reminders?: number;
-  }>;
-  links?: Array<{
-    source: string;
-    target: string;
-    direction?: "outbound" | "inbound" | "bidirectional";
-    max_concurrent?: number;
-    status?: "active" | "disabled";
-    description?: string;
-  }>;
-};
-
-export type TenantPage = {
-  items: Array<TenantSummary>;
-  next_page_token: string;
-};
-
-export type TenantResource = {
-  name: string;
-  version: string;
-  value: TenantConfig;
-};
-
-export type TenantResourcePage = {
-  items: Array<TenantResource>;
-  next_page_token: string;
-};
-
-export type TenantSettingsConfig = Record<string, unknown>;
-
-export type TenantSettingsResource = {
-  name: string;
-  version: string;
-  value: TenantSettingsConfig;
-};
-
-export type TenantSettingsResourcePage = {
-  items: Array<TenantSettingsResource>;
-  next_page_token: string;
-};
-
-export type TenantSettingsWritten = {
-  name: string;
-  version: string;
-  value: TenantSettingsConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type TenantSummary = {
-  name: string;
-  enabled: boolean;
-  description: string;
-  revision: number;
-  agent_count: number;
-};
-
-export type TenantWritten = {
-  name: string;
-  version: string;
-  value: TenantConfig;
-  revision: number;
-  warnings: Array<string>;
-};
-
-export type ToolActivity = {
-  tool: string;
-  ok: number;
-  failed: number;
-  refused: number;
-};
-
-export type ToolExplanation = {
-  tool: string;
-  available: boolean;
-  decisive: ExplainedStep;
-  steps: Array<ExplainedStep>;
-};
-
-export type ToolList = {
-  tools: Array<ListedTool>;
-  next_page_token: string;
-};
-
-export type UploadedFile = {
-  path: string;
-  size: number;
-};
-
-export type UserCredential = {
-  credential_type?: "env" | "pat" | "ssh_key";
-  token?: string;
-  key?: string;
-  host_scope?: string;
-  env?: Record<string, string>;
-  headers?: Record<string, string>;
-};
-
-export type UserCredentialInfo = {
-  user_id: string;
-  credential_type: string;
-  host_scope: string;
-  names: Array<string>;
-  updated_at: string;
-  version: string;
-};
-
-export type UserCredentialPage = {
-  items: Array<UserCredentialInfo>;
-  next_page_token: string;
-};
-
-export type VaultNoteInput = {
-  path?: string;
-  content?: string;
-  title?: string;
-  type?: string;
-};
-
-export type VaultNotesInput = {
-  documents?: Array<VaultNoteInput>;
-};
-
-export type VaultPage = {
-  items: Array<ListedVaultNote>;
-  next_page_token: string;
-};
-
-export type VaultPathsInput = {
-  paths?: Array<string>;
-};
-
-/** `~` stands for /v1/admin/tenants/{tenant}. */
-export interface Routes {
-  'DELETE /v1/admin/platform/settings/{tool}': {
-    input: {
-      tool: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~': {
-    input: {
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/agents/{agent}': {
-    input: {
-      agent: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/agents/{agent}/settings/{tool}': {
-    input: {
-      agent: string;
-      tool: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/custom-tools/{name}': {
-    input: {
-      name: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/hooks/{name}': {
-    input: {
-      name: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/keys/{id}': {
-    input: {
-      id: string;
-    };
-    reply: KeyInfo;
-  };
-  'DELETE ~/links/{source}/{target}': {
-    input: {
-      source: string;
-      target: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/mcp-servers/{server}': {
-    input: {
-      server: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/mcp-servers/{server}/agent-grants/{agent}': {
-    input: {
-      server: string;
-      agent: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/mcp-servers/{server}/credentials/{user}': {
-    input: {
-      server: string;
-      user: string;
-      host_scope?: string;
-      "if-match"?: string;
-    };
-    reply: AdminDone;
-  };
-  'DELETE ~/mcp-servers/{server}/user-grants/{user}': {
-    input: {
-      server: string;
-      user: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/rules/{name}': {
-    input: {
-      name: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/secrets/{name}': {
-    input: {
-      name: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/secure-cli/{name}': {
-    input: {
-      name: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/secure-cli/{name}/credentials/{user}': {
-    input: {
-      name: string;
-      user: string;
-      host_scope?: string;
-      "if-match"?: string;
-    };
-    reply: AdminDone;
-  };
-  'DELETE ~/settings/{tool}': {
-    input: {
-      tool: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'DELETE ~/skills/{slug}': {
-    input: {
-      slug: string;
-    };
-    reply: RemovedKnowledge;
-  };
-  'DELETE ~/teams/{name}': {
-    input: {
-      name: string;
-      if_revision?: number;
-      "if-match"?: string;
-    };
-    reply: Removal;
-  };
-  'GET /v1/admin/diagnosis': {
-    input: Record<never, never>;
-    reply: DiagnosisReport;
-  };
-  'GET /v1/admin/export': {
-    input: {
-      tenant?: string;
-    };
-    reply: ExportedConfig;
-  };
-  'GET /v1/admin/history': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-      tenant?: string;
-    };
-    reply: HistoryPage;
-  };
-  'GET /v1/admin/platform': {
-    input: Record<never, never>;
-    reply: PlatformResource;
-  };
-  'GET /v1/admin/platform/settings': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: PlatformSettingsResourcePage;
-  };
-  'GET /v1/admin/platform/settings/{tool}': {
-    input: {
-      tool: string;
-    };
-    reply: PlatformSettingsResource;
-  };
-  'GET /v1/admin/status': {
-    input: Record<never, never>;
-    reply: InstallationStatus;
-  };
-  'GET /v1/admin/tenants': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: TenantPage;
-  };
-  'GET /v1/admin/whoami': {
-    input: Record<never, never>;
-    reply: Actor;
-  };
-  'GET /v1/files/{path}': {
-    input: {
-      path: string;
-      user_id?: string;
-      agent_id: string;
-    };
-    reply: unknown;
-  };
-  'GET ~': {
-    input: Record<never, never>;
-    reply: TenantResource;
-  };
-  'GET ~/activity': {
-    input: {
-      range?: "1h" | "6h" | "24h" | "7d" | "30d";
-    };
-    reply: Activity;
-  };
-  'GET ~/agents': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: AgentResourcePage;
-  };
-  'GET ~/agents/{agent}': {
-    input: {
-      agent: string;
-    };
-    reply: AgentResource;
-  };
-  'GET ~/agents/{agent}/explain': {
-    input: {
-      agent: string;
-      tool?: string;
-      provider?: string;
-      group_id?: string;
-      channel?: string;
-      user_id?: string;
-    };
-    reply: Explanation;
-  };
-  'GET ~/agents/{agent}/settings': {
-    input: {
-      agent: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: AgentSettingsResourcePage;
-  };
-  'GET ~/agents/{agent}/settings/{tool}': {
-    input: {
-      agent: string;
-      tool: string;
-    };
-    reply: AgentSettingsResource;
-  };
-  'GET ~/approvals': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: CallDetailPage;
-  };
-  'GET ~/audit/export': {
-    input: {
-      format?: "jsonl" | "csv";
-      since?: string;
-      until?: string;
-    };
-    reply: unknown;
-  };
-  'GET ~/audit/head': {
-    input: Record<never, never>;
-    reply: AuditHead;
-  };
-  'GET ~/audit/verify': {
-    input: {
-      head?: string;
-      page_token?: string;
-    };
-    reply: AuditPage;
-  };
-  'GET ~/calls': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-      agent_id?: string;
-      tool?: string;
-      state?: "running" | "awaiting_approval" | "finished";
-      outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
-      since?: string;
-      until?: string;
-    };
-    reply: CallSummaryPage;
-  };
-  'GET ~/calls/{id}': {
-    input: {
-      id: string;
-    };
-    reply: CallDetail;
-  };
-  'GET ~/custom-tools': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: CustomToolResourcePage;
-  };
-  'GET ~/custom-tools/{name}': {
-    input: {
-      name: string;
-    };
-    reply: CustomToolResource;
-  };
-  'GET ~/deny-groups': {
-    input: {
-      agent_id?: string;
-    };
-    reply: DenyGroupStates;
-  };
-  'GET ~/effective-settings': {
-    input: {
-      agent_id?: string;
-    };
-    reply: EffectiveSettingsList;
-  };
-  'GET ~/erasures': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: ErasurePage;
-  };
-  'GET ~/hooks': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: HookResourcePage;
-  };
-  'GET ~/hooks/{name}': {
-    input: {
-      name: string;
-    };
-    reply: HookResource;
-  };
-  'GET ~/keys': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: KeyPage;
-  };
-  'GET ~/links': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: LinkResourcePage;
-  };
-  'GET ~/links/{source}/{target}': {
-    input: {
-      source: string;
-      target: string;
-    };
-    reply: LinkResource;
-  };
-  'GET ~/mcp-servers': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: McpServerResourcePage;
-  };
-  'GET ~/mcp-servers/{server}': {
-    input: {
-      server: string;
-    };
-    reply: McpServerResource;
-  };
-  'GET ~/mcp-servers/{server}/agent-grants': {
-    input: {
-      server: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: McpAgentGrantResourcePage;
-  };
-  'GET ~/mcp-servers/{server}/agent-grants/{agent}': {
-    input: {
-      server: string;
-      agent: string;
-    };
-    reply: McpAgentGrantResource;
-  };
-  'GET ~/mcp-servers/{server}/credentials': {
-    input: {
-      server: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: UserCredentialPage;
-  };
-  'GET ~/mcp-servers/{server}/user-grants': {
-    input: {
-      server: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: McpUserGrantResourcePage;
-  };
-  'GET ~/mcp-servers/{server}/user-grants/{user}': {
-    input: {
-      server: string;
-      user: string;
-    };
-    reply: McpUserGrantResource;
-  };
-  'GET ~/mcp/requests': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-      status?: "pending" | "approved" | "rejected";
-    };
-    reply: McpAccessPage;
-  };
-  'GET ~/mcp/requests/{id}': {
-    input: {
-      id: string;
-    };
-    reply: McpAccessRequest;
-  };
-  'GET ~/mcp/servers': {
-    input: Record<never, never>;
-    reply: McpServerList;
-  };
-  'GET ~/mcp/servers/{server}/changes': {
-    input: {
-      server: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: McpChangePage;
-  };
-  'GET ~/provider-status': {
-    input: {
-      agent_id?: string;
-    };
-    reply: ProvidersReport;
-  };
-  'GET ~/rules': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: RuleResourcePage;
-  };
-  'GET ~/rules/{name}': {
-    input: {
-      name: string;
-    };
-    reply: RuleResource;
-  };
-  'GET ~/runs': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-      agent_id?: string;
-      state?: string;
-      kind?: string;
-      session_key?: string;
-    };
-    reply: RunRecords;
-  };
-  'GET ~/runs/{id}': {
-    input: {
-      id: string;
-    };
-    reply: RunRecord;
-  };
-  'GET ~/schedules': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-      agent_id?: string;
-      kind?: "cron" | "heartbeat";
-    };
-    reply: ScheduleRecords;
-  };
-  'GET ~/schedules/{id}': {
-    input: {
-      id: string;
-    };
-    reply: ScheduleDetail;
-  };
-  'GET ~/secrets': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: SecretResourcePage;
-  };
-  'GET ~/secrets/{name}': {
-    input: {
-      name: string;
-    };
-    reply: SecretResource;
-  };
-  'GET ~/secure-cli': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: SecureCliResourcePage;
-  };
-  'GET ~/secure-cli/{name}': {
-    input: {
-      name: string;
-    };
-    reply: SecureCliResource;
-  };
-  'GET ~/secure-cli/{name}/credentials': {
-    input: {
-      name: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: UserCredentialPage;
-  };
-  'GET ~/settings': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: TenantSettingsResourcePage;
-  };
-  'GET ~/settings/{tool}': {
-    input: {
-      tool: string;
-    };
-    reply: TenantSettingsResource;
-  };
-  'GET ~/skills': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: SkillPage;
-  };
-  'GET ~/skills/{slug}': {
-    input: {
-      slug: string;
-      version?: number;
-    };
-    reply: SkillVersion;
-  };
-  'GET ~/tasks': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-      team?: string;
-      status?: string;
-      owner?: string;
-      query?: string;
-    };
-    reply: TaskRecords;
-  };
-  'GET ~/tasks/{id}': {
-    input: {
-      id: string;
-      after_version?: number;
-    };
-    reply: TaskDetail;
-  };
-  'GET ~/teams': {
-    input: {
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: TeamResourcePage;
-  };
-  'GET ~/teams/{name}': {
-    input: {
-      name: string;
-    };
-    reply: TeamResource;
-  };
-  'GET ~/tools': {
-    input: {
-      agent_id?: string;
-      user_id?: string;
-    };
-    reply: CataloguedTools;
-  };
-  'GET ~/vault': {
-    input: {
-      agent_id?: string;
-      user_id?: string;
-      team?: string;
-      page_token?: string;
-      page_size?: number;
-    };
-    reply: VaultPage;
-  };
-  'PATCH /v1/admin/platform': {
-    input: {
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: PlatformWritten;
-  };
-  'PATCH /v1/admin/platform/settings/{tool}': {
-    input: {
-      tool: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: PlatformSettingsWritten;
-  };
-  'PATCH ~': {
-    input: {
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: TenantWritten;
-  };
-  'PATCH ~/agents/{agent}': {
-    input: {
-      agent: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: AgentWritten;
-  };
-  'PATCH ~/agents/{agent}/settings/{tool}': {
-    input: {
-      agent: string;
-      tool: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: AgentSettingsWritten;
-  };
-  'PATCH ~/custom-tools/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: CustomToolWritten;
-  };
-  'PATCH ~/hooks/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: HookWritten;
-  };
-  'PATCH ~/links/{source}/{target}': {
-    input: {
-      source: string;
-      target: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: LinkWritten;
-  };
-  'PATCH ~/mcp-servers/{server}': {
-    input: {
-      server: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: McpServerWritten;
-  };
-  'PATCH ~/mcp-servers/{server}/agent-grants/{agent}': {
-    input: {
-      server: string;
-      agent: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: McpAgentGrantWritten;
-  };
-  'PATCH ~/mcp-servers/{server}/user-grants/{user}': {
-    input: {
-      server: string;
-      user: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: McpUserGrantWritten;
-  };
-  'PATCH ~/rules/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: RuleWritten;
-  };
-  'PATCH ~/secure-cli/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: SecureCliWritten;
-  };
-  'PATCH ~/settings/{tool}': {
-    input: {
-      tool: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: TenantSettingsWritten;
-  };
-  'PATCH ~/teams/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: Record<string, unknown>;
-    };
-    reply: TeamWritten;
-  };
-  'POST /v1/admin/apply': {
-    input: {
-      body: ApplyBody;
-    };
-    reply: ChangeReport;
-  };
-  'POST /v1/admin/rekey': {
-    input: Record<never, never>;
-    reply: RekeyReport;
-  };
-  'POST /v1/admin/rollback': {
-    input: {
-      body: RollbackBody;
-    };
-    reply: ChangeReport;
-  };
-  'POST /v1/calls/cancel': {
-    input: {
-      body: CallReferenceInput;
-    };
-    reply: CallResult;
-  };
-  'POST /v1/calls/get': {
-    input: {
-      body: CallReferenceInput;
-    };
-    reply: CallResult;
-  };
-  'POST /v1/context/get': {
-    input: {
-      body: ContextRequest;
-    };
-    reply: PromptFiles;
-  };
-  'POST /v1/deliveries/ack': {
-    input: {
-      body: AckDeliveryRequest;
-    };
-    reply: AckedDelivery;
-  };
-  'POST /v1/deliveries/claim': {
-    input: {
-      body: ClaimDeliveryRequest;
-    };
-    reply: DeliveryOffer;
-  };
-  'POST /v1/runs/begin': {
-    input: {
-      body: BeginRunRequest;
-    };
-    reply: RunOffer;
-  };
-  'POST /v1/runs/cancel': {
-    input: {
-      body: CancelRunsRequest;
-    };
-    reply: CancelledRuns;
-  };
-  'POST /v1/runs/claim': {
-    input: {
-      body: ClaimRunRequest;
-    };
-    reply: RunOffer;
-  };
-  'POST /v1/runs/finish': {
-    input: {
-      body: FinishRunRequest;
-    };
-    reply: FinishedRun;
-  };
-  'POST /v1/runs/renew': {
-    input: {
-      body: RenewRunRequest;
-    };
-    reply: RunRenewal;
-  };
-  'POST /v1/sessions/append': {
-    input: {
-      body: AppendSessionRequest;
-    };
-    reply: AppendedSession;
-  };
-  'POST /v1/tools/batch': {
-    input: {
-      body: BatchRequest;
-    };
-    reply: BatchResults;
-  };
-  'POST /v1/tools/call': {
-    input: {
-      body: CallRequest;
-    };
-    reply: CallResult;
-  };
-  'POST /v1/tools/check': {
-    input: {
-      body: CallRequest;
-    };
-    reply: CheckResult;
-  };
-  'POST /v1/tools/list': {
-    input: {
-      body: ListToolsRequest;
-    };
-    reply: ToolList;
-  };
-  'POST ~/approvals/{call_id}/approve': {
-    input: {
-      call_id: string;
-      body: RulingBody;
-    };
-    reply: CallResult;
-  };
-  'POST ~/approvals/{call_id}/reject': {
-    input: {
-      call_id: string;
-      body: RulingBody;
-    };
-    reply: CallResult;
-  };
-  'POST ~/calls/cancel': {
-    input: {
-      body: CancelBody;
-    };
-    reply: CancelledCalls;
-  };
-  'POST ~/erasures': {
-    input: {
-      body: ErasureBody;
-    };
-    reply: Erasure;
-  };
-  'POST ~/graph': {
-    input: {
-      agent_id?: string;
-      user_id?: string;
-      team?: string;
-      body: GraphRecordsInput;
-    };
-    reply: SavedGraphRecords;
-  };
-  'POST ~/graph/remove': {
-    input: {
-      agent_id?: string;
-      user_id?: string;
-      team?: string;
-      body: GraphEntityIdsInput;
-    };
-    reply: RemovedKnowledge;
-  };
-  'POST ~/keys': {
-    input: {
-      body: KeyBody;
-    };
-    reply: CreatedKey;
-  };
-  'POST ~/mcp/requests': {
-    input: {
-      body: McpAccessBody;
-    };
-    reply: McpAccessRequest;
-  };
-  'POST ~/mcp/requests/{id}/approve': {
-    input: {
-      id: string;
-      body: McpReviewBody;
-    };
-    reply: McpAccessRequest;
-  };
-  'POST ~/mcp/requests/{id}/reject': {
-    input: {
-      id: string;
-      body: McpReviewBody;
-    };
-    reply: McpAccessRequest;
-  };
-  'POST ~/mcp/servers/{server}/accept': {
-    input: {
-      server: string;
-      body: McpAcceptBody;
-    };
-    reply: McpAccepted;
-  };
-  'POST ~/mcp/servers/{server}/refresh': {
-    input: {
-      server: string;
-      body: McpRefreshBody;
-    };
-    reply: McpServerHealth;
-  };
-  'POST ~/provider-status/test': {
-    input: {
-      body: ProviderTestBody;
-    };
-    reply: ProvidersReport;
-  };
-  'POST ~/runs/{id}/cancel': {
-    input: {
-      id: string;
-    };
-    reply: CancelledRuns;
-  };
-  'POST ~/schedules/{id}/{action}': {
-    input: {
-      id: string;
-      action: string;
-    };
-    reply: ScheduleRecord;
-  };
-  'POST ~/simulate': {
-    input: {
-      body: SimulationBody;
-    };
-    reply: SimulationPage;
-  };
-  'POST ~/skills': {
-    input: {
-      body: SkillUploadInput;
-    };
-    reply: SavedSkillUpload;
-  };
-  'POST ~/tasks/{id}/{action}': {
-    input: {
-      id: string;
-      action: string;
-      body: TaskSteering;
-    };
-    reply: TaskRecord;
-  };
-  'POST ~/vault': {
-    input: {
-      agent_id?: string;
-      user_id?: string;
-      team?: string;
-      body: VaultNotesInput;
-    };
-    reply: SavedVaultNotes;
-  };
-  'POST ~/vault/remove': {
-    input: {
-      agent_id?: string;
-      user_id?: string;
-      team?: string;
-      body: VaultPathsInput;
-    };
-    reply: RemovedKnowledge;
-  };
-  'PUT /v1/admin/platform': {
-    input: {
-      "if-match"?: string;
-      body: PlatformConfig;
-    };
-    reply: PlatformWritten;
-  };
-  'PUT /v1/admin/platform/settings/{tool}': {
-    input: {
-      tool: string;
-      "if-match"?: string;
-      body: PlatformSettingsConfig;
-    };
-    reply: PlatformSettingsWritten;
-  };
-  'PUT /v1/files/{path}': {
-    input: {
-      path: string;
-      user_id?: string;
-      agent_id: string;
-    };
-    reply: UploadedFile;
-  };
-  'PUT ~': {
-    input: {
-      "if-match"?: string;
-      body: TenantConfig;
-    };
-    reply: TenantWritten;
-  };
-  'PUT ~/agents/{agent}': {
-    input: {
-      agent: string;
-      "if-match"?: string;
-      body: AgentConfig;
-    };
-    reply: AgentWritten;
-  };
-  'PUT ~/agents/{agent}/settings/{tool}': {
-    input: {
-      agent: string;
-      tool: string;
-      "if-match"?: string;
-      body: AgentSettingsConfig;
-    };
-    reply: AgentSettingsWritten;
-  };
-  'PUT ~/custom-tools/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: CustomToolConfig;
-    };
-    reply: CustomToolWritten;
-  };
-  'PUT ~/hooks/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: HookConfig;
-    };
-    reply: HookWritten;
-  };
-  'PUT ~/links/{source}/{target}': {
-    input: {
-      source: string;
-      target: string;
-      "if-match"?: string;
-      body: LinkConfig;
-    };
-    reply: LinkWritten;
-  };
-  'PUT ~/mcp-servers/{server}': {
-    input: {
-      server: string;
-      "if-match"?: string;
-      body: McpServerConfig;
-    };
-    reply: McpServerWritten;
-  };
-  'PUT ~/mcp-servers/{server}/agent-grants/{agent}': {
-    input: {
-      server: string;
-      agent: string;
-      "if-match"?: string;
-      body: McpAgentGrantConfig;
-    };
-    reply: McpAgentGrantWritten;
-  };
-  'PUT ~/mcp-servers/{server}/credentials/{user}': {
-    input: {
-      server: string;
-      user: string;
-      "if-match"?: string;
-      "if-none-match"?: string;
-      body: UserCredential;
-    };
-    reply: UserCredentialInfo;
-  };
-  'PUT ~/mcp-servers/{server}/user-grants/{user}': {
-    input: {
-      server: string;
-      user: string;
-      "if-match"?: string;
-      body: McpUserGrantConfig;
-    };
-    reply: McpUserGrantWritten;
-  };
-  'PUT ~/rules/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: RuleConfig;
-    };
-    reply: RuleWritten;
-  };
-  'PUT ~/secrets/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      "if-none-match"?: string;
-      body: SecretBody;
-    };
-    reply: SecretWritten;
-  };
-  'PUT ~/secure-cli/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: SecureCliConfig;
-    };
-    reply: SecureCliWritten;
-  };
-  'PUT ~/secure-cli/{name}/credentials/{user}': {
-    input: {
-      name: string;
-      user: string;
-      "if-match"?: string;
-      "if-none-match"?: string;
-      body: UserCredential;
-    };
-    reply: UserCredentialInfo;
-  };
-  'PUT ~/settings/{tool}': {
-    input: {
-      tool: string;
-      "if-match"?: string;
-      body: TenantSettingsConfig;
-    };
-    reply: TenantSettingsWritten;
-  };
-  'PUT ~/teams/{name}': {
-    input: {
-      name: string;
-      "if-match"?: string;
-      body: TeamConfig;
-    };
-    reply: TeamWritten;
+/**
+ * This file was auto-generated by openapi-typescript.
+ * Do not make direct changes to the file.
+ */
+
+
+export interface paths {
+  "/v1/admin/history": {
+    /** Who changed what, newest first. */
+    get: operations["Configuration_history"];
+  };
+  "/v1/admin/rollback": {
+    /** Returns to an earlier revision, as a new one. No key or secret comes back. */
+    post: operations["Configuration_rollback"];
+  };
+  "/v1/admin/rekey": {
+    /** Seals every secret under the newest encryption key. Master only. */
+    post: operations["Configuration_rekey"];
+  };
+  "/v1/admin/tenants": {
+    /** Lists the tenants that this key administers, sorted by name. */
+    get: operations["Tenants_list"];
+  };
+  "/v1/admin/tenants/{tenant}/effective-settings": {
+    /** Each tool's settings in force, and the tier they come from. */
+    get: operations["Tenants_effectiveSettings"];
+  };
+  "/v1/admin/tenants/{tenant}/keys": {
+    /** Lists keys, revoked ones too. */
+    get: operations["Keys_list"];
+    /** Creates a key, which is shown only in this reply. */
+    post: operations["Keys_create"];
+  };
+  "/v1/admin/tenants/{tenant}/keys/{id}": {
+    /** Revokes a key, and with it work that has not started. */
+    delete: operations["Keys_revoke"];
+  };
+  "/v1/admin/whoami": {
+    /** The kind, tenant and name of this key. */
+    get: operations["Configuration_whoami"];
+  };
+  "/v1/admin/apply": {
+    /** Applies a configuration file, all or nothing. */
+    post: operations["Configuration_apply"];
+  };
+  "/v1/admin/export": {
+    /** The configuration as a file, with secrets masked. */
+    get: operations["Configuration_export"];
+  };
+  "/v1/admin/tenants/{tenant}/agents/{agent}/explain": {
+    /** The step and the line of configuration that keep or remove each tool. */
+    get: operations["Explain_explain"];
+  };
+  "/v1/admin/tenants/{tenant}/simulate": {
+    /** Replays past calls under a proposed configuration, page by page. */
+    post: operations["Simulation_simulate"];
+  };
+  "/v1/tools/list": {
+    /** The tools that this caller may use, sorted by name. */
+    post: operations["tools_list"];
+  };
+  "/v1/tools/call": {
+    /** Judges, limits, records, runs and scrubs one call. */
+    post: operations["tools_call"];
+  };
+  "/v1/tools/batch": {
+    /** Runs the calls of one model reply, in order. */
+    post: operations["tools_batch"];
+  };
+  "/v1/tools/check": {
+    /** Says what policy would do with a call. Runs, counts and records nothing. */
+    post: operations["tools_check"];
+  };
+  "/v1/calls/get": {
+    /** A call's result, waiting for it up to wait_ms. */
+    post: operations["calls_get"];
+  };
+  "/v1/calls/cancel": {
+    /** Ends a call that is running or held. */
+    post: operations["calls_cancel"];
+  };
+  "/v1/admin/tenants/{tenant}/calls": {
+    /** Lists calls and refusals, newest first. */
+    get: operations["Calls_list"];
+  };
+  "/v1/admin/tenants/{tenant}/calls/{id}": {
+    /** Shows one call, by its call id or its record id. */
+    get: operations["Calls_show"];
+  };
+  "/v1/admin/tenants/{tenant}/calls/cancel": {
+    /** Ends one call, or all of an agent's that are running or held. */
+    post: operations["Calls_cancel"];
+  };
+  "/v1/admin/tenants/{tenant}/approvals": {
+    /** Lists the calls that wait for a person, with their arguments. */
+    get: operations["Approvals_list"];
+  };
+  "/v1/admin/tenants/{tenant}/approvals/{call_id}/approve": {
+    /** Starts a held call, if policy still lets it run. */
+    post: operations["Approvals_approve"];
+  };
+  "/v1/admin/tenants/{tenant}/approvals/{call_id}/reject": {
+    /** Ends a held call as denied. */
+    post: operations["Approvals_reject"];
+  };
+  "/v1/admin/tenants/{tenant}/audit/verify": {
+    /** Checks the journal against its chain of seals, page by page. */
+    get: operations["Audit_verify"];
+  };
+  "/v1/admin/tenants/{tenant}/audit/head": {
+    /** The newest seal, to keep elsewhere and verify against later. */
+    get: operations["Audit_head"];
+  };
+  "/v1/admin/tenants/{tenant}/audit/export": {
+    /** Streams the journal's events as JSON Lines or CSV. */
+    get: operations["Audit_export"];
+  };
+  "/v1/admin/tenants/{tenant}/erasures": {
+    /** Past erasures, newest first. They do not name the person. */
+    get: operations["Erasure_list"];
+    /** Erases one person's data in every service. It may be repeated. */
+    post: operations["Erasure_erase"];
+  };
+  "/v1/admin/tenants/{tenant}/vault": {
+    /** Lists one scope's documents by path. */
+    get: operations["Vault_list"];
+    /** Creates or replaces documents by path, all or none. */
+    post: operations["Vault_save"];
+  };
+  "/v1/admin/tenants/{tenant}/vault/remove": {
+    /** Removes documents by path. */
+    post: operations["Vault_remove"];
+  };
+  "/v1/admin/tenants/{tenant}/graph": {
+    /** Creates or replaces entities and relations, all or none. */
+    post: operations["Graph_save"];
+  };
+  "/v1/admin/tenants/{tenant}/graph/remove": {
+    /** Removes entities, with their relations. */
+    post: operations["Graph_remove"];
+  };
+  "/v1/admin/tenants/{tenant}/skills": {
+    /** Lists the imported and the public skills. */
+    get: operations["Skills_list"];
+    /** Imports a skill. Other content makes a new version. */
+    post: operations["Skills_save"];
+  };
+  "/v1/admin/tenants/{tenant}/skills/{slug}": {
+    /** One version of a skill, with its files. */
+    get: operations["Skills_get"];
+    /** Removes a skill, and its copies in workspaces. */
+    delete: operations["Skills_remove"];
+  };
+  "/v1/files/{path}": {
+    /** Downloads a workspace file as it is, without scrubbing. */
+    get: operations["Files_download"];
+    /** Creates or replaces a workspace file, all at once. */
+    put: operations["Files_upload"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/servers/{server}/refresh": {
+    /** Connects or lists again now, and gives the health that follows. */
+    post: operations["McpServers_refresh"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/servers/{server}/changes": {
+    /** The tools of one server that are held, each with its old and its new definition. */
+    get: operations["McpServers_changes"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/servers/{server}/accept": {
+    /** Lets held tools be used as they are now described. */
+    post: operations["McpServers_accept"];
+  };
+  "/v1/admin/status": {
+    /** Says how many processes of each service answer. */
+    get: operations["Overview_status"];
+  };
+  "/v1/admin/diagnosis": {
+    /** Checks every service, as `toolplane doctor` does. Master only. */
+    get: operations["Diagnosis_get"];
+  };
+  "/v1/admin/tenants/{tenant}/activity": {
+    /** Counts calls, failures and refusals over time, with their latency. */
+    get: operations["Overview_activity"];
+  };
+  "/v1/admin/tenants/{tenant}/deny-groups": {
+    /** Says which shell deny groups are in force, and by which tier. */
+    get: operations["Overview_denyGroups"];
+  };
+  "/v1/admin/tenants/{tenant}/tools": {
+    /** Lists the tools that exist, whether or not policy allows them. */
+    get: operations["Overview_tools"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/servers": {
+    /** Gives the health of each MCP server. */
+    get: operations["McpServers_list"];
+  };
+  "/v1/admin/tenants/{tenant}/tasks": {
+    /** Lists the tasks on a tenant's boards, newest first. */
+    get: operations["Tasks_list"];
+  };
+  "/v1/admin/tenants/{tenant}/tasks/{id}": {
+    /** A task with its comments, its attachments and a page of its history. */
+    get: operations["Tasks_get"];
+  };
+  "/v1/admin/tenants/{tenant}/tasks/{id}/{action}": {
+    /** Acts as the lead: assign, approve, reject, cancel or retry. */
+    post: operations["Tasks_steer"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/requests": {
+    /** Lists access requests, oldest first. */
+    get: operations["McpAccess_list"];
+    /** Asks for a grant for an MCP server. While the same request is pending, that one is returned. */
+    post: operations["McpAccess_request"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/requests/{id}": {
+    /** Gives one access request. */
+    get: operations["McpAccess_get"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/requests/{id}/approve": {
+    /** Approves a request, and makes its grant in the same transaction. */
+    post: operations["McpAccess_approve"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/requests/{id}/reject": {
+    /** Rejects a request. */
+    post: operations["McpAccess_reject"];
+  };
+  "/v1/admin/tenants/{tenant}/provider-status": {
+    /** Lists each tool's providers in the order in which they are tried. */
+    get: operations["Providers_list"];
+  };
+  "/v1/admin/tenants/{tenant}/provider-status/test": {
+    /** Contacts providers with the tenant's keys, and generates nothing. */
+    post: operations["Providers_test"];
+  };
+  "/v1/admin/tenants/{tenant}/schedules": {
+    /** Lists cron jobs and heartbeats, newest first. */
+    get: operations["Schedules_list"];
+  };
+  "/v1/admin/tenants/{tenant}/schedules/{id}": {
+    /** A schedule with its latest runs. */
+    get: operations["Schedules_get"];
+  };
+  "/v1/admin/tenants/{tenant}/schedules/{id}/{action}": {
+    /** Changes a schedule: enable, disable, run or remove. */
+    post: operations["Schedules_steer"];
+  };
+  "/v1/runs/claim": {
+    /** Takes the oldest run that is ready, waiting for one up to wait_ms. */
+    post: operations["runs_claim"];
+  };
+  "/v1/runs/begin": {
+    /** Records a turn that the loop starts itself. It is a conflict while the session has another. */
+    post: operations["runs_begin"];
+  };
+  "/v1/runs/renew": {
+    /** Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict. */
+    post: operations["runs_renew"];
+  };
+  "/v1/runs/finish": {
+    /** Ends a run with its result or its error. Sending it again changes nothing. */
+    post: operations["runs_finish"];
+  };
+  "/v1/runs/cancel": {
+    /** Ends a run, or all the runs of a session, with their children. */
+    post: operations["runs_cancel"];
+  };
+  "/v1/deliveries/claim": {
+    /** Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms. */
+    post: operations["deliveries_claim"];
+  };
+  "/v1/deliveries/ack": {
+    /** Says that a delivery was sent, or why it was not. A lease that was lost is a conflict. */
+    post: operations["deliveries_ack"];
+  };
+  "/v1/sessions/append": {
+    /** Adds to a session's transcript, for the session and memory tools. */
+    post: operations["sessions_append"];
+  };
+  "/v1/admin/tenants/{tenant}/runs/{id}": {
+    /** A run, with its result once it has ended. */
+    get: operations["Runs_get"];
+  };
+  "/v1/admin/tenants/{tenant}/runs/{id}/cancel": {
+    /** Ends a run and its children. One that has ended stays as it is. */
+    post: operations["Runs_cancel"];
+  };
+  "/v1/admin/tenants/{tenant}/runs": {
+    /** A page of runs, newest first. */
+    get: operations["Runs_list"];
+  };
+  "/v1/context/get": {
+    /** The files for an agent's prompt, as this user's agent has them. */
+    post: operations["context_get"];
+  };
+  "/v1/admin/platform": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Platform_get"];
+    /** Creates or replaces it. */
+    put: operations["Platform_put"];
+    /** Changes part of it. */
+    patch: operations["Platform_patch"];
+  };
+  "/v1/admin/tenants/{tenant}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Tenants_get"];
+    /** Replaces a tenant. The master may also create one. */
+    put: operations["Tenants_put"];
+    /** Removes a tenant with its keys and secrets. Master only. */
+    delete: operations["Tenants_remove"];
+    /** Changes part of it. */
+    patch: operations["Tenants_patch"];
+  };
+  "/v1/admin/platform/settings": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["PlatformSettings_list"];
+  };
+  "/v1/admin/platform/settings/{tool}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["PlatformSettings_get"];
+    /** Creates or replaces it. */
+    put: operations["PlatformSettings_put"];
+    /** Removes it. */
+    delete: operations["PlatformSettings_remove"];
+    /** Changes part of it. */
+    patch: operations["PlatformSettings_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/settings": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["TenantSettings_list"];
+  };
+  "/v1/admin/tenants/{tenant}/settings/{tool}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["TenantSettings_get"];
+    /** Creates or replaces it. */
+    put: operations["TenantSettings_put"];
+    /** Removes it. */
+    delete: operations["TenantSettings_remove"];
+    /** Changes part of it. */
+    patch: operations["TenantSettings_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/agents": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["Agent_list"];
+  };
+  "/v1/admin/tenants/{tenant}/agents/{agent}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Agent_get"];
+    /** Creates or replaces it. */
+    put: operations["Agent_put"];
+    /** Removes it. */
+    delete: operations["Agent_remove"];
+    /** Changes part of it. */
+    patch: operations["Agent_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/agents/{agent}/settings": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["AgentSettings_list"];
+  };
+  "/v1/admin/tenants/{tenant}/agents/{agent}/settings/{tool}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["AgentSettings_get"];
+    /** Creates or replaces it. */
+    put: operations["AgentSettings_put"];
+    /** Removes it. */
+    delete: operations["AgentSettings_remove"];
+    /** Changes part of it. */
+    patch: operations["AgentSettings_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/rules": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["Rule_list"];
+  };
+  "/v1/admin/tenants/{tenant}/rules/{name}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Rule_get"];
+    /** Creates or replaces it. */
+    put: operations["Rule_put"];
+    /** Removes it. */
+    delete: operations["Rule_remove"];
+    /** Changes part of it. */
+    patch: operations["Rule_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/hooks": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["Hook_list"];
+  };
+  "/v1/admin/tenants/{tenant}/hooks/{name}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Hook_get"];
+    /** Creates or replaces it. */
+    put: operations["Hook_put"];
+    /** Removes it. */
+    delete: operations["Hook_remove"];
+    /** Changes part of it. */
+    patch: operations["Hook_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/custom-tools": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["CustomTool_list"];
+  };
+  "/v1/admin/tenants/{tenant}/custom-tools/{name}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["CustomTool_get"];
+    /** Creates or replaces it. */
+    put: operations["CustomTool_put"];
+    /** Removes it. */
+    delete: operations["CustomTool_remove"];
+    /** Changes part of it. */
+    patch: operations["CustomTool_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/secure-cli": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["SecureCli_list"];
+  };
+  "/v1/admin/tenants/{tenant}/secure-cli/{name}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["SecureCli_get"];
+    /** Creates or replaces it. */
+    put: operations["SecureCli_put"];
+    /** Removes it. */
+    delete: operations["SecureCli_remove"];
+    /** Changes part of it. */
+    patch: operations["SecureCli_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["McpServer_list"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["McpServer_get"];
+    /** Creates or replaces it. */
+    put: operations["McpServer_put"];
+    /** Removes it. */
+    delete: operations["McpServer_remove"];
+    /** Changes part of it. */
+    patch: operations["McpServer_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}/agent-grants": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["McpAgentGrant_list"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}/agent-grants/{agent}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["McpAgentGrant_get"];
+    /** Creates or replaces it. */
+    put: operations["McpAgentGrant_put"];
+    /** Removes it. */
+    delete: operations["McpAgentGrant_remove"];
+    /** Changes part of it. */
+    patch: operations["McpAgentGrant_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}/user-grants": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["McpUserGrant_list"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}/user-grants/{user}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["McpUserGrant_get"];
+    /** Creates or replaces it. */
+    put: operations["McpUserGrant_put"];
+    /** Removes it. */
+    delete: operations["McpUserGrant_remove"];
+    /** Changes part of it. */
+    patch: operations["McpUserGrant_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/teams": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["Team_list"];
+  };
+  "/v1/admin/tenants/{tenant}/teams/{name}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Team_get"];
+    /** Creates or replaces it. */
+    put: operations["Team_put"];
+    /** Removes it. */
+    delete: operations["Team_remove"];
+    /** Changes part of it. */
+    patch: operations["Team_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/links": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["Link_list"];
+  };
+  "/v1/admin/tenants/{tenant}/links/{source}/{target}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Link_get"];
+    /** Creates or replaces it. */
+    put: operations["Link_put"];
+    /** Removes it. */
+    delete: operations["Link_remove"];
+    /** Changes part of it. */
+    patch: operations["Link_patch"];
+  };
+  "/v1/admin/tenants/{tenant}/secure-cli/{name}/credentials": {
+    /** Lists who has a credential. Values are never shown. */
+    get: operations["SecureCliCredentials_list"];
+  };
+  "/v1/admin/tenants/{tenant}/secure-cli/{name}/credentials/{user}": {
+    /** Sets a user's credential, for one host if it names one. */
+    put: operations["SecureCliCredentials_put"];
+    /** Removes a user's credentials. */
+    delete: operations["SecureCliCredentials_remove"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}/credentials": {
+    /** Lists who has a credential. Values are never shown. */
+    get: operations["McpServerCredentials_list"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp-servers/{server}/credentials/{user}": {
+    /** Sets a user's credential, for one host if it names one. */
+    put: operations["McpServerCredentials_put"];
+    /** Removes a user's credentials. */
+    delete: operations["McpServerCredentials_remove"];
+  };
+  "/v1/admin/tenants/{tenant}/secrets": {
+    /** Lists them, sorted by name. Secrets are masked. */
+    get: operations["Secrets_list"];
+  };
+  "/v1/admin/tenants/{tenant}/secrets/{name}": {
+    /** Reads it, with its version. Secrets are masked. */
+    get: operations["Secrets_get"];
+    /** Creates or replaces it. */
+    put: operations["Secrets_put"];
+    /** Removes it. */
+    delete: operations["Secrets_remove"];
   };
 }
+
+export type webhooks = Record<string, never>;
+
+export interface components {
+  schemas: {
+    Removal: {
+      revision: number;
+    };
+    UserCredential: {
+      /**
+       * @default env
+       * @enum {string}
+       */
+      credential_type?: "env" | "pat" | "ssh_key";
+      token?: string;
+      /** Format: includes */
+      key?: string;
+      host_scope?: string;
+      /** @default {} */
+      env?: {
+        [key: string]: string;
+      };
+      /** @default {} */
+      headers?: {
+        [key: string]: string;
+      };
+    };
+    PlatformConfig: {
+      /** @default {} */
+      tools?: {
+        /** @enum {string} */
+        profile?: "full" | "coding" | "messaging" | "minimal";
+        /** @description Only these tools stay. */
+        allow?: string[];
+        /**
+         * @description These tools go.
+         * @default []
+         */
+        deny?: string[];
+        /**
+         * @description These tools come back, even when denied.
+         * @default []
+         */
+        also_allow?: string[];
+        /**
+         * @description These tools go, and nothing brings them back.
+         * @default []
+         */
+        forbid?: string[];
+        /**
+         * @description By `context.provider`.
+         * @default {}
+         */
+        by_provider?: {
+          [key: string]: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+          };
+        };
+        /**
+         * @description By `context.group_id`.
+         * @default {}
+         */
+        by_group?: {
+          [key: string]: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+          };
+        };
+        /** @default [] */
+        rules?: ({
+            name: string;
+            /**
+             * @default [
+             *   "*"
+             * ]
+             */
+            tools?: string[];
+            /**
+             * @description CEL over `tool`, `args` and `context`.
+             * @default true
+             */
+            when?: string;
+            /**
+             * @description The strictest match wins.
+             * @enum {string}
+             */
+            verdict: "allow" | "ask" | "deny";
+            /** @description Told to the model and the approver. */
+            reason?: string;
+          })[];
+        exec_approval?: {
+          /**
+           * @default full
+           * @enum {string}
+           */
+          security?: "deny" | "allowlist" | "full";
+          /**
+           * @default off
+           * @enum {string}
+           */
+          ask?: "off" | "on-miss" | "always";
+          /**
+           * @description Globs over a program's name or a whole command.
+           * @default []
+           */
+          allowlist?: string[];
+        };
+        /** @default [] */
+        command_keyword_allowlist?: {
+            id: string;
+            command: string;
+            /** @default [] */
+            subcommands?: string[];
+            /**
+             * @description Flags whose values may hold the keywords.
+             * @default []
+             */
+            args?: string[];
+            /**
+             * @description From 0, after the subcommand.
+             * @default []
+             */
+            arg_positions?: number[];
+            keywords: string[];
+            reason?: string;
+            /** @default true */
+            enabled?: boolean;
+          }[];
+        wait?: {
+          min_ms?: number;
+          max_ms?: number;
+        };
+        /** @description A prefix, or a template with {tool_name}, that is removed from called names. */
+        tool_call_prefix?: string;
+        /** @description Calls of one session in a sliding hour; 0 turns it off. */
+        rate_limit_per_hour?: number;
+        /** @description Calls of one tenant; 0 turns it off. */
+        tenant_rate_limit_per_hour?: number;
+        /** @description A tenant's share of one replica. */
+        max_concurrent_calls?: number;
+        /** @description How long a held call waits. */
+        approval_ttl_hours?: number;
+        /**
+         * @description True means denied, which is every group's default. Levels merge per key.
+         * @default {}
+         */
+        shell_deny_groups?: {
+          [key: string]: boolean;
+        };
+        /** @default {} */
+        document_parser?: {
+          local_first?: boolean;
+          max_pages?: number;
+          timeout_sec?: number;
+          min_text_len?: number;
+        };
+        /** @constant */
+        scrub_credentials?: true;
+      };
+      /**
+       * @description By tool name. The most specific level wins whole.
+       * @default {}
+       */
+      settings?: {
+        [key: string]: {
+          [key: string]: unknown;
+        };
+      };
+      /** @default {} */
+      sandbox?: {
+        /** @enum {string} */
+        backend?: "landlock" | "docker" | "host";
+        network_enabled?: boolean;
+        read_paths?: string[];
+        /** @enum {string} */
+        workspace_access?: "rw" | "ro" | "none";
+        memory_mb?: number;
+        max_processes?: number;
+        max_output_bytes?: number;
+        /** @description Plain values. Not for secrets. */
+        env?: {
+          [key: string]: string;
+        };
+        image?: string;
+        /**
+         * @description How widely a container is reused.
+         * @enum {string}
+         */
+        scope?: "session" | "agent" | "shared";
+        cpus?: number;
+        /** @description Docker only; see settings.exec for the rest. */
+        timeout_sec?: number;
+        read_only_root?: boolean;
+        tmpfs_size_mb?: number;
+        user?: string;
+        /** @description Runs once in each new container. */
+        setup_command?: string;
+        idle_hours?: number;
+        max_age_days?: number;
+        prune_interval_min?: number;
+      };
+      /** @default {} */
+      quotas?: {
+        /** @description A tenant's files and temporary folders. */
+        disk_mb?: number;
+        /** @description One workspace's files and temporary folders. */
+        workspace_disk_mb?: number;
+        /** @description What a tenant's calls add to the journal in a UTC day. */
+        journal_mb_per_day?: number;
+        /** @description A tenant's commands on one replica, taken together. */
+        sandbox_memory_mb?: number;
+      };
+      /** @default {} */
+      subagents?: {
+        /** @description Across all parents in a tenant. */
+        max_concurrent?: number;
+        max_spawn_depth?: number;
+        max_children_per_agent?: number;
+        archive_after_minutes?: number;
+        max_iterations?: number;
+        max_retries?: number;
+        model?: string;
+      };
+      /** @default {} */
+      cron?: {
+        default_timezone?: string;
+        max_retries?: number;
+      };
+      /** @default {} */
+      memory?: {
+        enabled?: boolean;
+        max_chunk_len?: number;
+        chunk_overlap?: number;
+        max_results?: number;
+        vector_weight?: number;
+        text_weight?: number;
+        min_score?: number;
+        embedding_provider?: string;
+        embedding_model?: string;
+        /** Format: uri */
+        embedding_api_base?: string;
+      };
+      /** @default {} */
+      mcp?: {
+        /** @description Bridged tools past this number (40) are found with mcp_tool_search. */
+        search_threshold?: number;
+      };
+      /** @default {} */
+      network?: {
+        /**
+         * @description Hosts or ranges that tools may reach.
+         * @default []
+         */
+        allow_private?: string[];
+      };
+      /** @default {} */
+      providers?: {
+        [key: string]: {
+          /** Format: uri */
+          base_url?: string;
+          /** @description Texts in one request. */
+          embedding_batch_size?: number;
+        };
+      };
+      /**
+       * @description Removed from every result.
+       * @default []
+       */
+      scrub_values?: string[];
+      /** @default {} */
+      journal?: {
+        /** @default 30 */
+        retention_days?: number;
+        /** @default 180 */
+        session_retention_days?: number;
+      };
+    };
+    PlatformResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["PlatformConfig"];
+    };
+    PlatformResourcePage: {
+      items: components["schemas"]["PlatformResource"][];
+      next_page_token: string;
+    };
+    PlatformWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["PlatformConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    TenantConfig: {
+      /** @default {} */
+      tools?: {
+        /** @enum {string} */
+        profile?: "full" | "coding" | "messaging" | "minimal";
+        /** @description Only these tools stay. */
+        allow?: string[];
+        /**
+         * @description These tools go.
+         * @default []
+         */
+        deny?: string[];
+        /**
+         * @description These tools come back, even when denied.
+         * @default []
+         */
+        also_allow?: string[];
+        /**
+         * @description These tools go, and nothing brings them back.
+         * @default []
+         */
+        forbid?: string[];
+        /**
+         * @description By `context.provider`.
+         * @default {}
+         */
+        by_provider?: {
+          [key: string]: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+          };
+        };
+        /**
+         * @description By `context.group_id`.
+         * @default {}
+         */
+        by_group?: {
+          [key: string]: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+          };
+        };
+        /** @default [] */
+        rules?: ({
+            name: string;
+            /**
+             * @default [
+             *   "*"
+             * ]
+             */
+            tools?: string[];
+            /**
+             * @description CEL over `tool`, `args` and `context`.
+             * @default true
+             */
+            when?: string;
+            /**
+             * @description The strictest match wins.
+             * @enum {string}
+             */
+            verdict: "allow" | "ask" | "deny";
+            /** @description Told to the model and the approver. */
+            reason?: string;
+          })[];
+        exec_approval?: {
+          /**
+           * @default full
+           * @enum {string}
+           */
+          security?: "deny" | "allowlist" | "full";
+          /**
+           * @default off
+           * @enum {string}
+           */
+          ask?: "off" | "on-miss" | "always";
+          /**
+           * @description Globs over a program's name or a whole command.
+           * @default []
+           */
+          allowlist?: string[];
+        };
+        /** @default [] */
+        command_keyword_allowlist?: {
+            id: string;
+            command: string;
+            /** @default [] */
+            subcommands?: string[];
+            /**
+             * @description Flags whose values may hold the keywords.
+             * @default []
+             */
+            args?: string[];
+            /**
+             * @description From 0, after the subcommand.
+             * @default []
+             */
+            arg_positions?: number[];
+            keywords: string[];
+            reason?: string;
+            /** @default true */
+            enabled?: boolean;
+          }[];
+        wait?: {
+          min_ms?: number;
+          max_ms?: number;
+        };
+        /** @description A prefix, or a template with {tool_name}, that is removed from called names. */
+        tool_call_prefix?: string;
+        /** @description Calls of one session in a sliding hour; 0 turns it off. */
+        rate_limit_per_hour?: number;
+        /** @description Calls of one tenant; 0 turns it off. */
+        tenant_rate_limit_per_hour?: number;
+        /** @description A tenant's share of one replica. */
+        max_concurrent_calls?: number;
+        /** @description How long a held call waits. */
+        approval_ttl_hours?: number;
+        /**
+         * @description True means denied, which is every group's default. Levels merge per key.
+         * @default {}
+         */
+        shell_deny_groups?: {
+          [key: string]: boolean;
+        };
+        /** @default {} */
+        document_parser?: {
+          local_first?: boolean;
+          max_pages?: number;
+          timeout_sec?: number;
+          min_text_len?: number;
+        };
+        /** @constant */
+        scrub_credentials?: true;
+      };
+      /**
+       * @description By tool name. The most specific level wins whole.
+       * @default {}
+       */
+      settings?: {
+        [key: string]: {
+          [key: string]: unknown;
+        };
+      };
+      /** @default {} */
+      sandbox?: {
+        /** @enum {string} */
+        backend?: "landlock" | "docker" | "host";
+        network_enabled?: boolean;
+        read_paths?: string[];
+        /** @enum {string} */
+        workspace_access?: "rw" | "ro" | "none";
+        memory_mb?: number;
+        max_processes?: number;
+        max_output_bytes?: number;
+        /** @description Plain values. Not for secrets. */
+        env?: {
+          [key: string]: string;
+        };
+        image?: string;
+        /**
+         * @description How widely a container is reused.
+         * @enum {string}
+         */
+        scope?: "session" | "agent" | "shared";
+        cpus?: number;
+        /** @description Docker only; see settings.exec for the rest. */
+        timeout_sec?: number;
+        read_only_root?: boolean;
+        tmpfs_size_mb?: number;
+        user?: string;
+        /** @description Runs once in each new container. */
+        setup_command?: string;
+        idle_hours?: number;
+        max_age_days?: number;
+        prune_interval_min?: number;
+      };
+      /** @default {} */
+      quotas?: {
+        /** @description A tenant's files and temporary folders. */
+        disk_mb?: number;
+        /** @description One workspace's files and temporary folders. */
+        workspace_disk_mb?: number;
+        /** @description What a tenant's calls add to the journal in a UTC day. */
+        journal_mb_per_day?: number;
+        /** @description A tenant's commands on one replica, taken together. */
+        sandbox_memory_mb?: number;
+      };
+      /** @default {} */
+      subagents?: {
+        /** @description Across all parents in a tenant. */
+        max_concurrent?: number;
+        max_spawn_depth?: number;
+        max_children_per_agent?: number;
+        archive_after_minutes?: number;
+        max_iterations?: number;
+        max_retries?: number;
+        model?: string;
+      };
+      /** @default {} */
+      cron?: {
+        default_timezone?: string;
+        max_retries?: number;
+      };
+      /** @default {} */
+      memory?: {
+        enabled?: boolean;
+        max_chunk_len?: number;
+        chunk_overlap?: number;
+        max_results?: number;
+        vector_weight?: number;
+        text_weight?: number;
+        min_score?: number;
+        embedding_provider?: string;
+        embedding_model?: string;
+        /** Format: uri */
+        embedding_api_base?: string;
+      };
+      /** @default {} */
+      mcp?: {
+        /** @description Bridged tools past this number (40) are found with mcp_tool_search. */
+        search_threshold?: number;
+      };
+      /** @default {} */
+      network?: {
+        /**
+         * @description Hosts or ranges that tools may reach.
+         * @default []
+         */
+        allow_private?: string[];
+      };
+      /** @default {} */
+      providers?: {
+        [key: string]: {
+          /** Format: uri */
+          base_url?: string;
+          /** @description Texts in one request. */
+          embedding_batch_size?: number;
+        };
+      };
+      /**
+       * @description Removed from every result.
+       * @default []
+       */
+      scrub_values?: string[];
+      /** @default true */
+      enabled?: boolean;
+      description?: string;
+      /** @default {} */
+      secrets?: {
+        [key: string]: string;
+      };
+      /** @default [] */
+      hooks?: ({
+          name: string;
+          /**
+           * @default PreToolUse
+           * @constant
+           */
+          event?: "PreToolUse";
+          /**
+           * @default [
+           *   "*"
+           * ]
+           */
+          tools?: string[];
+          /** Format: uri */
+          url?: string;
+          /** @default {} */
+          headers?: {
+            [key: string]: string | ({
+              /**
+               * @description A `value` is shown to administrators and is not scrubbed.
+               * @default sensitive
+               * @enum {string}
+               */
+              kind?: "sensitive" | "value";
+              value: string;
+            });
+          };
+          /** @description A name under toolplane.hooks.<tenant>. With no url, the hook's own name. */
+          subject?: string;
+          /** @default 5000 */
+          timeout_ms?: number;
+          /** @default true */
+          enabled?: boolean;
+        })[];
+      /** @default {} */
+      agents?: {
+        [key: string]: {
+          /** @default true */
+          enabled?: boolean;
+          description?: string;
+          /**
+           * @description Whether each user has their own context files, or only their own USER.md.
+           * @default open
+           * @enum {string}
+           */
+          type?: "open" | "predefined";
+          /** @default {} */
+          tools?: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+            /**
+             * @description These tools go, and nothing brings them back.
+             * @default []
+             */
+            forbid?: string[];
+            /**
+             * @description By `context.provider`.
+             * @default {}
+             */
+            by_provider?: {
+              [key: string]: {
+                /** @enum {string} */
+                profile?: "full" | "coding" | "messaging" | "minimal";
+                /** @description Only these tools stay. */
+                allow?: string[];
+                /**
+                 * @description These tools go.
+                 * @default []
+                 */
+                deny?: string[];
+                /**
+                 * @description These tools come back, even when denied.
+                 * @default []
+                 */
+                also_allow?: string[];
+              };
+            };
+            /**
+             * @description By `context.group_id`.
+             * @default {}
+             */
+            by_group?: {
+              [key: string]: {
+                /** @enum {string} */
+                profile?: "full" | "coding" | "messaging" | "minimal";
+                /** @description Only these tools stay. */
+                allow?: string[];
+                /**
+                 * @description These tools go.
+                 * @default []
+                 */
+                deny?: string[];
+                /**
+                 * @description These tools come back, even when denied.
+                 * @default []
+                 */
+                also_allow?: string[];
+              };
+            };
+            /** @default [] */
+            rules?: ({
+                name: string;
+                /**
+                 * @default [
+                 *   "*"
+                 * ]
+                 */
+                tools?: string[];
+                /**
+                 * @description CEL over `tool`, `args` and `context`.
+                 * @default true
+                 */
+                when?: string;
+                /**
+                 * @description The strictest match wins.
+                 * @enum {string}
+                 */
+                verdict: "allow" | "ask" | "deny";
+                /** @description Told to the model and the approver. */
+                reason?: string;
+              })[];
+            exec_approval?: {
+              /**
+               * @default full
+               * @enum {string}
+               */
+              security?: "deny" | "allowlist" | "full";
+              /**
+               * @default off
+               * @enum {string}
+               */
+              ask?: "off" | "on-miss" | "always";
+              /**
+               * @description Globs over a program's name or a whole command.
+               * @default []
+               */
+              allowlist?: string[];
+            };
+            /** @default [] */
+            command_keyword_allowlist?: {
+                id: string;
+                command: string;
+                /** @default [] */
+                subcommands?: string[];
+                /**
+                 * @description Flags whose values may hold the keywords.
+                 * @default []
+                 */
+                args?: string[];
+                /**
+                 * @description From 0, after the subcommand.
+                 * @default []
+                 */
+                arg_positions?: number[];
+                keywords: string[];
+                reason?: string;
+                /** @default true */
+                enabled?: boolean;
+              }[];
+            wait?: {
+              min_ms?: number;
+              max_ms?: number;
+            };
+            /** @description A prefix, or a template with {tool_name}, that is removed from called names. */
+            tool_call_prefix?: string;
+          };
+          /**
+           * @description By tool name. The most specific level wins whole.
+           * @default {}
+           */
+          settings?: {
+            [key: string]: {
+              [key: string]: unknown;
+            };
+          };
+          /**
+           * @description True means denied, which is every group's default. Levels merge per key.
+           * @default {}
+           */
+          shell_deny_groups?: {
+            [key: string]: boolean;
+          };
+          /** @default {} */
+          sandbox?: {
+            /** @enum {string} */
+            backend?: "landlock" | "docker" | "host";
+            network_enabled?: boolean;
+            read_paths?: string[];
+            /** @enum {string} */
+            workspace_access?: "rw" | "ro" | "none";
+            memory_mb?: number;
+            max_processes?: number;
+            max_output_bytes?: number;
+            /** @description Plain values. Not for secrets. */
+            env?: {
+              [key: string]: string;
+            };
+            image?: string;
+            /**
+             * @description How widely a container is reused.
+             * @enum {string}
+             */
+            scope?: "session" | "agent" | "shared";
+            cpus?: number;
+            /** @description Docker only; see settings.exec for the rest. */
+            timeout_sec?: number;
+            read_only_root?: boolean;
+            tmpfs_size_mb?: number;
+            user?: string;
+            /** @description Runs once in each new container. */
+            setup_command?: string;
+            idle_hours?: number;
+            max_age_days?: number;
+            prune_interval_min?: number;
+          };
+          /** @default {} */
+          subagents?: {
+            /** @description Across all parents in a tenant. */
+            max_concurrent?: number;
+            max_spawn_depth?: number;
+            max_children_per_agent?: number;
+            archive_after_minutes?: number;
+            max_iterations?: number;
+            max_retries?: number;
+            model?: string;
+          };
+          /** @default {} */
+          memory?: {
+            enabled?: boolean;
+            max_chunk_len?: number;
+            chunk_overlap?: number;
+            max_results?: number;
+            vector_weight?: number;
+            text_weight?: number;
+            min_score?: number;
+            embedding_provider?: string;
+            embedding_model?: string;
+            /** Format: uri */
+            embedding_api_base?: string;
+          };
+          /** @default {} */
+          context_files?: {
+            [key: string]: string;
+          };
+          /**
+           * @description May rewrite the SOUL.md that all users see.
+           * @default false
+           */
+          self_evolve?: boolean;
+          /**
+           * @description Is offered skill_manage.
+           * @default false
+           */
+          skill_evolve?: boolean;
+          tts_voice_id?: string;
+          tts_model_id?: string;
+        };
+      };
+      /** @default [] */
+      custom_tools?: ({
+          name: string;
+          /** @description Left out: every agent. */
+          agent_id?: string;
+          description: string;
+          /** @description JSON Schema of the arguments. */
+          parameters: {
+            [key: string]: unknown;
+          };
+          /** @description A shell command with {{.name}} placeholders. */
+          command: string;
+          working_dir?: string;
+          /** @enum {string} */
+          capability?: "read-only" | "mutating";
+          /** @default 60 */
+          timeout_seconds?: number;
+          /** @default {} */
+          env?: {
+            [key: string]: string | ({
+              /**
+               * @description A `value` is shown to administrators and is not scrubbed.
+               * @default sensitive
+               * @enum {string}
+               */
+              kind?: "sensitive" | "value";
+              value: string;
+            });
+          };
+          /** @default true */
+          enabled?: boolean;
+        })[];
+      /** @default [] */
+      secure_cli?: ({
+          binary_name: string;
+          /** Format: starts_with */
+          binary_path?: string;
+          /** @enum {string} */
+          preset?: "gh" | "gcloud" | "aws" | "kubectl" | "terraform" | "git";
+          /** @description `git`, or else `passthrough`. */
+          adapter_name?: string;
+          description?: string;
+          /** @description Programs that it may start, besides its preset's. `*` and `?` are wildcards. */
+          helpers?: string[];
+          /**
+           * @description Whether it may run the workspace's code: `ask` for Terraform, and else `never`.
+           * @enum {string}
+           */
+          workspace_code?: "never" | "ask" | "allow";
+          /** @default {} */
+          env?: {
+            [key: string]: string | ({
+              /**
+               * @description A `value` is shown to administrators and is not scrubbed.
+               * @default sensitive
+               * @enum {string}
+               */
+              kind?: "sensitive" | "value";
+              value: string;
+            });
+          };
+          /** @description RE2 patterns, searched in the arguments. */
+          deny_args?: string[];
+          /** @description RE2 patterns, matched at the start of each argument. */
+          deny_verbose?: string[];
+          timeout_seconds?: number;
+          /** @description Shown in the exec tool's description. */
+          tips?: string;
+          /**
+           * @description Every agent may use it, without a grant.
+           * @default false
+           */
+          is_global?: boolean;
+          /** @default [] */
+          grants?: (string | ({
+              agent_id: string;
+              /** @default true */
+              enabled?: boolean;
+              /** @default {} */
+              env?: {
+                [key: string]: string | ({
+                  /**
+                   * @description A `value` is shown to administrators and is not scrubbed.
+                   * @default sensitive
+                   * @enum {string}
+                   */
+                  kind?: "sensitive" | "value";
+                  value: string;
+                });
+              };
+              /** @description RE2 patterns, searched in the arguments. */
+              deny_args?: string[];
+              /** @description RE2 patterns, matched at the start of each argument. */
+              deny_verbose?: string[];
+              timeout_seconds?: number;
+              /** @description Shown in the exec tool's description. */
+              tips?: string;
+            }))[];
+          /** @default true */
+          enabled?: boolean;
+        })[];
+      /** @default {} */
+      mcp_servers?: {
+        [key: string]: {
+          /** @enum {string} */
+          transport: "stdio" | "sse" | "streamable-http";
+          command?: string;
+          /** @default [] */
+          args?: string[];
+          /** @default {} */
+          env?: {
+            [key: string]: string | ({
+              /**
+               * @description A `value` is shown to administrators and is not scrubbed.
+               * @default sensitive
+               * @enum {string}
+               */
+              kind?: "sensitive" | "value";
+              value: string;
+            });
+          };
+          /** Format: uri */
+          url?: string;
+          /** @default {} */
+          headers?: {
+            [key: string]: string | ({
+              /**
+               * @description A `value` is shown to administrators and is not scrubbed.
+               * @default sensitive
+               * @enum {string}
+               */
+              kind?: "sensitive" | "value";
+              value: string;
+            });
+          };
+          /** @description OAuth client credentials. */
+          oauth?: {
+            /** Format: uri */
+            token_url: string;
+            client_id: string;
+            client_secret: string;
+            scope?: string;
+          };
+          /**
+           * @description Who shares a process or session. `user` is one user with one agent.
+           * @default user
+           * @enum {string}
+           */
+          scope?: "user" | "session" | "tenant";
+          /**
+           * @description Every call needs the user's own credentials.
+           * @default false
+           */
+          require_user_credentials?: boolean;
+          tool_prefix?: string;
+          /**
+           * @description For one call. Each report of progress restarts it.
+           * @default 60
+           */
+          timeout_sec?: number;
+          /** @description Ends a call despite its progress. Ten times timeout_sec unless given. */
+          max_timeout_sec?: number;
+          /**
+           * @description Holds a changed tool until the change is accepted.
+           * @default false
+           */
+          pin?: boolean;
+          /**
+           * @description Fields of its results that look secret and are not, such as ids and cursors.
+           * @default []
+           */
+          keep_fields?: string[];
+          /**
+           * @description By agent id, or `*` for every agent.
+           * @default {}
+           */
+          agent_grants?: {
+            [key: string]: {
+              /** @description Only these, by the server's own names. */
+              tool_allow?: string[];
+              /** @default [] */
+              tool_deny?: string[];
+              /** @default true */
+              enabled?: boolean;
+            };
+          };
+          /** @default {} */
+          user_grants?: {
+            [key: string]: {
+              /** @description Only these, by the server's own names. */
+              tool_allow?: string[];
+              /** @default [] */
+              tool_deny?: string[];
+              /** @default true */
+              enabled?: boolean;
+            };
+          };
+          /** @default true */
+          enabled?: boolean;
+        };
+      };
+      /** @default {} */
+      teams?: {
+        [key: string]: {
+          lead: string;
+          /** @default [] */
+          members?: string[];
+          description?: string;
+          /** @default {} */
+          member_requests?: {
+            /** @default false */
+            enabled?: boolean;
+          };
+          /** @default {} */
+          blocker_escalation?: {
+            /** @default true */
+            enabled?: boolean;
+          };
+          /** @default 30 */
+          followup_interval_minutes?: number;
+          /**
+           * @description 0 means no limit.
+           * @default 0
+           */
+          followup_max_reminders?: number;
+        };
+      };
+      /** @default [] */
+      links?: ({
+          source: string;
+          target: string;
+          /**
+           * @default outbound
+           * @enum {string}
+           */
+          direction?: "outbound" | "inbound" | "bidirectional";
+          /** @default 3 */
+          max_concurrent?: number;
+          /**
+           * @default active
+           * @enum {string}
+           */
+          status?: "active" | "disabled";
+          description?: string;
+        })[];
+    };
+    TenantResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["TenantConfig"];
+    };
+    TenantResourcePage: {
+      items: components["schemas"]["TenantResource"][];
+      next_page_token: string;
+    };
+    TenantWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["TenantConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    SecretConfig: string;
+    SecretResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["SecretConfig"];
+    };
+    SecretResourcePage: {
+      items: components["schemas"]["SecretResource"][];
+      next_page_token: string;
+    };
+    SecretWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["SecretConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    PlatformSettingsConfig: {
+      [key: string]: unknown;
+    };
+    PlatformSettingsResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["PlatformSettingsConfig"];
+    };
+    PlatformSettingsResourcePage: {
+      items: components["schemas"]["PlatformSettingsResource"][];
+      next_page_token: string;
+    };
+    PlatformSettingsWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["PlatformSettingsConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    TenantSettingsConfig: {
+      [key: string]: unknown;
+    };
+    TenantSettingsResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["TenantSettingsConfig"];
+    };
+    TenantSettingsResourcePage: {
+      items: components["schemas"]["TenantSettingsResource"][];
+      next_page_token: string;
+    };
+    TenantSettingsWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["TenantSettingsConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    AgentConfig: {
+      /** @default true */
+      enabled?: boolean;
+      description?: string;
+      /**
+       * @description Whether each user has their own context files, or only their own USER.md.
+       * @default open
+       * @enum {string}
+       */
+      type?: "open" | "predefined";
+      /** @default {} */
+      tools?: {
+        /** @enum {string} */
+        profile?: "full" | "coding" | "messaging" | "minimal";
+        /** @description Only these tools stay. */
+        allow?: string[];
+        /**
+         * @description These tools go.
+         * @default []
+         */
+        deny?: string[];
+        /**
+         * @description These tools come back, even when denied.
+         * @default []
+         */
+        also_allow?: string[];
+        /**
+         * @description These tools go, and nothing brings them back.
+         * @default []
+         */
+        forbid?: string[];
+        /**
+         * @description By `context.provider`.
+         * @default {}
+         */
+        by_provider?: {
+          [key: string]: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+          };
+        };
+        /**
+         * @description By `context.group_id`.
+         * @default {}
+         */
+        by_group?: {
+          [key: string]: {
+            /** @enum {string} */
+            profile?: "full" | "coding" | "messaging" | "minimal";
+            /** @description Only these tools stay. */
+            allow?: string[];
+            /**
+             * @description These tools go.
+             * @default []
+             */
+            deny?: string[];
+            /**
+             * @description These tools come back, even when denied.
+             * @default []
+             */
+            also_allow?: string[];
+          };
+        };
+        /** @default [] */
+        rules?: ({
+            name: string;
+            /**
+             * @default [
+             *   "*"
+             * ]
+             */
+            tools?: string[];
+            /**
+             * @description CEL over `tool`, `args` and `context`.
+             * @default true
+             */
+            when?: string;
+            /**
+             * @description The strictest match wins.
+             * @enum {string}
+             */
+            verdict: "allow" | "ask" | "deny";
+            /** @description Told to the model and the approver. */
+            reason?: string;
+          })[];
+        exec_approval?: {
+          /**
+           * @default full
+           * @enum {string}
+           */
+          security?: "deny" | "allowlist" | "full";
+          /**
+           * @default off
+           * @enum {string}
+           */
+          ask?: "off" | "on-miss" | "always";
+          /**
+           * @description Globs over a program's name or a whole command.
+           * @default []
+           */
+          allowlist?: string[];
+        };
+        /** @default [] */
+        command_keyword_allowlist?: {
+            id: string;
+            command: string;
+            /** @default [] */
+            subcommands?: string[];
+            /**
+             * @description Flags whose values may hold the keywords.
+             * @default []
+             */
+            args?: string[];
+            /**
+             * @description From 0, after the subcommand.
+             * @default []
+             */
+            arg_positions?: number[];
+            keywords: string[];
+            reason?: string;
+            /** @default true */
+            enabled?: boolean;
+          }[];
+        wait?: {
+          min_ms?: number;
+          max_ms?: number;
+        };
+        /** @description A prefix, or a template with {tool_name}, that is removed from called names. */
+        tool_call_prefix?: string;
+      };
+      /**
+       * @description By tool name. The most specific level wins whole.
+       * @default {}
+       */
+      settings?: {
+        [key: string]: {
+          [key: string]: unknown;
+        };
+      };
+      /**
+       * @description True means denied, which is every group's default. Levels merge per key.
+       * @default {}
+       */
+      shell_deny_groups?: {
+        [key: string]: boolean;
+      };
+      /** @default {} */
+      sandbox?: {
+        /** @enum {string} */
+        backend?: "landlock" | "docker" | "host";
+        network_enabled?: boolean;
+        read_paths?: string[];
+        /** @enum {string} */
+        workspace_access?: "rw" | "ro" | "none";
+        memory_mb?: number;
+        max_processes?: number;
+        max_output_bytes?: number;
+        /** @description Plain values. Not for secrets. */
+        env?: {
+          [key: string]: string;
+        };
+        image?: string;
+        /**
+         * @description How widely a container is reused.
+         * @enum {string}
+         */
+        scope?: "session" | "agent" | "shared";
+        cpus?: number;
+        /** @description Docker only; see settings.exec for the rest. */
+        timeout_sec?: number;
+        read_only_root?: boolean;
+        tmpfs_size_mb?: number;
+        user?: string;
+        /** @description Runs once in each new container. */
+        setup_command?: string;
+        idle_hours?: number;
+        max_age_days?: number;
+        prune_interval_min?: number;
+      };
+      /** @default {} */
+      subagents?: {
+        /** @description Across all parents in a tenant. */
+        max_concurrent?: number;
+        max_spawn_depth?: number;
+        max_children_per_agent?: number;
+        archive_after_minutes?: number;
+        max_iterations?: number;
+        max_retries?: number;
+        model?: string;
+      };
+      /** @default {} */
+      memory?: {
+        enabled?: boolean;
+        max_chunk_len?: number;
+        chunk_overlap?: number;
+        max_results?: number;
+        vector_weight?: number;
+        text_weight?: number;
+        min_score?: number;
+        embedding_provider?: string;
+        embedding_model?: string;
+        /** Format: uri */
+        embedding_api_base?: string;
+      };
+      /** @default {} */
+      context_files?: {
+        [key: string]: string;
+      };
+      /**
+       * @description May rewrite the SOUL.md that all users see.
+       * @default false
+       */
+      self_evolve?: boolean;
+      /**
+       * @description Is offered skill_manage.
+       * @default false
+       */
+      skill_evolve?: boolean;
+      tts_voice_id?: string;
+      tts_model_id?: string;
+    };
+    AgentResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["AgentConfig"];
+    };
+    AgentResourcePage: {
+      items: components["schemas"]["AgentResource"][];
+      next_page_token: string;
+    };
+    AgentWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["AgentConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    AgentSettingsConfig: {
+      [key: string]: unknown;
+    };
+    AgentSettingsResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["AgentSettingsConfig"];
+    };
+    AgentSettingsResourcePage: {
+      items: components["schemas"]["AgentSettingsResource"][];
+      next_page_token: string;
+    };
+    AgentSettingsWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["AgentSettingsConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    RuleConfig: {
+      name: string;
+      /**
+       * @default [
+       *   "*"
+       * ]
+       */
+      tools?: string[];
+      /**
+       * @description CEL over `tool`, `args` and `context`.
+       * @default true
+       */
+      when?: string;
+      /**
+       * @description The strictest match wins.
+       * @enum {string}
+       */
+      verdict: "allow" | "ask" | "deny";
+      /** @description Told to the model and the approver. */
+      reason?: string;
+    };
+    RuleResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["RuleConfig"];
+    };
+    RuleResourcePage: {
+      items: components["schemas"]["RuleResource"][];
+      next_page_token: string;
+    };
+    RuleWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["RuleConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    HookConfig: {
+      name: string;
+      /**
+       * @default PreToolUse
+       * @constant
+       */
+      event?: "PreToolUse";
+      /**
+       * @default [
+       *   "*"
+       * ]
+       */
+      tools?: string[];
+      /** Format: uri */
+      url?: string;
+      /** @default {} */
+      headers?: {
+        [key: string]: string | ({
+          /**
+           * @description A `value` is shown to administrators and is not scrubbed.
+           * @default sensitive
+           * @enum {string}
+           */
+          kind?: "sensitive" | "value";
+          value: string;
+        });
+      };
+      /** @description A name under toolplane.hooks.<tenant>. With no url, the hook's own name. */
+      subject?: string;
+      /** @default 5000 */
+      timeout_ms?: number;
+      /** @default true */
+      enabled?: boolean;
+    };
+    HookResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["HookConfig"];
+    };
+    HookResourcePage: {
+      items: components["schemas"]["HookResource"][];
+      next_page_token: string;
+    };
+    HookWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["HookConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    CustomToolConfig: {
+      name: string;
+      /** @description Left out: every agent. */
+      agent_id?: string;
+      description: string;
+      /** @description JSON Schema of the arguments. */
+      parameters: {
+        [key: string]: unknown;
+      };
+      /** @description A shell command with {{.name}} placeholders. */
+      command: string;
+      working_dir?: string;
+      /** @enum {string} */
+      capability?: "read-only" | "mutating";
+      /** @default 60 */
+      timeout_seconds?: number;
+      /** @default {} */
+      env?: {
+        [key: string]: string | ({
+          /**
+           * @description A `value` is shown to administrators and is not scrubbed.
+           * @default sensitive
+           * @enum {string}
+           */
+          kind?: "sensitive" | "value";
+          value: string;
+        });
+      };
+      /** @default true */
+      enabled?: boolean;
+    };
+    CustomToolResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["CustomToolConfig"];
+    };
+    CustomToolResourcePage: {
+      items: components["schemas"]["CustomToolResource"][];
+      next_page_token: string;
+    };
+    CustomToolWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["CustomToolConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    SecureCliConfig: {
+      binary_name: string;
+      /** Format: starts_with */
+      binary_path?: string;
+      /** @enum {string} */
+      preset?: "gh" | "gcloud" | "aws" | "kubectl" | "terraform" | "git";
+      /** @description `git`, or else `passthrough`. */
+      adapter_name?: string;
+      description?: string;
+      /** @description Programs that it may start, besides its preset's. `*` and `?` are wildcards. */
+      helpers?: string[];
+      /**
+       * @description Whether it may run the workspace's code: `ask` for Terraform, and else `never`.
+       * @enum {string}
+       */
+      workspace_code?: "never" | "ask" | "allow";
+      /** @default {} */
+      env?: {
+        [key: string]: string | ({
+          /**
+           * @description A `value` is shown to administrators and is not scrubbed.
+           * @default sensitive
+           * @enum {string}
+           */
+          kind?: "sensitive" | "value";
+          value: string;
+        });
+      };
+      /** @description RE2 patterns, searched in the arguments. */
+      deny_args?: string[];
+      /** @description RE2 patterns, matched at the start of each argument. */
+      deny_verbose?: string[];
+      timeout_seconds?: number;
+      /** @description Shown in the exec tool's description. */
+      tips?: string;
+      /**
+       * @description Every agent may use it, without a grant.
+       * @default false
+       */
+      is_global?: boolean;
+      /** @default [] */
+      grants?: (string | ({
+          agent_id: string;
+          /** @default true */
+          enabled?: boolean;
+          /** @default {} */
+          env?: {
+            [key: string]: string | ({
+              /**
+               * @description A `value` is shown to administrators and is not scrubbed.
+               * @default sensitive
+               * @enum {string}
+               */
+              kind?: "sensitive" | "value";
+              value: string;
+            });
+          };
+          /** @description RE2 patterns, searched in the arguments. */
+          deny_args?: string[];
+          /** @description RE2 patterns, matched at the start of each argument. */
+          deny_verbose?: string[];
+          timeout_seconds?: number;
+          /** @description Shown in the exec tool's description. */
+          tips?: string;
+        }))[];
+      /** @default true */
+      enabled?: boolean;
+    };
+    SecureCliResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["SecureCliConfig"];
+    };
+    SecureCliResourcePage: {
+      items: components["schemas"]["SecureCliResource"][];
+      next_page_token: string;
+    };
+    SecureCliWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["SecureCliConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    McpServerConfig: {
+      /** @enum {string} */
+      transport: "stdio" | "sse" | "streamable-http";
+      command?: string;
+      /** @default [] */
+      args?: string[];
+      /** @default {} */
+      env?: {
+        [key: string]: string | ({
+          /**
+           * @description A `value` is shown to administrators and is not scrubbed.
+           * @default sensitive
+           * @enum {string}
+           */
+          kind?: "sensitive" | "value";
+          value: string;
+        });
+      };
+      /** Format: uri */
+      url?: string;
+      /** @default {} */
+      headers?: {
+        [key: string]: string | ({
+          /**
+           * @description A `value` is shown to administrators and is not scrubbed.
+           * @default sensitive
+           * @enum {string}
+           */
+          kind?: "sensitive" | "value";
+          value: string;
+        });
+      };
+      /** @description OAuth client credentials. */
+      oauth?: {
+        /** Format: uri */
+        token_url: string;
+        client_id: string;
+        client_secret: string;
+        scope?: string;
+      };
+      /**
+       * @description Who shares a process or session. `user` is one user with one agent.
+       * @default user
+       * @enum {string}
+       */
+      scope?: "user" | "session" | "tenant";
+      /**
+       * @description Every call needs the user's own credentials.
+       * @default false
+       */
+      require_user_credentials?: boolean;
+      tool_prefix?: string;
+      /**
+       * @description For one call. Each report of progress restarts it.
+       * @default 60
+       */
+      timeout_sec?: number;
+      /** @description Ends a call despite its progress. Ten times timeout_sec unless given. */
+      max_timeout_sec?: number;
+      /**
+       * @description Holds a changed tool until the change is accepted.
+       * @default false
+       */
+      pin?: boolean;
+      /**
+       * @description Fields of its results that look secret and are not, such as ids and cursors.
+       * @default []
+       */
+      keep_fields?: string[];
+      /**
+       * @description By agent id, or `*` for every agent.
+       * @default {}
+       */
+      agent_grants?: {
+        [key: string]: {
+          /** @description Only these, by the server's own names. */
+          tool_allow?: string[];
+          /** @default [] */
+          tool_deny?: string[];
+          /** @default true */
+          enabled?: boolean;
+        };
+      };
+      /** @default {} */
+      user_grants?: {
+        [key: string]: {
+          /** @description Only these, by the server's own names. */
+          tool_allow?: string[];
+          /** @default [] */
+          tool_deny?: string[];
+          /** @default true */
+          enabled?: boolean;
+        };
+      };
+      /** @default true */
+      enabled?: boolean;
+    };
+    McpServerResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["McpServerConfig"];
+    };
+    McpServerResourcePage: {
+      items: components["schemas"]["McpServerResource"][];
+      next_page_token: string;
+    };
+    McpServerWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["McpServerConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    McpAgentGrantConfig: {
+      /** @description Only these, by the server's own names. */
+      tool_allow?: string[];
+      /** @default [] */
+      tool_deny?: string[];
+      /** @default true */
+      enabled?: boolean;
+    };
+    McpAgentGrantResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["McpAgentGrantConfig"];
+    };
+    McpAgentGrantResourcePage: {
+      items: components["schemas"]["McpAgentGrantResource"][];
+      next_page_token: string;
+    };
+    McpAgentGrantWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["McpAgentGrantConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    McpUserGrantConfig: {
+      /** @description Only these, by the server's own names. */
+      tool_allow?: string[];
+      /** @default [] */
+      tool_deny?: string[];
+      /** @default true */
+      enabled?: boolean;
+    };
+    McpUserGrantResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["McpUserGrantConfig"];
+    };
+    McpUserGrantResourcePage: {
+      items: components["schemas"]["McpUserGrantResource"][];
+      next_page_token: string;
+    };
+    McpUserGrantWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["McpUserGrantConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    TeamConfig: {
+      lead: string;
+      /** @default [] */
+      members?: string[];
+      description?: string;
+      /** @default {} */
+      member_requests?: {
+        /** @default false */
+        enabled?: boolean;
+      };
+      /** @default {} */
+      blocker_escalation?: {
+        /** @default true */
+        enabled?: boolean;
+      };
+      /** @default 30 */
+      followup_interval_minutes?: number;
+      /**
+       * @description 0 means no limit.
+       * @default 0
+       */
+      followup_max_reminders?: number;
+    };
+    TeamResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["TeamConfig"];
+    };
+    TeamResourcePage: {
+      items: components["schemas"]["TeamResource"][];
+      next_page_token: string;
+    };
+    TeamWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["TeamConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    LinkConfig: {
+      source: string;
+      target: string;
+      /**
+       * @default outbound
+       * @enum {string}
+       */
+      direction?: "outbound" | "inbound" | "bidirectional";
+      /** @default 3 */
+      max_concurrent?: number;
+      /**
+       * @default active
+       * @enum {string}
+       */
+      status?: "active" | "disabled";
+      description?: string;
+    };
+    LinkResource: {
+      name: string;
+      version: string;
+      value: components["schemas"]["LinkConfig"];
+    };
+    LinkResourcePage: {
+      items: components["schemas"]["LinkResource"][];
+      next_page_token: string;
+    };
+    LinkWritten: {
+      name: string;
+      version: string;
+      value: components["schemas"]["LinkConfig"];
+      revision: number;
+      warnings: string[];
+    };
+    ErrorReply: {
+      error: {
+        /** @enum {string} */
+        code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
+        message: string;
+        retry_after_ms?: number;
+      };
+    };
+    HistoryPage: {
+      items: components["schemas"]["HistoryEntry"][];
+      next_page_token: string;
+    };
+    ConfigurationRollbackBody: {
+      /** @description Left out: all that this key administers. */
+      tenant?: string;
+      revision: number;
+      dry_run?: boolean;
+      /** @description Refuses when something that it would take back has changed since this revision. */
+      if_revision?: number;
+    };
+    ChangeReport: {
+      revision: number;
+      saved: boolean;
+      changes: components["schemas"]["ConfigChange"][];
+      changes_omitted: number;
+      kept: string[];
+      warnings: string[];
+    };
+    RekeyReport: {
+      resealed: number;
+      keys: components["schemas"]["EncryptionKeyUse"][];
+    };
+    TenantPage: {
+      items: components["schemas"]["TenantSummary"][];
+      next_page_token: string;
+    };
+    EffectiveSettingsList: {
+      items: components["schemas"]["EffectiveSettings"][];
+    };
+    KeysCreateBody: {
+      /** @description Shown in history and in the journal. */
+      name: string;
+      /**
+       * @description admin, agent or approver.
+       * @default agent
+       * @enum {string}
+       */
+      kind?: "admin" | "agent" | "approver";
+      /** @description Left out: every agent. */
+      agent_ids?: string[];
+    };
+    CreatedKey: {
+      info: components["schemas"]["KeyInfo"];
+      key: string;
+    };
+    KeyPage: {
+      items: components["schemas"]["KeyInfo"][];
+      next_page_token: string;
+    };
+    KeyInfo: {
+      id: string;
+      name: string;
+      kind: string;
+      agent_ids: string[];
+      created_at: string;
+      created_by: string;
+      revoked_at: string;
+    };
+    Actor: {
+      kind: string;
+      tenant: string;
+      key_id: string;
+      name: string;
+    };
+    ConfigurationApplyBody: {
+      /** @description The configuration. Give this, text or packed. */
+      document?: {
+        [key: string]: unknown;
+      };
+      /** @description The configuration as YAML or JSON text, with no variables. */
+      text?: string;
+      /** @description JSON of { document, origins }, gzipped, in base64. */
+      packed?: string;
+      /** @description Removes what the named tenants leave out. */
+      prune?: boolean;
+      dry_run?: boolean;
+      /** @description Applies only what differs from the last apply with it. */
+      if_changed?: boolean;
+      /** @description Refuses if anything named has changed since. */
+      if_revision?: number;
+    };
+    ExportedConfig: {
+      revision: number;
+      document: {
+        [key: string]: unknown;
+      };
+    };
+    Explanation: {
+      revision: number;
+      items: components["schemas"]["ToolExplanation"][];
+    };
+    SimulationSimulateBody: {
+      /** @description The configuration. Give this, text or packed. */
+      document?: {
+        [key: string]: unknown;
+      };
+      /** @description The configuration as YAML or JSON text, with no variables. */
+      text?: string;
+      /** @description JSON of { document, origins }, gzipped, in base64. */
+      packed?: string;
+      /** @description Removes what the named tenants leave out. */
+      prune?: boolean;
+      /** @description Calls made at or after this time, in ISO form. */
+      since?: string;
+      /** @description Calls made before this time, in ISO form. */
+      until?: string;
+      /** @description The next_page_token of the page before. */
+      page_token?: string;
+    };
+    SimulationPage: {
+      counts: components["schemas"]["SimulationCounts"];
+      changes: components["schemas"]["SimulatedChange"][];
+      warnings: string[];
+      calls_expected?: number;
+      next_page_token: string;
+    };
+    ListToolsRequest: {
+      context?: components["schemas"]["CallContextInput"];
+      page_token?: string;
+    };
+    ToolList: {
+      tools: components["schemas"]["ListedTool"][];
+      next_page_token: string;
+    };
+    CallRequest: {
+      tool?: string;
+      args?: unknown;
+      context?: components["schemas"]["CallContextInput"];
+      call_id?: string;
+      wait_ms?: number;
+    };
+    CallResult: {
+      call_id: string;
+      state: string;
+      for_llm: string;
+      for_user: string;
+      is_error: boolean;
+      silent: boolean;
+      async: boolean;
+      structured?: unknown;
+      media: components["schemas"]["Media"][];
+      progress?: components["schemas"]["Progress"];
+      approval?: components["schemas"]["Approval"];
+      redactions: number;
+      truncated: boolean;
+      replayed: boolean;
+      error?: components["schemas"]["CallError"];
+    };
+    BatchRequest: {
+      calls?: components["schemas"]["BatchedCallInput"][];
+      context?: components["schemas"]["CallContextInput"];
+      wait_ms?: number;
+    };
+    BatchResults: {
+      results: components["schemas"]["CallResult"][];
+    };
+    CheckResult: {
+      verdict: string;
+      reason: string;
+      steps: components["schemas"]["DecisionStep"][];
+    };
+    CallReferenceInput: {
+      call_id?: string;
+      wait_ms?: number;
+    };
+    CallSummaryPage: {
+      items: components["schemas"]["CallSummary"][];
+      next_page_token: string;
+    };
+    CallDetail: {
+      call: components["schemas"]["CallSummary"];
+      context?: components["schemas"]["CallContext"];
+      args?: unknown;
+      argument_redactions: number;
+      verdict: string;
+      steps: components["schemas"]["DecisionStep"][];
+      revision: number;
+      result: components["schemas"]["CallResult"];
+      events: components["schemas"]["CallEventView"][];
+      trace_id: string;
+      is_excerpt?: boolean;
+    };
+    CallsCancelBody: {
+      /** @description One call. */
+      call_id?: string;
+      /** @description Or every open call of this agent. */
+      agent_id?: string;
+    };
+    CancelledCalls: {
+      call_ids: string[];
+    };
+    CallDetailPage: {
+      items: components["schemas"]["CallDetail"][];
+      next_page_token: string;
+    };
+    ApprovalsApproveBody: {
+      /** @description Why it is rejected. The model is told. */
+      reason?: string;
+      /** @description How long to wait for an approved call. */
+      wait_ms?: number;
+    };
+    ApprovalsRejectBody: {
+      /** @description Why it is rejected. The model is told. */
+      reason?: string;
+      /** @description How long to wait for an approved call. */
+      wait_ms?: number;
+    };
+    AuditPage: {
+      counts: components["schemas"]["AuditCounts"];
+      findings: components["schemas"]["AuditFinding"][];
+      head: string;
+      pruned_before: string;
+      notes: string[];
+      next_page_token: string;
+    };
+    AuditHead: {
+      head: string;
+    };
+    ErasureEraseBody: {
+      /** @description As in the context of calls. It is in the body, because proxies log URLs. */
+      user_id: string;
+    };
+    Erasure: {
+      id: string;
+      at: string;
+      by: string;
+      key_id: string;
+      complete: boolean;
+      removed: components["schemas"]["ErasedPart"][];
+    };
+    ErasurePage: {
+      items: components["schemas"]["Erasure"][];
+      next_page_token: string;
+    };
+    VaultPage: {
+      items: components["schemas"]["ListedVaultNote"][];
+      next_page_token: string;
+    };
+    VaultNotesInput: {
+      documents?: components["schemas"]["VaultNoteInput"][];
+    };
+    SavedVaultNotes: {
+      documents: components["schemas"]["SavedVaultNote"][];
+    };
+    VaultPathsInput: {
+      paths?: string[];
+    };
+    RemovedKnowledge: {
+      removed: number;
+    };
+    GraphRecordsInput: {
+      records?: {
+          [key: string]: unknown;
+        }[];
+    };
+    SavedGraphRecords: {
+      entities: number;
+      relations: number;
+    };
+    GraphEntityIdsInput: {
+      ids?: string[];
+    };
+    SkillPage: {
+      items: components["schemas"]["SkillSummary"][];
+      next_page_token: string;
+    };
+    SkillUploadInput: {
+      files?: components["schemas"]["SkillFileBytesInput"][];
+      visibility?: string;
+      grants?: string[];
+    };
+    SavedSkillUpload: {
+      skill: components["schemas"]["SkillSummary"];
+      outcome: string;
+    };
+    SkillVersion: {
+      skill: components["schemas"]["SkillSummary"];
+      version: number;
+      files: components["schemas"]["SkillFileBytes"][];
+    };
+    UploadedFile: {
+      path: string;
+      size: number;
+    };
+    McpServersRefreshBody: {
+      /** @description Lists with this user's credentials, for a server that shows nothing without them. */
+      user_id?: string;
+    };
+    McpServerHealth: {
+      name: string;
+      transport: string;
+      state: string;
+      reason: string;
+      since: string;
+      failures: number;
+      protocol_version: string;
+      tool_count: number;
+      held: string[];
+      skipped: components["schemas"]["McpSkippedTool"][];
+      grant_count: number;
+      user_connections: number;
+    };
+    McpChangePage: {
+      items: components["schemas"]["McpTool"][];
+      next_page_token: string;
+    };
+    McpServersAcceptBody: {
+      /** @description By either name. Empty means every held tool. */
+      tool?: string;
+      /** @description The digest that was reviewed. When given, any other is refused. */
+      digest?: string;
+    };
+    McpAccepted: {
+      tools: string[];
+    };
+    InstallationStatus: {
+      services: components["schemas"]["ServicePresence"][];
+      trace_url: string;
+    };
+    DiagnosisReport: {
+      findings: components["schemas"]["Finding"][];
+    };
+    Activity: {
+      step_ms: number;
+      points: components["schemas"]["ActivityPoint"][];
+      total: components["schemas"]["ActivityPoint"];
+      tools: components["schemas"]["ToolActivity"][];
+    };
+    DenyGroupStates: {
+      items: components["schemas"]["DenyGroupState"][];
+    };
+    CataloguedTools: {
+      items: components["schemas"]["CataloguedTool"][];
+    };
+    McpServerList: {
+      items: components["schemas"]["McpServerHealth"][];
+      warnings: string[];
+    };
+    TaskRecords: {
+      items: components["schemas"]["TaskRecord"][];
+      next_page_token: string;
+    };
+    TaskDetail: {
+      task: components["schemas"]["TaskRecord"];
+      comments: components["schemas"]["TaskComment"][];
+      attachments: string[];
+      history: components["schemas"]["TaskHistoryEntry"][];
+      has_more_history: boolean;
+    };
+    TasksSteerBody: {
+      /** @description For assign. */
+      assignee?: string;
+      /** @description The reason, for reject and cancel. */
+      text?: string;
+    };
+    TaskRecord: {
+      task_id: string;
+      team: string;
+      subject: string;
+      status: string;
+      owner: string;
+      priority: number;
+      task_type: string;
+      require_approval: boolean;
+      blocked_by: string[];
+      depends_on: string[];
+      percent: number;
+      description: string;
+      result: string;
+      reason: string;
+      question: string;
+      run_id: string;
+      created_by: string;
+      created_at: string;
+      updated_at: string;
+    };
+    McpAccessRequestBody: {
+      server: string;
+      /** @description The grant is for the user when there is one, and otherwise for the agent. */
+      user_id?: string;
+      agent_id?: string;
+      /** @description By the server's own names. Empty asks for every tool. */
+      tool_allow?: string[];
+      reason?: string;
+    };
+    McpAccessRequest: {
+      id: string;
+      server: string;
+      scope: string;
+      user_id: string;
+      agent_id: string;
+      tool_allow: string[];
+      reason: string;
+      status: string;
+      requested_at: string;
+      reviewed_by: string;
+      reviewed_at: string;
+      note: string;
+    };
+    McpAccessPage: {
+      items: components["schemas"]["McpAccessRequest"][];
+      next_page_token: string;
+    };
+    McpAccessApproveBody: {
+      note?: string;
+      /** @description Grants these instead of what was asked for. */
+      tool_allow?: string[];
+    };
+    McpAccessRejectBody: {
+      note?: string;
+      /** @description Grants these instead of what was asked for. */
+      tool_allow?: string[];
+    };
+    ProvidersReport: {
+      providers: components["schemas"]["ProviderStatus"][];
+    };
+    ProvidersTestBody: {
+      /** @description Whose settings to apply. Empty means the tenant's own. */
+      agent_id?: string;
+      /** @description When not empty, only these providers. */
+      providers: string[];
+    };
+    ScheduleRecords: {
+      items: components["schemas"]["ScheduleRecord"][];
+      next_page_token: string;
+    };
+    ScheduleDetail: {
+      schedule: components["schemas"]["ScheduleRecord"];
+      runs: components["schemas"]["ScheduleLogEntry"][];
+    };
+    ScheduleRecord: {
+      schedule_id: string;
+      kind: string;
+      name: string;
+      agent_id: string;
+      user_id: string;
+      enabled: boolean;
+      removed: boolean;
+      schedule: string;
+      message: string;
+      channel: string;
+      chat_id: string;
+      next_run_at: string;
+      last_run_at: string;
+      last_status: string;
+      run_count: number;
+      run_id: string;
+    };
+    ClaimRunRequest: {
+      agent_ids?: string[];
+      wait_ms?: number;
+      lease_ms?: number;
+    };
+    RunOffer: {
+      run?: components["schemas"]["LeasedRun"];
+    };
+    BeginRunRequest: {
+      context?: components["schemas"]["CallContextInput"];
+      lease_ms?: number;
+    };
+    RenewRunRequest: {
+      run_id?: string;
+      lease?: string;
+    };
+    RunRenewal: {
+      cancelled: boolean;
+      lease_ms: number;
+    };
+    FinishRunRequest: {
+      run_id?: string;
+      lease?: string;
+      result?: string;
+      error?: unknown;
+      files?: string[];
+    };
+    FinishedRun: {
+      state: string;
+    };
+    CancelRunsRequest: {
+      run_id?: string;
+      session_key?: string;
+      agent_id?: string;
+    };
+    CancelledRuns: {
+      run_ids: string[];
+    };
+    ClaimDeliveryRequest: {
+      agent_ids?: string[];
+      wait_ms?: number;
+      lease_ms?: number;
+      channels?: string[];
+    };
+    DeliveryOffer: {
+      delivery?: components["schemas"]["LeasedDelivery"];
+    };
+    AckDeliveryRequest: {
+      delivery_id?: string;
+      lease?: string;
+      error?: string;
+      retry_after_ms?: number;
+      permanent?: boolean;
+    };
+    AckedDelivery: {
+      state: string;
+    };
+    AppendSessionRequest: {
+      context?: components["schemas"]["CallContextInput"];
+      messages?: components["schemas"]["SessionMessageInput"][];
+      usage?: components["schemas"]["SessionUsageInput"];
+      summary?: string;
+      label?: string;
+      model?: string;
+      append_id?: string;
+    };
+    AppendedSession: {
+      message_count: number;
+      episodic_id: string;
+    };
+    RunRecord: {
+      run_id: string;
+      kind: string;
+      state: string;
+      cause: string;
+      agent_id: string;
+      user_id: string;
+      session_key: string;
+      label: string;
+      reference: string;
+      parent_run_id: string;
+      depth: number;
+      attempt: number;
+      message: string;
+      result: string;
+      error: string;
+      media: components["schemas"]["Media"][];
+      queued_at: string;
+      ended_at: string;
+      archived: boolean;
+    };
+    RunRecords: {
+      items: components["schemas"]["RunRecord"][];
+      next_page_token: string;
+    };
+    ContextRequest: {
+      context?: components["schemas"]["CallContextInput"];
+    };
+    PromptFiles: {
+      files: components["schemas"]["PromptFile"][];
+    };
+    UserCredentialPage: {
+      items: components["schemas"]["UserCredentialInfo"][];
+      next_page_token: string;
+    };
+    UserCredentialInfo: {
+      user_id: string;
+      credential_type: string;
+      host_scope: string;
+      names: string[];
+      updated_at: string;
+      version: string;
+    };
+    AdminDone: Record<string, never>;
+    SecretsPutBody: {
+      value: string;
+    };
+    HistoryEntry: {
+      revision: number;
+      tenant: string;
+      at: string;
+      actor: string;
+      key_id: string;
+      cause: string;
+      changes: components["schemas"]["ConfigChange"][];
+      changes_omitted: number;
+    };
+    ConfigChange: {
+      path: string;
+      action: string;
+      before?: unknown;
+      after?: unknown;
+    };
+    EncryptionKeyUse: {
+      key_id: string;
+      values: number;
+    };
+    TenantSummary: {
+      name: string;
+      enabled: boolean;
+      description: string;
+      revision: number;
+      agent_count: number;
+    };
+    EffectiveSettings: {
+      tool: string;
+      tier: string;
+      value: {
+        [key: string]: unknown;
+      };
+      schema: {
+        [key: string]: unknown;
+      };
+    };
+    ToolExplanation: {
+      tool: string;
+      available: boolean;
+      decisive: components["schemas"]["ExplainedStep"];
+      steps: components["schemas"]["ExplainedStep"][];
+    };
+    SimulationCounts: {
+      calls: number;
+      unchanged: number;
+      newly_denied: number;
+      newly_allowed: number;
+      newly_held: number;
+      redacted: number;
+      erased: number;
+      never_judged: number;
+    };
+    SimulatedChange: {
+      agent_id: string;
+      tool: string;
+      before: string;
+      after: string;
+      calls: number;
+      examples: components["schemas"]["SimulatedExample"][];
+    };
+    CallContextInput: {
+      agent_id?: string;
+      user_id?: string;
+      session_key?: string;
+      channel?: string;
+      chat_id?: string;
+      peer_kind?: string;
+      group_id?: string;
+      provider?: string;
+      sandbox_key?: string;
+      turn_id?: string;
+      run_id?: string;
+      allow?: string[];
+    };
+    ListedTool: {
+      name: string;
+      description: string;
+      parameters: {
+        [key: string]: unknown;
+      };
+      capability: string;
+      groups: string[];
+    };
+    Media: {
+      path: string;
+      mime_type: string;
+      size: number;
+    };
+    Progress: {
+      message: string;
+      done?: number;
+      total?: number;
+    };
+    Approval: {
+      reason: string;
+      expires_at: string;
+    };
+    CallError: {
+      code: string;
+      message: string;
+      retry_after_ms?: number;
+    };
+    BatchedCallInput: {
+      tool?: string;
+      args?: unknown;
+      call_id?: string;
+    };
+    DecisionStep: {
+      step: string;
+      effect: string;
+      detail: string;
+      source: string[];
+    };
+    CallSummary: {
+      record_id: string;
+      call_id: string;
+      started_at: string;
+      agent_id: string;
+      tool: string;
+      state: string;
+      outcome: string;
+      duration_ms: number;
+    };
+    CallContext: {
+      agent_id: string;
+      user_id: string;
+      session_key: string;
+      channel: string;
+      chat_id: string;
+      peer_kind: string;
+      group_id: string;
+      provider: string;
+      sandbox_key: string;
+      turn_id: string;
+      run_id: string;
+      allow: string[];
+    };
+    CallEventView: {
+      version: number;
+      type: string;
+      at: string;
+      data: {
+        [key: string]: unknown;
+      };
+    };
+    AuditCounts: {
+      seals: number;
+      verified: number;
+      erased: number;
+      unsealed: number;
+      findings: number;
+    };
+    AuditFinding: {
+      kind: string;
+      record_id: string;
+      detail: string;
+    };
+    ErasedPart: {
+      what: string;
+      count?: number;
+    };
+    ListedVaultNote: {
+      doc_id: string;
+      path: string;
+      title: string;
+      type: string;
+      digest: string;
+    };
+    VaultNoteInput: {
+      path?: string;
+      content?: string;
+      title?: string;
+      type?: string;
+    };
+    SavedVaultNote: {
+      doc_id: string;
+      path: string;
+      outcome: string;
+      warning: string;
+    };
+    SkillSummary: {
+      slug: string;
+      name: string;
+      description: string;
+      version: number;
+      visibility: string;
+      grants: string[];
+      published_by: string;
+    };
+    SkillFileBytesInput: {
+      path?: string;
+      content_base64?: string;
+      executable?: boolean;
+    };
+    SkillFileBytes: {
+      path: string;
+      content_base64: string;
+      executable: boolean;
+    };
+    McpSkippedTool: {
+      tool: string;
+      reason: string;
+    };
+    McpTool: {
+      tool: string;
+      name: string;
+      prefix: string;
+      status: string;
+      definition: components["schemas"]["McpDefinition"];
+      proposed?: components["schemas"]["McpDefinition"];
+    };
+    ServicePresence: {
+      name: string;
+      replicas: number;
+      versions: string[];
+    };
+    Finding: {
+      check: string;
+      state: string;
+      message: string;
+      advice: string;
+      services: string[];
+    };
+    ActivityPoint: {
+      at: string;
+      ok: number;
+      failed: number;
+      refused: number;
+      p50_ms?: number;
+      p95_ms?: number;
+    };
+    ToolActivity: {
+      tool: string;
+      ok: number;
+      failed: number;
+      refused: number;
+    };
+    DenyGroupState: {
+      group: string;
+      denied: boolean;
+      tier: string;
+    };
+    CataloguedTool: {
+      name: string;
+      description: string;
+      parameters: {
+        [key: string]: unknown;
+      };
+      capability: string;
+      groups: string[];
+      source: string;
+    };
+    TaskComment: {
+      type: string;
+      by: string;
+      at: string;
+      text: string;
+    };
+    TaskHistoryEntry: {
+      version: number;
+      event: string;
+      by: string;
+      at: string;
+      status: string;
+      detail: string;
+      record_id: string;
+    };
+    ProviderStatus: {
+      tool: string;
+      provider: string;
+      model: string;
+      base_url: string;
+      state: string;
+      detail: string;
+      latency_ms?: number;
+    };
+    ScheduleLogEntry: {
+      run_id: string;
+      status: string;
+      fired_at: string;
+      ended_at: string;
+      attempts: number;
+      result: string;
+      error: string;
+    };
+    LeasedRun: {
+      run_id: string;
+      lease: string;
+      lease_ms: number;
+      kind: string;
+      message: string;
+      model?: string;
+      max_iterations: number;
+      context: components["schemas"]["CallContext"];
+      attempt: number;
+      media: components["schemas"]["Media"][];
+      traceparent?: string;
+    };
+    LeasedDelivery: {
+      delivery_id: string;
+      lease: string;
+      lease_ms: number;
+      channel: string;
+      chat_id: string;
+      text: string;
+      media: components["schemas"]["Media"][];
+      agent_id: string;
+      user_id: string;
+      attempt: number;
+      traceparent?: string;
+    };
+    SessionMessageInput: {
+      role?: string;
+      content?: unknown;
+    };
+    SessionUsageInput: {
+      input_tokens?: number;
+      output_tokens?: number;
+      compactions?: number;
+    };
+    PromptFile: {
+      name: string;
+      content: string;
+      scope: string;
+      truncated: boolean;
+    };
+    ExplainedStep: {
+      step: string;
+      effect: string;
+      detail: string;
+      path: string;
+      origin: string;
+    };
+    SimulatedExample: {
+      record_id: string;
+      call_id: string;
+      at: string;
+      args: string;
+      reason: string;
+    };
+    McpDefinition: {
+      description: string;
+      parameters: {
+        [key: string]: unknown;
+      };
+      output_schema?: {
+        [key: string]: unknown;
+      };
+      digest: string;
+    };
+  };
+  responses: never;
+  parameters: never;
+  requestBodies: never;
+  headers: never;
+  pathItems: never;
+}
+
+export type $defs = Record<string, never>;
+
+export type external = Record<string, never>;
+
+export interface operations {
+
+  /** Who changed what, newest first. */
+  Configuration_history: {
+    parameters: {
+      query?: {
+        /** @description Left out: all that this key administers. */
+        tenant?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["HistoryPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Returns to an earlier revision, as a new one. No key or secret comes back. */
+  Configuration_rollback: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ConfigurationRollbackBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ChangeReport"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Seals every secret under the newest encryption key. Master only. */
+  Configuration_rekey: {
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RekeyReport"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the tenants that this key administers, sorted by name. */
+  Tenants_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Each tool's settings in force, and the tier they come from. */
+  Tenants_effectiveSettings: {
+    parameters: {
+      query?: {
+        /** @description Left out: what an agent with no settings of its own gets. */
+        agent_id?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["EffectiveSettingsList"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists keys, revoked ones too. */
+  Keys_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["KeyPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates a key, which is shown only in this reply. */
+  Keys_create: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["KeysCreateBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CreatedKey"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Revokes a key, and with it work that has not started. */
+  Keys_revoke: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["KeyInfo"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The kind, tenant and name of this key. */
+  Configuration_whoami: {
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Actor"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Applies a configuration file, all or nothing. */
+  Configuration_apply: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ConfigurationApplyBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ChangeReport"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The configuration as a file, with secrets masked. */
+  Configuration_export: {
+    parameters: {
+      query?: {
+        /** @description Left out: all that this key administers. */
+        tenant?: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ExportedConfig"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The step and the line of configuration that keep or remove each tool. */
+  Explain_explain: {
+    parameters: {
+      query?: {
+        /** @description Left out: every tool. */
+        tool?: string;
+        provider?: string;
+        group_id?: string;
+        channel?: string;
+        user_id?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Explanation"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Replays past calls under a proposed configuration, page by page. */
+  Simulation_simulate: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["SimulationSimulateBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SimulationPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The tools that this caller may use, sorted by name. */
+  tools_list: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ListToolsRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ToolList"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Judges, limits, records, runs and scrubs one call. */
+  tools_call: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CallRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Runs the calls of one model reply, in order. */
+  tools_batch: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["BatchRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["BatchResults"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Says what policy would do with a call. Runs, counts and records nothing. */
+  tools_check: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CallRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CheckResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** A call's result, waiting for it up to wait_ms. */
+  calls_get: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CallReferenceInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends a call that is running or held. */
+  calls_cancel: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CallReferenceInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists calls and refusals, newest first. */
+  Calls_list: {
+    parameters: {
+      query?: {
+        agent_id?: string;
+        tool?: string;
+        state?: "running" | "awaiting_approval" | "finished";
+        /** @description `error` is any outcome but `ok`. It is either `refused` or `failed`. */
+        outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
+        /** @description Calls that began then or later. */
+        since?: string;
+        /** @description Calls that began before then. */
+        until?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallSummaryPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Shows one call, by its call id or its record id. */
+  Calls_show: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallDetail"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends one call, or all of an agent's that are running or held. */
+  Calls_cancel: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CallsCancelBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CancelledCalls"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the calls that wait for a person, with their arguments. */
+  Approvals_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallDetailPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Starts a held call, if policy still lets it run. */
+  Approvals_approve: {
+    parameters: {
+      path: {
+        tenant: string;
+        call_id: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ApprovalsApproveBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends a held call as denied. */
+  Approvals_reject: {
+    parameters: {
+      path: {
+        tenant: string;
+        call_id: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ApprovalsRejectBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Checks the journal against its chain of seals, page by page. */
+  Audit_verify: {
+    parameters: {
+      query?: {
+        /** @description A head from earlier, which the chain must still hold. */
+        head?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AuditPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The newest seal, to keep elsewhere and verify against later. */
+  Audit_head: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AuditHead"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Streams the journal's events as JSON Lines or CSV. */
+  Audit_export: {
+    parameters: {
+      query?: {
+        format?: "jsonl" | "csv";
+        /** @description Calls made at or after this time, in ISO form. */
+        since?: string;
+        /** @description Calls made before this time, in ISO form. */
+        until?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/x-ndjson": string;
+          "text/csv": string;
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Past erasures, newest first. They do not name the person. */
+  Erasure_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ErasurePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Erases one person's data in every service. It may be repeated. */
+  Erasure_erase: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ErasureEraseBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Erasure"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists one scope's documents by path. */
+  Vault_list: {
+    parameters: {
+      query?: {
+        /** @description For this agent alone. */
+        agent_id?: string;
+        /** @description With agent_id: for this user of it alone. */
+        user_id?: string;
+        /** @description For this team's agents. */
+        team?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["VaultPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces documents by path, all or none. */
+  Vault_save: {
+    parameters: {
+      query?: {
+        /** @description For this agent alone. */
+        agent_id?: string;
+        /** @description With agent_id: for this user of it alone. */
+        user_id?: string;
+        /** @description For this team's agents. */
+        team?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["VaultNotesInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SavedVaultNotes"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes documents by path. */
+  Vault_remove: {
+    parameters: {
+      query?: {
+        /** @description For this agent alone. */
+        agent_id?: string;
+        /** @description With agent_id: for this user of it alone. */
+        user_id?: string;
+        /** @description For this team's agents. */
+        team?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["VaultPathsInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RemovedKnowledge"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces entities and relations, all or none. */
+  Graph_save: {
+    parameters: {
+      query?: {
+        /** @description For this agent alone. */
+        agent_id?: string;
+        /** @description With agent_id: for this user of it alone. */
+        user_id?: string;
+        /** @description For this team's agents. */
+        team?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["GraphRecordsInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SavedGraphRecords"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes entities, with their relations. */
+  Graph_remove: {
+    parameters: {
+      query?: {
+        /** @description For this agent alone. */
+        agent_id?: string;
+        /** @description With agent_id: for this user of it alone. */
+        user_id?: string;
+        /** @description For this team's agents. */
+        team?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["GraphEntityIdsInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RemovedKnowledge"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the imported and the public skills. */
+  Skills_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SkillPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Imports a skill. Other content makes a new version. */
+  Skills_save: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["SkillUploadInput"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SavedSkillUpload"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** One version of a skill, with its files. */
+  Skills_get: {
+    parameters: {
+      query?: {
+        /** @description Left out: the latest. */
+        version?: number;
+      };
+      path: {
+        tenant: string;
+        slug: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SkillVersion"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes a skill, and its copies in workspaces. */
+  Skills_remove: {
+    parameters: {
+      path: {
+        tenant: string;
+        slug: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RemovedKnowledge"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Downloads a workspace file as it is, without scrubbing. */
+  Files_download: {
+    parameters: {
+      query: {
+        agent_id: string;
+        user_id?: string;
+      };
+      path: {
+        path: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/octet-stream": string;
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces a workspace file, all at once. */
+  Files_upload: {
+    parameters: {
+      query: {
+        agent_id: string;
+        user_id?: string;
+      };
+      path: {
+        path: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/octet-stream": string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["UploadedFile"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Connects or lists again now, and gives the health that follows. */
+  McpServers_refresh: {
+    parameters: {
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpServersRefreshBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpServerHealth"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The tools of one server that are held, each with its old and its new definition. */
+  McpServers_changes: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Taken as by every list, and not heeded. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpChangePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lets held tools be used as they are now described. */
+  McpServers_accept: {
+    parameters: {
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpServersAcceptBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAccepted"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Says how many processes of each service answer. */
+  Overview_status: {
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["InstallationStatus"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Checks every service, as `toolplane doctor` does. Master only. */
+  Diagnosis_get: {
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["DiagnosisReport"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Counts calls, failures and refusals over time, with their latency. */
+  Overview_activity: {
+    parameters: {
+      query?: {
+        range?: "1h" | "6h" | "24h" | "7d" | "30d";
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Activity"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Says which shell deny groups are in force, and by which tier. */
+  Overview_denyGroups: {
+    parameters: {
+      query?: {
+        /** @description Counts this agent's own switches too. */
+        agent_id?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["DenyGroupStates"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the tools that exist, whether or not policy allows them. */
+  Overview_tools: {
+    parameters: {
+      query?: {
+        /** @description Adds this agent's own custom tools and MCP tools. */
+        agent_id?: string;
+        /** @description Adds the tools of this user's MCP servers. */
+        user_id?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CataloguedTools"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Gives the health of each MCP server. */
+  McpServers_list: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpServerList"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the tasks on a tenant's boards, newest first. */
+  Tasks_list: {
+    parameters: {
+      query?: {
+        team?: string;
+        /** @description A status, or active for all that are neither completed nor cancelled. */
+        status?: string;
+        /** @description An agent's id. */
+        owner?: string;
+        /** @description Words that the task's text must all contain. */
+        query?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TaskRecords"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** A task with its comments, its attachments and a page of its history. */
+  Tasks_get: {
+    parameters: {
+      query?: {
+        /** @description The history starts after this version. */
+        after_version?: number;
+      };
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TaskDetail"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Acts as the lead: assign, approve, reject, cancel or retry. */
+  Tasks_steer: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+        action: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["TasksSteerBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TaskRecord"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists access requests, oldest first. */
+  McpAccess_list: {
+    parameters: {
+      query?: {
+        /** @description Empty means any. */
+        status?: "pending" | "approved" | "rejected";
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAccessPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Asks for a grant for an MCP server. While the same request is pending, that one is returned. */
+  McpAccess_request: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpAccessRequestBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAccessRequest"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Gives one access request. */
+  McpAccess_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAccessRequest"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Approves a request, and makes its grant in the same transaction. */
+  McpAccess_approve: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpAccessApproveBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAccessRequest"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Rejects a request. */
+  McpAccess_reject: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpAccessRejectBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAccessRequest"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists each tool's providers in the order in which they are tried. */
+  Providers_list: {
+    parameters: {
+      query?: {
+        /** @description Whose settings to apply. Empty means the tenant's own. */
+        agent_id?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ProvidersReport"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Contacts providers with the tenant's keys, and generates nothing. */
+  Providers_test: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ProvidersTestBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ProvidersReport"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists cron jobs and heartbeats, newest first. */
+  Schedules_list: {
+    parameters: {
+      query?: {
+        agent_id?: string;
+        /** @description cron or heartbeat. */
+        kind?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ScheduleRecords"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** A schedule with its latest runs. */
+  Schedules_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ScheduleDetail"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes a schedule: enable, disable, run or remove. */
+  Schedules_steer: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+        action: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["ScheduleRecord"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Takes the oldest run that is ready, waiting for one up to wait_ms. */
+  runs_claim: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ClaimRunRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RunOffer"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Records a turn that the loop starts itself. It is a conflict while the session has another. */
+  runs_begin: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["BeginRunRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RunOffer"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict. */
+  runs_renew: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["RenewRunRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RunRenewal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends a run with its result or its error. Sending it again changes nothing. */
+  runs_finish: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["FinishRunRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["FinishedRun"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends a run, or all the runs of a session, with their children. */
+  runs_cancel: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CancelRunsRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CancelledRuns"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms. */
+  deliveries_claim: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ClaimDeliveryRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["DeliveryOffer"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Says that a delivery was sent, or why it was not. A lease that was lost is a conflict. */
+  deliveries_ack: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["AckDeliveryRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AckedDelivery"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Adds to a session's transcript, for the session and memory tools. */
+  sessions_append: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["AppendSessionRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AppendedSession"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** A run, with its result once it has ended. */
+  Runs_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RunRecord"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends a run and its children. One that has ended stays as it is. */
+  Runs_cancel: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CancelledRuns"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** A page of runs, newest first. */
+  Runs_list: {
+    parameters: {
+      query?: {
+        agent_id?: string;
+        /** @description queued, running, completed, failed or cancelled. */
+        state?: string;
+        kind?: string;
+        /** @description Runs in this session, and those started from it. */
+        session_key?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RunRecords"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** The files for an agent's prompt, as this user's agent has them. */
+  context_get: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["ContextRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PromptFiles"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Platform_get: {
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Platform_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["PlatformConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Platform_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Tenants_get: {
+    parameters: {
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Replaces a tenant. The master may also create one. */
+  Tenants_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["TenantConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes a tenant with its keys and secrets. Master only. */
+  Tenants_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Tenants_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  PlatformSettings_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformSettingsResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  PlatformSettings_get: {
+    parameters: {
+      path: {
+        tool: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformSettingsResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  PlatformSettings_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tool: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["PlatformSettingsConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformSettingsWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  PlatformSettings_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tool: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  PlatformSettings_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tool: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["PlatformSettingsWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  TenantSettings_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantSettingsResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  TenantSettings_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        tool: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantSettingsResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  TenantSettings_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        tool: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["TenantSettingsConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantSettingsWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  TenantSettings_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        tool: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  TenantSettings_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        tool: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TenantSettingsWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  Agent_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Agent_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        agent: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Agent_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["AgentConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  Agent_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Agent_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  AgentSettings_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentSettingsResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  AgentSettings_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        agent: string;
+        tool: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentSettingsResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  AgentSettings_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+        tool: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["AgentSettingsConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentSettingsWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  AgentSettings_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+        tool: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  AgentSettings_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        agent: string;
+        tool: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AgentSettingsWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  Rule_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RuleResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Rule_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RuleResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Rule_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["RuleConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RuleWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  Rule_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Rule_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RuleWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  Hook_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["HookResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Hook_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["HookResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Hook_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["HookConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["HookWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  Hook_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Hook_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["HookWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  CustomTool_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CustomToolResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  CustomTool_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CustomToolResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  CustomTool_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CustomToolConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CustomToolWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  CustomTool_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  CustomTool_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CustomToolWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  SecureCli_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecureCliResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  SecureCli_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecureCliResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  SecureCli_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["SecureCliConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecureCliWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  SecureCli_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  SecureCli_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecureCliWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  McpServer_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpServerResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  McpServer_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpServerResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  McpServer_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpServerConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpServerWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  McpServer_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  McpServer_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpServerWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  McpAgentGrant_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAgentGrantResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  McpAgentGrant_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        server: string;
+        agent: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAgentGrantResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  McpAgentGrant_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        agent: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpAgentGrantConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAgentGrantWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  McpAgentGrant_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        agent: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  McpAgentGrant_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        agent: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpAgentGrantWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  McpUserGrant_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpUserGrantResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  McpUserGrant_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        server: string;
+        user: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpUserGrantResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  McpUserGrant_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        user: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["McpUserGrantConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpUserGrantWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  McpUserGrant_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        user: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  McpUserGrant_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        user: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpUserGrantWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  Team_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TeamResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Team_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TeamResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Team_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["TeamConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TeamWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  Team_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Team_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TeamWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  Link_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["LinkResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Link_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        source: string;
+        target: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["LinkResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Link_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        source: string;
+        target: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["LinkConfig"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["LinkWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  Link_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        source: string;
+        target: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Changes part of it. */
+  Link_patch: {
+    parameters: {
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        source: string;
+        target: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["LinkWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists who has a credential. Values are never shown. */
+  SecureCliCredentials_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["UserCredentialPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Sets a user's credential, for one host if it names one. */
+  SecureCliCredentials_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was listed. */
+        "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+        user: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["UserCredential"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["UserCredentialInfo"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes a user's credentials. */
+  SecureCliCredentials_remove: {
+    parameters: {
+      query?: {
+        /** @description Left out: the credentials for every host. */
+        host_scope?: string;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+        user: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AdminDone"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists who has a credential. Values are never shown. */
+  McpServerCredentials_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+        server: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["UserCredentialPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Sets a user's credential, for one host if it names one. */
+  McpServerCredentials_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was listed. */
+        "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        user: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["UserCredential"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["UserCredentialInfo"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes a user's credentials. */
+  McpServerCredentials_remove: {
+    parameters: {
+      query?: {
+        /** @description Left out: the credentials for every host. */
+        host_scope?: string;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        server: string;
+        user: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["AdminDone"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists them, sorted by name. Secrets are masked. */
+  Secrets_list: {
+    parameters: {
+      query?: {
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecretResourcePage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Reads it, with its version. Secrets are masked. */
+  Secrets_get: {
+    parameters: {
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecretResource"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Creates or replaces it. */
+  Secrets_put: {
+    parameters: {
+      header?: {
+        /** @description The version that was listed. */
+        "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["SecretsPutBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SecretWritten"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Removes it. */
+  Secrets_remove: {
+    parameters: {
+      query?: {
+        /** @description Refuses if its tenant has changed since this revision. */
+        if_revision?: number;
+      };
+      header?: {
+        /** @description The version that was read, or * for any. A PUT over a value needs it. */
+        "if-match"?: string;
+      };
+      path: {
+        tenant: string;
+        name: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Removal"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+}
+
+export type AckDeliveryRequest = components['schemas']['AckDeliveryRequest'];
+export type AckedDelivery = components['schemas']['AckedDelivery'];
+export type Activity = components['schemas']['Activity'];
+export type ActivityPoint = components['schemas']['ActivityPoint'];
+export type Actor = components['schemas']['Actor'];
+export type AdminDone = components['schemas']['AdminDone'];
+export type AgentConfig = components['schemas']['AgentConfig'];
+export type AgentResource = components['schemas']['AgentResource'];
+export type AgentResourcePage = components['schemas']['AgentResourcePage'];
+export type AgentSettingsConfig = components['schemas']['AgentSettingsConfig'];
+export type AgentSettingsResource = components['schemas']['AgentSettingsResource'];
+export type AgentSettingsResourcePage = components['schemas']['AgentSettingsResourcePage'];
+export type AgentSettingsWritten = components['schemas']['AgentSettingsWritten'];
+export type AgentWritten = components['schemas']['AgentWritten'];
+export type AppendSessionRequest = components['schemas']['AppendSessionRequest'];
+export type AppendedSession = components['schemas']['AppendedSession'];
+export type Approval = components['schemas']['Approval'];
+export type ApprovalsApproveBody = components['schemas']['ApprovalsApproveBody'];
+export type ApprovalsRejectBody = components['schemas']['ApprovalsRejectBody'];
+export type AuditCounts = components['schemas']['AuditCounts'];
+export type AuditFinding = components['schemas']['AuditFinding'];
+export type AuditHead = components['schemas']['AuditHead'];
+export type AuditPage = components['schemas']['AuditPage'];
+export type BatchRequest = components['schemas']['BatchRequest'];
+export type BatchResults = components['schemas']['BatchResults'];
+export type BatchedCallInput = components['schemas']['BatchedCallInput'];
+export type BeginRunRequest = components['schemas']['BeginRunRequest'];
+export type CallContext = components['schemas']['CallContext'];
+export type CallContextInput = components['schemas']['CallContextInput'];
+export type CallDetail = components['schemas']['CallDetail'];
+export type CallDetailPage = components['schemas']['CallDetailPage'];
+export type CallError = components['schemas']['CallError'];
+export type CallEventView = components['schemas']['CallEventView'];
+export type CallReferenceInput = components['schemas']['CallReferenceInput'];
+export type CallRequest = components['schemas']['CallRequest'];
+export type CallResult = components['schemas']['CallResult'];
+export type CallSummary = components['schemas']['CallSummary'];
+export type CallSummaryPage = components['schemas']['CallSummaryPage'];
+export type CallsCancelBody = components['schemas']['CallsCancelBody'];
+export type CancelRunsRequest = components['schemas']['CancelRunsRequest'];
+export type CancelledCalls = components['schemas']['CancelledCalls'];
+export type CancelledRuns = components['schemas']['CancelledRuns'];
+export type CataloguedTool = components['schemas']['CataloguedTool'];
+export type CataloguedTools = components['schemas']['CataloguedTools'];
+export type ChangeReport = components['schemas']['ChangeReport'];
+export type CheckResult = components['schemas']['CheckResult'];
+export type ClaimDeliveryRequest = components['schemas']['ClaimDeliveryRequest'];
+export type ClaimRunRequest = components['schemas']['ClaimRunRequest'];
+export type ConfigChange = components['schemas']['ConfigChange'];
+export type ConfigurationApplyBody = components['schemas']['ConfigurationApplyBody'];
+export type ConfigurationRollbackBody = components['schemas']['ConfigurationRollbackBody'];
+export type ContextRequest = components['schemas']['ContextRequest'];
+export type CreatedKey = components['schemas']['CreatedKey'];
+export type CustomToolConfig = components['schemas']['CustomToolConfig'];
+export type CustomToolResource = components['schemas']['CustomToolResource'];
+export type CustomToolResourcePage = components['schemas']['CustomToolResourcePage'];
+export type CustomToolWritten = components['schemas']['CustomToolWritten'];
+export type DecisionStep = components['schemas']['DecisionStep'];
+export type DeliveryOffer = components['schemas']['DeliveryOffer'];
+export type DenyGroupState = components['schemas']['DenyGroupState'];
+export type DenyGroupStates = components['schemas']['DenyGroupStates'];
+export type DiagnosisReport = components['schemas']['DiagnosisReport'];
+export type EffectiveSettings = components['schemas']['EffectiveSettings'];
+export type EffectiveSettingsList = components['schemas']['EffectiveSettingsList'];
+export type EncryptionKeyUse = components['schemas']['EncryptionKeyUse'];
+export type ErasedPart = components['schemas']['ErasedPart'];
+export type Erasure = components['schemas']['Erasure'];
+export type ErasureEraseBody = components['schemas']['ErasureEraseBody'];
+export type ErasurePage = components['schemas']['ErasurePage'];
+export type ErrorReply = components['schemas']['ErrorReply'];
+export type ExplainedStep = components['schemas']['ExplainedStep'];
+export type Explanation = components['schemas']['Explanation'];
+export type ExportedConfig = components['schemas']['ExportedConfig'];
+export type Finding = components['schemas']['Finding'];
+export type FinishRunRequest = components['schemas']['FinishRunRequest'];
+export type FinishedRun = components['schemas']['FinishedRun'];
+export type GraphEntityIdsInput = components['schemas']['GraphEntityIdsInput'];
+export type GraphRecordsInput = components['schemas']['GraphRecordsInput'];
+export type HistoryEntry = components['schemas']['HistoryEntry'];
+export type HistoryPage = components['schemas']['HistoryPage'];
+export type HookConfig = components['schemas']['HookConfig'];
+export type HookResource = components['schemas']['HookResource'];
+export type HookResourcePage = components['schemas']['HookResourcePage'];
+export type HookWritten = components['schemas']['HookWritten'];
+export type InstallationStatus = components['schemas']['InstallationStatus'];
+export type KeyInfo = components['schemas']['KeyInfo'];
+export type KeyPage = components['schemas']['KeyPage'];
+export type KeysCreateBody = components['schemas']['KeysCreateBody'];
+export type LeasedDelivery = components['schemas']['LeasedDelivery'];
+export type LeasedRun = components['schemas']['LeasedRun'];
+export type LinkConfig = components['schemas']['LinkConfig'];
+export type LinkResource = components['schemas']['LinkResource'];
+export type LinkResourcePage = components['schemas']['LinkResourcePage'];
+export type LinkWritten = components['schemas']['LinkWritten'];
+export type ListToolsRequest = components['schemas']['ListToolsRequest'];
+export type ListedTool = components['schemas']['ListedTool'];
+export type ListedVaultNote = components['schemas']['ListedVaultNote'];
+export type McpAccepted = components['schemas']['McpAccepted'];
+export type McpAccessApproveBody = components['schemas']['McpAccessApproveBody'];
+export type McpAccessPage = components['schemas']['McpAccessPage'];
+export type McpAccessRejectBody = components['schemas']['McpAccessRejectBody'];
+export type McpAccessRequest = components['schemas']['McpAccessRequest'];
+export type McpAccessRequestBody = components['schemas']['McpAccessRequestBody'];
+export type McpAgentGrantConfig = components['schemas']['McpAgentGrantConfig'];
+export type McpAgentGrantResource = components['schemas']['McpAgentGrantResource'];
+export type McpAgentGrantResourcePage = components['schemas']['McpAgentGrantResourcePage'];
+export type McpAgentGrantWritten = components['schemas']['McpAgentGrantWritten'];
+export type McpChangePage = components['schemas']['McpChangePage'];
+export type McpDefinition = components['schemas']['McpDefinition'];
+export type McpServerConfig = components['schemas']['McpServerConfig'];
+export type McpServerHealth = components['schemas']['McpServerHealth'];
+export type McpServerList = components['schemas']['McpServerList'];
+export type McpServerResource = components['schemas']['McpServerResource'];
+export type McpServerResourcePage = components['schemas']['McpServerResourcePage'];
+export type McpServerWritten = components['schemas']['McpServerWritten'];
+export type McpServersAcceptBody = components['schemas']['McpServersAcceptBody'];
+export type McpServersRefreshBody = components['schemas']['McpServersRefreshBody'];
+export type McpSkippedTool = components['schemas']['McpSkippedTool'];
+export type McpTool = components['schemas']['McpTool'];
+export type McpUserGrantConfig = components['schemas']['McpUserGrantConfig'];
+export type McpUserGrantResource = components['schemas']['McpUserGrantResource'];
+export type McpUserGrantResourcePage = components['schemas']['McpUserGrantResourcePage'];
+export type McpUserGrantWritten = components['schemas']['McpUserGrantWritten'];
+export type Media = components['schemas']['Media'];
+export type PlatformConfig = components['schemas']['PlatformConfig'];
+export type PlatformResource = components['schemas']['PlatformResource'];
+export type PlatformResourcePage = components['schemas']['PlatformResourcePage'];
+export type PlatformSettingsConfig = components['schemas']['PlatformSettingsConfig'];
+export type PlatformSettingsResource = components['schemas']['PlatformSettingsResource'];
+export type PlatformSettingsResourcePage = components['schemas']['PlatformSettingsResourcePage'];
+export type PlatformSettingsWritten = components['schemas']['PlatformSettingsWritten'];
+export type PlatformWritten = components['schemas']['PlatformWritten'];
+export type Progress = components['schemas']['Progress'];
+export type PromptFile = components['schemas']['PromptFile'];
+export type PromptFiles = components['schemas']['PromptFiles'];
+export type ProviderStatus = components['schemas']['ProviderStatus'];
+export type ProvidersReport = components['schemas']['ProvidersReport'];
+export type ProvidersTestBody = components['schemas']['ProvidersTestBody'];
+export type RekeyReport = components['schemas']['RekeyReport'];
+export type Removal = components['schemas']['Removal'];
+export type RemovedKnowledge = components['schemas']['RemovedKnowledge'];
+export type RenewRunRequest = components['schemas']['RenewRunRequest'];
+export type RuleConfig = components['schemas']['RuleConfig'];
+export type RuleResource = components['schemas']['RuleResource'];
+export type RuleResourcePage = components['schemas']['RuleResourcePage'];
+export type RuleWritten = components['schemas']['RuleWritten'];
+export type RunOffer = components['schemas']['RunOffer'];
+export type RunRecord = components['schemas']['RunRecord'];
+export type RunRecords = components['schemas']['RunRecords'];
+export type RunRenewal = components['schemas']['RunRenewal'];
+export type SavedGraphRecords = components['schemas']['SavedGraphRecords'];
+export type SavedSkillUpload = components['schemas']['SavedSkillUpload'];
+export type SavedVaultNote = components['schemas']['SavedVaultNote'];
+export type SavedVaultNotes = components['schemas']['SavedVaultNotes'];
+export type ScheduleDetail = components['schemas']['ScheduleDetail'];
+export type ScheduleLogEntry = components['schemas']['ScheduleLogEntry'];
+export type ScheduleRecord = components['schemas']['ScheduleRecord'];
+export type ScheduleRecords = components['schemas']['ScheduleRecords'];
+export type SecretConfig = components['schemas']['SecretConfig'];
+export type SecretResource = components['schemas']['SecretResource'];
+export type SecretResourcePage = components['schemas']['SecretResourcePage'];
+export type SecretWritten = components['schemas']['SecretWritten'];
+export type SecretsPutBody = components['schemas']['SecretsPutBody'];
+export type SecureCliConfig = components['schemas']['SecureCliConfig'];
+export type SecureCliResource = components['schemas']['SecureCliResource'];
+export type SecureCliResourcePage = components['schemas']['SecureCliResourcePage'];
+export type SecureCliWritten = components['schemas']['SecureCliWritten'];
+export type ServicePresence = components['schemas']['ServicePresence'];
+export type SessionMessageInput = components['schemas']['SessionMessageInput'];
+export type SessionUsageInput = components['schemas']['SessionUsageInput'];
+export type SimulatedChange = components['schemas']['SimulatedChange'];
+export type SimulatedExample = components['schemas']['SimulatedExample'];
+export type SimulationCounts = components['schemas']['SimulationCounts'];
+export type SimulationPage = components['schemas']['SimulationPage'];
+export type SimulationSimulateBody = components['schemas']['SimulationSimulateBody'];
+export type SkillFileBytes = components['schemas']['SkillFileBytes'];
+export type SkillFileBytesInput = components['schemas']['SkillFileBytesInput'];
+export type SkillPage = components['schemas']['SkillPage'];
+export type SkillSummary = components['schemas']['SkillSummary'];
+export type SkillUploadInput = components['schemas']['SkillUploadInput'];
+export type SkillVersion = components['schemas']['SkillVersion'];
+export type TaskComment = components['schemas']['TaskComment'];
+export type TaskDetail = components['schemas']['TaskDetail'];
+export type TaskHistoryEntry = components['schemas']['TaskHistoryEntry'];
+export type TaskRecord = components['schemas']['TaskRecord'];
+export type TaskRecords = components['schemas']['TaskRecords'];
+export type TasksSteerBody = components['schemas']['TasksSteerBody'];
+export type TeamConfig = components['schemas']['TeamConfig'];
+export type TeamResource = components['schemas']['TeamResource'];
+export type TeamResourcePage = components['schemas']['TeamResourcePage'];
+export type TeamWritten = components['schemas']['TeamWritten'];
+export type TenantConfig = components['schemas']['TenantConfig'];
+export type TenantPage = components['schemas']['TenantPage'];
+export type TenantResource = components['schemas']['TenantResource'];
+export type TenantResourcePage = components['schemas']['TenantResourcePage'];
+export type TenantSettingsConfig = components['schemas']['TenantSettingsConfig'];
+export type TenantSettingsResource = components['schemas']['TenantSettingsResource'];
+export type TenantSettingsResourcePage = components['schemas']['TenantSettingsResourcePage'];
+export type TenantSettingsWritten = components['schemas']['TenantSettingsWritten'];
+export type TenantSummary = components['schemas']['TenantSummary'];
+export type TenantWritten = components['schemas']['TenantWritten'];
+export type ToolActivity = components['schemas']['ToolActivity'];
+export type ToolExplanation = components['schemas']['ToolExplanation'];
+export type ToolList = components['schemas']['ToolList'];
+export type UploadedFile = components['schemas']['UploadedFile'];
+export type UserCredential = components['schemas']['UserCredential'];
+export type UserCredentialInfo = components['schemas']['UserCredentialInfo'];
+export type UserCredentialPage = components['schemas']['UserCredentialPage'];
+export type VaultNoteInput = components['schemas']['VaultNoteInput'];
+export type VaultNotesInput = components['schemas']['VaultNotesInput'];
+export type VaultPage = components['schemas']['VaultPage'];
+export type VaultPathsInput = components['schemas']['VaultPathsInput'];

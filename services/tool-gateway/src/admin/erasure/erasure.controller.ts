@@ -1,19 +1,18 @@
-import { Body, Get, Param, Post, Query } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import { ConfigCache } from '#config-cache';
 import {
-  type Actor,
   type Erasure,
+  type ErasureInput,
   type ErasurePage,
-  erasurePageShape,
-  erasureShape,
+  Erasures,
+  type PageInput,
 } from '#contracts';
 import { Database } from '#event-store';
 import { listErasures } from '#journal';
-import { Acting, AdminController, PageQuery, Replies } from '../kit/index.ts';
-import { ErasureBody } from './erasure.dto.ts';
+import { Serves } from '../../front-ends/serves.decorator.ts';
 import { UserEraser } from './user-eraser.ts';
 
-@AdminController('tenants/:tenant/erasures')
+@Controller()
 export class ErasureController {
   constructor(
     private readonly eraser: UserEraser,
@@ -21,20 +20,14 @@ export class ErasureController {
     private readonly config: ConfigCache,
   ) {}
 
-  @Post()
-  @Replies(erasureShape, "Erases one person's data in every service. It may be repeated.")
-  erase(
-    @Acting() actor: Actor,
-    @Param('tenant') tenant: string,
-    @Body() { user_id }: ErasureBody,
-  ): Promise<Erasure> {
+  @Serves(Erasures.erase)
+  erase({ actor, tenant, user_id }: ErasureInput): Promise<Erasure> {
     return this.eraser.erase(actor, tenant, user_id);
   }
 
-  @Get()
-  @Replies(erasurePageShape, 'Past erasures, newest first. They do not name the person.')
-  async list(@Param('tenant') tenant: string, @Query() query: PageQuery): Promise<ErasurePage> {
+  @Serves(Erasures.list)
+  async list({ tenant, ...page }: PageInput): Promise<ErasurePage> {
     await this.config.snapshot(tenant);
-    return listErasures(this.database, tenant, query);
+    return listErasures(this.database, tenant, page);
   }
 }

@@ -1,28 +1,32 @@
-import { Get, Param, Query } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
 import {
   type Activity,
-  activityShape,
+  type ActivityInput,
   callContextShape,
   type CataloguedTools,
-  cataloguedToolsShape,
+  type CatalogueInput,
   decode,
+  type DenyGroupsInput,
   type DenyGroupStates,
-  denyGroupStatesShape,
+  type DiagnosisReport,
   type InstallationStatus,
-  installationStatusShape,
+  Mcp,
+  type McpServerList,
+  Overview,
+  type TenantInput,
 } from '#contracts';
-import { ActivityReader } from '#journal';
-import { ServiceSettings } from '#service';
-import { requireKnownAgent } from '../explain.ts';
-import { AdminController, Replies } from '../kit/index.ts';
+import { ActivityReader, type RangeName } from '#journal';
+import { ServiceSettings, surveyServices } from '#service';
 import { Catalogue } from '../../calls/catalogue/catalogue.ts';
+import { Serves } from '../../front-ends/serves.decorator.ts';
+import { BridgedWarnings } from '../bridged-warnings.ts';
+import { requireKnownAgent } from '../explain.ts';
 import { denyGroupsInForce } from './deny-groups.ts';
-import { ActivityQuery, CatalogueQuery, DenyGroupsQuery } from './overview.dto.ts';
 import { rollCall } from './roll-call.ts';
 
-@AdminController('')
+@Controller()
 export class OverviewController {
   constructor(
     private readonly reader: ActivityReader,
@@ -30,42 +34,41 @@ export class OverviewController {
     private readonly config: ConfigCache,
     private readonly bus: Bus,
     private readonly settings: ServiceSettings,
+    private readonly bridged: BridgedWarnings,
   ) {}
 
-  @Get('status')
-  @Replies(installationStatusShape, 'Says how many processes of each service answer.')
+  @Serves(Overview.status)
   async status(): Promise<InstallationStatus> {
     const trace_url = this.settings.env.TOOLPLANE_TRACE_URL ?? '';
     return { services: await rollCall(this.bus), trace_url };
   }
 
-  @Get('tenants/:tenant/activity')
-  @Replies(activityShape, 'Counts calls, failures and refusals over time, with their latency.')
-  async activity(
-    @Param('tenant') tenant: string,
-    @Query() { range = '24h' }: ActivityQuery,
-  ): Promise<Activity> {
-    const snapshot = await this.config.snapshot(tenant);
-    return this.reader.read(snapshot.tenant, range);
+  @Serves(Overview.diagnose)
+  async diagnose(): Promise<DiagnosisReport> {
+    return { findings: await surveyServices(this.bus) };
   }
 
-  @Get('tenants/:tenant/deny-groups')
-  @Replies(denyGroupStatesShape, 'Says which shell deny groups are in force, and by which tier.')
-  async denyGroups(
-    @Param('tenant') tenant: string,
-    @Query() { agent_id = '' }: DenyGroupsQuery,
-  ): Promise<DenyGroupStates> {
+  @Serves(Overview.mcpServers)
+  async mcpServers({ tenant }: TenantInput): Promise<McpServerList> {
+    const { items } = await this.bus.request(Mcp.listServers, { tenant });
+    return { items, warnings: await this.bridged.at(['tenants', tenant]) };
+  }
+
+  @Serves(Overview.activity)
+  async activity({ tenant, range }: ActivityInput): Promise<Activity> {
+    const snapshot = await this.config.snapshot(tenant);
+    return this.reader.read(snapshot.tenant, range as RangeName);
+  }
+
+  @Serves(Overview.denyGroups)
+  async denyGroups({ tenant, agent_id }: DenyGroupsInput): Promise<DenyGroupStates> {
     const snapshot = await this.config.snapshot(tenant);
     if (agent_id) requireKnownAgent(snapshot, agent_id);
     return { items: denyGroupsInForce(snapshot, agent_id) };
   }
 
-  @Get('tenants/:tenant/tools')
-  @Replies(cataloguedToolsShape, 'Lists the tools that exist, whether or not policy allows them.')
-  async tools(
-    @Param('tenant') tenant: string,
-    @Query() { agent_id, user_id }: CatalogueQuery,
-  ): Promise<CataloguedTools> {
+  @Serves(Overview.tools)
+  async tools({ tenant, agent_id, user_id }: CatalogueInput): Promise<CataloguedTools> {
     const caller = { tenant, context: decode(callContextShape, { agent_id, user_id }) };
     const tools = await this.catalogue.all(await this.config.snapshot(tenant), caller);
     return {

@@ -1,18 +1,18 @@
-import { Body, Get, Param, Post, Query } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import {
   type CallDetailPage,
-  callDetailPageShape,
   type CallResult,
-  callResultShape,
+  HeldCalls,
+  type PageInput,
+  type RulingInput,
 } from '#contracts';
-import { AdminController, Holder, PageQuery, Replies } from '../kit/index.ts';
-import { Approvals } from '../../calls/approvals.ts';
 import type { Principal } from '../../calls/access.ts';
+import { Approvals } from '../../calls/approvals.ts';
 import { Authenticator } from '../../calls/authenticator.ts';
+import { Serves } from '../../front-ends/serves.decorator.ts';
 import { CallRecords } from './call-records.ts';
-import { RulingBody } from './records.dto.ts';
 
-@AdminController('tenants/:tenant/approvals', { kinds: ['approver'] })
+@Controller()
 export class ApprovalsController {
   constructor(
     private readonly records: CallRecords,
@@ -20,43 +20,29 @@ export class ApprovalsController {
     private readonly authenticator: Authenticator,
   ) {}
 
-  @Get()
-  @Replies(callDetailPageShape, 'Lists the calls that wait for a person, with their arguments.')
-  async list(
-    @Holder() principal: Principal,
-    @Param('tenant') tenant: string,
-    @Query() { page_token, page_size }: PageQuery,
-  ): Promise<CallDetailPage> {
+  @Serves(HeldCalls.list)
+  async list({ tenant, ...paging }: PageInput, principal: Principal): Promise<CallDetailPage> {
     await this.authenticator.enter(principal, tenant);
-    const page = await this.records.list(tenant, principal, {
-      page_token,
-      page_size,
-      state: 'awaiting_approval',
-    });
+    const filter = { ...paging, state: 'awaiting_approval' };
+    const page = await this.records.list(tenant, principal, filter);
     return { items: await this.records.details(page), next_page_token: page.next_page_token };
   }
 
-  @Post(':call_id/approve')
-  @Replies(callResultShape, 'Starts a held call, if policy still lets it run.')
+  @Serves(HeldCalls.approve)
   async approve(
-    @Holder() principal: Principal,
-    @Param('tenant') tenant: string,
-    @Param('call_id') callId: string,
-    @Body() { wait_ms }: RulingBody,
+    { tenant, call_id, wait_ms }: RulingInput,
+    principal: Principal,
   ): Promise<CallResult> {
     const approver = await this.authenticator.enter(principal, tenant);
-    return this.approvals.rule('approve', callId, approver, { waitMs: wait_ms });
+    return this.approvals.rule('approve', call_id, approver, { waitMs: wait_ms });
   }
 
-  @Post(':call_id/reject')
-  @Replies(callResultShape, 'Ends a held call as denied.')
+  @Serves(HeldCalls.reject)
   async reject(
-    @Holder() principal: Principal,
-    @Param('tenant') tenant: string,
-    @Param('call_id') callId: string,
-    @Body() { reason }: RulingBody,
+    { tenant, call_id, reason }: RulingInput,
+    principal: Principal,
   ): Promise<CallResult> {
     const approver = await this.authenticator.enter(principal, tenant);
-    return this.approvals.rule('reject', callId, approver, { reason });
+    return this.approvals.rule('reject', call_id, approver, { reason });
   }
 }

@@ -1,22 +1,22 @@
-import { Body, Get, Param, Post, Query } from '@nestjs/common';
+import { Controller } from '@nestjs/common';
 import {
   type CallDetail,
-  callDetailShape,
+  type CallInput,
+  type CallsInput,
   type CallSummaryPage,
-  callSummaryPageShape,
+  type CancelCallsInput,
   type CancelledCalls,
-  cancelledCallsShape,
   Fault,
+  Records,
 } from '#contracts';
-import { AdminController, Holder, Replies } from '../kit/index.ts';
-import { CallOutcomes } from '../../calls/call-outcomes.ts';
-import { checkId } from '../../calls/identifiers.ts';
 import { type Principal, requireAgent } from '../../calls/access.ts';
 import { Authenticator } from '../../calls/authenticator.ts';
+import { CallOutcomes } from '../../calls/call-outcomes.ts';
+import { checkId } from '../../calls/identifiers.ts';
+import { Serves } from '../../front-ends/serves.decorator.ts';
 import { CallRecords } from './call-records.ts';
-import { CallQuery, CancelBody } from './records.dto.ts';
 
-@AdminController('tenants/:tenant/calls', { kinds: ['agent'] })
+@Controller()
 export class CallsController {
   constructor(
     private readonly records: CallRecords,
@@ -24,34 +24,22 @@ export class CallsController {
     private readonly authenticator: Authenticator,
   ) {}
 
-  @Get()
-  @Replies(callSummaryPageShape, 'Lists calls and refusals, newest first.')
-  async list(
-    @Holder() principal: Principal,
-    @Param('tenant') tenant: string,
-    @Query() query: CallQuery,
-  ): Promise<CallSummaryPage> {
+  @Serves(Records.list)
+  async list({ tenant, ...query }: CallsInput, principal: Principal): Promise<CallSummaryPage> {
     await this.authenticator.enter(principal, tenant);
     return this.records.list(tenant, principal, query);
   }
 
-  @Get(':id')
-  @Replies(callDetailShape, 'Shows one call, by its call id or its record id.')
-  show(
-    @Holder() principal: Principal,
-    @Param('tenant') tenant: string,
-    @Param('id') id: string,
-  ): Promise<CallDetail> {
+  @Serves(Records.show)
+  show({ tenant, id }: CallInput, principal: Principal): Promise<CallDetail> {
     checkId('id', id);
     return this.records.show(tenant, principal, id);
   }
 
-  @Post('cancel')
-  @Replies(cancelledCallsShape, "Ends one call, or all of an agent's that are running or held.")
+  @Serves(Records.cancel)
   async cancel(
-    @Holder() principal: Principal,
-    @Param('tenant') tenant: string,
-    @Body() { call_id, agent_id }: CancelBody,
+    { tenant, call_id, agent_id }: CancelCallsInput,
+    principal: Principal,
   ): Promise<CancelledCalls> {
     if (agent_id && !call_id) {
       checkId('agent_id', agent_id);

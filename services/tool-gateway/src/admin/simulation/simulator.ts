@@ -19,7 +19,7 @@ import {
   type Window,
 } from '#journal';
 import type { ServiceSettings } from '#service';
-import type { PolicyClient } from '../kit/policy-client.ts';
+import type { PolicyClient } from '../../front-ends/policy-client.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import { ReplayJudge } from './replay-judge.ts';
 import { Tally } from './tally.ts';

@@ -6,7 +6,7 @@ import { McpNotices } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { log } from '#telemetry';
 import { TENANT_HEADER } from '../../calls/authenticator.ts';
-import { headerOf } from '../http-door.ts';
+import { headerOf } from '../http/requests.ts';
 import { Cancellations } from './cancellations.ts';
 import type { RequestHandler } from './request-handler.ts';
 import { GatewayVisitor, type VisitorParts } from './gateway-visitor.ts';

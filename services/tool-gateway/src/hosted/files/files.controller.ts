@@ -1,28 +1,13 @@
-import { Controller, Get, Put, Req, Res } from '@nestjs/common';
-import {
-  ApiBody,
-  ApiConsumes,
-  ApiOkResponse,
-  ApiOperation,
-  ApiQuery,
-  ApiTags,
-} from '@nestjs/swagger';
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Controller } from '@nestjs/common';
 
-import { Fault, type UploadedFile, uploadedFileShape } from '#contracts';
+import { Fault, Files, type JsonObject, type Streamed, type UploadedFile } from '#contracts';
 
-import { Replies } from '../../admin/kit/index.ts';
-import { Authenticator } from '../../calls/authenticator.ts';
-import { headerOf } from '../../front-ends/http-door.ts';
+import type { Access } from '../../calls/access.ts';
+import type { HttpRequest } from '../../front-ends/http/endpoints.ts';
+import { bodyOf } from '../../front-ends/http/requests.ts';
+import type { Exchange } from '../../front-ends/http/router.ts';
+import { Serves } from '../../front-ends/serves.decorator.ts';
 import { type FileAddress, FileTransfers } from './file-transfers.ts';
-import { bodyOf, ReadsOwnBody } from './unread-body.dto.ts';
-
-type FileRequest = FastifyRequest<{
-  Params: { '*': string };
-  Querystring: Record<string, unknown>;
-}>;
-
-const BYTES = { type: 'string', format: 'binary' };
 
 // Agents write these files, and the console shares this origin: a browser must never run one.
 const DOWNLOAD_HEADERS = {
@@ -33,47 +18,35 @@ const DOWNLOAD_HEADERS = {
   'cache-control': 'no-store',
 };
 
-@Controller('v1/files')
-@ApiTags('files')
-@ApiQuery({ name: 'agent_id', type: String })
-@ApiQuery({ name: 'user_id', type: String, required: false })
+@Controller()
 export class FilesController {
-  constructor(
-    private readonly authenticator: Authenticator,
-    private readonly transfers: FileTransfers,
-  ) {}
+  constructor(private readonly transfers: FileTransfers) {}
 
-  @Get('*')
-  @ApiOperation({ summary: 'Downloads a workspace file as it is, without scrubbing.' })
-  @ApiOkResponse({
-    description: 'Done.',
-    content: { 'application/octet-stream': { schema: BYTES } },
-  })
-  async download(@Req() request: FileRequest, @Res() reply: FastifyReply): Promise<void> {
-    const access = await this.authenticator.admit({ header: headerOf(request) });
+  @Serves(Files.download)
+  async download(
+    _unread: unknown,
+    access: Access,
+    { request, reply }: Exchange,
+  ): Promise<Streamed> {
     const { size, stream } = await this.transfers.download(access, addressOf(request));
     try {
       await reply.headers({ ...DOWNLOAD_HEADERS, 'content-length': size }).send(stream);
     } finally {
       stream.destroy();
     }
+    return {};
   }
 
-  @Put('*')
-  @ReadsOwnBody()
-  @ApiConsumes('application/octet-stream')
-  @ApiBody({ schema: BYTES })
-  @Replies(uploadedFileShape, 'Creates or replaces a workspace file, all at once.')
-  async upload(@Req() request: FileRequest): Promise<UploadedFile> {
-    const access = await this.authenticator.admit({ header: headerOf(request) });
+  @Serves(Files.upload)
+  upload(_unread: unknown, access: Access, { request }: Exchange): Promise<UploadedFile> {
     return this.transfers.upload(access, addressOf(request), (bytesMax) =>
       bodyOf(request, bytesMax),
     );
   }
 }
 
-function addressOf({ params, query }: FileRequest): FileAddress {
-  const { agent_id = '', user_id = '', ...others } = query;
+function addressOf({ params, query }: HttpRequest): FileAddress {
+  const { agent_id = '', user_id = '', ...others } = query as JsonObject;
   // A misspelt user_id would otherwise reach the workspace of the callers who have none.
   const [unknown] = Object.keys(others);
   if (unknown)
@@ -81,5 +54,5 @@ function addressOf({ params, query }: FileRequest): FileAddress {
   if (typeof agent_id !== 'string' || typeof user_id !== 'string') {
     throw new Fault('bad_request', 'Give agent_id and user_id once each.');
   }
-  return { agent_id, user_id, path: params['*'] };
+  return { agent_id, user_id, path: params['*'] ?? '' };
 }

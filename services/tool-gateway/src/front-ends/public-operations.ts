@@ -1,0 +1,63 @@
+import { type Envelope, failureOf, readRequest, type Responder } from '#bus';
+import { type Failure, type Operation, OPERATIONS } from '#contracts';
+import { ATTRIBUTE, counter } from '#telemetry';
+import type { Authenticator } from '../calls/authenticator.ts';
+import { requireKind } from './key-kinds.ts';
+import type { Handler, Handlers } from './serves.decorator.ts';
+
+const countTurnedAway = counter(
+  'toolplane.requests.turned_away',
+  'Requests that got only an error',
+);
+
+export const PUBLIC_OPERATIONS = OPERATIONS.filter(({ reach }) => reach === 'public');
+
+interface Answer {
+  reply: unknown;
+  /** Set when the request was turned away rather than carried out. */
+  failure?: Failure;
+}
+
+/** Every public operation enters here, from NATS and from HTTP alike. */
+export class PublicOperations {
+  private readonly found = new Map<Operation, Handler>();
+
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly handlers: Handlers,
+    private readonly responder: Responder,
+  ) {}
+
+  async answer(operation: Operation, envelope: Envelope): Promise<Answer> {
+    const handler = this.handlerOf(operation);
+    let request: unknown;
+    try {
+      const access = await this.authenticator.admit(envelope);
+      requireKind(access.principal, operation.routes[0]?.keys ?? ['master']);
+      request = readRequest(operation, envelope);
+      return { reply: await handler.handle(request, access, envelope) };
+    } catch (error) {
+      const failure = failureOf(error);
+      countTurnedAway(1, { operation: operation.subject, [ATTRIBUTE.errorType]: failure.code });
+      return { reply: handler.refusal?.(failure, request) ?? { error: failure }, failure };
+    }
+  }
+
+  start(): void {
+    for (const operation of PUBLIC_OPERATIONS) {
+      this.responder.answer(
+        operation.subject,
+        async (envelope) => (await this.answer(operation, envelope)).reply,
+      );
+    }
+  }
+
+  /** The runtime withdraws the subscriptions. */
+  stop(): void {}
+
+  private handlerOf(operation: Operation): Handler {
+    let handler = this.found.get(operation);
+    if (!handler) this.found.set(operation, (handler = this.handlers.of(operation)));
+    return handler;
+  }
+}
