@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { Supervisor } from '#contracts';
-import { EventStore } from '#event-store';
+import { Database, EventStore } from '#event-store';
 import { eventually } from '#testing';
 import { failure, loopsOf, times, useStage } from './stage.ts';
 
@@ -261,9 +261,8 @@ describe('operators and other services', () => {
     const rowsOf = (table) =>
       database.query(`SELECT * FROM supervisor.${table} WHERE tenant = $1 ORDER BY id`, [tenant]);
     const before = [await rowsOf('runs'), await rowsOf('deliveries')];
-    await database.transaction((tx) =>
-      services['subagent-supervisor']!.get(EventStore).rebuild(tx),
-    );
+    const service = services['subagent-supervisor']!;
+    await service.get(Database).transaction((tx) => service.get(EventStore).rebuild(tx));
     expect([await rowsOf('runs'), await rowsOf('deliveries')]).toEqual(before);
     expect(JSON.stringify([before, await rowsOf('events'), await rowsOf('sessions')])).not.toMatch(
       /stays|main:main/,

@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { Supervisor } from '#contracts';
-import { EventStore } from '#event-store';
+import { Database, EventStore } from '#event-store';
 import { eventually } from '#testing';
 import { failure, useStage } from '../runs/stage.ts';
 
@@ -230,9 +230,8 @@ it('shows schedules to operators, rebuilds them and erases them', async () => {
   expect([...first.items, ...second.items].map(({ name }) => name)).toEqual(['erased', 'kept']);
 
   await plane.bus.request(Supervisor.eraseUser, { tenant, user_id: 'u2' });
-  await plane.database.transaction((tx) =>
-    plane.services['subagent-supervisor']!.get(EventStore).rebuild(tx),
-  );
+  const service = plane.services['subagent-supervisor']!;
+  await service.get(Database).transaction((tx) => service.get(EventStore).rebuild(tx));
   await advance(HOUR);
   await eventually(async () =>
     expect((await admin('GET', `/schedules/${kept.id}`)).body.runs).toHaveLength(1),

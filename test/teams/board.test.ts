@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Board } from '#contracts';
-import { EventStore } from '#event-store';
+import { Database, EventStore } from '#event-store';
 import { supervisorService } from '#services/subagent-supervisor';
 import { boardService } from '#services/team-board';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
@@ -243,9 +243,8 @@ it('searches by stem, pages, rebuilds and erases', async () => {
     expect(await act('bo', 'list', { page: 2 })).toMatchObject({ count: 1, has_more: false });
   };
   await check();
-  await plane.database.transaction((tx) =>
-    plane.services['team-board']!.get(EventStore).rebuild(tx),
-  );
+  const service = plane.services['team-board']!;
+  await service.get(Database).transaction((tx) => service.get(EventStore).rebuild(tx));
   await check();
   const stored = await plane.database.query(
     'SELECT * FROM board.tasks, board.events WHERE stream_id LIKE $1 AND tasks.id = $2',

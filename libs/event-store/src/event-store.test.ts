@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { Bus } from '#bus';
 import { Clock } from '#concurrency';
@@ -76,6 +76,33 @@ describe('the event store', () => {
       store.append(tx, seats, room('stale'), stale, [{ type: 'seated', data: {} }]),
     );
     await expect(append).rejects.toMatchObject({ code: 'conflict' });
+  });
+
+  it('refuses to take a stream that exists for a new one, even before that is committed', async () => {
+    const begin = (tx) => store.execute(tx, seats, room('twice'), {}, { isNew: true });
+    const waiters = () =>
+      database.query("SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
+    let second;
+    await database.transaction(async (tx) => {
+      await begin(tx);
+      second = database.transaction(begin).catch((error) => error);
+      await eventually(async () => expect(await waiters()).toHaveLength(1));
+    });
+    expect(await second).toMatchObject({ code: 'conflict' });
+    await expect(database.transaction(begin)).rejects.toMatchObject({ code: 'conflict' });
+    expect(await rooms()).toContainEqual({ id: 'twice', taken: 1 });
+  });
+
+  it('loads many streams in one statement, each once', async () => {
+    for (const id of ['east', 'west', 'east']) await seat(id, id);
+    const query = jest.fn(database.query.bind(database));
+    const ids = ['west', 'east', 'nowhere', 'east'];
+    const loaded = await store.loadAll({ query } as any, seats, 'acme', ids);
+    expect(Object.fromEntries(loaded)).toEqual({
+      east: { state: { taken: 2, notes: ['east', 'east'] }, version: 2 },
+      west: { state: { taken: 1, notes: ['west'] }, version: 1 },
+    });
+    expect(query).toHaveBeenCalledTimes(1);
   });
 
   it('commits an event, its projection and its outbox mark together or not at all', async () => {

@@ -105,6 +105,7 @@ export class EventStore {
         [...new Set(ids)],
         checkpoints.map((type) => `${streamType}.${type}`),
       ],
+      `load ${this.table}`,
     );
     const cipher = await this.cipherFor(tenant, rows);
     for (const { id, ...row } of rows) {
@@ -268,6 +269,7 @@ export class EventStore {
         expectedVersion,
         rows.length,
       ],
+      `append ${this.table}`,
     );
     if (inserted.length === 0) {
       throw new Fault('conflict', `This ${streamType} changed meanwhile. Read it again and retry.`);

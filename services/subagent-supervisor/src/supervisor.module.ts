@@ -83,7 +83,7 @@ const LEDGER = [EventStore, SerialTransactions, Database, Clock] as const;
     provide(SessionStore, [ConfigCache, Clock]),
     provide(Delegator, [RunQueue, Parentage]),
     provide(Parentage, [RunQueue, ConfigCache]),
-    provide(RunWaiter, [RunQueue, LoopPresence, Database, Changes, Outages, Clock]),
+    provide(RunWaiter, [RunQueue, LoopPresence, Database, Changes, Outages]),
     provide(Spawner, [RunQueue, Parentage, Database, ConfigCache]),
     provideToolHost(
       [

@@ -1,4 +1,5 @@
 import type { Migration, Schema } from '#event-store';
+import { ErrandRow, TaskRow } from './board/task.entity.ts';
 import { taskProjection } from './board/task.projection.ts';
 
 const createTasks: Migration = {
@@ -57,5 +58,6 @@ const noteCopies: Migration = {
 export const boardSchema: Schema = {
   name: 'board',
   migrations: [createTasks, noteCopies],
+  entities: [TaskRow, ErrandRow],
   events: { streamTypes: ['task'], projections: [taskProjection] },
 };

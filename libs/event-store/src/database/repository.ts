@@ -27,6 +27,7 @@ export interface Repository<Row extends ObjectLiteral> extends Pick<
   | 'sum'
   | 'delete'
   | 'createQueryBuilder'
+  | 'metadata'
 > {
   // TypeORM's own signatures look inside JSON columns, and admit no `unknown` there.
   insert(rows: OneOrMore<QueryPartialEntity<Row>>): Promise<InsertResult>;

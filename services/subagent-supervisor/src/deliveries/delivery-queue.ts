@@ -11,6 +11,7 @@ import {
   type DeliveryEvent,
   type DeliveryState,
 } from './delivery.decider.ts';
+import { DeliveryRow } from './delivery.entity.ts';
 
 const TEXT_BYTES_MAX = 512 * 1024;
 
@@ -100,9 +101,7 @@ async function turnOf(
 }
 
 async function sentIn(sql: Sql, tenant: string, turn: string): Promise<string[]> {
-  const rows = await sql.query<{ files: string[] }>(
-    'SELECT files FROM supervisor.deliveries WHERE tenant = $1 AND turn = $2',
-    [tenant, turn],
-  );
+  const where = { tenant, turn };
+  const rows = await sql.repository(DeliveryRow).find({ select: { files: true }, where });
   return rows.flatMap(({ files }) => files);
 }

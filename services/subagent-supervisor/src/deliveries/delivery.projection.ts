@@ -1,7 +1,7 @@
-import type { Projection } from '#event-store';
-import { upsert } from '../coordination/upsert.ts';
+import { type Projection, saveRow } from '#event-store';
 import { copiesIn } from '../files/media.ts';
 import { deliveryDecider, type DeliveryState, isOpen } from './delivery.decider.ts';
+import { DeliveryRow } from './delivery.entity.ts';
 
 export const deliveryProjection: Projection<DeliveryState | undefined> = {
   decider: deliveryDecider,
@@ -9,7 +9,7 @@ export const deliveryProjection: Projection<DeliveryState | undefined> = {
   async save(tx, { tenant, id }, delivery) {
     if (!delivery) return;
     const { position, agent_id, channel, person, turn, files } = delivery.order;
-    await upsert(tx, 'supervisor.deliveries', {
+    await saveRow(tx, DeliveryRow, {
       tenant,
       id,
       position,
@@ -21,7 +21,7 @@ export const deliveryProjection: Projection<DeliveryState | undefined> = {
       state: delivery.state,
       is_open: isOpen(delivery),
       ready_at_ms: delivery.readyAtMs,
-      due_at_ms: delivery.dueAtMs,
+      due_at_ms: isOpen(delivery) ? delivery.dueAtMs : null,
       copies: copiesIn(delivery.parcel?.media ?? []),
     });
   },

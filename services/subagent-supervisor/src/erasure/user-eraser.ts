@@ -1,7 +1,9 @@
 import type { ConfigCache } from '#config-cache';
 import { type ErasedRuns, type EraseRunsRequest, Fault } from '#contracts';
-import type { EventStore, Transaction } from '#event-store';
+import type { EventStore } from '#event-store';
+import { DeliveryRow } from '../deliveries/delivery.entity.ts';
 import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
+import { RunRow } from '../runs/run.entity.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import type { SessionStore } from '../sessions/session-store.ts';
 
@@ -18,16 +20,13 @@ export class UserEraser {
   async erase({ tenant, user_id }: EraseRunsRequest): Promise<ErasedRuns> {
     if (!user_id) throw new Fault('bad_request', 'user_id is required.');
     const person = (await this.config.cipherOf(tenant)).person(user_id);
-    const openIn = (tx: Transaction, table: 'runs' | 'deliveries'): Promise<{ id: string }[]> =>
-      tx.query(`SELECT id FROM supervisor.${table} WHERE tenant = $1 AND is_open AND person = $2`, [
-        tenant,
-        person,
-      ]);
+    const open = { tenant, person, is_open: true };
     return this.runs.transact(tenant, async (tx) => {
-      for (const { id } of await openIn(tx, 'runs'))
+      for (const { id } of await tx.repository(RunRow).findBy(open)) {
         await this.runs.cancel(tx, tenant, id, 'erased');
+      }
       await this.deliveries.lock(tx, tenant);
-      for (const { id } of await openIn(tx, 'deliveries')) {
+      for (const { id } of await tx.repository(DeliveryRow).findBy(open)) {
         await this.deliveries.apply(tx, { tenant, id }, { type: 'erase' });
       }
       const payloads = await this.events.erase(tx, tenant, user_id);

@@ -1,3 +1,4 @@
+import { LessThan } from 'typeorm';
 import type { ConfigCache } from '#config-cache';
 import {
   type Failure,
@@ -13,6 +14,7 @@ import {
 import type { Database } from '#event-store';
 import { cut } from '../coordination/text.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
+import { RunRow } from './run.entity.ts';
 import { noSuchRun, type RunQueue } from './run-queue.ts';
 import { runningIn } from './run-queries.ts';
 import { errorOf } from './run-report.ts';
@@ -44,13 +46,24 @@ export class RunDirectory {
     if (agent_id.includes('\0')) return { items: [], next_page_token: '' };
     const session = session_key && sessionOfKey(await this.config.cipherOf(tenant), session_key);
     const limit = Math.min(request.limit || PAGE_SIZE, PAGE_SIZE_MAX);
-    const rows = await this.database.query<{ id: string; position: number }>(
-      `SELECT id, position FROM supervisor.runs
-       WHERE tenant = $1 AND $2 IN ('', agent_id) AND $3 IN ('', state) AND $4 IN ('', kind)
-         AND $5 IN ('', session, parent_session) AND position < $6
-       ORDER BY position DESC LIMIT $7`,
-      [tenant, agent_id, state, kind, session, page_token || Number.MAX_SAFE_INTEGER, limit + 1],
-    );
+    const where = {
+      tenant,
+      ...(agent_id && { agent_id }),
+      ...(state && { state }),
+      ...(kind && { kind }),
+      ...(page_token && { position: LessThan(Number(page_token)) }),
+    };
+    const rows = await this.database.repository(RunRow).find({
+      select: { id: true, position: true },
+      where: session
+        ? [
+            { ...where, session },
+            { ...where, parent_session: session },
+          ]
+        : where,
+      order: { position: 'DESC' },
+      take: limit + 1,
+    });
     const runs = await this.runs.getAll(this.database, tenant, rows.slice(0, limit));
     return {
       items: runs.map((run) => recordOf(run, LISTED_CHARACTERS_MAX)),

@@ -1,7 +1,7 @@
-import type { Projection } from '#event-store';
-import { upsert } from '../coordination/upsert.ts';
+import { type Projection, saveRow } from '#event-store';
 import { copiesIn } from '../files/media.ts';
 import { dueAtMs, isOpen, runDecider } from './run.decider.ts';
+import { RunRow } from './run.entity.ts';
 import type { RunState } from './run.types.ts';
 
 /** What runs are found by. It holds no one's text: that is read from the events. */
@@ -11,7 +11,8 @@ export const runProjection: Projection<RunState | undefined> = {
   async save(tx, { tenant, id }, run) {
     if (!run) return;
     const { order } = run;
-    await upsert(tx, 'supervisor.runs', {
+    const dueMs = dueAtMs(run);
+    await saveRow(tx, RunRow, {
       tenant,
       id,
       position: order.position,
@@ -33,7 +34,7 @@ export const runProjection: Projection<RunState | undefined> = {
       stopped_by: run.ending?.stopped_by ?? '',
       ready_at_ms: run.readyAtMs,
       heard_at_ms: run.heardAtMs,
-      due_at_ms: dueAtMs(run),
+      due_at_ms: dueMs < Infinity ? dueMs : null,
       copies: copiesIn([...(run.brief?.media ?? []), ...(run.outcome?.media ?? [])]),
     });
   },

@@ -1,6 +1,8 @@
+import { In } from 'typeorm';
 import type { ScheduleLogEntry } from '#contracts';
 import type { Database } from '#event-store';
 import { cut } from '#tool-kit';
+import { RunRow } from '../runs/run.entity.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import { errorOf } from '../runs/run-report.ts';
 import type { Run } from '../runs/run.types.ts';
@@ -10,7 +12,6 @@ import { isoOf } from './timing/timing.ts';
 
 export const LOG_PAGE_SIZE_MAX = 100;
 const PAGE_CHARACTERS_MAX = 32_000;
-const RUNS = `supervisor.runs WHERE tenant = $1 AND reference = $2 AND kind IN ('cron', 'heartbeat')`;
 
 export interface LogPage {
   entries: ScheduleLogEntry[];
@@ -26,10 +27,13 @@ export class ScheduleLog {
   ) {}
 
   async read({ tenant, id, progress }: Schedule, limit: number, offset = 0): Promise<LogPage> {
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM ${RUNS} ORDER BY position DESC LIMIT $3 OFFSET $4`,
-      [tenant, id, limit, offset],
-    );
+    const rows = await this.database.repository(RunRow).find({
+      select: { id: true },
+      where: { tenant, reference: id, kind: In(['cron', 'heartbeat']) },
+      order: { position: 'DESC' },
+      take: limit,
+      skip: offset,
+    });
     const runs = await this.runs.getAll(this.database, tenant, rows);
     const entries = runs.map((run) => entryOf(run, Math.floor(PAGE_CHARACTERS_MAX / runs.length)));
     return { entries, count: entries.length, total: progress.fire_count };

@@ -1,6 +1,6 @@
-import type { Projection } from '#event-store';
-import { upsert } from '../coordination/upsert.ts';
+import { type Projection, saveRow } from '#event-store';
 import { isLive, scheduleDecider } from './schedule.decider.ts';
+import { ScheduleRow } from './schedule.entity.ts';
 import type { ScheduleState } from './schedule.types.ts';
 
 /** What schedules are found by. It holds no one's text: that is read from the events. */
@@ -11,7 +11,7 @@ export const scheduleProjection: Projection<ScheduleState | undefined> = {
     if (!schedule) return;
     const { plan, progress } = schedule;
     const is_live = isLive(schedule);
-    await upsert(tx, 'supervisor.schedules', {
+    await saveRow(tx, ScheduleRow, {
       tenant,
       id,
       kind: plan.kind,
@@ -19,7 +19,7 @@ export const scheduleProjection: Projection<ScheduleState | undefined> = {
       owner: plan.owner,
       is_live,
       created_at_ms: plan.created_at_ms,
-      due_at_ms: is_live && !progress.run_id ? progress.next_at_ms : null,
+      due_at_ms: is_live && !progress.run_id ? (progress.next_at_ms ?? null) : null,
       run_id: progress.run_id || null,
     });
   },

@@ -1,22 +1,23 @@
+import { IsNull, MoreThanOrEqual, Not } from 'typeorm';
 import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { type Caller, Fault } from '#contracts';
 import type { Database } from '#event-store';
 import { ownerOf } from './scope.ts';
+import { MessageRow, SessionRow } from './session.entity.ts';
 import { type SessionDetails, sessionIdOf } from './session-store.ts';
 import type { Entry } from './transcript.ts';
 
-interface Row {
-  id: string;
-  details: string;
-  message_count: number;
-  input_tokens: number;
-  output_tokens: number;
-  compactions: number;
-  updated_at: Date;
-}
+const SHOWN = {
+  id: true,
+  message_count: true,
+  input_tokens: true,
+  output_tokens: true,
+  compactions: true,
+  updated_at: true,
+} as const;
 
-export type Session = Omit<Row, 'details'> & SessionDetails;
+export type Session = Pick<SessionRow, keyof typeof SHOWN> & SessionDetails;
 
 interface Filter {
   key?: string;
@@ -40,24 +41,23 @@ export class SessionReader {
   async list({ tenant, context }: Caller, filter: Filter): Promise<Session[]> {
     const { key, label, activeMinutes = Infinity, limit = 1 } = filter;
     const cipher = await this.config.cipherOf(tenant);
-    const rows = await this.database.query<Row>(
-      `SELECT id, details, message_count, input_tokens, output_tokens, compactions, updated_at
-       FROM supervisor.sessions
-       WHERE tenant = $1 AND agent_id = $2 AND owner = $3 AND details IS NOT NULL
-         AND ($4::text IS NULL OR id = $4) AND ($5::text IS NULL OR label = $5) AND updated_at >= $6
-       ORDER BY updated_at DESC, id LIMIT $7`,
-      [
+    const since = new Date(Math.max(this.clock.now().getTime() - activeMinutes * 60_000, 0));
+    const rows = await this.database.repository(SessionRow).find({
+      select: { ...SHOWN, details: true },
+      where: {
         tenant,
-        context.agent_id,
-        ownerOf(cipher, context),
-        key === undefined ? null : sessionIdOf(cipher, { ...context, session_key: key }),
-        label === undefined ? null : cipher.digest('label', label),
-        new Date(Math.max(this.clock.now().getTime() - activeMinutes * 60_000, 0)),
-        limit,
-      ],
-    );
+        agent_id: context.agent_id,
+        owner: ownerOf(cipher, context),
+        details: Not(IsNull()),
+        updated_at: MoreThanOrEqual(since),
+        ...(key !== undefined && { id: sessionIdOf(cipher, { ...context, session_key: key }) }),
+        ...(label !== undefined && { label: cipher.digest('label', label) }),
+      },
+      order: { updated_at: 'DESC', id: 'ASC' },
+      take: limit,
+    });
     return rows.map(({ details, ...row }) => {
-      const opened: SessionDetails = JSON.parse(cipher.open(details, row.id));
+      const opened: SessionDetails = JSON.parse(cipher.open(details ?? '', row.id));
       return { ...row, ...opened };
     });
   }
@@ -68,12 +68,15 @@ export class SessionReader {
     if (!session && key === caller.context.session_key) return [];
     if (!session) throw noSuchSession();
     const cipher = await this.config.cipherOf(caller.tenant);
-    const rows = await this.database.query<Entry>(
-      `SELECT role, content FROM supervisor.session_messages
-       WHERE tenant = $1 AND session_id = $2 AND ($3 OR role <> 'tool')
-       ORDER BY position DESC LIMIT $4`,
-      [caller.tenant, session.id, withTools, limit],
-    );
+    const rows = await this.database.repository(MessageRow).find({
+      where: {
+        tenant: caller.tenant,
+        session_id: session.id,
+        ...(!withTools && { role: Not('tool') }),
+      },
+      order: { position: 'DESC' },
+      take: limit,
+    });
     return rows
       .map(({ role, content }) => ({ role, content: cipher.open(content, session.id) }))
       .reverse();

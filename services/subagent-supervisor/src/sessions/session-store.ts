@@ -1,9 +1,11 @@
+import { LessThanOrEqual } from 'typeorm';
 import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import type { AppendSessionRequest, CallContext } from '#contracts';
 import type { Cipher, Transaction } from '#event-store';
 import { outsideRun } from '../runs/lineage.ts';
 import { ownerOf, sessionOf } from './scope.ts';
+import { MessageRow, SessionRow } from './session.entity.ts';
 import { toEntry } from './transcript.ts';
 
 const MESSAGES_KEPT_MAX = 1_000;
@@ -40,10 +42,9 @@ export class SessionStore {
     const cipher = await this.config.cipherOf(tenant);
     const id = sessionIdOf(cipher, context);
     await tx.lock(`session/${tenant}/${id}`);
-    const [row] = await tx.query<{ details: string | null }>(
-      'SELECT details FROM supervisor.sessions WHERE tenant = $1 AND id = $2',
-      [tenant, id],
-    );
+    const row = await tx
+      .repository(SessionRow)
+      .findOne({ select: { details: true }, where: { tenant, id } });
     const before: Partial<SessionDetails> = row?.details
       ? JSON.parse(cipher.open(row.details, id))
       : {};
@@ -93,7 +94,8 @@ export class SessionStore {
         marks,
       ],
     );
-    if (!added) return this.countOf(tx, tenant, id);
+    if (!added)
+      return (await tx.repository(SessionRow).findOneBy({ tenant, id }))?.message_count ?? 0;
     await tx.query(
       `INSERT INTO supervisor.session_messages (tenant, session_id, position, person, role, content)
        SELECT $1, $2, $3 + place, $4, role, content
@@ -107,10 +109,10 @@ export class SessionStore {
         entries.map(({ content }) => cipher.seal(content, id)),
       ],
     );
-    await tx.query(
-      'DELETE FROM supervisor.session_messages WHERE tenant = $1 AND session_id = $2 AND position <= $3',
-      [tenant, id, added.count - MESSAGES_KEPT_MAX],
-    );
+    if (added.count > MESSAGES_KEPT_MAX) {
+      const position = LessThanOrEqual(added.count - MESSAGES_KEPT_MAX);
+      await tx.repository(MessageRow).delete({ tenant, session_id: id, position });
+    }
     return added.count;
   }
 
@@ -120,30 +122,17 @@ export class SessionStore {
     tenant: string,
     userId: string,
   ): Promise<{ messages: number; sessions: number }> {
-    const values = [tenant, (await this.config.cipherOf(tenant)).person(userId)];
-    const messages = await tx.query(
-      'DELETE FROM supervisor.session_messages WHERE tenant = $1 AND person = $2 RETURNING 1',
-      values,
-    );
+    const person = (await this.config.cipherOf(tenant)).person(userId);
+    const messages = await tx.repository(MessageRow).delete({ tenant, person });
     const sessions = await tx.query(
       `DELETE FROM supervisor.sessions WHERE tenant = $1 AND person = $2 AND NOT EXISTS (
          SELECT FROM supervisor.session_messages WHERE tenant = $1 AND session_id = sessions.id)
        RETURNING 1`,
-      values,
+      [tenant, person],
     );
-    await tx.query(
-      `UPDATE supervisor.sessions SET details = NULL, person = '', label = ''
-       WHERE tenant = $1 AND person = $2`,
-      values,
-    );
-    return { messages: messages.length, sessions: sessions.length };
-  }
-
-  private async countOf(tx: Transaction, tenant: string, id: string): Promise<number> {
-    const [row] = await tx.query<{ message_count: number }>(
-      'SELECT message_count FROM supervisor.sessions WHERE tenant = $1 AND id = $2',
-      [tenant, id],
-    );
-    return row?.message_count ?? 0;
+    await tx
+      .repository(SessionRow)
+      .update({ tenant, person }, { details: null, person: '', label: '' });
+    return { messages: messages.affected ?? 0, sessions: sessions.length };
   }
 }

@@ -1,6 +1,7 @@
 import { type LinkConfig, subagentLimitsFor } from '#config';
 import { Fault, unwrap } from '#contracts';
 import type { Sql } from '#event-store';
+import { RunRow } from '../runs/run.entity.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import type { Run } from '../runs/run.types.ts';
 import { routeDelegation } from './delegation.rules.ts';
@@ -63,12 +64,11 @@ async function requireRoom(
   from: string,
   to: string,
 ): Promise<void> {
-  const open = await sql.query(
-    `SELECT FROM supervisor.runs WHERE tenant = $1 AND is_open AND kind = 'delegate'
-       AND ((parent_agent_id, agent_id) = ($2, $3) OR ($4 AND (parent_agent_id, agent_id) = ($3, $2)))`,
-    [tenant, from, to, link.direction === 'bidirectional'],
-  );
-  if (open.length < link.max_concurrent) return;
+  const open = { tenant, is_open: true, kind: 'delegate' };
+  const there = { ...open, parent_agent_id: from, agent_id: to };
+  const back = { ...open, parent_agent_id: to, agent_id: from };
+  const ways = link.direction === 'bidirectional' ? [there, back] : there;
+  if ((await sql.repository(RunRow).countBy(ways)) < link.max_concurrent) return;
   const limit = `The link to ${to} is at its limit (max_concurrent is ${link.max_concurrent}).`;
   throw new Fault('tool_failed', `${limit} Try again when a delegation has finished.`);
 }

@@ -3,6 +3,7 @@ import { type Caller, Fault } from '#contracts';
 import type { Sql } from '#event-store';
 import { outsideRun } from '../runs/lineage.ts';
 import { refusalOf } from '../runs/run-directory.ts';
+import { RunRow } from '../runs/run.entity.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import { runningIn } from '../runs/run-queries.ts';
 import type { Lineage } from '../runs/run.types.ts';
@@ -10,11 +11,7 @@ import { ownerOf, sessionOf } from '../sessions/scope.ts';
 
 const CHILDREN_LISTED_MAX = 100;
 
-export interface Child {
-  id: string;
-  is_open: boolean;
-  stopped_by: string;
-}
+export type Child = Pick<RunRow, 'id' | 'is_open' | 'stopped_by'>;
 
 /** Ties a caller to the run that it is in, and to the subagents that it has started. */
 export class Parentage {
@@ -43,20 +40,19 @@ export class Parentage {
   /** The subagents of the caller's session that are not archived, newest first. */
   async childrenOf(sql: Sql, { tenant, context }: Caller): Promise<Child[]> {
     const cipher = await this.config.cipherOf(tenant);
-    return sql.query<Child>(
-      `SELECT id, is_open, stopped_by FROM (
-         SELECT * FROM supervisor.runs
-         WHERE tenant = $1 AND kind = 'subagent' AND NOT archived
-           AND parent_session = $2 AND parent_agent_id = $3 AND owner = $4
-         ORDER BY is_open DESC, position DESC LIMIT $5) children
-       ORDER BY position DESC`,
-      [
+    const children = await sql.repository(RunRow).find({
+      select: { id: true, is_open: true, stopped_by: true, position: true },
+      where: {
         tenant,
-        sessionOf(cipher, context),
-        context.agent_id,
-        ownerOf(cipher, context),
-        CHILDREN_LISTED_MAX,
-      ],
-    );
+        kind: 'subagent',
+        archived: false,
+        parent_session: sessionOf(cipher, context),
+        parent_agent_id: context.agent_id,
+        owner: ownerOf(cipher, context),
+      },
+      order: { is_open: 'DESC', position: 'DESC' },
+      take: CHILDREN_LISTED_MAX,
+    });
+    return children.sort((one, other) => other.position - one.position);
   }
 }

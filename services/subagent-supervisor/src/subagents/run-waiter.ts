@@ -1,9 +1,10 @@
-import type { Clock } from '#concurrency';
+import { Any, LessThan } from 'typeorm';
 import { Fault, isFault } from '#contracts';
 import type { Database } from '#event-store';
 import { type Changes, runsTopic } from '../coordination/changes.ts';
 import type { Outages } from '../coordination/outages.ts';
 import type { LoopPresence } from '../runs/loop-presence.ts';
+import { RunRow, WaitRow } from '../runs/run.entity.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import { reportKeyOf } from '../runs/run-report.ts';
 import type { Run } from '../runs/run.types.ts';
@@ -17,12 +18,7 @@ const HOLD_GRACE_MS = 10_000;
 
 export type WaitEnd = 'ended' | 'no_loop' | 'timeout';
 
-interface OpenRun {
-  agent_id: string;
-  state: string;
-  /** Whether it has been taken back from a worker. */
-  retried: boolean;
-}
+type OpenRun = Pick<RunRow, 'agent_id' | 'state' | 'attempt'>;
 
 export const noLoop = (agentId: string): Fault =>
   new Fault(
@@ -39,7 +35,6 @@ export class RunWaiter {
     private readonly database: Database,
     private readonly changes: Changes,
     private readonly outages: Outages,
-    private readonly clock: Clock,
   ) {}
 
   /** Waits for a run that lives only for this call, and that ends with it. */
@@ -96,7 +91,7 @@ export class RunWaiter {
     untilMs: number,
   ): Promise<WaitEnd> {
     const { caller, signal } = call;
-    let resumed = this.nowMs() - sinceMs > LOOP_ABSENT_MS_MAX;
+    let resumed = this.runs.nowMs - sinceMs > LOOP_ABSENT_MS_MAX;
     let servedAtMs = performance.now();
     const end = await this.changes.until<WaitEnd>(
       runsTopic(caller.tenant),
@@ -105,11 +100,11 @@ export class RunWaiter {
         // The runs are safe in the database, so its being away for a while ends no wait.
         const look = await this.look(caller.tenant, ids).catch(unlessUnavailable);
         if (look?.open.length === 0) return 'ended';
-        if (this.nowMs() >= untilMs) return 'timeout';
+        if (this.runs.nowMs >= untilMs) return 'timeout';
         const isCutOff = !look || this.outages.isUnderWay;
         resumed ||= isCutOff;
         if (isCutOff || look.served) servedAtMs = performance.now();
-        const patient = resumed || look?.open.some(({ retried }) => retried);
+        const patient = resumed || look?.open.some(({ attempt }) => attempt > 0);
         const patienceMs = patient ? LOOP_RETURN_MS_MAX : LOOP_ABSENT_MS_MAX;
         return performance.now() - servedAtMs > patienceMs ? 'no_loop' : undefined;
       },
@@ -121,11 +116,10 @@ export class RunWaiter {
   }
 
   private async look(tenant: string, ids: string[]): Promise<{ open: OpenRun[]; served: boolean }> {
-    const open = await this.database.query<OpenRun>(
-      `SELECT agent_id, state, attempt > 0 AS retried FROM supervisor.runs
-       WHERE tenant = $1 AND id = ANY($2) AND is_open`,
-      [tenant, ids],
-    );
+    const open = await this.database.repository(RunRow).find({
+      select: { agent_id: true, state: true, attempt: true },
+      where: { tenant, id: Any(ids), is_open: true },
+    });
     const [first] = open;
     if (!first || open.some(({ state }) => state === 'running')) return { open, served: true };
     return { open, served: await this.presence.isConnected(tenant, first.agent_id) };
@@ -137,7 +131,7 @@ export class RunWaiter {
     ids: string[],
     timeoutMs: number,
   ): Promise<number> {
-    const nowMs = this.nowMs();
+    const nowMs = this.runs.nowMs;
     const [row] = await this.database.query<{ started_at_ms: number }>(
       `INSERT INTO supervisor.waits (tenant, record_id, run_ids, started_at_ms, held_until_ms)
        VALUES ($1, $2, $3, $4, $5)
@@ -149,14 +143,11 @@ export class RunWaiter {
 
   /** Also clears what waits that never came back have left. */
   private async release({ caller, recordId }: Call): Promise<void> {
-    await this.database.query(
-      'DELETE FROM supervisor.waits WHERE tenant = $1 AND (record_id = $2 OR held_until_ms < $3)',
-      [caller.tenant, recordId, this.nowMs()],
-    );
-  }
-
-  private nowMs(): number {
-    return this.clock.now().getTime();
+    const { tenant } = caller;
+    await this.database.repository(WaitRow).delete([
+      { tenant, record_id: recordId },
+      { tenant, held_until_ms: LessThan(this.runs.nowMs) },
+    ]);
   }
 }
 

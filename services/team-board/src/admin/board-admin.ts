@@ -13,6 +13,7 @@ import {
   type TaskRecords,
 } from '#contracts';
 import type { Database, EventStore } from '#event-store';
+import { TaskRow } from '../board/task.entity.ts';
 import { STATUS_FILTERS, type TaskFinder } from '../board/task-finder.ts';
 import type { TaskLedger } from '../board/task-ledger.ts';
 import {
@@ -101,10 +102,10 @@ export class BoardAdmin {
     if (!user_id) throw new Fault('bad_request', 'user_id is required.');
     const person = (await this.config.cipherOf(tenant)).person(user_id);
     return this.ledger.transact(tenant, async (tx) => {
-      const tasks = await tx.query<{ id: string; is_open: boolean }>(
-        'SELECT id, is_open FROM board.tasks WHERE tenant = $1 AND person = $2 AND NOT is_erased',
-        [tenant, person],
-      );
+      const tasks = await tx.repository(TaskRow).find({
+        select: { id: true, is_open: true },
+        where: { tenant, person, is_erased: false },
+      });
       for (const { id } of tasks.filter(({ is_open }) => is_open)) {
         await this.ledger.apply(tx, { tenant, id }, { type: 'cancel', text: '' }, OPERATOR);
       }

@@ -1,9 +1,11 @@
+import { ArrayContains } from 'typeorm';
 import { Fault, type TaskStamp } from '#contracts';
 import { Ledger, type Place, type Transaction } from '#event-store';
 import { counter } from '#telemetry';
 import { NO_SUCH_TASK, taskDecider } from '../task/task.decider.ts';
 import { isFinished } from '../task/task-state.ts';
 import type { Task, TaskChange, TaskCommand, TaskEvent, TaskState } from '../task/task.types.ts';
+import { TaskRow } from './task.entity.ts';
 
 const countEvent = counter('toolplane.tasks.events', 'What has happened to tasks, by event.');
 
@@ -59,11 +61,11 @@ export class TaskLedger extends Ledger<TaskState, TaskCommand, TaskEvent> {
     });
     if (!before || isFinished(before) || !isFinished(task)) return;
     const { tenant, id: taskId } = task;
-    const waiting = await tx.query<{ id: string }>(
-      `SELECT id FROM board.tasks WHERE tenant = $1 AND is_open AND $2 = ANY(waiting_for)
-       ORDER BY position`,
-      [tenant, taskId],
-    );
+    const waiting = await tx.repository(TaskRow).find({
+      select: { id: true },
+      where: { tenant, is_open: true, waiting_for: ArrayContains([taskId]) },
+      order: { position: 'ASC' },
+    });
     for (const { id } of waiting) await this.apply(tx, { tenant, id }, { type: 'unblock', taskId });
   }
 }

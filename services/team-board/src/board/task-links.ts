@@ -1,6 +1,8 @@
+import { Any } from 'typeorm';
 import { Fault } from '#contracts';
 import { isId, type Sql } from '#event-store';
 import type { Links } from '../task/task.types.ts';
+import { TaskRow } from './task.entity.ts';
 
 interface Place {
   tenant: string;
@@ -12,10 +14,10 @@ interface Place {
 export async function linksOf(sql: Sql, task: Place, blockedBy: string[]): Promise<Links> {
   const dependsOn = [...new Set(blockedBy)];
   if (dependsOn.length === 0) return { dependsOn, waitingFor: [] };
-  const rows = await sql.query<{ id: string; is_open: boolean }>(
-    'SELECT id, is_open FROM board.tasks WHERE tenant = $1 AND team = $2 AND id = ANY($3)',
-    [task.tenant, task.team, dependsOn.filter(isId)],
-  );
+  const rows = await sql.repository(TaskRow).find({
+    select: { id: true, is_open: true },
+    where: { tenant: task.tenant, team: task.team, id: Any(dependsOn.filter(isId)) },
+  });
   const isOpen = new Map(rows.map((row) => [row.id, row.is_open]));
   const unknown = dependsOn.find((id) => !isOpen.has(id));
   if (unknown !== undefined) {

@@ -1,9 +1,10 @@
-import type { Projection } from '#event-store';
+import { type Projection, saveRow } from '#event-store';
 import { keptIdOf } from '#workspace';
 import { taskDecider } from '../task/task.decider.ts';
 import { errandsOf, isFinished } from '../task/task-state.ts';
 import type { TaskState } from '../task/task.types.ts';
 import { termsOf } from './search-terms.ts';
+import { type ErrandRow, TaskRow } from './task.entity.ts';
 
 function searchableText({ brief, result, comments }: TaskState): string {
   if (!brief) return '';
@@ -17,7 +18,7 @@ export const taskProjection: Projection<TaskState | undefined> = {
   async save(tx, { tenant, id }, task, cipher) {
     if (!task) return;
     const { origin, dispatch } = task;
-    const row = {
+    await saveRow(tx, TaskRow, {
       tenant,
       id,
       team: origin.team,
@@ -36,18 +37,22 @@ export const taskProjection: Projection<TaskState | undefined> = {
       subject_terms: termsOf(cipher, task.brief?.subject ?? ''),
       terms: termsOf(cipher, searchableText(task)),
       copies: task.attachments.flatMap((path) => keptIdOf(path) ?? []),
-    };
+    });
+    const errands = errandsOf(task).map(({ kind, agentId, dueAtMs }): ErrandRow => ({
+      tenant,
+      task_id: id,
+      kind,
+      team: origin.team,
+      agent_id: agentId,
+      due_at_ms: dueAtMs,
+    }));
     await tx.query(
-      `WITH errands AS (DELETE FROM board.errands WHERE tenant = $1 AND task_id = $2)
-       DELETE FROM board.tasks WHERE tenant = $1 AND id = $2`,
-      [tenant, id],
-    );
-    await tx.query(
-      `WITH errands AS (
-         INSERT INTO board.errands SELECT $1, $2, $3, errand.* FROM json_to_recordset($4)
-           AS errand(kind text, "agentId" text, "dueAtMs" bigint))
-       INSERT INTO board.tasks SELECT * FROM json_populate_record(NULL::board.tasks, $5)`,
-      [tenant, id, origin.team, JSON.stringify(errandsOf(task)), JSON.stringify(row)],
+      `WITH owed AS (SELECT * FROM json_populate_recordset(NULL::board.errands, $3)),
+         done AS (DELETE FROM board.errands
+           WHERE tenant = $1 AND task_id = $2 AND kind NOT IN (SELECT kind FROM owed))
+       INSERT INTO board.errands TABLE owed ON CONFLICT (tenant, task_id, kind)
+       DO UPDATE SET agent_id = excluded.agent_id, due_at_ms = excluded.due_at_ms`,
+      [tenant, id, JSON.stringify(errands)],
     );
   },
 };

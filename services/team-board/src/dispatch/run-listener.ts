@@ -1,6 +1,7 @@
 import type { Bus } from '#bus';
 import type { RunClaimed, RunEnded } from '#contracts';
 import { type CloudEvent, type Database, EventConsumer, type Transaction } from '#event-store';
+import { TaskRow } from '../board/task.entity.ts';
 import type { TaskLedger } from '../board/task-ledger.ts';
 import { engagementIn, type RunLink } from './run-link.ts';
 
@@ -50,10 +51,9 @@ export class RunListener {
   private async ended(tx: Transaction, event: CloudEvent<RunEnded>): Promise<void> {
     const { tenant, subject: runId } = event;
     const dispatched = engagementIn(event.data.reference);
-    const claimed = await tx.query<{ id: string; number: number }>(
-      'SELECT id, 0 AS number FROM board.tasks WHERE tenant = $1 AND run_id = $2 AND dispatch = 0',
-      [tenant, runId],
-    );
+    const where = { tenant, run_id: runId, dispatch: 0 };
+    const rows = await tx.repository(TaskRow).find({ select: { id: true }, where });
+    const claimed = rows.map(({ id }) => ({ id, number: 0 }));
     const engagements = dispatched ? [dispatched, ...claimed] : claimed;
     if (engagements.length === 0) return;
     const outcome = await this.runs.outcomeOf(tenant, runId);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { specify } from '../../../../libs/event-store/src/testing/specify.ts';
 import { taskDecider } from './task.decider.ts';
 import { errandsOf, isFinished } from './task-state.ts';
 
@@ -207,4 +208,40 @@ it('keeps its rules, whatever is tried in whatever order', () => {
     expect(task.state.notices.filter(({ kind }) => kind === 'completed').length).toBeLessThan(2);
   };
   fc.assert(fc.property(steps, fc.boolean(), check), { seed: 7, numRuns: 300 });
+});
+
+describe('a task, by its history', () => {
+  const given = specify(taskDecider);
+  const stampOf = (record_id) => ({
+    agent_id: 'lead',
+    record_id,
+    by_operator: false,
+    dispatch: 0,
+    at_ms: 0,
+  });
+  const origin = { lead_id: 'lead', priority: 0, blocked_by: [], waiting_for: [] };
+  const brief = { subject: 'Work', description: '', context: {} };
+  const erased = { type: 'created', data: { ...origin, stamp: stampOf('call-1') } };
+  const created = { ...erased, payload: brief };
+  const create = { type: 'create', origin, brief, assignee: '', stamp: stampOf('call-1') };
+  const cancel = { type: 'cancel', text: 'Not needed', stamp: stampOf('call-2'), leads: true };
+  const cancelled = expect.objectContaining({ type: 'cancelled', payload: { text: 'Not needed' } });
+
+  it('is created once, and changed only once it exists', () => {
+    given([]).when(create).thenEvents([created]);
+    given([created]).when(create).thenEvents([]);
+    given([]).when(cancel).thenRefused('not_found');
+  });
+
+  it('records nothing for a call that it has recorded', () =>
+    given([created, { type: 'cancelled', data: { stamp: cancel.stamp } }])
+      .when(cancel)
+      .thenEvents([]));
+
+  it('takes no more text once it is erased', () => {
+    given([created]).when(cancel).thenEvents([cancelled]);
+    given([erased])
+      .when(cancel)
+      .thenEvents([{ type: 'cancelled', data: expect.anything() }]);
+  });
 });

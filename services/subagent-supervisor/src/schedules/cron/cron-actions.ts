@@ -5,6 +5,7 @@ import type { ToolContext } from '#tool-kit';
 import { idOf } from '../../coordination/ids.ts';
 import { ownerOf } from '../../sessions/scope.ts';
 import { isLive } from '../schedule.decider.ts';
+import { ScheduleRow } from '../schedule.entity.ts';
 import type { ScheduleLedger } from '../schedule-ledger.ts';
 import type { ScheduleLog } from '../schedule-log.ts';
 import { defaultZoneOf, rightsOf } from '../schedule-order.ts';
@@ -132,12 +133,11 @@ export class CronActions {
 
   private async all(caller: Caller): Promise<LiveSchedule[]> {
     const { tenant, context } = caller;
-    const rows = await this.database.query<{ id: string }>(
-      `SELECT id FROM supervisor.schedules
-       WHERE tenant = $1 AND agent_id = $2 AND owner = $3 AND is_live AND kind = 'cron'
-       ORDER BY created_at_ms, id`,
-      [tenant, context.agent_id, await this.ownerOf(caller)],
-    );
+    const owner = await this.ownerOf(caller);
+    const rows = await this.database.repository(ScheduleRow).find({
+      where: { tenant, agent_id: context.agent_id, owner, is_live: true, kind: 'cron' },
+      order: { created_at_ms: 'ASC', id: 'ASC' },
+    });
     const jobs = await this.ledger.findAll(
       this.database,
       tenant,
