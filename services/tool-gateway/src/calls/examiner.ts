@@ -25,7 +25,7 @@ export class Examiner {
     try {
       caller = await this.callers.resolve(caller.context, access);
       tool = await this.resolveTool(access.snapshot, caller, toolName);
-      return judge({ ...attempt, caller }, tool, this.settings.workspaceRoot);
+      return judge(attempt, caller, tool, this.settings.workspaceRoot);
     } catch (error) {
       return refusedBy(error, { ...attempt, caller, tool, decision: undefined });
     }

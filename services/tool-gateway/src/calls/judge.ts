@@ -1,12 +1,17 @@
-import { type JsonObject, type ToolSpec, unwrap } from '#contracts';
+import { type Caller, type JsonObject, type ToolSpec, unwrap } from '#contracts';
 import { availability, decide, readsArguments } from '#policy-engine';
 import { checkArguments, workspaceOf } from '#tool-kit';
 import type { Attempt, Examined } from './attempt.ts';
 import { checkNesting } from './fingerprint.ts';
 
 /** Validates the arguments, and asks policy. Throws for arguments that will not do. */
-export function judge(attempt: Attempt, tool: ToolSpec, volumeRoot: string): Examined {
-  const { caller, access } = attempt;
+export function judge(
+  attempt: Attempt,
+  caller: Caller,
+  tool: ToolSpec,
+  volumeRoot: string,
+): Examined {
+  const { access, callId, named, toolName, fingerprint } = attempt;
   const { snapshot } = access;
   const { agent_id, user_id } = caller.context;
   const checked = checkArguments(tool, attempt.args, () =>
@@ -19,8 +24,10 @@ export function judge(attempt: Attempt, tool: ToolSpec, volumeRoot: string): Exa
   const args: JsonObject = checked.ok ? checked.value : {};
   const workspace = workspaceOf(volumeRoot, snapshot, agent_id, user_id);
   const decision = decide({ args, workspace }, caller, tool, snapshot);
-  if (decision.verdict !== 'deny') return { ...attempt, tool, args, decision, failure: undefined };
+  // Spelled out, since a spread that adds fields would cost every call some microseconds.
+  const judged = { access, callId, named, toolName, fingerprint, caller, args, tool, decision };
+  if (decision.verdict !== 'deny') return judged;
   const message = `Policy denies this call. ${decision.reason} Try another way, or ask an administrator.`;
   const sent = checked.ok ? args : attempt.args;
-  return { ...attempt, tool, args: sent, decision, failure: { code: 'denied', message } };
+  return { ...judged, args: sent, failure: { code: 'denied', message } };
 }
