@@ -82,7 +82,7 @@ describe('the event store', () => {
     const begin = (tx) => store.execute(tx, seats, room('twice'), {}, { isNew: true });
     const waiters = () =>
       database.query("SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted");
-    let second;
+    let second: Promise<unknown> | undefined;
     await database.transaction(async (tx) => {
       await begin(tx);
       second = database.transaction(begin).catch((error) => error);
