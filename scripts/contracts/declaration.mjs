@@ -49,6 +49,17 @@ function inputsOf(registry, message, place, entry, within = '') {
   return [{ ...input, ...(within && { within }), description: commentOn(field), ...check }];
 }
 
+/** The gateway names the actor, and holds a key to the {tenant} of the path and to no other. */
+function requireScope(rpc, template, inputs) {
+  const { actor, tenant } = rpc.input.field;
+  if (inputs.some(({ field }) => field === 'actor')) throw new Error(`${template} takes an actor.`);
+  const sources = inputs.filter(({ field }) => field === 'tenant');
+  const isHeld = sources.length === 1 && sources[0].in === 'path' && sources[0].name === 'tenant';
+  if (tenant && !isHeld && actor?.message?.name !== 'Actor') {
+    throw new Error(`${template} needs {tenant} in its path, or an Actor for the owner to check.`);
+  }
+}
+
 function routeOf(registry, rpc, declared, defaults) {
   const method = METHODS.find((name) => declared[name]);
   const { [method]: template, keys = [], query = [], body = [], ...rest } = declared;
@@ -69,8 +80,7 @@ function routeOf(registry, rpc, declared, defaults) {
       .flatMap((entry) => (entry === '*' ? others : entry))
       .flatMap((entry) => inputsOf(registry, rpc.input, place, entry)),
   );
-  // The caller names itself in no request: the gateway does.
-  if (inputs.some(({ field }) => field === 'actor')) throw new Error(`${template} takes an actor.`);
+  requireScope(rpc, template, inputs);
   return {
     ...defaults,
     method: method.toUpperCase(),
