@@ -28,7 +28,7 @@ function faultsOf(member: Member): Fault[] {
   const loseCommit = (thenCut: boolean) =>
     member.service === 'tool-gateway'
       ? lines.postgres.loseAnswerTo('_calls', { thenCut })
-      : lines.postgres.loseAnswerTo('COMMIT', { after: 'WITH appended', thenCut });
+      : lines.postgres.loseAnswerTo('COMMIT', { after: 'appended', thenCut });
   const always = [
     lasting('kill', () => member.end(), restart),
     lasting('terminate', () => member.end('SIGTERM'), restart),

@@ -25,7 +25,7 @@ afterAll(async () => {
   line?.stop();
 });
 
-const cutAtCommit = () => line.loseAnswerTo('COMMIT', { after: 'WITH appended', thenCut: true });
+const cutAtCommit = () => line.loseAnswerTo('COMMIT', { after: 'appended', thenCut: true });
 const outage = () => new Promise((resolve) => setTimeout(resolve, OUTAGE_MS));
 
 it('does not call a job unavailable that it may have added', async () => {

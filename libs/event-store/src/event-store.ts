@@ -269,7 +269,7 @@ export class EventStore {
         expectedVersion,
         rows.length,
       ],
-      `append ${this.table}`,
+      `appended ${this.table}`,
     );
     if (inserted.length === 0) {
       throw new Fault('conflict', `This ${streamType} changed meanwhile. Read it again and retry.`);
