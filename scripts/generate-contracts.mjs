@@ -82,7 +82,7 @@ function renderService(service, index, use) {
     return `${doc(summary, '  ')}  ${camel(method.name)}: operation({
     subject: '${service.file.proto.package}.${snake(name)}.${snake(method.name)}',
     summary: ${JSON.stringify(summary)},
-    owner: '${owner}',
+    owner: ${JSON.stringify(owner)},
     reach: '${reach}',
     nats: ${JSON.stringify(nats)},
     request: ${shapeName(request)},

@@ -1,7 +1,7 @@
 import { Catch, type RpcExceptionFilter } from '@nestjs/common';
 import { type CustomTransportStrategy, MessagePattern, Server } from '@nestjs/microservices';
 import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
-import { type Operation, subjectAt } from '#contracts';
+import { type Operation, OPERATIONS, subjectAt } from '#contracts';
 import type { Bus } from './bus.ts';
 import { readRequest } from './envelope.ts';
 import { Responder } from './responder.ts';
@@ -10,15 +10,17 @@ import { Responder } from './responder.ts';
 const LAST_REPLIES_MS_MAX = 2_000;
 
 /** Makes a controller's method answer an operation. It is given the decoded request. */
-export const Handles = (operation: Operation): MethodDecorator =>
-  MessagePattern(operation.subject, { operation });
+export const Handles = (operation: Operation): MethodDecorator => MessagePattern(operation.subject);
 
 /**
- * Makes a controller's method answer several operations. It is given the `Envelope` and the subject,
- * so that it can authenticate the sender before the body is read.
+ * Makes a controller's method answer several operations. Its `@Payload` is the `Envelope` and its
+ * `@Ctx` the operation, so that it can authenticate the sender before the body is read.
  */
 export const HandlesUnread = (operations: Operation[]): MethodDecorator =>
-  MessagePattern(operations.map(({ subject }) => subject));
+  MessagePattern(
+    operations.map(({ subject }) => subject),
+    { unread: true },
+  );
 
 /** Nest would turn every error into "Internal server error" before the transport sees it. */
 @Catch()
@@ -42,15 +44,15 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
   }
 
   listen(listening: () => void): void {
-    for (const [subject, handler] of this.messageHandlers) {
-      const operation = handler.extras?.operation as Operation | undefined;
-      const here = { service: this.bus.name, replica: this.responder.id };
-      const responder = operation?.nats.address?.includes('replica')
-        ? this.lasting
-        : this.responder;
-      responder.answer(operation ? subjectAt(operation, here) : subject, async (envelope) => {
-        const request = operation ? readRequest(operation, envelope, Infinity) : envelope;
-        const reply: unknown = await handler(request, subject);
+    const here = { service: this.bus.name, replica: this.responder.id };
+    for (const operation of OPERATIONS) {
+      const handler = this.messageHandlers.get(operation.subject);
+      if (!handler) continue;
+      const unread = handler.extras?.unread === true;
+      const responder = operation.nats.address?.includes('replica') ? this.lasting : this.responder;
+      responder.answer(subjectAt(operation, here), async (envelope) => {
+        const request = unread ? envelope : readRequest(operation, envelope, Infinity);
+        const reply: unknown = await handler(request, operation);
         return isObservable(reply) ? lastValueFrom(reply) : reply;
       });
     }

@@ -9,7 +9,6 @@ import { serveConsole } from './front-ends/http/console.ts';
 import { FaultFilter } from './front-ends/http/fault.filter.ts';
 import { Router } from './front-ends/http/router.ts';
 import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
-import { PublicOperations } from './front-ends/public-operations.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
 import { hostedWorkers } from './hosted/hosted.module.ts';
@@ -25,8 +24,7 @@ export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
-  // Requests are taken last.
-  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, PublicOperations],
+  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint],
   removalHook: TenantEraser,
   configureHttp(app) {
     const fastify = app.getHttpAdapter().getInstance();

@@ -135,7 +135,7 @@ export class Files {
       if (!config) throw noSuchTenant(tenant);
       const naming_key = await namingKeyOf(tx, this.store.vault, tenant);
       const parts = { tenant, revision, naming_key, platform: partOf(after, PLATFORM), config };
-      return { tenants, warnings, snapshot: { ...makeSnapshot(parts) } };
+      return { tenants, warnings, snapshot: makeSnapshot(parts) };
     });
   }
 

@@ -1,6 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
-import { Bus, Responder } from '#bus';
+import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { provide, ServiceSettings } from '#service';
 import { Authenticator } from '../calls/authenticator.ts';
@@ -11,6 +11,7 @@ import { Catalogue } from '../calls/catalogue/catalogue.ts';
 import { Forwarder } from './forwarder.ts';
 import { Router } from './http/router.ts';
 import { McpEndpoint } from './mcp/mcp-endpoint.ts';
+import { NatsController } from './nats.controller.ts';
 import { PolicyClient } from './policy-client.ts';
 import { PublicOperations } from './public-operations.ts';
 import { RunsController } from './runs.controller.ts';
@@ -20,7 +21,7 @@ import { ToolsController } from './tools.controller.ts';
 
 const providers = [
   provide(Handlers, [ModulesContainer]),
-  provide(PublicOperations, [Authenticator, Handlers, Responder]),
+  provide(PublicOperations, [Authenticator, Handlers]),
   provide(PolicyClient, [Bus, ConfigCache]),
   provide(Forwarder, [Bus, ConfigCache, PolicyClient]),
   provide(Router, [Authenticator, Handlers, PublicOperations, Forwarder]),
@@ -47,7 +48,7 @@ const providers = [
 /** Translates, authenticates, and hands over. */
 @Global()
 @Module({
-  controllers: [ToolsController, RunsController, SessionsController],
+  controllers: [NatsController, ToolsController, RunsController, SessionsController],
   providers,
   exports: providers,
 })

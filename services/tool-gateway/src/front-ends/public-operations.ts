@@ -1,5 +1,5 @@
-import { type Envelope, failureOf, readRequest, type Responder } from '#bus';
-import { type Failure, type Operation, OPERATIONS } from '#contracts';
+import { type Envelope, failureOf, readRequest } from '#bus';
+import type { Failure, Operation } from '#contracts';
 import { ATTRIBUTE, counter } from '#telemetry';
 import type { Authenticator } from '../calls/authenticator.ts';
 import { requireKind } from './key-kinds.ts';
@@ -9,8 +9,6 @@ const countTurnedAway = counter(
   'toolplane.requests.turned_away',
   'Requests that got only an error',
 );
-
-export const PUBLIC_OPERATIONS = OPERATIONS.filter(({ reach }) => reach === 'public');
 
 interface Answer {
   reply: unknown;
@@ -25,7 +23,6 @@ export class PublicOperations {
   constructor(
     private readonly authenticator: Authenticator,
     private readonly handlers: Handlers,
-    private readonly responder: Responder,
   ) {}
 
   async answer(operation: Operation, envelope: Envelope): Promise<Answer> {
@@ -42,18 +39,6 @@ export class PublicOperations {
       return { reply: handler.refusal?.(failure, request) ?? { error: failure }, failure };
     }
   }
-
-  start(): void {
-    for (const operation of PUBLIC_OPERATIONS) {
-      this.responder.answer(
-        operation.subject,
-        async (envelope) => (await this.answer(operation, envelope)).reply,
-      );
-    }
-  }
-
-  /** The runtime withdraws the subscriptions. */
-  stop(): void {}
 
   private handlerOf(operation: Operation): Handler {
     let handler = this.found.get(operation);

@@ -54,7 +54,7 @@ export class ConfigurationController {
     const report = await this.policy.change(Admin.apply, request);
     const preview = async (tenant: string, part: string): Promise<Snapshot> => {
       const reply = await this.policy.ask(Admin.preview, { actor, packed: part, prune, tenant });
-      return reply.snapshot as unknown as Snapshot;
+      return reply.snapshot as Snapshot;
     };
     report.warnings.push(...(await this.bridged.ofFile(packed, dry_run ? preview : undefined)));
     return report;

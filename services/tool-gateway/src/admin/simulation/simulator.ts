@@ -46,7 +46,7 @@ export class Simulator {
     const { tenant } = proposal;
     const range = span.page_token ? parseToken(span.page_token) : rangeOf(span);
     const preview = await this.policy.ask(Admin.preview, proposal);
-    const snapshot = preview.snapshot as unknown as Snapshot;
+    const snapshot = preview.snapshot as Snapshot;
     const judge = new ReplayJudge(snapshot, this.catalogue, this.settings.workspaceRoot);
 
     const endMs = performance.now() + pageMs;
