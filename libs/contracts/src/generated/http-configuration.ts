@@ -172,7 +172,7 @@ export const Configuration = {
   whoami: operation({
     subject: 'toolplane.http.v1.configuration.whoami',
     summary: "The kind, tenant and name of this key.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: noInputShape,
@@ -185,7 +185,7 @@ export const Configuration = {
   apply: operation({
     subject: 'toolplane.http.v1.configuration.apply',
     summary: "Applies a configuration file, all or nothing.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: applyInputShape,
@@ -198,7 +198,7 @@ export const Configuration = {
   export: operation({
     subject: 'toolplane.http.v1.configuration.export',
     summary: "The configuration as a file, with secrets masked.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: exportInputShape,
@@ -211,7 +211,7 @@ export const Configuration = {
   explain: operation({
     subject: 'toolplane.http.v1.configuration.explain',
     summary: "The step and the line of configuration that keep or remove each tool.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: explainInputShape,
@@ -224,7 +224,7 @@ export const Configuration = {
   simulate: operation({
     subject: 'toolplane.http.v1.configuration.simulate',
     summary: "Replays past calls under a proposed configuration, page by page.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: simulateInputShape,
@@ -237,7 +237,7 @@ export const Configuration = {
   write: operation({
     subject: 'toolplane.http.v1.configuration.write',
     summary: "Puts or patches. Each section's routes come from the gateway's resources.ts.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: resourceWriteShape,
@@ -248,7 +248,7 @@ export const Configuration = {
   remove: operation({
     subject: 'toolplane.http.v1.configuration.remove',
     summary: "Removes a resource, by the same routes.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: resourceWriteShape,

@@ -150,7 +150,7 @@ export const Records = {
   list: operation({
     subject: 'toolplane.http.v1.records.list',
     summary: "Lists calls and refusals, newest first.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: callsInputShape,
@@ -163,7 +163,7 @@ export const Records = {
   show: operation({
     subject: 'toolplane.http.v1.records.show',
     summary: "Shows one call, by its call id or its record id.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: callInputShape,
@@ -176,7 +176,7 @@ export const Records = {
   cancel: operation({
     subject: 'toolplane.http.v1.records.cancel',
     summary: "Ends one call, or all of an agent's that are running or held.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: cancelCallsInputShape,
@@ -192,7 +192,7 @@ export const HeldCalls = {
   list: operation({
     subject: 'toolplane.http.v1.held_calls.list',
     summary: "Lists the calls that wait for a person, with their arguments.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: pageInputShape,
@@ -205,7 +205,7 @@ export const HeldCalls = {
   approve: operation({
     subject: 'toolplane.http.v1.held_calls.approve',
     summary: "Starts a held call, if policy still lets it run.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: rulingInputShape,
@@ -218,7 +218,7 @@ export const HeldCalls = {
   reject: operation({
     subject: 'toolplane.http.v1.held_calls.reject',
     summary: "Ends a held call as denied.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: rulingInputShape,
@@ -234,7 +234,7 @@ export const Audit = {
   verify: operation({
     subject: 'toolplane.http.v1.audit.verify',
     summary: "Checks the journal against its chain of seals, page by page.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: verifyInputShape,
@@ -247,7 +247,7 @@ export const Audit = {
   head: operation({
     subject: 'toolplane.http.v1.audit.head',
     summary: "The newest seal, to keep elsewhere and verify against later.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: tenantInputShape,
@@ -260,7 +260,7 @@ export const Audit = {
   export: operation({
     subject: 'toolplane.http.v1.audit.export',
     summary: "Streams the journal's events as JSON Lines or CSV.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: auditExportInputShape,
@@ -276,7 +276,7 @@ export const Erasures = {
   erase: operation({
     subject: 'toolplane.http.v1.erasures.erase',
     summary: "Erases one person's data in every service. It may be repeated.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: erasureInputShape,
@@ -289,7 +289,7 @@ export const Erasures = {
   list: operation({
     subject: 'toolplane.http.v1.erasures.list',
     summary: "Past erasures, newest first. They do not name the person.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: pageInputShape,

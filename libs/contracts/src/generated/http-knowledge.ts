@@ -152,7 +152,7 @@ export const Vault = {
   list: operation({
     subject: 'toolplane.http.v1.vault.list',
     summary: "Lists one scope's documents by path.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: vaultPageInputShape,
@@ -165,7 +165,7 @@ export const Vault = {
   save: operation({
     subject: 'toolplane.http.v1.vault.save',
     summary: "Creates or replaces documents by path, all or none.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: vaultNotesUploadShape,
@@ -178,7 +178,7 @@ export const Vault = {
   remove: operation({
     subject: 'toolplane.http.v1.vault.remove',
     summary: "Removes documents by path.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: vaultPathsUploadShape,
@@ -194,7 +194,7 @@ export const Graph = {
   save: operation({
     subject: 'toolplane.http.v1.graph.save',
     summary: "Creates or replaces entities and relations, all or none.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: graphRecordsUploadShape,
@@ -207,7 +207,7 @@ export const Graph = {
   remove: operation({
     subject: 'toolplane.http.v1.graph.remove',
     summary: "Removes entities, with their relations.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: graphIdsUploadShape,
@@ -223,7 +223,7 @@ export const Skills = {
   list: operation({
     subject: 'toolplane.http.v1.skills.list',
     summary: "Lists the imported and the public skills.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: pageInputShape,
@@ -236,7 +236,7 @@ export const Skills = {
   save: operation({
     subject: 'toolplane.http.v1.skills.save',
     summary: "Imports a skill. Other content makes a new version.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: skillImportShape,
@@ -249,7 +249,7 @@ export const Skills = {
   get: operation({
     subject: 'toolplane.http.v1.skills.get',
     summary: "One version of a skill, with its files.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: skillInputShape,
@@ -262,7 +262,7 @@ export const Skills = {
   remove: operation({
     subject: 'toolplane.http.v1.skills.remove',
     summary: "Removes a skill, and its copies in workspaces.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: skillInputShape,
@@ -278,7 +278,7 @@ export const Files = {
   download: operation({
     subject: 'toolplane.http.v1.files.download',
     summary: "Downloads a workspace file as it is, without scrubbing.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: fileInputShape,
@@ -291,7 +291,7 @@ export const Files = {
   upload: operation({
     subject: 'toolplane.http.v1.files.upload',
     summary: "Creates or replaces a workspace file, all at once.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: fileInputShape,

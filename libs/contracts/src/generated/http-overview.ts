@@ -55,7 +55,7 @@ export const Overview = {
   status: operation({
     subject: 'toolplane.http.v1.overview.status',
     summary: "Says how many processes of each service answer.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: noInputShape,
@@ -68,7 +68,7 @@ export const Overview = {
   diagnose: operation({
     subject: 'toolplane.http.v1.overview.diagnose',
     summary: "Checks every service, as `toolplane doctor` does. Master only.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: noInputShape,
@@ -81,7 +81,7 @@ export const Overview = {
   activity: operation({
     subject: 'toolplane.http.v1.overview.activity',
     summary: "Counts calls, failures and refusals over time, with their latency.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: activityInputShape,
@@ -94,7 +94,7 @@ export const Overview = {
   denyGroups: operation({
     subject: 'toolplane.http.v1.overview.deny_groups',
     summary: "Says which shell deny groups are in force, and by which tier.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: denyGroupsInputShape,
@@ -107,7 +107,7 @@ export const Overview = {
   tools: operation({
     subject: 'toolplane.http.v1.overview.tools',
     summary: "Lists the tools that exist, whether or not policy allows them.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: catalogueInputShape,
@@ -120,7 +120,7 @@ export const Overview = {
   mcpServers: operation({
     subject: 'toolplane.http.v1.overview.mcp_servers',
     summary: "Gives the health of each MCP server.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'http',
     nats: {},
     request: tenantInputShape,

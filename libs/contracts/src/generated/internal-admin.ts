@@ -707,7 +707,7 @@ export const Admin = {
   apply: operation({
     subject: 'toolplane.internal.v1.admin.apply',
     summary: "Applies a file, all or nothing.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: applyRequestShape,
@@ -718,7 +718,7 @@ export const Admin = {
   preview: operation({
     subject: 'toolplane.internal.v1.admin.preview',
     summary: "Checks a file as Apply does, saves nothing, and gives a snapshot that it would produce.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: previewRequestShape,
@@ -729,7 +729,7 @@ export const Admin = {
   export: operation({
     subject: 'toolplane.internal.v1.admin.export',
     summary: "The configuration as a file, with secrets masked.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: scopeRequestShape,
@@ -740,7 +740,7 @@ export const Admin = {
   origins: operation({
     subject: 'toolplane.internal.v1.admin.origins',
     summary: "Where each part of a tenant's and the platform's configuration was written.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: scopeRequestShape,
@@ -751,7 +751,7 @@ export const Admin = {
   history: operation({
     subject: 'toolplane.internal.v1.admin.history',
     summary: "Who changed what, newest first.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: scopePageRequestShape,
@@ -764,7 +764,7 @@ export const Admin = {
   rollback: operation({
     subject: 'toolplane.internal.v1.admin.rollback',
     summary: "Returns to an earlier revision, as a new one. No key or secret comes back.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: rollbackRequestShape,
@@ -777,7 +777,7 @@ export const Admin = {
   rekey: operation({
     subject: 'toolplane.internal.v1.admin.rekey',
     summary: "Seals every secret under the newest encryption key. Master only.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: scopeRequestShape,
@@ -793,7 +793,7 @@ export const Resources = {
   listTenants: operation({
     subject: 'toolplane.internal.v1.resources.list_tenants',
     summary: "Lists the tenants that this key administers, sorted by name.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: scopePageRequestShape,
@@ -806,7 +806,7 @@ export const Resources = {
   list: operation({
     subject: 'toolplane.internal.v1.resources.list',
     summary: "The items of a section, sorted by name.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: resourceListRequestShape,
@@ -816,7 +816,7 @@ export const Resources = {
   read: operation({
     subject: 'toolplane.internal.v1.resources.read',
     summary: "",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: resourceRequestShape,
@@ -826,7 +826,7 @@ export const Resources = {
   write: operation({
     subject: 'toolplane.internal.v1.resources.write',
     summary: "",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: resourceWriteShape,
@@ -837,7 +837,7 @@ export const Resources = {
   effectiveSettings: operation({
     subject: 'toolplane.internal.v1.resources.effective_settings',
     summary: "Each tool's settings in force, and the tier they come from.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: effectiveSettingsRequestShape,
@@ -853,7 +853,7 @@ export const Keys = {
   create: operation({
     subject: 'toolplane.internal.v1.keys.create',
     summary: "Creates a key, which is shown only in this reply.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: keyRequestShape,
@@ -866,7 +866,7 @@ export const Keys = {
   register: operation({
     subject: 'toolplane.internal.v1.keys.register',
     summary: "Adds keys that the caller derived. One that is known, or was revoked, is left as it is.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: keyRegistrationShape,
@@ -877,7 +877,7 @@ export const Keys = {
   listReusedNames: operation({
     subject: 'toolplane.internal.v1.keys.list_reused_names',
     summary: "A tenant that took a removed one's name must not be given the same derived keys.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: reusedNamesRequestShape,
@@ -888,7 +888,7 @@ export const Keys = {
   list: operation({
     subject: 'toolplane.internal.v1.keys.list',
     summary: "Lists keys, revoked ones too.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: scopePageRequestShape,
@@ -901,7 +901,7 @@ export const Keys = {
   revoke: operation({
     subject: 'toolplane.internal.v1.keys.revoke',
     summary: "Revokes a key, and with it work that has not started.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: keyReferenceShape,
@@ -916,7 +916,7 @@ export const UserCredentials = {
   set: operation({
     subject: 'toolplane.internal.v1.user_credentials.set',
     summary: "",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: userCredentialWriteShape,
@@ -926,7 +926,7 @@ export const UserCredentials = {
   list: operation({
     subject: 'toolplane.internal.v1.user_credentials.list',
     summary: "",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: userCredentialListRequestShape,
@@ -936,7 +936,7 @@ export const UserCredentials = {
   remove: operation({
     subject: 'toolplane.internal.v1.user_credentials.remove',
     summary: "",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: userCredentialWriteShape,

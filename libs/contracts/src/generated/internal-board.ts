@@ -227,7 +227,7 @@ export const Board = {
   listTasks: operation({
     subject: 'toolplane.internal.v1.board.list_tasks',
     summary: "Lists the tasks on a tenant's boards, newest first.",
-    owner: 'team-board',
+    owner: "team-board",
     reach: 'internal',
     nats: {},
     request: listTasksRequestShape,
@@ -240,7 +240,7 @@ export const Board = {
   getTask: operation({
     subject: 'toolplane.internal.v1.board.get_task',
     summary: "A task with its comments, its attachments and a page of its history.",
-    owner: 'team-board',
+    owner: "team-board",
     reach: 'internal',
     nats: {},
     request: getTaskRequestShape,
@@ -253,7 +253,7 @@ export const Board = {
   steerTask: operation({
     subject: 'toolplane.internal.v1.board.steer_task',
     summary: "Acts as the lead: assign, approve, reject, cancel or retry.",
-    owner: 'team-board',
+    owner: "team-board",
     reach: 'internal',
     nats: {},
     request: steerTaskRequestShape,
@@ -266,7 +266,7 @@ export const Board = {
   eraseUser: operation({
     subject: 'toolplane.internal.v1.board.erase_user',
     summary: "Cancels the tasks that a user asked for, and erases that user's text from all tasks.",
-    owner: 'team-board',
+    owner: "team-board",
     reach: 'internal',
     nats: {},
     request: eraseTasksRequestShape,
@@ -277,7 +277,7 @@ export const Board = {
   findCopies: operation({
     subject: 'toolplane.internal.v1.board.find_copies',
     summary: "Those of the given copies of files that some task has attached.",
-    owner: 'team-board',
+    owner: "team-board",
     reach: 'internal',
     nats: {"callers":["subagent-supervisor"]},
     request: copyIdsShape,

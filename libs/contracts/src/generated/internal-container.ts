@@ -76,7 +76,7 @@ export const Container = {
   accessFile: operation({
     subject: 'toolplane.internal.v1.container.access_file',
     summary: "Does one thing to one file, as a process in the agent's container.",
-    owner: 'secure-cli-exec',
+    owner: "secure-cli-exec",
     reach: 'internal',
     nats: {},
     request: containerFileRequestShape,
@@ -87,7 +87,7 @@ export const Container = {
   findWriter: operation({
     subject: 'toolplane.internal.v1.container.find_writer',
     summary: "Says how a running command has a file open. It is sent to the replica that runs the command.",
-    owner: 'secure-cli-exec',
+    owner: "secure-cli-exec",
     reach: 'internal',
     nats: {"address":["replica"]},
     request: writerRequestShape,

@@ -61,7 +61,7 @@ export const Diagnosis = {
   examine: operation({
     subject: 'toolplane.internal.v1.diagnosis.examine',
     summary: "Checks what one replica stands on. The subject ends with the service's name.",
-    owner: '*',
+    owner: "*",
     reach: 'internal',
     nats: {"listeners":["tool-gateway","policy","secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"],"address":["service"]},
     request: examineRequestShape,

@@ -36,7 +36,7 @@ export const PolicyErasure = {
   eraseUser: operation({
     subject: 'toolplane.internal.v1.policy_erasure.erase_user',
     summary: "Removes a user's credentials, and their name and text from requests for MCP servers.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: policyErasureRequestShape,

@@ -148,7 +148,7 @@ export const Host = {
   run: operation({
     subject: 'toolplane.internal.v1.host.run',
     summary: "Starts a tool.",
-    owner: '*',
+    owner: "*",
     reach: 'internal',
     nats: {"listeners":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"],"address":["service"]},
     request: invocationMessageShape,
@@ -159,7 +159,7 @@ export const Host = {
   follow: operation({
     subject: 'toolplane.internal.v1.host.follow',
     summary: "Waits for news of a tool that was started.",
-    owner: '*',
+    owner: "*",
     reach: 'internal',
     nats: {"listeners":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"],"address":["service","replica"]},
     request: followRequestShape,

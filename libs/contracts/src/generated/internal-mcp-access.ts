@@ -131,7 +131,7 @@ export const McpAccess = {
   request: operation({
     subject: 'toolplane.internal.v1.mcp_access.request',
     summary: "Asks for a grant for an MCP server. While the same request is pending, that one is returned.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: mcpAccessAskShape,
@@ -144,7 +144,7 @@ export const McpAccess = {
   list: operation({
     subject: 'toolplane.internal.v1.mcp_access.list',
     summary: "Lists access requests, oldest first.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: mcpAccessListRequestShape,
@@ -157,7 +157,7 @@ export const McpAccess = {
   get: operation({
     subject: 'toolplane.internal.v1.mcp_access.get',
     summary: "Gives one access request.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: mcpAccessReferenceShape,
@@ -170,7 +170,7 @@ export const McpAccess = {
   review: operation({
     subject: 'toolplane.internal.v1.mcp_access.review',
     summary: "Approving makes the grant in the same transaction.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {},
     request: mcpAccessReviewShape,

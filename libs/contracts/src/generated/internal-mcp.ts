@@ -218,7 +218,7 @@ export const Mcp = {
   listServers: operation({
     subject: 'toolplane.internal.v1.mcp.list_servers',
     summary: "The health of a tenant's servers, as the replica that answers sees it.",
-    owner: 'mcp-manager',
+    owner: "mcp-manager",
     reach: 'internal',
     nats: {},
     request: tenantReferenceShape,
@@ -229,7 +229,7 @@ export const Mcp = {
   refresh: operation({
     subject: 'toolplane.internal.v1.mcp.refresh',
     summary: "Connects or lists again now, and gives the health that follows.",
-    owner: 'mcp-manager',
+    owner: "mcp-manager",
     reach: 'internal',
     nats: {},
     request: mcpRefreshRequestShape,
@@ -242,7 +242,7 @@ export const Mcp = {
   listChanges: operation({
     subject: 'toolplane.internal.v1.mcp.list_changes',
     summary: "The tools of one server that are held, each with its old and its new definition.",
-    owner: 'mcp-manager',
+    owner: "mcp-manager",
     reach: 'internal',
     nats: {},
     request: mcpChangesRequestShape,
@@ -255,7 +255,7 @@ export const Mcp = {
   accept: operation({
     subject: 'toolplane.internal.v1.mcp.accept',
     summary: "Lets held tools be used as they are now described.",
-    owner: 'mcp-manager',
+    owner: "mcp-manager",
     reach: 'internal',
     nats: {},
     request: mcpAcceptRequestShape,
@@ -268,7 +268,7 @@ export const Mcp = {
   listOwnTools: operation({
     subject: 'toolplane.internal.v1.mcp.list_own_tools',
     summary: "The tools that only one caller's own processes and sessions have.",
-    owner: 'mcp-manager',
+    owner: "mcp-manager",
     reach: 'internal',
     nats: {},
     request: mcpOwnToolsRequestShape,
@@ -279,7 +279,7 @@ export const Mcp = {
   eraseUser: operation({
     subject: 'toolplane.internal.v1.mcp.erase_user',
     summary: "Ends one user's processes and sessions, on every replica.",
-    owner: 'mcp-manager',
+    owner: "mcp-manager",
     reach: 'internal',
     nats: {},
     request: mcpErasureRequestShape,
@@ -293,7 +293,7 @@ export const McpNotices = {
   noteTools: operation({
     subject: 'toolplane.internal.v1.mcp_notices.note_tools',
     summary: "A tenant's bridged tools have changed.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'internal',
     nats: {},
     request: tenantReferenceShape,
@@ -304,7 +304,7 @@ export const McpNotices = {
   noteCancel: operation({
     subject: 'toolplane.internal.v1.mcp_notices.note_cancel',
     summary: "An MCP client has cancelled a request that another replica may hold.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'internal',
     nats: {},
     request: mcpCancelNoticeShape,

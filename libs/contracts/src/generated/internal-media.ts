@@ -94,7 +94,7 @@ export const Embeddings = {
   embed: operation({
     subject: 'toolplane.internal.v1.embeddings.embed',
     summary: "One vector for each text, from an OpenAI-compatible server.",
-    owner: 'media-workers',
+    owner: "media-workers",
     reach: 'internal',
     nats: {},
     request: embedRequestShape,
@@ -108,7 +108,7 @@ export const Providers = {
   report: operation({
     subject: 'toolplane.internal.v1.providers.report',
     summary: "Each tool's providers in the order in which they are tried, and whether they answer.",
-    owner: 'media-workers',
+    owner: "media-workers",
     reach: 'internal',
     nats: {},
     request: providersRequestShape,

@@ -192,7 +192,7 @@ export const Policy = {
   getRevisions: operation({
     subject: 'toolplane.internal.v1.policy.get_revisions',
     summary: "What has changed after a revision. Every change to a document, key or secret takes a new one.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: revisionsRequestShape,
@@ -203,7 +203,7 @@ export const Policy = {
   getSnapshot: operation({
     subject: 'toolplane.internal.v1.policy.get_snapshot',
     summary: "All that governs one tenant, with secrets masked. An unknown tenant is not_found.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: tenantReferenceShape,
@@ -214,7 +214,7 @@ export const Policy = {
   getSecrets: operation({
     subject: 'toolplane.internal.v1.policy.get_secrets',
     summary: "The secrets of a tenant and of the platform, and the key to the tenant's stored text.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: tenantReferenceShape,
@@ -225,7 +225,7 @@ export const Policy = {
   getCredentials: operation({
     subject: 'toolplane.internal.v1.policy.get_credentials',
     summary: "The secrets of one resource and one user's credential for it, for a single call.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["secure-cli-exec","mcp-manager"]},
     request: credentialsRequestShape,
@@ -236,7 +236,7 @@ export const Policy = {
   findSecrets: operation({
     subject: 'toolplane.internal.v1.policy.find_secrets',
     summary: "Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["secure-cli-exec"]},
     request: secretSearchShape,
@@ -247,7 +247,7 @@ export const Policy = {
   noteChange: operation({
     subject: 'toolplane.internal.v1.policy.note_change',
     summary: "A notice to every service, sent after each commit.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["policy"],"listeners":["tool-gateway","secure-cli-exec","mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: revisionsRequestShape,

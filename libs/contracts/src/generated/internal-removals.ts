@@ -59,7 +59,7 @@ export const Removals = {
   claim: operation({
     subject: 'toolplane.internal.v1.removals.claim',
     summary: "Gives one replica the service's part of the oldest removal, or extends its claim to it. From its first request on, a service has a part in every removal.",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: removalClaimantShape,
@@ -69,7 +69,7 @@ export const Removals = {
   finish: operation({
     subject: 'toolplane.internal.v1.removals.finish',
     summary: "",
-    owner: 'policy',
+    owner: "policy",
     reach: 'internal',
     nats: {"callers":["mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: finishedRemovalShape,

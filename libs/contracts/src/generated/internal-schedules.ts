@@ -143,7 +143,7 @@ export const Schedules = {
   list: operation({
     subject: 'toolplane.internal.v1.schedules.list',
     summary: "Lists cron jobs and heartbeats, newest first.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: listSchedulesRequestShape,
@@ -156,7 +156,7 @@ export const Schedules = {
   get: operation({
     subject: 'toolplane.internal.v1.schedules.get',
     summary: "A schedule with its latest runs.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scheduleReferenceShape,
@@ -169,7 +169,7 @@ export const Schedules = {
   steer: operation({
     subject: 'toolplane.internal.v1.schedules.steer',
     summary: "Changes a schedule: enable, disable, run or remove.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: steerScheduleRequestShape,

@@ -408,7 +408,7 @@ export const Supervisor = {
   startRun: operation({
     subject: 'toolplane.internal.v1.supervisor.start_run',
     summary: "Queues a run. A key that the tenant has used before gives that run and changes nothing.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["team-board"]},
     request: startRunRequestShape,
@@ -419,7 +419,7 @@ export const Supervisor = {
   getRun: operation({
     subject: 'toolplane.internal.v1.supervisor.get_run',
     summary: "A run, with its result once it has ended.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["team-board"]},
     request: runReferenceShape,
@@ -432,7 +432,7 @@ export const Supervisor = {
   stopRun: operation({
     subject: 'toolplane.internal.v1.supervisor.stop_run',
     summary: "Ends a run and its children. One that has ended stays as it is.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["team-board"]},
     request: runReferenceShape,
@@ -445,7 +445,7 @@ export const Supervisor = {
   listRuns: operation({
     subject: 'toolplane.internal.v1.supervisor.list_runs',
     summary: "A page of runs, newest first.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: listRunsRequestShape,
@@ -458,7 +458,7 @@ export const Supervisor = {
   resolveRun: operation({
     subject: 'toolplane.internal.v1.supervisor.resolve_run',
     summary: "Who a call with this run_id or reserved session key is made by.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: resolveRunRequestShape,
@@ -469,7 +469,7 @@ export const Supervisor = {
   offerMedia: operation({
     subject: 'toolplane.internal.v1.supervisor.offer_media',
     summary: "Takes the media of a tool's output: for the chat, and for the parent of the caller's run.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: mediaOfferShape,
@@ -480,7 +480,7 @@ export const Supervisor = {
   keepAttachment: operation({
     subject: 'toolplane.internal.v1.supervisor.keep_attachment',
     summary: "Copies a file that is attached to a task to where the team can read it, and nobody change it.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["team-board"]},
     request: taskAttachmentShape,
@@ -491,7 +491,7 @@ export const Supervisor = {
   claimForAdapter: operation({
     subject: 'toolplane.internal.v1.supervisor.claim_for_adapter',
     summary: "Takes a delivery for a built-in adapter, from any tenant that has set the channel's token.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["media-workers"]},
     request: adapterClaimShape,
@@ -502,7 +502,7 @@ export const Supervisor = {
   eraseUser: operation({
     subject: 'toolplane.internal.v1.supervisor.erase_user',
     summary: "Ends a user's runs and deliveries, and erases their text and transcripts.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: eraseRunsRequestShape,
@@ -513,7 +513,7 @@ export const Supervisor = {
   noteChange: operation({
     subject: 'toolplane.internal.v1.supervisor.note_change',
     summary: "A notice to supervisors and gateways, sent after a commit.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["subagent-supervisor"],"listeners":["tool-gateway"]},
     request: supervisorChangeShape,
@@ -524,7 +524,7 @@ export const Supervisor = {
   noteGateway: operation({
     subject: 'toolplane.internal.v1.supervisor.note_gateway',
     summary: "A notice that every gateway repeats. While none is heard, no agent loop can renew a lease.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: doneShape,
@@ -538,7 +538,7 @@ export const Loop = {
   claimRun: operation({
     subject: 'toolplane.internal.v1.loop.claim_run',
     summary: "Both claims take only what is ready at once. Their wait ends, empty, when something becomes so.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedRunClaimShape,
@@ -548,7 +548,7 @@ export const Loop = {
   beginRun: operation({
     subject: 'toolplane.internal.v1.loop.begin_run',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedRunBeginShape,
@@ -558,7 +558,7 @@ export const Loop = {
   renewRun: operation({
     subject: 'toolplane.internal.v1.loop.renew_run',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedRunRenewalShape,
@@ -568,7 +568,7 @@ export const Loop = {
   finishRun: operation({
     subject: 'toolplane.internal.v1.loop.finish_run',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedRunFinishShape,
@@ -578,7 +578,7 @@ export const Loop = {
   cancelRuns: operation({
     subject: 'toolplane.internal.v1.loop.cancel_runs',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedRunCancelShape,
@@ -588,7 +588,7 @@ export const Loop = {
   claimDelivery: operation({
     subject: 'toolplane.internal.v1.loop.claim_delivery',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedDeliveryClaimShape,
@@ -599,7 +599,7 @@ export const Loop = {
   ackDelivery: operation({
     subject: 'toolplane.internal.v1.loop.ack_delivery',
     summary: "Built-in adapters use this too, with no agents in the scope.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {"callers":["media-workers"]},
     request: scopedDeliveryAckShape,
@@ -610,7 +610,7 @@ export const Loop = {
   returnRun: operation({
     subject: 'toolplane.internal.v1.loop.return_run',
     summary: "Undo a claim whose answer reached nobody. It does not count as an attempt.",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedRunRenewalShape,
@@ -620,7 +620,7 @@ export const Loop = {
   returnDelivery: operation({
     subject: 'toolplane.internal.v1.loop.return_delivery',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedDeliveryAckShape,
@@ -630,7 +630,7 @@ export const Loop = {
   appendSession: operation({
     subject: 'toolplane.internal.v1.loop.append_session',
     summary: "",
-    owner: 'subagent-supervisor',
+    owner: "subagent-supervisor",
     reach: 'internal',
     nats: {},
     request: scopedSessionAppendShape,

@@ -46,7 +46,7 @@ export const Context = {
   get: operation({
     subject: 'toolplane.v1.context.get',
     summary: "The files for an agent's prompt, as this user's agent has them.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: contextRequestShape,

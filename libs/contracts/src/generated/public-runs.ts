@@ -321,7 +321,7 @@ export const Runs = {
   claim: operation({
     subject: 'toolplane.v1.runs.claim',
     summary: "Takes the oldest run that is ready, waiting for one up to wait_ms.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: claimRunRequestShape,
@@ -334,7 +334,7 @@ export const Runs = {
   begin: operation({
     subject: 'toolplane.v1.runs.begin',
     summary: "Records a turn that the loop starts itself. It is a conflict while the session has another.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: beginRunRequestShape,
@@ -347,7 +347,7 @@ export const Runs = {
   renew: operation({
     subject: 'toolplane.v1.runs.renew',
     summary: "Extends a lease, and says whether the run was cancelled. A lease that was lost is a conflict.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: renewRunRequestShape,
@@ -360,7 +360,7 @@ export const Runs = {
   finish: operation({
     subject: 'toolplane.v1.runs.finish',
     summary: "Ends a run with its result or its error. Sending it again changes nothing.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: finishRunRequestShape,
@@ -373,7 +373,7 @@ export const Runs = {
   cancel: operation({
     subject: 'toolplane.v1.runs.cancel',
     summary: "Ends a run, or all the runs of a session, with their children.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: cancelRunsRequestShape,
@@ -389,7 +389,7 @@ export const Deliveries = {
   claim: operation({
     subject: 'toolplane.v1.deliveries.claim',
     summary: "Takes the oldest message that is waiting for a chat, waiting for one up to wait_ms.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: claimDeliveryRequestShape,
@@ -402,7 +402,7 @@ export const Deliveries = {
   ack: operation({
     subject: 'toolplane.v1.deliveries.ack',
     summary: "Says that a delivery was sent, or why it was not. A lease that was lost is a conflict.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: ackDeliveryRequestShape,
@@ -418,7 +418,7 @@ export const Sessions = {
   append: operation({
     subject: 'toolplane.v1.sessions.append',
     summary: "Adds to a session's transcript, for the session and memory tools.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: appendSessionRequestShape,

@@ -285,7 +285,7 @@ export const Tools = {
   list: operation({
     subject: 'toolplane.v1.tools.list',
     summary: "The tools that this caller may use, sorted by name.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: listToolsRequestShape,
@@ -298,7 +298,7 @@ export const Tools = {
   call: operation({
     subject: 'toolplane.v1.tools.call',
     summary: "Judges, limits, records, runs and scrubs one call.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: callRequestShape,
@@ -311,7 +311,7 @@ export const Tools = {
   batch: operation({
     subject: 'toolplane.v1.tools.batch',
     summary: "Runs the calls of one model reply, in order.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: batchRequestShape,
@@ -324,7 +324,7 @@ export const Tools = {
   check: operation({
     subject: 'toolplane.v1.tools.check',
     summary: "Says what policy would do with a call. Runs, counts and records nothing.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: callRequestShape,
@@ -340,7 +340,7 @@ export const Calls = {
   get: operation({
     subject: 'toolplane.v1.calls.get',
     summary: "A call's result, waiting for it up to wait_ms.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: callReferenceShape,
@@ -353,7 +353,7 @@ export const Calls = {
   cancel: operation({
     subject: 'toolplane.v1.calls.cancel',
     summary: "Ends a call that is running or held.",
-    owner: 'tool-gateway',
+    owner: "tool-gateway",
     reach: 'public',
     nats: {},
     request: callReferenceShape,
