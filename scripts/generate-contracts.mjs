@@ -2,7 +2,7 @@
 // message is sent with JSON.stringify and needs no conversion on the call path.
 // protobuf-es reads the declarations, but its messages cannot carry ours: its `fromJson` refuses a
 // number as an id, which callers may send, and a bigint in a call's arguments. It would also cost
-// a call about 2 µs more (`npm run bench -- wire`).
+// a call about 1.5 µs more (`npm run bench -- wire`).
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createFileRegistry, fromBinary, ScalarType } from '@bufbuild/protobuf';
