@@ -16,9 +16,8 @@ export async function verify(plane: Plane, tenant: string, query = '') {
 }
 
 /** A verification at a moment when no event waits for its seal. */
-export const sealed = (plane: Plane, tenant: string) =>
-  eventually(async () => {
-    const whole = await verify(plane, tenant);
-    expect(whole.counts.unsealed).toBe(0);
-    return whole;
-  });
+export async function sealed(plane: Plane, tenant: string) {
+  await eventually(async () => expect((await verify(plane, tenant)).counts.unsealed).toBe(0));
+  // That one may have counted the seals before the last was made.
+  return verify(plane, tenant);
+}

@@ -1,4 +1,4 @@
-import { expect, it } from '@jest/globals';
+import { expect, it, jest } from '@jest/globals';
 import { Fault } from '#contracts';
 import { RemoteTools } from './remote-tools.ts';
 
@@ -37,4 +37,21 @@ it.each([
   const remote = new RemoteTools({ request } as any);
   expect((await remote.run(tool, { snapshot: {} } as any, reporter)).error?.code).toBe(code);
   expect(sent).toEqual([['mcp-manager', undefined], ['mcp-manager.b', undefined], ...further]);
+});
+
+it.each([
+  ['outcome_unknown', 5_000],
+  [undefined, 9_000],
+])('gives the error %s when two timeouts come after %i ms each', async (code, afterMs) => {
+  let nowMs = 0;
+  const clock = jest.spyOn(performance, 'now').mockImplementation(() => nowMs);
+  const late = () => ((nowMs += afterMs), silent());
+  const running = () => Promise.resolve({ instance: 'a', scrub_values: [], notes: [] });
+  const answers = [running, late, late, ending({ forLlm: 'done' })];
+  const bus: any = { request: () => answers.shift()!(), isAnswering: async () => true };
+  const tool: any = { name: 'exec', host: 'secure-cli-exec' };
+  const reporter: any = { signal: new AbortController().signal };
+  const output = await new RemoteTools(bus).run(tool, { snapshot: {} } as any, reporter);
+  clock.mockRestore();
+  expect(output.error?.code).toBe(code);
 });

@@ -7,6 +7,8 @@ import { failedOutput, type Invocation, type Reporter } from './invocation.ts';
 const REPLY_MS_MAX = 5_000;
 /** How long a host may be out of reach before it counts as dead. */
 const SILENCE_MS_MAX = 8_000;
+/** A timeout that comes this late shows that our own process stood still. */
+const STALL_MS_MIN = 500;
 const ATTEMPTS_MAX = 3;
 /** How often a call is passed on to the instance that holds its state. */
 const HOPS_MAX = 3;
@@ -115,18 +117,21 @@ export class RemoteTools {
     }
   }
 
-  /** While NATS itself does not answer, silence says nothing of the host. */
+  /** While NATS does not answer, or this process stands still, silence says nothing of the host. */
   private untilSilent(
     ask: () => Promise<ExecutionState>,
     signal: AbortSignal,
   ): Promise<ExecutionState> {
     let silentAtMs = performance.now() + SILENCE_MS_MAX;
-    const askAndExcuse = (): Promise<ExecutionState> =>
-      ask().catch(async (error: unknown) => {
-        const isExcused = !signal.aborted && !(await this.bus.isAnswering());
+    const askAndExcuse = (): Promise<ExecutionState> => {
+      const stalledAtMs = performance.now() + REPLY_MS_MAX + STALL_MS_MIN;
+      return ask().catch(async (error: unknown) => {
+        const stoodStill = performance.now() > stalledAtMs;
+        const isExcused = !signal.aborted && (stoodStill || !(await this.bus.isAnswering()));
         if (isExcused) silentAtMs = performance.now() + SILENCE_MS_MAX;
         throw error;
       });
+    };
     return retryUntil(
       askAndExcuse,
       (error) => isFault(error, 'not_found') || performance.now() > silentAtMs,
