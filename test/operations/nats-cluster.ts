@@ -12,15 +12,16 @@ export async function startNatsCluster({ folder, nats: logins }: Servers) {
   const ports = new Set<number>();
   while (ports.size < 6) ports.add(await freePort());
   const [clientPorts, routePorts] = [[...ports].slice(0, 3), [...ports].slice(3)];
-  const routes = JSON.stringify(routePorts.map((port) => `nats://127.0.0.1:${port}`));
+  const routes = routePorts.map((port) => `nats://127.0.0.1:${port}`);
   const program = await resolveProgram('nats', {});
   const starts = clientPorts.map(async (port, index) => {
     const name = `node${index}`;
     const cwd = path.join(folder, name);
-    const cluster = `cluster { name: test, listen: "127.0.0.1:${routePorts[index]}", routes: ${routes} }`;
+    const cluster = { name: 'test', listen: `127.0.0.1:${routePorts[index]}`, routes };
     fs.mkdirSync(cwd);
-    const config = [renderNatsConfig(port, logins), `server_name: ${name}`, cluster].join('\n');
-    fs.writeFileSync(path.join(cwd, 'nats.conf'), config);
+    const single = JSON.parse(renderNatsConfig(port, logins, new Map()));
+    const config = JSON.stringify({ ...single, server_name: name, cluster }, null, 2);
+    fs.writeFileSync(path.join(cwd, 'nats.conf'), `${config}\n`);
     const words = [program.path, '--config', 'nats.conf'];
     return [name, await startProgram(words, ELECTED, { cwd, env: program.env })] as const;
   });
