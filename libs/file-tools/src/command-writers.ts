@@ -18,8 +18,11 @@ export const findWriterThrough =
   (bus: Bus): FindWriter =>
   async (command, path) => {
     const request = { command_id: command.id, path };
+    const ask = (): Promise<WriterReply> =>
+      bus.request(Container.findWriter, request, { to: command.replica });
     try {
-      return await bus.request(Container.findWriter, request, { to: command.replica });
+      // A replica that stops leaves its last question unanswered. The next shows that it has gone.
+      return await ask().catch(ask);
     } catch (error) {
       const isGone =
         isFault(error, 'unavailable') && error.message.startsWith('No running service');
