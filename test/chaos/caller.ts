@@ -12,6 +12,7 @@ export interface Reply {
   state?: string;
   for_llm?: string;
   replayed?: boolean;
+  progress?: { message: string };
   structured?: any;
   error?: { code: string; message?: string };
 }

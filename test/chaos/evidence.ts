@@ -126,9 +126,9 @@ async function listAll(cluster: Cluster, what: string) {
 }
 
 async function marksInFiles(root: string) {
-  // Under `results/` lie copies of a teammate's files, made for the lead.
+  // The files of a run's result are copied: into `results/` for a lead, or else into `.sent-<id>/`.
   const names = (await fs.readdir(root, { recursive: true })).filter(
-    (name) => name.endsWith('.marks') && !name.includes('/results/'),
+    (name) => name.endsWith('.marks') && !/\/(results\/|\.sent-)/.test(name),
   );
   const texts = await Promise.all(names.map((name) => fs.readFile(path.join(root, name), 'utf8')));
   return texts.flatMap((text) => text.split('\n'));

@@ -8,8 +8,10 @@ const RECORDED_ERRORS = ['outcome_unknown', 'tool_failed'];
 const isOutcome = (reply: Reply) =>
   reply.state === 'finished' &&
   (isOk(reply) || reply.replayed || RECORDED_ERRORS.includes(reply.error!.code));
+const isRunning = ({ state, progress }: Reply) =>
+  state === 'running' && progress?.message !== 'Waiting to be recorded.';
 const isAccepted = (reply: Reply) =>
-  isOutcome(reply) || reply.state === 'running' || reply.state === 'awaiting_approval';
+  isOutcome(reply) || isRunning(reply) || reply.state === 'awaiting_approval';
 const gistOf = ({ error, for_llm }: Reply) => `${error?.code ?? 'ok'} (${for_llm})`;
 
 export function* noOutcomeLost({ calls, runs, loops }: Evidence) {

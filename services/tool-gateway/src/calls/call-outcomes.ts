@@ -26,7 +26,7 @@ import type { CallWatcher } from './call-watcher.ts';
 import { requireId } from './identifiers.ts';
 import { LateStarts, patienceFor } from './late-starts.ts';
 import type { LiveCall } from './live-call.ts';
-import { failedResult, resultOfRecord, runningResult } from './results.ts';
+import { failedResult, resultOfRecord, runningResult, unconfirmedResult } from './results.ts';
 import type { Slots } from './slots.ts';
 
 /** NATS drops a reply that crosses accounts after about two minutes. */
@@ -73,7 +73,7 @@ export class CallOutcomes {
     }
     const late = this.late.find(access, call_id);
     // What stands if the database does not answer in time.
-    let known = late && runningResult(call_id);
+    let known = late && unconfirmedResult(call_id);
     const read = async (): Promise<CallResult> => {
       const answer = await late;
       const record = await this.find(call_id, access).catch((error: unknown) => {
@@ -95,7 +95,7 @@ export class CallOutcomes {
     answer: Promise<CallResult>,
   ): Promise<CallResult> {
     const waitMs = Math.ceil(untilMs - performance.now());
-    return (await this.late.await(attempt, waitMs, answer)) ?? runningResult(attempt.callId);
+    return (await this.late.await(attempt, waitMs, answer)) ?? unconfirmedResult(attempt.callId);
   }
 
   async cancel({ call_id }: CallReference, access: Access): Promise<CallResult> {

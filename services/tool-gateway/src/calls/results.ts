@@ -71,6 +71,12 @@ export const runningResult = (callId: string, progress?: Progress): CallResult =
   ...(progress && { progress }),
 });
 
+/** For a call whose record the journal has yet to confirm. It may still be refused, or be lost unrun. */
+export const unconfirmedResult = (callId: string): CallResult => ({
+  ...bare(callId, 'running', 'The call is waiting to start. Send it again with the same call_id.'),
+  progress: { message: 'Waiting to be recorded.' },
+});
+
 export const heldResult = (callId: string, approval: Approval): CallResult => ({
   ...bare(
     callId,
