@@ -16,7 +16,7 @@ const RUNS = {
 
 /** Files outside a project that it reads, or is generated from. */
 const READS = {
-  'libs/contracts': ['proto/**/*', 'scripts/generate-contracts.mjs'],
+  'libs/contracts': ['proto/**/*', 'scripts/generate-contracts.mjs', 'scripts/contracts/*'],
   scripts: ['*', '.*'],
   'test/deploy': ['deploy/**/*', 'docs/*.md', 'Dockerfile', '.dockerignore', 'docker-compose.yml'],
   // The manual names files all over the repository.
