@@ -122,6 +122,12 @@ describe('every route that the server has', () => {
     expect(apartFrom([400, 404, 503], answers)).toEqual([]);
   });
 
+  it('is not reached with an empty name in its path', async () => {
+    const answers = await walk(plane.masterKey, '', (route) => route.includes(':tenant'));
+    expect(apartFrom([404], answers)).toEqual([]);
+    expect(answers.filter(({ text }) => !text.includes('Cannot '))).toEqual([]);
+  });
+
   it("keeps an agent's key out of the admin API", async () => {
     // A loop follows its own calls, and a user's request for an MCP server that it files.
     const isForLoops = /:tenant\/calls\b|^POST .*\/mcp\/requests$|^GET .*\/mcp\/requests\/:id$/;

@@ -24,6 +24,10 @@ const leaveUnread: onRequestHookHandler = (request, _reply, done) => {
   done();
 };
 
+/** Fastify lets a parameter match nothing, as an unset variable in a script leaves it. */
+const hasEmptyParameter = ({ params }: HttpRequest): boolean =>
+  Object.entries(params).some(([name, value]) => name !== '*' && value === '');
+
 /** Serves operations at their HTTP routes. */
 export class Router {
   constructor(
@@ -70,6 +74,10 @@ export class Router {
       url: (raw ? path.replace(/\{\w+\}$/, '*') : path).replace(/\{(\w+)\}/g, ':$1'),
       onRequest: raw || upload ? [leaveUnread] : [],
       async handler(request, reply) {
+        if (hasEmptyParameter(request)) {
+          reply.callNotFound();
+          return reply;
+        }
         try {
           if (no_store) reply.header('cache-control', 'no-store');
           const body = await answer({ request, reply });
