@@ -5,8 +5,8 @@ import { log } from '#telemetry';
  * returns true ("there is more") or was woken meanwhile. A failure is logged once until it heals.
  */
 export class Repeater {
+  protected stopped = false;
   private loop?: Promise<void>;
-  private stopped = false;
   private woken = false;
   private interrupt = (): void => undefined;
 
@@ -17,7 +17,7 @@ export class Repeater {
   ) {}
 
   start(): void {
-    this.loop ??= this.run();
+    this.loop ??= this.repeat();
   }
 
   wake(): void {
@@ -31,7 +31,7 @@ export class Repeater {
     await this.loop;
   }
 
-  private async run(): Promise<void> {
+  private async repeat(): Promise<void> {
     let failing = false;
     while (!this.stopped) {
       this.woken = false;
@@ -44,11 +44,11 @@ export class Repeater {
         failing = true;
       }
       if (this.stopped) return;
-      if (failing || !(more || this.woken)) await this.rest(!failing);
+      if (failing || !(more || this.woken)) await this.sleep(!failing);
     }
   }
 
-  private rest(wakeable: boolean): Promise<void> {
+  private sleep(wakeable: boolean): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, this.intervalMs);
       this.interrupt = () => {

@@ -17,13 +17,9 @@ const ROUND_MS = 10_000;
 const ASK_AGAIN_MS = 250;
 
 /** Clears removed tenants out of one service's schemas and event streams. It can be cut off anywhere. */
-export class TenantPurger {
-  private readonly repeater = new Repeater('Clearing out removed tenants', ROUND_MS, () =>
-    this.round(),
-  );
+export class TenantPurger extends Repeater {
   private readonly replica = randomUUID();
   private stopListening?: () => void;
-  private stopped = false;
 
   constructor(
     private readonly definition: ServiceDefinition,
@@ -31,17 +27,18 @@ export class TenantPurger {
     private readonly config: ConfigCache,
     private readonly database: Database,
     private readonly hook?: RemovalHook,
-  ) {}
-
-  start(): void {
-    this.stopListening = this.config.onChange(() => this.repeater.wake());
-    this.repeater.start();
+  ) {
+    super('Clearing out removed tenants', ROUND_MS, () => this.round());
   }
 
-  stop(): Promise<void> {
-    this.stopped = true;
+  override start(): void {
+    this.stopListening = this.config.onChange(() => this.wake());
+    super.start();
+  }
+
+  override stop(): Promise<void> {
     this.stopListening?.();
-    return this.repeater.stop();
+    return super.stop();
   }
 
   private claim(): Promise<RemovalClaim> {

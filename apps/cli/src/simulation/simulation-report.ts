@@ -1,4 +1,10 @@
-import type { SimulatedChange, SimulationCounts, SimulationPage } from '#contracts';
+import {
+  decode,
+  type SimulatedChange,
+  type SimulationCounts,
+  simulationCountsShape,
+  type SimulationPage,
+} from '#contracts';
 import { addCounts } from '../support/counts.ts';
 import { print, printTable } from '../support/output.ts';
 
@@ -10,16 +16,7 @@ type Change = SimulatedChange & { tenant: string };
 
 /** The pages of a replay, added up. */
 export class SimulationReport {
-  readonly counts: SimulationCounts = {
-    calls: 0,
-    unchanged: 0,
-    newly_denied: 0,
-    newly_allowed: 0,
-    newly_held: 0,
-    redacted: 0,
-    erased: 0,
-    never_judged: 0,
-  };
+  readonly counts = decode(simulationCountsShape, {});
   private readonly changes = new Map<string, Change>();
   private readonly warnings = new Set<string>();
 

@@ -1,4 +1,4 @@
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 
 export const DATA_FOLDER = '.toolplane';
@@ -24,12 +24,6 @@ export interface ConnectionFile {
 }
 
 export const connectionPath = (folder: string): string => join(folder, 'connection.json');
-
-export async function writeConnection(folder: string, connection: ConnectionFile): Promise<void> {
-  const path = connectionPath(folder);
-  await writeFile(`${path}.new`, `${JSON.stringify(connection, null, 2)}\n`, { mode: 0o600 });
-  await rename(`${path}.new`, path);
-}
 
 export const removeConnection = (folder: string): Promise<void> =>
   rm(connectionPath(folder), { force: true });

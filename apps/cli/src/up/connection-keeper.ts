@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Repeater } from '#concurrency';
+import { replaceFile } from '#local-servers';
 import {
   type ConnectionFile,
+  connectionPath,
   removeConnection,
-  writeConnection,
 } from '../support/connection-file.ts';
 import type { BackingServers } from './backing-servers.ts';
 
@@ -69,7 +70,7 @@ export class ConnectionKeeper {
       ...this.rest,
       tenants: Object.fromEntries(tenants),
     };
-    await writeConnection(this.folder, connection);
+    await replaceFile(connectionPath(this.folder), `${JSON.stringify(connection, null, 2)}\n`);
     this.written = keys;
     return connection;
   }

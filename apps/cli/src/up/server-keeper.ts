@@ -12,10 +12,7 @@ const AFTER_FULL_MS_MAX = 3_000;
 const SILENCE_MS_MAX = 60_000;
 
 /** Starts the private servers again when they stop, as a full disk makes them. */
-export class ServerKeeper {
-  private readonly repeater = new Repeater('Restarting a server', LOOK_INTERVAL_MS, () =>
-    this.round(),
-  );
+export class ServerKeeper extends Repeater {
   private readonly ended = new Set<RunningServer>();
   private workingAtMs = performance.now();
   private wasFull = false;
@@ -23,15 +20,13 @@ export class ServerKeeper {
   constructor(
     private readonly folder: string,
     private readonly servers: { nats?: RunningServer; postgres?: RunningServer },
-  ) {}
-
-  start(): void {
-    for (const server of Object.values(this.servers)) if (server) this.watch(server);
-    this.repeater.start();
+  ) {
+    super('Restarting a server', LOOK_INTERVAL_MS, () => this.round());
   }
 
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  override start(): void {
+    for (const server of Object.values(this.servers)) if (server) this.watch(server);
+    super.start();
   }
 
   async problems(): Promise<string[]> {

@@ -39,22 +39,15 @@ interface PendingChunk {
 }
 
 /** Gives chunks their vectors in the background. Replicas share the work a batch at a time. */
-export class Embedder {
-  private readonly repeater = new Repeater('Embedding', POLL_MS, () => this.claim());
+export class Embedder extends Repeater {
   private readonly working = new InFlight();
 
-  constructor(private readonly deps: EmbedderDeps) {}
-
-  start(): void {
-    this.repeater.start();
+  constructor(private readonly deps: EmbedderDeps) {
+    super('Embedding', POLL_MS, () => this.claim());
   }
 
-  wake(): void {
-    this.repeater.wake();
-  }
-
-  async stop(): Promise<void> {
-    await this.repeater.stop();
+  override async stop(): Promise<void> {
+    await super.stop();
     await within(STOP_WAIT_MS, this.working.idle());
   }
 

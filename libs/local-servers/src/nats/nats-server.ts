@@ -3,6 +3,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { LOOPBACK } from '../process/ports.ts';
+import { replaceFile } from '../process/replace-file.ts';
 import { hostServer, type RunningServer, type ServerOptions } from '../process/server-host.ts';
 import { launchServer, reloadServer, type ServerHome } from '../process/server-process.ts';
 import { resolveProgram } from '../programs/program-resolver.ts';
@@ -34,11 +35,6 @@ export interface LocalNats extends RunningServer, NatsLogins {
   url: string;
   /** Gives exactly these tenants an account each. Other tenants' connections are closed. */
   admit(tenants: NatsTenant[]): Promise<TenantLogins>;
-}
-
-async function replaceFile(file: string, text: string): Promise<void> {
-  await fs.writeFile(`${file}.new`, text, { mode: 0o600, flush: true });
-  await fs.rename(`${file}.new`, file);
 }
 
 async function readTenants(file: string): Promise<TenantLogins> {

@@ -38,29 +38,20 @@ export class HeldElsewhere extends Error {
 }
 
 /** This replica's processes and sessions, of every tenant. Each owner has one, on one replica. */
-export class OwnedConnections {
+export class OwnedConnections extends Repeater {
   private readonly byOwner = new Map<string, Held>();
-  private readonly sweeper = new Repeater('Sweeping MCP connections', SWEEP_INTERVAL_MS, () =>
-    this.sweep(),
-  );
 
   constructor(
     private readonly holders: Holders,
     private readonly clock: Clock,
     private readonly processCountMax: number,
-  ) {}
-
-  start(): void {
-    this.sweeper.start();
+  ) {
+    super('Sweeping MCP connections', SWEEP_INTERVAL_MS, () => this.sweep());
   }
 
-  async stop(): Promise<void> {
-    await this.sweeper.stop();
+  override async stop(): Promise<void> {
+    await super.stop();
     await Promise.all(this.all.map((held) => this.end(held)));
-  }
-
-  sweepNow(): void {
-    this.sweeper.wake();
   }
 
   of(server: BridgedServer): ServerConnection[] {

@@ -19,25 +19,17 @@ const ERASURE_WAIT_MS = 30_000;
 const ERASURE_POLL_MS = 100;
 
 /** What is on record of owners: it is read, pruned when old, and erased with their user. */
-export class OwnerRecords {
-  private readonly pruner = new Repeater('Pruning MCP owners', PRUNE_INTERVAL_MS, async () => {
-    await this.holders.prune();
-    return this.visits.prune();
-  });
-
+export class OwnerRecords extends Repeater {
   constructor(
     private readonly config: ConfigCache,
     private readonly holders: Holders,
     private readonly visits: Visits,
     private readonly owned: OwnedConnections,
-  ) {}
-
-  start(): void {
-    this.pruner.start();
-  }
-
-  stop(): Promise<void> {
-    return this.pruner.stop();
+  ) {
+    super('Pruning MCP owners', PRUNE_INTERVAL_MS, async () => {
+      await this.holders.prune();
+      return this.visits.prune();
+    });
   }
 
   async ownTools(request: McpOwnToolsRequest): Promise<McpOwnTools> {
@@ -56,7 +48,7 @@ export class OwnerRecords {
     const { naming_key } = await this.config.snapshot(tenant);
     const folder = `${userFolder(naming_key, tenant, user_id)}/`;
     const connections = await this.holders.markErased(tenant, folder);
-    this.owned.sweepNow();
+    this.owned.wake();
     const giveUpAtMs = performance.now() + ERASURE_WAIT_MS;
     while (!(await this.holders.isErased(tenant, folder))) {
       if (performance.now() > giveUpAtMs) {

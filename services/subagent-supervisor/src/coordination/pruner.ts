@@ -23,9 +23,7 @@ const SCHEDULE_IS_OVER = `NOT is_live AND run_id IS NULL AND created_at_ms < $2
     WHERE tenant = $1 AND reference = old.id AND kind IN ('cron', 'heartbeat'))`;
 
 /** Deletes ended runs and deliveries, schedules' history and idle sessions, past their retention. */
-export class Pruner {
-  private readonly repeater = new Repeater('Pruning', ROUND_MS, () => this.prune());
-
+export class Pruner extends Repeater {
   constructor(
     private readonly database: Database,
     private readonly events: EventStore,
@@ -33,14 +31,8 @@ export class Pruner {
     private readonly runs: RunQueue,
     private readonly deliveries: DeliveryQueue,
     private readonly schedules: ScheduleLedger,
-  ) {}
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  ) {
+    super('Pruning', ROUND_MS, () => this.prune());
   }
 
   /** Says whether it deleted anything, in which case there may be more. */

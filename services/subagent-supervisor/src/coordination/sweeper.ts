@@ -27,11 +27,7 @@ const DUE_DELIVERIES = `
   ORDER BY due_at_ms LIMIT $3`;
 
 /** Does what time and configuration call for. Every replica sweeps: the deciders make it once. */
-export class Sweeper {
-  private readonly repeater = new Repeater('Sweeping runs and deliveries', SWEEP_MS, () =>
-    this.sweep(),
-  );
-
+export class Sweeper extends Repeater {
   constructor(
     private readonly database: Database,
     private readonly outages: Outages,
@@ -39,14 +35,8 @@ export class Sweeper {
     private readonly clock: Clock,
     private readonly runs: RunQueue,
     private readonly deliveries: DeliveryQueue,
-  ) {}
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  ) {
+    super('Sweeping runs and deliveries', SWEEP_MS, () => this.sweep());
   }
 
   /** Says whether there may be more to do. One stream's failure does not hold up the others. */

@@ -1,5 +1,6 @@
 import { expect, it } from '@jest/globals';
-import { cut, cutToBytes, encodedBytes } from './text.ts';
+import { cut, encodedBytes } from '#tool-kit';
+import { cutToBytes } from './text.ts';
 
 it('keeps text that fits, and never half of a word or a character', () => {
   expect(cut('just fits', 9)).toBe('just fits');

@@ -1,8 +1,4 @@
-import { cut } from '#tool-kit';
-
-export { cut };
-
-export const encodedBytes = (text: string): number => Buffer.byteLength(JSON.stringify(text));
+import { cut, encodedBytes } from '#tool-kit';
 
 export function cutToBytes(text: string, bytesMax: number): string {
   let kept = text;

@@ -12,10 +12,10 @@ import {
   type LeasedDelivery,
 } from '#contracts';
 import type { Database } from '#event-store';
+import { cut } from '#tool-kit';
 import { ALL_DELIVERIES_TOPIC, type Changes } from '../coordination/changes.ts';
 import { claimedAgents, enabledAmong } from '../coordination/key-scope.ts';
 import { type Claimant, leaseMsOf } from '../coordination/leased-queue.ts';
-import { cut } from '../coordination/text.ts';
 import type { Delivery, DeliveryQueue } from './delivery-queue.ts';
 
 const ERROR_CHARACTERS_MAX = 2_000;

@@ -24,25 +24,15 @@ interface Named {
 }
 
 /** Deletes the kept copies that no record names, and the oldest of ended ones when they pile up. */
-export class CopyPruner {
-  private readonly repeater = new Repeater('Pruning kept copies', ROUND_MS, () => this.prune());
-  private stopped = false;
-
+export class CopyPruner extends Repeater {
   constructor(
     private readonly database: Database,
     private readonly bus: Bus,
     private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
     private readonly clock: Clock,
-  ) {}
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    this.stopped = true;
-    return this.repeater.stop();
+  ) {
+    super('Pruning kept copies', ROUND_MS, () => this.prune());
   }
 
   /** One folder's failure does not hold up the others. */

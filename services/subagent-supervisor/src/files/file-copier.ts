@@ -1,9 +1,8 @@
 import type { ConfigCache } from '#config-cache';
 import { type CallContext, isFault, type Media } from '#contracts';
 import type { ServiceSettings } from '#service';
-import { workspaceOf } from '#tool-kit';
+import { cut, workspaceOf } from '#tool-kit';
 import { originalOf, TEAM_FOLDER, type Workspace } from '#workspace';
-import { cut } from '../coordination/text.ts';
 import { RUN_FILES_MAX } from '../runs/run.decider.ts';
 import type { Run } from '../runs/run.types.ts';
 import { keepFile, mediaOf } from './media.ts';

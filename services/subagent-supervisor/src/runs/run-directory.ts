@@ -12,7 +12,7 @@ import {
   type RunReference,
 } from '#contracts';
 import type { Database } from '#event-store';
-import { cut } from '../coordination/text.ts';
+import { cut } from '#tool-kit';
 import { sessionOfKey } from '../sessions/scope.ts';
 import { RunRow } from './run.entity.ts';
 import { noSuchRun, type RunQueue } from './run-queue.ts';

@@ -1,6 +1,6 @@
 import { Fault, RUN_SESSION_PREFIX, type RunQueued } from '#contracts';
 import type { Cipher } from '#event-store';
-import { encodedBytes } from '../coordination/text.ts';
+import { encodedBytes } from '#tool-kit';
 import { ownerOf, sessionOf } from '../sessions/scope.ts';
 import type { Brief, RunOrder } from './run.types.ts';
 

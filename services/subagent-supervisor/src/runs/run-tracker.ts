@@ -10,8 +10,9 @@ import {
   type RenewRunRequest,
   type RunRenewal,
 } from '#contracts';
+import { cut } from '#tool-kit';
 import { claimedAgents } from '../coordination/key-scope.ts';
-import { cut, cutToBytes } from '../coordination/text.ts';
+import { cutToBytes } from '../coordination/text.ts';
 import type { FileCopier } from '../files/file-copier.ts';
 import { splitMedia } from '../files/media-marks.ts';
 import { isFileIn } from '../files/media.ts';

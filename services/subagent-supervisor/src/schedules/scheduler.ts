@@ -17,21 +17,13 @@ interface Batch {
 }
 
 /** Fires what is due, and settles what has run. Every replica sweeps: the decider makes it once. */
-export class Scheduler {
-  private readonly repeater = new Repeater('Sweeping schedules', SWEEP_MS, () => this.sweep());
-
+export class Scheduler extends Repeater {
   constructor(
     private readonly ledger: ScheduleLedger,
     private readonly database: Database,
     private readonly config: ConfigCache,
-  ) {}
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  ) {
+    super('Sweeping schedules', SWEEP_MS, () => this.sweep());
   }
 
   /** Says whether there may be more to do. One schedule's failure does not hold up the others. */

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { defineTool } from '#tool-kit';
+import { cut, defineTool, encodedBytes } from '#tool-kit';
 import { jsonOutput } from '../coordination/json-output.ts';
-import { cut, encodedBytes } from '../coordination/text.ts';
 import type { SessionUses } from './session-uses.ts';
 
 const MESSAGE_COUNT_MAX = 200;

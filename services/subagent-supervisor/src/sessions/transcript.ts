@@ -1,5 +1,5 @@
 import { Fault, isJsonObject, type SessionMessage } from '#contracts';
-import { cut } from '../coordination/text.ts';
+import { cut } from '#tool-kit';
 
 const ROLES = ['system', 'developer', 'user', 'assistant', 'tool'];
 const STORED_CHARACTERS_MAX = 16_000;

@@ -1,8 +1,7 @@
 import { type ErrorCode, ok, type Result } from '#contracts';
-import type { ToolOutput } from '#tool-kit';
+import { cut, type ToolOutput } from '#tool-kit';
 import { keptIdOf, originalOf } from '#workspace';
 import { jsonOutput } from '../coordination/json-output.ts';
-import { cut } from '../coordination/text.ts';
 import { isOpen } from '../runs/run.decider.ts';
 import { errorOf } from '../runs/run-report.ts';
 import type { Run } from '../runs/run.types.ts';

@@ -13,21 +13,13 @@ const IS_OVER = `NOT is_open
   AND id NOT IN (SELECT unnest(depends_on) FROM board.tasks WHERE tenant = $1 AND is_open)`;
 
 /** Deletes finished tasks, and the marks of handled events, past their retention. */
-export class TaskPruner {
-  private readonly repeater = new Repeater('Pruning tasks', ROUND_MS, () => this.prune());
-
+export class TaskPruner extends Repeater {
   constructor(
     private readonly ledger: TaskLedger,
     private readonly database: Database,
     private readonly config: ConfigCache,
-  ) {}
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  ) {
+    super('Pruning tasks', ROUND_MS, () => this.prune());
   }
 
   /** Says whether it deleted anything, in which case there may be more. */

@@ -31,24 +31,20 @@ function isDue(snapshot: Snapshot, { team, agent_id }: Round, kind: Errand['kind
  * Does what the board owes its tasks. Every replica may do the same errand, or do it again after a
  * crash: the supervisor's keys and the decider make it count once.
  */
-export class ErrandRunner {
-  private readonly repeater = new Repeater("The board's errands", SWEEP_MS, () => this.sweep());
-
+export class ErrandRunner extends Repeater {
   constructor(
     private readonly ledger: TaskLedger,
     private readonly runs: RunLink,
     private readonly database: Database,
     private readonly config: ConfigCache,
     private readonly clock: Clock,
-  ) {}
-
-  start(): void {
-    this.ledger.onChange(() => this.repeater.wake());
-    this.repeater.start();
+  ) {
+    super("The board's errands", SWEEP_MS, () => this.sweep());
   }
 
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  override start(): void {
+    this.ledger.onChange(() => this.wake());
+    super.start();
   }
 
   /** One task's failure does not hold up the others. Whatever changes a task wakes the next sweep. */

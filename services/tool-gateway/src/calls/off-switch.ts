@@ -14,22 +14,12 @@ const SWITCHED_OFF: Failure = {
 };
 
 /** Ends this replica's running calls whose agent is no longer enabled. */
-export class OffSwitch {
-  private readonly repeater = new Repeater('Ending the calls of disabled agents', CHECK_MS, () =>
-    this.check(),
-  );
-
+export class OffSwitch extends Repeater {
   constructor(
     private readonly owner: CallOwner,
     private readonly config: ConfigCache,
-  ) {}
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    return this.repeater.stop();
+  ) {
+    super('Ending the calls of disabled agents', CHECK_MS, () => this.check());
   }
 
   private async check(): Promise<void> {

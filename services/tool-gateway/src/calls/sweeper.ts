@@ -22,8 +22,7 @@ const NEVER_RAN: Failure = {
 };
 
 /** Gives an outcome to every open call that nobody else will. */
-export class Sweeper {
-  private readonly repeater = new Repeater('Sweeping calls', SWEEP_MS, () => this.sweep());
+export class Sweeper extends Repeater {
   private readonly doubtful = new Set<string>();
 
   constructor(
@@ -31,19 +30,13 @@ export class Sweeper {
     private readonly reader: JournalReader,
     private readonly outcomes: CallOutcomes,
     private readonly lease: OwnerLease,
-  ) {}
+  ) {
+    super('Sweeping calls', SWEEP_MS, () => this.sweep());
+  }
 
   /** For a start that may have been committed, and will not run. Past the limit, it goes overdue. */
   disown(recordId: string): void {
     if (this.doubtful.size < DOUBTFUL_CALLS_MAX) this.doubtful.add(recordId);
-  }
-
-  start(): void {
-    this.repeater.start();
-  }
-
-  stop(): Promise<void> {
-    return this.repeater.stop();
   }
 
   private async sweep(): Promise<void> {

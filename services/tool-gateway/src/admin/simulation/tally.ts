@@ -1,8 +1,10 @@
 import {
   type CallOpened,
+  decode,
   headOf,
   type SimulatedChange,
   type SimulationCounts,
+  simulationCountsShape,
   stringifyJson,
 } from '#contracts';
 import { timeOfRecord } from '#journal';
@@ -18,16 +20,7 @@ const cut = (text: string): string =>
 
 /** What a page of a replay has found. */
 export class Tally {
-  readonly counts: SimulationCounts = {
-    calls: 0,
-    unchanged: 0,
-    newly_denied: 0,
-    newly_allowed: 0,
-    newly_held: 0,
-    redacted: 0,
-    erased: 0,
-    never_judged: 0,
-  };
+  readonly counts = decode(simulationCountsShape, {});
   readonly changes: Map<string, SimulatedChange> = new Map();
 
   count(kind: Exclude<keyof SimulationCounts, 'calls'>): void {

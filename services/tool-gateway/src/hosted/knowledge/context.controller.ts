@@ -10,7 +10,7 @@ import {
 } from '#contracts';
 import { Knowledge } from '#knowledge-tools';
 import { scrubLongText } from '#scrubber';
-import { teamFileFor } from '#tool-kit';
+import { encodedBytes, teamFileFor } from '#tool-kit';
 
 import { Callers } from '../../calls/callers.ts';
 import { checkContext } from '../../calls/identifiers.ts';
@@ -53,8 +53,6 @@ function teamFiles({ context, subagent }: Caller, { snapshot }: Access): WholeFi
   const content = subagent ? undefined : teamFileFor(snapshot, context.agent_id);
   return content ? [{ name: 'TEAM.md', content, scope: 'team' }] : [];
 }
-
-const encodedBytes = (text: string): number => Buffer.byteLength(JSON.stringify(text));
 
 /** The smallest files stay whole, and the others share the room that is left. */
 function fit(files: WholeFile[]): PromptFile[] {

@@ -12,22 +12,12 @@ const PRUNE_INTERVAL_MS = 600_000;
 const PRUNE_BATCH_SIZE = 1_000;
 
 /** What a session has found by searching, which is then listed for it on every replica. */
-export class FoundTools {
-  private readonly pruner = new Repeater('Pruning found tools', PRUNE_INTERVAL_MS, () =>
-    this.prune(),
-  );
-
+export class FoundTools extends Repeater {
   constructor(
     private readonly database: Database,
     private readonly bus: Bus,
-  ) {}
-
-  start(): void {
-    this.pruner.start();
-  }
-
-  stop(): Promise<void> {
-    return this.pruner.stop();
+  ) {
+    super('Pruning found tools', PRUNE_INTERVAL_MS, () => this.prune());
   }
 
   async namesFor(snapshot: Snapshot, caller: Caller): Promise<string[]> {
