@@ -1,6 +1,6 @@
 const TESTS = '\\.test\\.tsx?$|/testing/|^test/';
 const WIRING = [
-  '\\.(module|controller|dto|guard|filter|pipe|interceptor|decorator|strategy)\\.ts$',
+  '\\.(module|controller|filter|decorator|strategy)\\.ts$',
   '^libs/service/',
 ];
 const GATEWAY = '^services/tool-gateway/src/';

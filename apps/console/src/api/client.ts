@@ -1,3 +1,5 @@
+// Not openapi-fetch: version 0.17 sends a DELETE of the agent `..` to its tenant, and rounds a
+// call's large integers. Guarding against both takes most of this file.
 import { keepDigits, showsCalls } from './exact-numbers.ts';
 import type { CallError } from './generated/api.ts';
 import { currentKey, dropKey } from './session.ts';
