@@ -126,9 +126,9 @@ async function listAll(cluster: Cluster, what: string) {
 }
 
 async function marksInFiles(root: string) {
-  // The files of a run's result are copied: into `results/` for a lead, or else into `.sent-<id>/`.
+  // The files of a run's result are copied: into `results/` for a lead, or else beside the workspace.
   const names = (await fs.readdir(root, { recursive: true })).filter(
-    (name) => name.endsWith('.marks') && !/\/(results\/|\.sent-)/.test(name),
+    (name) => name.endsWith('.marks') && !/(\/results|-sent)\//.test(name),
   );
   const texts = await Promise.all(names.map((name) => fs.readFile(path.join(root, name), 'utf8')));
   return texts.flatMap((text) => text.split('\n'));
