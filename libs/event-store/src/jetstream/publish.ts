@@ -1,5 +1,5 @@
 import type { PubAck } from '@nats-io/jetstream';
-import { createInbox, headers, type NatsConnection } from '@nats-io/transport-node';
+import { createInbox, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
 import { within } from '#concurrency';
 import { eventIdOf, type EventRow, streamTypeOf, subjectOf, toCloudEvent } from './cloud-event.ts';
 
@@ -28,6 +28,13 @@ export async function publishAll(
   await publish(connection, service, rows, new Set(rows));
 }
 
+/**
+ * The client asks headers only to encode themselves. In a profile of `read_file` calls, its own kind
+ * took 1.4% of the process's CPU before encoding. An id is URI-encoded, so it cannot end the line.
+ */
+const idHeader = (id: string): MsgHdrs =>
+  ({ encode: () => Buffer.from(`NATS/1.0\r\nNats-Msg-Id: ${id}\r\n\r\n`) }) as unknown as MsgHdrs;
+
 async function publish(
   connection: NatsConnection,
   service: string,
@@ -49,8 +56,7 @@ async function publish(
   try {
     for (const row of rows) {
       const id = eventIdOf(row);
-      const options = { headers: headers(), reply: asking.has(row) ? reply : '' };
-      options.headers.set('Nats-Msg-Id', id);
+      const options = { headers: idHeader(id), reply: asking.has(row) ? reply : '' };
       connection.publish(subjectOf(row), Buffer.from(toCloudEvent(row, id, service)), options);
     }
     const acknowledgements = await within(ACKNOWLEDGE_MS_MAX, collect());
