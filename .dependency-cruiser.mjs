@@ -1,8 +1,5 @@
 const TESTS = '\\.test\\.tsx?$|/testing/|^test/';
-const WIRING = [
-  '\\.(module|controller|filter|decorator|strategy)\\.ts$',
-  '^libs/service/',
-];
+const WIRING = ['\\.(module|controller|filter|decorator|strategy)\\.ts$', '^libs/service/'];
 const GATEWAY = '^services/tool-gateway/src/';
 /** Each may import those before it. The files beside them put the rooms together. */
 const ROOMS = ['calls', 'front-ends', 'hosted', 'admin'];
