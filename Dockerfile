@@ -2,9 +2,11 @@
 # The base is Debian with Node 24, npm and a user with id 1000.
 ARG BASE_IMAGE=node:24-bookworm-slim
 
+# Under the default sandbox, commands see the programs of the service's own image.
 FROM ${BASE_IMAGE} AS base
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+ && apt-get install -y --no-install-recommends \
+    ca-certificates curl git jq openssh-client python3 ripgrep tini \
  && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build
@@ -48,9 +50,6 @@ USER 1000:1000
 
 # What commands run in when `sandbox.backend` is `docker`. It holds nothing of Toolplane.
 FROM base AS sandbox
-RUN apt-get update \
- && apt-get install -y --no-install-recommends curl jq python3 ripgrep \
- && rm -rf /var/lib/apt/lists/*
 USER 1000:1000
 WORKDIR /workspace
 ENTRYPOINT []

@@ -197,7 +197,7 @@ describe('what reaches beyond a tenant', () => {
     [{ network: { allow_private: ['10.0.0.0/8'] } }],
     [{ providers: { brave: { base_url: 'http://127.0.0.1:1' } } }],
     [{ agents: { a: { memory: { embedding_api_base: 'http://127.0.0.1:1' } } } }],
-    [{ tools: { rate_limit_per_hour: 151 } }],
+    [{ tools: { rate_limit_per_hour: 2001 } }],
     [{ tools: { rate_limit_per_hour: 0 } }],
     [{ tools: { max_concurrent_calls: 257 } }],
     [{ agents: { a: { subagents: { max_spawn_depth: 2 } } } }],

@@ -110,6 +110,12 @@ export function describeCompose(images: () => Promise<Images>) {
       expect(await inImage('sandbox', tools)).toMatch(/^git .*\nPython .*\n1000$/);
     });
 
+    it.each(['runtime', 'sandbox'])('gives commands the everyday programs in %s', async (image) => {
+      const each =
+        'for name in python3 curl jq rg; do $name --version >/dev/null && echo $name; done';
+      expect(await inImage(image, each)).toBe('python3\ncurl\njq\nrg');
+    });
+
     it('stops cleanly, keeps its secrets and data, and makes new secrets once wiped', async () => {
       const before = await secretsOf('policy');
       await call('write_file', { path: 'kept.txt', content: 'still here' });

@@ -11,7 +11,7 @@ export const limits = z.strictObject({
 export type Limits = z.output<typeof limits>;
 
 export const LIMIT_DEFAULTS: Limits = {
-  rate_limit_per_hour: 150,
+  rate_limit_per_hour: 2_000,
   tenant_rate_limit_per_hour: 0,
   max_concurrent_calls: 256,
   approval_ttl_hours: 24,
