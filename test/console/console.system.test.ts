@@ -100,6 +100,24 @@ it.each(LOOKS)(
   300_000,
 );
 
+it('shows a view whose address gets its slash back while it is being trimmed', async () => {
+  const page = await open('calls');
+  await sees(page.getByRole('main'), 'tool failed');
+  await page.evaluate(() => {
+    const replaceState = history.replaceState.bind(history);
+    history.replaceState = (...trimmed) => {
+      history.replaceState = replaceState;
+      replaceState(...trimmed);
+      queueMicrotask(() => {
+        history.pushState(null, '', '/console/acme/');
+        dispatchEvent(new PopStateEvent('popstate'));
+      });
+    };
+  });
+  await go(page, '');
+  await sees(page.getByRole('main'), 'Busiest tools');
+});
+
 it('signs in by the printed link, shares the session with a new tab, and signs out of both', async () => {
   const key = world.plane.masterKey;
   const it = await visit(browser, (await world.plane.cli(['console'])).stdout.trim());

@@ -31,9 +31,10 @@ export function Frame(): ReactNode {
   }, [pathname]);
   const sidebar = <Sidebar onSearch={() => setOverlay('palette')} onLeave={close} />;
   const start = views[0]?.path;
-  if (pathname.endsWith('/')) return <Navigate replace to={pathname.slice(0, -1) + search} />;
   return (
     <div className="frame">
+      {/* Beside the page, since a navigation that overtakes this one would else leave it blank. */}
+      {pathname.endsWith('/') && <Navigate replace to={pathname.slice(0, -1) + search} />}
       <aside>
         <a className="skip" href="#content">
           Skip to the page
