@@ -29,6 +29,8 @@ export interface Call {
 }
 
 export const isPassing = (reply: Reply) => PASSING.has(reply.error?.code ?? '') && !reply.replayed;
+/** For what reads or rules on a call: an error beside a state is the call's outcome, and stays. */
+export const isSettled = (reply: Reply) => reply.state !== undefined || !isPassing(reply);
 export const isOk = (reply: Reply) => reply.state === 'finished' && !reply.error;
 
 export async function persist<Answer extends Reply>(

@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 import type { CloudEvent } from '#event-store';
 import { CLI, eventually } from '#testing';
 import { loadSchemas } from '../../apps/cli/src/services.ts';
-import { type Call, isPassing, persist, type Reply } from './caller.ts';
+import { type Call, isSettled, persist, type Reply } from './caller.ts';
 import type { Cluster } from './cluster.ts';
 import type { Loops } from './loops.ts';
 import type { Outside } from './outside.ts';
@@ -88,8 +88,7 @@ export async function gather(witnesses: Witnesses): Promise<Evidence> {
   const limit = pLimit(16);
   const calls = await limit.map(caller.calls, async (call) => {
     const get = () => cluster.ask(call.tenant, 'calls.get', { call_id: call.id });
-    const isFinal = (reply: Reply) => reply.state !== undefined || !isPassing(reply);
-    return { ...call, outcome: await persist(`calls.get ${call.id}`, get, isFinal) };
+    return { ...call, outcome: await persist(`calls.get ${call.id}`, get, isSettled) };
   });
   const [runs, tasks] = await Promise.all([listAll(cluster, 'runs'), listAll(cluster, 'tasks')]);
   const marks = [

@@ -1,4 +1,4 @@
-import { type Caller, isOk, persist } from './caller.ts';
+import { type Caller, isOk, isSettled, persist } from './caller.ts';
 import type { Cluster } from './cluster.ts';
 import type { Random } from './random.ts';
 import { TEAMMATES } from './tenants.ts';
@@ -28,7 +28,7 @@ const ruled = (scenario: string, verbs: string[]) =>
     if ((await caller.send(call, 'awaiting_approval')).state === 'finished') return;
     await times(verbs.length, (index) => {
       const route = `approvals/${call.id}/${verbs[index]}`;
-      return persist(route, () => cluster.admin(call.tenant, route, {}));
+      return persist(route, () => cluster.admin(call.tenant, route, {}), isSettled);
     });
     await caller.send(call);
   };
