@@ -33,6 +33,8 @@ static struct seccomp_notif_resp answer_to(int listener_fd, const struct seccomp
     case SYS_execve: return let_through_unless(judge_program(call, options));
     case SYS_mmap: return let_through_unless(judge_library(call, options));
     case SYS_kill:
+      if (is_for_neighbour(call)) return answered(signal_neighbour(call));
+      return let_through_unless(judge_signal(call));
     case SYS_tkill:
     case SYS_tgkill:
     case SYS_rt_sigqueueinfo:

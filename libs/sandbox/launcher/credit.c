@@ -60,7 +60,7 @@ static void watch_disk(const char *path) {
 void open_credit(const struct options *options) {
   if (!options->volume) return;
   watch_disk(options->volume);
-  watch_disk(options->scratch);
+  watch_disk(options->tmp);
   charge_disks();
   credit = options->credit;
 }

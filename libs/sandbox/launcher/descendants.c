@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +25,7 @@
 struct process {
   pid_t pid, parent, group;
   long threads, resident_kb;
+  bool is_fellow; /* A launcher of our sandbox. */
 };
 
 struct totals {
@@ -35,6 +37,9 @@ struct totals {
 
 /* One bit for each process known not to be ours, which spares reading it on every scan. */
 static unsigned char strangers[PID_LIMIT / 8];
+
+/* The name of each launcher of our sandbox, as "(name) ". No other sandbox can learn it. */
+static char fellow_name[sizeof "(box-0123456789a) "];
 
 static bool is_stranger(pid_t pid) { return pid <= 1 || strangers[pid / 8] & 1 << pid % 8; }
 
@@ -61,6 +66,8 @@ static bool read_process(pid_t pid, struct process *process) {
       sscanf(fields, format, &process->parent, &process->group, &process->threads, &pages) != 4)
     return false;
   process->pid = pid;
+  process->is_fellow =
+      *fellow_name && strncmp(strchr(text, '('), fellow_name, strlen(fellow_name)) == 0;
   process->resident_kb = pages * (getpagesize() / 1024);
   return true;
 }
@@ -217,4 +224,36 @@ bool is_own_target(pid_t target) {
   if (finds_target(target)) return true;
   memset(strangers, 0, sizeof strangers);
   return finds_target(target);
+}
+
+void join_sandbox(const char *id) {
+  char name[sizeof "box-0123456789a"];
+  snprintf(name, sizeof name, "box-%.11s", id);
+  if (prctl(PR_SET_NAME, name, 0, 0, 0) != 0) fail("name itself");
+  snprintf(fellow_name, sizeof fellow_name, "(%s) ", name);
+}
+
+static bool descends_from_fellow(struct process process) {
+  for (int count = 0; count < ANCESTOR_COUNT_MAX; count++) {
+    if (process.parent <= 1 || !read_process(process.parent, &process)) return false;
+    if (process.is_fellow) return true;
+  }
+  return false;
+}
+
+static bool find_member(pid_t group, struct process *member) {
+  DIR *listing = opendir("/proc");
+  if (!listing) return false;
+  bool found = false;
+  for (struct dirent *entry; !found && (entry = readdir(listing));)
+    found = read_process(atoi(entry->d_name), member) && member->group == group;
+  closedir(listing);
+  return found;
+}
+
+bool is_in_sandbox(pid_t target) {
+  struct process process;
+  if (target <= -PID_LIMIT || target >= PID_LIMIT) return false;
+  bool exists = target > 0 ? read_process(target, &process) : find_member(-target, &process);
+  return exists && descends_from_fellow(process);
 }

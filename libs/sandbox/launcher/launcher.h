@@ -61,7 +61,13 @@ struct options {
   struct strings untrusted; /* Real paths of the agent's folders. Nothing in them is run. */
   struct strings helpers;   /* Patterns for the names of what a sealed command may start. */
   const char *directory;
-  const char *scratch; /* Removed when the command has ended. */
+  const char *sandbox;  /* An id that the commands of one sandbox share, as they do the next four. */
+  const char *home;     /* A folder that is closed to the command, around the next two. */
+  const char *tmp, *shm;
+  const char *loopback; /* The IPv4 address that stands in for 127.0.0.1. */
+  const char *scratch;  /* Removed when the command has ended. */
+  bool input;           /* What the service writes to descriptor 1 is the command's input. */
+  bool terminal;
   bool network;
   bool sealed;
   bool unconfined;
@@ -127,10 +133,14 @@ int change_metadata(const struct seccomp_notif *call, const struct strings *writ
 
 /* signals.c */
 int judge_signal(const struct seccomp_notif *call);
+bool is_for_neighbour(const struct seccomp_notif *call);
+int signal_neighbour(const struct seccomp_notif *call);
 void restart_after_children(int listener_fd, const struct seccomp_notif *call);
 
 /* descendants.c */
 bool is_own_target(pid_t target);
+void join_sandbox(const char *id);
+bool is_in_sandbox(pid_t target); /* Of this command, or of another in its sandbox. */
 enum excess measure_descendants(const struct options *options);
 void report_holdings(void);
 void signal_descendants(int signal_number);

@@ -38,6 +38,7 @@ static int launch(struct options options) {
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, NULL);
 
+  if (options.sandbox) join_sandbox(options.sandbox);
   open_credit(&options);
   struct child child = start_child(&options);
   int exit_code = supervise(&child, &options);

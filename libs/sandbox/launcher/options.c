@@ -14,6 +14,13 @@ static const struct option KNOWN[] = {
     {"helper", required_argument, NULL, 'H'},
     {"sealed", no_argument, NULL, 'S'},
     {"directory", required_argument, NULL, 'd'},
+    {"sandbox", required_argument, NULL, 'b'},
+    {"home", required_argument, NULL, 'h'},
+    {"tmp", required_argument, NULL, 't'},
+    {"shm", required_argument, NULL, 'M'},
+    {"loopback", required_argument, NULL, 'l'},
+    {"input", no_argument, NULL, 'i'},
+    {"terminal", no_argument, NULL, 'T'},
     {"scratch", required_argument, NULL, 's'},
     {"processes-max", required_argument, NULL, 'p'},
     {"memory-mb-max", required_argument, NULL, 'm'},
@@ -70,6 +77,13 @@ struct options parse_options(struct strings words) {
       case 'H': add(&options.helpers, optarg); break;
       case 'S': options.sealed = true; break;
       case 'd': options.directory = optarg; break;
+      case 'b': options.sandbox = optarg; break;
+      case 'h': options.home = optarg; break;
+      case 't': options.tmp = optarg; break;
+      case 'M': options.shm = optarg; break;
+      case 'l': options.loopback = optarg; break;
+      case 'i': options.input = true; break;
+      case 'T': options.terminal = true; break;
       case 's': options.scratch = optarg; break;
       case 'p': options.processes_max = whole_number(optarg); break;
       case 'm': options.memory_mb_max = whole_number(optarg); break;

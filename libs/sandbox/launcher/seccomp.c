@@ -123,6 +123,11 @@ static const struct sock_filter SIGNALS_BROKERED[] = {
     ON_SIGNALS(SECCOMP_RET_USER_NOTIF),
     ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), SECCOMP_RET_USER_NOTIF),
 };
+/* Landlock would keep a command from signalling another command of its sandbox. */
+static const struct sock_filter KILL_BROKERED[] = {
+    ON_ARGUMENT(kill, 0, IS_NOT(0), SECCOMP_RET_USER_NOTIF),
+    ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), SECCOMP_RET_USER_NOTIF),
+};
 static const struct sock_filter SIGNALS_REFUSED[] = {ON_SIGNALS(REFUSE(EPERM))};
 
 /* Where Landlock tells a Unix socket inside from one outside. */
@@ -178,7 +183,7 @@ static void append_confinement(struct sock_fprog *program, const struct options 
     APPEND(program, WITHOUT_SIGNAL_SCOPE);
     if (brokered) APPEND(program, SIGNALS_BROKERED);
     else APPEND(program, SIGNALS_REFUSED);
-  }
+  } else if (brokered) APPEND(program, KILL_BROKERED);
   if (abi >= ABI_UNIX_PATHS) APPEND(program, UNIX_SOCKETS);
   else APPEND(program, UNIX_PAIRS_ONLY);
   if (options->network) APPEND(program, NETWORK);

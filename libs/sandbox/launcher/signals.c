@@ -21,6 +21,17 @@ int judge_signal(const struct seccomp_notif *call) {
   return kill(target, 0) != 0 && errno == ESRCH ? ESRCH : EPERM;
 }
 
+/* Whether a `kill` is meant for another command of the sandbox, such as one in the background. */
+bool is_for_neighbour(const struct seccomp_notif *call) {
+  pid_t target = call->data.args[0];
+  return target != 0 && !is_own_target(target) && is_in_sandbox(target);
+}
+
+/* Each command has a Landlock domain of its own, so the signal must come from us. */
+int signal_neighbour(const struct seccomp_notif *call) {
+  return kill(call->data.args[0], call->data.args[1]) == 0 ? 0 : errno;
+}
+
 /*
  * A call that waits for us can be interrupted, which `kill` otherwise never is. In `kill A B`, the
  * end of A would make the second call fail, since these shells catch SIGCHLD without SA_RESTART.

@@ -2,6 +2,7 @@ export type { Allowance, Holdings } from './allowance.ts';
 export { ContainerPool } from './docker/container-pool.ts';
 export { DockerEngine } from './docker/docker-engine.ts';
 export { DockerSandbox } from './docker/docker-sandbox.ts';
+export { SandboxHome } from './home.ts';
 export { HostSandbox } from './host/host-sandbox.ts';
 export { LandlockSandbox } from './landlock/landlock-sandbox.ts';
 export { LOCAL_PATH } from './launcher/local-process.ts';

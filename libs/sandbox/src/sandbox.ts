@@ -1,5 +1,6 @@
 import type { Failure, Result } from '#contracts';
 import type { Allowance } from './allowance.ts';
+import type { SandboxHome } from './home.ts';
 import type { CapturedOutput } from './output-capture.ts';
 
 export interface Mount {
@@ -18,6 +19,8 @@ export interface SandboxCommand {
   argv: string[];
   /** Where it starts. With `none` it gets an empty folder instead. */
   workspace: { root: string; access: 'rw' | 'ro' | 'none' };
+  /** The lasting sandbox to run in. Without one, or if isolated, it has a sandbox of its own. */
+  home?: SandboxHome;
   /** Relative to the workspace. */
   workingDirectory?: string;
   /** Further folders that belong to the caller, each at its own path. */
@@ -35,6 +38,8 @@ export interface SandboxCommand {
   isolated?: boolean;
   /** Only for an isolated command. */
   seal?: Seal;
+  /** Its three streams are one terminal, whose output counts as standard output. */
+  terminal?: boolean;
   timeoutMs: number;
   /** Of each stream. Past it, the first half and the last half are kept. */
   outputBytesMax: number;

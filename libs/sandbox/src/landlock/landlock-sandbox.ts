@@ -1,4 +1,5 @@
 import { Fault, type Result, unwrap } from '#contracts';
+import type { SandboxHome } from '../home.ts';
 import { launch, repeatFlag } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher-program.ts';
 import { inScratch, LOCAL_PATH, localShell } from '../launcher/local-process.ts';
@@ -50,11 +51,11 @@ export class LandlockSandbox implements Sandbox {
     }
     const launcher = unwrap(await findLauncher());
     return inScratch(command, searchPath(command), (setting) =>
-      launch(launcher, this.flagsFor(command, setting.scratch), command, setting),
+      launch(launcher, this.flagsFor(command, setting.home), command, setting),
     );
   }
 
-  private flagsFor(command: SandboxCommand, scratch: string): string[] {
+  private flagsFor(command: SandboxCommand, home: SandboxHome): string[] {
     const { workspace, mounts = [], readPaths = [] } = command;
     const folders = [{ path: workspace.root, access: workspace.access }, ...mounts];
     const withAccess = (access: string): string[] =>
@@ -64,8 +65,8 @@ export class LandlockSandbox implements Sandbox {
     return [
       ...this.abiFlags,
       ...repeatFlag('--read', [...OWN_PROCESS, ...readable]),
-      ...repeatFlag('--write', [scratch, ...withAccess('rw')]),
-      ...repeatFlag('--device', DEVICES),
+      ...repeatFlag('--write', [home.tmp, home.shm, ...withAccess('rw')]),
+      ...repeatFlag('--device', [...DEVICES, ...(command.terminal ? ['/dev/tty'] : [])]),
       ...(command.network ? ['--network'] : []),
       `--memory-mb-max=${command.memoryMbMax ?? 0}`,
       `--processes-max=${command.processCountMax ?? 0}`,

@@ -29,10 +29,18 @@ export async function launch(
   launcher: string,
   flags: string[],
   command: SandboxCommand,
-  { scratch, directory, environment }: Setting,
+  { home, directory, environment }: Setting,
 ): Promise<CommandOutcome> {
   const variables = Object.entries(environment).map(([name, value]) => `${name}=${value}`);
-  const places = [`--scratch=${scratch}`, `--directory=${directory}`];
+  const places = [
+    `--sandbox=${home.id}`,
+    `--home=${home.folder}`,
+    `--tmp=${home.tmp}`,
+    `--shm=${home.shm}`,
+    `--loopback=${home.loopback}`,
+    `--directory=${directory}`,
+    ...(home === command.home ? [] : [`--scratch=${home.folder}`]),
+  ];
   const { allowance, seal, workspace, mounts = [] } = command;
   const folders = seal ? [workspace.root, ...mounts.map(({ path }) => path)] : [];
   places.push(...sealFlags(seal, folders.map(realPath)));

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { Fault, isBug, isFault, messageOf } from '#contracts';
-import { removeTree } from '#workspace';
 import { FIXED_ENVIRONMENT, SYSTEM_PATH } from '../environment.ts';
+import { SandboxHome } from '../home.ts';
 import { OutputCapture } from '../output-capture.ts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
 import { watchForStop } from '../stop.ts';
-import { createScratch, writeSecretFiles } from './scratch.ts';
+import { writeSecretFiles } from './scratch.ts';
 
 interface Running {
   stdout: Readable | null;
@@ -17,7 +17,7 @@ interface Running {
 
 /** Where a command on this machine runs, and with what. */
 export interface Setting {
-  scratch: string;
+  home: SandboxHome;
   directory: string;
   environment: Record<string, string>;
 }
@@ -31,7 +31,8 @@ const LOCAL_SHELL = SYSTEM_PATH.map((folder) => join(folder, 'bash')).find(exist
 
 export const localShell = (script: string): string[] => [LOCAL_SHELL, '-c', '--', script];
 
-function settingFor(command: SandboxCommand, scratch: string, path: readonly string[]): Setting {
+function settingFor(command: SandboxCommand, home: SandboxHome, path: readonly string[]): Setting {
+  const scratch = home.tmp;
   const { root, access } = command.workspace;
   const environment = {
     ...FIXED_ENVIRONMENT,
@@ -47,7 +48,7 @@ function settingFor(command: SandboxCommand, scratch: string, path: readonly str
     ...writeSecretFiles(scratch, command),
   };
   const directory = access === 'none' ? scratch : join(root, command.workingDirectory ?? '');
-  return { scratch, directory, environment };
+  return { home, directory, environment };
 }
 
 export async function inScratch(
@@ -55,16 +56,16 @@ export async function inScratch(
   path: readonly string[],
   run: (setting: Setting) => Promise<CommandOutcome>,
 ): Promise<CommandOutcome> {
-  let scratch: string | undefined;
+  let home = command.isolated ? undefined : command.home;
   try {
-    scratch = createScratch();
-    command.allowance?.note({ scratch, hasSecrets: command.isolated });
-    return await run(settingFor(command, scratch, path));
+    home ??= new SandboxHome();
+    command.allowance?.note({ scratch: home.folder, hasSecrets: command.isolated });
+    return await run(settingFor(command, home, path));
   } catch (error) {
     if (isFault(error) || isBug(error)) throw error;
     throw new Fault('unavailable', `The command could not be started: ${messageOf(error)}`);
   } finally {
-    if (scratch && existsSync(scratch)) await removeTree(scratch);
+    if (home !== command.home) await home?.end();
   }
 }
 

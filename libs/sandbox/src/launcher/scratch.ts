@@ -1,4 +1,5 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
+import { readlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Fault } from '#contracts';
@@ -19,7 +20,7 @@ function ensureRoot(): void {
   throw new Fault('unavailable', `${SCRATCH_ROOT} is not private. Remove it, or set TMPDIR.`);
 }
 
-/** A command's private folder. The calls are synchronous because a thread hop costs more. */
+/** A sandbox's private folder. The calls are synchronous because a thread hop costs more. */
 export function createScratch(): string {
   ensureRoot();
   return mkdtempSync(join(SCRATCH_ROOT, `${process.pid}-`));
@@ -58,7 +59,9 @@ function isRunning(pid: number): boolean {
 export async function sweepScratch(): Promise<void> {
   ensureRoot();
   for (const name of readdirSync(SCRATCH_ROOT)) {
-    const owner = Number(/^(\d+)-/.exec(name)?.[1]);
+    // The claim of a loopback address is a link, which holds what a folder has in its name.
+    const label = await readlink(join(SCRATCH_ROOT, name)).catch(() => name);
+    const owner = Number(/^(\d+)-/.exec(label)?.[1]);
     if (owner > 0 && !isRunning(owner)) await removeTree(join(SCRATCH_ROOT, name));
   }
 }
