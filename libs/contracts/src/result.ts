@@ -6,6 +6,7 @@ export const ERROR_CODES = [
   'not_found',
   'invalid_arguments',
   'denied',
+  'auth_required',
   'rate_limited',
   'quota_exceeded',
   'conflict',
@@ -24,6 +25,8 @@ export interface Failure {
   code: ErrorCode;
   message: string;
   retry_after_ms?: number;
+  /** With `auth_required`: where the user signs in. */
+  url?: string;
 }
 
 export interface Refusal {
@@ -49,17 +52,19 @@ export class Fault extends Error {
     readonly code: ErrorCode,
     message: string,
     readonly retryAfterMs?: number,
+    readonly url?: string,
   ) {
     super(message);
   }
 
-  static from({ code, message, retry_after_ms }: Failure): Fault {
-    return new Fault(code, message, retry_after_ms);
+  static from({ code, message, retry_after_ms, url }: Failure): Fault {
+    return new Fault(code, message, retry_after_ms, url);
   }
 
   get failure(): Failure {
-    const { code, message, retryAfterMs } = this;
-    return { code, message, ...(retryAfterMs !== undefined && { retry_after_ms: retryAfterMs }) };
+    const { code, message, retryAfterMs, url } = this;
+    const wait = retryAfterMs !== undefined && { retry_after_ms: retryAfterMs };
+    return { code, message, ...wait, ...(url && { url }) };
   }
 }
 

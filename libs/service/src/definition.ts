@@ -39,6 +39,6 @@ export interface ServiceDefinition {
   diagnostician?: Token<Diagnostician>;
   /** For a service that keeps more of a tenant than the rows that name it. */
   removalHook?: Token<RemovalHook>;
-  /** For the service that serves more over HTTP than its probes. */
-  configureHttp?(app: NestFastifyApplication): void | Promise<void>;
+  /** For the service that serves more over HTTP than its probes. It listens at `httpUrl`. */
+  configureHttp?(app: NestFastifyApplication, httpUrl: string): void | Promise<void>;
 }

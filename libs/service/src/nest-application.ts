@@ -48,6 +48,7 @@ function rootModule(definition: ServiceDefinition, infrastructure: Infrastructur
 export async function createNestApplication(
   definition: ServiceDefinition,
   infrastructure: Infrastructure,
+  httpUrl = '',
 ): Promise<NestApplication> {
   const root = rootModule(definition, infrastructure);
   const strategy = new NatsTransport(infrastructure.bus, infrastructure.responder);
@@ -65,7 +66,7 @@ export async function createNestApplication(
   const context = await NestFactory.create<NestFastifyApplication>(root, adapter, OPTIONS);
   const microservice = context.connectMicroservice({ strategy }, { deferInitialization: true });
   microservice.useGlobalFilters(new PassFaults());
-  await definition.configureHttp(context);
+  await definition.configureHttp(context, httpUrl);
   return {
     context,
     async listen() {

@@ -57,6 +57,17 @@ export class ServiceSettings {
     return { host, port: this.wholeNumber('TOOLPLANE_HTTP_PORT', 8080) };
   }
 
+  /** Where people's browsers reach the gateway, with no slash at the end. */
+  get publicUrl(): string | undefined {
+    const text = this.env.TOOLPLANE_PUBLIC_URL?.trim();
+    if (!text) return undefined;
+    if (!/^https?:\/\/[^?#@]+$/i.test(text) || !URL.canParse(text)) {
+      const form = 'an address such as https://toolplane.example.com';
+      throw new Error(`TOOLPLANE_PUBLIC_URL must be ${form}, not "${text}".`);
+    }
+    return new URL(text).href.replace(/\/+$/, '');
+  }
+
   /** How long work that is under way may go on after a stop is asked for. */
   get drainMs(): number {
     return this.wholeNumber('TOOLPLANE_DRAIN_MS', 25_000);

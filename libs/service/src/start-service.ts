@@ -45,7 +45,7 @@ export async function startService(
     undo.push(() => http.close());
     const infrastructure = await Infrastructure.connect(definition, settings, clock, patienceMs);
     undo.push(() => infrastructure.stop());
-    const nest = await createNestApplication(definition, infrastructure);
+    const nest = await createNestApplication(definition, infrastructure, httpUrl);
     undo.push(() => nest.context.close());
 
     const get = <Instance>(token: Token<Instance>): Instance =>

@@ -16,7 +16,7 @@ import type { Workspace } from '#workspace';
 /** A new field goes into the message in `proto/`, or it is lost on the way to the gateway. */
 export interface ToolOutput extends OutputMessage {
   /** For a failure that has output worth keeping. `refuse` serves for any other. */
-  error?: { code: ErrorCode; message: string };
+  error?: { code: ErrorCode; message: string; url?: string };
 }
 
 export interface ToolContext<Settings = JsonObject> {

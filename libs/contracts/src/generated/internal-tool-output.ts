@@ -61,6 +61,7 @@ export interface OutputError {
   code: string;
   message: string;
   retry_after_ms?: number;
+  url?: string;
 }
 export const outputErrorShape: Shape<OutputError> = {
   name: 'OutputError',
@@ -68,5 +69,6 @@ export const outputErrorShape: Shape<OutputError> = {
     ['code', 'string'],
     ['message', 'string'],
     ['retry_after_ms', 'number', 'optional'],
+    ['url', 'string', 'optional'],
   ],
 };

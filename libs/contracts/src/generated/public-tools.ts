@@ -39,6 +39,8 @@ export interface CallError {
   code: string;
   message: string;
   retry_after_ms?: number;
+  /** With auth_required: the link at which the user signs in. */
+  url?: string;
 }
 export const callErrorShape: Shape<CallError> = {
   name: 'CallError',
@@ -46,6 +48,7 @@ export const callErrorShape: Shape<CallError> = {
     ['code', 'string'],
     ['message', 'string'],
     ['retry_after_ms', 'uint', 'optional'],
+    ['url', 'string', 'optional'],
   ],
 };
 

@@ -76,8 +76,8 @@ export class BridgeRunner implements ToolRunner {
     const owners = ownersOf(snapshot, server.name, caller.context);
     let lease: Lease;
     try {
-      const userId = caller.context.user_id;
-      lease = await server.leaseFor({ userId, owners, signal, goneInstance });
+      const { user_id: userId, agent_id: agentId } = caller.context;
+      lease = await server.leaseFor({ userId, agentId, owners, signal, goneInstance });
     } catch (error) {
       if (isFault(error)) throw error;
       return ok(failureOf(error, { server, connection: server.shared, context }));
@@ -205,6 +205,7 @@ function failureOf(
   { server, connection, context }: Pick<BridgedCall, 'server' | 'connection' | 'context'>,
 ): ToolOutput {
   context.signal.throwIfAborted();
+  if (isFault(error, 'auth_required')) return failedOutput(error.failure);
   if (error instanceof HeldElsewhere) {
     const message = `Another replica holds the connection to "${server.name}". Nothing was run. Retry.`;
     return { ...failedOutput({ code: 'unavailable', message }), heldBy: error.holder };

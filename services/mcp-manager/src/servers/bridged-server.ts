@@ -46,6 +46,8 @@ export interface ServerParts {
 
 export interface Visit {
   userId: string;
+  /** Left out when it is only to list the tools. */
+  agentId?: string;
   owners: Owners;
   signal: AbortSignal;
   goneInstance?: string;

@@ -1,4 +1,4 @@
-import { messageOf } from '#contracts';
+import { type Fault, isFault, messageOf } from '#contracts';
 
 /** The server certainly did not act on the request, so sending it again is safe. */
 export class Undelivered extends Error {}
@@ -23,6 +23,10 @@ export function causesOf(error: unknown): { code?: unknown; cause?: unknown }[] 
   }
   return causes;
 }
+
+/** The demand that the user sign in, if that is what an error comes down to. */
+export const signInDemandOf = (error: unknown): Fault | undefined =>
+  causesOf(error).find((cause) => isFault(cause, 'auth_required')) as Fault | undefined;
 
 /** Wrappers say "fetch failed" or "probe failed"; the innermost error says why. */
 export const reasonOf = (error: unknown): string =>

@@ -1,4 +1,4 @@
-import type { FetchLike } from '@modelcontextprotocol/client';
+import type { FetchLike, Transport } from '@modelcontextprotocol/client';
 
 export interface Home {
   path: string;
@@ -22,5 +22,11 @@ export interface HttpEndpoint {
   fetch: FetchLike;
 }
 
+/** A REST API, for which this process plays the server. */
+interface ApiEndpoint {
+  transport: 'openapi';
+  open(): Transport;
+}
+
 /** Where a server is and how to prove who we are, with every secret revealed. */
-export type Endpoint = StdioEndpoint | HttpEndpoint;
+export type Endpoint = StdioEndpoint | HttpEndpoint | ApiEndpoint;

@@ -1,6 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { PROCESS_ENDED, reasonOf, SessionLost, Undelivered } from './delivery-errors.ts';
+import type { Fault } from '#contracts';
+import {
+  PROCESS_ENDED,
+  reasonOf,
+  SessionLost,
+  signInDemandOf,
+  Undelivered,
+} from './delivery-errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { backoffMs, type LinkTiming } from './link-timing.ts';
 import type { UpstreamCall, UpstreamSession } from './upstream-session.ts';
@@ -47,6 +54,8 @@ export class UpstreamLink {
   private missedChecks = 0;
   private lastAttemptAtMs = -Infinity;
   private isStopped = false;
+  /** Why the last attempt failed, if only the user can mend that. */
+  private signInDemand?: Fault;
 
   constructor(
     private readonly endpoint: Endpoint,
@@ -75,7 +84,10 @@ export class UpstreamLink {
       await Promise.race([this.connect(), patience]);
     }
     if (this.session) return this.session;
-    throw new Undelivered(this.health.reason || 'it has not finished its handshake');
+    throw (
+      this.signInDemand ??
+      new Undelivered(this.health.reason || 'it has not finished its handshake')
+    );
   }
 
   /** `prepare` runs once connected, so that it judges the tool as the server now describes it. */
@@ -98,7 +110,7 @@ export class UpstreamLink {
         return result;
       } catch (error) {
         if (endsSession(error)) this.lose(session, error.message);
-        if (isRetry || !(error instanceof Undelivered)) throw error;
+        if (isRetry || !(error instanceof Undelivered)) throw signInDemandOf(error) ?? error;
       }
     }
   }
@@ -122,6 +134,7 @@ export class UpstreamLink {
     const earlyMs = this.lastAttemptAtMs + this.timing.attemptGapMinMs - performance.now();
     if (earlyMs > 0) await delay(earlyMs);
     this.lastAttemptAtMs = performance.now();
+    this.signInDemand = undefined;
     try {
       this.session = await this.open({ skipProbe: this.options.skipProbe ?? false });
     } catch (error) {
@@ -159,6 +172,7 @@ export class UpstreamLink {
     } catch (error) {
       await session.close();
       this.sessions.delete(session);
+      this.signInDemand = signInDemandOf(error);
       // Some older servers end when the first request is anything but `initialize`.
       const diedOfProbe = !options.skipProbe && session.brokenBecause?.startsWith(PROCESS_ENDED);
       if (diedOfProbe) return this.open({ skipProbe: true });

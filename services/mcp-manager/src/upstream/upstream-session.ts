@@ -13,7 +13,13 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
 import { type JsonObject, withMarks, withoutMarks } from '#contracts';
-import { Interrupted, reasonOf, SessionLost, Undelivered } from './delivery-errors.ts';
+import {
+  Interrupted,
+  reasonOf,
+  SessionLost,
+  signInDemandOf,
+  Undelivered,
+} from './delivery-errors.ts';
 import type { Endpoint } from './endpoint.ts';
 import { withExactChoices } from './exact-choices.ts';
 import { httpTransport, STREAM_ENDED } from './http-transport.ts';
@@ -73,9 +79,7 @@ export class UpstreamSession {
       void this.close();
     };
     const isStdio = endpoint.transport === 'stdio';
-    this.transport = isStdio
-      ? new StdioTransport(endpoint, onBroken)
-      : httpTransport(endpoint, onBroken);
+    this.transport = transportTo(endpoint, onBroken);
     const probe = { timeoutMs: isStdio ? Math.min(PROBE_SILENCE_MS, timeoutMs / 2) : timeoutMs };
     this.client = new Client(
       { name: 'toolplane', version: '1' },
@@ -92,7 +96,8 @@ export class UpstreamSession {
 
   /** Only a server that gives no session id has nothing by which to remember a caller. */
   get keepsState(): boolean {
-    const { transport } = this;
+    const { transport, endpoint } = this;
+    if (endpoint.transport === 'openapi') return false;
     return !(transport instanceof StreamableHTTPClientTransport) || !!transport.sessionId;
   }
 
@@ -101,7 +106,7 @@ export class UpstreamSession {
   }
 
   async open({ skipProbe }: { skipProbe: boolean }): Promise<void> {
-    const isLegacy = skipProbe || this.endpoint.transport === 'sse';
+    const isLegacy = skipProbe || ['sse', 'openapi'].includes(this.endpoint.transport);
     await this.client.connect(this.transport, {
       timeout: this.timeoutMs,
       ...(isLegacy && { prior: { kind: 'legacy' } }),
@@ -235,11 +240,17 @@ export class UpstreamSession {
   }
 }
 
+function transportTo(endpoint: Endpoint, onBroken: (reason: string) => void): Transport {
+  if (endpoint.transport === 'stdio') return new StdioTransport(endpoint, onBroken);
+  return endpoint.transport === 'openapi' ? endpoint.open() : httpTransport(endpoint, onBroken);
+}
+
 const isRefusal = (error: unknown): boolean =>
   (error instanceof ProtocolError || error instanceof SdkHttpError) && !isInterruption(error);
 
 function isInterruption(error: unknown): boolean {
   if (error instanceof Undelivered || error instanceof SessionLost) return false;
+  if (signInDemandOf(error)) return false;
   if (error instanceof ProtocolError) return error.code === STREAM_ENDED;
   if (error instanceof SdkHttpError) return error.status >= 500;
   if (error instanceof SdkError) return error.code === SdkErrorCode.ConnectionClosed;

@@ -2426,9 +2426,10 @@ export interface components {
     ErrorReply: {
       error: {
         /** @enum {string} */
-        code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
+        code: "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "auth_required" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
         message: string;
         retry_after_ms?: number;
+        url?: string;
       };
     };
     HistoryPage: {
@@ -3100,6 +3101,7 @@ export interface components {
       code: string;
       message: string;
       retry_after_ms?: number;
+      url?: string;
     };
     BatchedCallInput: {
       tool?: string;
@@ -3818,7 +3820,7 @@ export interface operations {
         tool?: string;
         state?: "running" | "awaiting_approval" | "finished";
         /** @description `error` is any outcome but `ok`. It is either `refused` or `failed`. */
-        outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
+        outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "auth_required" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
         /** @description Calls that began then or later. */
         since?: string;
         /** @description Calls that began before then. */

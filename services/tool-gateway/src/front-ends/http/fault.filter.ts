@@ -11,6 +11,7 @@ const HTTP_STATUS: Record<ErrorCode, number> = {
   not_found: 404,
   invalid_arguments: 400,
   denied: 403,
+  auth_required: 403,
   rate_limited: 429,
   quota_exceeded: 507,
   conflict: 409,

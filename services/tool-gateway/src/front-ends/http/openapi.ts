@@ -25,6 +25,7 @@ const errorReply = component('ErrorReply', () =>
         code: { type: 'string', enum: ERROR_CODES },
         message: TEXT,
         retry_after_ms: { type: 'integer' },
+        url: TEXT,
       },
     },
   }),
