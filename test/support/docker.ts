@@ -47,6 +47,18 @@ async function importImage(folder: string, socketPath: string, programs: string[
 
 /** A real Docker engine of the test's own, which touches neither the network nor another engine. */
 export async function startDockerEngine(programs: string[] = []): Promise<TestEngine> {
+  const { folder, socketPath, stop } = await startBareEngine();
+  try {
+    await importImage(folder, socketPath, programs);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { socketPath, image: 'toolplane-test', stop };
+}
+
+/** An engine with no image of ours. What it stores in `dataRoot` outlives it. */
+export async function startBareEngine(dataRoot?: string) {
   const folder = mkdtempSync(join(tmpdir(), 'engine-'));
   const socketPath = join(folder, 'docker.sock');
   const logPath = join(folder, 'log');
@@ -55,7 +67,7 @@ export async function startDockerEngine(programs: string[] = []): Promise<TestEn
   const flags = [
     `--host=unix://${socketPath}`,
     `--config-file=${folder}/daemon.json`,
-    `--data-root=${folder}/data`,
+    `--data-root=${dataRoot ?? join(folder, 'data')}`,
     `--exec-root=${folder}/run`,
     `--pidfile=${folder}/pid`,
     '--bridge=none',
@@ -83,10 +95,9 @@ export async function startDockerEngine(programs: string[] = []): Promise<TestEn
       if (hasFailed) throw new Error(`dockerd did not start:\n${readFileSync(logPath, 'utf8')}`);
       await sleep(100);
     }
-    await importImage(folder, socketPath, programs);
   } catch (error) {
     await stop();
     throw error;
   }
-  return { socketPath, image: 'toolplane-test', stop };
+  return { folder, socketPath, stop };
 }

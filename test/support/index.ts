@@ -1,5 +1,5 @@
 export { type Servers, startServers } from './servers.ts';
-export { startDockerEngine, type TestEngine } from './docker.ts';
+export { startBareEngine, startDockerEngine, type TestEngine } from './docker.ts';
 export { type GitServer, startGitServer } from './git-server.ts';
 export { eventually } from './eventually.ts';
 export { CLI, type Plane, startPlane, TestClock } from './plane.ts';

@@ -9,6 +9,14 @@ export const RELEASES: { format: number; commit: string }[] = JSON.parse(
   fs.readFileSync(path.join(PACKAGE_ROOT, 'scripts/releases.json'), 'utf8'),
 );
 
+/** Puts a commit's files into a new folder. */
+export async function checkOut(commit: string, cwd: string) {
+  fs.mkdirSync(cwd, { recursive: true });
+  const archive = path.join(cwd, 'tree.tar');
+  await promisify(execFile)('git', ['-C', PACKAGE_ROOT, 'archive', `--output=${archive}`, commit]);
+  await promisify(execFile)('tar', ['-xf', archive], { cwd });
+}
+
 /** Builds a commit with its own lockfile, once, and gives its command line program. */
 export async function buildRelease(commit: string) {
   const cwd = path.join(await cacheFolder(), 'releases', commit);
@@ -17,9 +25,7 @@ export async function buildRelease(commit: string) {
   const done = path.join(cwd, 'built');
   if (!fs.existsSync(done)) {
     fs.rmSync(cwd, { recursive: true, force: true });
-    fs.mkdirSync(cwd, { recursive: true });
-    await run('git', '-C', PACKAGE_ROOT, 'archive', `--output=${cwd}/tree.tar`, commit);
-    await run('tar', '-xf', 'tree.tar');
+    await checkOut(commit, cwd);
     await run('npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--prefer-offline');
     await run(process.execPath, 'scripts/build.mjs');
     fs.writeFileSync(done, '');

@@ -1,27 +1,36 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { startDockerEngine } from '#testing';
-import { type Cleanup, PGVECTOR, run, TOOLS } from './programs.ts';
+import { cacheFolder } from '#local-servers';
+import { startBareEngine } from '#testing';
+import { Cleanup, PGVECTOR, run, TOOLS } from './programs.ts';
 
 const BASE_IMAGE = 'stand-in-node';
 export const NATS_IMAGE = 'stand-in-nats';
 export const POSTGRES_IMAGE = 'stand-in-postgres';
+export const PAUSE_IMAGE = 'stand-in-pause';
 
 const HOST_CERTIFICATES = '/etc/ssl/certs/ca-certificates.crt';
 /** The engine's own client. A newer one needs a plugin to use BuildKit. */
 const CLIENT = '/usr/bin/docker';
+const CACHE_SIZE = '4GB';
+
+/** A target of the Dockerfile in a source tree, and the tag to give it. */
+export interface Build {
+  tag: string;
+  target: string;
+  tree: string;
+}
+
+export const targetOf = (target: string): Build => ({ tag: target, target, tree: '.' });
 
 export type Docker = (...words: string[]) => Promise<string>;
 
-function dockerAt(socketPath: string, folder: string): Docker {
+function dockerAt({ socketPath, folder }: { socketPath: string; folder: string }): Docker {
   const env = { DOCKER_HOST: `unix://${socketPath}`, DOCKER_BUILDKIT: '1', DOCKER_CONFIG: folder };
   return async (...words) => (await run(CLIENT, words, { env })).stdout.trim();
-}
-
-async function buildFrom(docker: Docker, folder: string, tag: string, lines: string[]) {
-  await fs.writeFile(path.join(folder, 'Dockerfile'), lines.join('\n'));
-  await docker('build', '--network=none', '--tag', tag, folder);
 }
 
 /** No image can be pulled in CI, so these are made of this machine's programs. */
@@ -30,19 +39,26 @@ async function buildStandIns(docker: Docker, parent: string) {
   const entrypoint = 'test/deploy/testing/stand-ins/postgres-entrypoint';
   const files = [HOST_CERTIFICATES, '/usr/sbin/nats-server', '/bin/busybox', entrypoint];
   await run('cp', ['--dereference', ...files, folder]);
-  await docker('import', path.join(TOOLS, 'base.tar'), 'stand-in-debian');
-  await buildFrom(docker, folder, BASE_IMAGE, [
+  async function build(tag: string, context: string, lines: string[]) {
+    const file = path.join(folder, 'Dockerfile');
+    await fs.writeFile(file, lines.join('\n'));
+    await docker('build', '--network=none', '--file', file, '--tag', tag, context);
+  }
+  await build('stand-in-debian', TOOLS, ['FROM scratch', 'ADD base.tar /']);
+  await build(BASE_IMAGE, folder, [
     'FROM stand-in-debian',
     'COPY ca-certificates.crt /etc/host-certificates.crt',
     'ENV NODE_EXTRA_CA_CERTS=/etc/host-certificates.crt PATH=/usr/local/bin:/usr/bin:/usr/sbin',
   ]);
-  await buildFrom(docker, folder, NATS_IMAGE, [
+  await build(PAUSE_IMAGE, folder, [`FROM ${BASE_IMAGE}`, 'CMD ["sleep", "infinity"]']);
+  await build(NATS_IMAGE, folder, [
     `FROM ${BASE_IMAGE}`,
     'COPY nats-server /usr/local/bin/',
     'COPY busybox /usr/local/bin/wget',
   ]);
-  await buildFrom(docker, folder, POSTGRES_IMAGE, [
-    `FROM ${BASE_IMAGE}`,
+  await build('stand-in-pgvector', PGVECTOR, [`FROM ${BASE_IMAGE}`, `COPY . ${PGVECTOR}`]);
+  await build(POSTGRES_IMAGE, folder, [
+    'FROM stand-in-pgvector',
     'COPY postgres-entrypoint /usr/local/bin/',
     'RUN useradd --system --uid 999 postgres',
     `ENV PATH=${PGVECTOR}/bin:$PATH`,
@@ -51,10 +67,40 @@ async function buildStandIns(docker: Docker, parent: string) {
   ]);
 }
 
-/** Builds the project's Dockerfile, and tags the image with its target's name. */
-function buildTarget(docker: Docker, target: string) {
-  const base = `--build-arg=BASE_IMAGE=${BASE_IMAGE}`;
-  return docker('build', '--network=host', base, `--target=${target}`, `--tag=${target}`, '.');
+/** Waits for its turn, which ends with the clean-up or with this process. */
+async function takeTurn(lock: string, cleanup: Cleanup) {
+  const holder = spawn('flock', [lock, 'cat']);
+  cleanup.add(() => holder.stdin.end());
+  holder.stdin.write('\n');
+  await once(holder.stdout, 'data');
+}
+
+/**
+ * Writes the builds and the stand-ins into an archive. All tests take turns at one store of layers,
+ * in the cache, so a step is run again only when what it reads has changed.
+ */
+export async function saveImages(archive: string, builds: Build[]) {
+  const store = path.join(await cacheFolder(), 'images');
+  const cleanup = new Cleanup();
+  try {
+    await takeTurn(`${store}.lock`, cleanup);
+    const engine = await startBareEngine(store);
+    cleanup.add(() => engine.stop());
+    const docker = dockerAt(engine);
+    await buildStandIns(docker, engine.folder);
+    const base = `--build-arg=BASE_IMAGE=${BASE_IMAGE}`;
+    await Promise.all(
+      builds.map(({ tag, target, tree }) =>
+        docker('build', '--network=host', base, `--target=${target}`, `--tag=${tag}`, tree),
+      ),
+    );
+    const tags = [NATS_IMAGE, POSTGRES_IMAGE, PAUSE_IMAGE, ...builds.map(({ tag }) => tag)];
+    await docker('save', `--output=${archive}`, ...tags);
+    await docker('image', 'prune', '--force');
+    await docker('builder', 'prune', '--force', `--keep-storage=${CACHE_SIZE}`);
+  } finally {
+    await cleanup.run();
+  }
 }
 
 export type Images = Awaited<ReturnType<typeof buildImages>>;
@@ -63,10 +109,11 @@ export type Images = Awaited<ReturnType<typeof buildImages>>;
 export async function buildImages(cleanup: Cleanup) {
   const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-deploy-'));
   cleanup.add(() => fs.rm(folder, { recursive: true, force: true }));
-  const engine = await startDockerEngine();
+  const archive = path.join(folder, 'images.tar');
+  await saveImages(archive, ['runtime', 'full', 'sandbox'].map(targetOf));
+  const engine = await startBareEngine();
   cleanup.add(() => engine.stop());
-  const docker = dockerAt(engine.socketPath, folder);
-  await buildStandIns(docker, folder);
-  await Promise.all(['runtime', 'full', 'sandbox'].map((target) => buildTarget(docker, target)));
+  const docker = dockerAt(engine);
+  await docker('load', `--input=${archive}`);
   return { docker, folder, socketPath: engine.socketPath };
 }
