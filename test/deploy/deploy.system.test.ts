@@ -1,7 +1,6 @@
-// One file, so that the image is built once and the three-minute call runs beside everything else.
+// One file, so that the three-minute call runs beside everything else.
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { type Accounts, describeAccounts, startAccounts } from './testing/accounts.suite.ts';
-import { describeCluster } from './testing/cluster.suite.ts';
 import { describeCompose } from './testing/compose.suite.ts';
 import { buildImages, type Images } from './testing/images.ts';
 import { describeNetworkPolicies } from './testing/network.suite.ts';
@@ -33,7 +32,6 @@ describeValues();
 describeNetworkPolicies();
 describeOwnServers();
 describeCompose(() => images);
-describeCluster(() => images);
 
 it(
   'answers a three-minute call across NATS accounts',

@@ -1,5 +1,5 @@
 # The defaults are a trial: bundled NATS and Postgres, and one node for the workspaces.
-# docs/deploy.md has a set of values for production.
+# docs/kubernetes.md has a set of values for production.
 
 image:
   # No image is published. Build the project's Dockerfile, and push it to your registry.
@@ -20,10 +20,18 @@ configure:
   prune: false
   # A Secret whose keys fill in the ${NAME}s of `config`.
   existingSecret: ''
+  # A cron schedule, such as '*/10 * * * *', at which `config` is applied whole. That undoes what
+  # the API has changed of it. Empty: never.
+  schedule: ''
+
+secretFiles:
+  # Secrets that the policy service mounts. `config` names a key of one as ${file:SECRET/KEY}, and
+  # follows it when it changes.
+  existingSecrets: []
 
 secrets:
-  # Empty: the chart generates its secrets once, and keeps them. Otherwise a Secret with
-  # master-keys, encryption-keys and the passwords that docs/deploy.md lists.
+  # A Secret with master-keys, encryption-keys and the passwords that docs/kubernetes.md lists.
+  # Empty: the chart generates them once, which `helm template` and Argo CD cannot do.
   existingSecret: ''
 
 # How long a stopping pod lets its calls finish. The grace period is 15 s more.
@@ -41,11 +49,15 @@ defaults:
   replicas: 2
   maxUnavailable: 1
   resources:
-    requests: { cpu: 100m, memory: 192Mi }
+    requests: { cpu: 50m, memory: 192Mi }
     limits: { memory: 1Gi }
   tmpSize: 1Gi
   # More variables: a name, and either text or { valueFrom: ... }.
   env: {}
+  # Whole Secrets and ConfigMaps as variables. Those of `env` and of the chart win over them.
+  envFrom: []
+  # One without a securityContext gets the `restricted` one.
+  initContainers: []
   # Off closes public addresses to a service that would have them.
   outside: true
   # More NetworkPolicy egress rules, such as for an MCP server in the cluster.
@@ -59,12 +71,14 @@ defaults:
   runtimeClassName: ''
   nodeSelector: {}
   tolerations: []
+  # Adds to the rule that keeps pods with a ReadWriteOnce volume together.
+  affinity: {}
 
 services:
   secure-cli-exec:
     # Agents' commands count against these, and are held to three quarters of the memory.
     resources:
-      requests: { cpu: 250m, memory: 512Mi }
+      requests: { cpu: 100m, memory: 512Mi }
       limits: { cpu: '2', memory: 4Gi }
     tmpSize: 8Gi
   mcp-manager:
@@ -176,3 +190,6 @@ alerts:
 dashboards:
   enabled: false
   labels: { grafana_dashboard: '1' }
+
+# More objects for the release, as maps or as text. Each is rendered as a template.
+extraObjects: []

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse, parseAllDocuments } from 'yaml';
@@ -72,7 +73,7 @@ export function secretOf(name: string, texts: Record<string, string>): Manifest 
   return { apiVersion: 'v1', kind: 'Secret', metadata: { name }, data };
 }
 
-export async function render(values: object = {}, release = 'toolplane') {
+export async function renderAsGiven(values: object, release = 'toolplane') {
   const words = ['template', release, CHART, '--namespace=tools', '--values=-'];
   const { stdout } = await run('helm', words, { input: JSON.stringify(values) });
   const documents = parseAllDocuments(stdout).map((document) => {
@@ -80,4 +81,15 @@ export async function render(values: object = {}, release = 'toolplane') {
     return document.toJS();
   });
   return new Manifests(documents.filter(Boolean));
+}
+
+/** Away from a cluster the chart makes no secrets, so this makes up those that its pods name. */
+export async function render(values: Manifest = {}, release = 'toolplane') {
+  if (values.secrets) return renderAsGiven(values, release);
+  const name = 'toolplane-secrets';
+  const chart = await renderAsGiven({ ...values, secrets: { existingSecret: name } }, release);
+  const named = JSON.stringify(chart.all).matchAll(/"name":"toolplane-secrets","key":"([^"]+)"/g);
+  const made = [...named].map(([, key]) => [key, `a${randomBytes(24).toString('hex')}`]);
+  chart.all.push(secretOf(name, Object.fromEntries(made)));
+  return chart;
 }

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { natsAccounts } from '#bus';
 import { CLI } from '#testing';
-import { CHART, type Manifests, productionValues, readProjectFile, render } from './chart.ts';
+import { CHART, type Manifests, productionValues, readProjectFile, render, renderAsGiven } from './chart.ts';
 import { run, SERVICES } from './programs.ts';
 
 const except = (...names: string[]) => SERVICES.filter((name) => !names.includes(name));
@@ -12,6 +12,10 @@ const accountsOf = (chart: Manifests) =>
   chart.get('ConfigMap', 'toolplane-nats').data['accounts.conf'];
 
 const MISTAKES: [object, string][] = [
+  [{}, 'would make a new encryption key each time. Set secrets.existingSecret'],
+  [{ configure: { enabled: false, schedule: '@daily' } }, 'configure.enabled is off'],
+  [{ defaults: { affinity: { nodeAfinity: {} } } }, 'nodeAfinity'],
+  [{ secretFiles: { existingSecrets: ['../a'] } }, 'existingSecrets'],
   [{ postgress: {} }, 'postgress'],
   [{ services: { gateway: {} } }, 'gateway'],
   [{ user: { runAsUser: 0 } }, 'runAsUser'],
@@ -100,16 +104,47 @@ export function describeValues() {
       });
     });
 
-    it('generate other secrets each time, and none beside an existing Secret', async () => {
-      const [again, own] = await Promise.all([
-        render(),
-        render({ secrets: { existingSecret: 's' } }),
-      ]);
-      const values = [trial, again].flatMap((chart) =>
-        Object.values(chart.secret('toolplane-secrets')),
-      );
-      expect(new Set(values).size).toBe(values.length);
-      expect(JSON.stringify(own.all)).not.toContain('toolplane-secrets');
+    it('render the same each time, as Argo CD needs', async () => {
+      expect((await render(productionValues())).all).toEqual(production.all);
+    });
+
+    it("take the operator's objects, containers, variables and affinity", async () => {
+      const required = 'requiredDuringSchedulingIgnoredDuringExecution';
+      const near = { topologyKey: 'zone', labelSelector: { matchLabels: { app: 'cache' } } };
+      const affinity = { podAffinity: { [required]: [near] }, podAntiAffinity: { [required]: [near] } };
+      const own = { name: 'own', image: 'b', securityContext: { readOnlyRootFilesystem: false } };
+      const envFrom = [{ configMapRef: { name: 'proxy' } }];
+      const chart = await render({
+        defaults: { affinity },
+        services: { 'mcp-manager': { envFrom, initContainers: [{ name: 'a', image: 'a' }, own] } },
+        extraObjects: [
+          { kind: 'ConfigMap', metadata: { name: '{{ .Release.Name }}-map' } },
+          'kind: ConfigMap\nmetadata: { name: {{ .Release.Namespace }}-text }',
+        ],
+      });
+      const names = chart.ofKind('ConfigMap').map(({ metadata }) => metadata.name);
+      expect(names).toEqual(expect.arrayContaining(['toolplane-map', 'tools-text']));
+      const { spec } = chart.pod('mcp-manager');
+      const [{ securityContext }] = spec.containers;
+      expect(spec.initContainers).toEqual([{ name: 'a', image: 'a', securityContext }, own]);
+      expect(spec.containers[0].envFrom).toEqual(envFrom);
+      expect(mentioning(chart, 'envFrom')).toEqual(['mcp-manager']);
+      const [pinning] = trial.pod('mcp-manager').spec.affinity.podAffinity[required];
+      expect(spec.affinity).toEqual({ ...affinity, podAffinity: { [required]: [near, pinning] } });
+      expect(chart.pod('policy').spec.affinity).toEqual(affinity);
+    });
+
+    it('reconcile only on request, and mount secret files in the policy service alone', async () => {
+      expect(trial.ofKind('CronJob')).toEqual([]);
+      const chart = await render({
+        configure: { schedule: '*/10 * * * *', prune: true },
+        secretFiles: { existingSecrets: ['providers'] },
+      });
+      const { schedule, jobTemplate } = chart.get('CronJob', 'toolplane-reconcile').spec;
+      expect(schedule).toBe('*/10 * * * *');
+      expect(jobTemplate.spec.template.spec.containers[0].args[0]).toMatch(/yaml --prune\n$/);
+      expect(chart.pod('configure').spec.containers[0].args[0]).toMatch(/--if-changed --prune\n$/);
+      expect(mentioning(chart, '"secretName":"providers"')).toEqual(['policy']);
     });
 
     it.each(['a'.repeat(53), '7.up'])('make valid names for the release %s', async (release) => {
@@ -118,7 +153,7 @@ export function describeValues() {
     });
 
     it.each(MISTAKES)('refuse %j', async (values, cause) => {
-      await expect(render(values)).rejects.toThrow(cause);
+      await expect(renderAsGiven(values)).rejects.toThrow(cause);
     });
 
     it('give the NATS accounts that the command prints and that Compose makes', async () => {

@@ -26,11 +26,24 @@ imagePullSecrets:
   - name: {{ quote . }}
   {{- end }}
 {{- end }}
-{{- range $key, $value := pick (last .) "nodeSelector" "tolerations" "priorityClassName" "runtimeClassName" "serviceAccountName" }}
+{{- range $key, $value := pick (last .) "nodeSelector" "tolerations" "affinity" "priorityClassName" "runtimeClassName" "serviceAccountName" }}
 {{- with $value }}
 {{ $key }}: {{ toJson . }}
 {{- end }}
 {{- end }}
+{{- end -}}
+
+{{/* (list $ settings). The settings, with an affinity that keeps a single-node volume's pods together. */}}
+{{- define "toolplane.withPinning" -}}
+{{- $settings := deepCopy (last .) -}}
+{{- if $settings.isPinned -}}
+{{- $required := "requiredDuringSchedulingIgnoredDuringExecution" -}}
+{{- $mounts := dict "key" "toolplane/workspaces" "operator" "In" "values" (list "read" "write") -}}
+{{- $pods := dict "matchLabels" (include "toolplane.selector" (list (first .) "") | fromYaml) "matchExpressions" (list $mounts) -}}
+{{- $terms := append (dig "podAffinity" $required list $settings.affinity) (dict "topologyKey" "kubernetes.io/hostname" "labelSelector" $pods) -}}
+{{- $_ := mergeOverwrite $settings (dict "affinity" (dict "podAffinity" (dict $required $terms))) -}}
+{{- end -}}
+{{- toYaml $settings -}}
 {{- end -}}
 
 {{- define "toolplane.container" -}}

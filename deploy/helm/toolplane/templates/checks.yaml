@@ -48,3 +48,22 @@
 {{- $_ := set $seen $variable . -}}
 {{- end -}}
 {{- end -}}
+
+{{- if and .Values.configure.schedule (not .Values.configure.enabled) -}}
+{{- fail "configure.schedule is set, but configure.enabled is off." -}}
+{{- end -}}
+
+{{- /* A new encryption key would lock every stored secret away, so one is made only where the cluster shows that there was none. */ -}}
+{{- if not .Values.secrets.existingSecret -}}
+{{- $namespace := .Release.Namespace -}}
+{{- $name := include "toolplane.name" . -}}
+{{- /* From a cluster, even an empty list has fields. */ -}}
+{{- if not (lookup "v1" "Secret" $namespace "") -}}
+{{- fail "This rendering cannot see the cluster, as with helm template or Argo CD, so it would make a new encryption key each time. Set secrets.existingSecret: see docs/kubernetes.md." -}}
+{{- end -}}
+{{- $hasKey := dig "data" "encryption-keys" "" (lookup "v1" "Secret" $namespace (include "toolplane.secretName" .)) -}}
+{{- $hasRun := or (lookup "apps/v1" "Deployment" $namespace (print $name "-policy")) (lookup "v1" "PersistentVolumeClaim" $namespace (print "data-" $name "-postgres-0")) -}}
+{{- if and $hasRun (not $hasKey) -}}
+{{- fail (printf "Toolplane has run here, but the Secret %s has no encryption-keys, and a new key could not read the database. Restore that Secret, or set secrets.existingSecret." (include "toolplane.secretName" .)) -}}
+{{- end -}}
+{{- end -}}

@@ -13,29 +13,19 @@ metadata:
   annotations:
     helm.sh/hook: post-install,post-upgrade,post-rollback
     helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
+spec: {{- include "toolplane.applyJob" (list . (list "--if-changed")) | nindent 2 }}
+{{- with .Values.configure.schedule }}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: {{- include "toolplane.metadata" (list $ "reconcile") | nindent 2 }}
 spec:
-  backoffLimit: 2
-  template:
-    metadata:
-      labels: {{- include "toolplane.labels" $this | nindent 8 }}
+  schedule: {{ quote . }}
+  concurrencyPolicy: Forbid
+  jobTemplate:
     spec:
-      {{- include "toolplane.taskPod" . | nindent 6 }}
-      initContainers: {{- include "toolplane.awaitGateway" . | nindent 8 }}
-      containers:
-        - name: configure
-          {{- include "toolplane.taskContainer" . | nindent 10 }}
-          command: [tini, --, sh, -c]
-          args:
-            - |
-              set -f; IFS="$IFS,"; set -- $TOOLPLANE_MASTER_KEYS
-              TOOLPLANE_KEY=$1 exec toolplane apply --if-changed --file /etc/toolplane/toolplane.yaml {{- if .Values.configure.prune }} --prune{{ end }}
-          env:
-            - { name: TOOLPLANE_URL, value: "http://{{ include "toolplane.gatewayAddress" . }}" }
-            {{- include "toolplane.secretVariable" (list . "TOOLPLANE_MASTER_KEYS" "master-keys") | nindent 12 }}
-          {{- with .Values.configure.existingSecret }}
-          envFrom: [{ secretRef: { name: {{ quote . }} } }]
-          {{- end }}
-          volumeMounts: [{ name: config, mountPath: /etc/toolplane, readOnly: true }]
-      volumes:
-        - { name: config, secret: { secretName: {{ include "toolplane.name" . }}-configure } }
+      # A job that cannot start would otherwise hold up all later ones.
+      activeDeadlineSeconds: 900
+      {{- include "toolplane.applyJob" (list $ list) | nindent 6 }}
+{{- end }}
 {{- end }}

@@ -2,6 +2,7 @@
 {{- $this := list $ $name }}
 {{- $needs := $service.needs }}
 {{- $connections := list $ $name $needs.database }}
+{{- $secretFiles := eq $name "policy" | ternary $.Values.secretFiles.existingSecrets list }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -28,18 +29,9 @@ spec:
       {{- end }}
     spec:
       {{- include "toolplane.restrictedPod" $.Values.user | nindent 6 }}
-      {{- include "toolplane.placement" (list $ $service) | indent 6 }}
+      {{- include "toolplane.placement" (list $ (include "toolplane.withPinning" (list $ $service) | fromYaml)) | indent 6 }}
       terminationGracePeriodSeconds: {{ add $.Values.drainSeconds 15 }}
-      {{- if $service.isPinned }}
-      affinity:
-        podAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - topologyKey: kubernetes.io/hostname
-              labelSelector:
-                matchLabels: {{- include "toolplane.selector" (list $ "") | nindent 18 }}
-                matchExpressions:
-                  - { key: toolplane/workspaces, operator: In, values: [read, write] }
-      {{- else }}
+      {{- if not $service.isPinned }}
       topologySpreadConstraints:
         {{- range list "topology.kubernetes.io/zone" "kubernetes.io/hostname" }}
         - topologyKey: {{ . }}
@@ -47,6 +39,13 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {{- include "toolplane.selector" $this | nindent 14 }}
+        {{- end }}
+      {{- end }}
+      {{- with $service.initContainers }}
+      initContainers:
+        {{- range . }}
+        {{- $restricted := include "toolplane.restrictedContainer" $ | fromYaml }}
+        - {{ hasKey . "securityContext" | ternary . (merge $restricted .) | toJson }}
         {{- end }}
       {{- end }}
       containers:
@@ -57,6 +56,9 @@ spec:
           resources: {{ toJson $service.resources }}
           env:
             {{- include "toolplane.serviceEnv" (list $ $name $service) | nindent 12 }}
+          {{- with $service.envFrom }}
+          envFrom: {{ toJson . }}
+          {{- end }}
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2
@@ -75,6 +77,9 @@ spec:
             - { name: workspaces, mountPath: /var/lib/toolplane/workspaces, readOnly: {{ eq . "read" }} }
             {{- end }}
             {{- include "toolplane.secretMounts" $connections | indent 12 }}
+            {{- range $index, $secret := $secretFiles }}
+            - { name: secret-files-{{ $index }}, mountPath: /run/secret-files/{{ $secret }}, readOnly: true }
+            {{- end }}
             {{- range $service.volumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -86,6 +91,9 @@ spec:
             claimName: {{ $.Values.workspaces.existingClaim | default (print (include "toolplane.name" $) "-workspaces") | quote }}
         {{- end }}
         {{- include "toolplane.secretVolumes" $connections | indent 8 }}
+        {{- range $index, $secret := $secretFiles }}
+        - { name: secret-files-{{ $index }}, secret: { secretName: {{ quote $secret }} } }
+        {{- end }}
         {{- range $service.volumes }}
         - {{ toJson . }}
         {{- end }}
