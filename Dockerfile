@@ -9,22 +9,27 @@ RUN apt-get update \
     ca-certificates curl git jq openssh-client python3 ripgrep tini \
  && rm -rf /var/lib/apt/lists/*
 
-FROM base AS build
+# Only the lockfile is read here, so a change to the source installs nothing again.
+FROM base AS packages
 RUN apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev
 WORKDIR /app
+COPY .npmrc package.json package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --cache /tmp/npm && rm -rf /tmp/npm
+
+FROM packages AS runtime-packages
+RUN npm prune --omit=dev --ignore-scripts --no-audit
+
+FROM packages AS build
 COPY . .
-# One step, so that the development packages are never written to a layer.
 # The build only warns when the launcher cannot be compiled, and this image must have it.
-RUN npm ci --ignore-scripts --no-audit --cache /tmp/npm \
- && node scripts/build.mjs \
+RUN node scripts/build.mjs \
  && test -x dist/bin/toolplane-launcher \
- && npm prune --omit=dev --ignore-scripts --no-audit --cache /tmp/npm \
  && mkdir -p /package/libs/contracts \
- && mv libs/contracts/generated /package/libs/contracts/ \
- && mv package.json LICENSE dist proto node_modules /package/ \
- && rm -rf /tmp/npm
+ && cp -r libs/contracts/generated /package/libs/contracts/ \
+ && cp -r package.json LICENSE dist proto /package/
 
 FROM base AS service
+COPY --from=runtime-packages /app/node_modules /app/node_modules
 COPY --from=build /package /app
 COPY deploy/image/toolplane deploy/image/toolplane-ready /usr/local/bin/
 RUN chmod 755 /usr/local/bin/toolplane /usr/local/bin/toolplane-ready \
@@ -32,6 +37,7 @@ RUN chmod 755 /usr/local/bin/toolplane /usr/local/bin/toolplane-ready \
 ENV NODE_ENV=production \
     HOME=/tmp \
     TOOLPLANE_HTTP_HOST=0.0.0.0 \
+    TOOLPLANE_SECRET_FILES_DIR=/run/secret-files \
     TOOLPLANE_WORKSPACE_ROOT=/var/lib/toolplane/workspaces
 # A number, because Kubernetes cannot tell from a name that the user is not root.
 USER 1000:1000

@@ -49,7 +49,7 @@ export async function persist<Answer extends Reply>(
 export class Caller {
   readonly calls: Call[] = [];
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly cluster: Pick<Cluster, 'ask'>) {}
 
   draft(
     scenario: string,

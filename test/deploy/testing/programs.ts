@@ -9,7 +9,12 @@ export const TOOLS = process.env.TOOLPLANE_DEPLOY_TOOLS_DIR ?? '/opt/toolplane-d
 export const PGVECTOR = process.env.TOOLPLANE_PGVECTOR_DIR ?? '/opt/toolplane-pgvector';
 
 const OUTPUT_BYTES_MAX = 64 * 2 ** 20;
-export const PATH = [`${TOOLS}/kubernetes/bin`, `${TOOLS}/cluster/bin`, process.env.PATH, '/usr/sbin'].join(':');
+export const PATH = [
+  `${TOOLS}/kubernetes/bin`,
+  `${TOOLS}/cluster/bin`,
+  process.env.PATH,
+  '/usr/sbin',
+].join(':');
 
 export interface RunOptions {
   env?: Record<string, string>;

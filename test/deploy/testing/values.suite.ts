@@ -2,7 +2,14 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { natsAccounts } from '#bus';
 import { CLI } from '#testing';
-import { CHART, type Manifests, productionValues, readProjectFile, render, renderAsGiven } from './chart.ts';
+import {
+  CHART,
+  type Manifests,
+  productionValues,
+  readProjectFile,
+  render,
+  renderAsGiven,
+} from './chart.ts';
 import { run, SERVICES } from './programs.ts';
 
 const except = (...names: string[]) => SERVICES.filter((name) => !names.includes(name));
@@ -111,7 +118,10 @@ export function describeValues() {
     it("take the operator's objects, containers, variables and affinity", async () => {
       const required = 'requiredDuringSchedulingIgnoredDuringExecution';
       const near = { topologyKey: 'zone', labelSelector: { matchLabels: { app: 'cache' } } };
-      const affinity = { podAffinity: { [required]: [near] }, podAntiAffinity: { [required]: [near] } };
+      const affinity = {
+        podAffinity: { [required]: [near] },
+        podAntiAffinity: { [required]: [near] },
+      };
       const own = { name: 'own', image: 'b', securityContext: { readOnlyRootFilesystem: false } };
       const envFrom = [{ configMapRef: { name: 'proxy' } }];
       const chart = await render({

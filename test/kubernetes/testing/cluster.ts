@@ -18,7 +18,7 @@ const VOLUME_COUNT = 12;
 
 /** A real Kubernetes with one node. Its network is its own, so programs enter it to reach it. */
 export class Cluster {
-  constructor(
+  private constructor(
     /** Holds `kubeconfig`, the servers' logs and `volumes/`. */
     readonly folder: string,
     private readonly pid: number,
@@ -102,7 +102,7 @@ export class Cluster {
   }
 
   /** Of the type `local`, to which the kubelet applies a pod's fsGroup as a volume driver would. */
-  async addVolumes(): Promise<void> {
+  private async addVolumes(): Promise<void> {
     const onNode = { key: 'kubernetes.io/hostname', operator: 'In', values: ['node'] };
     const volumes = Array.from({ length: VOLUME_COUNT }, (_, index) => ({
       apiVersion: 'v1',
