@@ -167,6 +167,39 @@ describe('a mutating call', () => {
   });
 });
 
+describe('a pure call', () => {
+  const read = (call_id: string) => ({ tool: 'read_file', args: { path: 'pure.txt' }, call_id });
+  const write = (content: string) => coder.call('write_file', { path: 'pure.txt', content });
+
+  it('keeps its first result, though it runs before its id is claimed', async () => {
+    await write('first');
+    expect((await coder.ask('tools.call', read('pure'))).for_llm).toBe('first');
+    await write('second');
+    expect(await coder.ask('tools.call', read('pure'))).toMatchObject({
+      for_llm: 'first',
+      replayed: true,
+    });
+    const events = await plane.database.query(
+      `SELECT type FROM gateway.call_events JOIN gateway.call_ids ON record_id = stream_id
+       WHERE call_id = 'pure' ORDER BY version`,
+    );
+    expect(events).toEqual([{ type: 'call.started' }, { type: 'call.finished' }]);
+  });
+
+  it('is no replay of itself when the answer to its commit is lost', async () => {
+    await write('third');
+    const proxy = await startLossyProxy(plane.servers.databaseUrl);
+    const lossy = await plane.start(gatewayService, {
+      TOOLPLANE_DATABASE_URL: proxy.url,
+      TOOLPLANE_DATABASE_PREPARED_STATEMENTS: 'false',
+    });
+    proxy.loseAnswerTo('open_call_batch');
+    const reply = await via(lossy)('tools/call', read('pure-lost'));
+    await lossy.stop().finally(proxy.stop);
+    expect([proxy.losses(), reply.for_llm, reply.replayed]).toEqual([1, 'third', false]);
+  });
+});
+
 describe("a tenant's share", () => {
   it('is not used by waiting, and its end does not touch other tenants', async () => {
     const narrow = plane.as('narrow', 'coder');

@@ -23,6 +23,8 @@ export interface ToolTraits {
   waits?: boolean;
   /** Keeps its own progress under the call's record id, so another host may carry on with it. */
   resumable?: boolean;
+  /** Runs in the gateway, changes nothing and asks no provider, so it may run before it is recorded. */
+  pure?: boolean;
 }
 
 /** All that is known about a tool apart from its code. */

@@ -15,6 +15,7 @@ export const listFilesTool = defineTool({
   name: 'list_files',
   description: 'List one folder of the workspace, in order of name. A large folder comes in pages.',
   capability: 'read-only',
+  pure: true,
   groups: ['fs'],
   paths: ['path'],
   input: z.strictObject({

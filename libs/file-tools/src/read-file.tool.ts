@@ -29,6 +29,7 @@ export const readFileTool = defineTool({
     'Read a text file from the workspace. A long file comes in pages, and each page ends by ' +
     'saying how to get the next.',
   capability: 'read-only',
+  pure: true,
   groups: ['fs'],
   aliases: ['Read'],
   paths: ['path'],

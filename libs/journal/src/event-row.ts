@@ -19,8 +19,7 @@ const PAYLOAD_COLUMN = 8;
 let formatted = { timeMs: 0, text: '' };
 
 /** Formatting a date is slow, and the events of one commit mostly share a millisecond. */
-function isoNow(): string {
-  const timeMs = planeTime.nowMs();
+function isoOf(timeMs: number): string {
   if (timeMs !== formatted.timeMs) formatted = { timeMs, text: new Date(timeMs).toISOString() };
   return formatted.text;
 }
@@ -32,6 +31,7 @@ function isoNow(): string {
 export function toColumns(
   stream: CallStream,
   { type, data, payload }: CallEvent,
+  timeMs = planeTime.nowMs(),
 ): (string | null)[] {
   // The salt is erased with the payload, after which the digest cannot confirm a guess.
   const text = payload ? `{"salt":"${randomUUID()}",${stringifyJson(payload).slice(1)}` : null;
@@ -39,7 +39,7 @@ export function toColumns(
     stream.recordId,
     stream.tenant,
     `call.${type}`,
-    isoNow(),
+    isoOf(timeMs),
     JSON.stringify(data),
     stream.traceparent || null,
     stream.person || null,

@@ -20,7 +20,7 @@ export { OUTCOME_GROUPS } from './history/outcomes.ts';
 export { Tallies } from './history/tallies.ts';
 export { JournalQuota } from './journal-quota.ts';
 export { type CallRecord, JournalReader } from './journal-reader.ts';
-export { JournalWriter, type Obstacle, type RateLimits } from './journal-writer.ts';
+export { type Ending, JournalWriter, type Obstacle, type RateLimits } from './journal-writer.ts';
 export { type CallSelection, OpenCalls, rebuildCallProjections } from './open-calls.ts';
 export { OwnerLease } from './owner-lease.ts';
 export { newRecordId, recordIdAt, startOfRecord, timeOfRecord } from './record-id.ts';

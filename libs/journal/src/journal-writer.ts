@@ -1,4 +1,4 @@
-import { Batcher } from '#concurrency';
+import { Batcher, planeTime } from '#concurrency';
 import type { CallApproved, CallFinished, CallOpened, CallResult, JsonObject } from '#contracts';
 import { type Column, type Database, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
@@ -17,6 +17,9 @@ const PAYLOAD_COLUMN = 8;
 /** What an event takes besides its payload: its row, its indexes and its seal. */
 const EVENT_BYTES = 1_000;
 
+/** Of an outcome's row, those that its opening's row does not hold too. */
+const ENDING_COLUMNS = [3, 4, 7, 8, 10, 11, 12];
+
 const storedBytesOf = (row: Column): number =>
   EVENT_BYTES + Buffer.byteLength(row[PAYLOAD_COLUMN] ?? '');
 
@@ -32,12 +35,20 @@ export interface Obstacle {
   retry_after_ms: number;
 }
 
+export interface Ending {
+  data: CallFinished;
+  result: CallResult;
+}
+
+/** The rows of a call's first event, and of its outcome if it has one already. */
+type Opening = [Column] | [Column, Column];
+
 type Written = [place: number, version: number][];
 
 const placeholders = (count: number): string =>
   Array.from({ length: count }, (_, index) => `$${index + 1}::text[]`).join(', ');
 
-const OPEN_SQL = `SELECT * FROM gateway.open_call_batch(${placeholders(17)})`;
+const OPEN_SQL = `SELECT * FROM gateway.open_call_batch(${placeholders(24)})`;
 const CLOSE_SQL = `SELECT gateway.close_call_batch(${placeholders(14)}) AS written`;
 const REFUSE_SQL = `
   WITH appended AS (
@@ -60,16 +71,19 @@ const ADVANCE_SQL = `
 
 /** Appends to calls' streams. Concurrent calls share a commit, and each resolves only after it. */
 export class JournalWriter {
-  private readonly openings = this.batcher('opening calls', async (rows) => {
+  private readonly openings = batcher('opening calls', sizeOfOpening, async (calls) => {
+    const rows = calls.map(([start, end]) =>
+      start.concat(ENDING_COLUMNS.map((column) => end?.[column] ?? null)),
+    );
     const refused = await this.commit<Obstacle & { place: number }>(OPEN_SQL, rows, 'open_calls');
     const answers = Array.from<Obstacle | undefined>({ length: rows.length });
     for (const obstacle of refused) answers[obstacle.place - 1] = obstacle;
-    const opened = rows.filter((_row, index) => !answers[index]);
-    this.count(opened);
-    this.relay.wake(opened.map((row) => toEventRow(row, 1)));
+    const opened = calls.filter((_call, index) => !answers[index]);
+    this.count(opened.flat());
+    this.relay.wake(opened.flatMap((call) => call.map((row, index) => toEventRow(row, index + 1))));
     return answers;
   });
-  private readonly closings = this.batcher('recording outcomes', async (rows) => {
+  private readonly closings = batcher('recording outcomes', payloadSizeOf, async (rows) => {
     const [reply] = await this.commit<{ written: Written }>(CLOSE_SQL, rows, 'close_calls');
     const versions = new Map(reply?.written);
     this.count(rows);
@@ -78,12 +92,16 @@ export class JournalWriter {
     );
     return rows.map((_row, index) => versions.has(index + 1));
   });
-  private readonly refusals = this.batcher<void>('recording refusals', async (rows) => {
-    await this.commit(REFUSE_SQL, rows, 'refuse_calls');
-    this.count(rows);
-    this.relay.wake();
-    return [];
-  });
+  private readonly refusals = batcher<Column, void>(
+    'recording refusals',
+    payloadSizeOf,
+    async (rows) => {
+      await this.commit(REFUSE_SQL, rows, 'refuse_calls');
+      this.count(rows);
+      this.relay.wake();
+      return [];
+    },
+  );
 
   constructor(
     private readonly database: Database,
@@ -91,17 +109,22 @@ export class JournalWriter {
     private readonly quota: JournalQuota,
   ) {}
 
-  /** Claims the call id, counts the call against its limits and records it, all or nothing. */
+  /**
+   * Claims the call id, counts the call against its limits and records it, all or nothing. With
+   * `ending`, the call has run, and its outcome is part of the commit.
+   */
   open(
     stream: CallStream,
     event: { type: 'started' | 'held'; data: CallOpened; payload: OpeningPayload },
     { session, perSession, perTenant }: RateLimits,
+    ending?: Ending,
   ): Promise<Obstacle | undefined> {
     const { call_id, agent_id, run_id, owner = null, deadline = null } = event.data;
-    const row = toColumns(stream, stream.keepsExcerpts ? excerptOfOpening(event) : event);
+    const startMs = planeTime.nowMs() - (ending?.data.duration_ms ?? 0);
+    const row = toColumns(stream, stream.keepsExcerpts ? excerptOfOpening(event) : event, startMs);
     row.push(call_id, agent_id, run_id || null, owner, deadline);
     row.push(session, String(perSession), String(perTenant));
-    return this.openings.submit(row);
+    return this.openings.submit(ending ? [row, rowOfEnding(stream, ending)] : [row]);
   }
 
   /** Returns whether this became the call's outcome. The first one committed is. */
@@ -111,9 +134,7 @@ export class JournalWriter {
     result: CallResult,
     expectedVersion?: number,
   ): Promise<boolean> {
-    const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result };
-    const row = toColumns(stream, { type: 'finished', data, payload });
-    row.push(data.agent_id, data.tool, data.outcome, String(data.duration_ms));
+    const row = rowOfEnding(stream, { data, result });
     row.push(expectedVersion?.toString() ?? null);
     return this.closings.submit(row);
   }
@@ -150,25 +171,36 @@ export class JournalWriter {
     for (const row of rows) this.quota.add(row[TENANT_COLUMN] ?? '', storedBytesOf(row));
   }
 
-  private batcher<Answer>(
-    name: string,
-    flush: (rows: Column[]) => Promise<Answer[]>,
-  ): Batcher<Column, Answer> {
-    const bytes = { of: payloadSizeOf, max: BATCH_BYTES_MAX };
-    return new Batcher({
-      name,
-      batchSizeMax: BATCH_SIZE_MAX,
-      splitAbove: SPLIT_ABOVE,
-      queueSizeMax: QUEUE_SIZE_MAX,
-      bytes,
-      flush,
-    });
-  }
-
   private commit<Row = never>(sql: string, rows: Column[], name: string): Promise<Row[]> {
     const columns = rows[0]?.map((_value, index) =>
       textArray(rows.map((row) => row[index] ?? null)),
     );
     return this.database.query<Row>(sql, columns, name);
   }
+}
+
+function rowOfEnding(stream: CallStream, { data, result }: Ending): (string | null)[] {
+  const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result };
+  const row = toColumns(stream, { type: 'finished', data, payload });
+  row.push(data.agent_id, data.tool, data.outcome, String(data.duration_ms));
+  return row;
+}
+
+function sizeOfOpening([start, end = []]: Opening): number {
+  return payloadSizeOf(start) + payloadSizeOf(end);
+}
+
+function batcher<Item, Answer>(
+  name: string,
+  sizeOf: (item: Item) => number,
+  flush: (items: Item[]) => Promise<Answer[]>,
+): Batcher<Item, Answer> {
+  return new Batcher({
+    name,
+    batchSizeMax: BATCH_SIZE_MAX,
+    splitAbove: SPLIT_ABOVE,
+    queueSizeMax: QUEUE_SIZE_MAX,
+    bytes: { of: sizeOf, max: BATCH_BYTES_MAX },
+    flush,
+  });
 }

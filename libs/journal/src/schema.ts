@@ -6,6 +6,7 @@ import { createJournalDays } from './migrations/create-journal-days.migration.ts
 import { createJournal } from './migrations/create-journal.migration.ts';
 import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
 import { createTallies } from './migrations/create-tallies.migration.ts';
+import { openEndedCalls } from './migrations/open-ended-calls.migration.ts';
 import { rebuildCallProjections } from './open-calls.ts';
 
 /** The journal's tables lie in the gateway's schema, which lists these among its migrations. */
@@ -16,6 +17,7 @@ export const journalMigrations: Migration[] = [
   createTallies,
   createAuditTables,
   createJournalDays,
+  openEndedCalls,
 ];
 
 export async function rebuildJournal(tx: Transaction): Promise<void> {

@@ -49,7 +49,7 @@ const describe = ({ issues }: z.ZodError): string =>
 export function specsOf({ host, tools }: Pack<never>): ToolSpec[] {
   return tools.map((tool) => {
     const { name, description, capability, input, settings, groups = [], timeoutMs } = tool;
-    const { aliases, channels, requires, paths, waits, resumable } = tool;
+    const { aliases, channels, requires, paths, waits, resumable, pure } = tool;
     return {
       name,
       description,
@@ -67,6 +67,7 @@ export function specsOf({ host, tools }: Pack<never>): ToolSpec[] {
       paths,
       waits,
       resumable,
+      pure,
     };
   });
 }

@@ -1,8 +1,8 @@
 import { failureOf } from '#bus';
 import { InFlight, retryUntil, within } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import { type CallFinished, type CallResult, Fault, isFault, type JsonObject } from '#contracts';
-import type { JournalReader, JournalWriter } from '#journal';
+import { type CallResult, type Failure, Fault, isFault, type JsonObject } from '#contracts';
+import type { Ending, JournalReader, JournalWriter } from '#journal';
 import { ATTRIBUTE, inSpan, log, markFailed, type Span } from '#telemetry';
 import { joinParts, type ToolOutput } from '#tool-kit';
 import { measureCall, toolTypeOf } from './call-metrics.ts';
@@ -12,6 +12,14 @@ import { LiveCall, type OwnedCall } from './live-call.ts';
 import { failedResult, finishedResult, resultOfRecord, runningResult } from './results.ts';
 
 const LAST_COMMIT_MS_MAX = 3_000;
+
+/** A pure tool that takes longer is recorded as started, so that others can find and cancel it. */
+const HEAD_START_MS = 100;
+
+const UNCLAIMED: Failure = { code: 'cancelled', message: 'The call was not recorded.' };
+
+/** Commits this process as the call's owner, with the outcome if there is one. False if another is. */
+export type Claim = (ending?: Ending) => Promise<boolean>;
 
 const keyOf = (tenant: string, callId: string): string => `${tenant}/${callId}`;
 
@@ -39,24 +47,43 @@ export class CallOwner {
     return this.live.get(keyOf(tenant, callId));
   }
 
-  /** Call this only once the start is committed. `release` is called when the outcome is. */
-  run(call: OwnedCall, release: () => void): LiveCall {
-    const key = keyOf(call.stream.tenant, call.callId);
-    const audit = (type: string, data: JsonObject): Promise<void> => this.note(call, type, data);
-    const live = new LiveCall(call, audit, async (started) => {
-      try {
-        return await inSpan(`execute_tool ${call.tool.name}`, {}, (span) =>
-          this.conduct(started, span),
-        );
-      } finally {
-        this.live.delete(key);
-        this.inFlight.leave();
-        release();
-      }
-    });
-    this.live.set(key, live);
-    this.inFlight.enter();
+  /**
+   * Runs the call if `claim` commits its start, and gives nothing otherwise. `release` is called
+   * once the call has its outcome, or is known to have no start.
+   */
+  async run(call: OwnedCall, claim: Claim, release: () => void): Promise<LiveCall | undefined> {
+    let isClaimed = false;
+    try {
+      isClaimed = await claim();
+    } finally {
+      if (!isClaimed) release();
+    }
+    if (!isClaimed) return undefined;
+    const live = this.begin(call, release, async (begun, result) =>
+      this.commit(begun, await result),
+    );
+    this.live.set(keyOf(call.stream.tenant, call.callId), live);
     return live;
+  }
+
+  /** As `run`, for a pure tool. If that is quick, its start and its outcome take one commit. */
+  runFirst(call: OwnedCall, claim: Claim, release: () => void): Promise<LiveCall | undefined> {
+    return new Promise((resolve, reject) => {
+      this.begin(call, release, async (live, pending) => {
+        const result = await within(HEAD_START_MS, pending);
+        // A redaction must be noted before the outcome is.
+        const ending = result?.redactions === 0 ? endingOf(live, result) : undefined;
+        if (!(await claim(ending).catch(reject))) {
+          if (!result) live.abort(UNCLAIMED);
+          resolve(undefined);
+          return undefined;
+        }
+        resolve(live);
+        if (ending) return ending.result;
+        this.live.set(keyOf(call.stream.tenant, call.callId), live);
+        return this.commit(live, await pending);
+      });
+    });
   }
 
   start(): void {}
@@ -82,13 +109,33 @@ export class CallOwner {
     }
   }
 
-  private async conduct(live: LiveCall, span: Span): Promise<CallResult> {
-    const { tool, invocation, stream } = live.call;
-    void this.dispatcher.run(tool, invocation, live).then((output) => live.finish(output));
-    const result = await this.commit(live, await this.resultOf(live));
-    measureCall(stream.tenant, tool, result, Date.now() - live.startedAtMs);
-    if (span.isRecording()) describe(span, live, result);
-    return result;
+  /** Sets the tool going. `record` gives the committed outcome, or nothing for a call with no start. */
+  private begin(
+    call: OwnedCall,
+    release: () => void,
+    record: (live: LiveCall, result: Promise<CallResult>) => Promise<CallResult | undefined>,
+  ): LiveCall {
+    const { tool, invocation, stream, callId } = call;
+    const audit = (type: string, data: JsonObject): Promise<void> => this.note(call, type, data);
+    const conduct = async (live: LiveCall, span: Span): Promise<CallResult> => {
+      void this.dispatcher.run(tool, invocation, live).then((output) => live.finish(output));
+      const result = await record(live, this.resultOf(live));
+      if (!result) return failedResult(callId, UNCLAIMED, call.scrubber);
+      measureCall(stream.tenant, tool, result, Date.now() - live.startedAtMs);
+      if (span.isRecording()) describe(span, live, result);
+      return result;
+    };
+    this.inFlight.enter();
+    return new LiveCall(call, audit, async (live) => {
+      try {
+        return await inSpan(`execute_tool ${tool.name}`, {}, (span) => conduct(live, span));
+      } finally {
+        const key = keyOf(stream.tenant, callId);
+        if (this.live.get(key) === live) this.live.delete(key);
+        this.inFlight.leave();
+        release();
+      }
+    });
   }
 
   private async resultOf(live: LiveCall): Promise<CallResult> {
@@ -112,15 +159,9 @@ export class CallOwner {
   }
 
   /** Keeps trying for as long as the process lives. Until it succeeds, the call is `running`. */
-  private commit({ call, startedAtMs }: LiveCall, result: CallResult): Promise<CallResult> {
-    const data: CallFinished = {
-      call_id: call.callId,
-      tool: call.tool.name,
-      agent_id: call.invocation.caller.context.agent_id,
-      outcome: result.error?.code ?? 'ok',
-      duration_ms: Date.now() - startedAtMs,
-      redactions: result.redactions,
-    };
+  private commit(live: LiveCall, result: CallResult): Promise<CallResult> {
+    const { call } = live;
+    const { data } = endingOf(live, result);
     const attempt = async (): Promise<CallResult> => {
       if (result.redactions > 0) await this.extensions.noteRedaction(call.invocation);
       if (await this.writer.close(call.stream, data, result)) return result;
@@ -144,6 +185,18 @@ export class CallOwner {
     if (await this.writer.note(stream, callId, type, scrubber.json(data).value)) return;
     throw new Fault('cancelled', 'The call has ended.');
   }
+}
+
+function endingOf({ call, startedAtMs }: LiveCall, result: CallResult): Ending {
+  const data = {
+    call_id: call.callId,
+    tool: call.tool.name,
+    agent_id: call.invocation.caller.context.agent_id,
+    outcome: result.error?.code ?? 'ok',
+    duration_ms: Date.now() - startedAtMs,
+    redactions: result.redactions,
+  };
+  return { data, result };
 }
 
 function describe(span: Span, { call }: LiveCall, result: CallResult): void {

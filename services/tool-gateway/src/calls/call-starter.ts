@@ -4,6 +4,7 @@ import { type Approval, Fault, isFault, stringifyJson } from '#contracts';
 import type {
   CallRecord,
   CallStream,
+  Ending,
   JournalReader,
   JournalWriter,
   Obstacle,
@@ -11,8 +12,8 @@ import type {
   RateLimits,
 } from '#journal';
 import { type Admitted, openingOf } from './attempt.ts';
-import type { CallOwner } from './call-owner.ts';
-import type { LiveCall } from './live-call.ts';
+import type { CallOwner, Claim } from './call-owner.ts';
+import type { LiveCall, OwnedCall } from './live-call.ts';
 import type { Room } from './quotas.ts';
 import type { Slots } from './slots.ts';
 import type { Sweeper } from './sweeper.ts';
@@ -22,7 +23,7 @@ const RECORD_MS_MAX = 2_000;
 
 export type Start = { live: LiveCall } | { held: Approval } | { known: CallRecord };
 
-/** No record, no run: a tool starts only after its start is committed. */
+/** No record, no run: a tool that is not pure starts only after its start is committed. */
 export class CallStarter {
   constructor(
     private readonly writer: JournalWriter,
@@ -39,31 +40,33 @@ export class CallStarter {
   }
 
   /** Starts a held call. Returns undefined when another approval, or an outcome, came first. */
-  startApproved(
+  async startApproved(
     attempt: Admitted,
     record: CallRecord,
     by: { id: string; name: string },
   ): Promise<LiveCall | undefined> {
-    return this.own(attempt, record, (deadline) => {
-      const data = {
-        call_id: attempt.callId,
-        by: by.name,
-        key_id: by.id,
-        owner: this.lease.owner,
-        deadline,
-      };
-      return this.writer.approve(record, data, record.version);
-    });
+    const call = ownedCallOf(attempt, record);
+    const data = {
+      call_id: attempt.callId,
+      by: by.name,
+      key_id: by.id,
+      ...this.ownershipOf(call),
+    };
+    const claim = this.claiming(record, () => this.writer.approve(record, data, record.version));
+    return this.owner.run(call, claim, this.takeSlot(attempt));
   }
 
   private async run(attempt: Admitted, room: Room): Promise<Start> {
     const { stream, data, payload } = openingOf(attempt, room === 'excerpts');
+    const call = ownedCallOf(attempt, stream);
+    Object.assign(data, { fingerprint: attempt.fingerprint }, this.ownershipOf(call));
     let known: CallRecord | undefined;
-    const live = await this.own(attempt, stream, async (deadline) => {
-      Object.assign(data, { fingerprint: attempt.fingerprint, owner: this.lease.owner, deadline });
-      known = await this.record(attempt, stream, { type: 'started', data, payload });
+    const claim = this.claiming(stream, async (ending) => {
+      known = await this.record(attempt, stream, { type: 'started', data, payload }, ending);
       return known === undefined;
     });
+    const release = this.takeSlot(attempt);
+    const live = await this.owner[attempt.tool.pure ? 'runFirst' : 'run'](call, claim, release);
     return live ? { live } : { known: known as CallRecord };
   }
 
@@ -83,30 +86,21 @@ export class CallStarter {
     return known ? { known } : { held: { reason, expires_at: deadline } };
   }
 
-  /** Takes a slot, and runs the call if `claim` commits this process as its owner. */
-  private async own(
-    { access, tool, args, caller, callId, fingerprint }: Admitted,
-    stream: CallStream,
-    claim: (deadline: string) => Promise<boolean>,
-  ): Promise<LiveCall | undefined> {
-    const { snapshot, secrets } = access;
-    const release = tool.waits ? this.slots.wait(access.tenant) : this.slots.work(snapshot);
-    const deadlineMs = planeTime.nowMs() + tool.timeout_ms;
-    let claimed = false;
-    try {
-      claimed = await claim(new Date(deadlineMs).toISOString());
-    } catch (error) {
-      if (isFault(error, 'unavailable')) this.sweeper.disown(stream.recordId);
-      throw error;
-    } finally {
-      if (!claimed) release();
-    }
-    if (!claimed) return undefined;
-    const invocation = { recordId: stream.recordId, tool, args, caller, snapshot, deadlineMs };
-    return this.owner.run(
-      { stream, callId, fingerprint, tool, invocation, scrubber: secrets.scrubber },
-      release,
-    );
+  private takeSlot({ access, tool }: Admitted): () => void {
+    return tool.waits ? this.slots.wait(access.tenant) : this.slots.work(access.snapshot);
+  }
+
+  private ownershipOf({ invocation }: OwnedCall): { owner: string; deadline: string } {
+    return { owner: this.lease.owner, deadline: new Date(invocation.deadlineMs).toISOString() };
+  }
+
+  /** A claim that failed for an outage may have been committed, and then nobody would end the call. */
+  private claiming({ recordId }: CallStream, claim: Claim): Claim {
+    return (ending) =>
+      claim(ending).catch((error: unknown) => {
+        if (isFault(error, 'unavailable')) this.sweeper.disown(recordId);
+        throw error;
+      });
   }
 
   /** Returns the earlier call that has the id, if there is one. */
@@ -114,21 +108,33 @@ export class CallStarter {
     attempt: Admitted,
     stream: CallStream,
     event: Parameters<JournalWriter['open']>[1],
+    ending?: Ending,
   ): Promise<CallRecord | undefined> {
     const limits = rateLimitsOf(attempt);
     const giveUpAtMs = Date.now() + RECORD_MS_MAX;
     const open = async (): Promise<CallRecord | undefined> => {
-      const refused = await this.writer.open(stream, event, limits);
+      const refused = await this.writer.open(stream, event, limits, ending);
       if (!refused) return undefined;
       if (refused.obstacle !== 'known') throw rateLimited(refused, limits);
       const known = await this.reader.find(stream.tenant, attempt.callId);
       // Its twin in the same commit took the id and was then refused.
       if (!known) throw new Fault('unavailable', 'This call_id is in flux. Send the call again.');
       // Our own record, from a try whose acknowledgement was lost, is no earlier call.
-      return known.recordId === stream.recordId && known.version === 1 ? undefined : known;
+      const isOurs = known.recordId === stream.recordId && known.version === (ending ? 2 : 1);
+      return isOurs ? undefined : known;
     };
     return retryUntil(open, (error) => !isFault(error, 'unavailable') || Date.now() > giveUpAtMs);
   }
+}
+
+function ownedCallOf(
+  { access, tool, args, caller, callId, fingerprint }: Admitted,
+  stream: CallStream,
+): OwnedCall {
+  const { snapshot, secrets } = access;
+  const deadlineMs = planeTime.nowMs() + tool.timeout_ms;
+  const invocation = { recordId: stream.recordId, tool, args, caller, snapshot, deadlineMs };
+  return { stream, callId, fingerprint, tool, invocation, scrubber: secrets.scrubber };
 }
 
 /** Calls with no session key share one window for their agent and user. */

@@ -24,6 +24,7 @@ export const datetimeTool = defineTool({
   name: 'datetime',
   description: 'Get the current date and time, in UTC and optionally in a time zone.',
   capability: 'read-only',
+  pure: true,
   groups: ['automation'],
   input: z.strictObject({
     timezone: z.string().optional().describe('An IANA name, such as Europe/Berlin.'),
