@@ -317,7 +317,8 @@ describe('a batch', () => {
   });
 
   it('starts neighbouring reads together, and nothing beside a write', async () => {
-    const read = (call_id) => ({ tool: 'list_files', call_id });
+    // A pure tool would not do, since its start is committed only when it has run.
+    const read = (call_id) => ({ tool: 'memory_get', args: { path: 'MEMORY.md' }, call_id });
     await batch([
       read('p0'),
       read('p1'),
