@@ -51,7 +51,7 @@ export class CallRunner {
   }
 
   private async run(slots: Slot[], send: (open: Slot[]) => Promise<void>): Promise<void> {
-    const { signal, waitForApproval, onPending } = this.options;
+    const { signal, waitForApproval, onPending, onInput } = this.options;
     signal?.throwIfAborted();
     let open = slots;
     try {
@@ -68,6 +68,12 @@ export class CallRunner {
         for (const { result } of started) onPending?.(result);
         const isHeld = started.some(({ result }) => result.state === 'awaiting_approval');
         if (isHeld && !waitForApproval) return;
+        for (const { call_id, input } of started.map(({ result }) => result)) {
+          if (!input) continue;
+          if (!onInput) return;
+          const answer = { ...(await onInput(input, call_id)), call_id, input_id: input.input_id };
+          await this.requester.request(Calls.answer, { ...answer, wait_ms: 0 }, this.sending);
+        }
         await pause(sentAtMs + POLL_INTERVAL_MIN_MS - performance.now(), signal);
       }
     } catch (error) {
@@ -145,7 +151,7 @@ function slotFor({ tool, args, call_id }: ToolCall): Slot {
 }
 
 const isUnderWay = ({ result }: Slot): boolean =>
-  result.state === 'running' || result.state === 'awaiting_approval';
+  ['running', 'awaiting_approval', 'awaiting_input'].includes(result.state);
 
 const sizeOf = (value: unknown): number => Buffer.byteLength(stringifyJson(value));
 

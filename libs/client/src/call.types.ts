@@ -1,4 +1,4 @@
-import type { CallContext, CallResult } from '#contracts';
+import type { AnswerRequest, CallContext, CallResult, Question } from '#contracts';
 
 export type Context = Pick<CallContext, 'agent_id'> & Partial<CallContext>;
 
@@ -16,9 +16,14 @@ export interface Traced {
   traceparent?: string;
 }
 
+/** `action` and a form's `content`, or `responses` for a question of several requests. */
+export type Answer = Partial<Pick<AnswerRequest, 'action' | 'content' | 'responses' | 'input_id'>>;
+
 export interface CallOptions extends Traced {
   /** Keeps waiting while a call is held. Otherwise `awaiting_approval` is returned. */
   waitForApproval?: boolean;
+  /** Puts a call's question to the person. Without it, `awaiting_input` is returned. */
+  onInput?: (question: Question, callId: string) => Answer | Promise<Answer>;
   /** Hears of each result that is not final yet, with its progress or its approval. */
   onPending?: (result: CallResult) => void;
 }

@@ -2,6 +2,7 @@ export { Calls, Deliveries, Fault, isFault, messageOf, Runs, Sessions, Tools } f
 export { headOf, parseExactJson, stringifyJson } from '#contracts';
 export type {
   CallResult,
+  Question,
   CheckResult,
   ErrorCode,
   LeasedDelivery,
@@ -10,7 +11,7 @@ export type {
   Operation,
   PromptFile,
 } from '#contracts';
-export type { CallOptions, Context, ToolCall } from './call.types.ts';
+export type { Answer, CallOptions, Context, ToolCall } from './call.types.ts';
 export { connect, type ConnectOptions } from './connect.ts';
 export * from './formats/anthropic-format.ts';
 export type { ModelCall } from './formats/model-call.ts';

@@ -14,7 +14,7 @@ import {
   Tools,
 } from '#contracts';
 import { CallRunner } from './call-runner.ts';
-import type { CallOptions, Context, ToolCall, Traced } from './call.types.ts';
+import type { Answer, CallOptions, Context, ToolCall, Traced } from './call.types.ts';
 import type { Requester, RequestOptions } from './requester.ts';
 import type { WorkOptions } from './work/claiming.ts';
 import type { RunHandler } from './work/run-holder.ts';
@@ -67,6 +67,12 @@ export class ToolplaneClient {
   /** A call's present result, after waiting up to `waitMs` for it to finish. */
   getCall(callId: string, options: Traced & { waitMs?: number } = {}): Promise<CallResult> {
     return this.repeatable(Calls.get, { call_id: callId, wait_ms: options.waitMs ?? 0 }, options);
+  }
+
+  /** Answers a call that is `awaiting_input`, then waits for it. It is retried only with an `input_id`. */
+  answerCall(callId: string, answer: Answer, options: Traced = {}): Promise<CallResult> {
+    const request = { ...answer, call_id: callId, wait_ms: this.requester.settings.waitMs };
+    return this.request(Calls.answer, request, { ...options, retry: Boolean(answer.input_id) });
   }
 
   cancelCall(callId: string, options: Traced = {}): Promise<CallResult> {

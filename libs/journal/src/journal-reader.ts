@@ -1,5 +1,5 @@
 import { Batcher } from '#concurrency';
-import type { CallOpened, Progress } from '#contracts';
+import type { Caller, CallOpened, Progress, Question } from '#contracts';
 import { type Database, textArray } from '#event-store';
 import { type CallState, evolve } from './call.decider.ts';
 import { type CallStream, fromRow } from './event-row.ts';
@@ -18,6 +18,9 @@ export interface CallRecord extends CallStream {
   /** The process that last took the call. */
   owner?: string;
   progress?: Progress;
+  question?: Question;
+  /** Who made a call that was held, until that is erased. */
+  heldFor?: Caller;
 }
 
 interface Row {
@@ -31,12 +34,14 @@ interface Row {
   person: string | null;
   payload: string | null;
   progress: string | null;
+  question: string | null;
 }
 
 /** `asked` has `place` and `record_id`. The arguments of a started call are left behind. */
 const eventsOf = (asked: string): string => `
   SELECT asked.place, event.*,
-    (SELECT progress FROM gateway.open_calls WHERE record_id = asked.record_id) AS progress
+    (SELECT progress FROM gateway.open_calls WHERE record_id = asked.record_id) AS progress,
+    (SELECT question FROM gateway.open_calls WHERE record_id = asked.record_id) AS question
   FROM (${asked}) AS asked, LATERAL (
     SELECT stream_id, version, tenant, type, data, traceparent, person,
       CASE WHEN type <> 'call.started' THEN payload END AS payload
@@ -117,5 +122,7 @@ function fold(before: CallRecord | undefined, row: Row): CallRecord {
     version: row.version,
     owner: event.type === 'started' || event.type === 'approved' ? event.data.owner : before?.owner,
     progress: row.progress ? (JSON.parse(row.progress) as Progress) : undefined,
+    question: row.question ? (JSON.parse(row.question) as Question) : undefined,
+    heldFor: event.type === 'held' ? event.payload?.caller : before?.heldFor,
   };
 }

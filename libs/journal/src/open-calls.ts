@@ -1,4 +1,4 @@
-import type { Progress } from '#contracts';
+import type { Progress, Question } from '#contracts';
 import { type Database, textArray, type Transaction } from '#event-store';
 import type { Subject } from './erasure.ts';
 
@@ -14,10 +14,13 @@ export interface CallSelection {
 export class OpenCalls {
   constructor(private readonly database: Database) {}
 
-  /** Those of the given calls that are still open. */
-  async among(recordIds: string[]): Promise<Set<string>> {
-    const sql = 'SELECT record_id FROM gateway.open_calls WHERE record_id = ANY($1::text[])';
-    return new Set(await this.recordIds(sql, [textArray(recordIds)]));
+  /** Those of the given calls that are still open, each with the id of its question, if any. */
+  async among(recordIds: string[]): Promise<Map<string, string | undefined>> {
+    const rows = await this.database.query<{ record_id: string; input_id: string | null }>(
+      'SELECT record_id, input_id FROM gateway.open_calls WHERE record_id = ANY($1::text[])',
+      [textArray(recordIds)],
+    );
+    return new Map(rows.map(({ record_id, input_id }) => [record_id, input_id ?? undefined]));
   }
 
   matching({ tenant, agentId, runIds }: CallSelection): Promise<string[]> {
@@ -69,6 +72,13 @@ export class OpenCalls {
   async saveProgress(recordId: string, progress: Progress): Promise<void> {
     const sql = 'UPDATE gateway.open_calls SET progress = $2 WHERE record_id = $1';
     await this.database.query(sql, [recordId, JSON.stringify(progress)]);
+  }
+
+  async saveQuestion(recordId: string, question: Question | undefined): Promise<void> {
+    await this.database.query(
+      'UPDATE gateway.open_calls SET input_id = $2, question = $3 WHERE record_id = $1',
+      [recordId, question?.input_id, question && JSON.stringify(question)],
+    );
   }
 
   private async recordIds(sql: string, values: unknown[]): Promise<string[]> {

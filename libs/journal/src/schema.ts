@@ -1,5 +1,6 @@
 import type { Migration, Transaction } from '#event-store';
 import { resetTallies } from './history/tallies.ts';
+import { addQuestions } from './migrations/add-questions.migration.ts';
 import { createAuditTables } from './migrations/create-audit-tables.migration.ts';
 import { createCallCommits } from './migrations/create-call-commits.migration.ts';
 import { createJournalDays } from './migrations/create-journal-days.migration.ts';
@@ -18,6 +19,7 @@ export const journalMigrations: Migration[] = [
   createAuditTables,
   createJournalDays,
   openEndedCalls,
+  addQuestions,
 ];
 
 export async function rebuildJournal(tx: Transaction): Promise<void> {

@@ -30,7 +30,7 @@ export function fitOutput(output: ToolOutput, bytesMax: number): ToolOutput {
     code: output.error.code,
     message: output.error.message.length > ERROR_CHARACTERS_MAX ? LONG_ERROR : output.error.message,
   };
-  return { ...output, forLlm, forUser, structured, media, error, truncated: true };
+  return { ...output, forLlm, forUser, structured, media, error, logs: undefined, truncated: true };
 }
 
 /** JSON spends at most six bytes on a character. */

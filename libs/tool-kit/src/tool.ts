@@ -35,6 +35,11 @@ export interface ToolContext<Settings = JsonObject> {
   scrub: (value: string) => void;
   /** Adds an event to the call's stream, and resolves once it is committed. Metadata only. */
   audit: (type: string, data: JsonObject) => Promise<void>;
+  /**
+   * Puts MCP requests to the caller, by key, and resolves with a response to each. One question is
+   * open at a time. It rejects when `withdrawn` aborts, and may never settle once the call has ended.
+   */
+  ask: (requests: JsonObject, withdrawn: AbortSignal) => Promise<JsonObject>;
 }
 
 export type ToolReference = Pick<ToolSpec, 'name' | 'source' | 'upstream'>;

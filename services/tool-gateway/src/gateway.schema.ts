@@ -1,11 +1,12 @@
 import type { Schema } from '#event-store';
 import { journalMigrations, rebuildJournal } from '#journal';
+import { createHeldCalls } from './calls/held/held-calls.migration.ts';
 import { createMcpTables } from './hosted/mcp/mcp.migration.ts';
 import { FoundToolsRow, McpToolRow } from './hosted/mcp/mcp.entity.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
-  migrations: [...journalMigrations, createMcpTables],
+  migrations: [...journalMigrations, createMcpTables, createHeldCalls],
   entities: [McpToolRow, FoundToolsRow],
   events: { streamTypes: [], rebuildOwn: rebuildJournal },
 };

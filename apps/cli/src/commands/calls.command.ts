@@ -142,7 +142,7 @@ const filtered = (command: Command): Command =>
 export function registerCalls(program: Command): void {
   const calls = program.command('calls').description('read the journal, and cancel calls');
   filtered(clientCommand(calls, 'list', 'list calls and refusals, newest first'))
-    .option('--state <state>', 'running, awaiting_approval or finished')
+    .option('--state <state>', 'running, awaiting_approval, awaiting_input or finished')
     .option('--since <time>', 'a span such as 7d, or a date', pastTime)
     .option('--limit <count>', 'how many', wholeNumber(100_000), 50)
     .action(list);

@@ -17,7 +17,12 @@ type Filters = Input<'GET ~/calls'>;
 
 const PAGE_SIZE = 50;
 const FILTERS = ['agent_id', 'tool', 'outcome', 'state', 'since', 'until'] as const;
-const STATES: NonNullable<Filters['state']>[] = ['running', 'awaiting_approval', 'finished'];
+const STATES: NonNullable<Filters['state']>[] = [
+  'running',
+  'awaiting_approval',
+  'awaiting_input',
+  'finished',
+];
 // oxfmt-ignore
 const OUTCOMES: NonNullable<Filters['outcome']>[] = [
   'ok', 'error', 'failed', 'refused', 'denied', 'rate_limited', 'invalid_arguments', 'unknown_tool',

@@ -5,7 +5,7 @@ export type Tone = 'good' | 'warning' | 'bad' | 'busy' | 'plain';
 
 const STATES: Record<Exclude<Tone, 'plain'>, string> = {
   good: 'ok allow kept restored completed connected approved enabled available up added active ready',
-  warning: `ask awaiting_approval in_review blocked stale reconnecting changed held denied
+  warning: `ask awaiting_approval awaiting_input in_review blocked stale reconnecting changed held denied
     rate_limited invalid_arguments unknown_tool unknown_agent bad_request conflict too_large
     overloaded quota_exceeded warning`,
   bad: 'deny removed failed tool_failed timeout unavailable outcome_unknown internal not_found down rejected',

@@ -13,6 +13,8 @@ export interface Caller {
   subagent?: Subagent;
   /** The contexts of the calls that spawned or scheduled this run. Each must allow the tool too. */
   origins?: CallContext[];
+  /** What an MCP client can be asked, such as elicitation or sampling. Missing for any other caller. */
+  can_answer?: string[];
 }
 export const callerShape: Shape<Caller> = {
   name: 'Caller',
@@ -22,6 +24,7 @@ export const callerShape: Shape<Caller> = {
     ['key_id', 'string', 'optional'],
     ['subagent', () => subagentShape, 'optional'],
     ['origins', () => callContextShape, 'list', true],
+    ['can_answer', 'string', 'list', true],
   ],
 };
 
@@ -43,6 +46,8 @@ export interface ToolUpstream {
   tool: string;
   /** Whether a pin holds it. */
   held?: boolean;
+  /** Sends this request in place of tools/call, with the arguments as its params. */
+  method?: string;
 }
 export const toolUpstreamShape: Shape<ToolUpstream> = {
   name: 'ToolUpstream',
@@ -50,6 +55,7 @@ export const toolUpstreamShape: Shape<ToolUpstream> = {
     ['server', 'string'],
     ['tool', 'string'],
     ['held', 'bool', 'optional'],
+    ['method', 'string', 'optional'],
   ],
 };
 
@@ -100,6 +106,8 @@ export interface FollowRequest {
   notes_recorded: number;
   /** Starts the tool first, as Run does, on this instance: another has named it as the holder. */
   start?: InvocationMessage;
+  /** The responses to the tool's question. The reply to this has no news. */
+  answer?: Exchange;
 }
 export const followRequestShape: Shape<FollowRequest> = {
   name: 'FollowRequest',
@@ -108,6 +116,20 @@ export const followRequestShape: Shape<FollowRequest> = {
     ['cancel', 'bool'],
     ['notes_recorded', 'uint'],
     ['start', () => invocationMessageShape, 'optional'],
+    ['answer', () => exchangeShape, 'optional'],
+  ],
+};
+
+/** A tool's requests to its caller, or the responses to them, by key. */
+export interface Exchange {
+  number: number;
+  entries: Record<string, unknown>;
+}
+export const exchangeShape: Shape<Exchange> = {
+  name: 'Exchange',
+  fields: [
+    ['number', 'uint'],
+    ['entries', 'object'],
   ],
 };
 
@@ -131,6 +153,8 @@ export interface ExecutionState {
   scrub_values: string[];
   progress?: Progress;
   notes: AuditNote[];
+  /** For as long as the tool waits for its answer. */
+  question?: Exchange;
 }
 export const executionStateShape: Shape<ExecutionState> = {
   name: 'ExecutionState',
@@ -140,6 +164,7 @@ export const executionStateShape: Shape<ExecutionState> = {
     ['scrub_values', 'string', 'list'],
     ['progress', () => progressShape, 'optional'],
     ['notes', () => auditNoteShape, 'list'],
+    ['question', () => exchangeShape, 'optional'],
   ],
 };
 

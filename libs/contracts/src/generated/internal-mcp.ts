@@ -14,6 +14,63 @@ export const mcpCancelNoticeShape: Shape<McpCancelNotice> = {
   ],
 };
 
+export interface McpResponseNotice {
+  key: string;
+  /** Missing if the client answered with an error. */
+  result?: Record<string, unknown>;
+}
+export const mcpResponseNoticeShape: Shape<McpResponseNotice> = {
+  name: 'McpResponseNotice',
+  fields: [
+    ['key', 'string'],
+    ['result', 'object', 'optional'],
+  ],
+};
+
+export interface McpLogLevelNotice {
+  key: string;
+  level: string;
+}
+export const mcpLogLevelNoticeShape: Shape<McpLogLevelNotice> = {
+  name: 'McpLogLevelNotice',
+  fields: [
+    ['key', 'string'],
+    ['level', 'string'],
+  ],
+};
+
+export interface McpAnswerNotice {
+  tenant: string;
+  call_id: string;
+  input_id: string;
+  responses: Record<string, unknown>;
+  /** The name of the key that answered. */
+  by: string;
+}
+export const mcpAnswerNoticeShape: Shape<McpAnswerNotice> = {
+  name: 'McpAnswerNotice',
+  fields: [
+    ['tenant', 'string'],
+    ['call_id', 'string'],
+    ['input_id', 'string'],
+    ['responses', 'object'],
+    ['by', 'string'],
+  ],
+};
+
+export interface McpResourceNotice {
+  /** The caller's tenant, agent, user and session. */
+  subscriber: string;
+  uri: string;
+}
+export const mcpResourceNoticeShape: Shape<McpResourceNotice> = {
+  name: 'McpResourceNotice',
+  fields: [
+    ['subscriber', 'string'],
+    ['uri', 'string'],
+  ],
+};
+
 export interface McpSkippedTool {
   tool: string;
   reason: string;
@@ -308,6 +365,50 @@ export const McpNotices = {
     reach: 'internal',
     nats: {},
     request: mcpCancelNoticeShape,
+    reply: doneShape,
+    routes: [],
+  }),
+  /** An older MCP client has answered a request that another replica may have sent. */
+  noteResponse: operation({
+    subject: 'toolplane.internal.v1.mcp_notices.note_response',
+    summary: "An older MCP client has answered a request that another replica may have sent.",
+    owner: "tool-gateway",
+    reach: 'internal',
+    nats: {},
+    request: mcpResponseNoticeShape,
+    reply: doneShape,
+    routes: [],
+  }),
+  /** An older MCP client has chosen which log messages it wants. */
+  noteLogLevel: operation({
+    subject: 'toolplane.internal.v1.mcp_notices.note_log_level',
+    summary: "An older MCP client has chosen which log messages it wants.",
+    owner: "tool-gateway",
+    reach: 'internal',
+    nats: {},
+    request: mcpLogLevelNoticeShape,
+    reply: doneShape,
+    routes: [],
+  }),
+  /** A caller has answered the question of a call that another replica may run. */
+  noteAnswer: operation({
+    subject: 'toolplane.internal.v1.mcp_notices.note_answer',
+    summary: "A caller has answered the question of a call that another replica may run.",
+    owner: "tool-gateway",
+    reach: 'internal',
+    nats: {},
+    request: mcpAnswerNoticeShape,
+    reply: doneShape,
+    routes: [],
+  }),
+  /** A resource that a caller has subscribed to has changed. */
+  noteResource: operation({
+    subject: 'toolplane.internal.v1.mcp_notices.note_resource',
+    summary: "A resource that a caller has subscribed to has changed.",
+    owner: "tool-gateway",
+    reach: 'internal',
+    nats: {"callers":["mcp-manager"]},
+    request: mcpResourceNoticeShape,
     reply: doneShape,
     routes: [],
   }),

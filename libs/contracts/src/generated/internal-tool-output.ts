@@ -1,6 +1,7 @@
 // Generated from proto/toolplane/internal/v1/tool_output.proto.
 import type { Shape } from '../shape.ts';
 import { type Media, mediaShape } from './public-tools.ts';
+import { type LogMessage, logMessageShape } from './public-tools.ts';
 
 /** What a tool produced, before the gateway scrubs it and cuts it to size. */
 export interface OutputMessage {
@@ -22,6 +23,7 @@ export interface OutputMessage {
   heldBy?: string;
   /** The call has changed which tools its caller has. */
   changedTools?: boolean;
+  logs?: LogMessage[];
 }
 export const outputMessageShape: Shape<OutputMessage> = {
   name: 'OutputMessage',
@@ -39,6 +41,7 @@ export const outputMessageShape: Shape<OutputMessage> = {
     ['error', () => outputErrorShape, 'optional'],
     ['heldBy', 'string', 'optional'],
     ['changedTools', 'bool', 'optional'],
+    ['logs', () => logMessageShape, 'list', true],
   ],
 };
 

@@ -12,7 +12,7 @@ export interface CallSummary {
   started_at: string;
   agent_id: string;
   tool: string;
-  /** running, awaiting_approval or finished. */
+  /** running, awaiting_approval, awaiting_input or finished. */
   state: string;
   /** ok or an error code; empty until it has finished. */
   outcome: string;

@@ -157,9 +157,48 @@ export const approvalShape: Shape<Approval> = {
   ],
 };
 
+/** What a running call asks of its caller. */
+export interface Question {
+  input_id: string;
+  /** The words, the form's JSON Schema or the page to open, of the first request that is for a person. */
+  message: string;
+  schema?: Record<string, unknown>;
+  url?: string;
+  /** Every request by its key, as MCP has it: `method` and `params`. There is seldom more than one. */
+  requests: Record<string, unknown>;
+  expires_at: string;
+}
+export const questionShape: Shape<Question> = {
+  name: 'Question',
+  fields: [
+    ['input_id', 'string'],
+    ['message', 'string'],
+    ['schema', 'object', 'optional'],
+    ['url', 'string', 'optional'],
+    ['requests', 'object'],
+    ['expires_at', 'string'],
+  ],
+};
+
+/** What an MCP server logged during a call. */
+export interface LogMessage {
+  /** From debug to emergency, as in syslog. */
+  level: string;
+  logger?: string;
+  data: unknown;
+}
+export const logMessageShape: Shape<LogMessage> = {
+  name: 'LogMessage',
+  fields: [
+    ['level', 'string'],
+    ['logger', 'string', 'optional'],
+    ['data', 'json'],
+  ],
+};
+
 export interface CallResult {
   call_id: string;
-  /** finished, running, awaiting_approval or not_started. */
+  /** finished, running, awaiting_approval, awaiting_input or not_started. */
   state: string;
   /** What happened and what to try next, written for the model. */
   for_llm: string;
@@ -177,6 +216,8 @@ export interface CallResult {
   /** Whether an earlier request started this call. */
   replayed: boolean;
   error?: CallError;
+  input?: Question;
+  logs?: LogMessage[];
 }
 export const callResultShape: Shape<CallResult> = {
   name: 'CallResult',
@@ -196,6 +237,8 @@ export const callResultShape: Shape<CallResult> = {
     ['truncated', 'bool'],
     ['replayed', 'bool'],
     ['error', () => callErrorShape, 'optional'],
+    ['input', () => questionShape, 'optional'],
+    ['logs', () => logMessageShape, 'list', true],
   ],
 };
 
@@ -283,6 +326,30 @@ export const callReferenceShape: Shape<CallReference> = {
   ],
 };
 
+export interface AnswerRequest {
+  call_id: string;
+  /** The question that is meant. With it, an answer is safe to send again. */
+  input_id: string;
+  /** accept, decline or cancel. With content, accept may be left out. */
+  action: string;
+  /** The form's values. */
+  content?: Record<string, unknown>;
+  /** For a question of several requests: MCP's result for each, by its key. */
+  responses?: Record<string, unknown>;
+  wait_ms?: number;
+}
+export const answerRequestShape: Shape<AnswerRequest> = {
+  name: 'AnswerRequest',
+  fields: [
+    ['call_id', 'string'],
+    ['input_id', 'string'],
+    ['action', 'string'],
+    ['content', 'object', 'optional'],
+    ['responses', 'object', 'optional'],
+    ['wait_ms', 'uint', 'optional'],
+  ],
+};
+
 export const Tools = {
   /** The tools that this caller may use, sorted by name. */
   list: operation({
@@ -350,6 +417,19 @@ export const Calls = {
     reply: callResultShape,
     routes: [
       {"id":"calls_get","summary":"A call's result, waiting for it up to wait_ms.","method":"POST","path":"/v1/calls/get","keys":["agent","admin","master"],"inputs":[]},
+    ],
+  }),
+  /** Answers the question of a call that is awaiting_input, then waits as Get does. */
+  answer: operation({
+    subject: 'toolplane.v1.calls.answer',
+    summary: "Answers the question of a call that is awaiting_input, then waits as Get does.",
+    owner: "tool-gateway",
+    reach: 'public',
+    nats: {},
+    request: answerRequestShape,
+    reply: callResultShape,
+    routes: [
+      {"id":"calls_answer","summary":"Answers the question of a call that is awaiting_input, then waits as Get does.","method":"POST","path":"/v1/calls/answer","keys":["agent","admin","master"],"inputs":[]},
     ],
   }),
   /** Ends a call that is running or held. */

@@ -36,7 +36,8 @@ const TALLIED = `
 const OPEN = `
   SELECT record_id, agent_id, data::json->>'tool', state, '', 0, data
   FROM gateway.open_calls,
-    LATERAL (SELECT CASE WHEN owner IS NULL THEN 'awaiting_approval' ELSE 'running' END) AS now(state),
+    LATERAL (SELECT CASE WHEN owner IS NULL THEN 'awaiting_approval'
+      WHEN input_id IS NULL THEN 'running' ELSE 'awaiting_input' END) AS now(state),
     LATERAL (SELECT data FROM gateway.call_events
       WHERE stream_id = record_id AND version = 1 LIMIT 1) AS opening
   WHERE tenant = $1 AND record_id >= $2 AND record_id < $3

@@ -1,6 +1,7 @@
 import { within } from '#concurrency';
 import {
   type AuditNote,
+  type Exchange,
   type ExecutionState,
   Fault,
   isFault,
@@ -23,6 +24,8 @@ export class Execution implements Reporter {
   private readonly notes: (AuditNote & { recorded(): void })[] = [];
   private notesRecorded = 0;
   private latestProgress?: Progress;
+  private question?: { exchange: Exchange; answer(responses: JsonObject): void };
+  private questionCount = 0;
   private output?: ToolOutput;
   private news = false;
   private wake = (): void => undefined;
@@ -57,6 +60,22 @@ export class Execution implements Reporter {
       this.announce();
     });
 
+  readonly ask = (requests: JsonObject, withdrawn: AbortSignal): Promise<JsonObject> =>
+    new Promise<JsonObject>((answer, reject) => {
+      withdrawn.throwIfAborted();
+      withdrawn.addEventListener('abort', () => reject(withdrawn.reason));
+      this.questionCount += 1;
+      this.question = { exchange: { number: this.questionCount, entries: requests }, answer };
+      this.announce();
+    }).finally(() => {
+      this.question = undefined;
+      this.announce();
+    });
+
+  answer({ number, entries }: Exchange): void {
+    if (this.question?.exchange.number === number) this.question.answer(entries);
+  }
+
   abort(code: 'cancelled' | 'timeout' | 'unavailable', message: string): void {
     this.controller.abort(new Fault(code, message));
   }
@@ -83,6 +102,7 @@ export class Execution implements Reporter {
       result: this.output,
       scrub_values: [...this.scrubValues],
       progress: this.latestProgress,
+      question: this.question?.exchange,
       notes: this.notes.slice(this.notesRecorded).map(({ type, data }) => ({ type, data })),
     };
   }

@@ -3,6 +3,7 @@ import { pause, retryUntil } from '#concurrency';
 import { type ExecutionState, Host, isFault, messageOf, type ToolSpec } from '#contracts';
 import type { ToolOutput } from '../tool.ts';
 import { failedOutput, type Invocation, type Reporter } from './invocation.ts';
+import { questionRelay } from './question-relay.ts';
 
 const REPLY_MS_MAX = 5_000;
 /** How long a host may be out of reach before it counts as dead. */
@@ -105,9 +106,15 @@ export class RemoteTools {
     };
     const cancel = (): void => void ask().catch(() => undefined);
     if (!first.result) reporter.signal.addEventListener('abort', cancel, { once: true });
+    const relay = questionRelay(reporter, (answer) => {
+      const send = (): Promise<ExecutionState> =>
+        this.bus.request(Host.follow, { record_id: recordId, answer }, options);
+      return this.untilSilent(send, reporter.signal);
+    });
     for (let state = first; ;) {
       for (const value of state.scrub_values) reporter.scrub(value);
       if (state.progress) reporter.progress(state.progress);
+      relay(state.result ? undefined : state.question);
       if (state.result) return state.result as ToolOutput;
       for (const { type, data } of state.notes) await reporter.audit(type, data);
       notesRecorded += state.notes.length;

@@ -64,6 +64,10 @@ export class ToolHost {
     }
     const execution = this.executions.get(request.record_id);
     if (!execution) throw new Fault('not_found', 'This host no longer has the call.');
+    if (request.answer) {
+      execution.answer(request.answer);
+      return { instance: this.instance, scrub_values: [], notes: [] };
+    }
     execution.acknowledgeNotes(request.notes_recorded);
     if (request.cancel) execution.abort('cancelled', 'The call was cancelled.');
     return execution.state(this.instance, request.cancel ? 0 : FOLLOW_MS);

@@ -12,6 +12,13 @@ export interface Principal {
   agentIds: string[];
 }
 
+interface McpClient {
+  /** What it can be asked during a call. */
+  canAnswer: string[];
+  /** It has no id for its call, so only the tool and the arguments show that it asks again. */
+  repeatsByContent: boolean;
+}
+
 /** A principal at work in one tenant, with that tenant's configuration as it stands. */
 export interface Access {
   principal: Principal;
@@ -20,6 +27,8 @@ export interface Access {
   secrets: TenantSecrets;
   /** The caller's trace, if it sent one. */
   traceparent: string;
+  /** Set for a client of `/mcp`. */
+  client?: McpClient;
 }
 
 export const coversAgent = ({ agentIds }: Principal, agentId: string): boolean =>

@@ -66,7 +66,7 @@ export function attemptOf(
     named: call_id !== '',
     toolName: tool,
     fingerprint: fingerprintOf(access.secrets.cipher, tool, args, context),
-    caller: { tenant: access.tenant, context },
+    caller: { tenant: access.tenant, context, can_answer: access.client?.canAnswer },
     args,
   };
 }

@@ -23,10 +23,17 @@ import { type Access, coversAgent } from './access.ts';
 import type { Attempt } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { CallWatcher } from './call-watcher.ts';
+import type { HeldCalls } from './held/held-calls.ts';
 import { requireId } from './identifiers.ts';
 import { LateStarts, patienceFor } from './late-starts.ts';
 import type { LiveCall } from './live-call.ts';
-import { failedResult, resultOfRecord, runningResult, unconfirmedResult } from './results.ts';
+import {
+  askingResult,
+  failedResult,
+  resultOfRecord,
+  runningResult,
+  unconfirmedResult,
+} from './results.ts';
 import type { Slots } from './slots.ts';
 
 /** NATS drops a reply that crosses accounts after about two minutes. */
@@ -62,6 +69,7 @@ export class CallOutcomes {
     private readonly reader: JournalReader,
     private readonly writer: JournalWriter,
     private readonly openCalls: OpenCalls,
+    private readonly held: HeldCalls,
   ) {}
 
   async get({ call_id, wait_ms = 0 }: CallReference, access: Access): Promise<CallResult> {
@@ -69,7 +77,7 @@ export class CallOutcomes {
     const untilMs = performance.now() + waitMs;
     const live = this.owner.find(access.tenant, call_id);
     if (live && coversAgent(access.principal, live.call.invocation.caller.context.agent_id)) {
-      return this.awaitLive(live, { untilMs });
+      return this.held.handOver(await this.awaitLive(live, { untilMs }), live.call.stream, access);
     }
     const late = this.late.find(access, call_id);
     // What stands if the database does not answer in time.
@@ -81,7 +89,8 @@ export class CallOutcomes {
       });
       if (!record) return answer as CallResult;
       known = resultOfRecord(record);
-      return this.awaitRecord(record, untilMs - performance.now());
+      const result = await this.awaitRecord(record, untilMs - performance.now());
+      return this.held.handOver(result, record, access);
     };
     const result = (await within(patienceFor(waitMs), read())) ?? known;
     if (!result) throw new Fault('unavailable', 'The database does not answer. Ask again.');
@@ -147,15 +156,26 @@ export class CallOutcomes {
   async awaitLive(live: LiveCall, { untilMs, onProgress }: Waiting): Promise<CallResult> {
     const waitMs = Math.ceil(untilMs - performance.now());
     if (onProgress) live.onProgress(onProgress);
-    const result = waitMs > 0 ? await within(waitMs, live.outcome) : undefined;
-    return result ?? runningResult(live.call.callId, live.latestProgress);
+    const { callId, tool } = live.call;
+    // Only a tool of an MCP server asks, and no other pays for the race.
+    const inquiry = tool.groups.includes('mcp') ? live.inquire() : undefined;
+    const news = inquiry ? Promise.race([live.outcome, inquiry.untilShown()]) : live.outcome;
+    const result = waitMs > 0 && !inquiry?.shown ? await within(waitMs, news) : undefined;
+    if (result) return result;
+    const question = inquiry?.shown;
+    return question ? askingResult(callId, question) : runningResult(callId, live.latestProgress);
   }
 
   async awaitRecord(record: CallRecord, waitMs: number): Promise<CallResult> {
-    if (record.state.status === 'finished' || waitMs <= 0) return resultOfRecord(record);
+    const hasNews = record.state.status === 'finished' || record.question !== undefined;
+    return resultOfRecord(hasNews || waitMs <= 0 ? record : await this.afterChange(record, waitMs));
+  }
+
+  /** The call once it has ended or its question has changed, or as it stands after `waitMs`. */
+  async afterChange(record: CallRecord, waitMs: number): Promise<CallRecord> {
     const release = this.slots.wait(record.tenant);
-    await this.watcher.closed(record.recordId, waitMs).finally(release);
-    return resultOfRecord(await this.reload(record));
+    await this.watcher.changed(record, waitMs).finally(release);
+    return this.reload(record);
   }
 
   /** Ends a call that is still as `record` shows it. Returns the call as it then stands. */

@@ -14,6 +14,7 @@ import { type CallOutcomes, WAIT_MS_MAX, type Waiting } from './call-outcomes.ts
 import type { CallOwner } from './call-owner.ts';
 import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
+import type { HeldCalls } from './held/held-calls.ts';
 import type { Quotas } from './quotas.ts';
 import type { Refusals } from './refusals.ts';
 import { failedResult, heldResult } from './results.ts';
@@ -44,6 +45,7 @@ export class CallPipeline {
     private readonly outcomes: CallOutcomes,
     private readonly refusals: Refusals,
     private readonly reader: JournalReader,
+    private readonly held: HeldCalls,
   ) {}
 
   /** Throws only for a malformed request. Any other refusal is a result. */
@@ -97,10 +99,12 @@ export class CallPipeline {
     if (live) {
       if (live.call.fingerprint !== attempt.fingerprint)
         return this.refusals.refuse(attempt, CONFLICT);
-      return { ...(await this.outcomes.awaitLive(live, waiting)), replayed: true };
+      const result = { ...(await this.outcomes.awaitLive(live, waiting)), replayed: true };
+      return this.held.handOver(result, live.call.stream, attempt.access);
     }
     try {
-      return await this.startOrReplay(attempt, waiting);
+      const isHeld = !attempt.failure && attempt.decision.verdict === 'ask';
+      return await this.startOrReplay(isHeld ? await this.held.enter(attempt) : attempt, waiting);
     } catch (error) {
       return failedResult(attempt.callId, failureOf(error), attempt.access.secrets.scrubber);
     }
@@ -140,7 +144,7 @@ export class CallPipeline {
       known,
       known.state.status === 'held' ? 0 : untilMs - performance.now(),
     );
-    return { ...result, replayed: true };
+    return this.held.handOver({ ...result, replayed: true }, known, attempt.access);
   }
 
   private async findKnown({ named, access, callId }: Attempt): Promise<CallRecord | undefined> {

@@ -1,5 +1,5 @@
 import { pause, planeTime, Repeater, within } from '#concurrency';
-import type { OpenCalls } from '#journal';
+import type { CallRecord, OpenCalls } from '#journal';
 import type { CallOwner } from './call-owner.ts';
 import type { LiveCall } from './live-call.ts';
 
@@ -9,12 +9,18 @@ const CALLS_PER_MS = 10;
 /** Keeps each query short, so that one tenant's waiting calls do not stall another's. */
 const CALLS_PER_QUERY_MAX = 250;
 
+interface Waiter {
+  /** The question that the call had when the wait began. */
+  inputId?: string;
+  wake(): void;
+}
+
 /**
  * Follows long calls in the database, with one query for many of them. It wakes those who wait for
  * another replica's call, and stops a call of our own that was ended elsewhere or is out of time.
  */
 export class CallWatcher {
-  private readonly waiters = new Map<string, Set<() => void>>();
+  private readonly waiters = new Map<string, Set<Waiter>>();
   private readonly poller = new Repeater('Watching calls', POLL_MS, () => this.poll());
   private readonly timekeeper = new Repeater('Timing calls', POLL_MS, async () =>
     this.enforceDeadlines(),
@@ -26,15 +32,15 @@ export class CallWatcher {
     private readonly openCalls: OpenCalls,
   ) {}
 
-  /** Resolves when the call has an outcome, the time is up, or this replica is stopping. */
-  async closed(recordId: string, waitMs: number): Promise<void> {
+  /** Resolves when the call has an outcome or another question, the time is up, or this replica stops. */
+  async changed({ recordId, question }: CallRecord, waitMs: number): Promise<void> {
     if (this.draining) return;
     const waiters = this.waiters.get(recordId) ?? new Set();
     this.waiters.set(recordId, waiters);
-    let wake = (): void => undefined;
-    const woken = new Promise<void>((resolve) => waiters.add((wake = resolve)));
-    await within(waitMs, woken);
-    waiters.delete(wake);
+    const waiter: Waiter = { inputId: question?.input_id, wake: () => undefined };
+    waiters.add(waiter);
+    await within(waitMs, new Promise<void>((resolve) => (waiter.wake = resolve)));
+    waiters.delete(waiter);
     if (waiters.size === 0) this.waiters.delete(recordId);
   }
 
@@ -76,10 +82,22 @@ export class CallWatcher {
       for (const recordId of recordIds) {
         const live = long.get(recordId);
         if (!open.has(recordId)) this.ended(recordId, live);
-        else if (live && live.latestProgress !== live.savedProgress) await this.saveProgress(live);
+        else await this.goesOn(recordId, open.get(recordId), live);
       }
       await pause(recordIds.length / CALLS_PER_MS);
     }
+  }
+
+  private async goesOn(recordId: string, inputId?: string, live?: LiveCall): Promise<void> {
+    for (const waiter of this.waiters.get(recordId) ?? []) {
+      if (waiter.inputId !== inputId) waiter.wake();
+    }
+    if (live && live.latestProgress !== live.savedProgress) await this.saveProgress(live);
+    const inquiry = live?.inquiry;
+    if (!inquiry || inquiry.open === inquiry.saved) return;
+    const { open } = inquiry;
+    await this.openCalls.saveQuestion(recordId, open);
+    inquiry.markSaved(open);
   }
 
   private ended(recordId: string, live: LiveCall | undefined): void {
@@ -97,6 +115,6 @@ export class CallWatcher {
   }
 
   private wake(recordId: string): void {
-    for (const wake of this.waiters.get(recordId) ?? []) wake();
+    for (const waiter of this.waiters.get(recordId) ?? []) waiter.wake();
   }
 }

@@ -28,6 +28,9 @@ import { Callers } from './callers.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Examiner } from './examiner.ts';
 import { Extensions } from './extensions.ts';
+import { HeldCalls } from './held/held-calls.ts';
+import { OutcomeTeller } from './held/outcome-teller.ts';
+import { Answers } from './questions/answers.ts';
 import { OffSwitch } from './off-switch.ts';
 import { Quotas } from './quotas.ts';
 import { Refusals } from './refusals.ts';
@@ -66,7 +69,18 @@ const providers = [
   provide(Refusals, [JournalWriter, JournalQuota]),
   provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions, ConfigCache]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
-  provide(CallOutcomes, [CallOwner, CallWatcher, Slots, JournalReader, JournalWriter, OpenCalls]),
+  provide(CallOutcomes, [
+    CallOwner,
+    CallWatcher,
+    Slots,
+    JournalReader,
+    JournalWriter,
+    OpenCalls,
+    HeldCalls,
+  ]),
+  provide(Answers, [Bus, CallOwner, CallOutcomes]),
+  provide(HeldCalls, [Database]),
+  provide(OutcomeTeller, [Bus, HeldCalls, JournalReader]),
   provide(OffSwitch, [CallOwner, ConfigCache]),
   provide(Sweeper, [OpenCalls, JournalReader, CallOutcomes, OwnerLease]),
   provide(CallStarter, [JournalWriter, JournalReader, OwnerLease, Slots, CallOwner, Sweeper]),
@@ -79,6 +93,7 @@ const providers = [
     CallOutcomes,
     Refusals,
     JournalReader,
+    HeldCalls,
   ]),
   provide(BatchRunner, [CallPipeline, Examiner]),
   provide(Approvals, [ConfigCache, Authenticator, Examiner, CallStarter, CallOutcomes, OpenCalls]),
@@ -93,8 +108,10 @@ export const callWorkers = [
   Sweeper,
   CallWatcher,
   OffSwitch,
+  Answers,
   CallOwner,
   Approvals,
+  OutcomeTeller,
   SupervisorClient,
   RunReaper,
 ];

@@ -5,6 +5,7 @@ import { type Attempt, type Examined, refusedBy } from './attempt.ts';
 import type { Authenticator } from './authenticator.ts';
 import type { Callers } from './callers.ts';
 import type { Catalogue } from './catalogue/catalogue.ts';
+import { INDIRECT_CALL, meantBy, requireBridged } from './catalogue/indirect-call.ts';
 import { judge } from './judge.ts';
 
 const NAME_SLOT = '{tool_name}';
@@ -22,12 +23,20 @@ export class Examiner {
   async examine(attempt: Attempt): Promise<Examined> {
     const { access, toolName } = attempt;
     let { caller, tool } = attempt;
+    let meant = attempt;
     try {
       caller = await this.callers.resolve(caller.context, access);
+      const { can_answer } = attempt.caller;
+      if (can_answer) caller = { ...caller, can_answer };
       tool = await this.resolveTool(access.snapshot, caller, toolName);
-      return judge(attempt, caller, tool, this.settings.workspaceRoot);
+      if (tool === INDIRECT_CALL) {
+        meant = { ...attempt, ...meantBy(attempt.args) };
+        tool = await this.resolveTool(access.snapshot, caller, meant.toolName);
+        requireBridged(tool);
+      }
+      return judge(meant, caller, tool, this.settings.workspaceRoot);
     } catch (error) {
-      return refusedBy(error, { ...attempt, caller, tool, decision: undefined });
+      return refusedBy(error, { ...meant, caller, tool, decision: undefined });
     }
   }
 
@@ -36,7 +45,10 @@ export class Examiner {
     const { tenant, principal, traceparent } = attempt.access;
     try {
       const access = await this.authenticator.reenter(tenant, principal.id, traceparent);
-      return await this.examine({ ...attempt, access });
+      return await this.examine({
+        ...attempt,
+        access: { ...access, client: attempt.access.client },
+      });
     } catch (error) {
       return refusedBy(error, attempt);
     }

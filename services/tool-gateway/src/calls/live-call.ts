@@ -10,6 +10,7 @@ import {
 import type { CallStream } from '#journal';
 import type { Scrubber } from '#scrubber';
 import { failedOutput, type Invocation, type Reporter, type ToolOutput } from '#tool-kit';
+import { Inquiry } from './questions/inquiry.ts';
 
 export interface OwnedCall {
   stream: CallStream;
@@ -29,6 +30,8 @@ export class LiveCall implements Reporter {
   readonly outcome: Promise<CallResult>;
   latestProgress?: Progress;
   savedProgress?: Progress;
+  /** Made when the tool first asks, or someone waits for that. */
+  inquiry?: Inquiry;
   private readonly controller = new AbortController();
   private readonly progressListeners: ((progress: Progress) => void)[] = [];
   private scrubValues?: Set<string>;
@@ -67,6 +70,13 @@ export class LiveCall implements Reporter {
     this.latestProgress = scrubbed;
     for (const listener of this.progressListeners) listener(scrubbed);
   };
+
+  readonly ask = (requests: JsonObject, withdrawn: AbortSignal): Promise<JsonObject> =>
+    this.inquire().ask(requests, withdrawn);
+
+  inquire(): Inquiry {
+    return (this.inquiry ??= new Inquiry(this));
+  }
 
   onProgress(listener: (progress: Progress) => void): void {
     this.progressListeners.push(listener);

@@ -4,6 +4,7 @@ import {
   type Failure,
   MESSAGE_BYTES_MAX,
   type Progress,
+  type Question,
 } from '#contracts';
 import type { CallRecord } from '#journal';
 import type { Scrubber } from '#scrubber';
@@ -45,6 +46,7 @@ export function finishedResult(callId: string, raw: ToolOutput, scrubber: Scrubb
     forUser: raw.forUser && cleanText(raw.forUser),
     structured: clean(raw.structured),
     media: clean(raw.media),
+    logs: clean(raw.logs),
     // The message is told to the model too, and was counted there.
     error: raw.error && { ...raw.error, message: scrubber.text(raw.error.message).text },
     truncated: raw.truncated,
@@ -59,6 +61,7 @@ export function finishedResult(callId: string, raw: ToolOutput, scrubber: Scrubb
   result.redactions = redactions;
   result.truncated = output.truncated ?? false;
   if (output.structured !== undefined) result.structured = output.structured;
+  if (output.logs) result.logs = output.logs;
   if (output.error) result.error = output.error;
   return result;
 }
@@ -69,6 +72,11 @@ export const failedResult = (callId: string, failure: Failure, scrubber: Scrubbe
 export const runningResult = (callId: string, progress?: Progress): CallResult => ({
   ...bare(callId, 'running', 'The call is still running. Ask for it again by its call_id.'),
   ...(progress && { progress }),
+});
+
+export const askingResult = (callId: string, input: Question): CallResult => ({
+  ...bare(callId, 'awaiting_input', 'The call waits for a person to answer its question.'),
+  input,
 });
 
 /** For a call whose record the journal has yet to confirm. It may still be refused, or be lost unrun. */
@@ -94,7 +102,10 @@ export function notStartedResult(callId: string, canResend: boolean): CallResult
   return bare(callId, 'not_started', `The call waits behind one that has not finished. ${advice}`);
 }
 
-export function resultOfRecord({ opened: { call_id }, state, progress }: CallRecord): CallResult {
+export function resultOfRecord(record: CallRecord): CallResult {
+  const { state, progress, question } = record;
+  const { call_id } = record.opened;
+  if (state.status === 'running' && question) return askingResult(call_id, question);
   if (state.status === 'running') return runningResult(call_id, progress);
   if (state.status === 'held') return heldResult(call_id, state.approval);
   if (state.result) return state.result;

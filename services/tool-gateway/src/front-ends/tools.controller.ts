@@ -1,5 +1,6 @@
 import { Controller } from '@nestjs/common';
 import {
+  type AnswerRequest,
   type BatchRequest,
   type BatchResults,
   type CallReference,
@@ -21,6 +22,7 @@ import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { CallPipeline } from '../calls/call-pipeline.ts';
 import { Callers } from '../calls/callers.ts';
 import { checkContext } from '../calls/identifiers.ts';
+import { Answers } from '../calls/questions/answers.ts';
 import { failedResult } from '../calls/results.ts';
 import { Serves } from './serves.decorator.ts';
 
@@ -36,6 +38,7 @@ export class ToolsController {
     private readonly pipeline: CallPipeline,
     private readonly batches: BatchRunner,
     private readonly outcomes: CallOutcomes,
+    private readonly answers: Answers,
   ) {}
 
   @Serves(Tools.list)
@@ -63,6 +66,11 @@ export class ToolsController {
   @Serves(Calls.get)
   get(request: CallReference, access: Access): Promise<CallResult> {
     return this.outcomes.get(request, access);
+  }
+
+  @Serves(Calls.answer)
+  answer(request: AnswerRequest, access: Access): Promise<CallResult> {
+    return this.answers.give(request, access);
   }
 
   @Serves(Calls.cancel)

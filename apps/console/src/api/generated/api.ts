@@ -75,6 +75,10 @@ export interface paths {
     /** A call's result, waiting for it up to wait_ms. */
     post: operations["calls_get"];
   };
+  "/v1/calls/answer": {
+    /** Answers the question of a call that is awaiting_input, then waits as Get does. */
+    post: operations["calls_answer"];
+  };
   "/v1/calls/cancel": {
     /** Ends a call that is running or held. */
     post: operations["calls_cancel"];
@@ -2581,6 +2585,8 @@ export interface components {
       truncated: boolean;
       replayed: boolean;
       error?: components["schemas"]["CallError"];
+      input?: components["schemas"]["Question"];
+      logs: components["schemas"]["LogMessage"][];
     };
     BatchRequest: {
       calls?: components["schemas"]["BatchedCallInput"][];
@@ -2597,6 +2603,18 @@ export interface components {
     };
     CallReferenceInput: {
       call_id?: string;
+      wait_ms?: number;
+    };
+    AnswerRequest: {
+      call_id?: string;
+      input_id?: string;
+      action?: string;
+      content?: {
+        [key: string]: unknown;
+      };
+      responses?: {
+        [key: string]: unknown;
+      };
       wait_ms?: number;
     };
     CallSummaryPage: {
@@ -3102,6 +3120,23 @@ export interface components {
       message: string;
       retry_after_ms?: number;
       url?: string;
+    };
+    Question: {
+      input_id: string;
+      message: string;
+      schema?: {
+        [key: string]: unknown;
+      };
+      url?: string;
+      requests: {
+        [key: string]: unknown;
+      };
+      expires_at: string;
+    };
+    LogMessage: {
+      level: string;
+      logger?: string;
+      data: unknown;
     };
     BatchedCallInput: {
       tool?: string;
@@ -3790,6 +3825,28 @@ export interface operations {
       };
     };
   };
+  /** Answers the question of a call that is awaiting_input, then waits as Get does. */
+  calls_answer: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["AnswerRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallResult"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
   /** Ends a call that is running or held. */
   calls_cancel: {
     requestBody: {
@@ -3818,7 +3875,7 @@ export interface operations {
       query?: {
         agent_id?: string;
         tool?: string;
-        state?: "running" | "awaiting_approval" | "finished";
+        state?: "running" | "awaiting_approval" | "awaiting_input" | "finished";
         /** @description `error` is any outcome but `ok`. It is either `refused` or `failed`. */
         outcome?: "ok" | "error" | "failed" | "refused" | "bad_request" | "unauthenticated" | "unknown_agent" | "unknown_tool" | "not_found" | "invalid_arguments" | "denied" | "auth_required" | "rate_limited" | "quota_exceeded" | "conflict" | "too_large" | "overloaded" | "timeout" | "cancelled" | "tool_failed" | "unavailable" | "outcome_unknown" | "internal";
         /** @description Calls that began then or later. */
@@ -7761,6 +7818,7 @@ export type AgentSettingsResource = components['schemas']['AgentSettingsResource
 export type AgentSettingsResourcePage = components['schemas']['AgentSettingsResourcePage'];
 export type AgentSettingsWritten = components['schemas']['AgentSettingsWritten'];
 export type AgentWritten = components['schemas']['AgentWritten'];
+export type AnswerRequest = components['schemas']['AnswerRequest'];
 export type AppendSessionRequest = components['schemas']['AppendSessionRequest'];
 export type AppendedSession = components['schemas']['AppendedSession'];
 export type Approval = components['schemas']['Approval'];
@@ -7844,6 +7902,7 @@ export type LinkWritten = components['schemas']['LinkWritten'];
 export type ListToolsRequest = components['schemas']['ListToolsRequest'];
 export type ListedTool = components['schemas']['ListedTool'];
 export type ListedVaultNote = components['schemas']['ListedVaultNote'];
+export type LogMessage = components['schemas']['LogMessage'];
 export type McpAccepted = components['schemas']['McpAccepted'];
 export type McpAccessApproveBody = components['schemas']['McpAccessApproveBody'];
 export type McpAccessPage = components['schemas']['McpAccessPage'];
@@ -7885,6 +7944,7 @@ export type PromptFiles = components['schemas']['PromptFiles'];
 export type ProviderStatus = components['schemas']['ProviderStatus'];
 export type ProvidersReport = components['schemas']['ProvidersReport'];
 export type ProvidersTestBody = components['schemas']['ProvidersTestBody'];
+export type Question = components['schemas']['Question'];
 export type RekeyReport = components['schemas']['RekeyReport'];
 export type Removal = components['schemas']['Removal'];
 export type RemovedKnowledge = components['schemas']['RemovedKnowledge'];

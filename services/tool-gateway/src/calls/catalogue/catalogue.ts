@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Snapshot } from '#config';
 import { builtinTools, type Caller, type ToolSpec } from '#contracts';
 import { availability } from '#policy-engine';
+import { INDIRECT_CALL } from './indirect-call.ts';
 
 const SUGGESTION_DISTANCE_MAX = 3;
 
@@ -42,6 +43,7 @@ export class Catalogue {
   async resolve(snapshot: Snapshot, caller: Caller, name: string): Promise<ToolSpec | undefined> {
     const builtin = this.builtin.get(name);
     if (builtin) return builtin;
+    if (name === INDIRECT_CALL.name) return INDIRECT_CALL;
     for (const source of this.sources) {
       const found = (await source.toolsFor(snapshot, caller)).find((tool) => tool.name === name);
       if (found) return found;

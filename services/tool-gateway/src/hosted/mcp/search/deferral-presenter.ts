@@ -1,11 +1,12 @@
 import type { ToolSpec } from '#contracts';
 import type { Presenter } from '../../../calls/catalogue/catalogue.ts';
+import { INDIRECT_CALL } from '../../../calls/catalogue/indirect-call.ts';
 import type { FoundTools } from './found-tools.ts';
 import { mcpToolSearchTool } from './mcp-tool-search.tool.ts';
 
 const THRESHOLD_DEFAULT = 40;
 
-/** Lists only so many bridged tools, with the search for the rest. Unlisted ones can still be called. */
+/** Lists only so many bridged tools, with the search for the rest and a way to call what it finds. */
 export const deferralPresenter =
   (found: FoundTools): Presenter =>
   async (tools, snapshot, caller) => {
@@ -22,7 +23,10 @@ export const deferralPresenter =
       ...fairShare(bridged, threshold),
       ...(await found.namesFor(snapshot, caller).catch(() => [])),
     ]);
-    return tools.filter(({ source, name }) => source !== 'mcp' || shown.has(name));
+    return [
+      INDIRECT_CALL,
+      ...tools.filter(({ source, name }) => source !== 'mcp' || shown.has(name)),
+    ].sort((one, other) => (one.name < other.name ? -1 : 1));
   };
 
 /** Takes from each server in turn, so that one with many tools does not hide the others. */

@@ -21,7 +21,7 @@ export const mcpToolSearchTool = defineTool({
   name: 'mcp_tool_search',
   description:
     'Find tools of connected MCP servers that are not in your list. ' +
-    'What it finds joins your list.',
+    'Call what it finds with mcp_tool_call.',
   capability: 'read-only',
   groups: ['mcp'],
   requires: 'mcp',
@@ -49,7 +49,10 @@ export const mcpToolSearchTool = defineTool({
     );
     const lines = [
       ...(tools.length === 0 ? ['No tool matches. Try other words.'] : []),
-      ...section('You can call these tools now:', ready),
+      ...section(
+        'You can call these tools now, with mcp_tool_call if they are not in your list:',
+        ready,
+      ),
       ...section('These tools match, but cannot be called at the moment:', stalled),
       ...section(
         'Not searched, since these MCP servers have not listed any tools:',
