@@ -14,7 +14,6 @@
  *   pid NUMBER   the launcher's own process id
  *   exit NUMBER  the command's exit code, once all of its processes are gone
  *   error TEXT   the confinement could not be set up, and nothing was run
- *   network      the command asked for a network socket and was refused
  *   memory       the command was ended for using too much memory
  *   processes    the command was ended for starting too many processes
  *   holds A B    it holds A bytes of memory, and B in files that are open but deleted
@@ -65,6 +64,8 @@ struct options {
   const char *home;     /* A folder that is closed to the command, around the next two. */
   const char *tmp, *shm;
   const char *loopback; /* The IPv4 address that stands in for 127.0.0.1. */
+  const char *gate;     /* The way out: an IPv4 address and a port, or a Unix socket's path. */
+  const char *pass;     /* By which the gate knows the command. */
   const char *scratch;  /* Removed when the command has ended. */
   bool input;           /* What the service writes to descriptor 1 is the command's input. */
   bool terminal;
@@ -114,6 +115,9 @@ int restrict_system_calls(const struct options *options);
 
 /* broker.c */
 void answer_system_call(int listener_fd, const struct options *options);
+
+/* escort.c */
+int escort(const struct options *options);
 
 /* caller.c */
 ssize_t read_memory(pid_t pid, uint64_t address, void *buffer, size_t size);

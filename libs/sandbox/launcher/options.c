@@ -19,6 +19,8 @@ static const struct option KNOWN[] = {
     {"tmp", required_argument, NULL, 't'},
     {"shm", required_argument, NULL, 'M'},
     {"loopback", required_argument, NULL, 'l'},
+    {"gate", required_argument, NULL, 'g'},
+    {"pass", required_argument, NULL, 'k'},
     {"input", no_argument, NULL, 'i'},
     {"terminal", no_argument, NULL, 'T'},
     {"scratch", required_argument, NULL, 's'},
@@ -82,6 +84,8 @@ struct options parse_options(struct strings words) {
       case 't': options.tmp = optarg; break;
       case 'M': options.shm = optarg; break;
       case 'l': options.loopback = optarg; break;
+      case 'g': options.gate = optarg; break;
+      case 'k': options.pass = optarg; break;
       case 'i': options.input = true; break;
       case 'T': options.terminal = true; break;
       case 's': options.scratch = optarg; break;
