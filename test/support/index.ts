@@ -5,3 +5,5 @@ export { eventually } from './eventually.ts';
 export { CLI, type Plane, startPlane, TestClock } from './plane.ts';
 export { namedSleep } from './named-sleep.ts';
 export { startProgram } from './program.ts';
+export { NEWER_NATS } from './newer-nats.ts';
+export { onDatabase } from './on-database.ts';
