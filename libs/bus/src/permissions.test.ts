@@ -25,12 +25,12 @@ it('lets some service answer every internal subject, when each has its own login
 it.each([
   ['publish', 'admin.export', ['tool-gateway']],
   ['publish', 'host.run.secure-cli-exec', ['tool-gateway']],
-  ['publish', 'policy.get_credentials', ['mcp-manager', 'secure-cli-exec', 'tool-gateway']],
-  [
-    'publish',
-    'policy.get_secrets',
-    ['mcp-manager', 'media-workers', 'subagent-supervisor', 'team-board', 'tool-gateway'],
-  ],
+  ['publish', 'policy.get_credentials', ['secure-cli-exec', 'tool-gateway']],
+  ['publish', 'policy.get_mcp_credentials', ['mcp-manager', 'tool-gateway']],
+  ['publish', 'policy.get_secrets', ['tool-gateway']],
+  ['publish', 'policy.get_mcp_secrets', ['mcp-manager', 'tool-gateway']],
+  ['publish', 'policy.get_provider_secrets', ['media-workers', 'tool-gateway']],
+  ['publish', 'policy.get_data_key', ['subagent-supervisor', 'team-board', 'tool-gateway']],
   ['subscribe', 'policy.get_secrets', ['policy']],
   ['subscribe', 'host.run.mcp-manager', ['mcp-manager']],
   ['subscribe', 'host.follow.team-board.r1', ['team-board']],

@@ -1,7 +1,7 @@
 import type { Bus } from '#bus';
-import { Batcher, cacheBytes, type Clock, jsonBytes, Repeater, TenantCache } from '#concurrency';
+import { Batcher, cacheBytes, type Clock, jsonBytes, Repeater, retryUntil, TenantCache } from '#concurrency';
 import type { PlatformConfig, Snapshot } from '#config';
-import { type Credentials, Fault, isFault, messageOf, Policy } from '#contracts';
+import { type Credentials, Fault, isFault, messageOf, Policy, type ServiceName } from '#contracts';
 import { Cipher } from '#event-store';
 import { Scrubber } from '#scrubber';
 
@@ -12,13 +12,30 @@ const CONFIRMATIONS_WAITING_MAX = 10_000;
 /** A tenant has one entry in each cache. */
 const ONLY = '';
 const CIPHER_AND_SCRUBBER_BYTES = 8 * 1024;
+/** A part fits a message however JSON escapes it, and the overlap holds a long private key. */
+const SEARCH = { partLength: 150_000, overlap: 20_000, patienceMs: 20_000 };
 
+/** Each service may ask only for the secrets of its own purpose. The gateway has them all. */
+const OWN_SECRETS: Record<string, typeof Policy.getSecrets | undefined> = {
+  'mcp-manager': Policy.getMcpSecrets,
+  'media-workers': Policy.getProviderSecrets,
+  'subagent-supervisor': Policy.getDataKey,
+  'team-board': Policy.getDataKey,
+} satisfies Partial<Record<ServiceName, unknown>>;
+
+/** Every key and value, as text. */
+const textOf = (value: unknown): string =>
+  typeof value === 'object' && value !== null
+    ? Object.entries(value).map(([key, child]) => `${key}\n${textOf(child)}`).join('\n')
+    : String(value);
+
+/** Those that this service may have. */
 export interface TenantSecrets {
   /** By path, as `secretPath` spells it. */
   values: Record<string, string>;
   /** Seals and digests the tenant's stored text. */
   cipher: Cipher;
-  /** Knows the tenant's own secrets. */
+  /** Knows these secrets. See `findSecrets` for the tenant's others. */
   scrubber: Scrubber;
 }
 
@@ -101,9 +118,18 @@ export class ConfigCache {
 
   secrets(tenant: string): Promise<TenantSecrets> {
     return this.cached(this.secretSets, tenant, async () => {
-      const reply = await this.ask(() => this.bus.request(Policy.getSecrets, { tenant }));
+      const operation = OWN_SECRETS[this.bus.name] ?? Policy.getSecrets;
+      const reply = await this.ask(() => this.bus.request(operation, { tenant }));
       const scrubber = new Scrubber(reply.scrub_values);
-      const value = { values: reply.values, cipher: new Cipher([reply.data_key]), scrubber };
+      const cipher = reply.data_key ? new Cipher([reply.data_key]) : undefined;
+      const value = {
+        values: reply.values,
+        scrubber,
+        get cipher(): Cipher {
+          if (!cipher) throw new Error('This service is given no key to stored text.');
+          return cipher;
+        },
+      };
       return { value, bytes: jsonBytes(reply) + CIPHER_AND_SCRUBBER_BYTES };
     });
   }
@@ -112,11 +138,29 @@ export class ConfigCache {
     return (await this.secrets(tenant)).cipher;
   }
 
+  /** The tenant's secrets that a text or JSON value holds, as it spells them, for `Scrubber.with`. */
+  async findSecrets(tenant: string, value: unknown): Promise<string[]> {
+    const whole = textOf(value);
+    const found = new Set<string>();
+    for (let start = 0; start < whole.length; start += SEARCH.partLength - SEARCH.overlap) {
+      const text = whole.slice(start, start + SEARCH.partLength);
+      const giveUpAtMs = performance.now() + SEARCH.patienceMs;
+      const { spans } = await retryUntil(
+        () => this.ask(() => this.bus.request(Policy.findStoredSecrets, { tenant, text })),
+        (error) => !isFault(error, 'unavailable') || performance.now() > giveUpAtMs,
+      );
+      for (const span of spans) found.add(text.slice(span.start, span.end));
+    }
+    return [...found];
+  }
+
   /** Never cached: a credential that cannot be confirmed now is not used. */
   credentials(tenant: string, resource: string, userId: string): Promise<Credentials> {
     const request = { tenant, resource, user_id: userId };
+    const isMcp = resource.startsWith('mcp_servers/');
+    const operation = isMcp ? Policy.getMcpCredentials : Policy.getCredentials;
     return this.ask(() =>
-      this.bus.request(Policy.getCredentials, request, { timeoutMs: REQUEST_TIMEOUT_MS }),
+      this.bus.request(operation, request, { timeoutMs: REQUEST_TIMEOUT_MS }),
     );
   }
 

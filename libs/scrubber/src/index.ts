@@ -9,4 +9,4 @@ export {
 export { isWorthRegistering } from './registered/short-values.ts';
 export { VALUE_LENGTH_MIN } from './registered/value-encodings.ts';
 export { findSecrets, looksLikeCredential, Scrubber } from './scrubber.ts';
-export { REDACTED, type Span } from './span.ts';
+export { REDACTED, redactSpans, type Span } from './span.ts';

@@ -78,6 +78,11 @@ export class Scrubber {
     return spans;
   }
 
+  /** Where the registered values lie, with nothing guessed from shapes or names. */
+  findRegistered(text: string): Span[] {
+    return this.#scan(text, { guesses: false });
+  }
+
   #scan(text: string, { guesses } = EVERYTHING): Span[] {
     let found: Span[] = [];
     if (text.length < SHORT_VALUE_LENGTH_MIN) return found;

@@ -104,6 +104,31 @@ describe('secrets', () => {
     expect(scrub_values.sort()).toEqual([1, 2, 3].map((index) => `${TOKEN}-${index}`));
   });
 
+  it('reach each other service only as far as its purpose goes', async () => {
+    const reference = { tenant: 'acme' };
+    const { data_key } = await bus.request(Policy.getSecrets, reference);
+    const nothing = { values: {}, scrub_values: [], data_key };
+    expect(await bus.request(Policy.getProviderSecrets, reference)).toEqual({
+      values: { [KEY_PATH]: `${TOKEN}-1` },
+      scrub_values: [`${TOKEN}-1`],
+      data_key: '',
+    });
+    expect(await bus.request(Policy.getMcpSecrets, reference)).toEqual(nothing);
+    expect(await bus.request(Policy.getDataKey, reference)).toEqual(nothing);
+    for (const [operation, resource] of [
+      [Policy.getCredentials, 'mcp_servers/github'],
+      [Policy.getMcpCredentials, 'secure_cli/git'],
+    ] as const) {
+      await expect(bus.request(operation, { ...reference, resource })).rejects.toThrow("another service's");
+    }
+  });
+
+  it('are found for a service that does not hold them, wherever a long text is split', async () => {
+    const text = `${'. '.repeat(74_995)}${TOKEN}-2 password=${TOKEN}-9`;
+    expect(await cache.findSecrets('acme', { parts: [text] })).toEqual([`${TOKEN}-2`]);
+    expect(await cache.findSecrets('default', text)).toEqual([]);
+  });
+
   it("give a user's credential to that user alone", async () => {
     expect((await cache.credentials('acme', 'secure_cli/git', 'ada')).user).toMatchObject([
       credential,

@@ -210,26 +210,81 @@ export const Policy = {
     reply: snapshotReplyShape,
     routes: [],
   }),
-  /** The secrets of a tenant and of the platform, and the key to the tenant's stored text. */
+  /** The secrets of a tenant and of the platform, and the key to the tenant's stored text. The gateway alone may ask, since it scrubs every result. A subject for each purpose lets NATS see to that. */
   getSecrets: operation({
     subject: 'toolplane.internal.v1.policy.get_secrets',
-    summary: "The secrets of a tenant and of the platform, and the key to the tenant's stored text.",
+    summary: "The secrets of a tenant and of the platform, and the key to the tenant's stored text. The gateway alone may ask, since it scrubs every result. A subject for each purpose lets NATS see to that.",
     owner: "policy",
     reach: 'internal',
-    nats: {"callers":["mcp-manager","media-workers","subagent-supervisor","team-board"]},
+    nats: {},
     request: tenantReferenceShape,
     reply: secretsReplyShape,
     routes: [],
   }),
-  /** The secrets of one resource and one user's credential for it, for a single call. */
-  getCredentials: operation({
-    subject: 'toolplane.internal.v1.policy.get_credentials',
-    summary: "The secrets of one resource and one user's credential for it, for a single call.",
+  /** The secrets of a tenant's MCP servers, and the key to its stored text. */
+  getMcpSecrets: operation({
+    subject: 'toolplane.internal.v1.policy.get_mcp_secrets',
+    summary: "The secrets of a tenant's MCP servers, and the key to its stored text.",
     owner: "policy",
     reach: 'internal',
-    nats: {"callers":["secure-cli-exec","mcp-manager"]},
+    nats: {"callers":["mcp-manager"]},
+    request: tenantReferenceShape,
+    reply: secretsReplyShape,
+    routes: [],
+  }),
+  /** A tenant's `secrets`: its keys to providers and chat platforms. */
+  getProviderSecrets: operation({
+    subject: 'toolplane.internal.v1.policy.get_provider_secrets',
+    summary: "A tenant's `secrets`: its keys to providers and chat platforms.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {"callers":["media-workers"]},
+    request: tenantReferenceShape,
+    reply: secretsReplyShape,
+    routes: [],
+  }),
+  /** The key to a tenant's stored text, and no secret. */
+  getDataKey: operation({
+    subject: 'toolplane.internal.v1.policy.get_data_key',
+    summary: "The key to a tenant's stored text, and no secret.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {"callers":["subagent-supervisor","team-board"]},
+    request: tenantReferenceShape,
+    reply: secretsReplyShape,
+    routes: [],
+  }),
+  /** The secrets of one CLI or custom tool and one user's credential for it, for a single call. */
+  getCredentials: operation({
+    subject: 'toolplane.internal.v1.policy.get_credentials',
+    summary: "The secrets of one CLI or custom tool and one user's credential for it, for a single call.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {"callers":["secure-cli-exec"]},
     request: credentialsRequestShape,
     reply: credentialsShape,
+    routes: [],
+  }),
+  /** The same for one MCP server. */
+  getMcpCredentials: operation({
+    subject: 'toolplane.internal.v1.policy.get_mcp_credentials',
+    summary: "The same for one MCP server.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {"callers":["mcp-manager"]},
+    request: credentialsRequestShape,
+    reply: credentialsShape,
+    routes: [],
+  }),
+  /** Where a tenant's stored secrets lie in a text, for those who must scrub it without knowing them. */
+  findStoredSecrets: operation({
+    subject: 'toolplane.internal.v1.policy.find_stored_secrets',
+    summary: "Where a tenant's stored secrets lie in a text, for those who must scrub it without knowing them.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {"callers":["mcp-manager","media-workers"]},
+    request: secretSearchShape,
+    reply: secretSpansShape,
     routes: [],
   }),
   /** Where a tenant's secrets lie in a text. Only secure-cli-exec of the release before asks this. */

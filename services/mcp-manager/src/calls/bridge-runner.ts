@@ -190,6 +190,7 @@ async function outputOf(
     workspace: () => context.workspace,
     folder: `mcp/${context.recordId}`,
     scrubber: () => connection.secretsWith(scrubber).scrubber.keeping(config.keep_fields),
+    findSecrets: (content) => server.findSecrets(content),
   });
   const marked = { ...output, forLlm: fromServer(output.forLlm, server) };
   if (!result.isError) return marked;

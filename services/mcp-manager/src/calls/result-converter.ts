@@ -4,11 +4,12 @@ import {
   type Attachment,
   attachmentEnd,
   attachmentLine,
+  Fault,
   type Media,
   messageOf,
   stringifyJson,
 } from '#contracts';
-import type { Scrubber } from '#scrubber';
+import { redactSpans, type Scrubber } from '#scrubber';
 import { spellsOut } from '#tool-kit';
 import type { Workspace } from '#workspace';
 import { cutAndSave, type Fitted, ifItFits, type Whole } from './result-fitter.ts';
@@ -26,6 +27,8 @@ export interface Destination {
   folder: string;
   /** The gateway scrubs the reply, but never sees the files. */
   scrubber(): Scrubber;
+  /** The secrets in it that `scrubber` does not know, being other services'. */
+  findSecrets(content: unknown): Promise<string[]>;
 }
 
 export interface ConvertedResult extends Fitted {
@@ -71,10 +74,15 @@ async function cutToSize(
   whole: Whole,
   destination: Destination,
 ): Promise<Omit<ConvertedResult, 'media'>> {
-  const scrubber = destination.scrubber();
+  const others = await destination.findSecrets(whole).catch((error: unknown) => {
+    const cause = 'The tool ran, but its long result could not be checked for secrets';
+    throw new Fault('tool_failed', `${cause}: ${messageOf(error)}`);
+  });
+  const scrubber = destination.scrubber().with(others);
+  const json = whole.json && redactSpans(whole.json, scrubber.findRegistered(whole.json));
   const { text, redactions } = scrubber.text(whole.text);
   const structure = scrubber.json(whole.structured);
-  const clean = { ...whole, text, structured: structure.value };
+  const clean = { text, json, structured: structure.value };
   const fitted = await cutAndSave(clean, async (name, content) => {
     const path = `${destination.folder}/${name}`;
     await destination.workspace().write(path, content);
@@ -109,7 +117,7 @@ async function save(
   const path = `${destination.folder}/${media.length + 1}.${extensionOf(mimeType)}`;
   try {
     if (media.length >= FILE_COUNT_MAX) throw new Error(`Only ${FILE_COUNT_MAX} files are kept.`);
-    const { size } = await destination.workspace().write(path, scrubbed(bytes, destination));
+    const { size } = await destination.workspace().write(path, await scrubbed(bytes, destination));
     media.push({ path, mime_type: mimeType, size });
   } catch (error) {
     // The tool has run, so the rest of its result must still arrive.
@@ -120,10 +128,12 @@ async function save(
 }
 
 /** Goes by the bytes and not by the declared type: SVG is an image, and JSON may come as a blob. */
-function scrubbed(bytes: Buffer, destination: Destination): Buffer | string {
-  if (isUtf8(bytes)) return destination.scrubber().text(bytes.toString()).text;
-  if (bytes.includes(0)) return bytes;
-  return Buffer.from(destination.scrubber().text(bytes.toString('latin1')).text, 'latin1');
+async function scrubbed(bytes: Buffer, destination: Destination): Promise<Buffer> {
+  const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+  if (encoding === 'latin1' && bytes.includes(0)) return bytes;
+  const text = bytes.toString(encoding);
+  const scrubber = destination.scrubber().with(await destination.findSecrets(text));
+  return Buffer.from(scrubber.text(text).text, encoding);
 }
 
 function extensionOf(mimeType: string): string {

@@ -72,6 +72,10 @@ export class BridgedServer {
     this.shared = this.connectionWith(access, owner);
   }
 
+  findSecrets(content: unknown): Promise<string[]> {
+    return this.parts.configCache.findSecrets(this.tenant, content);
+  }
+
   get health(): Omit<McpServerHealth, 'transport' | 'grant_count' | 'held' | 'tool_count'> {
     const { state, since, failures, protocolVersion } = this.shared.link.health;
     return {
@@ -231,11 +235,16 @@ export class BridgedServer {
     if (!session && !this.isRetired) await this.reportForAll(this.shared, []);
   }
 
+  private async vet(connection: ServerConnection, entries: unknown[]): ReturnType<typeof vetTools> {
+    const scrubber = this.settings.scrubber.with(await this.findSecrets(entries));
+    return vetTools(entries, connection.secretsWith(scrubber));
+  }
+
   private async reportForAll(connection: ServerConnection, entries: unknown[]): Promise<void> {
     const isShared = connection === this.shared;
     if (isShared) this.listed = entries;
-    const { config, scrubber } = this.settings;
-    const { definitions, skipped } = await vetTools(entries, connection.secretsWith(scrubber));
+    const { config } = this.settings;
+    const { definitions, skipped } = await this.vet(connection, entries);
     this.skipped = skipped;
     this.catalogue = await this.parts.store.report(this.tenant, {
       server: this.name,
@@ -252,12 +261,12 @@ export class BridgedServer {
     owner: string,
     entries: unknown[],
   ): Promise<void> {
-    const { config, scrubber } = this.settings;
+    const { config } = this.settings;
     let tools: McpTool[] = [];
     if (!isDeepStrictEqual(entries, this.listed)) {
       // The server itself may have changed, and its tools are then judged before any is called.
       await this.shared.link.refresh();
-      const { definitions } = await vetTools(entries, connection.secretsWith(scrubber));
+      const { definitions } = await this.vet(connection, entries);
       const naming = { server: this.name, prefix: mcpPrefixOf(this.name, config) };
       // No administrator can review them, so a pin leaves them out.
       if (!config.pin) tools = ownToolsOf(definitions, this.catalogue, naming);

@@ -111,7 +111,8 @@ export class TelegramDeliveries {
     const http = new ProviderHttp(account, AbortSignal.any([deadline, this.stopping.signal]));
     const { agent_id, user_id } = delivery;
     const workspace = workspaceOf(this.settings.workspaceRoot, snapshot, agent_id, user_id);
-    const scrubbed = { ...delivery, text: scrubber.text(delivery.text).text };
+    const others = await this.config.findSecrets(tenant, delivery.text);
+    const scrubbed = { ...delivery, text: scrubber.with(others).text(delivery.text).text };
     const options = {
       kind: SpanKind.CLIENT,
       parent: { traceparent: delivery.traceparent },

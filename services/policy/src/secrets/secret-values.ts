@@ -11,7 +11,7 @@ const PLAIN_NAME =
 export const TOO_SHORT = `is under ${VALUE_LENGTH_MIN} characters, too short to be told from ordinary text in results`;
 
 /** A server that echoes a token leaves off the scheme before it and the line end after it. */
-const bare = (value: string): string => value.trim().replace(/^(Bearer|Basic|Token) +/i, '');
+export const bare = (value: string): string => value.trim().replace(/^(Bearer|Basic|Token) +/i, '');
 
 export const isScrubbable = (value: string): boolean => bare(value).length >= VALUE_LENGTH_MIN;
 

@@ -33,6 +33,27 @@ export class SnapshotsController {
     return this.snapshots.secrets(tenant);
   }
 
+  @Handles(Policy.getMcpSecrets)
+  mcpSecrets({ tenant }: TenantReference): Promise<SecretsReply> {
+    return this.snapshots.secretsIn(tenant, 'mcp_servers');
+  }
+
+  @Handles(Policy.getProviderSecrets)
+  async providerSecrets({ tenant }: TenantReference): Promise<SecretsReply> {
+    return { ...(await this.snapshots.secretsIn(tenant, 'secrets')), data_key: '' };
+  }
+
+  @Handles(Policy.getDataKey)
+  async dataKey({ tenant }: TenantReference): Promise<SecretsReply> {
+    const { data_key } = await this.snapshots.secrets(tenant);
+    return { values: {}, scrub_values: [], data_key };
+  }
+
+  @Handles(Policy.findStoredSecrets)
+  findStoredSecrets(search: SecretSearch): Promise<SecretSpans> {
+    return this.snapshots.findStoredSecrets(search);
+  }
+
   @Handles(Policy.findSecrets)
   findSecrets(search: SecretSearch): Promise<SecretSpans> {
     return this.snapshots.findSecrets(search);
@@ -40,6 +61,11 @@ export class SnapshotsController {
 
   @Handles(Policy.getCredentials)
   credentials(request: CredentialsRequest): Promise<Credentials> {
-    return this.snapshots.credentials(request);
+    return this.snapshots.credentials(request, ['secure_cli', 'custom_tools']);
+  }
+
+  @Handles(Policy.getMcpCredentials)
+  mcpCredentials(request: CredentialsRequest): Promise<Credentials> {
+    return this.snapshots.credentials(request, ['mcp_servers']);
   }
 }

@@ -17,7 +17,7 @@ import { keysInForce } from '../keys/key-ring.ts';
 import { namingKeyOf } from '../removals/removals.ts';
 import { namesakesOf } from '../removals/removed-agents.ts';
 import type { CredentialStore } from '../secrets/credential-store.ts';
-import { scrubValuesOf } from '../secrets/secret-values.ts';
+import { bare, scrubValuesOf } from '../secrets/secret-values.ts';
 import { ScopeRow } from '../configuration/configuration.entity.ts';
 import { RemovalRow } from '../removals/removals.entity.ts';
 
@@ -87,15 +87,36 @@ export class Snapshots {
     };
   }
 
+  /** Those of one section of the tenant's document. */
+  async secretsIn(tenant: string, section: 'mcp_servers' | 'secrets'): Promise<SecretsReply> {
+    const all = await this.secrets(tenant);
+    const own = Object.entries(all.values).filter(([path]) => path.startsWith(`${section}/`));
+    const scrubbed = new Set(all.scrub_values);
+    return {
+      values: Object.fromEntries(own),
+      scrub_values: own.map(([, value]) => bare(value)).filter((value) => scrubbed.has(value)),
+      data_key: all.data_key,
+    };
+  }
+
+  async findStoredSecrets({ tenant, text }: SecretSearch): Promise<SecretSpans> {
+    const { scrub_values } = await this.secrets(tenant);
+    return { spans: new Scrubber(scrub_values).findRegistered(text) };
+  }
+
   async findSecrets({ tenant, text, values }: SecretSearch): Promise<SecretSpans> {
     const { scrub_values } = await this.secrets(tenant);
     return { spans: new Scrubber([...scrub_values, ...values]).findSecrets(text) };
   }
 
-  async credentials(request: CredentialsRequest): Promise<Credentials> {
+  async credentials(request: CredentialsRequest, sections: string[]): Promise<Credentials> {
     const { tenant, resource, user_id } = request;
-    if (!RESOURCE.test(resource)) {
+    const section = RESOURCE.exec(resource)?.[1];
+    if (!section) {
       throw new Fault('bad_request', `${resource} is not one CLI, custom tool or MCP server.`);
+    }
+    if (!sections.includes(section)) {
+      throw new Fault('denied', `The credentials of ${resource} are another service's.`);
     }
     return this.store.steadily(async (tx) => {
       const values = await this.store.vault.read(tx, tenant, { prefix: `${resource}/` });
