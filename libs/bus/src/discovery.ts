@@ -1,4 +1,5 @@
 import type { NatsConnection, Subscription } from '@nats-io/transport-node';
+import { isInbox } from './inbox.ts';
 
 export interface EndpointStats {
   name: string;
@@ -49,7 +50,7 @@ export function answerDiscovery(
     return scopes.map((scope) =>
       connection.subscribe(`$SRV.${verb}${scope}`, {
         callback: (error, message) => {
-          if (!error)
+          if (!error && isInbox(message.reply ?? ''))
             message.respond(JSON.stringify({ type, ...identity, metadata: {}, ...detail() }));
         },
       }),

@@ -6,13 +6,14 @@ import { ATTRIBUTE, inSpan, log, SpanKind } from '#telemetry';
 import type { Bus } from './bus.ts';
 import { answerDiscovery, type EndpointStats } from './discovery.ts';
 import { DEADLINE_HEADER, type Envelope, failureOf, TIME_HEADER } from './envelope.ts';
+import { isInbox } from './inbox.ts';
 
 const UNSUBSCRIBE_MS_MAX = 2_000;
 const REQUESTS_IN_FLIGHT_MAX = 50_000;
 
 type Handler = (envelope: Envelope) => Promise<unknown>;
 
-/** Answers requests in a queue group. Every request gets a reply, if only an `error`. */
+/** Answers requests in a queue group. Each that names an inbox gets a reply, if only an `error`. */
 export class Responder {
   /** Tells this process from its replicas, and is safe as a subject token. */
   readonly id = randomBytes(11).toString('hex');
@@ -35,6 +36,7 @@ export class Responder {
       queue: stats.queue_group,
       callback: (error, message) => {
         if (error) log.error({ error, subject }, 'NATS ended a subscription');
+        else if (message.reply && !isInbox(message.reply)) stats.num_errors += 1;
         else void this.serve(message, handler, stats);
       },
     });
