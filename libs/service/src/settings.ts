@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { BusSettings } from '#bus';
 import type { DatabaseSettings } from '#event-store';
@@ -5,6 +6,9 @@ import type { DatabaseSettings } from '#event-store';
 type Environment = Record<string, string | undefined>;
 
 const KEY_LENGTH_MIN = 16;
+
+const withPassword = (url: string, password: string): string =>
+  Object.assign(new URL(url), { password: encodeURIComponent(password) }).href;
 
 /** A service's environment, read and checked. A variable is demanded only by those who use it. */
 export class ServiceSettings {
@@ -32,8 +36,10 @@ export class ServiceSettings {
   }
 
   get database(): DatabaseSettings {
+    const url = this.required('TOOLPLANE_DATABASE_URL');
+    const passwordFile = this.env.TOOLPLANE_DATABASE_PASSWORD_FILE;
     return {
-      url: this.required('TOOLPLANE_DATABASE_URL'),
+      url: passwordFile ? withPassword(url, readFileSync(passwordFile, 'utf8').trim()) : url,
       poolSize: this.wholeNumber('TOOLPLANE_DATABASE_POOL_SIZE', 10),
       preparedStatements: this.flag('TOOLPLANE_DATABASE_PREPARED_STATEMENTS', true),
     };

@@ -1,12 +1,26 @@
-import type { Command } from 'commander';
+import { writeFile } from 'node:fs/promises';
+import { type Command, Option } from 'commander';
+import { Fault, type ServiceName } from '#contracts';
 import type { Schema } from '#event-store';
 import type { ServiceSettings } from '#service';
-import { loadSchemas } from '../services.ts';
+import { loadSchemas, loadServices, SERVICES } from '../services.ts';
+
+interface Options {
+  roles?: boolean;
+  service?: ServiceName;
+  passwordFile?: string;
+  rebuildProjections?: boolean;
+}
 
 export function registerMigrate(program: Command): void {
   program
     .command('migrate')
     .description('bring the database at TOOLPLANE_DATABASE_URL up to date')
+    .option('--roles', 'give each service a role that owns its schemas and no others')
+    .addOption(
+      new Option('--service <name>', 'only this service').choices(Object.keys(SERVICES)).conflicts('rebuildProjections'),
+    )
+    .option('--password-file <path>', "write the password of that service's role there")
     .option(
       '--rebuild-projections',
       'then fill what follows from events again; needs TOOLPLANE_ENCRYPTION_KEYS',
@@ -14,17 +28,28 @@ export function registerMigrate(program: Command): void {
     .action(run);
 }
 
-async function run({ rebuildProjections }: { rebuildProjections?: boolean }): Promise<void> {
-  const { migrate } = await import('#event-store');
-  const { ServiceSettings } = await import('#service');
-  const settings = new ServiceSettings(process.env);
-  const { database } = settings;
-  const schemas = await loadSchemas();
-  for (const schema of schemas) {
-    const applied = await migrate(database, schema);
-    console.log(`${schema.name}: ${applied.join(', ') || 'up to date'}`);
+async function run(options: Options): Promise<void> {
+  const { roles, service, passwordFile, rebuildProjections } = options;
+  if (passwordFile && !(roles && service)) {
+    throw new Fault('bad_request', '--password-file needs --roles and --service.');
   }
-  if (rebuildProjections) await rebuild(settings, schemas);
+  const { migrate, withLogin } = await import('#event-store');
+  const { ServiceSettings } = await import('#service');
+  const { prepareRole } = await import('../support/service-role.ts');
+  const settings = new ServiceSettings(process.env);
+  const definitions = service ? [await SERVICES[service]()] : await loadServices();
+  for (const { name, schemas } of definitions) {
+    if (!schemas) continue;
+    const login = roles ? await prepareRole(settings, name, schemas) : undefined;
+    // As the service, or a trigger that it had planted would run with the owner's rights.
+    const database = login ? withLogin(settings.database, login) : settings.database;
+    for (const schema of schemas) {
+      const applied = await migrate(database, schema);
+      console.log(`${schema.name}: ${applied.join(', ') || 'up to date'}`);
+    }
+    if (login && passwordFile) await writeFile(passwordFile, login.password, { mode: 0o600 });
+  }
+  if (rebuildProjections) await rebuild(settings, await loadSchemas());
 }
 
 /** One transaction for each schema, so a failure leaves that schema's projections as they were. */
