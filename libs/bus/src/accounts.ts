@@ -2,20 +2,24 @@
 import { TENANT_NAME } from '#config';
 import { Fault } from '#contracts';
 import { servicePermissions } from './permissions.ts';
+import {
+  type Account,
+  type AccountsConfig,
+  CALLS,
+  eventsOf,
+  hooksOf,
+  REPLY_WINDOW,
+  withKeyLogins,
+} from './spare-accounts.ts';
 
-/** Longer than any wait: without it, NATS forgets a reply's way back across accounts. */
-const REPLY_WINDOW = '5m';
 const ONE_REPLY = { max: 1, expires: REPLY_WINDOW };
 const SERVICES = 'TOOLPLANE';
-const CALLS = 'toolplane.v1.>';
 
 type PasswordOf = (user: string) => string;
 
 const accountOf = (tenant: string): string => `TOOLPLANE_TENANT_${tenant}`;
-const eventsOf = (tenant: string): string => `toolplane.events.${tenant}.>`;
-const hooksOf = (tenant: string): string => `toolplane.hooks.${tenant}.>`;
 
-function servicesAccount(tenants: string[], passwordOf: PasswordOf): object {
+function servicesAccount(tenants: string[], passwordOf: PasswordOf): Account {
   return {
     jetstream: 'enabled',
     users: Object.entries(servicePermissions()).map(([user, permissions]) => ({
@@ -33,7 +37,7 @@ function servicesAccount(tenants: string[], passwordOf: PasswordOf): object {
   };
 }
 
-function tenantAccount(tenant: string, passwordOf: PasswordOf): object {
+function tenantAccount(tenant: string, passwordOf: PasswordOf): Account {
   const user = `tenant-${tenant}`;
   const permissions = {
     publish: { allow: [CALLS] },
@@ -50,16 +54,22 @@ function tenantAccount(tenant: string, passwordOf: PasswordOf): object {
   };
 }
 
-/** The `accounts` of a NATS server on which each service and each tenant has its own login. */
-export function natsAccounts(tenants: string[], passwordOf: PasswordOf): Record<string, object> {
+/** The configuration of a NATS server on which each service and each tenant has its own login. */
+export function natsAccounts(
+  tenants: string[],
+  passwordOf: PasswordOf,
+  spareAccounts: number,
+): AccountsConfig {
   // A name becomes part of subjects, where `*` would open every tenant's events.
   const misnamed = tenants.find((tenant) => !TENANT_NAME.test(tenant));
   if (misnamed !== undefined) {
     const message = `The tenant "${misnamed}" must be named with letters, digits, - and _.`;
     throw new Fault('bad_request', message);
   }
-  return Object.fromEntries([
+  const accounts = Object.fromEntries([
     [SERVICES, servicesAccount(tenants, passwordOf)] as const,
     ...tenants.map((tenant) => [accountOf(tenant), tenantAccount(tenant, passwordOf)] as const),
   ]);
+  const gatewayPassword = passwordOf('tool-gateway');
+  return withKeyLogins(accounts, { spareAccounts, services: SERVICES, gatewayPassword });
 }

@@ -11,7 +11,13 @@ const STREAMS: Partial<Record<ServiceName, { writes: string[]; reads?: string[] 
 
 /** The gateway answers the public, asks hooks, and may call every other service. */
 const GATEWAY = {
-  publish: ['toolplane.internal.v1.>', 'toolplane.hooks.>', 'toolplane.spare.>', '$SRV.>', '$JS.API.INFO'],
+  publish: [
+    'toolplane.internal.v1.>',
+    'toolplane.hooks.>',
+    'toolplane.spare.>',
+    '$SRV.>',
+    '$JS.API.INFO',
+  ],
   subscribe: ['toolplane.v1.>'],
 };
 

@@ -1,5 +1,13 @@
 import type { Bus } from '#bus';
-import { Batcher, cacheBytes, type Clock, jsonBytes, Repeater, retryUntil, TenantCache } from '#concurrency';
+import {
+  Batcher,
+  cacheBytes,
+  type Clock,
+  jsonBytes,
+  Repeater,
+  retryUntil,
+  TenantCache,
+} from '#concurrency';
 import type { PlatformConfig, Snapshot } from '#config';
 import { type Credentials, Fault, isFault, messageOf, Policy, type ServiceName } from '#contracts';
 import { Cipher } from '#event-store';
@@ -26,7 +34,9 @@ const OWN_SECRETS: Record<string, typeof Policy.getSecrets | undefined> = {
 /** Every key and value, as text. */
 const textOf = (value: unknown): string =>
   typeof value === 'object' && value !== null
-    ? Object.entries(value).map(([key, child]) => `${key}\n${textOf(child)}`).join('\n')
+    ? Object.entries(value)
+        .map(([key, child]) => `${key}\n${textOf(child)}`)
+        .join('\n')
     : String(value);
 
 /** Those that this service may have. */
@@ -159,9 +169,7 @@ export class ConfigCache {
     const request = { tenant, resource, user_id: userId };
     const isMcp = resource.startsWith('mcp_servers/');
     const operation = isMcp ? Policy.getMcpCredentials : Policy.getCredentials;
-    return this.ask(() =>
-      this.bus.request(operation, request, { timeoutMs: REQUEST_TIMEOUT_MS }),
-    );
+    return this.ask(() => this.bus.request(operation, request, { timeoutMs: REQUEST_TIMEOUT_MS }));
   }
 
   private async cached<Value>(

@@ -7,7 +7,14 @@ export {
   type Transaction,
 } from './database/database.ts';
 export { migrate, type Migration, migrationStatus, type Schema } from './database/migrate.ts';
-export { allowCreatingRoles, type DatabaseLogin, giveSchemas, mayCreateRoles, serviceLogin, withLogin } from './database/roles.ts';
+export {
+  allowCreatingRoles,
+  type DatabaseLogin,
+  giveSchemas,
+  mayCreateRoles,
+  serviceLogin,
+  withLogin,
+} from './database/roles.ts';
 export { saveRow } from './database/save-row.ts';
 export { SerialTransactions } from './database/serial-transactions.ts';
 export { deleteTenantRows } from './database/tenant-rows.ts';

@@ -119,7 +119,9 @@ describe('secrets', () => {
       [Policy.getCredentials, 'mcp_servers/github'],
       [Policy.getMcpCredentials, 'secure_cli/git'],
     ] as const) {
-      await expect(bus.request(operation, { ...reference, resource })).rejects.toThrow("another service's");
+      await expect(bus.request(operation, { ...reference, resource })).rejects.toThrow(
+        "another service's",
+      );
     }
   });
 

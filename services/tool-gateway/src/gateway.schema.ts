@@ -1,12 +1,13 @@
 import type { Schema } from '#event-store';
 import { journalMigrations, rebuildJournal } from '#journal';
 import { createHeldCalls } from './calls/held/held-calls.migration.ts';
+import { createSpareAccounts } from './calls/spare-accounts.ts';
 import { createMcpTables } from './hosted/mcp/mcp.migration.ts';
 import { FoundToolsRow, McpToolRow } from './hosted/mcp/mcp.entity.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
-  migrations: [...journalMigrations, createMcpTables, createHeldCalls],
+  migrations: [...journalMigrations, createMcpTables, createHeldCalls, createSpareAccounts],
   entities: [McpToolRow, FoundToolsRow],
   events: { streamTypes: [], rebuildOwn: rebuildJournal },
 };

@@ -8,10 +8,13 @@ import { callWorkers } from './calls/calls.module.ts';
 import { serveConsole } from './front-ends/http/console.ts';
 import { FaultFilter } from './front-ends/http/fault.filter.ts';
 import { Router } from './front-ends/http/router.ts';
+import { KeyLogins } from './front-ends/key-logins.ts';
 import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
 import { hostedWorkers } from './hosted/hosted.module.ts';
+
+export { KeyLogins };
 
 // `curl -d` calls its body a form, whatever it holds.
 const JSON_TYPES = [
@@ -24,7 +27,7 @@ export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
-  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint],
+  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, KeyLogins],
   removalHook: TenantEraser,
   configureHttp(app) {
     const fastify = app.getHttpAdapter().getInstance();

@@ -18,7 +18,9 @@ export function registerMigrate(program: Command): void {
     .description('bring the database at TOOLPLANE_DATABASE_URL up to date')
     .option('--roles', 'give each service a role that owns its schemas and no others')
     .addOption(
-      new Option('--service <name>', 'only this service').choices(Object.keys(SERVICES)).conflicts('rebuildProjections'),
+      new Option('--service <name>', 'only this service')
+        .choices(Object.keys(SERVICES))
+        .conflicts('rebuildProjections'),
     )
     .option('--password-file <path>', "write the password of that service's role there")
     .option(

@@ -45,14 +45,21 @@ export async function prepareRole(
     const password = decodeURIComponent(new URL(settings.url).password) || (env.PGPASSWORD ?? '');
     const login = serviceLogin({ user, password }, service);
     if (!(await mayCreateRoles(database))) {
-      const superuser = { user: 'postgres', password: env.TOOLPLANE_DATABASE_SUPERUSER_PASSWORD ?? '' };
+      const superuser = {
+        user: 'postgres',
+        password: env.TOOLPLANE_DATABASE_SUPERUSER_PASSWORD ?? '',
+      };
       if (!superuser.password) {
         const step = `Have an administrator run: ALTER ROLE "${user}" CREATEROLE`;
         throw new Fault('denied', `The role ${user} may not create the services' roles. ${step}`);
       }
       await allowCreatingRoles(withLogin(settings, superuser), user);
     }
-    await giveSchemas(database, login, schemas.map(({ name }) => name));
+    await giveSchemas(
+      database,
+      login,
+      schemas.map(({ name }) => name),
+    );
     return login;
   } finally {
     await database.close();

@@ -1,3 +1,4 @@
+import { SPARE_ACCOUNTS_DEFAULT } from '#bus';
 import { ensurePrograms, type LocalNats, startNats, startPostgres } from '#local-servers';
 import { ServerKeeper } from './server-keeper.ts';
 import type { UpOptions } from './up-options.ts';
@@ -6,7 +7,7 @@ const NATS_PORT = 4222;
 
 export interface BackingServers {
   databaseUrl: string;
-  nats: Pick<LocalNats, 'url' | 'service' | 'client' | 'admit'>;
+  nats: Pick<LocalNats, 'url' | 'service' | 'client' | 'spareAccounts' | 'admit'>;
   /** What is wrong with them, beyond what each service sees for itself. */
   problems: () => Promise<string[]>;
 }
@@ -25,7 +26,9 @@ export async function startBackingServers(
     { say },
   );
   const port = { port: natsPort ?? NATS_PORT, anyPortIfBusy: natsPort === undefined };
-  const nats = natsUrl ? undefined : await startNats({ folder, secret, say, ...port });
+  const nats = natsUrl
+    ? undefined
+    : await startNats({ folder, secret, say, spareAccounts: SPARE_ACCOUNTS_DEFAULT, ...port });
   if (nats) onStop(() => nats.stop());
   const postgres = databaseUrl ? undefined : await startPostgres({ folder, say });
   if (postgres) onStop(() => postgres.stop());
@@ -46,5 +49,11 @@ function outsideNats(text: string): BackingServers['nats'] {
     password: decodeURIComponent(url.password),
   };
   const admit: LocalNats['admit'] = () => Promise.resolve(new Map());
-  return { url: `${url.protocol}//${url.host}`, service: login, client: login, admit };
+  return {
+    url: `${url.protocol}//${url.host}`,
+    service: login,
+    client: login,
+    spareAccounts: 0,
+    admit,
+  };
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Repeater } from '#concurrency';
+import { hashKey } from '#config';
 import { replaceFile } from '#local-servers';
 import {
   type ConnectionFile,
@@ -20,6 +21,7 @@ export class ConnectionKeeper {
   private changes = 0;
   private changesFollowed = 0;
   private written?: Tenants;
+  private logins: Tenants[string][] = [];
 
   constructor(
     private readonly folder: string,
@@ -37,6 +39,13 @@ export class ConnectionKeeper {
   wake(): void {
     this.changes += 1;
     this.follower.wake();
+  }
+
+  /** The key of the tenant whose NATS login this is. */
+  keyOf(user: string, password: string): string | undefined {
+    const login = this.logins.find(({ nats_user }) => nats_user === user);
+    const isRight = login?.nats_password && hashKey(login.nats_password) === hashKey(password);
+    return isRight ? login.api_key : undefined;
   }
 
   async stop(): Promise<void> {
@@ -63,6 +72,7 @@ export class ConnectionKeeper {
       const login = logins.get(name);
       return [name, { ...own, nats_user: login?.user, nats_password: login?.password }] as const;
     });
+    this.logins = tenants.map(([, login]) => login);
     const connection = {
       nats_url: nats.url,
       nats_user: nats.client.user,

@@ -8,6 +8,7 @@ import { isPortFree, lockFolder } from '#local-servers';
 import { type RunningService, ServiceSettings, startService } from '#service';
 import { deriveKeys, dropStoredHostFlag, prepareInstallation } from '#services/policy';
 import { SandboxInspector } from '#services/secure-cli-exec';
+import { KeyLogins } from '#services/tool-gateway';
 import { log } from '#telemetry';
 import { loadServices } from '../services.ts';
 import { connectionPath, removeConnection } from '../support/connection-file.ts';
@@ -80,6 +81,7 @@ async function start(
     master_key: settings.masterKeys[0] ?? '',
     workspace_root: settings.workspaceRoot,
   });
+  gateway.get(KeyLogins).keyOfLogin = (user, password) => keeper.keyOf(user, password);
   const connection = await keeper.start();
   config.onChange(() => keeper.wake());
   onStop(() => keeper.stop());
@@ -110,6 +112,7 @@ async function settingsOf(
     TOOLPLANE_NATS_URL: servers.nats.url,
     TOOLPLANE_NATS_USER: servers.nats.service.user,
     TOOLPLANE_NATS_PASSWORD: servers.nats.service.password,
+    TOOLPLANE_NATS_SPARE_ACCOUNTS: String(servers.nats.spareAccounts),
     TOOLPLANE_DATABASE_URL: servers.databaseUrl,
     TOOLPLANE_DATABASE_FOLDER: databaseUrl === undefined ? folder : undefined,
     TOOLPLANE_HTTP_PORT: String(httpPort ?? ((await isPortFree(HTTP_PORT)) ? HTTP_PORT : 0)),

@@ -92,7 +92,9 @@ export async function giveSchemas(
       await tx.query(`ALTER SCHEMA ${schema} OWNER TO ${role}`);
       // An earlier release, which runs as the owner, goes on making partitions until it is gone.
       for (const kind of ['TABLES', 'SEQUENCES']) {
-        await tx.query(`ALTER DEFAULT PRIVILEGES IN SCHEMA ${schema} GRANT ALL ON ${kind} TO ${role}`);
+        await tx.query(
+          `ALTER DEFAULT PRIVILEGES IN SCHEMA ${schema} GRANT ALL ON ${kind} TO ${role}`,
+        );
       }
     }
   });

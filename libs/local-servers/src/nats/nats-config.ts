@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { type Account, withKeyLogins } from '#bus';
 import { LOOPBACK } from '../process/ports.ts';
 
 /** Longer than any wait: without it, NATS forgets a reply's way back across accounts. */
@@ -25,6 +26,11 @@ export interface NatsLogins {
 
 export type TenantLogins = ReadonlyMap<string, NatsLogin>;
 
+export interface KeyLogins {
+  spareAccounts: number;
+  staticUsers?: string[];
+}
+
 interface ClientAccount {
   name: string;
   login: NatsLogin;
@@ -43,6 +49,7 @@ export function renderNatsConfig(
   port: number,
   { service, client }: NatsLogins,
   tenants: TenantLogins,
+  { spareAccounts, staticUsers }: KeyLogins = { spareAccounts: 0 },
 ): string {
   const clients: ClientAccount[] = [
     { name: 'CLIENTS', login: client, events: EVENTS, hooks: 'toolplane.hooks.>' },
@@ -59,15 +66,24 @@ export function renderNatsConfig(
     exports: [{ service: CALLS, response_threshold: REPLY_WINDOW }, { stream: EVENTS }],
     imports: clients.map(({ name, hooks }) => ({ service: { account: name, subject: hooks } })),
   };
-  const accounts = Object.fromEntries([
+  const accounts = Object.fromEntries<Account>([
     [SERVICES, services] as const,
     ...clients.map((account) => [account.name, renderAccount(account)] as const),
   ]);
-  const config = { listen: `${LOOPBACK}:${port}`, jetstream: { store_dir: 'store' }, accounts };
+  const config = {
+    listen: `${LOOPBACK}:${port}`,
+    jetstream: { store_dir: 'store' },
+    ...withKeyLogins(accounts, {
+      spareAccounts,
+      staticUsers,
+      services: SERVICES,
+      gatewayPassword: service.password,
+    }),
+  };
   return `${JSON.stringify(config, null, 2)}\n`;
 }
 
-function renderAccount({ login, events, hooks }: ClientAccount): object {
+function renderAccount({ login, events, hooks }: ClientAccount): Account {
   const permissions = {
     publish: { allow: [CALLS, REPLIES] },
     subscribe: { allow: ['_INBOX.>', events, hooks] },

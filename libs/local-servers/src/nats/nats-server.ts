@@ -19,10 +19,13 @@ const CONFIG_FILE = 'nats.conf';
 const TENANTS_FILE = 'tenants.json';
 /** NATS connects a new account's imports only at the reload after the one that adds it. */
 const RELOADS = 2;
+const WITHOUT_CALLOUT = /v2\.9\./;
 
 export interface NatsOptions extends ServerOptions {
   /** Every password is derived from it, so they outlast a restart. */
   secret: string | Uint8Array;
+  /** For logins with a key, if the server is new enough for them. The gateway must answer those. */
+  spareAccounts?: number;
 }
 
 export interface NatsTenant {
@@ -33,7 +36,9 @@ export interface NatsTenant {
 
 export interface LocalNats extends RunningServer, NatsLogins {
   url: string;
-  /** Gives exactly these tenants an account each. Other tenants' connections are closed. */
+  /** 0 where the server takes no keys. */
+  spareAccounts: number;
+  /** Gives exactly these tenants a login each. Other tenants' connections are closed. */
   admit(tenants: NatsTenant[]): Promise<TenantLogins>;
 }
 
@@ -49,11 +54,19 @@ export async function startNats(options: NatsOptions): Promise<LocalNats> {
   const home: ServerHome = { name: 'NATS', folder, stopSignal: 'SIGTERM' };
   const program = await resolveProgram('nats', options);
   const tenantsFile = path.join(folder, TENANTS_FILE);
+  const spareAccounts = WITHOUT_CALLOUT.test(program.version) ? 0 : (options.spareAccounts ?? 0);
+  let configured: TenantLogins = new Map();
+  let staticUsers: string[] = [];
   const writeConfig = (port: number, tenants: TenantLogins): Promise<void> =>
-    replaceFile(path.join(folder, CONFIG_FILE), renderNatsConfig(port, logins, tenants));
+    replaceFile(
+      path.join(folder, CONFIG_FILE),
+      renderNatsConfig(port, logins, tenants, { spareAccounts, staticUsers }),
+    );
 
   const server = await hostServer(home, options, async () => async (port) => {
-    await writeConfig(port, await readTenants(tenantsFile));
+    configured = await readTenants(tenantsFile);
+    staticUsers = [logins.service, logins.client, ...configured.values()].map(({ user }) => user);
+    await writeConfig(port, configured);
     return launchServer(home, {
       program: program.path,
       args: ['--config', CONFIG_FILE],
@@ -68,12 +81,24 @@ export async function startNats(options: NatsOptions): Promise<LocalNats> {
       wanted.map(({ name, seed }) => [name, deriveLogin(secret, `tenant-${name}`, seed)]),
     );
     if (isDeepStrictEqual(tenants, await readTenants(tenantsFile))) return tenants;
-    await writeConfig(server.port, tenants);
-    for (let count = 0; count < RELOADS; count++) {
-      await reloadServer(home, server.pid, 'Reloaded server configuration');
+    // A server with a callout learns no new user from a reload, and asks the gateway about it.
+    const kept = [...configured].filter(([name, login]) =>
+      isDeepStrictEqual(login, tenants.get(name)),
+    );
+    const own = spareAccounts > 0 ? new Map(kept) : tenants;
+    if (!isDeepStrictEqual(own, configured)) {
+      await writeConfig(server.port, own);
+      for (let count = 0; count < RELOADS; count++) {
+        await reloadServer(home, server.pid, 'Reloaded server configuration');
+      }
+      configured = own;
     }
     await replaceFile(tenantsFile, JSON.stringify([...tenants]));
     return tenants;
   }
-  return Object.assign(server, logins, { url: `nats://${LOOPBACK}:${server.port}`, admit });
+  return Object.assign(server, logins, {
+    url: `nats://${LOOPBACK}:${server.port}`,
+    spareAccounts,
+    admit,
+  });
 }

@@ -18,6 +18,7 @@ import { Approvals } from './approvals.ts';
 import { Catalogue } from './catalogue/catalogue.ts';
 import { Authenticator } from './authenticator.ts';
 import { Hooks } from './hooks.ts';
+import { SpareAccounts } from './spare-accounts.ts';
 import { BatchRunner } from './batch-runner.ts';
 import { CallOutcomes } from './call-outcomes.ts';
 import { CallOwner } from './call-owner.ts';
@@ -64,7 +65,8 @@ const providers = [
   provide(Retention, [Database, ConfigCache, Checkpoints]),
 
   provide(Examiner, [Callers, Catalogue, Authenticator, ServiceSettings]),
-  provide(Hooks, [Bus, Slots, Examiner]),
+  provide(SpareAccounts, [Database, ServiceSettings]),
+  provide(Hooks, [Bus, Slots, Examiner, SpareAccounts]),
   provide(Quotas, [JournalQuota, Extensions]),
   provide(Refusals, [JournalWriter, JournalQuota]),
   provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions, ConfigCache]),

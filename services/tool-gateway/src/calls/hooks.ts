@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import type { Bus } from '#bus';
-import { allowPrivateFor, type HookConfig, hookSubject, reveal } from '#config';
+import { type Bus, inSpareAccount } from '#bus';
+import { allowPrivateFor, type HookConfig, hookSubject, reveal, type Snapshot } from '#config';
 import {
   Fault,
   type HookRequest,
+  isFault,
   type JsonObject,
   messageOf,
   parseJson,
@@ -17,6 +18,7 @@ import { type Attempt, type Examined, refusedBy } from './attempt.ts';
 import type { Examiner } from './examiner.ts';
 import { checkNesting } from './fingerprint.ts';
 import type { Slots } from './slots.ts';
+import type { SpareAccounts } from './spare-accounts.ts';
 
 const REPLY_BYTES_MAX = 900 * 1024;
 const REASON_CHARACTERS_MAX = 2_000;
@@ -34,6 +36,7 @@ export class Hooks {
     private readonly bus: Bus,
     private readonly slots: Slots,
     private readonly examiner: Examiner,
+    private readonly spareAccounts: SpareAccounts,
   ) {}
 
   applyTo(attempt: Attempt): boolean {
@@ -90,8 +93,7 @@ export class Hooks {
     body: string,
     { snapshot, secrets }: Access,
   ): Promise<Uint8Array> {
-    if (!hook.url)
-      return this.bus.exchange(hookSubject(snapshot.tenant, hook), body, hook.timeout_ms);
+    if (!hook.url) return this.sendOverNats(hook, body, snapshot);
     const reply = await egressFor(allowPrivateFor(snapshot)).request(hook.url, {
       method: 'POST',
       headers: {
@@ -106,6 +108,21 @@ export class Hooks {
     });
     if (reply.status < 200 || reply.status > 299) throw new Error(`it answered ${reply.status}.`);
     return reply.body;
+  }
+
+  /** The hook may have logged in with a password or with a key, which are in different accounts. */
+  private async sendOverNats(
+    hook: HookConfig,
+    body: string,
+    snapshot: Snapshot,
+  ): Promise<Uint8Array> {
+    const subject = hookSubject(snapshot.tenant, hook);
+    const spare = await this.spareAccounts.ofHooks(snapshot);
+    const subjects = spare ? [subject, inSpareAccount(spare, subject)] : [subject];
+    const replies = subjects.map((each) => this.bus.exchange(each, body, hook.timeout_ms));
+    return Promise.any(replies).catch(({ errors }: AggregateError) => {
+      throw errors.find((error) => isFault(error, 'timeout')) ?? errors[0];
+    });
   }
 }
 

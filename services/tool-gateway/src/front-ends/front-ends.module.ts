@@ -8,8 +8,10 @@ import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { CallPipeline } from '../calls/call-pipeline.ts';
 import { Callers } from '../calls/callers.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
+import { SpareAccounts } from '../calls/spare-accounts.ts';
 import { Forwarder } from './forwarder.ts';
 import { Router } from './http/router.ts';
+import { KeyLogins } from './key-logins.ts';
 import { McpEndpoint } from './mcp/mcp-endpoint.ts';
 import { NatsController } from './nats.controller.ts';
 import { PolicyClient } from './policy-client.ts';
@@ -22,6 +24,7 @@ import { ToolsController } from './tools.controller.ts';
 const providers = [
   provide(Handlers, [ModulesContainer]),
   provide(PublicOperations, [Authenticator, Handlers]),
+  provide(KeyLogins, [ServiceSettings, ConfigCache, Authenticator, SpareAccounts]),
   provide(PolicyClient, [Bus, ConfigCache]),
   provide(Forwarder, [Bus, ConfigCache, PolicyClient]),
   provide(Router, [Authenticator, Handlers, PublicOperations, Forwarder]),
