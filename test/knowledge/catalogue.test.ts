@@ -3,7 +3,7 @@ import { expect, it } from '@jest/globals';
 import { builtinTools } from '#contracts';
 
 const PROMISED = {
-  fs: 'read_file write_file edit list_files send_file',
+  fs: 'read_file write_file edit apply_patch list_files glob grep send_file',
   runtime: 'exec wait',
   web: 'web_search web_fetch',
   memory: 'memory_search memory_get memory_expand',

@@ -37,21 +37,32 @@ async function requireNotChecklist(
   throw new Fault('denied', `A subagent may only read ${CHECKLIST_FILE}. Leave it to your parent.`);
 }
 
-/**
- * Does `work` under the file's lock. Commands take no locks, and a lock ends with its database
- * connection, so `work` starts again if another has changed the file meanwhile.
- */
-export async function changeFile<Value>(
+export const changeFile = <Value>(
   { path, change }: { path: string; change: Change },
+  context: FileContext,
+  deps: FileToolDeps,
+  work: () => Promise<Value>,
+): Promise<Value> => changeFiles({ paths: [path], change }, context, deps, work);
+
+/**
+ * Does `work` under the files' locks. Commands take no locks, and a lock ends with its database
+ * connection, so `work` starts again if another has changed a file meanwhile.
+ */
+export async function changeFiles<Value>(
+  { paths, change }: { paths: string[]; change: Change },
   context: FileContext,
   { locks, writers }: FileToolDeps,
   work: () => Promise<Value>,
 ): Promise<Value> {
   const { caller, workspace, signal } = context;
   requireAccess(context, 'change');
-  await requireNotChecklist(path, context);
-  await writers.waitForNone(workspace, path, change, signal);
-  return locks.hold(caller.tenant, await workspace.lockKey(path), async () => {
+  const keys: string[] = [];
+  for (const path of paths) {
+    await requireNotChecklist(path, context);
+    await writers.waitForNone(workspace, path, change, signal);
+    keys.push(await workspace.lockKey(path));
+  }
+  return locks.holdAll(caller.tenant, keys, async () => {
     for (let attempt = 1; attempt <= ATTEMPTS_MAX; attempt += 1) {
       signal.throwIfAborted();
       try {
@@ -60,7 +71,11 @@ export async function changeFile<Value>(
         if (!isFault(error, 'conflict')) throw error;
       }
     }
-    throw new Fault('tool_failed', `${path} keeps changing, so nothing was written. Try again.`);
+    const changing = paths.length === 1 ? paths[0] : 'One of the files';
+    throw new Fault(
+      'tool_failed',
+      `${changing} keeps changing, so nothing was written. Try again.`,
+    );
   });
 }
 
@@ -81,22 +96,34 @@ export async function withFile<Value>(
 export async function rewrite(
   path: string,
   context: FileContext,
-  { writers }: Pick<FileToolDeps, 'writers'>,
+  deps: Pick<FileToolDeps, 'writers'>,
   change: (bytes: Buffer | undefined) => Buffer | Promise<Buffer>,
 ): Promise<void> {
   const { workspace, signal } = context;
-  const { bytes, version } = await withFile(path, context, async (file) => {
+  const { bytes, version } = await readForRewrite(path, context);
+  const fence = (): Promise<void> => requireUnchanged(path, version, context, deps);
+  await workspace.write(path, await change(bytes), { signal, fence });
+}
+
+export const readForRewrite = (
+  path: string,
+  context: FileContext,
+): Promise<{ bytes?: Buffer; version?: string }> =>
+  withFile(path, context, async (file) => {
     if (file && file.size > REWRITE_BYTES_MAX) throw tooLargeToRewrite(path);
     return { bytes: await file?.read(0, file.size), version: file?.version };
   });
-  await workspace.write(path, await change(bytes), {
-    signal,
-    async fence() {
-      await writers.requireNone(workspace, path, 'replace');
-      if (version === (await withFile(path, context, (file) => file?.version))) return;
-      throw new Fault('conflict', `${path} was changed meanwhile.`);
-    },
-  });
+
+/** Throws `conflict` unless the file is at this version, or is absent and has none. */
+export async function requireUnchanged(
+  path: string,
+  version: string | undefined,
+  context: FileContext,
+  { writers }: Pick<FileToolDeps, 'writers'>,
+): Promise<void> {
+  await writers.requireNone(context.workspace, path, 'replace');
+  if (version === (await withFile(path, context, (file) => file?.version))) return;
+  throw new Fault('conflict', `${path} was changed meanwhile.`);
 }
 
 const tooLargeToRewrite = (path: string): Fault =>

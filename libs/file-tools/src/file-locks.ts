@@ -8,8 +8,8 @@ const LOCKS_HELD_MAX = 6;
 const TENANT_LOCKS_HELD_MAX = 2;
 const TENANT_WAITERS_MAX = 1024;
 
-/** Runs `work` while no other process holds `key`, and lets go if this one dies. */
-export type SharedLock = <Value>(key: string, work: () => Promise<Value>) => Promise<Value>;
+/** Runs `work` while no other process holds any of the keys, and lets go if this one dies. */
+export type SharedLock = <Value>(keys: string[], work: () => Promise<Value>) => Promise<Value>;
 
 /**
  * Queues the changes to a file inside this process, so that only the first waits for the others.
@@ -23,15 +23,29 @@ export class FileLocks {
 
   constructor(private readonly sharedLock: SharedLock) {}
 
-  async hold<Value>(tenant: string, key: string, work: () => Promise<Value>): Promise<Value> {
+  hold<Value>(tenant: string, key: string, work: () => Promise<Value>): Promise<Value> {
+    return this.holdAll(tenant, [key], work);
+  }
+
+  /** Everyone takes locks in one order, so that no two wait for each other. */
+  async holdAll<Value>(
+    tenant: string,
+    wanted: string[],
+    work: () => Promise<Value>,
+  ): Promise<Value> {
+    const keys = [...new Set(wanted)].sort();
     if ((this.waiterCounts.get(tenant) ?? 0) >= TENANT_WAITERS_MAX) {
       const waiting = `This tenant has ${TENANT_WAITERS_MAX} changes waiting here.`;
       throw new Fault('overloaded', `${waiting} Try again.`, 1000);
     }
     this.count(tenant, 1);
-    const locked = (): Promise<Value> => this.slots(() => this.underSharedLock(key, work));
+    const locked = (): Promise<Value> => this.slots(() => this.underSharedLock(keys, work));
+    const queued = ([key, ...others]: string[]): Promise<Value> =>
+      key === undefined
+        ? this.byTenant.run(tenant, locked)
+        : this.byFile.run(key, () => queued(others));
     try {
-      return await this.byFile.run(key, () => this.byTenant.run(tenant, locked));
+      return await queued(keys);
     } finally {
       this.count(tenant, -1);
     }
@@ -44,10 +58,10 @@ export class FileLocks {
   }
 
   /** A change that was made stays made, even if letting go of the lock then fails. */
-  private async underSharedLock<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
+  private async underSharedLock<Value>(keys: string[], work: () => Promise<Value>): Promise<Value> {
     let made: { value: Value } | undefined;
     try {
-      return await this.sharedLock(key, async () => (made ??= { value: await work() }).value);
+      return await this.sharedLock(keys, async () => (made ??= { value: await work() }).value);
     } catch (error) {
       if (!made) throw error;
       return made.value;

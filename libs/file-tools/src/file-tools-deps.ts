@@ -1,10 +1,12 @@
-import type { CallContext } from '#contracts';
+import type { CallContext, JsonObject } from '#contracts';
+import type { FilePatch } from '#patch';
 import type { Scrubber } from '#scrubber';
 import type { ToolContext } from '#tool-kit';
 import type { FolderEntry, OpenFile, Workspace } from '#workspace';
 
 import type { CommandWriters } from './command-writers.ts';
 import type { FileLocks } from './file-locks.ts';
+import type { MatchingThreads } from './search/matching-threads.ts';
 
 export type SpaceFile = Pick<OpenFile, 'size' | 'version' | 'read' | 'chunks' | 'close'>;
 
@@ -18,6 +20,7 @@ type SpaceMethod =
   | 'eachName'
   | 'commandsNear'
   | 'write'
+  | 'remove'
   | 'appendInPlace';
 
 /** All that the file tools ask of a workspace. */
@@ -49,9 +52,16 @@ export interface VirtualFiles {
   list(folder: string, place: Place): Promise<FolderEntry[]>;
 }
 
+export type PathFilter = (path: string, kind: 'file' | 'folder') => boolean;
+
 export interface FileToolDeps {
   locks: FileLocks;
   writers: CommandWriters;
+  threads: MatchingThreads;
+  /** Policy's word on the paths that a search comes upon, which were not known when it was judged. */
+  pathFilterOf(tool: string, args: JsonObject, call: ToolContext): PathFilter;
+  /** The same for the file that a link in a patch leads to. */
+  mayPatch(file: FilePatch, args: JsonObject, call: ToolContext): boolean;
   /** Whether a secret was taken out of anything that this caller's session was shown. */
   wasShownRedaction(call: Pick<FileContext, 'caller' | 'snapshot'>): Promise<boolean>;
   /** The scrubber that this tenant's results go through. */

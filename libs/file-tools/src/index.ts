@@ -4,6 +4,7 @@ export { requireAccess } from './file-access.ts';
 export { FileLocks } from './file-locks.ts';
 export type { VirtualFiles } from './file-tools-deps.ts';
 export { filePack } from './file.pack.ts';
+export { MatchingThreads } from './search/matching-threads.ts';
 export { markCount, markRefused } from './secrets.ts';
 export { cutPage } from './text/page.ts';
 export { replaceText } from './text/replace.ts';

@@ -1,3 +1,4 @@
+import { UTF_8 } from '#charset';
 import { Pacer } from '#concurrency';
 import { Fault } from '#contracts';
 import {
@@ -8,8 +9,25 @@ import {
   type Span,
 } from '#scrubber';
 
+import { type TextFile, transcode } from './text/edit-file.ts';
+
+export const SECRET_HINT = ` ${REDACTED} stands for a secret that the file still holds: edit around it.`;
+
+/** As `requireSecretsKept`, for a file and the bytes that are to replace it. */
+export async function requireSecretsKeptIn(
+  { path, bytes, charset }: TextFile,
+  changed: Buffer,
+  scrubber: Scrubber,
+): Promise<void> {
+  const texts = changedParts(
+    await transcode(bytes, charset, UTF_8),
+    await transcode(changed, charset, UTF_8),
+  );
+  await requireSecretsKept(path, texts, scrubber);
+}
+
 /** The parts of two UTF-8 texts that differ, with the margins in which a secret's name may be. */
-export function changedParts(before: Buffer, after: Buffer): { before: string; after: string } {
+function changedParts(before: Buffer, after: Buffer): { before: string; after: string } {
   const step = MARGIN_CHARACTERS;
   const shorter = Math.min(before.length, after.length);
   const agree = (start: number, end?: number): boolean =>

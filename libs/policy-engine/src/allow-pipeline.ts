@@ -1,7 +1,7 @@
 import { own, PROFILES, type ToolLists } from '#config';
 import type { CallContext, DecisionStep, ToolSpec } from '#contracts';
 import { step } from './decision.ts';
-import { entryFor, matchesAny } from './entries.ts';
+import { entryFor, matchesAny, removingEntryFor } from './entries.ts';
 import type { Level } from './levels.ts';
 
 /** A set of lists that applies to this caller. */
@@ -103,7 +103,7 @@ function listed(
   steps: DecisionStep[],
 ): DecisionStep | undefined {
   for (const { lists, label, source } of scopes) {
-    const entry = entryFor(lists[list], tool);
+    const entry = (list === 'deny' ? removingEntryFor : entryFor)(lists[list], tool);
     if (entry === undefined) continue;
     const detail = `${tool.name} matches "${entry}" in the ${list} list of ${label}.`;
     steps.push(step(list, list === 'deny' ? 'removed' : 'restored', detail, [...source, list]));

@@ -2,7 +2,7 @@ import type { Snapshot } from '#config';
 import type { CallContext, Caller, DecisionStep, ToolSpec } from '#contracts';
 import { runAllowPipeline } from './allow-pipeline.ts';
 import { step } from './decision.ts';
-import { entryFor, matchesAny } from './entries.ts';
+import { matchesAny, removingEntryFor } from './entries.ts';
 import { GATES } from './gates.ts';
 import { type Level, levelsOf } from './levels.ts';
 
@@ -40,7 +40,7 @@ function byLists(context: CallContext, tool: ToolSpec, snapshot: Snapshot): Avai
 
 function forbidden(levels: Level[], tool: ToolSpec): DecisionStep | undefined {
   for (const { name, policy, source } of levels) {
-    const entry = entryFor(policy.forbid, tool);
+    const entry = removingEntryFor(policy.forbid, tool);
     if (entry === undefined) continue;
     const detail = `${tool.name} matches "${entry}" in the forbid list of the ${name}.`;
     return step('forbid', 'removed', detail, [...source, 'forbid']);

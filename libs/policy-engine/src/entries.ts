@@ -1,10 +1,17 @@
 import type { ToolSpec } from '#contracts';
+import { plainToolOf } from './file-uses.ts';
 
 type Named = Pick<ToolSpec, 'name' | 'aliases' | 'groups' | 'capability'>;
 
 /** The first entry that covers the tool: a name, an alias, a `*` pattern, a group or a capability. */
 export const entryFor = (entries: readonly string[], tool: Named): string | undefined =>
   entries.find((entry) => matches(entry, tool));
+
+/** For a list that takes tools away. */
+export function removingEntryFor(entries: readonly string[], tool: Named): string | undefined {
+  const plain = plainToolOf(tool);
+  return entryFor(entries, tool) ?? (plain && entryFor(entries, plain));
+}
 
 export const matchesAny = (entries: readonly string[], tool: Named): boolean =>
   entryFor(entries, tool) !== undefined;

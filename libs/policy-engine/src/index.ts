@@ -3,6 +3,8 @@ export { bridgedMistakes } from './bridged-mistakes.ts';
 export { decide } from './decide.ts';
 export type { Decision } from './decision.ts';
 export { fits, matchesAny, namesBridgedTools } from './entries.ts';
+export { type Use, usesOf } from './file-uses.ts';
+export { mayPatch, pathFilterOf } from './found-paths.ts';
 export { levelsOf } from './levels.ts';
 export { readsArguments } from './rules.check.ts';
 export { ruleMistakes } from './rule-mistakes.ts';

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { own, showPath, suggest, usesOfRule, type RuleUse } from '#config';
 import { isJsonObject, type JsonObject, type ToolSpec } from '#contracts';
+import { asRulesSee } from './file-uses.ts';
 
 export interface RuleMistake {
   /** Follows the path of the rule's `when`. */
@@ -14,7 +15,8 @@ const EQUALITY = ['_==_', '_!=_'];
 const WORDS: Record<string, string> = { string: 'text', number: 'a number', boolean: 'a boolean' };
 
 /** What a condition that compiles gets wrong about the tools that its rule covers. */
-export function ruleMistakes(when: string, tools: readonly ToolSpec[]): RuleMistake[] {
+export function ruleMistakes(when: string, covered: readonly ToolSpec[]): RuleMistake[] {
+  const tools = covered.map(asRulesSee);
   if (tools.length === 0) return [];
   const uses = usesOfRule(when);
   const found = uses.flatMap(

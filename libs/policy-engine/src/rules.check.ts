@@ -1,25 +1,47 @@
 import { compileRule, type Rule, type RuleCondition, type RuleInput, type Snapshot } from '#config';
-import { type DecisionStep, type JsonObject, messageOf, type ToolSpec, unwrap } from '#contracts';
+import {
+  type Caller,
+  type DecisionStep,
+  type JsonObject,
+  messageOf,
+  type ToolSpec,
+  unwrap,
+} from '#contracts';
 import { type Call, type Check, step } from './decision.ts';
 import { matchesAny } from './entries.ts';
+import { type Use, usesOf } from './file-uses.ts';
 import { levelsOf } from './levels.ts';
 
 const conditions = new WeakMap<Rule, RuleCondition>();
 
+export const rulesCheck: Check = ({ args, workspace }, caller, tool, snapshot) =>
+  hasRules(snapshot, caller) ? judgeUses(usesOf(tool, args), workspace, caller, snapshot) : [];
+
+export const hasRules = (snapshot: Snapshot, { context }: Caller): boolean =>
+  levelsOf(snapshot, context.agent_id).some(({ policy }) => policy.rules.length > 0);
+
 /** The CEL rules of every level. A run answers to them in the contexts that started it too. */
-export const rulesCheck: Check = (call, { context, origins = [] }, tool, snapshot) => {
+export function judgeUses(
+  uses: Use[],
+  workspace: Call['workspace'],
+  { context, origins = [] }: Caller,
+  snapshot: Snapshot,
+): DecisionStep[] {
   const steps: DecisionStep[] = [];
   for (const { policy, source } of levelsOf(snapshot, context.agent_id)) {
     for (const rule of policy.rules) {
-      if (!matchesAny(rule.tools, tool)) continue;
-      const args = withNormalPaths(call, tool);
-      const inputs = [context, ...origins].map((one) => ({ tool: tool.name, args, context: one }));
-      const acted = apply(rule, inputs, [...source, 'rules', rule.name]);
+      const inputs = uses
+        .filter(({ tool }) => matchesAny(rule.tools, tool))
+        .flatMap(({ tool, args: given }) => {
+          const args = withNormalPaths({ args: given, workspace }, tool);
+          return [context, ...origins].map((one) => ({ tool: tool.name, args, context: one }));
+        });
+      const acted = inputs.length > 0 && apply(rule, inputs, [...source, 'rules', rule.name]);
       if (acted) steps.push(acted);
     }
   }
   return steps;
-};
+}
 
 /** Whether any rule or hook for this agent and tool looks at the call's arguments. */
 export const readsArguments = (snapshot: Snapshot, agentId: string, tool: ToolSpec): boolean =>

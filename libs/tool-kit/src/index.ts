@@ -1,3 +1,4 @@
+export { fromAliasArguments } from './arguments/alias-arguments.ts';
 export { checkArguments, compileSchema } from './arguments/check-arguments.ts';
 export { inferCapability } from './capability.ts';
 export { inParts, joinParts } from './excerpts.ts';

@@ -1,3 +1,4 @@
+import type { Dirent, Stats } from 'node:fs';
 import { lstat, opendir } from 'node:fs/promises';
 
 import { ignoring } from './faults.ts';
@@ -59,7 +60,11 @@ export async function readFolderPage(
 
 async function describe(anchor: string | undefined, name: string): Promise<FolderEntry> {
   const stats = await lstat(`${anchor}/${name}`).catch(ignoring('ENOENT', 'EACCES'));
-  if (stats?.isFile()) return { name, kind: 'file', size: stats.size };
-  if (stats?.isDirectory()) return { name, kind: 'folder', size: 0 };
-  return { name, kind: stats?.isSymbolicLink() ? 'link' : 'special', size: 0 };
+  return { name, kind: stats ? kindOf(stats) : 'special', size: stats?.isFile() ? stats.size : 0 };
+}
+
+export function kindOf(entry: Dirent | Stats): FolderEntry['kind'] {
+  if (entry.isFile()) return 'file';
+  if (entry.isDirectory()) return 'folder';
+  return entry.isSymbolicLink() ? 'link' : 'special';
 }

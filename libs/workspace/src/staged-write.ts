@@ -17,6 +17,8 @@ export interface WriteOptions {
   /** Past this the write fails with `too_large` and changes nothing. 2 GiB if left out. */
   bytesMax?: number;
   signal?: AbortSignal;
+  /** The permissions. Left out, a file keeps those that it had. */
+  mode?: number;
   /** Wraps the step that makes the finished file visible, to hold a lock. */
   around?: (publish: () => Promise<void>) => Promise<void>;
   /**
@@ -75,9 +77,9 @@ export class StagedFile {
   }
 
   /** Keeps the permissions and, where this process may, the owner of the file that it replaces. */
-  async moveTo(target: string, replaced: Stats | undefined): Promise<void> {
+  async moveTo(target: string, replaced: Stats | undefined, mode = replaced?.mode): Promise<void> {
+    if (mode !== undefined) await this.handle.chmod(mode & 0o777);
     if (replaced) {
-      await this.handle.chmod(replaced.mode & 0o777);
       await this.handle.chown(replaced.uid, replaced.gid).catch(ignoring('EPERM', 'EINVAL'));
     }
     await rename(this.path, target).catch(async (error: unknown) => {

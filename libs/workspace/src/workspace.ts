@@ -8,6 +8,7 @@ import { type CommandMark, commandsNear } from './command-marks.ts';
 import { type DiskLimits, DiskQuota, type Spend } from './disk-quota.ts';
 import { anchorOf, type Disk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
 import { cannotUse, explain, ignoring, missing, outside, oversize } from './faults.ts';
+import { type FolderContents, readFolderContents } from './folder-contents.ts';
 import { type FolderPage, type PageRequest, readFolderPage } from './folder-page.ts';
 import { hasAllNamesUnder } from './hard-links.ts';
 import { inspect, requireFile } from './inspect.ts';
@@ -31,6 +32,8 @@ export interface FileInfo {
   kind: 'file' | 'folder';
   size: number;
   executable: boolean;
+  /** The permissions. */
+  mode: number;
   modifiedAt: Date;
   /** Changes when another file takes this one's place. */
   inode: number;
@@ -122,7 +125,15 @@ export class Workspace {
       const kind = stats.isFile() ? 'file' : 'folder';
       const executable = (stats.mode & 0o100) !== 0;
       const { size, mtime: modifiedAt, ino: inode } = stats;
-      return { path: walk.resolved, kind, size, executable, modifiedAt, inode };
+      return {
+        path: walk.resolved,
+        kind,
+        size,
+        executable,
+        mode: stats.mode & 0o777,
+        modifiedAt,
+        inode,
+      };
     });
   }
 
@@ -132,9 +143,7 @@ export class Workspace {
     return this.walk(path, async (walk) => {
       if (!(await inspect(walk))?.isDirectory()) throw cannotUse(path, 'there is no such folder');
       this.refuseKept(path, walk);
-      const relative = walk.resolved;
-      const inArea = walk.area === this.root ? [relative] : relative.split('/').slice(1);
-      return { absolute: posix.join(walk.area, ...inArea), relative };
+      return { absolute: this.absoluteOf(walk), relative: walk.resolved };
     });
   }
 
@@ -190,7 +199,7 @@ export class Workspace {
         await this.walk(path, async (walk) => {
           signal?.throwIfAborted();
           const replaced = await this.inspectToReplace(path, walk, { create: true });
-          await staged.moveTo(walk.target, replaced);
+          await staged.moveTo(walk.target, replaced, options.mode);
         });
       };
       try {
@@ -286,6 +295,26 @@ export class Workspace {
     });
   }
 
+  /** A whole folder, for a search. A missing one is empty. */
+  contentsOf(path: string): Promise<FolderContents> {
+    return this.walk(path, async (walk) => {
+      const roots = await rootsSeenIn(this, walk.resolved);
+      const descriptor = await walk.open(OPEN_FOLDER);
+      if (descriptor === undefined) return { entries: roots };
+      try {
+        // A search has judged the path that it asks for, and no other.
+        if (walk.resolved !== path) throw cannotUse(path, 'it was replaced by a link');
+        const anchor = anchorOf(descriptor, walk.target);
+        const folder = { path, absolute: this.absoluteOf(walk), anchor, descriptor };
+        const { entries, place } = await readFolderContents(this.disk, folder);
+        const own = entries.filter(({ name }) => !roots.some((root) => root.name === name));
+        return { entries: [...own, ...roots], place };
+      } finally {
+        await this.disk.close(descriptor);
+      }
+    });
+  }
+
   /** Goes through the first names of a folder, in no order. A missing folder has none. */
   eachName(path: string, countMax: number, visit: (name: string) => void): Promise<void> {
     return this.walk(path, async (walk) => {
@@ -318,6 +347,10 @@ export class Workspace {
     } finally {
       await walk.close();
     }
+  }
+
+  private absoluteOf({ area, resolved }: Walk): string {
+    return posix.join(area, ...(area === this.root ? [resolved] : resolved.split('/').slice(1)));
   }
 
   /** Teammates must meet in one folder to fence each other off. */

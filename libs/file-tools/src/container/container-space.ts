@@ -120,15 +120,22 @@ class ContainerSpace implements FileSpace {
   async write(
     path: string,
     content: FileContent,
-    { fence }: Pick<WriteOptions, 'fence'> = {},
+    { fence, mode }: Pick<WriteOptions, 'fence' | 'mode'> = {},
   ): Promise<{ path: string; size: number }> {
     const bytes = await bytesOf(content);
     await this.withDraft(path, bytes, { isReplacing: true }, async (target) => {
+      if (mode !== undefined) await this.ask({ action: 'permit', ...target, length: mode });
       await this.fenceOff(target);
       await fence?.();
-      await this.ask({ action: 'publish', ...target });
+      await this.ask({ action: mode === undefined ? 'publish' : 'place', ...target });
     });
     return { path: this.relative(path), size: bytes.length };
+  }
+
+  async remove(path: string): Promise<boolean> {
+    if (!(await this.stat(path))) return false;
+    await this.ask({ action: 'remove', path: await this.writable(path) });
+    return true;
   }
 
   appendInPlace(path: string, bytes: Uint8Array): Promise<void> {

@@ -2,7 +2,7 @@ import iconv from 'iconv-lite';
 
 import { type Charset, isSingleByte, UTF_8 } from '#charset';
 import { Pacer } from '#concurrency';
-import { Fault, ok, type Result } from '#contracts';
+import { Fault, unwrap } from '#contracts';
 
 import { replaceBytes, type Replacement } from './replace.ts';
 import { encodeFor } from './text-file.ts';
@@ -31,24 +31,41 @@ export async function transcode(bytes: Buffer, from: Charset, to: Charset): Prom
   ]);
 }
 
-/** What is not replaced keeps its very bytes, damaged ones included. */
-export async function editFile(
-  { path, bytes, charset }: { path: string; bytes: Buffer; charset: Charset },
-  replacement: Replacement,
-  bytesMax: number,
-): Promise<Result<{ bytes: Buffer; count: number }>> {
-  const encode = (text: string): Buffer => encodeFor(path, text, charset);
-  if (charset === UTF_8 || isSingleByte(charset)) {
-    return replaceBytes(bytes, replacement, bytesMax, encode);
-  }
-  // Here the bytes of one character can be found inside another's.
-  encode(replacement.new_string);
+export interface TextFile {
+  path: string;
+  bytes: Buffer;
+  charset: Charset;
+}
+
+/**
+ * Gives `change` bytes in which no character can be found inside another, and the way to spell text
+ * in them. What it does not change keeps its very bytes, damaged ones included.
+ */
+export async function changeBytes<Changed extends { bytes: Buffer }>(
+  { path, bytes, charset }: TextFile,
+  newText: string,
+  change: (plain: Buffer, encode: (text: string) => Buffer) => Promise<Changed>,
+): Promise<Changed> {
+  if (isPlain(charset)) return change(bytes, (text) => encodeFor(path, text, charset));
+  encodeFor(path, newText, charset);
   const utf8 = await transcode(bytes, charset, UTF_8);
   if (!bytes.equals(await transcode(utf8, UTF_8, charset))) {
     const cause = `${path} has bytes that would change if it were saved as ${charset} again`;
     throw new Fault('tool_failed', `${cause}. Give its encoding, or use a command.`);
   }
-  const replaced = await replaceBytes(utf8, replacement, bytesMax * UTF_8_GROWTH_MAX);
-  if (!replaced.ok) return replaced;
-  return ok({ ...replaced.value, bytes: await transcode(replaced.value.bytes, UTF_8, charset) });
+  const changed = await change(utf8, (text) => Buffer.from(text));
+  return { ...changed, bytes: await transcode(changed.bytes, UTF_8, charset) };
+}
+
+const isPlain = (charset: Charset): boolean => charset === UTF_8 || isSingleByte(charset);
+
+export function editFile(
+  file: TextFile,
+  replacement: Replacement,
+  bytesMax: number,
+): Promise<{ bytes: Buffer; count: number }> {
+  const plainBytesMax = isPlain(file.charset) ? bytesMax : bytesMax * UTF_8_GROWTH_MAX;
+  return changeBytes(file, replacement.new_string, async (plain, encode) =>
+    unwrap(await replaceBytes(plain, replacement, plainBytesMax, encode)),
+  );
 }

@@ -1,18 +1,32 @@
-import { type Check, step } from '../decision.ts';
+import type { Snapshot } from '#config';
+import type { Caller, DecisionStep } from '#contracts';
+import { type Call, type Check, step } from '../decision.ts';
+import { type Use, usesOf } from '../file-uses.ts';
 import { policiesAround } from './cli-access.ts';
 
-const WRITERS = new Set(['write_file', 'edit']);
+const WRITERS = new Set(['write_file', 'edit', 'apply_patch']);
 
 /** The workspace is git's home too, and a file named HEAD makes any folder a repository. */
 const GIT_SETTINGS = /(^|\/)(\.git(\/|$)|\.gitconfig$|\.config\/git\/|HEAD$)/i;
 
+export const gitSettingsCheck: Check = ({ args, workspace }, caller, tool, snapshot) =>
+  WRITERS.has(tool.name) ? judgeGitSettings(usesOf(tool, args), workspace, caller, snapshot) : [];
+
 /** Where `git status` runs unasked, it would start any program that these files name. */
-export const gitSettingsCheck: Check = ({ args, workspace }, { context }, tool, snapshot) => {
-  if (!WRITERS.has(tool.name) || typeof args.path !== 'string') return [];
+export function judgeGitSettings(
+  uses: Use[],
+  workspace: Call['workspace'],
+  { context }: Caller,
+  snapshot: Snapshot,
+): DecisionStep[] {
   const trustsGit = policiesAround(snapshot, context.agent_id).some(
     ({ exec_approval }) => exec_approval?.security === 'full' && exec_approval.ask === 'on-miss',
   );
-  if (!trustsGit || !GIT_SETTINGS.test(workspace.normalise(args.path))) return [];
+  const writesSettings = ({ tool, args: { path } }: Use): boolean =>
+    WRITERS.has(tool.name) &&
+    typeof path === 'string' &&
+    GIT_SETTINGS.test(workspace.normalise(path));
+  if (!trustsGit || !uses.some(writesSettings)) return [];
   const reason = 'This file can make git run a program, and exec_approval.ask is "on-miss".';
   return [step('exec_approval', 'ask', reason)];
-};
+}

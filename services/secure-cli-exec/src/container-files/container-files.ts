@@ -28,12 +28,15 @@ const APPEND = `size=$(stat -c %s "$1") && : >>"$1" && { cat "$2" >>"$1" || { ${
 const withDraft = (script: string): string =>
   `(${IS_WHOLE} && ${script}); status=$?; ${DISCARD}; exit $status`;
 
-/** The scripts are fixed. `$1` is the file, `$2` its draft, `$3` and `$4` a range of bytes. */
+/** The scripts are fixed. `$1` is the file, `$2` its draft, `$3` and `$4` a range of bytes, or `$4` a mode. */
 const SCRIPTS = new Map([
   ['enter', 'ls -d "$1/." >/dev/null'],
   ['read', 'exec <"$1" && tail -c "+$3" | head -c "$4" | base64'],
   ['stage', `mkdir -p "\${2%/*}" && ${DECODE} >>"$2"`],
   ['publish', withDraft(`${KEEP_MODE} && mv -f "$2" "$1"`)],
+  ['permit', 'chmod "$(printf %o "$4")" "$2"'],
+  ['place', withDraft('mv -f "$2" "$1"')],
+  ['remove', 'rm -f "$1"'],
   ['extend', withDraft(APPEND)],
   ['discard', `${DISCARD}; true`],
 ]);

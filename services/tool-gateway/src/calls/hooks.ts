@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Bus, inSpareAccount } from '#bus';
 import { allowPrivateFor, type HookConfig, hookSubject, reveal, type Snapshot } from '#config';
 import {
+  canonicalJson,
   Fault,
   type HookRequest,
   isFault,
@@ -11,7 +12,7 @@ import {
   stringifyJson,
 } from '#contracts';
 import { egressFor } from '#egress';
-import { availability, matchesAny } from '#policy-engine';
+import { availability, matchesAny, type Use, usesOf } from '#policy-engine';
 import { currentTrace } from '#telemetry';
 import type { Access } from './access.ts';
 import { type Attempt, type Examined, refusedBy } from './attempt.ts';
@@ -50,7 +51,10 @@ export class Hooks {
     try {
       release = this.slots.work(judged.access.snapshot);
       for (const hook of hooksOf(judged)) {
-        attempt = { ...attempt, args: (await this.ask(hook, attempt)) ?? attempt.args };
+        const isForCall = judged.tool && matchesAny(hook.tools, judged.tool);
+        if (isForCall)
+          attempt = { ...attempt, args: (await this.ask(hook, attempt)) ?? attempt.args };
+        else await this.askAboutFiles(hook, attempt);
       }
     } catch (error) {
       return refusedBy(error, attempt);
@@ -58,6 +62,16 @@ export class Hooks {
       release?.();
     }
     return this.examiner.reexamine(attempt);
+  }
+
+  /** A hook on `write_file` or `edit` hears of each file in a patch, as a call of that tool. */
+  private async askAboutFiles(hook: HookConfig, attempt: Attempt): Promise<void> {
+    for (const use of usesFor(hook, attempt)) {
+      const args = await this.ask(hook, { ...attempt, ...use });
+      if (!args || canonicalJson(args, 'as-text') === canonicalJson(use.args, 'as-text')) continue;
+      const cause = `The hook ${hook.name} would alter a file of this patch`;
+      throw new Fault('denied', `${cause}. Use ${use.tool.name} for it.`);
+    }
   }
 
   private async ask(
@@ -127,11 +141,22 @@ export class Hooks {
 }
 
 /** Hooks see every valid call of a tool that the caller has, also one that a rule would deny. */
-function hooksOf({ access: { snapshot }, caller, tool, decision }: Attempt): HookConfig[] {
+function hooksOf(attempt: Attempt): HookConfig[] {
+  const {
+    access: { snapshot },
+    caller,
+    tool,
+    decision,
+  } = attempt;
   if (!tool || !decision || snapshot.config.hooks.length === 0) return [];
   if (availability(caller, tool, snapshot).removal) return [];
-  return snapshot.config.hooks.filter((hook) => hook.enabled && matchesAny(hook.tools, tool));
+  return snapshot.config.hooks.filter(
+    (hook) => hook.enabled && (matchesAny(hook.tools, tool) || usesFor(hook, attempt).length > 0),
+  );
 }
+
+const usesFor = (hook: HookConfig, { tool, args }: Attempt): Use[] =>
+  (tool ? usesOf(tool, args as JsonObject) : []).filter((use) => matchesAny(hook.tools, use.tool));
 
 function readReply(body: Uint8Array): z.output<typeof hookReply> {
   const reply = hookReply.safeParse(parseJson(body));

@@ -1,6 +1,6 @@
 import { type Caller, type JsonObject, type ToolSpec, unwrap } from '#contracts';
 import { availability, decide, readsArguments } from '#policy-engine';
-import { checkArguments, workspaceOf } from '#tool-kit';
+import { checkArguments, fromAliasArguments, workspaceOf } from '#tool-kit';
 import type { Attempt, Examined } from './attempt.ts';
 import { checkNesting } from './fingerprint.ts';
 
@@ -14,9 +14,8 @@ export function judge(
   const { access, callId, named, toolName, fingerprint } = attempt;
   const { snapshot } = access;
   const { agent_id, user_id } = caller.context;
-  const checked = checkArguments(tool, attempt.args, () =>
-    readsArguments(snapshot, agent_id, tool),
-  );
+  const received = fromAliasArguments(tool, toolName, attempt.args);
+  const checked = checkArguments(tool, received, () => readsArguments(snapshot, agent_id, tool));
   // A hidden tool is denied whatever its arguments, so that its schema stays hidden too.
   if (!checked.ok && !availability(caller, tool, snapshot).removal) unwrap(checked);
   if (checked.ok && checked.value !== attempt.args) checkNesting(checked.value);

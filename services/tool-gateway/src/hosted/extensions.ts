@@ -1,9 +1,15 @@
 import type { Bus } from '#bus';
 import type { Clock } from '#concurrency';
 import { McpNotices } from '#contracts';
-import { type CommandWriters, containerSpaceOf, type FileLocks, filePack } from '#file-tools';
+import {
+  type CommandWriters,
+  containerSpaceOf,
+  type FileLocks,
+  filePack,
+  MatchingThreads,
+} from '#file-tools';
 import { type Knowledge, knowledgePack } from '#knowledge-tools';
-import { customToolsFor, withCliTips } from '#policy-engine';
+import { customToolsFor, mayPatch, pathFilterOf, withCliTips } from '#policy-engine';
 import type { ServiceSettings } from '#service';
 import { bindPack } from '#tool-kit';
 import { Catalogue, type Presenter, type ToolSource } from '../calls/catalogue/catalogue.ts';
@@ -45,6 +51,9 @@ export function hostedExtensions(
       bindPack(filePack, {
         locks,
         writers,
+        threads: new MatchingThreads(),
+        pathFilterOf,
+        mayPatch,
         wasShownRedaction: knowledge.shownRedactions.has,
         scrubberOf: knowledge.scrubberOf,
         virtualFiles: knowledge.files,

@@ -20,9 +20,9 @@ import { BridgedSource } from './mcp/bridged/bridged-source.ts';
 import { FoundTools } from './mcp/search/found-tools.ts';
 
 const locksIn = (database: Database): FileLocks =>
-  new FileLocks((key, work) =>
+  new FileLocks((keys, work) =>
     database.transaction(async (tx) => {
-      await tx.lock(`file ${key}`);
+      for (const key of keys) await tx.lock(`file ${key}`);
       return work();
     }),
   );

@@ -1,6 +1,6 @@
 // Child processes are outside jest's transform, so this entry teaches them to load TypeScript.
 import { register } from 'node:module';
 
-register('./typescript-hooks.mjs', import.meta.url);
+register('../../../../../../test/support/typescript-hooks.mjs', import.meta.url);
 
 await import('../extraction.worker.ts');
