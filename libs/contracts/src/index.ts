@@ -10,6 +10,7 @@ export * from './manifest.ts';
 export { isMarked, markIntegers, unmarkIntegers, unmarkRequest } from './marked-integers.ts';
 export * from './result.ts';
 export type * from './route.ts';
+export * from './mcp-addresses.ts';
 export * from './run-session.ts';
 export * from './service-names.ts';
 export * from './shape.ts';

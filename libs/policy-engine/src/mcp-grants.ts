@@ -12,7 +12,7 @@ interface HeldGrant {
 /** A bridged tool needs a grant to the agent or to the user, and each one that exists must allow it. */
 export const mcpGate: Gate = ({ context }, tool, { tenant, config }) => {
   if (!tool.upstream) return undefined;
-  const { server: name, held } = tool.upstream;
+  const { server: name, held, signs_in } = tool.upstream;
   const server = own(config.mcp_servers, name);
   const remove = (detail: string, ...path: string[]): DecisionStep =>
     step('mcp_grant', 'removed', detail, ['tenants', tenant, 'mcp_servers', name, ...path]);
@@ -30,7 +30,7 @@ export const mcpGate: Gate = ({ context }, tool, { tenant, config }) => {
     if (covers(grant.tool_deny, tool)) {
       return remove(`${tool.name} is in the deny list of ${whose}.`, ...path, 'tool_deny');
     }
-    if (grant.tool_allow && !covers(grant.tool_allow, tool)) {
+    if (grant.tool_allow && !signs_in && !covers(grant.tool_allow, tool)) {
       return remove(`${tool.name} is not in the allow list of ${whose}.`, ...path, 'tool_allow');
     }
   }

@@ -5,10 +5,11 @@ import { mcpSchema } from './mcp.schema.ts';
 import { OwnedConnections } from './scopes/owned-connections.ts';
 import { OwnerRecords } from './scopes/owner-records.ts';
 import { ServerPool } from './servers/server-pool.ts';
+import { SignInRecords } from './sign-in/sign-in-records.ts';
 
 export const mcpManagerService: ServiceDefinition = {
   name: 'mcp-manager',
   module: McpModule,
   schemas: [mcpSchema],
-  workers: [OwnedConnections, OwnerRecords, ServerPool, ToolHost],
+  workers: [OwnedConnections, OwnerRecords, SignInRecords, ServerPool, ToolHost],
 };

@@ -3,11 +3,13 @@ import { catalogueDecider } from './catalogue/catalogue.decider.ts';
 import { catalogueProjection } from './catalogue/catalogue-store.ts';
 import { CatalogueRow } from './catalogue/catalogue.entity.ts';
 import { HolderRow, VisitRow } from './scopes/scopes.entity.ts';
+import { ClientIssuerRow, LinkRow, SignInRow } from './sign-in/sign-in.entity.ts';
+import { createSignIns } from './sign-in/sign-in.migration.ts';
 
 export const mcpSchema: Schema = {
   name: 'mcp',
   events: { streamTypes: [catalogueDecider.streamType], projections: [catalogueProjection] },
-  entities: [CatalogueRow, HolderRow, VisitRow],
+  entities: [CatalogueRow, HolderRow, VisitRow, SignInRow, LinkRow, ClientIssuerRow],
   migrations: [
     {
       name: 'CreateCatalogues',
@@ -44,5 +46,6 @@ export const mcpSchema: Schema = {
         );
         CREATE INDEX ON mcp.visits (at);`,
     },
+    createSignIns,
   ],
 };

@@ -9,6 +9,7 @@ import { serveConsole } from './front-ends/http/console.ts';
 import { FaultFilter } from './front-ends/http/fault.filter.ts';
 import { Router } from './front-ends/http/router.ts';
 import { KeyLogins } from './front-ends/key-logins.ts';
+import { ServerRoutesController } from './front-ends/mcp-servers/server-routes.controller.ts';
 import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
@@ -29,7 +30,7 @@ export const gatewayService: ServiceDefinition = {
   schemas: [gatewaySchema, knowledgeSchema],
   workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, KeyLogins],
   removalHook: TenantEraser,
-  configureHttp(app) {
+  configureHttp(app, httpUrl) {
     const fastify = app.getHttpAdapter().getInstance();
     app.useGlobalFilters(new FaultFilter());
     app.useBodyParser(JSON_TYPES, {}, (_request, body, done) =>
@@ -42,5 +43,6 @@ export const gatewayService: ServiceDefinition = {
     app.get(Router).mount(fastify, ENDPOINTS);
     serveConsole(fastify);
     app.get(McpEndpoint).mount(fastify);
+    app.get(ServerRoutesController).mount(fastify, httpUrl);
   },
 };

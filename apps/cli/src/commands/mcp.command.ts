@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { registerRequests } from '../mcp/requests.command.ts';
 import { registerServers } from '../mcp/servers.command.ts';
+import { registerSignIns } from '../mcp/sign-ins.command.ts';
 import { Api } from '../support/api.ts';
 import { type CallerOptions, splitPair, withCallerOptions } from '../support/caller-options.ts';
 
@@ -25,6 +26,7 @@ export function registerMcp(program: Command): void {
 
   registerServers(mcp);
   registerRequests(mcp);
+  registerSignIns(mcp);
 }
 
 async function serveStdio(options: StdioOptions): Promise<void> {

@@ -23,6 +23,10 @@ export class McpApi {
     return this.api.request('POST', this.base + route, { body });
   }
 
+  delete<Reply>(route: string): Promise<Reply> {
+    return this.api.request('DELETE', this.base + route);
+  }
+
   async list<Item>(route: string, query: Record<string, string | undefined> = {}): Promise<Item[]> {
     const items: Item[] = [];
     let page_token: string | undefined;

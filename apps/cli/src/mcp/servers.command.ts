@@ -24,7 +24,7 @@ export function registerServers(mcp: Command): void {
       const health = await api.post<McpServerHealth>(path`/servers/${server}/refresh`, {
         user_id: options.user,
       });
-      if (health.state !== 'connected' && !options.user) process.exitCode = 1;
+      if (!['connected', 'per_user'].includes(health.state) && !options.user) process.exitCode = 1;
       return options.json ? printJson(health) : printHealth([health]);
     });
 
@@ -72,12 +72,14 @@ function printHealth(servers: McpServerHealth[]): void {
     rows,
     'No MCP servers.',
   );
-  for (const { name, held, skipped, grant_count } of servers) {
+  for (const { name, held, skipped, skipped_count, grant_count } of servers) {
     if (grant_count === 0)
       print(`${name}: nobody can use it until it has agent_grants or user_grants.`);
     if (held.length > 0)
       print(`${name}: held: ${held.join(', ')}. See "toolplane mcp changes ${name}".`);
     for (const { tool, reason } of skipped) print(`${name}: ${tool} is left out. ${reason}`);
+    if (skipped_count > skipped.length)
+      print(`${name}: ${skipped_count - skipped.length} more are left out.`);
   }
 }
 

@@ -16,8 +16,12 @@ const SERVER: ResourceKind = {
   route: '~/mcp-servers',
   schema: 'McpServerConfig',
   blank: { transport: 'streamable-http' },
-  unused: ({ transport }) =>
-    transport === 'stdio' ? ['url', 'headers', 'oauth'] : ['command', 'args', 'env'],
+  unused: ({ transport }) => [
+    ...(transport === 'stdio'
+      ? ['url', 'headers', 'oauth', 'caller_token']
+      : ['command', 'args', 'env']),
+    ...(transport === 'openapi' ? [] : ['spec', 'spec_url']),
+  ],
 };
 
 export function ServersPage(): ReactNode {

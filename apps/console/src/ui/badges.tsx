@@ -4,7 +4,7 @@ import { relativeTime, words } from './format.ts';
 export type Tone = 'good' | 'warning' | 'bad' | 'busy' | 'plain';
 
 const STATES: Record<Exclude<Tone, 'plain'>, string> = {
-  good: 'ok allow kept restored completed connected approved enabled available up added active ready',
+  good: 'ok allow kept restored completed connected per_user approved enabled available up added active ready',
   warning: `ask awaiting_approval awaiting_input in_review blocked stale reconnecting changed held denied
     rate_limited invalid_arguments unknown_tool unknown_agent bad_request conflict too_large
     overloaded quota_exceeded warning`,

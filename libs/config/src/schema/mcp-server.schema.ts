@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import {
   enabled,
+  headerName,
   httpUrl,
   id,
+  jsonObject,
   secretEnv,
   secretHeaders,
   secretText,
@@ -26,22 +28,68 @@ export type McpGrant = z.output<typeof grant>;
 
 const seconds = z.int().min(1).max(3_600);
 
-const oauth = z.strictObject({
-  token_url: httpUrl,
-  client_id: z.string().min(1),
-  client_secret: secretText,
-  scope: z.string().optional(),
-});
+const oauth = z
+  .strictObject({
+    grant: z
+      .enum(['client_credentials', 'authorization_code'])
+      .default('client_credentials')
+      .describe('With `authorization_code`, each user signs in for themselves.'),
+    token_url: httpUrl.optional(),
+    client_id: z.string().min(1).optional(),
+    client_secret: secretText.optional(),
+    scope: z.string().optional(),
+    issuer: httpUrl.optional().describe('In place of the one that the server names.'),
+    authorization_url: httpUrl
+      .optional()
+      .describe('With token_url, for an issuer that publishes no metadata.'),
+    registration: z
+      .literal('dynamic')
+      .optional()
+      .describe(
+        "Registers a client even where the issuer could fetch Toolplane's metadata document.",
+      ),
+  })
+  .superRefine((given, context) => {
+    const complain = (key: keyof typeof given, message: string): void =>
+      context.addIssue({ code: 'custom', path: [key], message });
+    if (given.grant === 'client_credentials') {
+      const hint = 'unless the grant is authorization_code';
+      for (const key of ['token_url', 'client_id', 'client_secret'] as const) {
+        if (given[key] === undefined) complain(key, `is required, ${hint}`);
+      }
+      for (const key of ['issuer', 'authorization_url', 'registration'] as const) {
+        if (given[key] !== undefined) complain(key, `is not used, ${hint}`);
+      }
+      return;
+    }
+    if (given.authorization_url && !given.token_url)
+      complain('token_url', 'is required with authorization_url');
+    if (given.client_secret !== undefined && !given.client_id)
+      complain('client_id', 'is required with client_secret');
+  });
+
+const CALLER_HEADER = 'Toolplane-Caller';
+const callerToken = z
+  .union([z.boolean(), z.strictObject({ header: headerName.default(CALLER_HEADER) })])
+  .transform((given) => (given === true ? { header: CALLER_HEADER } : given));
 
 export const mcpServer = z
   .strictObject({
-    transport: z.enum(['stdio', 'sse', 'streamable-http']),
+    transport: z.enum(['stdio', 'sse', 'streamable-http', 'openapi']),
     command: z.string().min(1).optional(),
     args: z.array(z.string()).default([]),
     env: secretEnv,
     url: httpUrl.optional(),
     headers: secretHeaders,
-    oauth: oauth.optional().describe('OAuth client credentials.'),
+    spec_url: httpUrl.optional().describe('For `openapi`: where the OpenAPI 3 document is.'),
+    spec: z
+      .union([z.string().min(1), jsonObject])
+      .optional()
+      .describe('For `openapi`: the document itself, or its text.'),
+    oauth: oauth.optional(),
+    caller_token: callerToken
+      .optional()
+      .describe('Tells a remote server who calls, by a signed token.'),
     scope: z
       .enum(['user', 'session', 'tenant'])
       .default('user')
@@ -74,6 +122,22 @@ export const mcpServer = z
     }
     if (server[unused] !== undefined) {
       context.addIssue({ code: 'custom', path: [unused], message: `is not used by ${transport}` });
+    }
+    const [first, second] = (['spec_url', 'spec'] as const).filter(
+      (key) => server[key] !== undefined,
+    );
+    const complain = (key: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [key], message });
+    if (server.transport !== 'openapi') {
+      if (first) complain(first, `is not used by ${transport}`);
+    } else if (!first) complain('spec_url', `or spec is required for ${transport}`);
+    else if (second) complain(second, 'cannot be given with spec_url');
+    if (
+      server.oauth &&
+      server.caller_token &&
+      server.caller_token.header.toLowerCase() === 'authorization'
+    ) {
+      complain('caller_token', 'cannot use the Authorization header, which oauth needs');
     }
   })
   .meta(spellings({ timeout_seconds: 'timeout_sec' }));

@@ -15,6 +15,7 @@ export * from './internal-diagnosis.ts';
 export * from './internal-erasure.ts';
 export * from './internal-hosts.ts';
 export * from './internal-mcp-access.ts';
+export * from './internal-mcp-sign-ins.ts';
 export * from './internal-mcp.ts';
 export * from './internal-media.ts';
 export * from './internal-policy.ts';

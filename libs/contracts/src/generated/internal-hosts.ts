@@ -48,6 +48,8 @@ export interface ToolUpstream {
   held?: boolean;
   /** Sends this request in place of tools/call, with the arguments as its params. */
   method?: string;
+  /** It only gives the link at which a user signs in, so an allow list need not name it. */
+  signs_in?: boolean;
 }
 export const toolUpstreamShape: Shape<ToolUpstream> = {
   name: 'ToolUpstream',
@@ -56,6 +58,7 @@ export const toolUpstreamShape: Shape<ToolUpstream> = {
     ['tool', 'string'],
     ['held', 'bool', 'optional'],
     ['method', 'string', 'optional'],
+    ['signs_in', 'bool', 'optional'],
   ],
 };
 

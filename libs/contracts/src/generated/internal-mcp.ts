@@ -86,7 +86,7 @@ export const mcpSkippedToolShape: Shape<McpSkippedTool> = {
 export interface McpServerHealth {
   name: string;
   transport: string;
-  /** connecting, connected, reconnecting, down or disabled. */
+  /** connecting, connected, reconnecting, down or disabled; or per_user, if it admits only users who have signed in. */
   state: string;
   /** Why it is not connected. */
   reason: string;
@@ -101,6 +101,8 @@ export interface McpServerHealth {
   skipped: McpSkippedTool[];
   grant_count: number;
   user_connections: number;
+  /** Of all that are left out. `skipped` may name only the first. */
+  skipped_count: number;
 }
 export const mcpServerHealthShape: Shape<McpServerHealth> = {
   name: 'McpServerHealth',
@@ -117,6 +119,7 @@ export const mcpServerHealthShape: Shape<McpServerHealth> = {
     ['skipped', () => mcpSkippedToolShape, 'list'],
     ['grant_count', 'uint'],
     ['user_connections', 'uint'],
+    ['skipped_count', 'uint'],
   ],
 };
 
@@ -262,11 +265,13 @@ export const mcpErasureRequestShape: Shape<McpErasureRequest> = {
 
 export interface McpErasureReply {
   connections: number;
+  sign_ins: number;
 }
 export const mcpErasureReplyShape: Shape<McpErasureReply> = {
   name: 'McpErasureReply',
   fields: [
     ['connections', 'uint'],
+    ['sign_ins', 'uint'],
   ],
 };
 

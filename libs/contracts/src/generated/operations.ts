@@ -25,6 +25,9 @@ import { Host } from './internal-hosts.ts';
 import { Container } from './internal-container.ts';
 import { PolicyErasure } from './internal-erasure.ts';
 import { McpAccess } from './internal-mcp-access.ts';
+import { McpSignIns } from './internal-mcp-sign-ins.ts';
+import { McpAddress } from './internal-mcp-sign-ins.ts';
+import { McpCallers } from './internal-mcp-sign-ins.ts';
 import { Embeddings } from './internal-media.ts';
 import { Providers } from './internal-media.ts';
 import { Removals } from './internal-removals.ts';
@@ -62,6 +65,9 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Container),
   ...Object.values(PolicyErasure),
   ...Object.values(McpAccess),
+  ...Object.values(McpSignIns),
+  ...Object.values(McpAddress),
+  ...Object.values(McpCallers),
   ...Object.values(Embeddings),
   ...Object.values(Providers),
   ...Object.values(Removals),

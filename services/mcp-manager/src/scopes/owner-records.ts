@@ -9,6 +9,7 @@ import {
 } from '#contracts';
 import { userFolder } from '#workspace';
 import { fitting } from '../catalogue/own-tools.ts';
+import type { SignInRecords } from '../sign-in/sign-in-records.ts';
 import type { Holders } from './holders.ts';
 import type { OwnedConnections } from './owned-connections.ts';
 import { listingOwnersOf, ownersOf } from './owner.ts';
@@ -25,6 +26,7 @@ export class OwnerRecords extends Repeater {
     private readonly holders: Holders,
     private readonly visits: Visits,
     private readonly owned: OwnedConnections,
+    private readonly signIns: SignInRecords,
   ) {
     super('Pruning MCP owners', PRUNE_INTERVAL_MS, async () => {
       await this.holders.prune();
@@ -47,6 +49,7 @@ export class OwnerRecords extends Repeater {
   async eraseUser({ tenant, user_id }: McpErasureRequest): Promise<McpErasureReply> {
     const { naming_key } = await this.config.snapshot(tenant);
     const folder = `${userFolder(naming_key, tenant, user_id)}/`;
+    const sign_ins = await this.signIns.eraseUser(tenant, user_id);
     const connections = await this.holders.markErased(tenant, folder);
     this.owned.wake();
     const giveUpAtMs = performance.now() + ERASURE_WAIT_MS;
@@ -57,6 +60,6 @@ export class OwnerRecords extends Repeater {
       await pause(ERASURE_POLL_MS);
     }
     await this.visits.erase(tenant, folder);
-    return { connections };
+    return { connections, sign_ins };
   }
 }

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LRUCache } from 'lru-cache';
-import { mcpPrefixOf, type McpServerConfig, secretPath } from '#config';
+import { mcpPrefixOf, type McpServerConfig } from '#config';
 import type { ConfigCache } from '#config-cache';
 import {
   Fault,
@@ -12,23 +11,25 @@ import {
 } from '#contracts';
 import type { Scrubber } from '#scrubber';
 import { log } from '#telemetry';
+import type { CallerSigner } from '../caller/caller-tokens.ts';
 import type { Catalogue } from '../catalogue/catalogue.decider.ts';
 import type { CatalogueStore } from '../catalogue/catalogue-store.ts';
 import { ownToolsOf } from '../catalogue/own-tools.ts';
 import { vetTools } from '../catalogue/tool-vetting.ts';
+import { RestApi } from '../openapi/rest-api.ts';
 import type { Holders } from '../scopes/holders.ts';
 import { HeldElsewhere, type Lease, type OwnedConnections } from '../scopes/owned-connections.ts';
 import type { Owners } from '../scopes/owner.ts';
+import type { SignIns } from '../sign-in/user-tokens.ts';
+import { CREDENTIALS_REFUSED } from '../upstream/delivery-errors.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
 import type { LinkHealth, LinkOptions } from '../upstream/upstream-link.ts';
 import { homeOf } from './home.ts';
-import { type ServerAccess, withCredential } from './server-access.ts';
+import { type Person, PersonalAccess } from './personal-access.ts';
+import type { ServerAccess } from './server-access.ts';
 import { ServerConnection } from './server-connection.ts';
 
 const REASON_LENGTH_MAX = 600;
-const SKIPPED_SHOWN_MAX = 20;
-/** Within the second in which any change must be in force. */
-const NO_CREDENTIAL_MS = 500;
 
 export interface ServerSettings {
   config: McpServerConfig;
@@ -40,14 +41,13 @@ export interface ServerParts {
   configCache: ConfigCache;
   holders: Holders;
   owned: OwnedConnections;
+  signIns: SignIns;
+  signer: CallerSigner;
   workspaceRoot: string;
   timing: LinkTiming;
 }
 
-export interface Visit {
-  userId: string;
-  /** Left out when it is only to list the tools. */
-  agentId?: string;
+export interface Visit extends Person {
   owners: Owners;
   signal: AbortSignal;
   goneInstance?: string;
@@ -59,7 +59,8 @@ export class BridgedServer {
   skipped: McpSkippedTool[] = [];
   readonly shared: ServerConnection;
   private listed: unknown[] = [];
-  private readonly usersWithout = new LRUCache<string, true>({ max: 1_000, ttl: NO_CREDENTIAL_MS });
+  private readonly personal: PersonalAccess;
+  private readonly api?: RestApi;
   private isRetired = false;
 
   constructor(
@@ -69,6 +70,12 @@ export class BridgedServer {
     { access, owner }: { access: ServerAccess; owner: string },
     private readonly parts: ServerParts,
   ) {
+    const { document, headers, caller } = access;
+    const ownHeaders = [...Object.keys(headers), caller?.header ?? ''].map((it) =>
+      it.toLowerCase(),
+    );
+    this.api = document && new RestApi(document, ownHeaders);
+    this.personal = new PersonalAccess({ tenant, name, access }, parts);
     this.shared = this.connectionWith(access, owner);
   }
 
@@ -76,16 +83,19 @@ export class BridgedServer {
     return this.parts.configCache.findSecrets(this.tenant, content);
   }
 
-  get health(): Omit<McpServerHealth, 'transport' | 'grant_count' | 'held' | 'tool_count'> {
-    const { state, since, failures, protocolVersion } = this.shared.link.health;
+  get health(): Omit<
+    McpServerHealth,
+    'transport' | 'grant_count' | 'held' | 'tool_count' | 'skipped' | 'skipped_count'
+  > {
+    const { state, since, failures, protocolVersion, reason } = this.shared.link.health;
+    const isPerUser = this.shared.access.signIn && reason === CREDENTIALS_REFUSED;
     return {
       name: this.name,
-      state,
-      reason: this.reasonOf(this.shared),
+      state: isPerUser ? 'per_user' : state,
+      reason: isPerUser ? 'each user signs in for themselves' : this.reasonOf(this.shared),
       since: since.toISOString(),
       failures,
       protocol_version: protocolVersion,
-      skipped: this.skipped.slice(0, SKIPPED_SHOWN_MAX),
       user_connections: this.parts.owned.of(this).length,
     };
   }
@@ -99,10 +109,13 @@ export class BridgedServer {
   }
 
   /** The connection that a caller's scope and credentials call for. A failed look-up refuses. */
-  async leaseFor({ userId, owners, signal, goneInstance }: Visit): Promise<Lease> {
+  async leaseFor(visit: Visit): Promise<Lease> {
+    const { owners, signal, goneInstance } = visit;
     const { shared, parts } = this;
     const { scope } = shared.access;
-    const personal = await this.credentialledAccess(userId);
+    const personal = await this.personal.of(visit, this.settings.config.require_user_credentials);
+    // Only the tenant's connection reads the document.
+    if (this.api) await shared.link.ready();
     const owner = owners[personal && scope === 'tenant' ? 'user' : scope];
     this.requireCurrent();
     if (!personal && !parts.owned.has(owner) && (await this.isStateless())) {
@@ -114,8 +127,11 @@ export class BridgedServer {
 
   /** For listing with a user's credentials, if they have some. It takes over from any replica. */
   async leaseToList({ userId, owners, signal }: Visit): Promise<Lease | undefined> {
-    const access = await this.credentialledAccess(userId);
-    if (!access) return undefined;
+    const access = await this.personal.of(
+      { userId },
+      this.settings.config.require_user_credentials,
+    );
+    if (!access || this.api) return undefined;
     const need = { server: this, owner: owners.user, access };
     return this.parts.owned.take(need, signal).catch((error: unknown) => {
       if (!(error instanceof HeldElsewhere)) throw error;
@@ -161,32 +177,8 @@ export class BridgedServer {
   /** Throws `Undelivered` while the server is down, since it cannot be known then. */
   private async isStateless(): Promise<boolean> {
     const { access, link } = this.shared;
-    if (access.transport !== 'streamable-http') return false;
+    if (access.transport === 'stdio' || access.transport === 'sse') return false;
     return !(await link.ready()).keepsState;
-  }
-
-  private async credentialledAccess(userId: string): Promise<ServerAccess | undefined> {
-    const access = await this.accessFor(userId);
-    if (access || !this.settings.config.require_user_credentials) return access;
-    const lack = userId
-      ? 'this user has none. Ask an administrator to add them'
-      : 'the call has no user_id';
-    throw new Fault(
-      'denied',
-      `The MCP server "${this.name}" needs the user's own credentials, and ${lack}.`,
-    );
-  }
-
-  private async accessFor(userId: string): Promise<ServerAccess | undefined> {
-    const isRequired = this.settings.config.require_user_credentials;
-    if (userId === '' || (!isRequired && this.usersWithout.has(userId))) return undefined;
-    const resource = secretPath('mcp_servers', this.name);
-    const { user } = await this.parts.configCache.credentials(this.tenant, resource, userId);
-    const access = user
-      .map((credential) => withCredential(this.shared.access, credential))
-      .find(Boolean);
-    if (!access) this.usersWithout.set(userId, true);
-    return access;
   }
 
   private connectionWith(
@@ -198,11 +190,11 @@ export class BridgedServer {
       onTools: (entries: unknown[]) => this.report(connection, owner, entries),
       onHealth: (health: LinkHealth) => this.logHealth(connection, health),
     };
-    const { workspaceRoot, timing, configCache } = this.parts;
+    const { workspaceRoot, timing, configCache, signIns, signer } = this.parts;
     const home = homeOf(workspaceRoot, owner, () => configCache.snapshot(this.tenant));
     const connection: ServerConnection = new ServerConnection(
       access,
-      home,
+      { home, signIns, signer, api: this.api, isTenants: !options },
       listener,
       timing,
       options,
@@ -217,6 +209,7 @@ export class BridgedServer {
   ): Promise<void> {
     if (this.isRetired) return;
     const isShared = connection === this.shared;
+    if (this.api && !isShared) return;
     const hasCredentials = connection.access !== this.shared.access;
     const isOnlyView = hasCredentials && !this.shared.link.current;
     // A pin needs definitions that an administrator can review, and only users may be shown any.
@@ -245,7 +238,10 @@ export class BridgedServer {
     if (isShared) this.listed = entries;
     const { config } = this.settings;
     const { definitions, skipped } = await this.vet(connection, entries);
-    this.skipped = skipped;
+    const ofDocument = (this.api?.skipped ?? []).map(
+      (item) => connection.secretsWith(this.settings.scrubber).scrubber.json(item).value,
+    );
+    this.skipped = [...ofDocument, ...skipped];
     this.catalogue = await this.parts.store.report(this.tenant, {
       server: this.name,
       prefix: mcpPrefixOf(this.name, config),
@@ -253,6 +249,7 @@ export class BridgedServer {
       definitions,
       isComplete: isShared,
     });
+    this.api?.adopt();
   }
 
   /** They may show what their owner has or has done, such as an account's projects or an open page. */
@@ -280,7 +277,7 @@ export class BridgedServer {
   }
 
   private logHealth(connection: ServerConnection, { state, failures }: LinkHealth): void {
-    if (connection !== this.shared) return;
+    if (connection !== this.shared || this.health.state === 'per_user') return;
     const fields = { tenant: this.tenant, server: this.name, state };
     if (state === 'connected') log.info(fields, 'An MCP server is connected');
     else if (failures === 1 || failures === this.parts.timing.attemptsMax + 1) {

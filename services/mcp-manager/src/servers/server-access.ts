@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   allowPrivateFor,
   type McpServerConfig,
@@ -7,10 +8,11 @@ import {
   type Snapshot,
 } from '#config';
 import { Fault } from '#contracts';
-import { egressFor } from '#egress';
 import { isWorthRegistering } from '#scrubber';
-import type { Endpoint, Home } from '../upstream/endpoint.ts';
-import { type OAuthClient, OAuthTokens } from '../upstream/oauth-tokens.ts';
+import type { CallerIdentity } from '../caller/caller-tokens.ts';
+import type { ApiSource } from '../openapi/rest-api.ts';
+import type { SignInTarget } from '../sign-in/sign-in.types.ts';
+import type { OAuthClient } from '../upstream/oauth-tokens.ts';
 
 /** Variables such as NODE_OPTIONS run code, and what runs on this host is the master's choice. */
 const CREDENTIAL_VARIABLE =
@@ -23,6 +25,11 @@ export interface ServerAccess extends Pick<McpServerConfig, 'transport' | 'args'
   env: Record<string, string>;
   headers: Record<string, string>;
   oauth?: OAuthClient;
+  signIn?: SignInTarget;
+  /** On the connection of a user who has signed in. */
+  user?: { userId: string; signInId: string };
+  caller?: CallerIdentity;
+  document?: ApiSource;
   allowPrivate: string[];
   /** The values that a result or a reason must never show. */
   secrets: string[];
@@ -34,12 +41,11 @@ export function accessOf(
   config: McpServerConfig,
   secrets: Record<string, string>,
 ): ServerAccess {
-  const { transport, args, scope, command = '', url = '' } = config;
+  const { transport, args, scope, command = '', url = '', spec, spec_url } = config;
   const env = reveal(config.env, secrets, 'mcp_servers', name, 'env');
   const headers = reveal(config.headers, secrets, 'mcp_servers', name, 'headers');
   const client_secret =
     own(secrets, secretPath('mcp_servers', name, 'oauth', 'client_secret')) ?? '';
-  const oauth = config.oauth && { ...config.oauth, client_secret, resource: url };
   const sensitive = [
     ...Object.entries(env).filter(([key]) => config.env[key]?.kind === 'sensitive'),
     ...Object.entries(headers).filter(([key]) => config.headers[key]?.kind === 'sensitive'),
@@ -54,10 +60,44 @@ export function accessOf(
     url,
     env,
     headers,
-    oauth,
+    ...(transport !== 'stdio' &&
+      proofsOf(snapshot.tenant, name, config, { client_secret, allowPrivate })),
+    ...(spec_url ? { document: { url: spec_url } } : spec && { document: { inline: spec } }),
     allowPrivate,
     secrets: values,
   };
+}
+
+/** How a remote server is to be shown who calls. */
+function proofsOf(
+  tenant: string,
+  server: string,
+  config: McpServerConfig,
+  { client_secret, allowPrivate }: { client_secret: string; allowPrivate: string[] },
+): Pick<ServerAccess, 'oauth' | 'signIn' | 'caller'> {
+  const { transport, url = '', oauth, caller_token } = config;
+  const caller = caller_token ? { tenant, header: caller_token.header, audience: url } : undefined;
+  if (!oauth) return { caller };
+  const { grant, token_url = '', client_id = '', scope } = oauth;
+  if (grant !== 'authorization_code') {
+    return { caller, oauth: { token_url, client_id, client_secret, scope, resource: url } };
+  }
+  const target = {
+    tenant,
+    server,
+    transport,
+    url,
+    binding: bindingOf(server, config),
+    allowPrivate,
+  };
+  return { caller, signIn: { ...oauth, client_secret: client_secret || undefined, ...target } };
+}
+
+/** Stands for all that a user's sign-in was given for. */
+export function bindingOf(server: string, { url, oauth }: McpServerConfig): string {
+  const { grant, client_id, issuer, authorization_url, token_url } = oauth ?? {};
+  const terms = [server, url, grant, client_id, issuer, authorization_url, token_url];
+  return hash('sha256', JSON.stringify(terms), 'base64url');
 }
 
 /** Lays a user's credential over the server's. Gives nothing if it has nothing for this transport. */
@@ -77,21 +117,11 @@ export function withCredential(
     throw new Fault('denied', `A user's credential may not set the variable ${stray}. ${advice}`);
   }
   const merged = { ...lowerCased(access.headers), ...lowerCased(headers) };
-  const oauth = 'authorization' in lowerCased(headers) ? undefined : access.oauth;
-  return { ...access, headers: merged, oauth, secrets };
-}
-
-export function endpointOf(
-  access: ServerAccess,
-  home: Home,
-): { endpoint: Endpoint; tokens?: OAuthTokens } {
-  const { transport, command, args, env, url, headers, oauth } = access;
-  if (transport === 'stdio') return { endpoint: { transport, command, args, env, home } };
-  // Event streams last for hours. Each call has its timeout, and each message its size limit.
-  const egress = egressFor(access.allowPrivate);
-  const fetch = egress.fetchWith({ timeoutMs: Infinity, bytesMax: Infinity });
-  const tokens = oauth && new OAuthTokens(oauth, fetch, egress.fetch);
-  return { endpoint: { transport, url, headers, fetch: tokens?.authorisedFetch ?? fetch }, tokens };
+  const replaced = 'authorization' in lowerCased(headers) && {
+    oauth: undefined,
+    signIn: undefined,
+  };
+  return { ...access, headers: merged, ...replaced, secrets };
 }
 
 /** A server may echo a token without the `Bearer` before it. */

@@ -21,6 +21,8 @@ import { BridgedServer } from './bridged-server.ts';
 import type { ServerPool } from './server-pool.ts';
 
 const HELD_SHOWN_MAX = 20;
+/** A tenant's servers share these. */
+const SKIPPED_SHOWN = { all: 1_000, eachMin: 5 };
 const PAGE_BYTES_MAX = 512 * 1024;
 /** Under the time that the gateway waits for a reply. */
 const REFRESH_WAIT_MS = 8_000;
@@ -36,8 +38,12 @@ export class ServerAdmin {
   async list(tenant: string): Promise<McpServerList> {
     const snapshot = await this.latest(tenant);
     const items: McpServerHealth[] = [];
+    let room = SKIPPED_SHOWN.all;
     for (const [name, config] of Object.entries(snapshot.config.mcp_servers)) {
-      items.push(await this.healthOf(snapshot, name, config));
+      const health = await this.healthOf(snapshot, name, config);
+      const skipped = health.skipped.slice(0, Math.max(room, SKIPPED_SHOWN.eachMin));
+      room -= skipped.length;
+      items.push({ ...health, skipped });
     }
     return { items: items.sort((one, other) => (one.name < other.name ? -1 : 1)), warnings: [] };
   }
@@ -105,6 +111,7 @@ export class ServerAdmin {
       reason: entry && 'problem' in entry ? entry.problem : '',
     };
     const health = entry instanceof BridgedServer ? entry.health : unconnected;
+    const skipped = entry instanceof BridgedServer ? entry.skipped : [];
     const tools = [...(await this.store.read(snapshot.tenant, name)).values()];
     const held = tools.filter(({ status }) => status === 'held').map(({ tool }) => tool);
     return decode(mcpServerHealthShape, {
@@ -113,6 +120,8 @@ export class ServerAdmin {
       transport: config.transport,
       tool_count: tools.filter(({ status }) => status === 'offered').length,
       held: held.slice(0, HELD_SHOWN_MAX),
+      skipped: skipped.slice(0, SKIPPED_SHOWN.all),
+      skipped_count: skipped.length,
       grant_count: Object.keys(config.agent_grants).length + Object.keys(config.user_grants).length,
     });
   }

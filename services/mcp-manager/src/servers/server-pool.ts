@@ -35,9 +35,9 @@ export class ServerPool {
         this.sweeper.wake();
       }),
       gauge('toolplane.mcp.server.up', 'Whether an MCP server is connected.', (observe) => {
-        for (const { tenant, name, shared } of this.servers()) {
+        for (const { tenant, name, health } of this.servers()) {
           const attributes = { 'toolplane.tenant': tenant, 'toolplane.mcp.server': name };
-          observe(Number(shared.link.health.state === 'connected'), attributes);
+          observe(Number(['connected', 'per_user'].includes(health.state)), attributes);
         }
       }),
     );

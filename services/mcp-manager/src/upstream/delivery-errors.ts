@@ -9,9 +9,11 @@ export class Interrupted extends Error {}
 /** The session is gone, and the server may have acted on the request before it went. */
 export class SessionLost extends Interrupted {}
 
+export const CREDENTIALS_REFUSED = 'it refuses the credentials (HTTP 401)';
 export const PROCESS_ENDED = 'its process ended';
 
 const CAUSE_DEPTH_MAX = 5;
+const NEVER_CONNECTED = /^denied |ECONNREFUSED|connect E[A-Z]+|could not be resolved/;
 
 /** An error and those that caused it, outermost first. */
 export function causesOf(error: unknown): { code?: unknown; cause?: unknown }[] {
@@ -31,3 +33,9 @@ export const signInDemandOf = (error: unknown): Fault | undefined =>
 /** Wrappers say "fetch failed" or "probe failed"; the innermost error says why. */
 export const reasonOf = (error: unknown): string =>
   messageOf(causesOf(error).findLast((cause) => messageOf(cause) !== '') ?? error);
+
+/** Throws a failed request's error again, as `Undelivered` if there never was a connection. */
+export function undeliveredIfUnconnected(error: unknown): never {
+  const trail = causesOf(error).map((cause) => `${String(cause.code)} ${messageOf(cause)}`);
+  throw NEVER_CONNECTED.test(trail.join(' ')) ? new Undelivered(reasonOf(error)) : error;
+}

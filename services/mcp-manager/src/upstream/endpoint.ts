@@ -28,5 +28,13 @@ interface ApiEndpoint {
   open(): Transport;
 }
 
+export const withHeader =
+  (fetch: FetchLike, name: string, value: string): FetchLike =>
+  (url, init) => {
+    const headers = new Headers(init?.headers);
+    headers.set(name, value);
+    return fetch(url, { ...init, headers });
+  };
+
 /** Where a server is and how to prove who we are, with every secret revealed. */
 export type Endpoint = StdioEndpoint | HttpEndpoint | ApiEndpoint;

@@ -7,7 +7,7 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { LineRewriter, markIntegers, messageOf, unmarkRequest } from '#contracts';
-import { causesOf, reasonOf, Undelivered } from './delivery-errors.ts';
+import { CREDENTIALS_REFUSED, Undelivered, undeliveredIfUnconnected } from './delivery-errors.ts';
 import type { HttpEndpoint } from './endpoint.ts';
 import { OutputThrottle, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './output-throttle.ts';
 import { refusesCredentials, requireSession } from './refusals.ts';
@@ -15,7 +15,6 @@ import { refusesCredentials, requireSession } from './refusals.ts';
 /** Marks the answer that stands in for one whose stream ended early. No server sends it. */
 export const STREAM_ENDED = -1_032_000;
 
-const NEVER_CONNECTED = /^denied |ECONNREFUSED|connect E[A-Z]+|could not be resolved/;
 const EVENT_END = /\n\r?\n|\r\r/;
 
 export function httpTransport(
@@ -55,16 +54,13 @@ class StreamableTransport extends StreamableHTTPClientTransport {
 /** Tells apart the failures after which the server has certainly done nothing. */
 function classified({ fetch, transport }: HttpEndpoint): FetchLike {
   return async (url, init) => {
-    const response = await fetch(url, init).catch((error: unknown) => {
-      const trail = causesOf(error).map((cause) => `${String(cause.code)} ${messageOf(cause)}`);
-      throw NEVER_CONNECTED.test(trail.join(' ')) ? new Undelivered(reasonOf(error)) : error;
-    });
+    const response = await fetch(url, init).catch(undeliveredIfUnconnected);
     if (init?.method !== 'POST' || response.ok) return response;
 
     const exchange = { fetch, url, init };
     if (response.status === 401 && (await refusesCredentials(exchange))) {
       await response.body?.cancel();
-      throw new Undelivered('it refuses the credentials (HTTP 401)');
+      throw new Undelivered(CREDENTIALS_REFUSED);
     }
     const hasSession = transport === 'sse' || new Headers(init.headers).has('mcp-session-id');
     if (hasSession && (response.status === 404 || response.status === 400)) {

@@ -1,10 +1,15 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { z } from 'zod';
 import { reasonOf, Undelivered } from './delivery-errors.ts';
+import { withHeader } from './endpoint.ts';
 import { refusesCredentials } from './refusals.ts';
 
 const TOKEN_TIMEOUT_MS = 15_000;
 const EARLY_REFRESH_MAX_MS = 60_000;
+
+/** A little before its end, so that a token does not expire on its way. */
+export const renewalAfterMs = (lifeMs: number): number =>
+  lifeMs - Math.min(lifeMs / 10, EARLY_REFRESH_MAX_MS);
 
 export interface OAuthClient {
   token_url: string;
@@ -59,11 +64,7 @@ export class OAuthTokens {
   };
 
   private fetchWith(token: string): FetchLike {
-    return (url, init) => {
-      const headers = new Headers(init?.headers);
-      headers.set('Authorization', `Bearer ${token}`);
-      return this.fetch(url, { ...init, headers });
-    };
+    return withHeader(this.fetch, 'Authorization', `Bearer ${token}`);
   }
 
   private async token(): Promise<string> {
@@ -91,7 +92,7 @@ export class OAuthTokens {
       throw new Error(`the issuer answered HTTP ${response.status} (${cause})`);
     }
     const lifeMs = (data.expires_in ?? Infinity) * 1_000;
-    const refreshAtMs = this.now() + lifeMs - Math.min(lifeMs / 10, EARLY_REFRESH_MAX_MS);
+    const refreshAtMs = this.now() + renewalAfterMs(lifeMs);
     this.previous = this.current?.token;
     this.current = { token: data.access_token, refreshAtMs };
     return data.access_token;

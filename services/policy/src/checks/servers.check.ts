@@ -31,6 +31,13 @@ function* idleKeys(path: Path, server: McpServerConfig): Generator<Problem> {
     const message = `has no effect with the ${transport} transport`;
     yield { path: [...path, key], message, warning: true };
   }
+  if (transport === 'stdio' && server.caller_token) {
+    yield {
+      path: [...path, 'caller_token'],
+      message: 'has no effect with the stdio transport',
+      warning: true,
+    };
+  }
   if (timeout_sec > max_timeout_sec) {
     const message = `is ${timeout_sec}, but max_timeout_sec ends a call sooner`;
     yield { path: [...path, 'timeout_sec'], message, warning: true };

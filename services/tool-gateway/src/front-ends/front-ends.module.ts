@@ -12,6 +12,7 @@ import { SpareAccounts } from '../calls/spare-accounts.ts';
 import { Forwarder } from './forwarder.ts';
 import { Router } from './http/router.ts';
 import { KeyLogins } from './key-logins.ts';
+import { ServerRoutesController } from './mcp-servers/server-routes.controller.ts';
 import { McpEndpoint } from './mcp/mcp-endpoint.ts';
 import { NatsController } from './nats.controller.ts';
 import { PolicyClient } from './policy-client.ts';
@@ -51,7 +52,13 @@ const providers = [
 /** Translates, authenticates, and hands over. */
 @Global()
 @Module({
-  controllers: [NatsController, ToolsController, RunsController, SessionsController],
+  controllers: [
+    NatsController,
+    ToolsController,
+    RunsController,
+    SessionsController,
+    ServerRoutesController,
+  ],
   providers,
   exports: providers,
 })

@@ -227,6 +227,14 @@ export interface paths {
     /** Rejects a request. */
     post: operations["McpAccess_reject"];
   };
+  "/v1/admin/tenants/{tenant}/mcp/sign-ins": {
+    /** Lists who is signed in to which MCP server. */
+    get: operations["McpSignIns_list"];
+  };
+  "/v1/admin/tenants/{tenant}/mcp/servers/{server}/sign-ins/{user_id}": {
+    /** Deletes a user's tokens for a server, and asks their issuer to revoke them. */
+    delete: operations["McpSignIns_revoke"];
+  };
   "/v1/admin/tenants/{tenant}/provider-status": {
     /** Lists each tool's providers in the order in which they are tried. */
     get: operations["Providers_list"];
@@ -1496,7 +1504,7 @@ export interface components {
       mcp_servers?: {
         [key: string]: {
           /** @enum {string} */
-          transport: "stdio" | "sse" | "streamable-http";
+          transport: "stdio" | "sse" | "streamable-http" | "openapi";
           command?: string;
           /** @default [] */
           args?: string[];
@@ -1526,13 +1534,47 @@ export interface components {
               value: string;
             });
           };
-          /** @description OAuth client credentials. */
+          /**
+           * Format: uri
+           * @description For `openapi`: where the OpenAPI 3 document is.
+           */
+          spec_url?: string;
+          /** @description For `openapi`: the document itself, or its text. */
+          spec?: string | {
+            [key: string]: unknown;
+          };
           oauth?: {
+            /**
+             * @description With `authorization_code`, each user signs in for themselves.
+             * @default client_credentials
+             * @enum {string}
+             */
+            grant?: "client_credentials" | "authorization_code";
             /** Format: uri */
-            token_url: string;
-            client_id: string;
-            client_secret: string;
+            token_url?: string;
+            client_id?: string;
+            client_secret?: string;
             scope?: string;
+            /**
+             * Format: uri
+             * @description In place of the one that the server names.
+             */
+            issuer?: string;
+            /**
+             * Format: uri
+             * @description With token_url, for an issuer that publishes no metadata.
+             */
+            authorization_url?: string;
+            /**
+             * @description Registers a client even where the issuer could fetch Toolplane's metadata document.
+             * @constant
+             */
+            registration?: "dynamic";
+          };
+          /** @description Tells a remote server who calls, by a signed token. */
+          caller_token?: boolean | {
+            /** @default Toolplane-Caller */
+            header?: string;
           };
           /**
            * @description Who shares a process or session. `user` is one user with one agent.
@@ -2196,7 +2238,7 @@ export interface components {
     };
     McpServerConfig: {
       /** @enum {string} */
-      transport: "stdio" | "sse" | "streamable-http";
+      transport: "stdio" | "sse" | "streamable-http" | "openapi";
       command?: string;
       /** @default [] */
       args?: string[];
@@ -2226,13 +2268,47 @@ export interface components {
           value: string;
         });
       };
-      /** @description OAuth client credentials. */
+      /**
+       * Format: uri
+       * @description For `openapi`: where the OpenAPI 3 document is.
+       */
+      spec_url?: string;
+      /** @description For `openapi`: the document itself, or its text. */
+      spec?: string | {
+        [key: string]: unknown;
+      };
       oauth?: {
+        /**
+         * @description With `authorization_code`, each user signs in for themselves.
+         * @default client_credentials
+         * @enum {string}
+         */
+        grant?: "client_credentials" | "authorization_code";
         /** Format: uri */
-        token_url: string;
-        client_id: string;
-        client_secret: string;
+        token_url?: string;
+        client_id?: string;
+        client_secret?: string;
         scope?: string;
+        /**
+         * Format: uri
+         * @description In place of the one that the server names.
+         */
+        issuer?: string;
+        /**
+         * Format: uri
+         * @description With token_url, for an issuer that publishes no metadata.
+         */
+        authorization_url?: string;
+        /**
+         * @description Registers a client even where the issuer could fetch Toolplane's metadata document.
+         * @constant
+         */
+        registration?: "dynamic";
+      };
+      /** @description Tells a remote server who calls, by a signed token. */
+      caller_token?: boolean | {
+        /** @default Toolplane-Caller */
+        header?: string;
       };
       /**
        * @description Who shares a process or session. `user` is one user with one agent.
@@ -2753,6 +2829,7 @@ export interface components {
       skipped: components["schemas"]["McpSkippedTool"][];
       grant_count: number;
       user_connections: number;
+      skipped_count: number;
     };
     McpChangePage: {
       items: components["schemas"]["McpTool"][];
@@ -2864,6 +2941,13 @@ export interface components {
       note?: string;
       /** @description Grants these instead of what was asked for. */
       tool_allow?: string[];
+    };
+    McpSignInPage: {
+      items: components["schemas"]["McpSignIn"][];
+      next_page_token: string;
+    };
+    McpSignOut: {
+      revoked_at_issuer: boolean;
     };
     ProvidersReport: {
       providers: components["schemas"]["ProviderStatus"][];
@@ -3302,6 +3386,13 @@ export interface components {
       status: string;
       detail: string;
       record_id: string;
+    };
+    McpSignIn: {
+      server: string;
+      user_id: string;
+      issuer: string;
+      scope: string;
+      signed_in_at: string;
     };
     ProviderStatus: {
       tool: string;
@@ -4948,6 +5039,62 @@ export interface operations {
       200: {
         content: {
           "application/json": components["schemas"]["McpAccessRequest"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists who is signed in to which MCP server. */
+  McpSignIns_list: {
+    parameters: {
+      query?: {
+        /** @description Only those to this server. */
+        server?: string;
+        /** @description Only this user's. */
+        user_id?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpSignInPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Deletes a user's tokens for a server, and asks their issuer to revoke them. */
+  McpSignIns_revoke: {
+    parameters: {
+      path: {
+        tenant: string;
+        server: string;
+        user_id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["McpSignOut"];
         };
       };
       /** @description Refused. */
@@ -7923,6 +8070,9 @@ export type McpServerResourcePage = components['schemas']['McpServerResourcePage
 export type McpServerWritten = components['schemas']['McpServerWritten'];
 export type McpServersAcceptBody = components['schemas']['McpServersAcceptBody'];
 export type McpServersRefreshBody = components['schemas']['McpServersRefreshBody'];
+export type McpSignIn = components['schemas']['McpSignIn'];
+export type McpSignInPage = components['schemas']['McpSignInPage'];
+export type McpSignOut = components['schemas']['McpSignOut'];
 export type McpSkippedTool = components['schemas']['McpSkippedTool'];
 export type McpTool = components['schemas']['McpTool'];
 export type McpUserGrantConfig = components['schemas']['McpUserGrantConfig'];

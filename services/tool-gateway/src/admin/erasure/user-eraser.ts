@@ -84,8 +84,8 @@ export class UserEraser {
         return { credentials, access_requests, policy_payloads: payloads };
       },
       'mcp-manager': async () => {
-        const { connections } = await this.bus.request(Mcp.eraseUser, user, PATIENCE);
-        return { mcp_connections: connections };
+        const { connections, sign_ins } = await this.bus.request(Mcp.eraseUser, user, PATIENCE);
+        return { mcp_connections: connections, mcp_sign_ins: sign_ins };
       },
       knowledge: async () => {
         await this.knowledge.eraseUser(tenant, userId);

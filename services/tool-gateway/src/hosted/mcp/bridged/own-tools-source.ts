@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Bus } from '#bus';
 import { within } from '#concurrency';
-import { own, type Snapshot } from '#config';
-import { type Caller, Mcp, McpNotices, type McpOwnTool, type ToolSpec } from '#contracts';
+import { mcpPrefixOf, type McpServerConfig, own, type Snapshot } from '#config';
+import { type Caller, isFault, Mcp, McpNotices, type McpOwnTool, type ToolSpec } from '#contracts';
 import type { ToolSource } from '../../../calls/catalogue/catalogue.ts';
 import { type BridgedSource, specOf } from './bridged-source.ts';
 
@@ -12,6 +12,7 @@ const KEPT_MS = 750;
 const DISCOVERY_INTERVAL_MS = 30_000;
 const DISCOVERY_WAIT_MS = 5_000;
 const ENTRY_COUNT_MAX = 1_000;
+const PREFIX_LENGTH_MAX = 55;
 
 /**
  * The tools that a caller's own process or session has beyond the tenant's, such as those that a
@@ -23,7 +24,7 @@ export class OwnToolsSource implements ToolSource {
     max: ENTRY_COUNT_MAX,
     ttl: KEPT_MS,
   });
-  private readonly discoveries = new LRUCache<string, Promise<void>>({
+  private readonly discoveries = new LRUCache<string, Promise<boolean>>({
     max: ENTRY_COUNT_MAX,
     ttl: DISCOVERY_INTERVAL_MS,
   });
@@ -42,22 +43,23 @@ export class OwnToolsSource implements ToolSource {
     const unknown = (await this.shared.unseenServers(snapshot)).filter(
       ([name]) => caller.context.user_id !== '' && !items.some(({ server }) => server === name),
     );
-    if (unknown.length > 0) {
-      await Promise.all(unknown.map(([name]) => this.discover(name, snapshot, caller)));
-      items = await this.ask(caller);
-    }
-    return items.flatMap(({ server, tool }) => {
+    const needsSignIn = await Promise.all(
+      unknown.map(([name]) => this.discover(name, snapshot, caller)),
+    );
+    if (unknown.length > 0) items = await this.ask(caller);
+    const specs = items.flatMap(({ server, tool }) => {
       const settings = own(servers, server);
       return settings ? [specOf({ ...tool, server }, settings)] : [];
     });
+    return [...specs, ...unknown.filter((_, at) => needsSignIn[at]).map(signInTool)];
   }
 
   private forget(tenant: string): void {
     this.tenantsWithout.delete(tenant);
   }
 
-  /** Some servers show their tools only to a user who has credentials. */
-  private discover(server: string, { revision }: Snapshot, caller: Caller): Promise<void> {
+  /** Some servers show their tools only to a user who has credentials. Gives whether they must sign in. */
+  private discover(server: string, { revision }: Snapshot, caller: Caller): Promise<boolean> {
     const { tenant } = caller;
     const { user_id } = caller.context;
     const key = JSON.stringify([tenant, server, user_id, revision]);
@@ -67,10 +69,11 @@ export class OwnToolsSource implements ToolSource {
         () => {
           this.forget(tenant);
           this.bus.notify(McpNotices.noteTools, { tenant });
+          return false;
         },
-        () => undefined,
+        (error: unknown) => isFault(error, 'auth_required'),
       );
-      discovery = within(DISCOVERY_WAIT_MS, listing).then(() => undefined);
+      discovery = within(DISCOVERY_WAIT_MS, listing).then(Boolean);
       this.discoveries.set(key, discovery);
     }
     return discovery;
@@ -86,4 +89,15 @@ export class OwnToolsSource implements ToolSource {
     if (!reply?.tenant_has_any) this.tenantsWithout.set(tenant, true);
     return reply?.items ?? [];
   }
+}
+
+/** Until the user has signed in, a server may list nothing, and a model could not ask for a link. */
+function signInTool([server, config]: [string, McpServerConfig]): ToolSpec {
+  const definition = {
+    description: `Gives a link at which the user signs in to ${server}. Its tools are listed once they have.`,
+    parameters: { type: 'object', properties: {} },
+  };
+  const name = `${mcpPrefixOf(server, config).slice(0, PREFIX_LENGTH_MAX)}__sign_in`;
+  const spec = specOf({ server, name, tool: 'sign_in', status: 'offered', definition }, config);
+  return { ...spec, upstream: { server, tool: 'sign_in', signs_in: true } };
 }

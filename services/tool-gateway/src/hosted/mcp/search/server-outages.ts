@@ -25,6 +25,8 @@ export async function outageOf(
     await bus.request(Mcp.refresh, { tenant, server, user_id }, options);
     return undefined;
   } catch (error) {
+    if (isFault(error, 'auth_required'))
+      return 'needs the user to sign in, for which a call gives a link';
     if (isFault(error, 'denied')) return lacksCredentials;
     return isFault(error, 'timeout') ? 'does not answer' : DOWN;
   }
