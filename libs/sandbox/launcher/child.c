@@ -1,9 +1,11 @@
-/* Starts the command: a session of its own, real pipes, its environment and its confinement. */
+/* Starts the command: a session of its own, its streams, its environment and its confinement. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -13,6 +15,12 @@
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
+#define TERMINAL_SIZE {.ws_row = 40, .ws_col = 200}
+
+/* By the numbers of the standard descriptors. -1 where there is none. */
+struct streams {
+  int ours[3], theirs[3];
+};
 
 union descriptor_message {
   struct cmsghdr header;
@@ -61,7 +69,8 @@ static _Noreturn void become_command(const struct options *options, int handover
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
-  if (setsid() < 0) fail("start a session");
+  if (!options->in_container && setsid() < 0) fail("start a session");
+  if (options->terminal && ioctl(STDIN_FILENO, TIOCSCTTY, 0) != 0) fail("take the terminal");
   prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
   struct rlimit file_size = {options->file_bytes_max, options->file_bytes_max};
   /* It fails only where the service itself is held to less. */
@@ -79,23 +88,44 @@ static _Noreturn void become_command(const struct options *options, int handover
   _exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 }
 
-/* The service's own streams are sockets, on which `echo > /dev/stderr` would fail. Hence pipes. */
-struct child start_child(const struct options *options) {
-  int output[2], errors[2], handover[2];
+/* The service's own streams are sockets, on which `echo > /dev/stderr` would fail. */
+static struct streams open_pipes(bool has_input) {
+  int input[2] = {-1, -1}, output[2], errors[2];
   if (pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0) fail("make pipes");
+  if (has_input && pipe2(input, O_CLOEXEC) != 0) fail("make pipes");
+  return (struct streams){{input[1], output[0], errors[0]}, {input[0], output[1], errors[1]}};
+}
+
+static struct streams open_terminal(bool has_input) {
+  int ours = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+  if (ours < 0 || unlockpt(ours) != 0) fail("open a terminal");
+  int theirs = ioctl(ours, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+  if (theirs < 0 || ioctl(ours, TIOCSWINSZ, &(struct winsize)TERMINAL_SIZE) != 0)
+    fail("open a terminal");
+  int input = has_input ? fcntl(ours, F_DUPFD_CLOEXEC, 0) : -1;
+  return (struct streams){{input, ours, -1}, {theirs, theirs, theirs}};
+}
+
+struct child start_child(const struct options *options) {
+  struct streams streams = {{-1, -1, -1}, {-1, -1, -1}};
+  if (!options->in_container)
+    streams = (options->terminal ? open_terminal : open_pipes)(options->input);
+  int handover[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, handover) != 0) fail("make a socket pair");
 
   pid_t pid = fork();
   if (pid < 0) fail("start a process");
   if (pid == 0) {
-    if (dup2(output[1], STDOUT_FILENO) < 0 || dup2(errors[1], STDERR_FILENO) < 0)
-      fail("redirect output");
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+      if (streams.theirs[fd] >= 0 && dup2(streams.theirs[fd], fd) < 0) fail("redirect a stream");
     become_command(options, handover[1]);
   }
-  close(output[1]);
-  close(errors[1]);
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) close(streams.theirs[fd]);
   close(handover[1]);
   int listener_fd = receive_descriptor(handover[0]);
   close(handover[0]);
-  return (struct child){.pid = pid, .output_fds = {output[0], errors[0]}, .listener_fd = listener_fd};
+  return (struct child){.pid = pid,
+                        .input_fd = streams.ours[STDIN_FILENO],
+                        .output_fds = {streams.ours[STDOUT_FILENO], streams.ours[STDERR_FILENO]},
+                        .listener_fd = listener_fd};
 }

@@ -30,7 +30,7 @@ struct disk {
 static struct disk disks[2];
 static size_t disk_count;
 static struct usage credit;
-static bool revoked;
+static bool revoked, is_renewing;
 
 static long larger(long one, long other) { return one > other ? one : other; }
 static long smaller(long one, long other) { return one < other ? one : other; }
@@ -65,6 +65,22 @@ void open_credit(const struct options *options) {
   credit = options->credit;
 }
 
+/* Returns false once the service has closed its socket. */
+bool take_order(void) {
+  enum { CREDIT, PACE };
+  uint64_t order[3];
+  if (recv(CONTROL_FD, order, sizeof order, MSG_WAITALL) != sizeof order) return false;
+  long first = le64toh(order[1]), second = le64toh(order[2]);
+  if (le64toh(order[0]) == PACE) {
+    set_pace(first);
+    return true;
+  }
+  credit = (struct usage){.bytes = first, .entries = second};
+  revoked = revoked || first == 0;
+  is_renewing = false;
+  return true;
+}
+
 static void renew(pid_t group, long wanted_bytes) {
   /* Most processes are in the first one's group, which takes no search. */
   if (group) kill(-group, SIGSTOP);
@@ -72,10 +88,9 @@ static void renew(pid_t group, long wanted_bytes) {
   report_holdings();
   charge_disks();
   dprintf(CONTROL_FD, "renew %ld\n", wanted_bytes);
-  uint64_t granted[2];
-  revoked = recv(CONTROL_FD, granted, sizeof granted, MSG_WAITALL) != sizeof granted || !granted[0];
-  credit = (struct usage){.bytes = le64toh(granted[0]), .entries = le64toh(granted[1])};
-  signal_descendants(revoked ? SIGKILL : SIGCONT);
+  for (is_renewing = true; is_renewing && !revoked;)
+    if (!take_order()) revoked = true;
+  if (revoked || !is_paced()) signal_descendants(revoked ? SIGKILL : SIGCONT);
 }
 
 long check_credit(pid_t group) {
@@ -93,9 +108,4 @@ bool may_allocate(long bytes, const struct options *options) {
   return !revoked;
 }
 
-/* The service speaks unasked only to revoke. */
-bool is_revoked(bool has_news) {
-  char word;
-  if (has_news && recv(CONTROL_FD, &word, 1, MSG_DONTWAIT) > 0) revoked = true;
-  return revoked;
-}
+bool is_revoked(void) { return revoked; }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,15 +22,17 @@
 #define NOTABLE_KB 2048
 /* Past this many deleted files, one that is open twice counts twice. */
 #define UNNAMED_FILES_MAX 4096
+#define POSTPONED_MAX 4096
 
 struct process {
   pid_t pid, parent, group;
   long threads, resident_kb;
+  long ticks; /* Of processor time, with the children that it has waited for. */
   bool is_fellow; /* A launcher of our sandbox. */
 };
 
 struct totals {
-  long processes, threads, memory_kb;
+  long processes, threads, memory_kb, ticks;
   long shared_kb;                 /* Of `memory_kb`. */
   long unnamed_kb, memory_file_kb; /* In files with no name, on a disk and in memory. */
   size_t file_count;
@@ -59,12 +62,13 @@ static bool read_process(pid_t pid, struct process *process) {
   if (!read_entry(pid, "stat", text, sizeof text)) return false;
   /* The name, in parentheses, may hold anything. After it come fields 3 and up of proc(5). */
   const char *fields = strrchr(text, ')');
-  const char *format = ") %*c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s "
+  const char *format = ") %*c %d %d %*s %*s %*s %*s %*s %*s %*s %*s %ld %ld %ld %ld %*s %*s "
                        "%ld %*s %*s %*s %ld";
-  long pages;
-  if (!fields ||
-      sscanf(fields, format, &process->parent, &process->group, &process->threads, &pages) != 4)
+  long pages, ticks[4];
+  if (!fields || sscanf(fields, format, &process->parent, &process->group, &ticks[0], &ticks[1],
+                        &ticks[2], &ticks[3], &process->threads, &pages) != 8)
     return false;
+  process->ticks = ticks[0] + ticks[1] + ticks[2] + ticks[3];
   process->pid = pid;
   process->is_fellow =
       *fellow_name && strncmp(strchr(text, '('), fellow_name, strlen(fellow_name)) == 0;
@@ -134,6 +138,7 @@ static void add_resident(const struct process *process, void *context) {
   struct totals *totals = context;
   totals->processes += 1;
   totals->threads += process->threads;
+  totals->ticks += process->ticks;
   totals->memory_kb += process->resident_kb;
   add_unnamed_files(process->pid, totals);
 }
@@ -159,25 +164,34 @@ static long exact_memory_kb(const struct totals *rough) {
   return exact.memory_kb + (unmapped_kb > 0 ? unmapped_kb : 0);
 }
 
-static void report_held(long memory_kb, long unnamed_kb) {
-  dprintf(CONTROL_FD, "holds %ld %ld\n", memory_kb * 1024, unnamed_kb * 1024);
+static void report_held(long memory_kb, const struct totals *rough) {
+  dprintf(CONTROL_FD, "holds %ld %ld %ld\n", memory_kb * 1024, rough->unnamed_kb * 1024,
+          rough->processes);
+}
+
+long reaped_cpu_ms(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000 +
+         (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
 }
 
 void report_holdings(void) {
   struct totals rough = {0};
   visit_descendants(add_resident, &rough);
-  report_held(exact_memory_kb(&rough), rough.unnamed_kb);
+  report_held(exact_memory_kb(&rough), &rough);
 }
 
-enum excess measure_descendants(const struct options *options) {
+enum excess measure_descendants(const struct options *options, long *cpu_ms) {
   static unsigned scans;
-  static long reported_kb, reported_unnamed_kb;
+  static long reported_kb, reported_unnamed_kb, reported_processes;
   if (!options->volume && !options->memory_mb_max && !options->processes_max) return EXCESS_NONE;
   bool is_round = ++scans % SCANS_BEFORE_FORGETTING == 0;
   if (is_round) memset(strangers, 0, sizeof strangers);
 
   struct totals rough = {0};
   visit_descendants(add_resident, &rough);
+  *cpu_ms = reaped_cpu_ms() + rough.ticks * 1000 / sysconf(_SC_CLK_TCK);
   long count_max = options->processes_max, memory_kb_max = options->memory_mb_max * 1024;
   if (count_max && (rough.processes > count_max || rough.threads > count_max * THREADS_PER_PROCESS))
     return EXCESS_PROCESSES;
@@ -186,13 +200,14 @@ enum excess measure_descendants(const struct options *options) {
   bool may_exceed = memory_kb_max && rough_kb > memory_kb_max;
   /* Each round too, since writing to pages that a fork shared leaves the rough figure as it was. */
   bool is_news = is_round || labs(rough_kb - reported_kb) > NOTABLE_KB ||
-                 rough.unnamed_kb != reported_unnamed_kb;
+                 rough.unnamed_kb != reported_unnamed_kb || rough.processes != reported_processes;
   if (!may_exceed && !is_news) return EXCESS_NONE;
   long memory_kb = exact_memory_kb(&rough);
   if (may_exceed && memory_kb > memory_kb_max) return EXCESS_MEMORY;
   reported_kb = rough_kb;
   reported_unnamed_kb = rough.unnamed_kb;
-  report_held(memory_kb, rough.unnamed_kb);
+  reported_processes = rough.processes;
+  report_held(memory_kb, &rough);
   return EXCESS_NONE;
 }
 
@@ -200,9 +215,21 @@ static void send_signal(const struct process *process, void *signal_number) {
   kill(process->pid, *(int *)signal_number);
 }
 
+static pid_t postponed[POSTPONED_MAX];
+
+static void postpone_continuing(const struct process *process, void *context) {
+  size_t *count = context;
+  if (*count < POSTPONED_MAX) postponed[(*count)++] = process->pid;
+  else kill(process->pid, SIGCONT);
+}
+
+/* Parents are stopped first and continued last, or a shell would take its job for suspended. */
 void signal_descendants(int signal_number) {
   memset(strangers, 0, sizeof strangers);
-  visit_descendants(send_signal, &signal_number);
+  size_t count = 0;
+  if (signal_number == SIGCONT) visit_descendants(postpone_continuing, &count);
+  else visit_descendants(send_signal, &signal_number);
+  while (count > 0) kill(postponed[--count], SIGCONT);
 }
 
 static void cross_off_group(const struct process *process, void *wanted) {

@@ -11,23 +11,31 @@
  * When the service closes the socket, or dies, the command ends. The launcher writes one line to it
  * for each thing that the service cannot see for itself:
  *
- *   pid NUMBER   the launcher's own process id
- *   exit NUMBER  the command's exit code, once all of its processes are gone
- *   error TEXT   the confinement could not be set up, and nothing was run
- *   memory       the command was ended for using too much memory
- *   processes    the command was ended for starting too many processes
- *   holds A B    it holds A bytes of memory, and B in files that are open but deleted
- *   renew BYTES  its credit is spent, or too small to allocate BYTES, and it stands still
+ *   pid NUMBER      the launcher's own process id
+ *   started NUMBER  the id of the first process of a command that has input
+ *   exit NUMBER     the command's exit code, once all of its processes are gone
+ *   error TEXT      the confinement could not be set up, and nothing was run
+ *   network         the command asked for a network socket and was refused
+ *   memory          the command was ended for using too much memory
+ *   processes       the command was ended for starting too many processes
+ *   cpu             the command was ended for running while it should stand still
+ *   left            processes outlived the first, and are being ended
+ *   ran MS          it has used this much more processor time; `cpu-ms` gives the total at the end
+ *   holds A B N     it holds A bytes of memory and B in files that are open but deleted, in N processes
+ *   renew BYTES     its credit is spent, or too small to allocate BYTES, and it stands still
  *
- * The service answers `renew` with new credit: bytes, then files, each in eight bytes,
- * little-endian. A credit of nothing, which it may also send unasked, ends the command at once.
+ * The service's orders are three numbers, each in eight bytes, little-endian:
+ *
+ *   0 BYTES FILES   new credit, in answer to `renew`. None, even unasked, ends the command at once
+ *   1 RATE 0        the thousandths of a processor that it may keep busy, or 0 for no limit
  *
  * In a container it is given the options and the command as its own arguments instead. The command
- * then inherits its environment, and errors go to standard error.
+ * then inherits its environment and its streams, and errors go to standard error.
  */
 #pragma once
 
 #include <limits.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -69,6 +77,8 @@ struct options {
   const char *scratch;  /* Removed when the command has ended. */
   bool input;           /* What the service writes to descriptor 1 is the command's input. */
   bool terminal;
+  bool keeps_children; /* The command lasts until its last process ends. */
+  bool in_container;
   bool network;
   bool sealed;
   bool unconfined;
@@ -84,8 +94,16 @@ struct options {
 
 struct child {
   pid_t pid;
+  int input_fd;      /* Or -1. */
   int output_fds[2]; /* Its standard output and standard error. */
   int listener_fd;   /* Where seccomp asks about its system calls, or -1. */
+};
+
+struct relay {
+  int from_fd, to_fd;
+  bool closes; /* The end of what is read closes `to_fd`. */
+  size_t sent, filled;
+  char buffer[1 << 16];
 };
 
 enum excess { EXCESS_NONE, EXCESS_PROCESSES, EXCESS_MEMORY };
@@ -145,7 +163,8 @@ void restart_after_children(int listener_fd, const struct seccomp_notif *call);
 bool is_own_target(pid_t target);
 void join_sandbox(const char *id);
 bool is_in_sandbox(pid_t target); /* Of this command, or of another in its sandbox. */
-enum excess measure_descendants(const struct options *options);
+enum excess measure_descendants(const struct options *options, long *cpu_ms);
+long reaped_cpu_ms(void);
 void report_holdings(void);
 void signal_descendants(int signal_number);
 
@@ -153,7 +172,18 @@ void signal_descendants(int signal_number);
 void open_credit(const struct options *options);
 long check_credit(pid_t group); /* Returns the milliseconds until it is due again. */
 bool may_allocate(long bytes, const struct options *options);
-bool is_revoked(bool has_news);
+bool take_order(void);
+bool is_revoked(void);
+
+/* pace.c */
+void set_pace(long thousandths);
+bool keep_pace(long elapsed_ms, long used_ms); /* False if the command will not stand still. */
+bool is_paced(void);
+
+/* relay.c */
+struct pollfd relay_interest(const struct relay *relay);
+void advance_relay(struct relay *relay);
+void drain_relay(struct relay *relay);
 
 /* supervisor.c */
 int supervise(struct child *child, const struct options *options);

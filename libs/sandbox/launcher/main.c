@@ -41,6 +41,7 @@ static int launch(struct options options) {
   if (options.sandbox) join_sandbox(options.sandbox);
   open_credit(&options);
   struct child child = start_child(&options);
+  if (options.input) dprintf(CONTROL_FD, "started %d\n", child.pid);
   int exit_code = supervise(&child, &options);
   if (options.scratch) remove_scratch(options.scratch);
   return exit_code;
@@ -50,6 +51,7 @@ static int launch_in_container(struct strings words) {
   dup2(STDERR_FILENO, CONTROL_FD);
   struct options options = parse_options(words);
   options.environment.items = environ;
+  options.in_container = true;
   return launch(options);
 }
 
@@ -58,6 +60,6 @@ int main(int count, char **words) {
   fork_launchers(count > 1 ? atoi(words[1]) : 0);
   int exit_code = launch(parse_options(read_request()));
   fflush(stdout);
-  dprintf(CONTROL_FD, "exit %d\n", exit_code);
+  dprintf(CONTROL_FD, "cpu-ms %ld\nexit %d\n", reaped_cpu_ms(), exit_code);
   return exit_code;
 }

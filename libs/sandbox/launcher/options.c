@@ -23,6 +23,7 @@ static const struct option KNOWN[] = {
     {"pass", required_argument, NULL, 'k'},
     {"input", no_argument, NULL, 'i'},
     {"terminal", no_argument, NULL, 'T'},
+    {"keep-children", no_argument, NULL, 'c'},
     {"scratch", required_argument, NULL, 's'},
     {"processes-max", required_argument, NULL, 'p'},
     {"memory-mb-max", required_argument, NULL, 'm'},
@@ -88,6 +89,7 @@ struct options parse_options(struct strings words) {
       case 'k': options.pass = optarg; break;
       case 'i': options.input = true; break;
       case 'T': options.terminal = true; break;
+      case 'c': options.keeps_children = true; break;
       case 's': options.scratch = optarg; break;
       case 'p': options.processes_max = whole_number(optarg); break;
       case 'm': options.memory_mb_max = whole_number(optarg); break;

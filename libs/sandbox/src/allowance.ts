@@ -9,12 +9,11 @@ const LOOK_INTERVAL_MS_MAX = 50;
 /** What a running command holds that no folder of the volume shows. */
 export interface Holdings {
   memoryBytes: number;
+  processCount: number;
   /** In files that are open but deleted. */
   unnamedBytes: number;
-  /** Its private folder, if that is on this machine's disk. */
+  /** Its sandbox's private folder, if that is on this machine's disk. */
   scratch?: string;
-  /** Its secrets lie in a folder there that must stay closed. */
-  hasSecrets?: boolean;
   /** The container that the figures are of, with every command in it. */
   container?: string;
 }
@@ -28,6 +27,10 @@ export interface Allowance {
   /** Resolves if the command must end at once. */
   readonly revoked: Promise<unknown>;
   note(holdings: Partial<Holdings>): void;
+  /** Adds to the processor time that it has used on this machine. */
+  noteCpu(usedMs: number): void;
+  /** `limit` is told how many processors the command may keep busy, whenever that changes. */
+  onPace(limit: (cpus: number) => void): void;
   /** Gives new credit, of more than `wantedBytes`, or revokes. It never throws. */
   renew(wantedBytes?: number): Promise<Usage | undefined>;
 }

@@ -1,3 +1,5 @@
+import type { SandboxCommand } from './sandbox.ts';
+
 export const SYSTEM_PATH = [
   '/usr/local/sbin',
   '/usr/local/bin',
@@ -8,11 +10,11 @@ export const SYSTEM_PATH = [
 ];
 
 /** What every command gets, in every backend. None of it comes from the service's environment. */
-export const FIXED_ENVIRONMENT: Readonly<Record<string, string>> = {
+export const fixedEnvironment = ({ terminal }: SandboxCommand): Record<string, string> => ({
   LANG: 'C.UTF-8',
-  TERM: 'dumb',
+  TERM: terminal ? 'xterm' : 'dumb',
   PAGER: 'cat',
   GIT_TERMINAL_PROMPT: '0',
   // As root, tar restores owners and fails, since the sandbox has no capability for that.
   TAR_OPTIONS: '--no-same-owner',
-};
+});

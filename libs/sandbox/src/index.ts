@@ -1,5 +1,5 @@
 export type { Allowance, Holdings } from './allowance.ts';
-export { ContainerPool } from './docker/container-pool.ts';
+export { ContainerPool } from './containers/container-pool.ts';
 export { DockerEngine } from './docker/docker-engine.ts';
 export { DockerSandbox } from './docker/docker-sandbox.ts';
 export { SandboxHome } from './home.ts';
@@ -9,5 +9,6 @@ export { LOCAL_PATH } from './launcher/local-process.ts';
 export { sweepScratch } from './launcher/scratch.ts';
 export type { CapturedOutput } from './output-capture.ts';
 export { isWithin, realPath } from './paths.ts';
+export { type SandboxProcess, startProcess } from './process.ts';
 export { type Concealment, ReadPaths } from './read-paths.ts';
 export type { CommandOutcome, Mount, Sandbox, SandboxCommand } from './sandbox.ts';

@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import type { Failure, Result } from '#contracts';
 import type { Allowance } from './allowance.ts';
 import type { SandboxHome } from './home.ts';
@@ -40,6 +41,15 @@ export interface SandboxCommand {
   seal?: Seal;
   /** Its three streams are one terminal, whose output counts as standard output. */
   terminal?: boolean;
+  /** Without it, the input is empty. */
+  input?: Readable;
+  /** They get the output as it comes, and are not ended. The command waits while one is full. */
+  output?: { stdout: Writable; stderr: Writable };
+  /** For a command with input: its first process's id, as other commands of the sandbox know it. */
+  onStart?: (pid: number) => void;
+  /** It lasts until its last process ends, and not only its first. */
+  keepsChildren?: boolean;
+  /** May be `Infinity`. */
   timeoutMs: number;
   /** Of each stream. Past it, the first half and the last half are kept. */
   outputBytesMax: number;
@@ -49,7 +59,7 @@ export interface SandboxCommand {
   signal?: AbortSignal;
 }
 
-export type Ending = 'exited' | 'timeout' | 'cancelled' | 'memory' | 'processes';
+export type Ending = 'exited' | 'timeout' | 'cancelled' | 'memory' | 'processes' | 'cpu';
 
 export interface CommandOutcome {
   ending: Ending;
@@ -57,6 +67,11 @@ export interface CommandOutcome {
   exitCode: number;
   stdout: CapturedOutput;
   stderr: CapturedOutput;
+  /** The processor time of its processes, and the time from its start to its end. */
+  cpuMs: number;
+  wallMs: number;
+  /** Whether processes outlived its first, and so were ended. */
+  leftChildren?: boolean;
   /** Whether it was refused a network socket. Left out by a backend that cannot tell. */
   networkRefused?: boolean;
   /** Why its allowance was revoked, as whoever gave it fills in. */
@@ -69,7 +84,7 @@ export interface Sandbox {
   /** The `argv` that runs a script: with bash where there is one, and else with sh. */
   shell(script: string): string[];
   /**
-   * Resolves once every process of the command has ended and its private folder is gone.
+   * Resolves once every process of the command has ended.
    * Throws `unavailable` if the sandbox is unusable: nothing ever runs unconfined instead.
    */
   run(command: SandboxCommand): Promise<CommandOutcome>;

@@ -15,7 +15,7 @@ export function watchForStop({ timeoutMs, signal }: SandboxCommand, stop: () => 
     stop();
   };
   const cancel = stopFor('cancelled');
-  const timer = setTimeout(stopFor('timeout'), timeoutMs);
+  const timer = timeoutMs < Infinity ? setTimeout(stopFor('timeout'), timeoutMs) : undefined;
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   return {

@@ -11,16 +11,21 @@ const required = z.strictObject({
   max_output_bytes: z.int().min(1_024),
   env: z.record(variableName, z.string()).describe('Plain values. Not for secrets.'),
   image: z.string().min(1),
-  scope: z.enum(['session', 'agent', 'shared']).describe('How widely a container is reused.'),
-  cpus: z.number().positive(),
+  scope: z
+    .enum(['session', 'agent', 'shared'])
+    .describe('Docker only. With session, each has a container of its own.'),
+  cpus: z.number().positive().describe('Outside docker it binds only where it is written.'),
   timeout_sec: z.int().min(1).max(3_600).describe('Docker only; see settings.exec for the rest.'),
   read_only_root: z.boolean(),
   tmpfs_size_mb: z.int().min(0),
   user: z.string(),
   setup_command: z.string().describe('Runs once in each new container.'),
-  idle_hours: z.number().positive(),
+  idle_hours: z
+    .number()
+    .positive()
+    .describe('A sandbox ends when no call has used it for so long.'),
   max_age_days: z.number().positive(),
-  prune_interval_min: z.number().positive(),
+  prune_interval_min: z.number().positive().describe('No longer read: a sandbox ends on time.'),
 });
 export type SandboxConfig = z.output<typeof required>;
 
@@ -37,7 +42,7 @@ export const SANDBOX_DEFAULTS: SandboxConfig = {
   max_output_bytes: 1024 * 1024,
   env: {},
   image: 'toolplane-sandbox',
-  scope: 'session',
+  scope: 'agent',
   cpus: 1,
   timeout_sec: 300,
   read_only_root: true,

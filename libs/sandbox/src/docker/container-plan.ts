@@ -2,43 +2,17 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import type Docker from 'dockerode';
 import type { SandboxConfig } from '#config';
+import type { Sharing } from '../containers/container-pool.ts';
+import { type ContainerPlan, KEEPER_SCRIPT, WORKSPACE_PATH } from '../containers/container.ts';
 import type { SandboxCommand } from '../sandbox.ts';
+import { DockerContainer } from './docker-container.ts';
+import type { DockerEngine } from './docker-engine.ts';
 
-export const WORKSPACE_PATH = '/workspace';
-export const LABELS = {
-  owner: 'toolplane.sandbox.owner',
-  idleHours: 'toolplane.sandbox.idle-hours',
-  maxAgeDays: 'toolplane.sandbox.max-age-days',
-};
+const OWNER_LABEL = 'toolplane.sandbox.owner';
 const SCRATCH_MOUNTS = ['/tmp', '/var/tmp', '/run'];
-const SHARED_LIFETIME_S = 2 ** 31 - 1;
-/** How long past its command's timeout an isolated container lasts if the service has died. */
-const ISOLATED_SLACK_S = 30;
 
-export interface ContainerSettings extends Pick<
-  SandboxConfig,
-  | 'image'
-  | 'env'
-  | 'cpus'
-  | 'read_only_root'
-  | 'tmpfs_size_mb'
-  | 'user'
-  | 'setup_command'
-  | 'idle_hours'
-  | 'max_age_days'
-  | 'prune_interval_min'
-> {
-  /** Whose share of containers this one counts against. */
-  owner: string;
-  /** Commands share a container if they have the same key, mounts and settings. */
-  reuseKey: string;
-}
-
-export interface ContainerPlan {
-  name: string;
-  owner: string;
-  options: Docker.ContainerCreateOptions;
-}
+export type ContainerSettings = Sharing &
+  Pick<SandboxConfig, 'image' | 'cpus' | 'read_only_root' | 'tmpfs_size_mb' | 'user'>;
 
 const bind = (source: string, target: string, access: string): Docker.MountSettings => ({
   Type: 'bind',
@@ -62,13 +36,8 @@ function scratchFor({ workspace }: SandboxCommand, sizeMb: number): Record<strin
   return Object.fromEntries(paths.map((path) => [path, flags]));
 }
 
-/** The first process only waits, and so reaps orphans. Nothing in the container can kill it. */
-function keeperFor({ isolated, timeoutMs }: SandboxCommand): string {
-  const seconds = isolated ? Math.ceil(timeoutMs / 1000) + ISOLATED_SLACK_S : SHARED_LIFETIME_S;
-  return `sleep ${seconds} & wait`;
-}
-
 export function planContainer(
+  engine: DockerEngine,
   settings: ContainerSettings,
   command: SandboxCommand,
   network: string,
@@ -77,17 +46,15 @@ export function planContainer(
   const mounts = mountsFor(command);
   const options: Docker.ContainerCreateOptions = {
     Image: settings.image,
-    Entrypoint: ['/bin/sh', '-c', keeperFor(command)],
+    Entrypoint: ['/bin/sh', '-c', KEEPER_SCRIPT, 'sh', command.home?.gitSettings ?? ''],
     Cmd: [],
     Healthcheck: { Test: ['NONE'] },
     // The service's own user by default, so that it and the container can share files.
     User: settings.user || `${process.getuid?.() ?? 0}:${process.getgid?.() ?? 0}`,
     WorkingDir: WORKSPACE_PATH,
-    Labels: {
-      [LABELS.owner]: settings.owner,
-      [LABELS.idleHours]: String(settings.idle_hours),
-      [LABELS.maxAgeDays]: String(settings.max_age_days),
-    },
+    Labels: { [OWNER_LABEL]: settings.owner },
+    OpenStdin: true,
+    StdinOnce: true,
     HostConfig: {
       AutoRemove: true,
       CapDrop: ['ALL'],
@@ -106,7 +73,9 @@ export function planContainer(
   };
   // A folder that was erased and made again has the same path, but the old mount misses it.
   const folders = mounts.map(({ Source }) => statSync(Source).ino);
-  const identity = [options, folders, command.workspace, settings.reuseKey, settings.setup_command];
-  const digest = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
-  return { name: `toolplane-sbx-${digest.slice(0, 24)}`, owner: settings.owner, options };
+  const identity = JSON.stringify([options, folders, command.workspace]);
+  return {
+    digest: createHash('sha256').update(identity).digest('hex'),
+    start: () => DockerContainer.start(engine, options),
+  };
 }

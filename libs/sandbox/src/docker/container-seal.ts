@@ -1,14 +1,11 @@
 import { readFile } from 'node:fs/promises';
+import { WORKSPACE_PATH } from '../containers/container.ts';
 import { MACHINE_FACTS, OWN_PROCESS } from '../landlock/system-paths.ts';
 import { repeatFlag, sealFlags } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher-program.ts';
 import type { SandboxCommand } from '../sandbox.ts';
-import { WORKSPACE_PATH } from './container-plan.ts';
 
-const LAUNCHER = '/tmp/toolplane-launcher';
-
-/** The engine may not see the service's files, so the launcher comes in on standard input. */
-const RECEIVE = `head -c "$1" >${LAUNCHER} && chmod 700 ${LAUNCHER} && shift && exec "$@"`;
+export const LAUNCHER = '/tmp/toolplane-launcher';
 
 /**
  * The container is the confinement. Landlock, on a kernel that has it, only closes /proc, where a
@@ -21,9 +18,8 @@ exec ${LAUNCHER} "$@"`;
 
 /** What a command needs around it in order to run under the launcher in its container. */
 export interface ContainerSeal {
-  /** The first bytes of the standard input. */
+  /** To be put at `LAUNCHER`. */
   launcher: Buffer;
-  beforeSupervisor: string[];
   beforeCommand: string[];
 }
 
@@ -41,7 +37,6 @@ export async function containerSeal({
   ];
   return {
     launcher,
-    beforeSupervisor: ['/bin/sh', '-c', RECEIVE, 'sh', String(launcher.length)],
     beforeCommand: ['/bin/sh', '-c', START, 'sh', ...flags, '--'],
   };
 }

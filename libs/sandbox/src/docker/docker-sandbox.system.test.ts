@@ -1,23 +1,22 @@
-import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { makeSnapshot, sandboxFor } from '#config';
-import { eventually, namedSleep, startDockerEngine, type TestEngine } from '#testing';
+import { namedSleep, startDockerEngine, type TestEngine } from '#testing';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
+import { itLasts } from '../testing/lasting.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
 import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
 import type { ContainerSettings } from './container-plan.ts';
-import { ContainerPool } from './container-pool.ts';
+import { ContainerPool } from '../containers/container-pool.ts';
 import { DockerEngine } from './docker-engine.ts';
 import { DockerSandbox } from './docker-sandbox.ts';
 
-const HOUR_MS = 3_600_000;
 let daemon: TestEngine;
 let engine: DockerEngine;
 let pool: ContainerPool;
-let skippedMs: number;
 
-const sandboxWith = (settings: Partial<ContainerSettings> = {}, within = pool) =>
-  new DockerSandbox(within, {
+const sandboxWith = (settings: Partial<ContainerSettings> = {}, within = engine) =>
+  new DockerSandbox(within, pool, {
     ...sandboxFor(makeSnapshot({}), 'any'),
     image: daemon.image,
     owner: 'acme',
@@ -35,28 +34,28 @@ beforeAll(async () => {
 });
 afterAll(() => daemon.stop());
 beforeEach(() => {
-  skippedMs = 0;
-  pool = new ContainerPool(engine, { now: () => Date.now() + skippedMs, containersPerOwnerMax: 3 });
+  pool = new ContainerPool({ containersPerOwnerMax: 3 });
 });
-afterEach(() => pool.close());
 
 itRunsCommands(bench);
 itEndsCommands(bench);
+itLasts(bench);
 itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);
 
-it('reuses a container for the same key and workspace, on any replica, and sets it up once', async () => {
+it('shares a container by sandbox and key, sets it up once, and removes it with the sandbox', async () => {
   const settings = { setup_command: 'echo set up >> /tmp/log' };
   const script = 'echo ran >> /tmp/log; cat /tmp/log';
-  const replica = sandboxWith(settings, new ContainerPool(engine));
-  const elsewhere = { workspace: { root: bench.sibling, access: 'rw' } };
-  await Promise.all([outputOf(sandboxWith(settings), script), outputOf(replica, script)]);
-  expect(await outputOf(replica, script)).toBe('set up\nran\nran\nran\n');
-  expect(await outputOf(sandboxWith({ ...settings, reuseKey: 'two' }), script)).toBe(
-    'set up\nran\n',
-  );
-  expect(await outputOf(sandboxWith(settings), script, elsewhere)).toBe('set up\nran\n');
+  const shared = sandboxWith(settings);
+  await Promise.all([outputOf(shared, script), outputOf(shared, script)]);
+  expect(await outputOf(shared, script)).toBe('set up\nran\nran\nran\n');
+  const other = sandboxWith({ ...settings, reuseKey: 'two' });
+  expect(await outputOf(other, script)).toBe('set up\nran\n');
+  expect(await outputOf(other, script, { memoryMbMax: 99 })).toBe('set up\nran\n');
+  expect(await containers()).toHaveLength(2);
+  await bench.home!.end();
+  expect(await containers()).toEqual([]);
 });
 
 it('applies the limits, and mounts only the workspace', async () => {
@@ -83,24 +82,6 @@ it('ends a command that has killed its supervisor', async () => {
   expect(sleep.count()).toBe(0);
 });
 
-it('prunes idle and old containers, but not a busy one', async () => {
-  const sleep = namedSleep();
-  const cancel = new AbortController();
-  await outputOf(sandboxWith({ reuseKey: 'idle', idle_hours: 1 }), ':');
-  await outputOf(sandboxWith({ reuseKey: 'old', idle_hours: 999, max_age_days: 1 }), ':');
-  const busy = bench.run(sleep.command, { signal: cancel.signal });
-  await eventually(() => expect(sleep.count()).toBe(1));
-  const counts = [];
-  for (const hours of [0, 2, 200]) {
-    skippedMs = hours * HOUR_MS;
-    await pool.prune();
-    counts.push((await containers()).length);
-  }
-  cancel.abort();
-  expect(counts).toEqual([3, 2, 1]);
-  expect((await busy).ending).toBe('cancelled');
-});
-
 it("keeps to an owner's share by removing the container unused for longest", async () => {
   for (const reuseKey of ['a', 'b', 'c', 'd'])
     await outputOf(sandboxWith({ reuseKey }), 'touch /tmp/x');
@@ -117,7 +98,7 @@ it('replaces a container that was removed, and keeps none for an isolated comman
 });
 
 it('refuses with the cause when it is unusable', async () => {
-  const absent = new ContainerPool(new DockerEngine(`${bench.folder}/none.sock`));
+  const absent = new DockerEngine(`${bench.folder}/none.sock`);
   const causes = [
     [sandboxWith({}, absent), 'cannot be reached'],
     [sandboxWith({ image: 'not-there' }), 'no image not-there'],
@@ -127,6 +108,5 @@ it('refuses with the cause when it is unusable', async () => {
     const refusal = { code: 'unavailable', message: expect.stringContaining(cause) };
     await expect(sandbox.run(bench.command(':'))).rejects.toMatchObject(refusal);
   }
-  await absent.close();
   expect(await containers()).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { refuse } from '#contracts';
 import { eventually, namedSleep } from '#testing';
+import { itLasts } from '../testing/lasting.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
 import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
@@ -10,6 +11,7 @@ describe('with the launcher', () => {
   const bench = useWorkbench(() => new HostSandbox());
   itRunsCommands(bench);
   itEndsCommands(bench);
+  itLasts(bench);
   itSealsCommands(bench);
 });
 

@@ -1,17 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { ok, type Result } from '#contracts';
+import { Fault, ok, type Result } from '#contracts';
 import { keepRenewing } from '../allowance.ts';
+import { collect } from '../collect.ts';
 import { launch } from '../launcher/launch.ts';
 import { findLauncher, UNSEALED_GAP } from '../launcher/launcher-program.ts';
-import {
-  collect,
-  inScratch,
-  LOCAL_PATH,
-  localShell,
-  type Setting,
-} from '../launcher/local-process.ts';
+import { inScratch, LOCAL_PATH, localShell, type Setting } from '../launcher/local-process.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 
 const EXIT_BY_SIGNAL = 128;
@@ -23,12 +18,15 @@ const GROUP_GUARD = '(read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@"
 
 /** All that can be done without the launcher: the command gets a process group, which is ended. */
 function runInGroup(command: SandboxCommand, setting: Setting): Promise<CommandOutcome> {
+  if (command.terminal)
+    throw new Fault('unavailable', 'A terminal needs the launcher, which this machine lacks.');
   const child = spawn('/bin/sh', ['-c', GROUP_GUARD, 'sh', ...command.argv], {
     cwd: setting.directory,
     env: setting.environment,
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    stdio: [command.input ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
     detached: true,
   });
+  if (child.pid) command.onStart?.(child.pid);
   const stop = (): void => {
     child.stdio[3]?.destroy();
     const closeAll = (): void => child.stdio.forEach((stream) => stream?.destroy());
@@ -47,7 +45,7 @@ function runInGroup(command: SandboxCommand, setting: Setting): Promise<CommandO
     void command.allowance.revoked.then(kill);
     keepRenewing(command.allowance, running.signal).catch(kill);
   }
-  const streams = { stdout: child.stdout, stderr: child.stderr, exited };
+  const streams = { stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited };
   return collect(streams, command, kill).finally(() => running.abort());
 }
 

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { unwrap } from '#contracts';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
+import { itLasts } from '../testing/lasting.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
 import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
@@ -16,6 +17,7 @@ const perl = (program: string, ...words: string[]) => ({ argv: ['perl', '-e', pr
 
 itRunsCommands(bench);
 itEndsCommands(bench);
+itLasts(bench);
 itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);

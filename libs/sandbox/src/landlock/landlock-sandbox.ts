@@ -64,7 +64,7 @@ export class LandlockSandbox implements Sandbox {
     const readable = [...this.system, ...this.readPaths.resolve(readPaths), ...withAccess('ro')];
     return [
       ...this.abiFlags,
-      ...repeatFlag('--read', [...OWN_PROCESS, ...readable]),
+      ...repeatFlag('--read', [...OWN_PROCESS, home.gitSettingsFile, ...readable]),
       ...repeatFlag('--write', [home.tmp, home.shm, ...withAccess('rw')]),
       ...repeatFlag('--device', [...DEVICES, ...(command.terminal ? ['/dev/tty'] : [])]),
       ...(command.network ? ['--network'] : []),

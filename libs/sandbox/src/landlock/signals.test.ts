@@ -35,6 +35,7 @@ describe.each([1, 3, 5, undefined])('with Landlock held to version %s', (abiMax)
   it("lets none reach another workspace's command, or a launcher", async () => {
     const other = bench.run('echo $$ $PPID > pids; until [ -e done ]; do sleep 0.05; done', {
       workspace: { root: bench.sibling, access: 'rw' },
+      home: undefined,
     });
     const pids = () => readFileSync(join(bench.sibling, 'pids'), 'utf8');
     await eventually(() => expect(pids()).toContain('\n'));

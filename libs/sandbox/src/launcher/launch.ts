@@ -1,12 +1,14 @@
 import { Fault } from '#contracts';
 import type { Allowance } from '../allowance.ts';
+import { collect } from '../collect.ts';
 import { realPath } from '../paths.ts';
 import type { CommandOutcome, SandboxCommand, Seal } from '../sandbox.ts';
 import { requestLaunch } from './launcher-pool.ts';
-import { collect, type Setting } from './local-process.ts';
+import type { Setting } from './local-process.ts';
 
 /** How long the launcher has to end the command. Only a stopped or starved one takes longer. */
 const STOP_WAIT_MS = 10_000;
+const LIMITS = ['memory', 'processes', 'cpu'] as const;
 
 export const repeatFlag = (flag: string, values: readonly string[]): string[] =>
   values.map((value) => `${flag}=${value}`);
@@ -24,6 +26,12 @@ const flagsOf = ({ volume, fileBytesMax, credit }: Allowance): string[] => [
   `--credit-entries=${credit.entries}`,
 ];
 
+const streamFlags = ({ input, terminal, keepsChildren }: SandboxCommand): string[] => [
+  ...(input ? ['--input'] : []),
+  ...(terminal ? ['--terminal'] : []),
+  ...(keepsChildren ? ['--keep-children'] : []),
+];
+
 /** Runs a command under the launcher, whose protocol is described in launcher/launcher.h. */
 export async function launch(
   launcher: string,
@@ -39,6 +47,7 @@ export async function launch(
     `--shm=${home.shm}`,
     `--loopback=${home.loopback}`,
     `--directory=${directory}`,
+    ...streamFlags(command),
     ...(home === command.home ? [] : [`--scratch=${home.folder}`]),
   ];
   const { allowance, seal, workspace, mounts = [] } = command;
@@ -47,6 +56,7 @@ export async function launch(
   if (allowance) places.push(...flagsOf(allowance));
   const words = [...flags, ...places, ...repeatFlag('--env', variables), '--', ...command.argv];
   const launched = requestLaunch(launcher, words);
+  launched.onStart = command.onStart;
   if (allowance) launched.holdTo(allowance);
 
   let lastResort: NodeJS.Timeout | undefined;
@@ -57,10 +67,12 @@ export async function launch(
 
   const { reports } = launched;
   if (launched.error) throw new Fault('unavailable', `The sandbox ${launched.error}.`);
-  const excess = reports.find((line) => line === 'memory' || line === 'processes');
+  const excess = LIMITS.find((limit) => reports.includes(limit));
   return {
     ...outcome,
     ending: excess ?? outcome.ending,
+    cpuMs: launched.cpuMs,
+    leftChildren: reports.includes('left'),
     networkRefused: reports.includes('network'),
   };
 }

@@ -4,6 +4,7 @@ import type { Allowance } from '../allowance.ts';
 
 const LENGTH_BYTES = 4;
 const NUMBER_BYTES = 8;
+const ORDERS = { credit: 0, pace: 1 };
 /** What a launcher that was killed, and so reported nothing, is taken to have exited with. */
 const EXIT_KILLED = 137;
 
@@ -15,6 +16,8 @@ export class LauncherProcess {
   /** Its exit code, once all of its output has been read. */
   readonly exited: Promise<number>;
   readonly reports: string[] = [];
+  onStart?: (pid: number) => void;
+  private measuredCpuMs = 0;
   private unfinished = '';
   private allowance?: Allowance;
 
@@ -31,6 +34,16 @@ export class LauncherProcess {
     this.exited = Promise.all([control, stdout, stderr].map(closingOf)).then(() =>
       Number(this.reportOf('exit') ?? EXIT_KILLED),
     );
+  }
+
+  /** One socket carries both. */
+  get stdin(): Socket {
+    return this.stdout;
+  }
+
+  /** The kernel's sum leaves out a process that nobody waited for, and the measurements its end. */
+  get cpuMs(): number {
+    return Math.max(Number(this.reportOf('cpu-ms') ?? 0), this.measuredCpuMs);
   }
 
   get isWaiting(): boolean {
@@ -51,6 +64,9 @@ export class LauncherProcess {
   holdTo(allowance: Allowance): void {
     this.allowance = allowance;
     void allowance.revoked.then(() => this.grant({ bytes: 0, entries: 0 }));
+    allowance.onPace((cpus) =>
+      this.order(ORDERS.pace, cpus < Infinity ? Math.ceil(cpus * 1000) : 0),
+    );
   }
 
   stop(): void {
@@ -77,19 +93,32 @@ export class LauncherProcess {
   }
 
   private hear(line: string): void {
-    const [word, first, second] = line.split(' ');
+    const [word, first, second, third] = line.split(' ');
     if (word === 'holds') {
-      this.allowance?.note({ memoryBytes: Number(first), unnamedBytes: Number(second) });
+      this.allowance?.note({
+        memoryBytes: Number(first),
+        unnamedBytes: Number(second),
+        processCount: Number(third),
+      });
+    } else if (word === 'ran') {
+      this.measuredCpuMs += Number(first);
+      this.allowance?.noteCpu(Number(first));
+    } else if (word === 'started') {
+      this.onStart?.(Number(first));
     } else if (word === 'renew') {
       void this.allowance?.renew(Number(first)).then((credit) => credit && this.grant(credit));
     } else this.reports.push(line);
   }
 
   private grant({ bytes, entries }: Usage): void {
-    const credit = Buffer.alloc(2 * NUMBER_BYTES);
-    credit.writeBigUInt64LE(BigInt(bytes));
-    credit.writeBigUInt64LE(BigInt(entries), NUMBER_BYTES);
-    if (this.control.writable) this.control.write(credit);
+    this.order(ORDERS.credit, bytes, entries);
+  }
+
+  private order(kind: number, first: number, second = 0): void {
+    const numbers = [kind, first, second];
+    const order = Buffer.alloc(numbers.length * NUMBER_BYTES);
+    numbers.forEach((number, at) => order.writeBigUInt64LE(BigInt(number), at * NUMBER_BYTES));
+    if (this.control.writable) this.control.write(order);
   }
 
   private reportOf(word: string): string | undefined {

@@ -1,19 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Readable } from 'node:stream';
 import { Fault, isBug, isFault, messageOf } from '#contracts';
-import { FIXED_ENVIRONMENT, SYSTEM_PATH } from '../environment.ts';
+import { fixedEnvironment, SYSTEM_PATH } from '../environment.ts';
 import { SandboxHome } from '../home.ts';
-import { OutputCapture } from '../output-capture.ts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
-import { watchForStop } from '../stop.ts';
 import { writeSecretFiles } from './scratch.ts';
-
-interface Running {
-  stdout: Readable | null;
-  stderr: Readable | null;
-  exited: Promise<number>;
-}
 
 /** Where a command on this machine runs, and with what. */
 export interface Setting {
@@ -35,7 +26,8 @@ function settingFor(command: SandboxCommand, home: SandboxHome, path: readonly s
   const scratch = home.tmp;
   const { root, access } = command.workspace;
   const environment = {
-    ...FIXED_ENVIRONMENT,
+    ...fixedEnvironment(command),
+    ...(home.gitSettings && { GIT_CONFIG_SYSTEM: home.gitSettingsFile }),
     PATH: path.join(':'),
     HOME: access === 'rw' && !command.isolated ? root : scratch,
     TMPDIR: scratch,
@@ -59,7 +51,7 @@ export async function inScratch(
   let home = command.isolated ? undefined : command.home;
   try {
     home ??= new SandboxHome();
-    command.allowance?.note({ scratch: home.folder, hasSecrets: command.isolated });
+    command.allowance?.note({ scratch: home.folder });
     return await run(settingFor(command, home, path));
   } catch (error) {
     if (isFault(error) || isBug(error)) throw error;
@@ -67,24 +59,4 @@ export async function inScratch(
   } finally {
     if (home !== command.home) await home?.end();
   }
-}
-
-/** Collects a process's output until it closes, and calls `stop` on timeout or cancel. */
-export async function collect(
-  child: Running,
-  command: SandboxCommand,
-  stop: () => void,
-): Promise<CommandOutcome> {
-  const stdout = new OutputCapture(command.outputBytesMax);
-  const stderr = new OutputCapture(command.outputBytesMax);
-  child.stdout?.on('data', (chunk: Buffer) => stdout.add(chunk));
-  child.stderr?.on('data', (chunk: Buffer) => stderr.add(chunk));
-  const watch = watchForStop(command, stop);
-  const exitCode = await child.exited.finally(() => watch.release());
-  return {
-    ending: watch.reason ?? 'exited',
-    exitCode,
-    stdout: stdout.output,
-    stderr: stderr.output,
-  };
 }

@@ -87,7 +87,12 @@ export function itEndsCommands(bench: Workbench) {
   it('ends what a finished command left in the background', async () => {
     const sleep = namedSleep();
     const outcome = await bench.run(`${scatter(sleep.command)} echo left`);
-    expect(outcome).toMatchObject({ ending: 'exited', exitCode: 0, out: 'left\n' });
+    expect(outcome).toMatchObject({
+      ending: 'exited',
+      exitCode: 0,
+      out: 'left\n',
+      leftChildren: true,
+    });
     expect(sleep.count()).toBe(0);
   });
 

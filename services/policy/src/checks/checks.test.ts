@@ -81,7 +81,7 @@ describe('what cannot mean what was meant', () => {
       { ...fetching({ blocked_domains: ['a.com'] }), ...agent('a', fetching({})) },
       'leaves out blocked_domains',
     ],
-    [{ sandbox: { cpus: 0.5 } }, 'only the docker backend'],
+    [{ sandbox: { tmpfs_size_mb: 5 } }, 'only the docker backend'],
     [{ secure_cli: [{ binary_name: 'git', adapter_name: 'Git' }] }, 'the adapters are'],
     [{ settings: { web_search: { provider_order: ['brav'] } } }, 'Did you mean "brave"?'],
     [{ secrets: { 'providers.opnai.api_key': 'a-long-value' } }, '"providers.openai.api_key"?'],
@@ -101,7 +101,7 @@ describe('what cannot mean what was meant', () => {
     [tools({ deny: ['*_file', 'mcp_*', 'group:mcp:*'] })],
     [agent('code reviewer')],
     [agent('می\u200Cخواهم')],
-    [{ sandbox: { cpus: 0.5 }, ...agent('a', { sandbox: { backend: 'docker' } }) }],
+    [{ sandbox: { tmpfs_size_mb: 5 }, ...agent('a', { sandbox: { backend: 'docker' } }) }],
     [{ network: { allow_private: ['::1', '*.internal'] } }],
     [{ secrets: { 'tools.web.brave.api_key': 'a-long-value', ours: 'a-long-value' } }],
   ])('is not seen in %j', (tenant) => {

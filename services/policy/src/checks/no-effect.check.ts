@@ -14,7 +14,6 @@ import { levelsIn, policiesOf, toolsOf, type Proposal } from './check.ts';
 const DOCKER_KEYS = [
   'image',
   'scope',
-  'cpus',
   'timeout_sec',
   'read_only_root',
   'tmpfs_size_mb',

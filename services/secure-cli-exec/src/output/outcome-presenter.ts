@@ -38,6 +38,10 @@ function failureOf(
       return failed(
         `The command was ended for running over ${config.max_processes} processes (sandbox.max_processes).`,
       );
+    case 'cpu':
+      return failed(
+        'The command was ended for running on when its share of the processors was used.',
+      );
     case 'exited':
       return exitCode === 0 ? undefined : failed(`The command ended with exit code ${exitCode}.`);
   }

@@ -1,9 +1,9 @@
 import { tmpdir } from 'node:os';
+import type { SandboxConfig } from '#config';
 import { type Failure, messageOf } from '#contracts';
 import type { Allowance, Holdings } from '#sandbox';
 import {
   ENTRY_BYTES,
-  measure,
   noRoom,
   type Room,
   shareOf,
@@ -12,6 +12,7 @@ import {
   type Usage,
   type Workspace,
 } from '#workspace';
+import type { TemporaryFolder } from './temporary-folder.ts';
 
 const MIB = 1024 ** 2;
 /** So that others' writing does not keep a command that is near a limit standing still. */
@@ -19,7 +20,7 @@ const CREDIT_MIN: Usage = { bytes: MIB, entries: 64 };
 /** One that began with no room can make only empty files. */
 const CREDIT_BYTES_WITHOUT_ROOM = 16 * MIB;
 /** Growth below this is the private folder itself, or a lock file that deleting takes. */
-const SLACK_BYTES = 16 * ENTRY_BYTES;
+export const SLACK_BYTES = 16 * ENTRY_BYTES;
 /** A tenant's, of the place for temporary files. */
 const TEMPORARY_SHARE = 2 / 3;
 const NO_TEMPORARY_ROOM = 'This tenant has no room left in its share of the temporary folders';
@@ -29,12 +30,12 @@ export interface Company {
   unlistedWith(command: CommandAllowance): Unlisted;
   /** What the replica's bound on temporary files leaves. */
   temporaryBytesLeft(): number;
-  checkMemory(command: CommandAllowance): void;
+  checkHoldings(command: CommandAllowance): void;
 }
 
 /** Ends a command that makes its workspace grow past a limit. One that reads or deletes goes on. */
 export class CommandAllowance implements Allowance {
-  readonly holdings: Holdings = { memoryBytes: 0, unnamedBytes: 0 };
+  readonly holdings: Holdings = { memoryBytes: 0, processCount: 0, unnamedBytes: 0 };
   readonly revoked: Promise<unknown>;
   readonly volume: string;
   /** Why it was revoked. */
@@ -43,7 +44,16 @@ export class CommandAllowance implements Allowance {
   fileBytesMax = 0;
   /** Names the limit that is nearest. */
   cause = '';
-  private scratch: Usage = { bytes: 0, entries: 0 };
+  /** Whether it was revoked for want of disk. */
+  lackedRoom = false;
+  /** For its sandbox, whatever is idle. */
+  cpusMax = Infinity;
+  /** Since the processors were last divided. */
+  recentCpuMs = 0;
+  /** Since it was last renewed. */
+  hasRun = false;
+  private pace = Infinity;
+  private limitCpu?: (cpus: number) => void;
   private heldBytes = 0;
   private announceRevoked!: (failure: Failure) => void;
 
@@ -52,14 +62,13 @@ export class CommandAllowance implements Allowance {
     /** For all of the tenant's commands. */
     readonly memoryMbMax: number,
     readonly workspace: Workspace,
+    readonly config: SandboxConfig,
+    /** The commands of one sandbox have the same. */
+    readonly temporary: TemporaryFolder,
     private readonly company: Company,
   ) {
     this.volume = workspace.quota.volumeRoot;
     this.revoked = new Promise((resolve) => (this.announceRevoked = resolve));
-  }
-
-  get unlistedBytes(): number {
-    return this.scratch.bytes + this.holdings.unnamedBytes;
   }
 
   /** Before the command starts. With no room left, it can write to no file. */
@@ -74,19 +83,43 @@ export class CommandAllowance implements Allowance {
 
   note(holdings: Partial<Holdings>): void {
     Object.assign(this.holdings, holdings);
-    if (holdings.memoryBytes) this.company.checkMemory(this);
+    if (holdings.scratch) this.temporary.path = holdings.scratch;
+    if (holdings.memoryBytes) this.company.checkHoldings(this);
   }
 
-  async renew(wantedBytes = 0): Promise<Usage | undefined> {
+  noteCpu(usedMs: number): void {
+    this.recentCpuMs += usedMs;
+    this.hasRun = true;
+  }
+
+  onPace(limit: (cpus: number) => void): void {
+    this.limitCpu = limit;
+    if (this.pace < Infinity) limit(this.pace);
+  }
+
+  setPace(cpus: number): void {
+    if (cpus !== this.pace) this.limitCpu?.(cpus);
+    this.pace = cpus;
+  }
+
+  renew(wantedBytes = 0): Promise<Usage | undefined> {
+    return this.judge(this.temporary.measure(), wantedBytes);
+  }
+
+  /** As `renew`, when no credit has run out. */
+  async review(): Promise<void> {
+    await this.judge(this.temporary.measureSoon(), 0);
+  }
+
+  private async judge(measured: Promise<void>, wantedBytes: number): Promise<Usage | undefined> {
     try {
-      const { scratch, hasSecrets } = this.holdings;
-      this.scratch = await measure(tmpdir(), scratch ? [scratch] : [], {
-        opensClosed: !hasSecrets,
-      });
+      this.hasRun = false;
+      await measured;
+      const { usage } = this.temporary;
       const [room, temporary] = [await this.room(wantedBytes), await this.temporaryLeft()];
       if (this.isExcessive(room, wantedBytes)) this.revokeForRoom(room.cause);
-      const usesTemporary = this.unlistedBytes > SLACK_BYTES;
-      if (this.scratch.isTooDeep || (isNegative(temporary) && usesTemporary)) {
+      const usesTemporary = usage.bytes + this.holdings.unnamedBytes > SLACK_BYTES;
+      if (usage.isTooDeep || (isNegative(temporary) && usesTemporary)) {
         this.revokeForRoom(NO_TEMPORARY_ROOM);
       }
       return this.failure ? undefined : this.creditOf(room.left, temporary, wantedBytes);
@@ -102,6 +135,7 @@ export class CommandAllowance implements Allowance {
       this.fileBytesMax === 0
         ? 'the command could write to no file'
         : 'the command was cut short, and what it wrote is still there and may be incomplete';
+    this.lackedRoom ||= !this.failure;
     this.revoke(noRoom(cause, effect).failure);
   }
 
@@ -128,7 +162,7 @@ export class CommandAllowance implements Allowance {
     const { room } = await spaceAt(tmpdir());
     const roomBytes = Math.min(room.bytes, this.company.temporaryBytesLeft());
     const { tenant } = this.company.unlistedWith(this);
-    const { entries } = this.scratch;
+    const { entries } = this.temporary.usage;
     return {
       bytes: shareOf(TEMPORARY_SHARE, roomBytes, tenant) - tenant,
       entries: shareOf(TEMPORARY_SHARE, room.entries, entries) - entries,

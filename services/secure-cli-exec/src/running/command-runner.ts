@@ -83,7 +83,7 @@ export class CommandRunner {
       const found = await (directory ? workspace.workingDirectory(directory) : workspace.ensure());
       signal.throwIfAborted();
       const backend = this.sandboxes.select(config, caller);
-      const sandbox = isCounted ? backend : this.allowances.around(backend, context);
+      const sandbox = isCounted ? backend : this.allowances.around(backend, config, context);
       return work(new Job(sandbox, config, timeoutMs, context, found?.relative ?? ''));
     });
   }

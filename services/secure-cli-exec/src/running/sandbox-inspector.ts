@@ -36,7 +36,6 @@ export class SandboxInspector implements Worker, Diagnostician {
   async stop(): Promise<void> {
     this.stopListening?.();
     await this.inspections.idle();
-    await this.sandboxes.close();
   }
 
   async inspect(tenants?: string[]): Promise<SandboxFinding[]> {

@@ -33,6 +33,7 @@ function reuseKeyOf(scope: SandboxConfig['scope'], { context }: Caller): string 
 export class Sandboxes {
   private readonly landlock: Sandbox;
   private readonly host = new HostSandbox();
+  private readonly engine: DockerEngine;
   private readonly containers: ContainerPool;
   private readonly readPaths: ReadPaths;
 
@@ -40,8 +41,8 @@ export class Sandboxes {
     const concealment = concealmentOf(settings);
     this.landlock = new LandlockSandbox(concealment);
     this.readPaths = new ReadPaths(concealment);
-    const engine = new DockerEngine(settings.env.TOOLPLANE_DOCKER_SOCKET || undefined);
-    this.containers = new ContainerPool(engine, {
+    this.engine = new DockerEngine(settings.env.TOOLPLANE_DOCKER_SOCKET || undefined);
+    this.containers = new ContainerPool({
       onError: (error) => log.warn({ error }, 'Containers could not be cleared away'),
     });
   }
@@ -52,10 +53,11 @@ export class Sandboxes {
     if (config.backend === 'host') return this.host;
     const owner = caller?.tenant ?? '';
     const reuseKey = caller ? reuseKeyOf(config.scope, caller) : '';
-    return new DockerSandbox(this.containers, { ...config, owner, reuseKey }, this.readPaths);
-  }
-
-  close(): Promise<void> {
-    return this.containers.close();
+    return new DockerSandbox(
+      this.engine,
+      this.containers,
+      { ...config, owner, reuseKey },
+      this.readPaths,
+    );
   }
 }

@@ -76,7 +76,6 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
     },
     read: (path: string) => readFileSync(join(root, path), 'utf8'),
     async stop() {
-      await sandboxes.close();
       rmSync(volume, { recursive: true, force: true });
     },
   };
