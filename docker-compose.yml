@@ -29,7 +29,8 @@ x-common: &common
 
 x-stateful: &stateful
   <<: *common
-  TOOLPLANE_DATABASE_URL: postgres://toolplane@postgres:5432/toolplane
+  # The role is in each container's own secrets.
+  TOOLPLANE_DATABASE_URL: postgres://postgres:5432/toolplane
 
 x-after-migration: &after-migration
   migrate: { condition: service_completed_successfully }
@@ -86,12 +87,14 @@ services:
     command: [postgres, -c, max_connections=200]
     shm_size: 256m
     environment:
+      # The image's own path changed with Postgres 18, which refuses a volume at the earlier one.
+      PGDATA: /var/lib/toolplane/postgres
       POSTGRES_PASSWORD_FILE: /run/toolplane/superuser-password
       TOOLPLANE_PASSWORD_FILE: /run/toolplane/password
     volumes:
       - secrets-postgres:/run/toolplane:ro
       - ./deploy/helm/toolplane/files/postgres-init.sh:/docker-entrypoint-initdb.d/toolplane.sh:ro
-      - postgres:/var/lib/postgresql/data
+      - postgres:/var/lib/toolplane/postgres
     healthcheck:
       # Over TCP, which stays closed until the first start has finished.
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, toolplane]
@@ -102,7 +105,7 @@ services:
 
   migrate:
     <<: *container
-    command: [migrate]
+    command: [migrate, --roles]
     environment: *stateful
     volumes: ['secrets-migrate:/run/toolplane:ro']
     depends_on:
@@ -213,12 +216,28 @@ services:
     profiles: [observability]
     image: prom/prometheus:v3.4.1
     restart: unless-stopped
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --web.enable-remote-write-receiver
     ports: ['127.0.0.1:9090:9090']
-    networks: [default, exec]
     volumes:
       - ./deploy/observability/prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ./deploy/observability/alerts.yml:/etc/prometheus/alerts.yml:ro
       - prometheus:/prometheus
+
+  # Prometheus has every tenant's metrics and no login, so it stays off the commands' network. This
+  # carries secure-cli-exec's metrics to it, and listens to nobody.
+  exec-metrics:
+    profiles: [observability]
+    image: prom/prometheus:v3.4.1
+    restart: unless-stopped
+    command:
+      - --agent
+      - --config.file=/etc/prometheus/exec-metrics.yml
+      - --web.listen-address=127.0.0.1:9090
+    networks: [default, exec]
+    volumes: ['./deploy/observability/exec-metrics.yml:/etc/prometheus/exec-metrics.yml:ro']
 
   grafana:
     profiles: [observability]

@@ -4,8 +4,9 @@ import { createHmac, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'yaml';
-import { natsAccounts } from '#bus';
+import { natsAccounts, SPARE_ACCOUNTS_DEFAULT } from '#bus';
 import { SERVICE_NAMES } from '#contracts';
+import { serviceLogin } from '#event-store';
 
 const VOLUMES = '/secrets';
 const CONFIG_FILE = '/app/compose/toolplane.yaml';
@@ -30,17 +31,21 @@ function loadSeed() {
 const seed = loadSeed();
 const secretOf = (purpose) => createHmac('sha256', seed).update(purpose).digest('hex');
 const natsPasswordOf = (user) => secretOf(`nats password of ${user}`);
+const owner = { user: 'toolplane', password: secretOf('database password') };
+const superuserPassword = secretOf('database superuser password');
 
 function environmentOf(service) {
+  const role = serviceLogin(owner, service);
   const masterKey = secretOf('master key');
   return {
     TOOLPLANE_NATS_USER: service,
     TOOLPLANE_NATS_PASSWORD: natsPasswordOf(service),
-    ...(service !== 'secure-cli-exec' && { PGPASSWORD: secretOf('database password') }),
+    ...(service !== 'secure-cli-exec' && { PGUSER: role.user, PGPASSWORD: role.password }),
     ...(service === 'policy' && { TOOLPLANE_ENCRYPTION_KEYS: secretOf('encryption key') }),
     ...(service === 'tool-gateway' && {
       TOOLPLANE_MASTER_KEYS: masterKey,
       TOOLPLANE_KEY: masterKey,
+      TOOLPLANE_NATS_SPARE_ACCOUNTS: SPARE_ACCOUNTS_DEFAULT,
     }),
   };
 }
@@ -49,21 +54,29 @@ const asLines = (entries) => entries.map(([name, value]) => `${name}=${value}\n`
 
 const config = parse(fs.readFileSync(CONFIG_FILE, 'utf8'), { merge: true, stringKeys: true });
 const tenants = Object.keys(config?.tenants ?? {});
-const accounts = natsAccounts(tenants, natsPasswordOf);
+const accounts = natsAccounts(tenants, natsPasswordOf, SPARE_ACCOUNTS_DEFAULT);
 
 for (const service of SERVICE_NAMES) {
   write(service, 'env', asLines(Object.entries(environmentOf(service))));
 }
 write('configure', 'env', asLines([['TOOLPLANE_KEY', secretOf('master key')]]));
-write('migrate', 'env', asLines([['PGPASSWORD', secretOf('database password')]]));
+write(
+  'migrate',
+  'env',
+  asLines([
+    ['PGUSER', owner.user],
+    ['PGPASSWORD', owner.password],
+    ['TOOLPLANE_DATABASE_SUPERUSER_PASSWORD', superuserPassword],
+  ]),
+);
 
 // Monitoring has no login, and only the health check needs it.
-const nats = { http: '127.0.0.1:8222', jetstream: { store_dir: '/data' }, accounts };
+const nats = { http: '127.0.0.1:8222', jetstream: { store_dir: '/data' }, ...accounts };
 write('nats', 'nats.conf', `${JSON.stringify(nats, undefined, 2)}\n`);
 const tenantUsers = tenants.map((tenant) => `tenant-${tenant}`);
 write('nats', 'tenants', asLines(tenantUsers.map((user) => [user, natsPasswordOf(user)])));
 
-write('postgres', 'superuser-password', secretOf('database superuser password'));
-write('postgres', 'password', secretOf('database password'));
+write('postgres', 'superuser-password', superuserPassword);
+write('postgres', 'password', owner.password);
 write('grafana', 'password', secretOf('grafana password'));
 console.log(`Secrets are in place. NATS has accounts for: ${tenants.join(', ') || 'no tenant'}.`);

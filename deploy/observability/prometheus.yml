@@ -6,7 +6,7 @@ rule_files: [alerts.yml]
 
 scrape_configs:
   - job_name: toolplane
-    # By address, so that each replica of a scaled service is scraped.
+    # By address, so that each replica of a scaled service is scraped. exec-metrics.yml has the seventh.
     dns_sd_configs:
       - type: A
         port: 8080
@@ -14,7 +14,6 @@ scrape_configs:
         names:
           - tool-gateway
           - policy
-          - secure-cli-exec
           - mcp-manager
           - media-workers
           - subagent-supervisor

@@ -110,6 +110,11 @@ nats:
     clientCertificate: false
   # Tenants that get an account on the bundled server, besides those in `config`.
   moreTenants: []
+  # Accounts for clients that log in with a key, of which each connected tenant takes one or two.
+  # They need NATS 2.10 or later. 0: no such logins.
+  spareAccounts: 256
+  # Your own server has those accounts, from `toolplane nats-accounts --spare-accounts`.
+  keyLogins: false
   bundled:
     image: nats:2.11-alpine
     storageClass: ''
@@ -131,6 +136,9 @@ postgres:
     # A Secret with ca.crt, and with tls.crt and tls.key if clientCertificate is on.
     existingSecret: ''
     clientCertificate: false
+  # Each service logs in as <user>_<service>, which `user` creates. Off for a server or pooler that
+  # lets only `user` in.
+  serviceRoles: true
   # For each pod.
   poolSize: 10
   # Off for a pooler that cannot carry named prepared statements.

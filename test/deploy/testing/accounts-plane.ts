@@ -1,19 +1,28 @@
 import path from 'node:path';
 import { type ConnectionOptions, connect as connectNats } from 'nats';
 import { connect } from '#client';
-import { CLI, eventually, startServers } from '#testing';
+import { CLI, eventually, onDatabase, startServers } from '#testing';
 import { type Manifests, render } from './chart.ts';
-import { environmentOf, serve, writeFiles } from './local-pods.ts';
+import { environmentOf, initialise, serve, writeFiles } from './local-pods.ts';
 import { type Cleanup, freePorts, run, SERVICES, startDaemon } from './programs.ts';
 
-async function startChartNats(chart: Manifests, folder: string, cleanup: Cleanup) {
+async function startChartNats(
+  chart: Manifests,
+  folder: string,
+  programs: string,
+  cleanup: Cleanup,
+) {
   const [port] = await freePorts(1);
   const env = await environmentOf(chart, 'nats', folder);
   const flags = chart
     .pod('nats')
     .spec.containers[0].args.filter((flag: string) => !flag.startsWith('--http_port'))
     .map((flag: string) => flag.replace('=/', `=${folder}/nats/`));
-  const server = startDaemon('nats-server', [...flags, '--addr=127.0.0.1', `--port=${port}`], env);
+  const server = startDaemon(
+    `${programs}/nats-server`,
+    [...flags, '--addr=127.0.0.1', `--port=${port}`],
+    env,
+  );
   cleanup.add(() => server.stop());
   await server.prints('Server is ready');
   return { url: `nats://127.0.0.1:${port}`, log: server.output };
@@ -21,17 +30,29 @@ async function startChartNats(chart: Manifests, folder: string, cleanup: Cleanup
 
 export type AccountsPlane = Awaited<ReturnType<typeof startAccountsPlane>>;
 
-/** The chart's NATS server, and the seven services in this process, each with its pod's login. */
-export async function startAccountsPlane(config: object, cleanup: Cleanup) {
-  const [chart, servers] = await Promise.all([render({ config }), startServers()]);
+/** The chart's NATS server, and services in this process, each with its pod's logins. */
+export async function startAccountsPlane(
+  values: object,
+  { natsFolder, services = SERVICES }: { natsFolder: string; services?: string[] },
+  cleanup: Cleanup,
+) {
+  const [chart, servers] = await Promise.all([render(values), startServers()]);
   cleanup.add(() => servers.stop());
   const folder = path.join(servers.folder, 'pods');
-  const nats = await startChartNats(chart, folder, cleanup);
-  const addresses = { TOOLPLANE_NATS_URL: nats.url, TOOLPLANE_DATABASE_URL: servers.databaseUrl };
-  const start = async (name: string) =>
-    serve(name, { ...(await environmentOf(chart, name, folder)), ...addresses }, cleanup);
+  const nats = await startChartNats(chart, folder, natsFolder, cleanup);
+  await onDatabase(servers.superuserUrl, 'ALTER ROLE toolplane CREATEROLE');
+  const { host } = new URL(servers.databaseUrl);
+  async function environment(name: string) {
+    const env = await environmentOf(chart, name, folder);
+    const url = env.TOOLPLANE_DATABASE_URL?.replace('toolplane-postgres:5432', host) ?? '';
+    return { ...env, TOOLPLANE_NATS_URL: nats.url, TOOLPLANE_DATABASE_URL: url };
+  }
+  async function start(name: string) {
+    await initialise(chart, name, folder, { TOOLPLANE_DATABASE_URL: servers.databaseUrl });
+    return serve(name, await environment(name), cleanup);
+  }
   await start('policy');
-  const [gateway] = await Promise.all(SERVICES.filter((name) => name !== 'policy').map(start));
+  let [gateway] = await Promise.all(services.filter((name) => name !== 'policy').map(start));
 
   const secrets = chart.secret('toolplane-secrets');
   const env = { TOOLPLANE_URL: gateway!.httpUrl!, TOOLPLANE_KEY: secrets['master-keys']! };
@@ -46,6 +67,13 @@ export async function startAccountsPlane(config: object, cleanup: Cleanup) {
     const request = { method, headers, body: JSON.stringify(body) };
     const response = await fetch(`${env.TOOLPLANE_URL}/v1/admin${route}`, request);
     if (!response.ok) throw new Error(await response.text());
+    return response.json().catch(() => undefined);
+  }
+
+  async function replaceGateway() {
+    await gateway!.stop();
+    gateway = await serve('tool-gateway', await environment('tool-gateway'), cleanup);
+    env.TOOLPLANE_URL = gateway.httpUrl!;
   }
 
   async function logIn(user: string, options: ConnectionOptions = {}) {
@@ -64,5 +92,15 @@ export async function startAccountsPlane(config: object, cleanup: Cleanup) {
     return { client, connection };
   }
 
-  return { natsLog: nats.log, cli, admin, logIn, loopOf };
+  return {
+    natsUrl: nats.url,
+    natsLog: nats.log,
+    servers,
+    environment,
+    replaceGateway,
+    cli,
+    admin,
+    logIn,
+    loopOf,
+  };
 }

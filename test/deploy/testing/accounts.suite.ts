@@ -1,8 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
 import type { NatsConnection } from 'nats';
 import type { CallResult } from '#contracts';
-import { eventually } from '#testing';
+import { ServiceSettings } from '#service';
+import { eventually, NEWER_NATS, onDatabase } from '#testing';
 import { EVERYTHING } from '../../../services/mcp-manager/src/testing/upstreams.ts';
+import { loadServices } from '../../../apps/cli/src/services.ts';
 import { type AccountsPlane, startAccountsPlane } from './accounts-plane.ts';
 import type { Cleanup } from './programs.ts';
 
@@ -48,7 +50,11 @@ function overhear(connection: NatsConnection, ...subjects: string[]) {
 }
 
 export async function startAccounts(cleanup: Cleanup) {
-  const plane = await startAccountsPlane(CONFIG, cleanup);
+  const plane = await startAccountsPlane(
+    { config: CONFIG },
+    { natsFolder: NEWER_NATS.sid },
+    cleanup,
+  );
   const [acme, bigCo] = await Promise.all([plane.loopOf('acme'), plane.loopOf('big-co')]);
   const sleep = { tool: 'exec', args: { command: 'sleep 180; echo awake' } };
   const longCall = acme.client.call(sleep, CONTEXT).catch((error: unknown) => error as CallResult);
@@ -59,20 +65,13 @@ export type Accounts = Awaited<ReturnType<typeof startAccounts>>;
 
 async function expectRefusal(plane: AccountsPlane, user: string, verb: string, subject: string) {
   const connection = await plane.logIn(user);
+  const statuses = connection.status();
   if (verb === 'Publish') connection.publish(subject, '{}');
-  else await overhear(connection, subject);
-  const refusals = () =>
-    plane
-      .natsLog()
-      .split('\n')
-      .filter((line) => line.includes(`${verb} Violation`));
-  await eventually(() =>
-    expect(
-      refusals()
-        .filter((line) => line.includes(`"${user}"`))
-        .join(),
-    ).toContain(`"${subject}"`),
-  );
+  else connection.subscribe(subject, { callback: () => undefined });
+  for await (const { permissionContext } of statuses) {
+    if (!permissionContext) continue;
+    return expect(permissionContext).toMatchObject({ operation: verb.toLowerCase(), subject });
+  }
 }
 
 export function describeAccounts(accounts: () => Accounts) {
@@ -115,7 +114,7 @@ export function describeAccounts(accounts: () => Accounts) {
 
       const { findings } = await plane.cli('doctor');
       expect(findings.filter(({ state }: { state: string }) => state === 'failed')).toEqual([]);
-      expect(plane.natsLog()).not.toContain('Violation');
+      expect(plane.natsLog()).not.toMatch(/violation/i);
     });
 
     it("show a tenant its own replies, hooks and events, and nothing of another's", async () => {
@@ -159,6 +158,17 @@ export function describeAccounts(accounts: () => Accounts) {
       ['tenant-acme', 'Subscription', 'toolplane.v1.tools.call'],
       ['tenant-acme', 'Subscription', 'toolplane.events.*.call.*'],
       ['secure-cli-exec', 'Publish', 'toolplane.internal.v1.policy.get_secrets'],
+      ['secure-cli-exec', 'Publish', 'toolplane.internal.v1.policy.get_mcp_credentials'],
+      ['secure-cli-exec', 'Publish', 'toolplane.internal.v1.policy.get_mcp_secrets'],
+      ['secure-cli-exec', 'Publish', 'toolplane.internal.v1.policy.get_data_key'],
+      ['mcp-manager', 'Publish', 'toolplane.internal.v1.policy.get_secrets'],
+      ['mcp-manager', 'Publish', 'toolplane.internal.v1.policy.get_credentials'],
+      ['mcp-manager', 'Publish', 'toolplane.internal.v1.policy.get_provider_secrets'],
+      ['media-workers', 'Publish', 'toolplane.internal.v1.policy.get_secrets'],
+      ['media-workers', 'Publish', 'toolplane.internal.v1.policy.get_mcp_secrets'],
+      ['subagent-supervisor', 'Publish', 'toolplane.internal.v1.policy.get_secrets'],
+      ['team-board', 'Publish', 'toolplane.internal.v1.policy.get_secrets'],
+      ['team-board', 'Subscription', '$SYS.REQ.USER.AUTH'],
       ['secure-cli-exec', 'Publish', 'toolplane.internal.v1.admin.export'],
       ['secure-cli-exec', 'Subscription', '_INBOX.tool-gateway.>'],
       ['secure-cli-exec', 'Subscription', 'toolplane.v1.>'],
@@ -166,5 +176,38 @@ export function describeAccounts(accounts: () => Accounts) {
     ])('refuse %s a %s on %s', (user, verb, subject) =>
       expectRefusal(accounts().plane, user, verb, subject),
     );
+
+    it('let no service have another reply into a subject of its choice', async () => {
+      const { plane } = accounts();
+      const forged = 'toolplane.events.acme.config.forged';
+      const heard = await overhear(await plane.logIn('tenant-acme'), forged);
+      const exec = await plane.logIn('secure-cli-exec', { inboxPrefix: '_INBOX.secure-cli-exec' });
+      const ask = 'toolplane.internal.v1.policy.get_snapshot';
+      exec.publish(ask, '{"tenant":"big-co"}', { reply: forged });
+      await exec.request(ask, '{"tenant":"big-co"}', { timeout: 60_000 });
+      const gateway = await plane.logIn('tool-gateway', { inboxPrefix: '_INBOX.tool-gateway' });
+      const stats = await gateway.request('$SRV.STATS.policy', '', { timeout: 60_000 });
+      const { endpoints } = stats.json<{ endpoints: { subject: string }[] }>();
+      expect(endpoints.find(({ subject }) => subject === ask)).toMatchObject({ num_errors: 1 });
+      expect(heard).toEqual([]);
+    });
+  });
+
+  describe("the chart's database roles", () => {
+    it("let each service into its own schemas, and into no other's", async () => {
+      const { plane } = accounts();
+      const owners = (await loadServices()).filter(({ schemas }) => schemas);
+      for (const { name, schemas } of owners) {
+        const { url } = new ServiceSettings(await plane.environment(name)).database;
+        for (const schema of owners.flatMap((owner) => owner.schemas!)) {
+          const reading = onDatabase(url, `SELECT FROM ${schema.name}.migrations`);
+          if (schemas!.includes(schema)) expect(await reading).not.toEqual([]);
+          else await expect(reading).rejects.toThrow('permission denied for schema');
+        }
+        for (const sql of ['SET ROLE toolplane', 'CREATE ROLE more', 'CREATE SCHEMA more']) {
+          await expect(onDatabase(url, sql)).rejects.toThrow('permission denied');
+        }
+      }
+    });
   });
 }

@@ -88,7 +88,9 @@ export async function render(values: Manifest = {}, release = 'toolplane') {
   if (values.secrets) return renderAsGiven(values, release);
   const name = 'toolplane-secrets';
   const chart = await renderAsGiven({ ...values, secrets: { existingSecret: name } }, release);
-  const named = JSON.stringify(chart.all).matchAll(/"name":"toolplane-secrets","key":"([^"]+)"/g);
+  const named = JSON.stringify(chart.all).matchAll(
+    /"secretKeyRef":\{(?=[^}]*"toolplane-secrets")[^}]*"key":"([^"]+)"/g,
+  );
   const made = [...named].map(([, key]) => [key, `a${randomBytes(24).toString('hex')}`]);
   chart.all.push(secretOf(name, Object.fromEntries(made)));
   return chart;

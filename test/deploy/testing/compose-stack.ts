@@ -8,7 +8,7 @@ import { freePorts, PGVECTOR, run, SERVICES } from './programs.ts';
 function onLoopback([natsPort, monitorPort, postgresPort, ...httpPorts]: number[]) {
   const gatewayUrl = `http://127.0.0.1:${httpPorts[0]}`;
   const database = {
-    TOOLPLANE_DATABASE_URL: `postgres://toolplane@127.0.0.1:${postgresPort}/toolplane`,
+    TOOLPLANE_DATABASE_URL: `postgres://127.0.0.1:${postgresPort}/toolplane`,
   };
   const services: Record<string, object> = {
     nats: {

@@ -6,7 +6,7 @@ import { eventually } from '#testing';
 import type { Manifest } from './chart.ts';
 import { type ComposeStack, composeStack } from './compose-stack.ts';
 import type { Docker, Images } from './images.ts';
-import { Cleanup, SERVICES } from './programs.ts';
+import { Cleanup, run, SERVICES } from './programs.ts';
 
 const BUILD_MS_MAX = 1_200_000;
 
@@ -49,6 +49,16 @@ export function describeCompose(images: () => Promise<Images>) {
       expect(for_llm).toContain('/run/toolplane/env: Permission denied');
     });
 
+    it("keeps Prometheus off the commands' network", async () => {
+      const config = await run('docker-compose', ['--profile=*', 'config', '--format=json']);
+      const { services } = JSON.parse(config.stdout);
+      const beside = Object.keys(services).filter(
+        (name) => 'exec' in (services[name].networks ?? {}),
+      );
+      expect(beside).toEqual(['exec-metrics', 'nats', 'otel-collector', 'secure-cli-exec']);
+      expect(services['exec-metrics'].command).toContain('--web.listen-address=127.0.0.1:9090');
+    });
+
     it("takes a call over NATS with the tenant's own login", async () => {
       const login = await stack.inside('nats', 'cat', '/run/toolplane/tenants');
       const [user, pass] = login.split('=');
@@ -86,6 +96,17 @@ export function describeCompose(images: () => Promise<Images>) {
       expect(holders('TOOLPLANE_ENCRYPTION_KEYS')).toEqual(['policy']);
       expect(holders('TOOLPLANE_MASTER_KEYS')).toEqual(['tool-gateway']);
       expect(holders('PGPASSWORD')).toEqual(SERVICES.filter((name) => name !== 'secure-cli-exec'));
+      const logins = secrets.flatMap((text) => text.match(/^PG(USER|PASSWORD)=.*/gm) ?? []);
+      expect(new Set(logins).size).toBe(2 * (SERVICES.length - 1));
+      expect(logins).not.toContain('PGUSER=toolplane');
+    });
+
+    it('lets a tenant that is a moment old log in to NATS with its key', async () => {
+      await toolplane('tenants', 'create', 'newcomer');
+      const words = ['keys', 'create', 'loop', '--tenant=newcomer', '--json'];
+      const { key } = JSON.parse(await stack.inside('tool-gateway', 'toolplane', ...words));
+      const nats = await connect({ servers: stack.natsUrl, token: key });
+      await expect(nats.flush().finally(() => nats.close())).resolves.toBeUndefined();
     });
 
     it('makes no NATS account for a tenant whose name is a wildcard', async () => {

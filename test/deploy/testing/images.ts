@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { cacheFolder } from '#local-servers';
-import { startBareEngine } from '#testing';
+import { startBareEngine, NEWER_NATS } from '#testing';
 import { Cleanup, PGVECTOR, run, TOOLS } from './programs.ts';
 
 const BASE_IMAGE = 'stand-in-node';
@@ -37,7 +37,12 @@ function dockerAt({ socketPath, folder }: { socketPath: string; folder: string }
 async function buildStandIns(docker: Docker, parent: string) {
   const folder = await fs.mkdtemp(path.join(parent, 'stand-ins-'));
   const entrypoint = 'test/deploy/testing/stand-ins/postgres-entrypoint';
-  const files = [HOST_CERTIFICATES, '/usr/sbin/nats-server', '/bin/busybox', entrypoint];
+  const files = [
+    HOST_CERTIFICATES,
+    path.join(NEWER_NATS.trixie, 'nats-server'),
+    '/bin/busybox',
+    entrypoint,
+  ];
   await run('cp', ['--dereference', ...files, folder]);
   async function build(tag: string, context: string, lines: string[]) {
     const file = path.join(folder, 'Dockerfile');

@@ -4,10 +4,10 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { Bus } from '#bus';
 import { ServiceSettings } from '#service';
-import { CLI, eventually, startServers } from '#testing';
+import { CLI, eventually, onDatabase, startServers } from '#testing';
 import { type Manifests, render, secretOf } from './chart.ts';
 import { makeCertificate, makeOperator } from './credentials.ts';
-import { environmentOf, writeFiles } from './local-pods.ts';
+import { environmentOf, initialise, writeFiles } from './local-pods.ts';
 import { Cleanup, freePorts, run, startDaemon } from './programs.ts';
 
 type Certificate = Awaited<ReturnType<typeof makeCertificate>>;
@@ -16,6 +16,7 @@ type Certificate = Awaited<ReturnType<typeof makeCertificate>>;
 async function startStrictPostgres({ data }: Certificate, cleanup: Cleanup) {
   const servers = await startServers();
   cleanup.add(() => servers.stop());
+  await onDatabase(servers.superuserUrl, 'ALTER ROLE toolplane CREATEROLE');
   const files = await fs.readdir(servers.folder, { recursive: true });
   const pidFile = path.join(
     servers.folder,
@@ -82,11 +83,13 @@ export function describeOwnServers() {
       expect(metadata.annotations['helm.sh/hook']).toBe('pre-install,pre-upgrade');
       expect(JSON.stringify(spec)).not.toContain('toolplane-secrets');
       const env = await environmentOf(chart, 'migrate', folder);
-      const { stdout } = await eventually(() => run(process.execPath, [CLI, 'migrate'], { env }));
+      const { args } = spec.template.spec.containers[0];
+      const { stdout } = await eventually(() => run(process.execPath, [CLI, ...args], { env }));
       expect(stdout).toMatch(/^policy: (?!up to date)/m);
     });
 
     it('serve a service', async () => {
+      await initialise(chart, 'policy', folder);
       const env = await environmentOf(chart, 'policy', folder);
       const policy = startDaemon(process.execPath, [CLI, 'serve', 'policy'], env);
       cleanup.add(() => policy.stop());

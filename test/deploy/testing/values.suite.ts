@@ -65,6 +65,7 @@ export function describeValues() {
         expect(mentioning(chart, '"automountServiceAccountToken":false')).toEqual(SERVICES);
       }
       for (const name of SERVICES) {
+        expect(JSON.stringify(trial.pod(name).spec.containers)).not.toContain('PGPASSWORD');
         expect(mentioning(trial, `nats-${name}`)).toEqual([name]);
         expect(mentioning(production, `${name}.creds`)).toEqual([name]);
       }
@@ -136,7 +137,10 @@ export function describeValues() {
       expect(names).toEqual(expect.arrayContaining(['toolplane-map', 'tools-text']));
       const { spec } = chart.pod('mcp-manager');
       const [{ securityContext }] = spec.containers;
-      expect(spec.initContainers).toEqual([{ name: 'a', image: 'a', securityContext }, own]);
+      expect(spec.initContainers.slice(0, -1)).toEqual([
+        { name: 'a', image: 'a', securityContext },
+        own,
+      ]);
       expect(spec.containers[0].envFrom).toEqual(envFrom);
       expect(mentioning(chart, 'envFrom')).toEqual(['mcp-manager']);
       const [pinning] = trial.pod('mcp-manager').spec.affinity.podAffinity[required];
@@ -174,10 +178,16 @@ export function describeValues() {
       });
       const variableOf = (user: string) => `$NATS_PASSWORD_${user.replaceAll('-', '_')}`;
       // This much of NATS's format is also YAML, once on one line.
-      const read = (text: string) => parse(text.replaceAll('\n', ' ')).accounts;
-      const printed = await run(process.execPath, [CLI, 'nats-accounts', ...tenants]);
+      const read = (text: string) =>
+        parse(text.replaceAll('\n', ' ').replace(' authorization:', '\nauthorization:'));
+      const printed = await run(process.execPath, [
+        CLI,
+        'nats-accounts',
+        '--spare-accounts=256',
+        ...tenants,
+      ]);
       expect(read(accountsOf(two))).toEqual(read(printed.stdout));
-      expect(read(accountsOf(two))).toEqual(natsAccounts(tenants, variableOf));
+      expect(read(accountsOf(two))).toEqual(natsAccounts(tenants, variableOf, 256));
     });
   });
 }

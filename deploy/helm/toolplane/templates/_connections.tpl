@@ -1,8 +1,11 @@
+{{/* (list $ service), with no service for the database's owner. */}}
 {{- define "toolplane.databaseEnv" -}}
-{{- $own := .Values.postgres -}}
-{{- $url := printf "postgres://toolplane@%s-postgres:5432/toolplane" (include "toolplane.name" .) -}}
+{{- $root := first . -}}
+{{- $own := $root.Values.postgres -}}
+{{- $suffix := and $own.serviceRoles (last .) | empty | ternary "" (print "_" (last .) | replace "-" "_") -}}
+{{- $url := printf "postgres://toolplane%s@%s-postgres:5432/toolplane" $suffix (include "toolplane.name" $root) -}}
 {{- if $own.host -}}
-  {{- $url = printf "postgres://%s@%s:%d/%s" (urlquery $own.user) $own.host (int $own.port) $own.database -}}
+  {{- $url = printf "postgres://%s%s@%s:%d/%s" (urlquery $own.user) $suffix $own.host (int $own.port) $own.database -}}
   {{- if $own.tls.enabled -}}
     {{- $url = print $url "?sslmode=verify-full" -}}
     {{- if $own.tls.existingSecret -}}
@@ -16,11 +19,25 @@
 - { name: TOOLPLANE_DATABASE_URL, value: {{ quote $url }} }
 - { name: TOOLPLANE_DATABASE_POOL_SIZE, value: {{ quote $own.poolSize }} }
 - { name: TOOLPLANE_DATABASE_PREPARED_STATEMENTS, value: {{ quote $own.preparedStatements }} }
-{{- if $own.passwordSecret.name }}
+{{- if $suffix }}
+- { name: TOOLPLANE_DATABASE_PASSWORD_FILE, value: /run/toolplane/role/password }
+{{- else if $own.passwordSecret.name }}
 - { name: PGPASSWORD, valueFrom: { secretKeyRef: {{ toJson $own.passwordSecret }} } }
 {{- else }}
-{{ include "toolplane.secretVariable" (list . "PGPASSWORD" "postgres-password") }}
+{{ include "toolplane.secretVariable" (list $root "PGPASSWORD" "postgres-password") }}
 {{- end }}
+{{- end -}}
+
+{{/* Only this container has the owner's password. It leaves the service its own. (list $ service) */}}
+{{- define "toolplane.roleContainer" -}}
+{{- $root := first . -}}
+- name: database-role
+  {{- include "toolplane.taskContainer" $root | nindent 2 }}
+  args: [migrate, --roles, --service={{ last . }}, --password-file=/run/toolplane/role/password]
+  env: {{- include "toolplane.databaseEnv" (list $root "") | nindent 4 }}
+  volumeMounts:
+    - { name: role, mountPath: /run/toolplane/role }
+    {{- include "toolplane.secretMounts" (list $root "" true) | indent 4 }}
 {{- end -}}
 
 {{/* (list $ service) */}}

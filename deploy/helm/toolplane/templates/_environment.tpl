@@ -13,7 +13,7 @@
 - { name: TOOLPLANE_DRAIN_MS, value: {{ mul $root.Values.drainSeconds 1000 | quote }} }
 {{ include "toolplane.natsEnv" (list $root $name) }}
 {{- if $needs.database }}
-{{ include "toolplane.databaseEnv" $root }}
+{{ include "toolplane.databaseEnv" (list $root $name) }}
 {{- end }}
 {{- with $needs.keys }}
 {{ include "toolplane.secretVariable" (list $root (print "TOOLPLANE_" (snakecase . | upper)) .) }}
@@ -21,6 +21,7 @@
 {{- if eq $name "tool-gateway" }}
 # Requests keep coming until every proxy has heard that the pod is going.
 - { name: TOOLPLANE_DRAIN_DELAY_MS, value: "5000" }
+- { name: TOOLPLANE_NATS_SPARE_ACCOUNTS, value: {{ include "toolplane.spareAccounts" $root | quote }} }
 {{- if not $root.Values.postgres.host }}
 - { name: TOOLPLANE_DATABASE_DISK_MB, value: {{ include "toolplane.mebibytes" $root.Values.postgres.bundled.size | quote }} }
 {{- end }}

@@ -12,6 +12,10 @@
 {{- toJson $users -}}
 {{- end -}}
 
+{{- define "toolplane.spareAccounts" -}}
+{{- or (not .Values.nats.url) .Values.nats.keyLogins | ternary .Values.nats.spareAccounts 0 | int -}}
+{{- end -}}
+
 {{- define "toolplane.natsVariable" -}}
 NATS_PASSWORD_{{ replace "-" "_" . }}
 {{- end -}}
@@ -25,6 +29,7 @@ NATS_PASSWORD_{{ replace "-" "_" . }}
 {{/* Five minutes is longer than any wait. Without it, NATS forgets a reply's way across accounts. */}}
 {{- define "toolplane.natsAccounts" -}}
 {{- $tenants := include "toolplane.tenants" . | fromJsonArray -}}
+{{- $spares := untilStep 1 (include "toolplane.spareAccounts" . | add1 | int) 1 -}}
 accounts: {
   TOOLPLANE: {
     jetstream: enabled,
@@ -42,14 +47,27 @@ accounts: {
         {{- range $tenants }}
         "TOOLPLANE_TENANT_{{ . }}",
         {{- end }}
+        {{- range $spares }}
+        "TOOLPLANE_SPARE_{{ . }}",
+        {{- end }}
       ] },
       {{- range $tenants }}
       { stream: "toolplane.events.{{ . }}.>", accounts: ["TOOLPLANE_TENANT_{{ . }}"] },
+      {{- end }}
+      {{- with $spares }}
+      { stream: "toolplane.events.>", accounts: [
+        {{- range . }}
+        "TOOLPLANE_SPARE_{{ . }}",
+        {{- end }}
+      ] },
       {{- end }}
     ],
     imports: [
       {{- range $tenants }}
       { service: { account: "TOOLPLANE_TENANT_{{ . }}", subject: "toolplane.hooks.{{ . }}.>" } },
+      {{- end }}
+      {{- range $spares }}
+      { service: { account: "TOOLPLANE_SPARE_{{ . }}", subject: "toolplane.hooks.>" }, to: "toolplane.spare.{{ . }}.>" },
       {{- end }}
     ]
   },
@@ -71,5 +89,34 @@ accounts: {
     ]
   },
   {{- end }}
+  {{- range $spares }}
+  TOOLPLANE_SPARE_{{ . }}: {
+    exports: [{ service: "toolplane.hooks.>", response_threshold: "5m", accounts: ["TOOLPLANE"] }],
+    imports: [
+      { service: { account: "TOOLPLANE", subject: "toolplane.v1.>" } },
+      { stream: { account: "TOOLPLANE", subject: "toolplane.events.>" } }
+    ]
+  },
+  {{- end }}
+  {{- if $spares }}
+  "$SYS": {
+    users: [
+      { user: "key-logins", password: ${{ include "toolplane.natsVariable" "tool-gateway" }}, permissions: {
+        publish: { allow: ["$SYS.REQ.SERVER.PING.CONNZ", "$SYS.REQ.SERVER.*.KICK", "$SYS._INBOX.>"] },
+        subscribe: { allow: ["$SYS.REQ.USER.AUTH", "_INBOX.key-logins.>"] }
+      } }
+    ]
+  }
+  {{- end }}
 }
+{{- if $spares }}
+authorization: {
+  timeout: 10,
+  auth_callout: {
+    issuer: "ADXOKOPPENXPL2HH4ZKUEZW75HTB3A7SZ7TRV5JOTOTY624LS3LT2PIT",
+    account: "$SYS",
+    auth_users: {{ include "toolplane.natsUsers" . | fromJsonArray | concat (list "key-logins") | toJson }}
+  }
+}
+{{- end }}
 {{- end -}}

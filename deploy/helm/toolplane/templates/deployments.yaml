@@ -2,6 +2,7 @@
 {{- $this := list $ $name }}
 {{- $needs := $service.needs }}
 {{- $connections := list $ $name $needs.database }}
+{{- $hasRole := and $needs.database $.Values.postgres.serviceRoles }}
 {{- $secretFiles := eq $name "policy" | ternary $.Values.secretFiles.existingSecrets list }}
 ---
 apiVersion: apps/v1
@@ -41,11 +42,14 @@ spec:
             matchLabels: {{- include "toolplane.selector" $this | nindent 14 }}
         {{- end }}
       {{- end }}
-      {{- with $service.initContainers }}
+      {{- if or $hasRole $service.initContainers }}
       initContainers:
-        {{- range . }}
+        {{- range $service.initContainers }}
         {{- $restricted := include "toolplane.restrictedContainer" $ | fromYaml }}
         - {{ hasKey . "securityContext" | ternary . (merge $restricted .) | toJson }}
+        {{- end }}
+        {{- if $hasRole }}
+        {{- include "toolplane.roleContainer" $this | nindent 8 }}
         {{- end }}
       {{- end }}
       containers:
@@ -76,6 +80,9 @@ spec:
             {{- with $needs.workspaces }}
             - { name: workspaces, mountPath: /var/lib/toolplane/workspaces, readOnly: {{ eq . "read" }} }
             {{- end }}
+            {{- if $hasRole }}
+            - { name: role, mountPath: /run/toolplane/role, readOnly: true }
+            {{- end }}
             {{- include "toolplane.secretMounts" $connections | indent 12 }}
             {{- range $index, $secret := $secretFiles }}
             - { name: secret-files-{{ $index }}, mountPath: /run/secret-files/{{ $secret }}, readOnly: true }
@@ -89,6 +96,9 @@ spec:
         - name: workspaces
           persistentVolumeClaim:
             claimName: {{ $.Values.workspaces.existingClaim | default (print (include "toolplane.name" $) "-workspaces") | quote }}
+        {{- end }}
+        {{- if $hasRole }}
+        - { name: role, emptyDir: { medium: Memory, sizeLimit: 1Mi } }
         {{- end }}
         {{- include "toolplane.secretVolumes" $connections | indent 8 }}
         {{- range $index, $secret := $secretFiles }}

@@ -18,8 +18,13 @@ spec:
       containers:
         - name: migrate
           {{- include "toolplane.taskContainer" . | nindent 10 }}
-          args: [migrate]
-          env: {{- include "toolplane.databaseEnv" . | nindent 12 }}
+          args: [migrate{{ if .Values.postgres.serviceRoles }}, --roles{{ end }}]
+          env:
+            {{- include "toolplane.databaseEnv" (list . "") | nindent 12 }}
+            {{- if and .Values.postgres.serviceRoles (not .Values.postgres.host) }}
+            # For a database whose owner cannot create roles yet.
+            {{- include "toolplane.secretVariable" (list . "TOOLPLANE_DATABASE_SUPERUSER_PASSWORD" "postgres-superuser-password") | nindent 12 }}
+            {{- end }}
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
             {{- include "toolplane.secretMounts" $connections | indent 12 }}
