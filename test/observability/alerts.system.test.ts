@@ -8,7 +8,11 @@ const cwd = path.join(PACKAGE_ROOT, 'deploy/observability');
 const namesIn = (file: string, pattern: RegExp) =>
   new Set(fs.readFileSync(path.join(cwd, file), 'utf8').match(pattern));
 
-it.each(['check config prometheus.yml', 'test rules alerts.test.yml'])('promtool %s', (words) => {
+it.each([
+  'check config prometheus.yml',
+  'check config --agent exec-metrics.yml',
+  'test rules alerts.test.yml',
+])('promtool %s', (words) => {
   const { status, stdout, stderr } = spawnSync('promtool', words.split(' '), {
     cwd,
     encoding: 'utf8',

@@ -124,6 +124,7 @@ it('comes back on new servers from a dump, a copy of the volume and the encrypti
   run(
     'pg_restore',
     '--no-owner',
+    '--no-acl',
     '--no-comments',
     '--single-transaction',
     '-d',

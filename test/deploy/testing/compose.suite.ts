@@ -102,7 +102,12 @@ export function describeCompose(images: () => Promise<Images>) {
     });
 
     it('lets a tenant that is a moment old log in to NATS with its key', async () => {
-      await toolplane('tenants', 'create', 'newcomer');
+      const [, master] = /TOOLPLANE_KEY=(.*)/.exec(await secretsOf('tool-gateway'))!;
+      await fetch(`${stack.httpUrl}/v1/admin/tenants/newcomer`, {
+        method: 'PUT',
+        headers: { authorization: `Bearer ${master}`, 'content-type': 'application/json' },
+        body: '{}',
+      });
       const words = ['keys', 'create', 'loop', '--tenant=newcomer', '--json'];
       const { key } = JSON.parse(await stack.inside('tool-gateway', 'toolplane', ...words));
       const nats = await connect({ servers: stack.natsUrl, token: key });
