@@ -2,7 +2,7 @@
 import { getOption, ScalarType, toJson } from '@bufbuild/protobuf';
 
 const METHODS = ['get', 'post', 'put', 'delete'];
-const KEY_KINDS = ['admin', 'agent', 'approver', 'master'];
+const KEY_KINDS = ['admin', 'agent', 'approver', 'viewer', 'master'];
 const INPUT_TYPES = {
   [ScalarType.STRING]: 'string',
   [ScalarType.BOOL]: 'bool',
@@ -81,11 +81,12 @@ function routeOf(registry, rpc, declared, defaults) {
       .flatMap((entry) => inputsOf(registry, rpc.input, place, entry)),
   );
   requireScope(rpc, template, inputs);
+  const isForViewers = method === 'get' && keys.includes('admin') && !rest.raw && !rest.no_store;
   return {
     ...defaults,
     method: method.toUpperCase(),
     path: template.replace(/=\w+\}/g, '}'),
-    keys: [...new Set([...keys, 'master'])],
+    keys: [...new Set([...keys, ...(isForViewers ? ['viewer'] : []), 'master'])],
     inputs,
     ...rest,
   };

@@ -54,8 +54,8 @@ async function walk(key: string, tenant: string, filter: (route: string) => bool
   const chosen = routes.filter(
     (route) => route.method !== 'HEAD' && filter(`${route.method} ${route.url}`),
   );
-  const answers: { route: string; status: number; text: string }[] = [];
-  for (const { method, url: pattern } of chosen) {
+  // All at once, since the refusals of wrong keys are slowed.
+  const answers = await Promise.all(chosen.map(async ({ method, url: pattern }) => {
     const path = pattern.replace(':tenant', tenant).replace(/:\w+|\*/g, 'thing');
     const context = { agent_id: 'thing', user_id: 'u1' };
     const door = {
@@ -77,12 +77,12 @@ async function walk(key: string, tenant: string, filter: (route: string) => bool
       },
       body: method === 'GET' ? undefined : JSON.stringify(isAdmin ? { tenant, revision: 1 } : door),
     });
-    answers.push({
+    return {
       route: `${method} ${pattern}`,
       status: response.statusCode,
       text: await response.body.text(),
-    });
-  }
+    };
+  }));
   expect(answers.length).toBeGreaterThan(0);
   return answers;
 }

@@ -1,6 +1,7 @@
 export { type Servers, startServers } from './servers.ts';
 export { startBareEngine, startDockerEngine, type TestEngine } from './docker.ts';
 export { type GitServer, startGitServer } from './git-server.ts';
+export { type IdentityProvider, startIdentityProvider } from './identity-provider.ts';
 export { eventually } from './eventually.ts';
 export { CLI, type Plane, startPlane, TestClock } from './plane.ts';
 export { namedSleep } from './named-sleep.ts';

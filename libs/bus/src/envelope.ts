@@ -24,6 +24,8 @@ export interface Envelope {
   header(name: string): string;
   /** Whether the sender has hung up. Only HTTP can tell. */
   isAbandoned?: () => boolean;
+  /** The sender's address. Only HTTP can tell that, too. */
+  source?: string;
 }
 
 export function readRequest<Request>(

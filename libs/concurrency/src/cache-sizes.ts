@@ -10,6 +10,7 @@ export const CACHES = {
   wordStems: { mib: 16, in: ['tool-gateway'] },
   bridgedTools: { mib: 48, in: ['tool-gateway'] },
   runIdentities: { mib: 8, in: ['tool-gateway'] },
+  tokens: { mib: 16, in: ['tool-gateway'] },
   searches: { mib: 16, in: ['media-workers'] },
   snapshots: { mib: 40, in: 'all' },
   secrets: { mib: 16, in: 'all' },

@@ -1,9 +1,10 @@
-export { compileRule, type RuleCondition, type RuleInput } from './rules/compile-rule.ts';
+export { type BindingCondition, compileBinding, compileRule, type RuleCondition, type RuleInput } from './rules/compile-rule.ts';
 export { usesOfRule, type RuleUse } from './rules/rule-uses.ts';
 export type { AgentConfig } from './schema/agent.schema.ts';
 export { TENANT_NAME } from './schema/common.schema.ts';
 export type { CustomToolConfig } from './schema/custom-tool.schema.ts';
 export { hookSubject, type HookConfig } from './schema/hook.schema.ts';
+export type { Binding, IssuerConfig } from './schema/identity.schema.ts';
 export * from './schema/installation.schema.ts';
 export { mcpPrefixOf, type McpGrant, type McpServerConfig } from './schema/mcp-server.schema.ts';
 export type { MemoryConfig } from './schema/memory.schema.ts';
@@ -22,6 +23,7 @@ export * from './snapshot/api-key.ts';
 export * from './snapshot/overlay.ts';
 export * from './snapshot/secret-path.ts';
 export * from './snapshot/snapshot.ts';
+export * from './snapshot/token-holder.ts';
 
 export { carryOver } from './document/carry-over.ts';
 export { diff, merge, same, tidy, type Difference } from './document/merge.ts';

@@ -8,12 +8,12 @@ import { basicCredentials, portOf } from './proxy-selector.ts';
 import type { Route } from './route-planner.ts';
 
 /** Opens a connection to the URL's server along a checked route, with TLS if the URL asks. */
-export async function dial(url: URL, route: Route, signal: AbortSignal): Promise<net.Socket> {
+export async function dial(url: URL, route: Route, signal: AbortSignal, ca?: string): Promise<net.Socket> {
   const socket =
     route.via === 'direct'
       ? await connect(url, signal, pinnedLookup(route.addresses))
       : await tunnel(route.proxy, authority(route.target, portOf(url)), signal);
-  return secureIfAsked(url, socket, signal);
+  return secureIfAsked(url, socket, signal, ca);
 }
 
 export async function dialProxy(proxy: URL, signal: AbortSignal): Promise<net.Socket> {
@@ -43,11 +43,11 @@ function connect(url: URL, signal: AbortSignal, lookup?: net.LookupFunction): Pr
   );
 }
 
-async function secureIfAsked(url: URL, socket: net.Socket, signal: AbortSignal) {
+async function secureIfAsked(url: URL, socket: net.Socket, signal: AbortSignal, ca?: string) {
   if (url.protocol !== 'https:') return socket;
   const host = bareHost(url);
   const servername = net.isIP(host) ? undefined : host;
-  return ready(tls.connect({ socket, host, servername }), 'secureConnect', signal);
+  return ready(tls.connect({ socket, host, servername, ca }), 'secureConnect', signal);
 }
 
 async function ready(socket: net.Socket, event: string, signal: AbortSignal): Promise<net.Socket> {

@@ -28,9 +28,9 @@ async function resolveName(name: string): Promise<string[]> {
 export class Egress {
   private readonly transport: Transport;
 
-  constructor({ allowPrivate, resolve = resolveName, environment = process.env }: EgressOptions) {
+  constructor({ allowPrivate, resolve = resolveName, environment = process.env, ca }: EgressOptions) {
     const allowance = new Allowance(allowPrivate);
-    this.transport = new Transport({ allowance, resolve, environment });
+    this.transport = new Transport({ allowance, resolve, environment }, ca);
   }
 
   /** For SDKs that take a `fetch`, with the default limits. */

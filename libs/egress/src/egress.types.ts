@@ -6,6 +6,8 @@ export interface EgressOptions {
   /** Names (`db.internal`, `*.internal`), addresses and CIDR ranges allowed though not public. */
   allowPrivate: readonly string[];
   resolve?: Resolver;
+  /** Certificates in PEM form, which are trusted in place of the usual ones. */
+  ca?: string;
   /** Where the proxy variables are read. */
   environment?: Environment;
 }

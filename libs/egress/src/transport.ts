@@ -49,10 +49,10 @@ export class Transport {
   private readonly plainAgent = new DiallingAgent();
   private readonly secureAgent = new DiallingAgent();
 
-  constructor(private readonly rules: RouteRules) {}
+  constructor(private readonly rules: RouteRules, private readonly ca?: string) {}
 
   async connect(url: URL, signal: AbortSignal): Promise<Socket> {
-    return dial(url, await this.plan(url, signal), signal);
+    return dial(url, await this.plan(url, signal), signal, this.ca);
   }
 
   async send(hop: Hop, signal: AbortSignal): Promise<http.IncomingMessage> {
@@ -111,7 +111,7 @@ export class Transport {
     const path = url.pathname + url.search;
     const options = { agent, method, host: bareHost(url), port: portOf(url), path, headers };
     if (secure || route.via === 'direct' || route.target !== options.host) {
-      return { ...options, dial: () => dial(url, route, signal) };
+      return { ...options, dial: () => dial(url, route, signal, this.ca) };
     }
     // Many proxies tunnel only to port 443, so plain HTTP is forwarded where no address is pinned.
     return {

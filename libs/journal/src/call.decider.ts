@@ -15,6 +15,8 @@ import {
 /** What the judge saw and said. The arguments are scrubbed. */
 export interface OpeningPayload {
   caller: Caller;
+  /** The person or workload whose token made the call. */
+  by?: string;
   args: unknown;
   steps: DecisionStep[];
   /** Why the call is held. */

@@ -8,6 +8,7 @@ import {
 import { removalsMigration } from './removals/removals.migration.ts';
 import { removedAgentsMigration } from './removals/removed-agents.ts';
 import { InstallationRow, OriginsRow, ScopeRow } from './configuration/configuration.entity.ts';
+import { keyTermsMigration } from './keys/key-terms.migration.ts';
 import { KeyRow } from './keys/key.entity.ts';
 import { AccessRequestRow } from './mcp-access/access-request.entity.ts';
 import { RemovalPartRow, RemovalRow, RemovedAgentRow } from './removals/removals.entity.ts';
@@ -60,6 +61,7 @@ export const policySchema: Schema = {
     removalsMigration,
     appliedFileMigration,
     removedAgentsMigration,
+    keyTermsMigration,
   ],
   entities: [
     InstallationRow,

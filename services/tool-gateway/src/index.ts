@@ -11,6 +11,7 @@ import { Router } from './front-ends/http/router.ts';
 import { KeyLogins } from './front-ends/key-logins.ts';
 import { ServerRoutesController } from './front-ends/mcp-servers/server-routes.controller.ts';
 import { McpEndpoint } from './front-ends/mcp/mcp-endpoint.ts';
+import { SignInRoutes } from './front-ends/sign-in/sign-in-routes.ts';
 import { GatewayModule } from './gateway.module.ts';
 import { gatewaySchema } from './gateway.schema.ts';
 import { hostedWorkers } from './hosted/hosted.module.ts';
@@ -42,6 +43,7 @@ export const gatewayService: ServiceDefinition = {
     );
     app.get(Router).mount(fastify, ENDPOINTS);
     serveConsole(fastify);
+    app.get(SignInRoutes).mount(fastify);
     app.get(McpEndpoint).mount(fastify);
     app.get(ServerRoutesController).mount(fastify, httpUrl);
   },

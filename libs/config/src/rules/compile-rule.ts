@@ -11,6 +11,8 @@ export interface RuleInput {
 /** Throws when the expression fails or gives anything but a boolean. */
 export type RuleCondition = (input: RuleInput) => boolean;
 
+export type BindingCondition = (claims: object) => boolean;
+
 export type Expression = ReturnType<typeof Cel.parse>['expr'];
 
 const RULE_LENGTH_MAX = 4_096;
@@ -32,17 +34,43 @@ function loadCel(): NonNullable<typeof loaded> {
 
 export const parseRule = (when: string): Expression => loadCel().cel.parse(when).expr;
 
-export function compileRule(when: string): Result<RuleCondition> {
+export const compileRule = (when: string): Result<RuleCondition> =>
+  compileCondition(when, VARIABLES, ({ tool, args, context }: RuleInput) => ({
+    tool,
+    args: toCel(args),
+    context: toCel(context),
+  }));
+
+/** Tokens differ in which claims they have, so a condition that fails is one that does not match. */
+export function compileBinding(when: string): Result<BindingCondition> {
+  const compiled = compileCondition(when, ['claims'], (claims: object) => ({
+    claims: toCel(claims),
+  }));
+  if (!compiled.ok) return compiled;
+  return ok((claims) => {
+    try {
+      return compiled.value(claims);
+    } catch {
+      return false;
+    }
+  });
+}
+
+function compileCondition<Input>(
+  when: string,
+  variables: string[],
+  valuesOf: (input: Input) => Record<string, Cel.CelInput>,
+): Result<(input: Input) => boolean> {
   if (when.length > RULE_LENGTH_MAX) {
     return refuse('bad_request', `it is longer than ${RULE_LENGTH_MAX} characters`);
   }
   const { cel, environment } = loadCel();
   try {
     const parsed = cel.parse(when);
-    checkNames(parsed.expr, [...VARIABLES, ...TYPE_NAMES]);
+    checkNames(parsed.expr, variables);
     const evaluate = cel.plan(environment, parsed);
-    return ok(({ tool, args, context }) => {
-      const value = evaluate({ tool, args: toCel(args), context: toCel(context) });
+    return ok((input) => {
+      const value = evaluate(valuesOf(input));
       if (cel.isCelError(value)) throw new Error(value.message);
       if (typeof value !== 'boolean') throw new Error('the result is not true or false');
       return value;
@@ -53,14 +81,14 @@ export function compileRule(when: string): Result<RuleCondition> {
 }
 
 /** CEL finds an unknown name only when it reaches it, which would deny calls long after saving. */
-function checkNames(expression: Expression | undefined, known: string[]): void {
+function checkNames(expression: Expression | undefined, variables: string[], locals = TYPE_NAMES): void {
   const node = expression?.exprKind;
   const check = (...children: (Expression | undefined)[]): void =>
-    children.forEach((child) => checkNames(child, known));
+    children.forEach((child) => checkNames(child, variables, locals));
   switch (node?.case) {
     case 'identExpr':
-      if (known.includes(node.value.name)) return;
-      throw new Error(`"${node.value.name}" is unknown; a rule sees ${VARIABLES.join(', ')}`);
+      if ([...variables, ...locals].includes(node.value.name)) return;
+      throw new Error(`"${node.value.name}" is unknown; a rule sees ${variables.join(', ')}`);
     case 'selectExpr':
       checkContextField(node.value.operand, node.value.field);
       return check(node.value.operand);
@@ -74,7 +102,7 @@ function checkNames(expression: Expression | undefined, known: string[]): void {
     case 'comprehensionExpr': {
       const { iterRange, iterVar, accuVar, loopStep } = node.value;
       check(iterRange);
-      return checkNames(loopStep, [...known, iterVar, accuVar]);
+      return checkNames(loopStep, variables, [...locals, iterVar, accuVar]);
     }
     default:
   }

@@ -3,6 +3,7 @@ import { agent, settings } from './agent.schema.ts';
 import { enabled, id, keyedBy, secretText, slug, spellings, tenantName } from './common.schema.ts';
 import { customTool } from './custom-tool.schema.ts';
 import { hook } from './hook.schema.ts';
+import { identity } from './identity.schema.ts';
 import { journal, limits, quotas } from './limits.schema.ts';
 import { mcp, mcpServer } from './mcp-server.schema.ts';
 import { memory } from './memory.schema.ts';
@@ -75,7 +76,7 @@ export type TenantConfig = z.output<typeof tenantSchema>;
 export type TenantInput = z.input<typeof tenantSchema>;
 
 export const platformSchema = scope
-  .extend({ journal: journal.prefault({}) })
+  .extend({ journal: journal.prefault({}), identity: identity.prefault({}) })
   .meta(spellings(SCOPE_SPELLINGS));
 export type PlatformConfig = z.output<typeof platformSchema>;
 export type PlatformInput = z.input<typeof platformSchema>;

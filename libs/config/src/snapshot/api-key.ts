@@ -1,7 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
 import { TENANT_NAME } from '../schema/common.schema.ts';
 
-export const KEY_KINDS = ['admin', 'agent', 'approver'] as const;
+export const KEY_KINDS = ['admin', 'agent', 'approver', 'viewer'] as const;
 export type KeyKind = (typeof KEY_KINDS)[number];
 
 export interface KeyRecord {
@@ -11,6 +11,9 @@ export interface KeyRecord {
   kind: KeyKind;
   /** Empty means every agent. */
   agent_ids: string[];
+  /** The only user that it may name. */
+  user_id?: string;
+  expires_at?: string;
 }
 
 const KEY = /^tp_(.+)_[0-9a-f]{40}$/;

@@ -178,7 +178,7 @@ export const Configuration = {
     request: noInputShape,
     reply: actorShape,
     routes: [
-      {"id":"Configuration_whoami","summary":"The kind, tenant and name of this key.","method":"GET","path":"/v1/admin/whoami","keys":["admin","approver","agent","master"],"inputs":[]},
+      {"id":"Configuration_whoami","summary":"The kind, tenant and name of this key.","method":"GET","path":"/v1/admin/whoami","keys":["admin","approver","agent","viewer","master"],"inputs":[]},
     ],
   }),
   /** Applies a configuration file, all or nothing. */
@@ -204,7 +204,7 @@ export const Configuration = {
     request: exportInputShape,
     reply: exportedConfigShape,
     routes: [
-      {"id":"Configuration_export","summary":"The configuration as a file, with secrets masked.","method":"GET","path":"/v1/admin/export","keys":["admin","master"],"inputs":[{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: all that this key administers."}]},
+      {"id":"Configuration_export","summary":"The configuration as a file, with secrets masked.","method":"GET","path":"/v1/admin/export","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: all that this key administers."}]},
     ],
   }),
   /** The step and the line of configuration that keep or remove each tool. */
@@ -217,7 +217,7 @@ export const Configuration = {
     request: explainInputShape,
     reply: explanationShape,
     routes: [
-      {"id":"Explain_explain","summary":"The step and the line of configuration that keep or remove each tool.","method":"GET","path":"/v1/admin/tenants/{tenant}/agents/{agent}/explain","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent","in":"path","field":"agent_id","type":"string"},{"name":"tool","in":"query","field":"tool","type":"string","description":"Left out: every tool."},{"name":"provider","in":"query","field":"provider","type":"string"},{"name":"group_id","in":"query","field":"group_id","type":"string"},{"name":"channel","in":"query","field":"channel","type":"string"},{"name":"user_id","in":"query","field":"user_id","type":"string"}]},
+      {"id":"Explain_explain","summary":"The step and the line of configuration that keep or remove each tool.","method":"GET","path":"/v1/admin/tenants/{tenant}/agents/{agent}/explain","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent","in":"path","field":"agent_id","type":"string"},{"name":"tool","in":"query","field":"tool","type":"string","description":"Left out: every tool."},{"name":"provider","in":"query","field":"provider","type":"string"},{"name":"group_id","in":"query","field":"group_id","type":"string"},{"name":"channel","in":"query","field":"channel","type":"string"},{"name":"user_id","in":"query","field":"user_id","type":"string"}]},
     ],
   }),
   /** Replays past calls under a proposed configuration, page by page. */

@@ -156,7 +156,7 @@ export const Records = {
     request: callsInputShape,
     reply: callSummaryPageShape,
     routes: [
-      {"id":"Calls_list","summary":"Lists calls and refusals, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/calls","keys":["admin","agent","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"tool","in":"query","field":"tool","type":"string"},{"name":"state","in":"query","field":"state","type":"string","choices":["running","awaiting_approval","awaiting_input","finished"]},{"name":"outcome","in":"query","field":"outcome","type":"string","description":"`error` is any outcome but `ok`. It is either `refused` or `failed`.","choices":["ok","error","failed","refused"],"or_error_code":true},{"name":"since","in":"query","field":"since","type":"string","description":"Calls that began then or later.","pattern":"^\\d{4}-\\d\\d-\\d\\d(T\\d\\d:\\d\\d[\\d:.]*(Z|[+-]\\d\\d:?\\d\\d)?)?$","expected":"a date or a time, such as 2026-01-05T09:00:00Z","time":true},{"name":"until","in":"query","field":"until","type":"string","description":"Calls that began before then.","time":true},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Calls_list","summary":"Lists calls and refusals, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/calls","keys":["admin","agent","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"tool","in":"query","field":"tool","type":"string"},{"name":"state","in":"query","field":"state","type":"string","choices":["running","awaiting_approval","awaiting_input","finished"]},{"name":"outcome","in":"query","field":"outcome","type":"string","description":"`error` is any outcome but `ok`. It is either `refused` or `failed`.","choices":["ok","error","failed","refused"],"or_error_code":true},{"name":"since","in":"query","field":"since","type":"string","description":"Calls that began then or later.","pattern":"^\\d{4}-\\d\\d-\\d\\d(T\\d\\d:\\d\\d[\\d:.]*(Z|[+-]\\d\\d:?\\d\\d)?)?$","expected":"a date or a time, such as 2026-01-05T09:00:00Z","time":true},{"name":"until","in":"query","field":"until","type":"string","description":"Calls that began before then.","time":true},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Shows one call, by its call id or its record id. */
@@ -169,7 +169,7 @@ export const Records = {
     request: callInputShape,
     reply: callDetailShape,
     routes: [
-      {"id":"Calls_show","summary":"Shows one call, by its call id or its record id.","method":"GET","path":"/v1/admin/tenants/{tenant}/calls/{id}","keys":["admin","agent","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"}]},
+      {"id":"Calls_show","summary":"Shows one call, by its call id or its record id.","method":"GET","path":"/v1/admin/tenants/{tenant}/calls/{id}","keys":["admin","agent","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"}]},
     ],
   }),
   /** Ends one call, or all of an agent's that are running or held. */
@@ -198,7 +198,7 @@ export const HeldCalls = {
     request: pageInputShape,
     reply: callDetailPageShape,
     routes: [
-      {"id":"Approvals_list","summary":"Lists the calls that wait for a person, with their arguments.","method":"GET","path":"/v1/admin/tenants/{tenant}/approvals","keys":["admin","approver","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Approvals_list","summary":"Lists the calls that wait for a person, with their arguments.","method":"GET","path":"/v1/admin/tenants/{tenant}/approvals","keys":["admin","approver","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Starts a held call, if policy still lets it run. */
@@ -240,7 +240,7 @@ export const Audit = {
     request: verifyInputShape,
     reply: auditPageShape,
     routes: [
-      {"id":"Audit_verify","summary":"Checks the journal against its chain of seals, page by page.","method":"GET","path":"/v1/admin/tenants/{tenant}/audit/verify","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"head","in":"query","field":"head","type":"string","description":"A head from earlier, which the chain must still hold."},{"name":"page_token","in":"query","field":"page_token","type":"string"}]},
+      {"id":"Audit_verify","summary":"Checks the journal against its chain of seals, page by page.","method":"GET","path":"/v1/admin/tenants/{tenant}/audit/verify","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"head","in":"query","field":"head","type":"string","description":"A head from earlier, which the chain must still hold."},{"name":"page_token","in":"query","field":"page_token","type":"string"}]},
     ],
   }),
   /** The newest seal, to keep elsewhere and verify against later. */
@@ -253,7 +253,7 @@ export const Audit = {
     request: tenantInputShape,
     reply: auditHeadShape,
     routes: [
-      {"id":"Audit_head","summary":"The newest seal, to keep elsewhere and verify against later.","method":"GET","path":"/v1/admin/tenants/{tenant}/audit/head","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"}]},
+      {"id":"Audit_head","summary":"The newest seal, to keep elsewhere and verify against later.","method":"GET","path":"/v1/admin/tenants/{tenant}/audit/head","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"}]},
     ],
   }),
   /** Streams the journal's events as JSON Lines or CSV. */
@@ -266,7 +266,7 @@ export const Audit = {
     request: auditExportInputShape,
     reply: streamedShape,
     routes: [
-      {"id":"Audit_export","summary":"Streams the journal's events as JSON Lines or CSV.","method":"GET","path":"/v1/admin/tenants/{tenant}/audit/export","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"format","in":"query","field":"format","type":"string","choices":["jsonl","csv"],"default":"jsonl"},{"name":"since","in":"query","field":"since","type":"string","description":"Calls made at or after this time, in ISO form."},{"name":"until","in":"query","field":"until","type":"string","description":"Calls made before this time, in ISO form."}],"streams":["application/x-ndjson","text/csv"]},
+      {"id":"Audit_export","summary":"Streams the journal's events as JSON Lines or CSV.","method":"GET","path":"/v1/admin/tenants/{tenant}/audit/export","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"format","in":"query","field":"format","type":"string","choices":["jsonl","csv"],"default":"jsonl"},{"name":"since","in":"query","field":"since","type":"string","description":"Calls made at or after this time, in ISO form."},{"name":"until","in":"query","field":"until","type":"string","description":"Calls made before this time, in ISO form."}],"streams":["application/x-ndjson","text/csv"]},
     ],
   }),
 };
@@ -295,7 +295,7 @@ export const Erasures = {
     request: pageInputShape,
     reply: erasurePageShape,
     routes: [
-      {"id":"Erasure_list","summary":"Past erasures, newest first. They do not name the person.","method":"GET","path":"/v1/admin/tenants/{tenant}/erasures","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Erasure_list","summary":"Past erasures, newest first. They do not name the person.","method":"GET","path":"/v1/admin/tenants/{tenant}/erasures","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
 };

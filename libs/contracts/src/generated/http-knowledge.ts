@@ -158,7 +158,7 @@ export const Vault = {
     request: vaultPageInputShape,
     reply: vaultPageShape,
     routes: [
-      {"id":"Vault_list","summary":"Lists one scope's documents by path.","method":"GET","path":"/v1/admin/tenants/{tenant}/vault","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","within":"scope","description":"For this agent alone."},{"name":"user_id","in":"query","field":"user_id","type":"string","within":"scope","description":"With agent_id: for this user of it alone."},{"name":"team","in":"query","field":"team","type":"string","within":"scope","description":"For this team's agents."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Vault_list","summary":"Lists one scope's documents by path.","method":"GET","path":"/v1/admin/tenants/{tenant}/vault","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","within":"scope","description":"For this agent alone."},{"name":"user_id","in":"query","field":"user_id","type":"string","within":"scope","description":"With agent_id: for this user of it alone."},{"name":"team","in":"query","field":"team","type":"string","within":"scope","description":"For this team's agents."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Creates or replaces documents by path, all or none. */
@@ -229,7 +229,7 @@ export const Skills = {
     request: pageInputShape,
     reply: skillPageShape,
     routes: [
-      {"id":"Skills_list","summary":"Lists the imported and the public skills.","method":"GET","path":"/v1/admin/tenants/{tenant}/skills","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Skills_list","summary":"Lists the imported and the public skills.","method":"GET","path":"/v1/admin/tenants/{tenant}/skills","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Imports a skill. Other content makes a new version. */
@@ -255,7 +255,7 @@ export const Skills = {
     request: skillInputShape,
     reply: skillVersionShape,
     routes: [
-      {"id":"Skills_get","summary":"One version of a skill, with its files.","method":"GET","path":"/v1/admin/tenants/{tenant}/skills/{slug}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"slug","in":"path","field":"slug","type":"string"},{"name":"version","in":"query","field":"version","type":"uint","description":"Left out: the latest.","min":1}]},
+      {"id":"Skills_get","summary":"One version of a skill, with its files.","method":"GET","path":"/v1/admin/tenants/{tenant}/skills/{slug}","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"slug","in":"path","field":"slug","type":"string"},{"name":"version","in":"query","field":"version","type":"uint","description":"Left out: the latest.","min":1}]},
     ],
   }),
   /** Removes a skill, and its copies in workspaces. */

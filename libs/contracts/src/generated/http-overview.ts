@@ -61,7 +61,7 @@ export const Overview = {
     request: noInputShape,
     reply: installationStatusShape,
     routes: [
-      {"id":"Overview_status","summary":"Says how many processes of each service answer.","method":"GET","path":"/v1/admin/status","keys":["admin","master"],"inputs":[]},
+      {"id":"Overview_status","summary":"Says how many processes of each service answer.","method":"GET","path":"/v1/admin/status","keys":["admin","viewer","master"],"inputs":[]},
     ],
   }),
   /** Checks every service, as `toolplane doctor` does. Master only. */
@@ -87,7 +87,7 @@ export const Overview = {
     request: activityInputShape,
     reply: activityShape,
     routes: [
-      {"id":"Overview_activity","summary":"Counts calls, failures and refusals over time, with their latency.","method":"GET","path":"/v1/admin/tenants/{tenant}/activity","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"range","in":"query","field":"range","type":"string","choices":["1h","6h","24h","7d","30d"],"default":"24h"}]},
+      {"id":"Overview_activity","summary":"Counts calls, failures and refusals over time, with their latency.","method":"GET","path":"/v1/admin/tenants/{tenant}/activity","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"range","in":"query","field":"range","type":"string","choices":["1h","6h","24h","7d","30d"],"default":"24h"}]},
     ],
   }),
   /** Says which shell deny groups are in force, and by which tier. */
@@ -100,7 +100,7 @@ export const Overview = {
     request: denyGroupsInputShape,
     reply: denyGroupStatesShape,
     routes: [
-      {"id":"Overview_denyGroups","summary":"Says which shell deny groups are in force, and by which tier.","method":"GET","path":"/v1/admin/tenants/{tenant}/deny-groups","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Counts this agent's own switches too."}]},
+      {"id":"Overview_denyGroups","summary":"Says which shell deny groups are in force, and by which tier.","method":"GET","path":"/v1/admin/tenants/{tenant}/deny-groups","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Counts this agent's own switches too."}]},
     ],
   }),
   /** Lists the tools that exist, whether or not policy allows them. */
@@ -113,7 +113,7 @@ export const Overview = {
     request: catalogueInputShape,
     reply: cataloguedToolsShape,
     routes: [
-      {"id":"Overview_tools","summary":"Lists the tools that exist, whether or not policy allows them.","method":"GET","path":"/v1/admin/tenants/{tenant}/tools","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Adds this agent's own custom tools and MCP tools."},{"name":"user_id","in":"query","field":"user_id","type":"string","description":"Adds the tools of this user's MCP servers."}]},
+      {"id":"Overview_tools","summary":"Lists the tools that exist, whether or not policy allows them.","method":"GET","path":"/v1/admin/tenants/{tenant}/tools","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Adds this agent's own custom tools and MCP tools."},{"name":"user_id","in":"query","field":"user_id","type":"string","description":"Adds the tools of this user's MCP servers."}]},
     ],
   }),
   /** Gives the health of each MCP server. */
@@ -126,7 +126,7 @@ export const Overview = {
     request: tenantInputShape,
     reply: mcpServerListShape,
     routes: [
-      {"id":"McpServers_list","summary":"Gives the health of each MCP server.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/servers","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"}]},
+      {"id":"McpServers_list","summary":"Gives the health of each MCP server.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/servers","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"}]},
     ],
   }),
 };

@@ -8,6 +8,7 @@ export * from './http-configuration.ts';
 export * from './http-journal.ts';
 export * from './http-knowledge.ts';
 export * from './http-overview.ts';
+export * from './http-sign-in.ts';
 export * from './internal-admin.ts';
 export * from './internal-board.ts';
 export * from './internal-container.ts';

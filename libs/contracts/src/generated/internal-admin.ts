@@ -3,12 +3,15 @@ import { operation, type Shape } from '../shape.ts';
 import { type SnapshotMessage, snapshotMessageShape } from './internal-policy.ts';
 
 export interface Actor {
-  /** master, admin, agent or approver. */
+  /** master, admin, agent, approver or viewer. */
   kind: string;
   /** Empty for the master. */
   tenant: string;
+  /** The id of a key, or of a token's holder. */
   key_id: string;
   name: string;
+  /** The only user that it may name. */
+  user_id?: string;
 }
 export const actorShape: Shape<Actor> = {
   name: 'Actor',
@@ -17,6 +20,7 @@ export const actorShape: Shape<Actor> = {
     ['tenant', 'string'],
     ['key_id', 'string'],
     ['name', 'string'],
+    ['user_id', 'string', 'optional'],
   ],
 };
 
@@ -426,10 +430,14 @@ export interface KeyRequest {
   tenant: string;
   /** Shown in history and in the journal. */
   name: string;
-  /** admin, agent or approver. */
+  /** admin, agent, approver or viewer. */
   kind: string;
   /** Left out: every agent. */
   agent_ids: string[];
+  /** The only user that it may name. Left out: any. */
+  user_id: string;
+  /** Left out: never. */
+  expires_at: string;
 }
 export const keyRequestShape: Shape<KeyRequest> = {
   name: 'KeyRequest',
@@ -439,6 +447,8 @@ export const keyRequestShape: Shape<KeyRequest> = {
     ['name', 'string'],
     ['kind', 'string'],
     ['agent_ids', 'string', 'list'],
+    ['user_id', 'string'],
+    ['expires_at', 'string'],
   ],
 };
 
@@ -449,8 +459,13 @@ export interface KeyInfo {
   agent_ids: string[];
   created_at: string;
   created_by: string;
-  /** Empty while the key is in force. */
+  /** Empty unless it was revoked. */
   revoked_at: string;
+  user_id: string;
+  /** Empty means never. */
+  expires_at: string;
+  /** Up to a minute behind. Empty until it is used. */
+  last_used_at: string;
 }
 export const keyInfoShape: Shape<KeyInfo> = {
   name: 'KeyInfo',
@@ -462,6 +477,31 @@ export const keyInfoShape: Shape<KeyInfo> = {
     ['created_at', 'string'],
     ['created_by', 'string'],
     ['revoked_at', 'string'],
+    ['user_id', 'string'],
+    ['expires_at', 'string'],
+    ['last_used_at', 'string'],
+  ],
+};
+
+export interface KeyUse {
+  id: string;
+  at: string;
+}
+export const keyUseShape: Shape<KeyUse> = {
+  name: 'KeyUse',
+  fields: [
+    ['id', 'string'],
+    ['at', 'string'],
+  ],
+};
+
+export interface KeyUseReport {
+  uses: KeyUse[];
+}
+export const keyUseReportShape: Shape<KeyUseReport> = {
+  name: 'KeyUseReport',
+  fields: [
+    ['uses', () => keyUseShape, 'list'],
   ],
 };
 
@@ -757,7 +797,7 @@ export const Admin = {
     request: scopePageRequestShape,
     reply: historyPageShape,
     routes: [
-      {"id":"Configuration_history","summary":"Who changed what, newest first.","method":"GET","path":"/v1/admin/history","keys":["admin","master"],"inputs":[{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: all that this key administers."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Configuration_history","summary":"Who changed what, newest first.","method":"GET","path":"/v1/admin/history","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: all that this key administers."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Returns to an earlier revision, as a new one. No key or secret comes back. */
@@ -799,7 +839,7 @@ export const Resources = {
     request: scopePageRequestShape,
     reply: tenantPageShape,
     routes: [
-      {"id":"Tenants_list","summary":"Lists the tenants that this key administers, sorted by name.","method":"GET","path":"/v1/admin/tenants","keys":["admin","master"],"inputs":[{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Tenants_list","summary":"Lists the tenants that this key administers, sorted by name.","method":"GET","path":"/v1/admin/tenants","keys":["admin","viewer","master"],"inputs":[{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** The items of a section, sorted by name. */
@@ -843,7 +883,7 @@ export const Resources = {
     request: effectiveSettingsRequestShape,
     reply: effectiveSettingsListShape,
     routes: [
-      {"id":"Tenants_effectiveSettings","summary":"Each tool's settings in force, and the tier they come from.","method":"GET","path":"/v1/admin/tenants/{tenant}/effective-settings","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Left out: what an agent with no settings of its own gets."}]},
+      {"id":"Tenants_effectiveSettings","summary":"Each tool's settings in force, and the tier they come from.","method":"GET","path":"/v1/admin/tenants/{tenant}/effective-settings","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Left out: what an agent with no settings of its own gets."}]},
     ],
   }),
 };
@@ -859,7 +899,7 @@ export const Keys = {
     request: keyRequestShape,
     reply: createdKeyShape,
     routes: [
-      {"id":"Keys_create","summary":"Creates a key, which is shown only in this reply.","method":"POST","path":"/v1/admin/tenants/{tenant}/keys","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"name","in":"body","field":"name","type":"string","description":"Shown in history and in the journal.","required":true,"pattern":"^[^\\p{Cc}\\p{Cs}]{1,100}$","expected":"1 to 100 printable characters"},{"name":"kind","in":"body","field":"kind","type":"string","description":"admin, agent or approver.","choices":["admin","agent","approver"],"default":"agent"},{"name":"agent_ids","in":"body","field":"agent_ids","type":"list","description":"Left out: every agent.","max":1000}],"changes_config":true,"no_store":true},
+      {"id":"Keys_create","summary":"Creates a key, which is shown only in this reply.","method":"POST","path":"/v1/admin/tenants/{tenant}/keys","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"name","in":"body","field":"name","type":"string","description":"Shown in history and in the journal.","required":true,"pattern":"^[^\\p{Cc}\\p{Cs}]{1,100}$","expected":"1 to 100 printable characters"},{"name":"kind","in":"body","field":"kind","type":"string","description":"admin, agent, approver or viewer.","choices":["admin","agent","approver","viewer"],"default":"agent"},{"name":"agent_ids","in":"body","field":"agent_ids","type":"list","description":"Left out: every agent.","max":1000},{"name":"user_id","in":"body","field":"user_id","type":"string","description":"The only user that it may name. Left out: any."},{"name":"expires_at","in":"body","field":"expires_at","type":"string","description":"Left out: never.","time":true}],"changes_config":true,"no_store":true},
     ],
   }),
   /** Adds keys that the caller derived. One that is known, or was revoked, is left as it is. */
@@ -870,6 +910,17 @@ export const Keys = {
     reach: 'internal',
     nats: {},
     request: keyRegistrationShape,
+    reply: adminDoneShape,
+    routes: [],
+  }),
+  /** Records when keys were last used. It makes no revision. */
+  noteUses: operation({
+    subject: 'toolplane.internal.v1.keys.note_uses',
+    summary: "Records when keys were last used. It makes no revision.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {},
+    request: keyUseReportShape,
     reply: adminDoneShape,
     routes: [],
   }),
@@ -894,7 +945,7 @@ export const Keys = {
     request: scopePageRequestShape,
     reply: keyPageShape,
     routes: [
-      {"id":"Keys_list","summary":"Lists keys, revoked ones too.","method":"GET","path":"/v1/admin/tenants/{tenant}/keys","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"Keys_list","summary":"Lists keys, revoked ones too.","method":"GET","path":"/v1/admin/tenants/{tenant}/keys","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Revokes a key, and with it work that has not started. */

@@ -233,7 +233,7 @@ export const Board = {
     request: listTasksRequestShape,
     reply: taskRecordsShape,
     routes: [
-      {"id":"Tasks_list","summary":"Lists the tasks on a tenant's boards, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"team","in":"query","field":"team","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"A status, or active for all that are neither completed nor cancelled."},{"name":"owner","in":"query","field":"owner","type":"string","description":"An agent's id."},{"name":"query","in":"query","field":"query","type":"string","description":"Words that the task's text must all contain."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
+      {"id":"Tasks_list","summary":"Lists the tasks on a tenant's boards, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"team","in":"query","field":"team","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"A status, or active for all that are neither completed nor cancelled."},{"name":"owner","in":"query","field":"owner","type":"string","description":"An agent's id."},{"name":"query","in":"query","field":"query","type":"string","description":"Words that the task's text must all contain."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
     ],
   }),
   /** A task with its comments, its attachments and a page of its history. */
@@ -246,7 +246,7 @@ export const Board = {
     request: getTaskRequestShape,
     reply: taskDetailShape,
     routes: [
-      {"id":"Tasks_get","summary":"A task with its comments, its attachments and a page of its history.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"task_id","type":"string"},{"name":"after_version","in":"query","field":"after_version","type":"uint","description":"The history starts after this version.","max":1000000}],"scrub":["*"]},
+      {"id":"Tasks_get","summary":"A task with its comments, its attachments and a page of its history.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks/{id}","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"task_id","type":"string"},{"name":"after_version","in":"query","field":"after_version","type":"uint","description":"The history starts after this version.","max":1000000}],"scrub":["*"]},
     ],
   }),
   /** Acts as the lead: assign, approve, reject, cancel or retry. */

@@ -150,7 +150,7 @@ export const McpAccess = {
     request: mcpAccessListRequestShape,
     reply: mcpAccessPageShape,
     routes: [
-      {"id":"McpAccess_list","summary":"Lists access requests, oldest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/requests","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"Empty means any.","choices":["pending","approved","rejected"]},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"McpAccess_list","summary":"Lists access requests, oldest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/requests","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"Empty means any.","choices":["pending","approved","rejected"]},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Gives one access request. */
@@ -163,7 +163,7 @@ export const McpAccess = {
     request: mcpAccessReferenceShape,
     reply: mcpAccessRequestShape,
     routes: [
-      {"id":"McpAccess_get","summary":"Gives one access request.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/requests/{id}","keys":["admin","agent","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"}]},
+      {"id":"McpAccess_get","summary":"Gives one access request.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/requests/{id}","keys":["admin","agent","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"id","type":"string"}]},
     ],
   }),
   /** Approving makes the grant in the same transaction. */

@@ -177,7 +177,7 @@ export const McpSignIns = {
     request: mcpSignInListRequestShape,
     reply: mcpSignInPageShape,
     routes: [
-      {"id":"McpSignIns_list","summary":"Lists who is signed in to which MCP server.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/sign-ins","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"query","field":"server","type":"string","description":"Only those to this server.","pattern":"^[A-Za-z0-9_-]*$","expected":"a server's name"},{"name":"user_id","in":"query","field":"user_id","type":"string","description":"Only this user's."},{"name":"page_token","in":"query","field":"page_token","type":"string","pattern":"^[A-Za-z0-9_.-]*$","expected":"the next_page_token of an earlier page"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+      {"id":"McpSignIns_list","summary":"Lists who is signed in to which MCP server.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/sign-ins","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"query","field":"server","type":"string","description":"Only those to this server.","pattern":"^[A-Za-z0-9_-]*$","expected":"a server's name"},{"name":"user_id","in":"query","field":"user_id","type":"string","description":"Only this user's."},{"name":"page_token","in":"query","field":"page_token","type":"string","pattern":"^[A-Za-z0-9_.-]*$","expected":"the next_page_token of an earlier page"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
     ],
   }),
   /** Deletes a user's tokens for a server, and asks their issuer to revoke them. */

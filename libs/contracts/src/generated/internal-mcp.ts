@@ -310,7 +310,7 @@ export const Mcp = {
     request: mcpChangesRequestShape,
     reply: mcpChangePageShape,
     routes: [
-      {"id":"McpServers_changes","summary":"The tools of one server that are held, each with its old and its new definition.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/servers/{server}/changes","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"path","field":"server","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint","description":"Taken as by every list, and not heeded."}]},
+      {"id":"McpServers_changes","summary":"The tools of one server that are held, each with its old and its new definition.","method":"GET","path":"/v1/admin/tenants/{tenant}/mcp/servers/{server}/changes","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"server","in":"path","field":"server","type":"string"},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint","description":"Taken as by every list, and not heeded."}]},
     ],
   }),
   /** Lets held tools be used as they are now described. */

@@ -114,7 +114,7 @@ export const Providers = {
     request: providersRequestShape,
     reply: providersReportShape,
     routes: [
-      {"id":"Providers_list","summary":"Lists each tool's providers in the order in which they are tried.","method":"GET","path":"/v1/admin/tenants/{tenant}/provider-status","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Whose settings to apply. Empty means the tenant's own."}]},
+      {"id":"Providers_list","summary":"Lists each tool's providers in the order in which they are tried.","method":"GET","path":"/v1/admin/tenants/{tenant}/provider-status","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string","description":"Whose settings to apply. Empty means the tenant's own."}]},
     
       {"id":"Providers_test","summary":"Contacts providers with the tenant's keys, and generates nothing.","method":"POST","path":"/v1/admin/tenants/{tenant}/provider-status/test","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"body","field":"agent_id","type":"string","description":"Whose settings to apply. Empty means the tenant's own."},{"name":"providers","in":"body","field":"only","type":"list","description":"When not empty, only these providers.","required":true,"min":1,"max":100}],"sets":["test"],"timeout_ms":20000},
     ],

@@ -87,10 +87,12 @@ export interface KeyMessage {
   id: string;
   name: string;
   hash: string;
-  /** admin, agent or approver. */
+  /** admin, agent, approver or viewer. */
   kind: string;
   /** Empty means every agent. */
   agent_ids: string[];
+  user_id?: string;
+  expires_at?: string;
 }
 export const keyMessageShape: Shape<KeyMessage> = {
   name: 'KeyMessage',
@@ -100,6 +102,22 @@ export const keyMessageShape: Shape<KeyMessage> = {
     ['hash', 'string'],
     ['kind', 'string'],
     ['agent_ids', 'string', 'list'],
+    ['user_id', 'string', 'optional'],
+    ['expires_at', 'string', 'optional'],
+  ],
+};
+
+export interface SignInSecrets {
+  /** By issuer. */
+  client_secrets: Record<string, string>;
+  /** Seals sign-ins. It is the same for as long as the installation lives. */
+  key: string;
+}
+export const signInSecretsShape: Shape<SignInSecrets> = {
+  name: 'SignInSecrets',
+  fields: [
+    ['client_secrets', 'string', 'map'],
+    ['key', 'string'],
   ],
 };
 
@@ -296,6 +314,17 @@ export const Policy = {
     nats: {"callers":["secure-cli-exec"]},
     request: secretSearchShape,
     reply: secretSpansShape,
+    routes: [],
+  }),
+  /** What the gateway needs to sign people in. It belongs to no tenant. */
+  getSignInSecrets: operation({
+    subject: 'toolplane.internal.v1.policy.get_sign_in_secrets',
+    summary: "What the gateway needs to sign people in. It belongs to no tenant.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {},
+    request: doneShape,
+    reply: signInSecretsShape,
     routes: [],
   }),
   /** A notice to every service, sent after each commit. */

@@ -149,7 +149,7 @@ export const Schedules = {
     request: listSchedulesRequestShape,
     reply: scheduleRecordsShape,
     routes: [
-      {"id":"Schedules_list","summary":"Lists cron jobs and heartbeats, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/schedules","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"kind","in":"query","field":"kind","type":"string","description":"cron or heartbeat."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
+      {"id":"Schedules_list","summary":"Lists cron jobs and heartbeats, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/schedules","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"kind","in":"query","field":"kind","type":"string","description":"cron or heartbeat."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
     ],
   }),
   /** A schedule with its latest runs. */
@@ -162,7 +162,7 @@ export const Schedules = {
     request: scheduleReferenceShape,
     reply: scheduleDetailShape,
     routes: [
-      {"id":"Schedules_get","summary":"A schedule with its latest runs.","method":"GET","path":"/v1/admin/tenants/{tenant}/schedules/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"schedule_id","type":"string"}],"scrub":["*"]},
+      {"id":"Schedules_get","summary":"A schedule with its latest runs.","method":"GET","path":"/v1/admin/tenants/{tenant}/schedules/{id}","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"schedule_id","type":"string"}],"scrub":["*"]},
     ],
   }),
   /** Changes a schedule: enable, disable, run or remove. */

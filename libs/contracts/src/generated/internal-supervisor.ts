@@ -295,12 +295,15 @@ export interface KeyScope {
   tenant: string;
   /** Empty: all of the tenant's agents. */
   agent_ids: string[];
+  /** The digest of the one user whose runs and deliveries it sees. Missing: everyone's. */
+  person?: string;
 }
 export const keyScopeShape: Shape<KeyScope> = {
   name: 'KeyScope',
   fields: [
     ['tenant', 'string'],
     ['agent_ids', 'string', 'list'],
+    ['person', 'string', 'optional'],
   ],
 };
 
@@ -425,7 +428,7 @@ export const Supervisor = {
     request: runReferenceShape,
     reply: runRecordShape,
     routes: [
-      {"id":"Runs_get","summary":"A run, with its result once it has ended.","method":"GET","path":"/v1/admin/tenants/{tenant}/runs/{id}","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"run_id","type":"string"}],"scrub":["label","message","result","error"]},
+      {"id":"Runs_get","summary":"A run, with its result once it has ended.","method":"GET","path":"/v1/admin/tenants/{tenant}/runs/{id}","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"id","in":"path","field":"run_id","type":"string"}],"scrub":["label","message","result","error"]},
     ],
   }),
   /** Ends a run and its children. One that has ended stays as it is. */
@@ -451,7 +454,7 @@ export const Supervisor = {
     request: listRunsRequestShape,
     reply: runRecordsShape,
     routes: [
-      {"id":"Runs_list","summary":"A page of runs, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/runs","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"state","in":"query","field":"state","type":"string","description":"queued, running, completed, failed or cancelled."},{"name":"kind","in":"query","field":"kind","type":"string"},{"name":"session_key","in":"query","field":"session_key","type":"string","description":"Runs in this session, and those started from it."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["label","message","result","error"]},
+      {"id":"Runs_list","summary":"A page of runs, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/runs","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"agent_id","in":"query","field":"agent_id","type":"string"},{"name":"state","in":"query","field":"state","type":"string","description":"queued, running, completed, failed or cancelled."},{"name":"kind","in":"query","field":"kind","type":"string"},{"name":"session_key","in":"query","field":"session_key","type":"string","description":"Runs in this session, and those started from it."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["label","message","result","error"]},
     ],
   }),
   /** Who a call with this run_id or reserved session key is made by. */

@@ -76,6 +76,8 @@ export interface CallDetail {
   trace_id: string;
   /** `args`, or `context.allow`, holds only a part of what was sent. */
   is_excerpt?: boolean;
+  /** The person or workload that made the call, or the name of its key. Empty once it is unknown. */
+  asked_by: string;
 }
 export const callDetailShape: Shape<CallDetail> = {
   name: 'CallDetail',
@@ -91,6 +93,7 @@ export const callDetailShape: Shape<CallDetail> = {
     ['events', () => callEventViewShape, 'list'],
     ['trace_id', 'string'],
     ['is_excerpt', 'bool', 'optional'],
+    ['asked_by', 'string'],
   ],
 };
 

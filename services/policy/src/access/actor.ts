@@ -8,8 +8,13 @@ export function requireMaster(actor: Actor, what: string): void {
   if (!isMaster(actor)) throw new Fault('denied', `Only a master key may ${what}.`);
 }
 
+export function requireWriter(actor: Actor): void {
+  if (actor.kind === 'viewer') throw new Fault('denied', 'A viewer can change nothing.');
+}
+
+/** A viewer passes, to read. Every change also passes `requireWriter`, when it takes its revision. */
 function requireAdministrator(actor: Actor): void {
-  if (isMaster(actor) || actor.kind === 'admin') return;
+  if (isMaster(actor) || actor.kind === 'admin' || actor.kind === 'viewer') return;
   throw new Fault('denied', `An ${actor.kind} key cannot administer. Use an admin or master key.`);
 }
 

@@ -1,6 +1,7 @@
 import type { Check } from './check.ts';
 import { checkCustomTools } from './custom-tools.check.ts';
 import { checkDomains } from './domains.check.ts';
+import { checkIdentity } from './identity.check.ts';
 import { checkIds } from './ids.check.ts';
 import { checkNames } from './names.check.ts';
 import { checkNoEffect } from './no-effect.check.ts';
@@ -20,6 +21,7 @@ export const CHECKS: Check[] = [
   checkReferences,
   checkNames,
   checkIds,
+  checkIdentity,
   checkServers,
   checkDomains,
   checkProviders,

@@ -12,6 +12,7 @@ import {
   type Path,
 } from '#config';
 import { Fault, Policy, unwrap, type Actor, type ConfigChange, type JsonObject } from '#contracts';
+import { requireWriter } from '../access/actor.ts';
 import type { Database, EventStore, Sql, Stream, Transaction } from '#event-store';
 import type { Ceilings } from '../ceilings/ceilings.ts';
 import { beginRemoval } from '../removals/removals.ts';
@@ -78,6 +79,7 @@ export class ConfigStore {
   }
 
   async nextRevision(tx: Transaction, actor: Actor, cause: string): Promise<Authorship> {
+    requireWriter(actor);
     await tx.repository(InstallationRow).updateAll({ revision: () => 'revision + 1' });
     return { revision: await this.revision(tx), actor: actor.name, key_id: actor.key_id, cause };
   }

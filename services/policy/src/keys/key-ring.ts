@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { Any, IsNull, MoreThan } from 'typeorm';
+import { planeTime } from '#concurrency';
 import { hashKey, KEY_KINDS, makeKey, showPath, suggest, type KeyRecord } from '#config';
 import {
   Fault,
+  ID_BYTES_MAX,
   type Actor,
   type ConfigChange,
   type CreatedKey,
@@ -11,6 +13,7 @@ import {
   type KeyReference,
   type KeyRegistration,
   type KeyRequest,
+  type KeyUseReport,
   type ReusedNames,
   type ReusedNamesRequest,
   type ScopePageRequest,
@@ -27,12 +30,17 @@ const KEYS_BYTES_MAX = 200 * 1024;
 
 type NewKey = Omit<KeyRequest, 'actor'> & { hash: string };
 
-export function keysInForce(sql: Sql, tenant: string): Promise<KeyRecord[]> {
-  return sql.repository(KeyRow).find({
-    select: { id: true, name: true, hash: true, kind: true, agent_ids: true },
+/** One that has expired is among them, so that its holder is told so and its work goes on. */
+export async function keysInForce(sql: Sql, tenant: string): Promise<KeyRecord[]> {
+  const rows = await sql.repository(KeyRow).find({
     where: { tenant, revoked_at: IsNull() },
     order: { id: 'ASC' },
   });
+  return rows.map(({ id, name, hash, kind, agent_ids, user_id, expires_at }) => ({
+    id, name, hash, kind, agent_ids,
+    ...(user_id && { user_id }),
+    ...(expires_at && { expires_at: expires_at.toISOString() }),
+  }));
 }
 
 export class KeyRing {
@@ -53,7 +61,7 @@ export class KeyRing {
       const rows = await tx.repository(KeyRow).findBy({ hash: Any(keys.map(({ hash }) => hash)) });
       const known = new Set(rows.map(({ hash }) => hash));
       for (const key of keys.filter(({ hash }) => !known.has(hash))) {
-        await this.add(tx, actor, { ...key, agent_ids: [] });
+        await this.add(tx, actor, { ...key, agent_ids: [], user_id: '', expires_at: '' });
       }
     });
   }
@@ -93,8 +101,31 @@ export class KeyRing {
     });
   }
 
+  async noteUses({ uses }: KeyUseReport): Promise<void> {
+    // A row that a change holds is left for the next report, so neither waits for the other.
+    await this.store.database.query(
+      `UPDATE policy.keys SET last_used_at = greatest(last_used_at, used.at)
+       FROM unnest($1::text[], $2::timestamptz[]) AS used(id, at)
+       WHERE keys.id = used.id
+         AND keys.id IN (SELECT id FROM policy.keys WHERE id = ANY($1) FOR UPDATE SKIP LOCKED)`,
+      [uses.map(({ id }) => id), uses.map(({ at }) => at)],
+    );
+  }
+
+  /** Revokes the user's own keys, which then name nobody. */
+  async eraseUser(tx: Transaction, actor: Actor, tenant: string, userId: string): Promise<void> {
+    if (userId === '' || userId.includes('\0')) return;
+    const keys = tx.repository(KeyRow);
+    const theirs = { tenant, user_id: userId };
+    const inForce = await keys.findBy({ ...theirs, revoked_at: IsNull() });
+    await keys.update(theirs, { user_id: '', revoked_at: () => 'coalesce(revoked_at, now())' });
+    if (inForce.length === 0) return;
+    const changes = inForce.map((row) => changeOf(tenant, row, 'removed'));
+    await this.store.recordAccess(tx, tenant, { actor, cause: 'key revoked', changes });
+  }
+
   private async add(tx: Transaction, actor: Actor, key: NewKey): Promise<KeyInfo> {
-    const { tenant, name, kind, agent_ids, hash } = key;
+    const { tenant, name, kind, agent_ids, user_id, hash } = key;
     checkKey(key, await this.agentsOf(tx, tenant));
     const id = `key_${randomBytes(8).toString('hex')}`;
     const keys = tx.repository(KeyRow);
@@ -104,6 +135,8 @@ export class KeyRing {
       name,
       kind: kind as KeyRow['kind'],
       agent_ids,
+      user_id,
+      expires_at: expiryOf(key),
       hash,
       created_by: actor.name,
     });
@@ -126,17 +159,28 @@ export class KeyRing {
   }
 }
 
-function checkKey({ kind, agent_ids }: NewKey, agents: string[]): void {
+/** A time with no zone is UTC, wherever this service runs. */
+function expiryOf({ expires_at }: NewKey): Date | null {
+  if (!expires_at) return null;
+  const expiry = new Date(/T[\d:.]+$/.test(expires_at) ? `${expires_at}Z` : expires_at);
+  if (expiry.getTime() > planeTime.nowMs()) return expiry;
+  throw new Fault('bad_request', 'expires_at must be a time to come, such as 2040-01-05T09:00:00Z.');
+}
+
+function checkKey({ kind, agent_ids, user_id }: NewKey, agents: string[]): void {
+  if (/[\p{Cc}\p{Cs}]/u.test(user_id) || Buffer.byteLength(user_id) > ID_BYTES_MAX) {
+    throw new Fault('bad_request', `user_id must be printable, and at most ${ID_BYTES_MAX} bytes.`);
+  }
   if (!KEY_KINDS.some((each) => each === kind)) {
     throw new Fault(
       'bad_request',
       `A key cannot be of kind "${kind}". ${suggest(kind, KEY_KINDS)}`,
     );
   }
-  if (kind === 'admin' && agent_ids.length > 0) {
+  if ((kind === 'admin' || kind === 'viewer') && agent_ids.length > 0) {
     throw new Fault(
       'bad_request',
-      'An admin key covers the whole tenant, so it takes no agent_ids.',
+      `A key of kind ${kind} covers the whole tenant, so it takes no agent_ids.`,
     );
   }
   const unknown = agent_ids.find((id) => !agents.includes(id));
@@ -152,14 +196,17 @@ const infoOf = (row: KeyRow): KeyInfo => ({
   created_at: row.created_at.toISOString(),
   created_by: row.created_by,
   revoked_at: row.revoked_at?.toISOString() ?? '',
+  user_id: row.user_id,
+  expires_at: row.expires_at?.toISOString() ?? '',
+  last_used_at: row.last_used_at?.toISOString() ?? '',
 });
 
 function changeOf(tenant: string, row: KeyRow, action: 'added' | 'removed'): ConfigChange {
-  const { id, name, kind, agent_ids } = row;
+  const { id, name, kind, agent_ids, expires_at } = row;
   const side = action === 'added' ? 'after' : 'before';
   return {
     path: showPath(['tenants', tenant, 'keys', id]),
     action,
-    [side]: { name, kind, agent_ids },
+    [side]: { name, kind, agent_ids, ...(expires_at && { expires_at: expires_at.toISOString() }) },
   };
 }

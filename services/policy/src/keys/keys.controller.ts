@@ -9,6 +9,7 @@ import {
   type KeyReference,
   type KeyRegistration,
   type KeyRequest,
+  type KeyUseReport,
   type ReusedNames,
   type ReusedNamesRequest,
   type ScopePageRequest,
@@ -27,6 +28,12 @@ export class KeysController {
   @Handles(Keys.register)
   async register(request: KeyRegistration): Promise<AdminDone> {
     await this.keys.register(request);
+    return {};
+  }
+
+  @Handles(Keys.noteUses)
+  async noteUses(report: KeyUseReport): Promise<AdminDone> {
+    await this.keys.noteUses(report);
     return {};
   }
 

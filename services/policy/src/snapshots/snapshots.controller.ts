@@ -9,6 +9,7 @@ import {
   type SecretSearch,
   type SecretSpans,
   type SecretsReply,
+  type SignInSecrets,
   type SnapshotReply,
   type TenantReference,
 } from '#contracts';
@@ -57,6 +58,11 @@ export class SnapshotsController {
   @Handles(Policy.findSecrets)
   findSecrets(search: SecretSearch): Promise<SecretSpans> {
     return this.snapshots.findSecrets(search);
+  }
+
+  @Handles(Policy.getSignInSecrets)
+  signInSecrets(): Promise<SignInSecrets> {
+    return this.snapshots.signInSecrets();
   }
 
   @Handles(Policy.getCredentials)

@@ -8,6 +8,7 @@ import {
   type SecretSearch,
   type SecretSpans,
   type SecretsReply,
+  type SignInSecrets,
 } from '#contracts';
 import { Scrubber } from '#scrubber';
 import { noSuchTenant, type ConfigStore } from '../configuration/config-store.ts';
@@ -107,6 +108,13 @@ export class Snapshots {
   async findSecrets({ tenant, text, values }: SecretSearch): Promise<SecretSpans> {
     const { scrub_values } = await this.secrets(tenant);
     return { spans: new Scrubber([...scrub_values, ...values]).findSecrets(text) };
+  }
+
+  async signInSecrets(): Promise<SignInSecrets> {
+    const { document } = await this.store.steadily((tx) => this.store.load(tx, []));
+    const { issuers } = platformSchema.shape.identity.parse(document.identity);
+    const secrets = issuers.map(({ issuer, client_secret = '' }) => [issuer, client_secret]);
+    return { client_secrets: Object.fromEntries(secrets), key: this.store.vault.derive('sign-in', '') };
   }
 
   async credentials(request: CredentialsRequest, sections: string[]): Promise<Credentials> {

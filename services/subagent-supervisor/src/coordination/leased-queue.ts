@@ -25,7 +25,7 @@ const LEASE_MS_MIN = 1_000;
 const LEASE_MS_MAX = 600_000;
 
 interface Leased {
-  order: { agent_id: string };
+  order: { agent_id: string; person: string };
   attempt: number;
 }
 
@@ -126,11 +126,12 @@ export abstract class LeasedQueue<
     return leaseOf(await this.config.cipherOf(tenant), id, attempt);
   }
 
-  /** Another agent's item looks missing to a key that is limited to chosen agents. */
+  /** Another agent's or user's item looks missing to a key that is limited to chosen ones. */
   async visible(scope: KeyScope, id: string): Promise<Entry<State>> {
     if (!id) throw new Fault('bad_request', `${this.decider.streamType}_id is required.`);
     const item = await this.get(this.database, scope.tenant, id);
-    if (!covers(scope, item.order.agent_id)) throw this.missing();
+    const { agent_id, person } = item.order;
+    if (!covers(scope, agent_id) || person !== (scope.person ?? person)) throw this.missing();
     return item;
   }
 

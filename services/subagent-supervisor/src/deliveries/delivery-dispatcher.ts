@@ -28,6 +28,7 @@ interface Wanted {
   /** Empty: all but the excluded. */
   channels: string[];
   excluded: string[];
+  person?: string;
 }
 
 const adapterChannels = ({ config }: Snapshot): string[] =>
@@ -56,6 +57,7 @@ export class DeliveryDispatcher {
       agentIds: enabledAmong(snapshot, asked),
       channels,
       excluded: adapterChannels(snapshot),
+      person: scope.person,
     }));
     const taken = await this.deliveries.takeOrWait(tenant, waitMs, claimant);
     return { delivery: await this.leased(taken, leaseMs) };
@@ -114,14 +116,14 @@ export class DeliveryDispatcher {
   ): Claimant<Delivery> {
     return {
       next: async (sql) => {
-        const { agentIds, channels, excluded } = wantedUnder(await this.config.snapshot(tenant));
+        const { agentIds, channels, excluded, person } = wantedUnder(await this.config.snapshot(tenant));
         const [row] = await sql.query<{ id: string }>(
           `SELECT id FROM supervisor.deliveries
            WHERE tenant = $1 AND is_open AND state = 'queued' AND ready_at_ms <= $2
              AND agent_id = ANY($3) AND ($4::text[] = '{}' OR channel = ANY($4))
-             AND channel <> ALL($5)
+             AND channel <> ALL($5) AND person = coalesce($6, person)
            ORDER BY position LIMIT 1`,
-          [tenant, this.deliveries.nowMs, agentIds, channels, excluded],
+          [tenant, this.deliveries.nowMs, agentIds, channels, excluded, person],
         );
         return row?.id;
       },

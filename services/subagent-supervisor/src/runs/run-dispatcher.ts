@@ -34,11 +34,12 @@ export class RunDispatcher {
     const askedAtMs = this.runs.nowMs - waitedMs;
     const leaseMs = leaseMsOf(request.lease_ms);
     const serves = claimedAgents(await this.config.snapshot(tenant), scope, request.agent_ids);
-    await this.presence.noteClaim(tenant, serves, request.wait_ms);
+    // One user's loop is no sign that anybody serves the agent.
+    if (!scope.person) await this.presence.noteClaim(tenant, serves, request.wait_ms);
     const run = await this.runs.takeOrWait(tenant, request.wait_ms, {
       next: async (sql) => {
         const agentIds = enabledAmong(await this.config.snapshot(tenant), serves);
-        return nextReady(sql, tenant, agentIds, this.runs.nowMs);
+        return nextReady(sql, scope, agentIds, this.runs.nowMs);
       },
       claim: async (tx, { id }) => {
         const next = await this.runs.get(tx, tenant, id);

@@ -1,3 +1,4 @@
+import type { KeyScope } from '#contracts';
 import type { Sql } from '#event-store';
 
 export interface Session {
@@ -19,14 +20,14 @@ export async function runningIn(sql: Sql, where: Session): Promise<string | unde
 /** The oldest run whose session is free, and which is not a result that a `wait` will collect. */
 export async function nextReady(
   sql: Sql,
-  tenant: string,
+  { tenant, person }: KeyScope,
   agentIds: string[],
   nowMs: number,
 ): Promise<string | undefined> {
   const [row] = await sql.query<{ id: string }>(
     `SELECT id FROM supervisor.runs run
      WHERE tenant = $1 AND is_open AND state = 'queued' AND agent_id = ANY($2)
-       AND ready_at_ms <= $3 AND coalesce(due_at_ms > $3, true)
+       AND ready_at_ms <= $3 AND coalesce(due_at_ms > $3, true) AND person = coalesce($4, person)
        AND NOT EXISTS (
          SELECT FROM supervisor.runs other
          WHERE other.tenant = $1 AND other.session = run.session AND other.is_open
@@ -35,7 +36,7 @@ export async function nextReady(
          SELECT FROM supervisor.waits
          WHERE waits.tenant = $1 AND run.reference = ANY(run_ids) AND held_until_ms > $3)
      ORDER BY position LIMIT 1`,
-    [tenant, agentIds, nowMs],
+    [tenant, agentIds, nowMs, person],
     'next ready run',
   );
   return row?.id;
@@ -44,16 +45,16 @@ export async function nextReady(
 /** The open runs of a session, then the open runs that were started from it. */
 export function openAround(
   sql: Sql,
-  tenant: string,
+  { tenant, person }: KeyScope,
   session: string,
   agentIds: string[],
 ): Promise<{ id: string; is_child: boolean }[]> {
   return sql.query(
     `SELECT id, session <> $2 AS is_child FROM supervisor.runs
-     WHERE tenant = $1 AND is_open AND (
+     WHERE tenant = $1 AND is_open AND person = coalesce($5, person) AND (
        (session = $2 AND ($3 OR agent_id = ANY($4))) OR
        (parent_session = $2 AND ($3 OR parent_agent_id = ANY($4))))
      ORDER BY is_child, position`,
-    [tenant, session, agentIds.length === 0, agentIds],
+    [tenant, session, agentIds.length === 0, agentIds, person],
   );
 }

@@ -93,7 +93,7 @@ export class RunTracker {
     const session = sessionOfKey(await this.config.cipherOf(tenant), request.session_key);
     return this.runs.transact(tenant, async (tx) => {
       const ended: string[] = [];
-      for (const { id, is_child } of await openAround(tx, tenant, session, agentIds)) {
+      for (const { id, is_child } of await openAround(tx, scope, session, agentIds)) {
         const cause = is_child ? 'parent_cancelled' : 'cancelled';
         ended.push(...(await this.runs.cancel(tx, tenant, id, cause)));
       }

@@ -7,6 +7,7 @@ import { ActivityReader, Exporter, JournalReader, OpenCalls, Tallies, Verifier }
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { CallOutcomes } from '../calls/call-outcomes.ts';
+import { SignIns } from '../calls/identity/sign-ins.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
 import { PolicyClient } from '../front-ends/policy-client.ts';
 import { AuditController } from './audit.controller.ts';
@@ -41,7 +42,7 @@ import { Simulator } from './simulation/simulator.ts';
     provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
     provide(Tallies, [Database, Clock]),
     provide(TenantEraser, [Database, Bus, CallOutcomes, OpenCalls, ServiceSettings]),
-    provide(UserEraser, [Database, ConfigCache, Bus, CallOutcomes, Knowledge, ServiceSettings]),
+    provide(UserEraser, [Database, ConfigCache, Bus, CallOutcomes, Knowledge, ServiceSettings, SignIns]),
     provide(Verifier, [Database, ConfigCache]),
   ],
 })

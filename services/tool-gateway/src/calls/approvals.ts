@@ -1,5 +1,6 @@
 import { failureOf } from '#bus';
 import { planeTime } from '#concurrency';
+import { subjectOfHolder } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { type CallResult, type Failure, Fault, parseExactJson, unwrap } from '#contracts';
 import { type CallRecord, decide, type OpenCalls } from '#journal';
@@ -9,7 +10,7 @@ import type { CallOutcomes } from './call-outcomes.ts';
 import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
 import { resultOfRecord } from './results.ts';
-import type { Access } from './access.ts';
+import { type Access, MASTER } from './access.ts';
 import type { Authenticator } from './authenticator.ts';
 
 /** A person's yes or no to a held call. However often it is approved, it runs once. */
@@ -55,6 +56,9 @@ export class Approvals {
     }
     const ending = { by: approver.principal.name, scrubber: approver.secrets.scrubber };
     let record = await this.outcomes.find(callId, approver);
+    if (command === 'approve' && hasAsked(approver, record)) {
+      throw new Fault('denied', 'Whoever asked for a call cannot approve it. Someone else must.');
+    }
     const ruling = unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
     if (ruling.action === 'end') record = await this.outcomes.end(record, ruling.error, ending);
     if (ruling.action === 'start') {
@@ -93,7 +97,8 @@ export class Approvals {
   }: CallRecord): Promise<Examined> {
     const payload = state.status === 'held' ? state.payload : undefined;
     if (!payload?.sealed) throw new Fault('denied', 'Its arguments have been erased.');
-    const access = await this.authenticator.reenter(tenant, opened.key_id, traceparent);
+    const asker = { id: opened.key_id, name: payload.by ?? '' };
+    const access = await this.authenticator.reenter(tenant, asker, traceparent);
     return this.examiner.examine({
       access,
       callId: opened.call_id,
@@ -104,4 +109,14 @@ export class Approvals {
       args: parseExactJson(access.secrets.cipher.open(payload.sealed, recordId)),
     });
   }
+}
+
+/** With the same key, as the same person, or as the user for whom a loop made the call. */
+function hasAsked({ principal, secrets }: Access, { opened, person }: CallRecord): boolean {
+  const { id, userId, subject, name } = principal;
+  // All master keys are one, and tell nobody apart.
+  if (id === MASTER.id) return false;
+  if ((subjectOfHolder(id) ?? id) === (subjectOfHolder(opened.key_id) ?? opened.key_id)) return true;
+  const ownIds = subject === undefined ? [userId] : [userId, subject, name];
+  return ownIds.some((each) => each && secrets.cipher.person(each) === person);
 }

@@ -105,6 +105,7 @@ export function openingOf(
     // A step that refuses or holds may quote the arguments.
     payload: {
       caller,
+      by: access.principal.subject && access.principal.name,
       args: args.value,
       steps: decision?.verdict === 'allow' ? steps : scrubber.json(steps).value,
     },

@@ -19,7 +19,7 @@ import {
   timeOfRecord,
 } from '#journal';
 import { Scrubber } from '#scrubber';
-import { type Access, coversAgent } from './access.ts';
+import { type Access, coversCall, coversContext, nameInEvents } from './access.ts';
 import type { Attempt } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { CallWatcher } from './call-watcher.ts';
@@ -76,7 +76,7 @@ export class CallOutcomes {
     const waitMs = Math.min(wait_ms, WAIT_MS_MAX);
     const untilMs = performance.now() + waitMs;
     const live = this.owner.find(access.tenant, call_id);
-    if (live && coversAgent(access.principal, live.call.invocation.caller.context.agent_id)) {
+    if (live && coversContext(access.principal, live.call.invocation.caller.context)) {
       return this.held.handOver(await this.awaitLive(live, { untilMs }), live.call.stream, access);
     }
     const late = this.late.find(access, call_id);
@@ -110,7 +110,7 @@ export class CallOutcomes {
   async cancel({ call_id }: CallReference, access: Access): Promise<CallResult> {
     await this.late.find(access, call_id);
     return resultOfRecord(
-      await this.cancelRecord(await this.find(call_id, access), access.principal.name),
+      await this.cancelRecord(await this.find(call_id, access), nameInEvents(access.principal)),
     );
   }
 
@@ -142,11 +142,11 @@ export class CallOutcomes {
     throw new Fault('unavailable', "Some of the user's calls could not be ended.");
   }
 
-  /** A key that is limited to other agents is not told that the call exists. */
-  async find(callId: string, { tenant, principal }: Access): Promise<CallRecord> {
+  /** A key that is limited to other agents, or to another user, is not told that the call exists. */
+  async find(callId: string, access: Access): Promise<CallRecord> {
     requireId('call_id', callId);
-    const record = await this.reader.find(tenant, callId);
-    if (record && coversAgent(principal, record.opened.agent_id)) return record;
+    const record = await this.reader.find(access.tenant, callId);
+    if (record && coversCall(access, record.opened.agent_id, record.person)) return record;
     throw new Fault(
       'not_found',
       'No call has this call_id. It was refused or never sent, or is too old.',

@@ -1,6 +1,6 @@
 import { agentOf } from '#config';
 import { type CallContext, type Caller, Fault } from '#contracts';
-import { type Access, requireAgent } from './access.ts';
+import { type Access, contextFor, MASTER, requireAgent } from './access.ts';
 import { callerOfRun, namesRun } from './runs/run-caller.ts';
 import type { RunIdentities } from './runs/run-identities.ts';
 
@@ -8,7 +8,8 @@ import type { RunIdentities } from './runs/run-identities.ts';
 export class Callers {
   constructor(private readonly runs: RunIdentities) {}
 
-  resolve(context: CallContext, access: Access): Caller | Promise<Caller> {
+  resolve(claimed: CallContext, access: Access): Caller | Promise<Caller> {
+    const context = contextFor(access.principal, claimed);
     requireAgent(access.principal, context.agent_id);
     if (!agentOf(access.snapshot, context.agent_id)) {
       throw new Fault(
@@ -16,8 +17,8 @@ export class Callers {
         `The tenant ${access.tenant} has no agent "${context.agent_id}".`,
       );
     }
-    const { id, kind } = access.principal;
-    const key_id = kind === 'master' ? undefined : id;
+    const { id } = access.principal;
+    const key_id = id === MASTER.id ? undefined : id;
     const caller = { tenant: access.tenant, context, key_id };
     if (!namesRun(context)) return caller;
     return this.runs.of(access.tenant, context).then((run) => callerOfRun(caller, run));

@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { Bus } from '#bus';
+import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
 import {
@@ -32,6 +33,9 @@ import { Extensions } from './extensions.ts';
 import { HeldCalls } from './held/held-calls.ts';
 import { OutcomeTeller } from './held/outcome-teller.ts';
 import { Answers } from './questions/answers.ts';
+import { Issuers } from './identity/issuers.ts';
+import { KeyUses } from './identity/key-uses.ts';
+import { SignIns } from './identity/sign-ins.ts';
 import { OffSwitch } from './off-switch.ts';
 import { Quotas } from './quotas.ts';
 import { Refusals } from './refusals.ts';
@@ -43,7 +47,10 @@ import { Slots } from './slots.ts';
 import { Sweeper } from './sweeper.ts';
 
 const providers = [
-  provide(Authenticator, [ConfigCache, ServiceSettings]),
+  provide(Issuers, [ConfigCache, Bus, Clock]),
+  provide(SignIns, [Database, ConfigCache, Issuers, Clock]),
+  provide(KeyUses, [Bus, Clock]),
+  provide(Authenticator, [ConfigCache, ServiceSettings, Issuers, SignIns, KeyUses, Clock]),
   provide(Catalogue, [Extensions], ({ catalogue }) => catalogue),
   provide(Callers, [RunIdentities]),
   provide(Slots, []),
@@ -116,6 +123,8 @@ export const callWorkers = [
   OutcomeTeller,
   SupervisorClient,
   RunReaper,
+  KeyUses,
+  SignIns,
 ];
 
 /** The path of a call. It is given its `Extensions`, and nothing changes it afterwards. */

@@ -44,7 +44,7 @@ export class Examiner {
   async reexamine(attempt: Attempt): Promise<Examined> {
     const { tenant, principal, traceparent } = attempt.access;
     try {
-      const access = await this.authenticator.reenter(tenant, principal.id, traceparent);
+      const access = await this.authenticator.reenter(tenant, principal, traceparent);
       return await this.examine({
         ...attempt,
         access: { ...access, client: attempt.access.client },

@@ -1,6 +1,6 @@
 import { within } from '#concurrency';
-import type { CallResult } from '#contracts';
-import { type Access, coversAgent } from './access.ts';
+import type { CallContext, CallResult } from '#contracts';
+import { type Access, coversContext } from './access.ts';
 import type { Attempt } from './attempt.ts';
 
 /** Even a caller that will not wait should hear that its call was refused, or held. */
@@ -19,7 +19,7 @@ export const patienceFor = (waitMs: number): number =>
  * fails to start has no record under its id, so whoever asks for it is told from here.
  */
 export class LateStarts {
-  private readonly starts = new Map<string, { agentId: string; answer: Promise<CallResult> }>();
+  private readonly starts = new Map<string, { context: CallContext; answer: Promise<CallResult> }>();
 
   /** Undefined when the answer does not come in time. The work goes on. */
   async await(
@@ -30,7 +30,7 @@ export class LateStarts {
     const result = await within(patienceFor(waitMs), answer);
     if (result || this.starts.size >= LATE_STARTS_MAX) return result;
     const key = `${access.tenant}/${callId}`;
-    const start = { agentId: caller.context.agent_id, answer };
+    const start = { context: caller.context, answer };
     this.starts.set(key, start);
     const forget = (): unknown => this.starts.get(key) === start && this.starts.delete(key);
     const forgetLater = (): unknown => setTimeout(forget, KEPT_MS).unref();
@@ -40,6 +40,6 @@ export class LateStarts {
 
   find({ tenant, principal }: Access, callId: string): Promise<CallResult> | undefined {
     const start = this.starts.get(`${tenant}/${callId}`);
-    return start && coversAgent(principal, start.agentId) ? start.answer : undefined;
+    return start && coversContext(principal, start.context) ? start.answer : undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
 import { Bus } from '#bus';
+import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { provide, ServiceSettings } from '#service';
 import { Authenticator } from '../calls/authenticator.ts';
@@ -9,6 +10,8 @@ import { CallPipeline } from '../calls/call-pipeline.ts';
 import { Callers } from '../calls/callers.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
 import { SpareAccounts } from '../calls/spare-accounts.ts';
+import { Issuers } from '../calls/identity/issuers.ts';
+import { SignIns } from '../calls/identity/sign-ins.ts';
 import { Forwarder } from './forwarder.ts';
 import { Router } from './http/router.ts';
 import { KeyLogins } from './key-logins.ts';
@@ -20,6 +23,7 @@ import { PublicOperations } from './public-operations.ts';
 import { RunsController } from './runs.controller.ts';
 import { Handlers } from './serves.decorator.ts';
 import { SessionsController } from './sessions.controller.ts';
+import { SignInRoutes } from './sign-in/sign-in-routes.ts';
 import { ToolsController } from './tools.controller.ts';
 
 const providers = [
@@ -28,6 +32,7 @@ const providers = [
   provide(KeyLogins, [ServiceSettings, ConfigCache, Authenticator, SpareAccounts]),
   provide(PolicyClient, [Bus, ConfigCache]),
   provide(Forwarder, [Bus, ConfigCache, PolicyClient]),
+  provide(SignInRoutes, [ConfigCache, ServiceSettings, Issuers, SignIns, Bus, Clock]),
   provide(Router, [Authenticator, Handlers, PublicOperations, Forwarder]),
   provide(
     McpEndpoint,

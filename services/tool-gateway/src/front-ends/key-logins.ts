@@ -10,15 +10,14 @@ import { Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { Fault, isFault } from '#contracts';
 import type { ServiceSettings } from '#service';
-import type { Principal as Known } from '../calls/access.ts';
+import type { Principal } from '../calls/access.ts';
 import type { Authenticator } from '../calls/authenticator.ts';
+import { SIGN_IN_KEY } from '../calls/identity/sign-ins.ts';
 import { holderOf, type Reach, type SpareAccounts } from '../calls/spare-accounts.ts';
 
 /** A change of configuration is acted on at once. This round marks the accounts that are in use. */
 const REVIEW_MS = 15_000;
-const NAME = /^(?<means>key|password) (?<tenant>\S+) (?<id>.+)$/s;
-
-type Principal = Known & { userId?: string; expiresAtMs?: number };
+const NAME = /^(?<means>key|password) (?<tenant>\S+) (?<id>\S+)(?: (?<user>\S+))?$/;
 
 /** A hook can block or rewrite any call, so answering one takes more than a key that makes calls. */
 function reachOf({ kind, agentIds, userId }: Principal, byPassword: boolean): Reach {
@@ -63,15 +62,19 @@ export class KeyLogins {
   private async admit({ token, user = '', password = '' }: LoginAttempt): Promise<Admission> {
     const key = token ?? this.keyOfLogin(user, password);
     if (!key) throw new Fault('unauthenticated', 'The login has no key as its token.');
+    // Signing out could not end the connection.
+    if (SIGN_IN_KEY.test(key)) throw new Fault('denied', 'A sign-in cannot log in to NATS.');
     const header = (name: string): string => (name === 'Authorization' ? `Bearer ${key}` : '');
     const { principal, tenant, snapshot } = await this.authenticator.admit({ header });
     const reach = reachOf(principal, !token);
     const number = await this.accounts.lend(snapshot, reach, () => this.review());
+    // A review finds a key's user in the configuration, but has no token to read it from.
+    const ofToken = principal.subject && principal.userId ? ` ${encodeURIComponent(principal.userId)}` : '';
     return {
-      name: `${token ? 'key' : 'password'} ${tenant} ${principal.id}`,
+      name: `${token ? 'key' : 'password'} ${tenant} ${principal.id}${ofToken}`,
       account: spareAccountName(number),
       ...tenantRights(tenant, { events: typeof reach === 'string', hooks: reach === 'hooks' }),
-      expiresAtMs: (principal as Principal).expiresAtMs,
+      expiresAtMs: principal.expiresAt?.getTime(),
     };
   }
 
@@ -96,9 +99,10 @@ export class KeyLogins {
   }
 
   private async holderNow(login: Record<string, string>): Promise<string | undefined> {
-    const { means, tenant = '', id = '' } = login;
+    const { means, tenant = '', id = '', user } = login;
+    const holder = { id, name: '', userId: user && decodeURIComponent(user) };
     try {
-      const { snapshot, principal } = await this.authenticator.reenter(tenant, id, '');
+      const { snapshot, principal } = await this.authenticator.reenter(tenant, holder, '');
       return holderOf(snapshot, reachOf(principal, means === 'password'));
     } catch (error) {
       if (isFault(error, 'denied', 'unauthenticated', 'not_found')) return undefined;

@@ -1,6 +1,7 @@
 import { type Envelope, failureOf, readRequest } from '#bus';
-import type { Failure, Operation } from '#contracts';
+import type { CallContext, Failure, Operation } from '#contracts';
 import { ATTRIBUTE, counter } from '#telemetry';
+import { contextFor, type Principal } from '../calls/access.ts';
 import type { Authenticator } from '../calls/authenticator.ts';
 import { requireKind } from './key-kinds.ts';
 import type { Handler, Handlers } from './serves.decorator.ts';
@@ -32,6 +33,7 @@ export class PublicOperations {
       const access = await this.authenticator.admit(envelope);
       requireKind(access.principal, operation.routes[0]?.keys ?? ['master']);
       request = readRequest(operation, envelope);
+      if (access.principal.userId) request = asOwnUser(request as object, access.principal);
       return { reply: await handler.handle(request, access, envelope) };
     } catch (error) {
       const failure = failureOf(error);
@@ -46,3 +48,6 @@ export class PublicOperations {
     return handler;
   }
 }
+
+const asOwnUser = (request: { context?: CallContext }, principal: Principal): object =>
+  request.context ? { ...request, context: contextFor(principal, request.context) } : request;

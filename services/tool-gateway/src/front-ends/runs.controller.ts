@@ -25,7 +25,7 @@ import {
 } from '#contracts';
 import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { checkContext } from '../calls/identifiers.ts';
-import type { Access } from '../calls/access.ts';
+import { type Access, nameInEvents } from '../calls/access.ts';
 import { namesRun } from '../calls/runs/run-caller.ts';
 import { type Leasing, type Scoped, SupervisorClient } from '../calls/runs/supervisor-client.ts';
 import { Serves } from './serves.decorator.ts';
@@ -75,7 +75,7 @@ export class RunsController {
   async cancel(request: CancelRunsRequest, access: Access): Promise<CancelledRuns> {
     const { tenant, principal } = access;
     const cancelled = await this.supervisor.ask(Loop.cancelRuns, request, access);
-    await this.outcomes.cancelAll({ tenant, runIds: cancelled.run_ids }, principal.name);
+    await this.outcomes.cancelAll({ tenant, runIds: cancelled.run_ids }, nameInEvents(principal));
     return cancelled;
   }
 

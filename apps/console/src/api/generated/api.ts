@@ -837,6 +837,74 @@ export interface components {
         /** @default 180 */
         session_retention_days?: number;
       };
+      /** @default {} */
+      identity?: {
+        /** @default [] */
+        issuers?: ({
+            /**
+             * Format: uri
+             * @description Exactly as in the `iss` of its tokens.
+             */
+            issuer: string;
+            /** @description The `aud` of a token must hold one of these. */
+            audience: string | string[];
+            /**
+             * @default [
+             *   "RS256",
+             *   "RS384",
+             *   "RS512",
+             *   "PS256",
+             *   "PS384",
+             *   "PS512",
+             *   "ES256",
+             *   "ES384",
+             *   "ES512",
+             *   "EdDSA",
+             *   "Ed25519"
+             * ]
+             */
+            algorithms?: ("RS256" | "RS384" | "RS512" | "PS256" | "PS384" | "PS512" | "ES256" | "ES384" | "ES512" | "EdDSA" | "Ed25519")[];
+            /** @description Left out: email, preferred_username or else sub. */
+            name_claim?: string;
+            /**
+             * Format: uri
+             * @description Where its keys are. Left out: where discovery says.
+             */
+            jwks_url?: string;
+            /** @description The certificates to trust for it, as PEM. */
+            ca?: string;
+            /** @description The same, in a file on the gateway's machine. */
+            ca_file?: string;
+            /** @description Holds a JWT that the gateway shows to read its keys. */
+            token_file?: string;
+            /** @description Lets people sign in to the console and the command line. */
+            client_id?: string;
+            client_secret?: string;
+            /** @description Left out: those of profile, email and groups that it has. */
+            scopes?: string[];
+            /** @default 8 */
+            session_hours?: number;
+            /**
+             * @description The first match wins.
+             * @default []
+             */
+            bindings?: ({
+                /** @description CEL over `claims`. One that fails, as on a missing claim, does not match. */
+                when: string;
+                /** @enum {string} */
+                role: "master" | "admin" | "agent" | "approver" | "viewer";
+                /** @description Needed for every role but master. */
+                tenant?: string;
+                /**
+                 * @description Left out: every agent.
+                 * @default []
+                 */
+                agent_ids?: string[];
+                /** @description The claim that holds the only user that it may name. */
+                user_claim?: string;
+              })[];
+          })[];
+      };
     };
     PlatformResource: {
       name: string;
@@ -2547,13 +2615,20 @@ export interface components {
       /** @description Shown in history and in the journal. */
       name: string;
       /**
-       * @description admin, agent or approver.
+       * @description admin, agent, approver or viewer.
        * @default agent
        * @enum {string}
        */
-      kind?: "admin" | "agent" | "approver";
+      kind?: "admin" | "agent" | "approver" | "viewer";
       /** @description Left out: every agent. */
       agent_ids?: string[];
+      /** @description The only user that it may name. Left out: any. */
+      user_id?: string;
+      /**
+       * Format: date-time
+       * @description Left out: never.
+       */
+      expires_at?: string;
     };
     CreatedKey: {
       info: components["schemas"]["KeyInfo"];
@@ -2571,12 +2646,16 @@ export interface components {
       created_at: string;
       created_by: string;
       revoked_at: string;
+      user_id: string;
+      expires_at: string;
+      last_used_at: string;
     };
     Actor: {
       kind: string;
       tenant: string;
       key_id: string;
       name: string;
+      user_id?: string;
     };
     ConfigurationApplyBody: {
       /** @description The configuration. Give this, text or packed. */
@@ -2709,6 +2788,7 @@ export interface components {
       events: components["schemas"]["CallEventView"][];
       trace_id: string;
       is_excerpt?: boolean;
+      asked_by: string;
     };
     CallsCancelBody: {
       /** @description One call. */

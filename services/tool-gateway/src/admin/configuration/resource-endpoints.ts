@@ -184,6 +184,11 @@ const putSecret: Endpoint = {
   bodySchema: undefined,
 };
 
+const openToViewers = (endpoint: Endpoint): Endpoint =>
+  endpoint.method === 'GET' && endpoint.keys.includes('admin')
+    ? { ...endpoint, keys: ['admin', 'viewer', 'master'] }
+    : endpoint;
+
 /** The configuration's schema says what these take, so they are not declared in `proto/`. */
 export const RESOURCE_ENDPOINTS: Endpoint[] = [
   platform.get,
@@ -203,4 +208,4 @@ export const RESOURCE_ENDPOINTS: Endpoint[] = [
   secrets.get,
   putSecret,
   secrets.remove,
-];
+].map(openToViewers);

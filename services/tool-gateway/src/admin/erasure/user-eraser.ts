@@ -17,6 +17,7 @@ import type { ServiceSettings } from '#service';
 import { eraseUserFiles } from '#workspace';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { requireId } from '../../calls/identifiers.ts';
+import type { SignIns } from '../../calls/identity/sign-ins.ts';
 
 const PATIENCE = { timeoutMs: 60_000 };
 
@@ -32,6 +33,7 @@ export class UserEraser {
     private readonly outcomes: CallOutcomes,
     private readonly knowledge: Knowledge,
     private readonly settings: ServiceSettings,
+    private readonly signIns: SignIns,
   ) {}
 
   async erase(actor: Actor, tenant: string, userId: string): Promise<Erasure> {
@@ -61,6 +63,7 @@ export class UserEraser {
     const { tenant, userId } = subject;
     const user = { tenant, user_id: userId };
     return {
+      'sign-ins': async () => ({ sign_ins: await this.signIns.erase(subject) }),
       journal: async () => ({
         open_calls: await this.outcomes.endBeforeErasure(subject, actor.name),
         call_payloads: await erasePayloads(this.database, subject),

@@ -1,3 +1,4 @@
+import type { Snapshot } from '#config';
 import { type CallDetail, type CallSummaryPage, Fault } from '#contracts';
 import type { Database } from '#event-store';
 import {
@@ -9,7 +10,7 @@ import {
   startOfRecord,
 } from '#journal';
 import { resultOfRecord } from '../../calls/results.ts';
-import { coversAgent, type Principal } from '../../calls/access.ts';
+import { type Access, coversAgent, coversCall, MASTER, type Principal, requireEveryUser } from '../../calls/access.ts';
 
 const PAGE_SIZE = 100;
 const LATEST_MS = Date.UTC(3000, 0);
@@ -35,6 +36,7 @@ export class CallRecords {
   ) {}
 
   async list(tenant: string, principal: Principal, filter: CallFilter): Promise<CallSummaryPage> {
+    requireEveryUser(principal, 'list calls. Ask for one by its id');
     const size = filter.page_size ?? PAGE_SIZE;
     const rows = await listCalls(this.database, {
       tenant,
@@ -51,25 +53,26 @@ export class CallRecords {
   }
 
   /** Takes a call id or, since a refusal has no other, a record id. */
-  async show(tenant: string, principal: Principal, id: string): Promise<CallDetail> {
+  async show(access: Access, id: string): Promise<CallDetail> {
+    const { tenant, snapshot } = access;
     const record = (await this.reader.find(tenant, id)) ?? (await this.reader.load(id));
-    if (record?.tenant !== tenant || !coversAgent(principal, record.opened.agent_id)) {
+    if (record?.tenant !== tenant || !coversCall(access, record.opened.agent_id, record.person)) {
       throw new Fault('not_found', 'No call has this id. A refused call goes by its record id.');
     }
-    return this.detailOf(record);
+    return this.detailOf(record, snapshot);
   }
 
-  async details({ items }: CallSummaryPage): Promise<CallDetail[]> {
+  async details({ items }: CallSummaryPage, snapshot: Snapshot): Promise<CallDetail[]> {
     const details: CallDetail[] = [];
     for (const record of await Promise.all(
       items.map(({ record_id }) => this.reader.load(record_id)),
     )) {
-      if (record) details.push(await this.detailOf(record));
+      if (record) details.push(await this.detailOf(record, snapshot));
     }
     return details;
   }
 
-  private async detailOf(record: CallRecord): Promise<CallDetail> {
+  private async detailOf(record: CallRecord, { keys }: Snapshot): Promise<CallDetail> {
     const { recordId, opened, state } = record;
     const { events, payload } = await historyOf(this.database, record);
     const result = resultOfRecord(record);
@@ -84,6 +87,7 @@ export class CallRecords {
         outcome: state.status === 'finished' ? state.outcome : '',
         duration_ms: Number(events.at(-1)?.data.duration_ms ?? 0),
       },
+      asked_by: payload.by ?? [MASTER, ...keys].find(({ id }) => id === opened.key_id)?.name ?? '',
       context: payload.caller?.context,
       args: payload.args,
       argument_redactions: opened.argument_redactions,

@@ -9,7 +9,7 @@ import {
   Fault,
   Records,
 } from '#contracts';
-import { type Principal, requireAgent } from '../../calls/access.ts';
+import { type Principal, requireAgent, requireEveryUser } from '../../calls/access.ts';
 import { Authenticator } from '../../calls/authenticator.ts';
 import { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { checkId } from '../../calls/identifiers.ts';
@@ -31,9 +31,9 @@ export class CallsController {
   }
 
   @Serves(Records.show)
-  show({ tenant, id }: CallInput, principal: Principal): Promise<CallDetail> {
+  async show({ tenant, id }: CallInput, principal: Principal): Promise<CallDetail> {
     checkId('id', id);
-    return this.records.show(tenant, principal, id);
+    return this.records.show(await this.authenticator.enter(principal, tenant), id);
   }
 
   @Serves(Records.cancel)
@@ -44,6 +44,7 @@ export class CallsController {
     if (agent_id && !call_id) {
       checkId('agent_id', agent_id);
       requireAgent(principal, agent_id);
+      requireEveryUser(principal, "cancel all of an agent's calls");
       return {
         call_ids: await this.outcomes.cancelAll({ tenant, agentId: agent_id }, principal.name),
       };

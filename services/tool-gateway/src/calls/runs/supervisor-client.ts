@@ -11,7 +11,7 @@ import {
 } from '#contracts';
 import { log } from '#telemetry';
 import { WAIT_MS_MAX } from '../call-outcomes.ts';
-import type { Access } from '../access.ts';
+import { type Access, confinedPerson } from '../access.ts';
 import type { Authenticator } from '../authenticator.ts';
 
 /** Long waits go in slices, so that a dead supervisor or a revoked key is soon noticed. */
@@ -64,11 +64,12 @@ export class SupervisorClient {
   async ask<Request, Reply>(
     operation: Operation<Scoped<Request>, Reply>,
     request: Request,
-    { tenant, principal }: Access,
+    access: Access,
     timeoutMs = REPLY_MS_MAX,
     waitedMs?: number,
   ): Promise<Reply> {
-    const scope = { tenant, agent_ids: principal.agentIds };
+    const { tenant, principal } = access;
+    const scope = { tenant, agent_ids: principal.agentIds, person: confinedPerson(access) };
     const scoped = { scope, request, waited_ms: waitedMs };
     try {
       return await this.bus.request(operation, scoped as Sparse<Scoped<Request>>, { timeoutMs });
@@ -95,7 +96,7 @@ export class SupervisorClient {
       const leased = await this.lease(leasing, slice, access, envelope, patienceMs, waitedMs);
       if (leased || this.draining || performance.now() >= untilMs) return leased;
       const { tenant, principal, traceparent } = access;
-      access = await this.authenticator.reenter(tenant, principal.id, traceparent);
+      access = await this.authenticator.reenter(tenant, principal, traceparent);
     }
     return undefined;
   }

@@ -14,11 +14,12 @@ export const headerOf =
   (name) =>
     String(request.headers[name.toLowerCase()] ?? '');
 
-export const actorOf = ({ kind, tenant = '', id, name }: Principal): Actor => ({
+export const actorOf = ({ kind, tenant = '', id, name, userId }: Principal): Actor => ({
   kind,
   tenant,
   key_id: id,
   name,
+  user_id: userId,
 });
 
 /** Makes the request of an admin route's operation out of an HTTP request. */

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyReply, onRequestHookHandler } from 'fastify';
 import { Fault, type JsonObject } from '#contracts';
 import { inSpan, SpanKind } from '#telemetry';
-import type { Principal } from '../../calls/access.ts';
+import { confinedUser, type Principal, userFor } from '../../calls/access.ts';
 import type { Authenticator } from '../../calls/authenticator.ts';
 import type { Forwarder } from '../forwarder.ts';
 import { requireKind } from '../key-kinds.ts';
@@ -60,7 +60,7 @@ export class Router {
       const isAbandoned = (): boolean => !request.socket.writable;
       const body = request.body ?? Buffer.alloc(0);
       const answer = await inSpan(`POST ${path}`, { kind: SpanKind.SERVER, parent }, () =>
-        this.operations.answer(operation, { body, header, isAbandoned }),
+        this.operations.answer(operation, { body, header, isAbandoned, source: request.ip }),
       );
       return (answer.failure ? withStatus(reply, answer.failure) : reply).send(answer.reply);
     });
@@ -93,7 +93,7 @@ export class Router {
   private rawAnswerer({ operation, keys }: Endpoint): (exchange: Exchange) => Promise<unknown> {
     const handler = this.handlers.of(operation);
     return async (exchange) => {
-      const access = await this.authenticator.admit({ header: headerOf(exchange.request) });
+      const access = await this.authenticator.admit({ header: headerOf(exchange.request), source: exchange.request.ip });
       requireKind(access.principal, keys);
       return handler.handle(undefined, access, exchange);
     };
@@ -106,6 +106,9 @@ export class Router {
     return async (exchange) => {
       const principal = await this.admit(exchange.request, endpoint);
       const request: JsonObject = await read(exchange.request, principal);
+      if (confinedUser(principal) && operation.request.fields.some(([name]) => name === 'user_id')) {
+        request.user_id = userFor(principal, (request.user_id as string | undefined) ?? '');
+      }
       return handler
         ? handler.handle(request, principal, exchange)
         : this.forwarder.forward(operation, endpoint, request, principal);
@@ -113,8 +116,8 @@ export class Router {
   }
 
   /** Lets in the kinds of key that a route names, and each only for its own tenant. */
-  private async admit({ headers, params }: HttpRequest, { keys }: Endpoint): Promise<Principal> {
-    const principal = await this.authenticator.identify(headers.authorization ?? '');
+  private async admit({ headers, params, ip }: HttpRequest, { keys }: Endpoint): Promise<Principal> {
+    const principal = await this.authenticator.identify(headers.authorization ?? '', ip);
     requireKind(principal, keys);
     const { tenant = principal.tenant } = params;
     if (principal.kind !== 'master' && tenant !== principal.tenant) {

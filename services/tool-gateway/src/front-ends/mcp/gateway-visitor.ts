@@ -57,6 +57,8 @@ export class GatewayVisitor implements Visitor {
     const { catalogue, callers } = this.parts;
     const { context, server } = this.admission;
     const access = await this.freshAccess();
+    // This ends a stream of notices. A call that is under way goes on.
+    this.parts.authenticator.requireUnexpired(access.principal);
     const caller = await callers.resolve(context, access);
     if (server === undefined) return catalogue.listed(access.snapshot, caller);
     return (await catalogue.allowed(access.snapshot, caller))
@@ -149,6 +151,6 @@ export class GatewayVisitor implements Visitor {
 
   private freshAccess(): Promise<Access> {
     const { tenant, principal, traceparent } = this.admission.access;
-    return this.parts.authenticator.reenter(tenant, principal.id, traceparent);
+    return this.parts.authenticator.reenter(tenant, principal, traceparent);
   }
 }

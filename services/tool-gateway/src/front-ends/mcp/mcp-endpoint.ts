@@ -7,6 +7,8 @@ import type { ServiceSettings } from '#service';
 import { log } from '#telemetry';
 import { TENANT_HEADER } from '../../calls/authenticator.ts';
 import { headerOf } from '../http/requests.ts';
+import { challengeOf } from '../sign-in/protected-resource.ts';
+import { mcpResourcesOf, publicUrlOf } from '../sign-in/public-url.ts';
 import { Cancellations } from './cancellations.ts';
 import type { RequestHandler } from './request-handler.ts';
 import { GatewayVisitor, type VisitorParts } from './gateway-visitor.ts';
@@ -26,7 +28,7 @@ export class McpEndpoint {
   constructor(
     private readonly bus: Bus,
     private readonly settings: ServiceSettings,
-    config: ConfigCache,
+    private readonly config: ConfigCache,
     private readonly parts: VisitorParts,
   ) {
     this.cancellations = new Cancellations((key) => bus.notify(McpNotices.noteCancel, { key }));
@@ -81,10 +83,17 @@ export class McpEndpoint {
     const { RequestHandler } = await import('./request-handler.ts');
     return new RequestHandler({
       admit: (request) => this.admit(request),
+      challenge: (request) => this.challenge(request),
       allowedHosts: parseAllowedHosts(this.settings.env[ALLOWED_HOSTS_VARIABLE]),
       cancellations: this.cancellations,
       watchers: this.watchers,
     });
+  }
+
+  private async challenge(request: IncomingMessage): Promise<string> {
+    const { issuers } = (await this.config.platform()).identity;
+    const hadToken = request.headers.authorization !== undefined;
+    return challengeOf(issuers, publicUrlOf(request, this.settings), hadToken);
   }
 
   private async admit(request: IncomingMessage): Promise<GatewayVisitor> {
@@ -92,7 +101,7 @@ export class McpEndpoint {
     const sent = headerOf(request);
     const header = (name: string): string =>
       sent(name) || (name === TENANT_HEADER ? (query.get('tenant') ?? '') : '');
-    const access = await this.parts.authenticator.admit({ header });
+    const access = await this.parts.authenticator.admit({ header, source: request.socket.remoteAddress }, mcpResourcesOf(request, this.settings));
     const context = contextOf(query, access);
     const caller = await this.parts.callers.resolve(context, access);
     const server = query.get('server') ?? undefined;

@@ -26,6 +26,7 @@ const SESSION_ID_LENGTH_MAX = 128;
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   unauthenticated: 401,
   denied: 403,
+  rate_limited: 429,
   too_large: 413,
   overloaded: 503,
   unavailable: 503,
@@ -34,6 +35,8 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 export interface RequestHandlerParts {
   /** Throws a `Fault` when the key or the context will not do. */
   admit(request: IncomingMessage): Promise<Visitor>;
+  /** The `WWW-Authenticate` of a 401. */
+  challenge(request: IncomingMessage): Promise<string>;
   allowedHosts: readonly string[];
   cancellations: Cancellations;
   watchers: ListWatchers;
@@ -58,7 +61,9 @@ export class RequestHandler {
       sendError(response, 405, REFUSED, 'Send JSON-RPC messages with POST.');
     } catch (error) {
       if (!isFault(error) || response.headersSent) throw error;
-      if (error.code === 'unauthenticated') response.setHeader('WWW-Authenticate', 'Bearer');
+      if (error.code === 'unauthenticated') {
+ response.setHeader('WWW-Authenticate', await this.parts.challenge(request));
+}
       sendError(response, STATUSES[error.code] ?? 400, REFUSED, error.message, error.failure);
     }
   }

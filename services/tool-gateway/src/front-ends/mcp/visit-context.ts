@@ -1,5 +1,5 @@
 import { type CallContext, callContextShape, decode, Fault } from '#contracts';
-import type { Access } from '../../calls/access.ts';
+import { type Access, contextFor } from '../../calls/access.ts';
 import { checkContext } from '../../calls/identifiers.ts';
 
 const PARAMETERS = [...callContextShape.fields.map(([name]) => name), 'server', 'tenant'];
@@ -21,7 +21,7 @@ export function contextOf(query: URLSearchParams, access: Access): CallContext {
     allow: query.getAll('allow').flatMap((list) => list.split(',')),
   });
   checkContext(context);
-  return context;
+  return contextFor(access.principal, context);
 }
 
 function impliedAgent({ principal: { agentIds }, snapshot }: Access): string {

@@ -15,7 +15,7 @@ import type { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
 import type { Workspace } from '#workspace';
 
-import type { Access } from '../../calls/access.ts';
+import { type Access, userFor } from '../../calls/access.ts';
 import { readerFor } from '../knowledge/reader.ts';
 
 const UPLOAD_BYTES_MAX = 2 * 1024 ** 3;
@@ -91,8 +91,9 @@ export class FileTransfers {
 
   private async locate(
     access: Access,
-    { path, ...context }: FileAddress,
+    { path, ...named }: FileAddress,
   ): Promise<{ workspace: Workspace; asker: Asker; path: string; isVirtual: boolean }> {
+    const context = { ...named, user_id: userFor(access.principal, named.user_id) };
     const { snapshot } = readerFor(access, context);
     const workspace = workspaceOf(
       this.settings.workspaceRoot,
