@@ -12,6 +12,7 @@ import { registerExplain } from './commands/explain.command.ts';
 import { registerHistory } from './commands/history.command.ts';
 import { registerKeys } from './commands/keys.command.ts';
 import { registerKnowledge } from './commands/knowledge.command.ts';
+import { registerLogin } from './commands/login.command.ts';
 import { registerRuns } from './commands/runs.command.ts';
 import { registerProviders } from './commands/providers.command.ts';
 import { registerSchedules } from './commands/schedules.command.ts';
@@ -32,6 +33,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerMigrate,
   registerNatsAccounts,
   registerDoctor,
+  registerLogin,
   registerConsole,
   registerCall,
   registerCalls,

@@ -6,12 +6,14 @@ import './styles/overlays.css';
 import './styles/views.css';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { takeIssuersAnswer } from './api/company-sign-in.ts';
 import { startSession } from './api/session.ts';
 import { App } from './shell/app.tsx';
 import { applyTheme, storedTheme } from './shell/theme.ts';
 
-startSession();
 applyTheme(storedTheme());
+await takeIssuersAnswer();
+startSession();
 
 const root = document.getElementById('root');
 if (root) {

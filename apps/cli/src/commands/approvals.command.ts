@@ -11,9 +11,10 @@ async function list(options: ClientOptions): Promise<void> {
   const api = await Api.connect(options);
   const held = await readPages<CallDetail>(api, routeOf(api));
   if (options.json) return printJson(held);
-  const entries = held.map(({ call, args, result: { approval } }) =>
+  const entries = held.map(({ call, args, asked_by, result: { approval } }) =>
     [
       `${JSON.stringify(call.call_id).slice(1, -1)}  ${call.tool} by ${call.agent_id}, until ${approval?.expires_at}`,
+      ...(asked_by ? [`  Asked by ${asked_by}`] : []),
       `  ${approval?.reason.replace(/\s+/g, ' ')}`,
       `  ${stringifyJson(args)}`,
     ].join('\n'),

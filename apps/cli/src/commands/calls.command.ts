@@ -65,10 +65,11 @@ const fetchCall = (api: Api, id: string): Promise<CallDetail> =>
 async function show(id: string, options: ClientOptions): Promise<void> {
   const detail = await fetchCall(await Api.connect(options), id);
   if (options.json) return printJson(detail);
-  const { call, context, args, steps, result, events } = detail;
+  const { call, context, args, steps, result, events, asked_by } = detail;
   print(
     `${call.tool} by ${call.agent_id}${context?.user_id ? ` for ${context.user_id}` : ''}: ${call.outcome || call.state}`,
   );
+  if (asked_by) print(`Asked by ${asked_by}`);
   print(`\nArguments\n${args === undefined ? '(erased)' : stringifyJson(args, 2)}`);
   print(`\nResult\n${result.for_llm}\n`);
   const judged = steps.map(({ step, effect, detail: why }) => [step, effect, why]);

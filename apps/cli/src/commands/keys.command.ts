@@ -3,6 +3,7 @@ import type { CreatedKey, KeyInfo } from '#contracts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { print, printJson, printTable } from '../support/output.ts';
 import { readPages } from '../support/pages.ts';
+import { futureTime } from '../support/time-option.ts';
 
 const routeOf = (api: Api): string => path`/v1/admin/tenants/${api.tenant}/keys`;
 
@@ -12,10 +13,13 @@ export function registerKeys(program: Command): void {
     'agent',
     'approver',
     'admin',
+    'viewer',
   ]);
   clientCommand(keys, 'create <name>', 'create a key, which is shown only once')
     .addOption(kind.default('agent'))
     .option('--agent <id...>', 'limit it to these agents')
+    .option('--user <id>', 'let it act only for this user')
+    .option('--expires <when>', 'a span such as 90d, or a date', futureTime)
     .action(create);
   clientCommand(keys, 'list', 'list keys, revoked ones too').action(list);
   clientCommand(keys, 'revoke <id>', 'revoke a key').action(revoke);
@@ -23,10 +27,11 @@ export function registerKeys(program: Command): void {
 
 async function create(
   name: string,
-  options: ClientOptions & { kind: string; agent?: string[] },
+  options: ClientOptions & { kind: string; agent?: string[]; user?: string; expires?: string },
 ): Promise<void> {
   const api = await Api.connect(options);
-  const body = { name, kind: options.kind, agent_ids: options.agent };
+  const { kind, agent: agent_ids, user: user_id, expires: expires_at } = options;
+  const body = { name, kind, agent_ids, user_id, expires_at };
   const created = await api.request<CreatedKey>('POST', routeOf(api), { body });
   if (options.json) return printJson(created);
   console.error(`Created ${created.info.id}. Store the key now: it is not shown again.`);
@@ -37,15 +42,19 @@ async function list(options: ClientOptions): Promise<void> {
   const api = await Api.connect(options);
   const keys = await readPages<KeyInfo>(api, routeOf(api));
   if (options.json) return printJson(keys);
-  const rows = keys.map(({ id, name, kind, agent_ids, created_at, revoked_at }) => [
-    id,
-    name,
-    kind,
-    agent_ids.join(', ') || 'all',
-    created_at,
-    revoked_at || '-',
+  const rows = keys.map((key) => [
+    key.id,
+    key.name,
+    key.kind,
+    key.agent_ids.join(', ') || 'all',
+    key.user_id || 'any',
+    key.created_at,
+    key.last_used_at || '-',
+    key.expires_at || '-',
+    key.revoked_at || '-',
   ]);
-  printTable(['ID', 'NAME', 'KIND', 'AGENTS', 'CREATED', 'REVOKED'], rows, 'There are no keys.');
+  const titles = ['ID', 'NAME', 'KIND', 'AGENTS', 'USER', 'CREATED', 'USED', 'EXPIRES', 'REVOKED'];
+  printTable(titles, rows, 'There are no keys.');
 }
 
 async function revoke(id: string, options: ClientOptions): Promise<void> {

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import type { Command, CommandOptions } from 'commander';
-import { type Failure, Fault, messageOf, parseMessage } from '#contracts';
+import { type Actor, type Failure, Fault, messageOf, parseMessage } from '#contracts';
 import { DATA_FOLDER, readConnection } from './connection-file.ts';
+import { readLogin, type SavedLogin } from './saved-login.ts';
 
 const DEFAULT_NAME = 'default';
 const TENANT_OF_KEY = /^tp_(.+)_[0-9a-f]{40}$/;
+const TOKEN_OR_SIGN_IN = /^(tps_|ey.+\..+\.)/;
 
 export interface ClientOptions {
   data?: string;
@@ -32,6 +35,13 @@ export const clientCommand = (
 export const path = (parts: TemplateStringsArray, ...values: string[]): string =>
   String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
+/** A command that is meant for a local plane must never reach the company's instead. */
+async function loginFor(url: string | undefined): Promise<SavedLogin | undefined> {
+  const login = await readLogin();
+  const meant = url || (await readConnection(DATA_FOLDER).catch(() => undefined))?.http_url;
+  return (!meant && !existsSync(DATA_FOLDER)) || meant?.replace(/\/+$/, '') === login?.url ? login : undefined;
+}
+
 /** The HTTP API of a running Toolplane. */
 export class Api {
   private constructor(
@@ -42,14 +52,20 @@ export class Api {
     private readonly localTenants: string[],
   ) {}
 
-  /** `--data` wins over the environment, which wins over the default folder. */
+  static at(url: string, key = '', tenant?: string): Api {
+    return new Api(url.replace(/\/+$/, ''), key, tenant, []);
+  }
+
+  /** In this order: `--data`, the environment, a plane in the default folder, a saved login. */
   static async connect({ data, tenant }: ClientOptions): Promise<Api> {
     const { TOOLPLANE_URL: url, TOOLPLANE_KEY: key } = process.env;
     if (data === undefined && url && key) {
-      return new Api(url.replace(/\/+$/, ''), key, tenant ?? TENANT_OF_KEY.exec(key)?.[1], []);
+      return Api.at(url, key, tenant ?? (await Api.at(url, key).ownTenant()));
     }
+    const login = data === undefined && !key ? await loginFor(url) : undefined;
+    if (login) return Api.at(login.url, login.key, tenant ?? (login.tenant || undefined));
     if (data === undefined && (url || key))
-      throw new Error('Set both TOOLPLANE_URL and TOOLPLANE_KEY.');
+      throw new Error('Set both TOOLPLANE_URL and TOOLPLANE_KEY, or run "toolplane login".');
     const local = await readConnection(data ?? DATA_FOLDER);
     return new Api(local.http_url, local.master_key, tenant, Object.keys(local.tenants));
   }
@@ -63,6 +79,12 @@ export class Api {
     throw new Error(
       `Name a tenant with --tenant${only ? `: ${this.localTenants.join(', ')}` : ''}.`,
     );
+  }
+
+  /** A key says which it is. Of a token or a sign-in, only the gateway knows. */
+  private async ownTenant(): Promise<string | undefined> {
+    if (!TOKEN_OR_SIGN_IN.test(this.key)) return TENANT_OF_KEY.exec(this.key)?.[1];
+    return (await this.request<Actor>('GET', '/v1/admin/whoami')).tenant || undefined;
   }
 
   /** Throws the API's error. */

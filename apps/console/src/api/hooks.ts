@@ -57,7 +57,8 @@ export interface List<Item> extends Loadable<Item[]> {
 export const ActorContext = createContext<Actor>({ kind: '', tenant: '', key_id: '', name: '' });
 
 export const useActor = (): Actor => useContext(ActorContext);
-export const useIsAdministrator = (): boolean => ['master', 'admin'].includes(useActor().kind);
+export const useReadsAll = (): boolean => ['master', 'admin', 'viewer'].includes(useActor().kind);
+export const useIsViewer = (): boolean => useActor().kind === 'viewer';
 export const useIsMaster = (): boolean => useActor().kind === 'master';
 export const useTenant = (): string => useParams().tenant ?? '';
 
@@ -133,13 +134,13 @@ export function useWrite<Answer, Argument = void>(
 }
 
 export function useAgentNames(): string[] {
-  const enabled = useIsAdministrator();
+  const enabled = useReadsAll();
   const agents = useList('GET ~/agents', { page_size: PAGE_SIZE_MAX }, { enabled });
   return agents.data?.map(({ name }) => name) ?? [];
 }
 
 export function useToolNames(agentId = ''): string[] {
-  const tools = useRead('GET ~/tools', { agent_id: agentId }, { enabled: useIsAdministrator() });
+  const tools = useRead('GET ~/tools', { agent_id: agentId }, { enabled: useReadsAll() });
   return tools.data?.items.map(({ name }) => name) ?? [];
 }
 

@@ -6,6 +6,8 @@ interface Session {
   key: string;
   /** Why the last session ended, if it was not by choice. */
   problem?: string;
+  /** Where someone who has just signed out can do so at their issuer too. */
+  issuerUrl?: string;
 }
 
 type TabMessage = { type: 'wanted' | 'ended' } | { type: 'offered'; key: string };
@@ -47,8 +49,8 @@ export function signIn(key: string): void {
   else change({ key: '', problem: 'That is not a key: keys are plain letters and digits.' });
 }
 
-export function signOut(): void {
-  change({ key: '' });
+export function endSession(news: Omit<Session, 'key'>): void {
+  change({ ...news, key: '' });
   tell({ type: 'ended' });
 }
 

@@ -28,6 +28,7 @@ export function HeldCall({ detail }: { detail: CallDetail }): ReactNode {
           of={{
             Agent: call.agent_id,
             User: context?.user_id,
+            'Asked by': detail.asked_by,
             Session: context?.session_key,
             Expires: result.approval && <Ago at={result.approval.expires_at} />,
           }}

@@ -2,7 +2,7 @@ import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { CallDetail } from '../api/generated/api.ts';
-import { LIVE_MS, useIsAdministrator, useRead, useSend } from '../api/hooks.ts';
+import { LIVE_MS, useReadsAll, useRead, useSend } from '../api/hooks.ts';
 import { Ruling } from '../approvals/held-call.tsx';
 import { agentView, useLinks } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
@@ -36,7 +36,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
   const { call, context, args, argument_redactions, verdict, steps, result, events } = detail;
   const link = useLinks();
   const send = useSend();
-  const isAdministrator = useIsAdministrator();
+  const readsAll = useReadsAll();
   const isHeld = call.state === 'awaiting_approval';
   const agent = <Link to={link(agentView(call.agent_id))}>{call.agent_id}</Link>;
   const redactions = <span className="hint">{plural(argument_redactions, 'secret')} removed</span>;
@@ -49,8 +49,9 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
     <>
       <Facts
         of={{
-          Agent: isAdministrator ? agent : call.agent_id,
+          Agent: readsAll ? agent : call.agent_id,
           User: context?.user_id,
+          'Asked by': detail.asked_by,
           Session: context?.session_key,
           Channel: context?.channel,
           Run: context?.run_id && (
@@ -70,7 +71,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           <Arguments value={args} whole={isHeld} />
         )}
       </Section>
-      {isHeld && isAdministrator && <Ruling callId={call.call_id} tool={call.tool} args={args} />}
+      {isHeld && readsAll && <Ruling callId={call.call_id} tool={call.tool} args={args} />}
       <Section title="Result">
         <Result result={result} />
       </Section>
@@ -124,7 +125,7 @@ function Identifier({ id, label }: { id: string; label: string }): ReactNode {
 }
 
 function Trace({ id }: { id: string }): ReactNode {
-  const status = useRead('GET /v1/admin/status', {}, { enabled: useIsAdministrator() });
+  const status = useRead('GET /v1/admin/status', {}, { enabled: useReadsAll() });
   const template = status.data?.trace_url ?? '';
   if (!/^https?:\/\//.test(template)) return <Identifier id={id} label="the trace id" />;
   const url = template.replaceAll('{trace_id}', encodeURIComponent(id));

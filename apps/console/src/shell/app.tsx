@@ -2,7 +2,8 @@ import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
 import { ActorContext, useActor, useList, useRead } from '../api/hooks.ts';
-import { signOut, useSession } from '../api/session.ts';
+import { signOut } from '../api/company-sign-in.ts';
+import { useSession } from '../api/session.ts';
 import { TenantsPage } from '../access/tenants.page.tsx';
 import { homeOf } from '../ui/address.ts';
 import { Loaded, Problem } from '../ui/states.tsx';
@@ -11,10 +12,10 @@ import { Frame } from './frame.tsx';
 import { SignIn } from './sign-in.tsx';
 
 export function App(): ReactNode {
-  const { key, problem } = useSession();
+  const { key, ...news } = useSession();
   return (
     <BrowserRouter useTransitions={false}>
-      {key ? <Session key={key} /> : <SignIn problem={problem} />}
+      {key ? <Session key={key} /> : <SignIn {...news} />}
       <Toasts />
     </BrowserRouter>
   );

@@ -2,7 +2,7 @@ import { LogOut, Monitor, Moon, Search, Sun } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import { NavLink, useNavigate, useParams } from 'react-router';
 import { useActor, useTenant, useTenantNames } from '../api/hooks.ts';
-import { signOut } from '../api/session.ts';
+import { signOut } from '../api/company-sign-in.ts';
 import { useWaiting } from '../approvals/waiting.ts';
 import { homeOf, useLinks } from '../ui/address.ts';
 import logo from './logo.svg';
@@ -22,7 +22,7 @@ export function Brand(): ReactNode {
 export function Sidebar(props: { onSearch: () => void; onLeave: () => void }): ReactNode {
   const views = useViews();
   const link = useLinks();
-  const { name, kind } = useActor();
+  const { name, kind, key_id } = useActor();
   const { tally } = useWaiting();
   return (
     <div className="sidebar">
@@ -44,8 +44,8 @@ export function Sidebar(props: { onSearch: () => void; onLeave: () => void }): R
       </nav>
       <div className="account">
         <div>
-          <strong>{name}</strong>
-          <span className="hint">{kind} key</span>
+          <strong title={name}>{name}</strong>
+          <span className="hint">{key_id.startsWith('oidc_') ? kind : `${kind} key`}</span>
         </div>
         <ThemeButton />
         <button

@@ -1,9 +1,12 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { goToIssuer, listIssuers } from '../api/company-sign-in.ts';
 import { signIn } from '../api/session.ts';
 import { Problem } from '../ui/states.tsx';
 import logo from './logo.svg';
 
-export function SignIn({ problem }: { problem?: string }): ReactNode {
+export function SignIn({ problem, issuerUrl }: { problem?: string; issuerUrl?: string }): ReactNode {
+  const [issuers, setIssuers] = useState<string[]>([]);
+  useEffect(() => void listIssuers().then(setIssuers, () => undefined), []);
   const [key, setKey] = useState('');
   return (
     <main className="gate">
@@ -17,10 +20,20 @@ export function SignIn({ problem }: { problem?: string }): ReactNode {
         <img src={logo} alt="" width={40} height={40} />
         <div>
           <h1>Sign in to Toolplane</h1>
-          <p className="muted">
-            Paste a key, or open the link that <code>toolplane console</code> prints.
-          </p>
+          {issuerUrl && (
+            <p className="muted" role="status">
+              You are signed out. On a shared computer, <a href={issuerUrl}>sign out of {new URL(issuerUrl).host}</a> too.
+            </p>
+          )}
         </div>
+        {issuers.map((issuer) => (
+          <button key={issuer} type="button" className="primary" onClick={() => goToIssuer(issuer)}>
+            Continue with {issuer.replace(/^https?:\/\/|\/$/g, '')}
+          </button>
+        ))}
+        <p className="muted">
+          Paste a key, or open the link that <code>toolplane console</code> prints.
+        </p>
         <label className="field">
           Key
           <input
@@ -33,7 +46,7 @@ export function SignIn({ problem }: { problem?: string }): ReactNode {
           />
         </label>
         <Problem error={problem ? new Error(problem) : null} />
-        <button className="primary">Sign in</button>
+        <button className={issuers.length > 0 ? undefined : 'primary'}>Sign in</button>
         <p className="hint">The key is kept only until this tab is closed.</p>
       </form>
     </main>

@@ -42,20 +42,20 @@ export interface View {
   path: string;
   Icon: LucideIcon;
   Page: ComponentType;
-  /** The kinds of key that see it, besides the master's. By default, `admin`. */
+  /** The kinds of key that see it, besides the master's. By default, `admin` and `viewer`. */
   kinds?: string[];
 }
 
 // oxfmt-ignore
 const VIEWS: View[] = [
   { group: '', title: 'Overview', path: '', Icon: LayoutDashboard, Page: OverviewPage },
-  { group: '', title: 'Calls', path: 'calls', Icon: Activity, Page: CallsPage, kinds: ['admin', 'agent'] },
-  { group: '', title: 'Approvals', path: 'approvals', Icon: ShieldCheck, Page: ApprovalsPage, kinds: ['admin', 'approver'] },
+  { group: '', title: 'Calls', path: 'calls', Icon: Activity, Page: CallsPage, kinds: ['admin', 'viewer', 'agent'] },
+  { group: '', title: 'Approvals', path: 'approvals', Icon: ShieldCheck, Page: ApprovalsPage, kinds: ['admin', 'viewer', 'approver'] },
   { group: 'Configure', title: 'Agents', path: 'agents', Icon: Bot, Page: AgentsPage },
   { group: 'Configure', title: 'Policy', path: 'policy', Icon: Scale, Page: PolicyPage },
   { group: 'Configure', title: 'Tools', path: 'tools', Icon: Wrench, Page: ToolsPage },
   { group: 'Configure', title: 'MCP servers', path: 'mcp', Icon: Plug, Page: ServersPage },
-  { group: 'Configure', title: 'Playground', path: 'playground', Icon: FlaskConical, Page: PlaygroundPage },
+  { group: 'Configure', title: 'Playground', path: 'playground', Icon: FlaskConical, Page: PlaygroundPage, kinds: ['admin'] },
   { group: 'Work', title: 'Board', path: 'board', Icon: SquareKanban, Page: BoardPage },
   { group: 'Work', title: 'Runs', path: 'runs', Icon: GitFork, Page: RunsPage },
   { group: 'Work', title: 'Schedules', path: 'schedules', Icon: CalendarClock, Page: SchedulesPage },
@@ -68,5 +68,5 @@ const VIEWS: View[] = [
 
 export function useViews(): View[] {
   const { kind } = useActor();
-  return VIEWS.filter(({ kinds = ['admin'] }) => kind === 'master' || kinds.includes(kind));
+  return VIEWS.filter(({ kinds = ['admin', 'viewer'] }) => kind === 'master' || kinds.includes(kind));
 }

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import { useWrite } from '../api/hooks.ts';
+import { useIsViewer, useWrite } from '../api/hooks.ts';
 import { useAddress } from './address.ts';
 import { Problem } from './states.tsx';
 
@@ -87,6 +87,7 @@ export function Action(props: ActionProps): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const [text, setText] = useState('');
   const write = useWrite(run, done);
+  if (useIsViewer()) return null;
   const close = (): void => setAsking(false);
   const act = (): void =>
     write.mutate(text.trim(), { onSuccess: close, onError: () => setAsking(true) });
