@@ -1,0 +1,89 @@
+import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import type { Browser, Page } from 'playwright-core';
+import { expectAccessible, launch, show, visit } from '../console/browser.ts';
+import { type Stage, startStage } from './stage.ts';
+
+let stage: Stage;
+let browser: Browser;
+
+beforeAll(async () => {
+  [browser, stage] = await Promise.all([launch(), startStage()]);
+}, 120_000);
+afterAll(async () => {
+  await browser?.close();
+  await stage?.stop();
+});
+
+const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
+const sees = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
+
+async function signIn(login: string, view: string) {
+  const visited = await visit(browser, `${stage.url}/console/acme/${view}`);
+  await button(visited.page, /^Continue with/).click();
+  await visited.page.getByLabel('Login').fill(login);
+  await button(visited.page, 'Continue').click();
+  return visited;
+}
+
+async function hold(call_id: string) {
+  const token = await stage.tokenOf('bo', ['staff'], { email: 'bo@example.com' });
+  const args = { path: 'held', content: call_id };
+  await stage.loop(token).call('write_file', args, { call_id, wait_ms: 0 });
+}
+
+it('signs a person in at the view that they came for, names them, and signs them out', async () => {
+  await hold('in-browser');
+  const { page, requests, complaints } = await signIn('ada', 'approvals');
+  await sees(page, 'bo@example.com');
+  expect(page.url()).toBe(`${stage.url}/console/acme/approvals`);
+  await button(page, 'Approve').click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Approve' }).click();
+  await sees(page, 'No call is waiting');
+  const { body } = await stage.plane.http('GET', '/v1/admin/tenants/acme/calls/in-browser');
+  expect(body.events[1].data.by).toBe('ada@example.com');
+
+  const key = (await page.evaluate(() => sessionStorage.getItem('toolplane.key')))!;
+  expect((await stage.whoami(key)).status).toBe(200);
+  await button(page, 'Sign out').click();
+  await page.getByRole('link', { name: /^sign out of/ }).waitFor();
+  await button(page, /^Continue with/).waitFor();
+  await expectAccessible(page);
+  expect((await stage.whoami(key)).status).toBe(401);
+  expect([complaints, requests.filter((url) => url.includes(key))]).toEqual([[], []]);
+});
+
+it('shows a viewer the tenant, with nothing that changes it', async () => {
+  await hold('for-viewer');
+  const { page, complaints } = await signIn('vic', '');
+  const refused: string[] = [];
+  await sees(page, 'vic@example.com');
+  page.on('response', (reply) => reply.status() === 403 && refused.push(reply.url()));
+  const views = {
+    approvals: 'for-viewer',
+    calls: 'write_file',
+    'agents/coder': 'tools are available',
+    'policy?open=held': 'A viewer cannot save changes',
+    'tools/deny-groups': 'env_dump',
+    keys: 'local admin',
+    history: 'Revision',
+  };
+  for (const [view, text] of Object.entries(views)) {
+    await show(page, `/console/acme/${view}`);
+    await sees(page, text);
+    const changes = page.getByText(/^\s*(Approve|Reject|Save|Remove|Revoke|New \w+|Playground)$/);
+    expect([view, await changes.allTextContents()]).toEqual([view, []]);
+  }
+  expect([complaints, refused]).toEqual([[], []]);
+});
+
+it('tells someone with no binding why they are not let in', async () => {
+  await sees((await signIn('stranger', '')).page, /No binding .* matches stranger/);
+});
+
+it("is not signed in by a link that carries someone else's answer", async () => {
+  const body = { issuer: stage.provider.issuer };
+  const { url } = (await stage.plane.http('POST', '/auth/begin', { body })).body;
+  const { page } = await visit(browser, (await stage.provider.signIn(url, 'ada')).href);
+  await sees(page, 'began in another tab');
+});
