@@ -29,14 +29,14 @@ beforeAll(async () => {
   plane = await startPlane({ config: { tenants } });
   const replica = await plane.start({
     ...gatewayService,
-    configureHttp(app) {
+    configureHttp(app, httpUrl) {
       app
         .getHttpAdapter()
         .getInstance()
         .addHook('onRoute', (route) => {
           for (const method of [route.method].flat()) routes.push({ method, url: route.url });
         });
-      return gatewayService.configureHttp!(app);
+      return gatewayService.configureHttp!(app, httpUrl);
     },
   });
   url = replica.httpUrl!;
@@ -55,34 +55,37 @@ async function walk(key: string, tenant: string, filter: (route: string) => bool
     (route) => route.method !== 'HEAD' && filter(`${route.method} ${route.url}`),
   );
   // All at once, since the refusals of wrong keys are slowed.
-  const answers = await Promise.all(chosen.map(async ({ method, url: pattern }) => {
-    const path = pattern.replace(':tenant', tenant).replace(/:\w+|\*/g, 'thing');
-    const context = { agent_id: 'thing', user_id: 'u1' };
-    const door = {
-      tenant,
-      context,
-      call_id: 'thing',
-      tool: 'read_file',
-      args: { path: 'thing' },
-      wait_ms: 0,
-    };
-    const isAdmin = path.startsWith('/v1/admin/');
-    const query = isAdmin ? `tenant=${tenant}` : `tenant=${tenant}&agent_id=thing&user_id=u1`;
-    const response = await request(`${url}${path}?${query}`, {
-      method,
-      headers: {
-        authorization: `Bearer ${key}`,
-        'toolplane-tenant': tenant,
-        'content-type': 'application/json',
-      },
-      body: method === 'GET' ? undefined : JSON.stringify(isAdmin ? { tenant, revision: 1 } : door),
-    });
-    return {
-      route: `${method} ${pattern}`,
-      status: response.statusCode,
-      text: await response.body.text(),
-    };
-  }));
+  const answers = await Promise.all(
+    chosen.map(async ({ method, url: pattern }) => {
+      const path = pattern.replace(':tenant', tenant).replace(/:\w+|\*/g, 'thing');
+      const context = { agent_id: 'thing', user_id: 'u1' };
+      const door = {
+        tenant,
+        context,
+        call_id: 'thing',
+        tool: 'read_file',
+        args: { path: 'thing' },
+        wait_ms: 0,
+      };
+      const isAdmin = path.startsWith('/v1/admin/');
+      const query = isAdmin ? `tenant=${tenant}` : `tenant=${tenant}&agent_id=thing&user_id=u1`;
+      const response = await request(`${url}${path}?${query}`, {
+        method,
+        headers: {
+          authorization: `Bearer ${key}`,
+          'toolplane-tenant': tenant,
+          'content-type': 'application/json',
+        },
+        body:
+          method === 'GET' ? undefined : JSON.stringify(isAdmin ? { tenant, revision: 1 } : door),
+      });
+      return {
+        route: `${method} ${pattern}`,
+        status: response.statusCode,
+        text: await response.body.text(),
+      };
+    }),
+  );
   expect(answers.length).toBeGreaterThan(0);
   return answers;
 }

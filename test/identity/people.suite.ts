@@ -30,13 +30,25 @@ export function describePeople(stage: Stage) {
       expect((await stage.loop(key, me).call('read_file', { path: 'a' })).for_llm).toBe('mine');
       const file = (query: string) =>
         stage.plane.http('GET', `/v1/files/a?agent_id=coder${query}`, { key });
-      expect([(await file('')).body, (await file(`&user_id=${other}`)).status]).toEqual(['mine', 403]);
+      expect([(await file('')).body, (await file(`&user_id=${other}`)).status]).toEqual([
+        'mine',
+        403,
+      ]);
 
       const body = { tool: 'read_file', args: { path: 'a' }, calls: [{ tool: 'datetime' }] };
       for (const named of [{ user_id: other }, { group_id: 'g' }, { peer_kind: 'group' }]) {
         const loop = stage.plane.as('acme', 'coder', { user_id: '', ...named }, key);
-        for (const subject of ['tools.call', 'tools.batch', 'tools.list', 'context.get', 'runs.begin']) {
-          expect([subject, (await loop.ask(subject, body)).error?.code]).toEqual([subject, 'denied']);
+        for (const subject of [
+          'tools.call',
+          'tools.batch',
+          'tools.list',
+          'context.get',
+          'runs.begin',
+        ]) {
+          expect([subject, (await loop.ask(subject, body)).error?.code]).toEqual([
+            subject,
+            'denied',
+          ]);
         }
       }
       const request = { server: 'any', user_id: other };
@@ -58,14 +70,20 @@ export function describePeople(stage: Stage) {
         await as(key).post('tenants/acme/calls/cancel', { agent_id: 'coder' }),
       ];
       expect(answers.map(({ status }) => status)).toEqual([200, 404, 403, 403]);
-      expect((await stage.loop(key).ask('calls.cancel', reference(me))).error.code).toBe('cancelled');
+      expect((await stage.loop(key).ask('calls.cancel', reference(me))).error.code).toBe(
+        'cancelled',
+      );
     });
 
     it("neither claims nor ends another's runs and deliveries", async () => {
       const mine = stage.loop(await ownKeys[form](me));
       const { run } = await theirs().ask('runs.begin');
       expect((await theirs().call('spawn', { task: 'Theirs' })).is_error).toBe(false);
-      const sent = await theirs().call('message', { message: 'Theirs', channel: 'web', target: 'c' });
+      const sent = await theirs().call('message', {
+        message: 'Theirs',
+        channel: 'web',
+        target: 'c',
+      });
       expect(sent.error).toBeUndefined();
       expect((await mine.ask('runs.claim')).run).toBeUndefined();
       expect((await mine.ask('deliveries.claim')).delivery).toBeUndefined();
@@ -81,7 +99,11 @@ export function describePeople(stage: Stage) {
       await as().post('tenants/acme/erasures', { user_id: me });
       await stage.plane.settle();
       const { asked_by, events } = await as().get(`tenants/acme/calls/${me}`);
-      const left = [asked_by, events.map(({ data }) => data.by), await as().get('tenants/acme/keys')];
+      const left = [
+        asked_by,
+        events.map(({ data }) => data.by),
+        await as().get('tenants/acme/keys'),
+      ];
       expect(JSON.stringify(left)).not.toContain(me);
       expect((await stage.whoami(key)).status).toBe(form === 'key' ? 401 : 200);
     });
@@ -132,7 +154,11 @@ export function describePeople(stage: Stage) {
       await hold(token, 'outlives');
       await stage.loop(token).call('spawn', { task: 'Spawned' });
       const at = new Date(stage.clock.now().getTime() + 150_000).toISOString();
-      const job = { name: 'later', schedule: { kind: 'at', atMs: Date.parse(at) }, message: 'Scheduled' };
+      const job = {
+        name: 'later',
+        schedule: { kind: 'at', atMs: Date.parse(at) },
+        message: 'Scheduled',
+      };
       expect((await stage.loop(token).call('cron', { action: 'add', job })).error).toBeUndefined();
       stage.clock.advance(180_000);
       expect((await stage.whoami(token)).status).toBe(401);

@@ -7,7 +7,12 @@ const READERS: Role[] = [...ADMINS, 'viewer'];
 const LOOPS: Role[] = [...ADMINS, 'agent'];
 const APPROVERS: Role[] = [...ADMINS, 'approver'];
 
-const collection = (list: string, item: string, readers = READERS, writers = ADMINS): Record<string, Role[]> => ({
+const collection = (
+  list: string,
+  item: string,
+  readers = READERS,
+  writers = ADMINS,
+): Record<string, Role[]> => ({
   [`GET ${list}`]: readers,
   [`GET ${list}/${item}`]: readers,
   [`PUT ${list}/${item}`]: writers,
@@ -121,6 +126,8 @@ export const ROLE_TABLE: Record<string, readonly Role[]> = {
   'POST ~/mcp/servers/{server}/refresh': ADMINS,
   'GET ~/mcp/servers/{server}/changes': READERS,
   'POST ~/mcp/servers/{server}/accept': ADMINS,
+  'GET ~/mcp/sign-ins': READERS,
+  'DELETE ~/mcp/servers/{server}/sign-ins/{user_id}': ADMINS,
   'GET ~/mcp/requests': READERS,
   'POST ~/mcp/requests': LOOPS,
   'GET ~/mcp/requests/{id}': [...READERS, 'agent'],

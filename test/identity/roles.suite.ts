@@ -81,7 +81,9 @@ export function describeRoles(stage: Stage) {
         expectedFor(role, rows),
       );
       const onNats = [...SUBJECTS].map(async ([row, subject]) => {
-        const { error } = await stage.plane.request(subject, {}, key, { 'Toolplane-Tenant': 'acme' });
+        const { error } = await stage.plane.request(subject, {}, key, {
+          'Toolplane-Tenant': 'acme',
+        });
         return `${row}: ${verdictOf({ unauthenticated: 401, denied: 403 }[error?.code] ?? 200)}`;
       });
       expect(await Promise.all(onNats)).toEqual(expectedFor(role, [...SUBJECTS.keys()]));
@@ -92,7 +94,11 @@ export function describeRoles(stage: Stage) {
       async (role, form) => {
         const history = () => adminOf(stage.plane).get('history?tenant=globex');
         const before = await history();
-        const answers = await attemptAll(Object.keys(ROLE_TABLE), keys[`${role} ${form}`]!, 'globex');
+        const answers = await attemptAll(
+          Object.keys(ROLE_TABLE),
+          keys[`${role} ${form}`]!,
+          'globex',
+        );
         const slips = answers.filter(
           ({ row, status, text }) =>
             text.includes(OTHERS_TEXT) || (row.includes('~') && status !== 403),

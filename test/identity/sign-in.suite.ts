@@ -32,9 +32,13 @@ export function describeSignIn(stage: Stage) {
       expect(who).toMatchObject({ name: 'ada@example.com', kind: 'admin', tenant: 'acme' });
       expect((await stage.whoami(key, replica.httpUrl)).status).toBe(200);
       expect((await stage.loop(key).call('datetime')).is_error).toBe(false);
-      expect((await post('/auth/sign-out', {}, key)).body.issuer_url).toContain(stage.provider.issuer);
+      expect((await post('/auth/sign-out', {}, key)).body.issuer_url).toContain(
+        stage.provider.issuer,
+      );
       expect((await stage.whoami(key)).status).toBe(401);
-      await eventually(async () => expect((await stage.whoami(key, replica.httpUrl)).status).toBe(401));
+      await eventually(async () =>
+        expect((await stage.whoami(key, replica.httpUrl)).status).toBe(401),
+      );
       await replica.stop();
     });
 
@@ -56,7 +60,9 @@ export function describeSignIn(stage: Stage) {
       const { key } = await signIn('bo');
       await adminOf(stage.plane).post('tenants/acme/erasures', { user_id: 'bo' });
       expect((await stage.whoami(key)).status).toBe(401);
-      const shown = await Promise.all(['platform', 'export', 'history'].map(adminOf(stage.plane).get));
+      const shown = await Promise.all(
+        ['platform', 'export', 'history'].map(adminOf(stage.plane).get),
+      );
       expect(JSON.stringify(shown)).toContain(stage.issuer.client_id);
       expect(JSON.stringify(shown)).not.toContain(stage.issuer.client_secret);
     });
@@ -78,7 +84,10 @@ export function describeSignIn(stage: Stage) {
       const { key } = JSON.parse(fs.readFileSync(file, 'utf8'));
       expect(fs.statSync(file).mode & 0o777).toBe(0o600);
       const made = await cli('keys', 'create', 'hers', '--user', 'bo', '--expires', '7d', '--json');
-      expect(JSON.parse(made.stdout).info).toMatchObject({ created_by: 'ada@example.com', user_id: 'bo' });
+      expect(JSON.parse(made.stdout).info).toMatchObject({
+        created_by: 'ada@example.com',
+        user_id: 'bo',
+      });
       expect((await cli('logout')).status).toBe(0);
       expect([fs.existsSync(file), (await stage.whoami(key)).status]).toEqual([false, 401]);
     });
@@ -108,7 +117,9 @@ export function describeSignIn(stage: Stage) {
       const newClient = () => new Client({ name: 'desktop', version: '1' });
       const first = transportTo();
       await expect(newClient().connect(first)).rejects.toThrow(UnauthorizedError);
-      await first.finishAuth((await stage.provider.signIn(kept.url, 'bo')).searchParams.get('code')!);
+      await first.finishAuth(
+        (await stage.provider.signIn(kept.url, 'bo')).searchParams.get('code')!,
+      );
 
       const client = newClient();
       await client.connect(transportTo());
@@ -116,7 +127,9 @@ export function describeSignIn(stage: Stage) {
       await client.close();
       const his = stage.plane.as('acme', 'coder', { user_id: 'bo' });
       expect((await his.call('read_file', { path: 'desk' })).for_llm).toBe('His');
-      await expect(newClient().connect(transportTo('?user_id=ada'))).rejects.toThrow(/only for the user/);
+      await expect(newClient().connect(transportTo('?user_id=ada'))).rejects.toThrow(
+        /only for the user/,
+      );
       expect((await stage.whoami(kept.tokens.access_token)).error.message).toMatch(/audience/);
     });
 

@@ -11,7 +11,9 @@ const PEOPLE = {
 
 const TENANT = {
   agents: { coder: {} },
-  tools: { rules: [{ name: 'held', tools: ['write_file'], when: 'args.path == "held"', verdict: 'ask' }] },
+  tools: {
+    rules: [{ name: 'held', tools: ['write_file'], when: 'args.path == "held"', verdict: 'ask' }],
+  },
 };
 
 const inGroup = (group: string) => `"${group}" in claims.groups`;

@@ -97,7 +97,10 @@ export function describeTokens(stage: Stage) {
       const own = await agentToken();
       fs.writeFileSync(token_file, `${own}\n`);
       const pair = await generateKeyPair('ES256');
-      const keys = [await exportJWK((await generateKeyPair('ES256')).publicKey), await exportJWK(pair.publicKey)];
+      const keys = [
+        await exportJWK((await generateKeyPair('ES256')).publicKey),
+        await exportJWK(pair.publicKey),
+      ];
       const tls = { cert: fs.readFileSync(cert), key: fs.readFileSync(key) };
       const server = createServer(tls, ({ headers }, response) => {
         if (headers.authorization !== `Bearer ${own}`) return void response.writeHead(403).end();
@@ -118,8 +121,12 @@ export function describeTokens(stage: Stage) {
       try {
         expect((await answerWith({})).error.message).toMatch(/certificate/);
         expect((await answerWith({ ca_file: cert })).error.message).toMatch(/answered 403/);
-        expect((await answerWith({ ca_file: cert, token_file: key })).error.message).toMatch(/no JWT/);
-        expect(await answerWith({ ca_file: cert, token_file })).toMatchObject({ name: 'system:loop' });
+        expect((await answerWith({ ca_file: cert, token_file: key })).error.message).toMatch(
+          /no JWT/,
+        );
+        expect(await answerWith({ ca_file: cert, token_file })).toMatchObject({
+          name: 'system:loop',
+        });
       } finally {
         server.close().closeAllConnections();
       }
@@ -149,7 +156,9 @@ export function describeTokens(stage: Stage) {
       let before = '';
       for (let uses = 0; uses < 2; uses += 1) {
         expect((await stage.whoami(key)).status).toBe(200);
-        await eventually(async () => expect((await listed(info.id)).last_used_at > before).toBe(true));
+        await eventually(async () =>
+          expect((await listed(info.id)).last_used_at > before).toBe(true),
+        );
         before = (await listed(info.id)).last_used_at;
         stage.clock.advance(3 * MINUTE_MS);
       }
@@ -160,7 +169,10 @@ export function describeTokens(stage: Stage) {
       'is not made with %j',
       async (terms) => {
         const { status, error } = await stage.newKey(terms);
-        expect([status, error.message]).toEqual([400, expect.stringContaining(Object.keys(terms)[0]!)]);
+        expect([status, error.message]).toEqual([
+          400,
+          expect.stringContaining(Object.keys(terms)[0]!),
+        ]);
       },
     );
 

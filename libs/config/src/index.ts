@@ -1,4 +1,10 @@
-export { type BindingCondition, compileBinding, compileRule, type RuleCondition, type RuleInput } from './rules/compile-rule.ts';
+export {
+  type BindingCondition,
+  compileBinding,
+  compileRule,
+  type RuleCondition,
+  type RuleInput,
+} from './rules/compile-rule.ts';
 export { usesOfRule, type RuleUse } from './rules/rule-uses.ts';
 export type { AgentConfig } from './schema/agent.schema.ts';
 export { TENANT_NAME } from './schema/common.schema.ts';

@@ -8,7 +8,12 @@ import { basicCredentials, portOf } from './proxy-selector.ts';
 import type { Route } from './route-planner.ts';
 
 /** Opens a connection to the URL's server along a checked route, with TLS if the URL asks. */
-export async function dial(url: URL, route: Route, signal: AbortSignal, ca?: string): Promise<net.Socket> {
+export async function dial(
+  url: URL,
+  route: Route,
+  signal: AbortSignal,
+  ca?: string,
+): Promise<net.Socket> {
   const socket =
     route.via === 'direct'
       ? await connect(url, signal, pinnedLookup(route.addresses))

@@ -28,7 +28,12 @@ async function resolveName(name: string): Promise<string[]> {
 export class Egress {
   private readonly transport: Transport;
 
-  constructor({ allowPrivate, resolve = resolveName, environment = process.env, ca }: EgressOptions) {
+  constructor({
+    allowPrivate,
+    resolve = resolveName,
+    environment = process.env,
+    ca,
+  }: EgressOptions) {
     const allowance = new Allowance(allowPrivate);
     this.transport = new Transport({ allowance, resolve, environment }, ca);
   }

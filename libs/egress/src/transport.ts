@@ -49,7 +49,10 @@ export class Transport {
   private readonly plainAgent = new DiallingAgent();
   private readonly secureAgent = new DiallingAgent();
 
-  constructor(private readonly rules: RouteRules, private readonly ca?: string) {}
+  constructor(
+    private readonly rules: RouteRules,
+    private readonly ca?: string,
+  ) {}
 
   async connect(url: URL, signal: AbortSignal): Promise<Socket> {
     return dial(url, await this.plan(url, signal), signal, this.ca);

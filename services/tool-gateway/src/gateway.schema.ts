@@ -9,7 +9,13 @@ import { FoundToolsRow, McpToolRow } from './hosted/mcp/mcp.entity.ts';
 
 export const gatewaySchema: Schema = {
   name: 'gateway',
-  migrations: [...journalMigrations, createMcpTables, createHeldCalls, createSpareAccounts, createSignIns],
+  migrations: [
+    ...journalMigrations,
+    createMcpTables,
+    createHeldCalls,
+    createSpareAccounts,
+    createSignIns,
+  ],
   entities: [McpToolRow, FoundToolsRow, SignInRow],
   events: { streamTypes: [], rebuildOwn: rebuildJournal },
 };

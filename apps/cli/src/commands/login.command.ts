@@ -41,9 +41,13 @@ async function login(given: string | undefined, options: LoginOptions): Promise<
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {
     const { port } = server.address() as AddressInfo;
-    const { url, ticket } = await api.request<{ url: string; ticket: string }>('POST', '/auth/begin', {
-      body: { issuer, port },
-    });
+    const { url, ticket } = await api.request<{ url: string; ticket: string }>(
+      'POST',
+      '/auth/begin',
+      {
+        body: { issuer, port },
+      },
+    );
     const link = new URL(url);
     const arrival = awaitAnswer(server, link.searchParams.get('state'));
     console.error(`Sign in at:\n\n  ${link.href}\n`);
@@ -98,7 +102,9 @@ function awaitAnswer(server: Server, state: string | null): Promise<Arrival> {
 async function finish(api: Api, ticket: string, { answer, browser }: Arrival): Promise<SignedIn> {
   let news = 'You are signed in to Toolplane. You can close this tab.';
   try {
-    const signedIn = await api.request<SignedIn>('POST', '/auth/finish', { body: { ticket, answer } });
+    const signedIn = await api.request<SignedIn>('POST', '/auth/finish', {
+      body: { ticket, answer },
+    });
     await saveLogin({ ...signedIn, url: api.url });
     return signedIn;
   } catch (error) {

@@ -39,7 +39,9 @@ export const path = (parts: TemplateStringsArray, ...values: string[]): string =
 async function loginFor(url: string | undefined): Promise<SavedLogin | undefined> {
   const login = await readLogin();
   const meant = url || (await readConnection(DATA_FOLDER).catch(() => undefined))?.http_url;
-  return (!meant && !existsSync(DATA_FOLDER)) || meant?.replace(/\/+$/, '') === login?.url ? login : undefined;
+  return (!meant && !existsSync(DATA_FOLDER)) || meant?.replace(/\/+$/, '') === login?.url
+    ? login
+    : undefined;
 }
 
 /** The HTTP API of a running Toolplane. */

@@ -17,7 +17,9 @@ export const futureTime = (text: string): string => timeOf(text, 1);
 function timeOf(text: string, direction: number): string {
   const [, count, unit = ''] = /^(\d{1,6})([smhdw])$/.exec(text) ?? [];
   const isDate = /^\d{4}-\d\d-\d\d/.test(text);
-  const timeMs = isDate ? Date.parse(text) : Date.now() + direction * Number(count) * (UNIT_MS[unit] ?? NaN);
+  const timeMs = isDate
+    ? Date.parse(text)
+    : Date.now() + direction * Number(count) * (UNIT_MS[unit] ?? NaN);
   if (Number.isNaN(timeMs)) throw new InvalidArgumentError('Give a span such as 7d, or a date.');
   return new Date(Math.max(timeMs, 0)).toISOString();
 }

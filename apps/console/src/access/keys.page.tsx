@@ -26,7 +26,11 @@ const COLUMNS: Column<KeyInfo>[] = [
   { title: 'Id', look: 'wide mono muted', cell: ({ id }) => id },
   { title: 'Created', look: 'wide', cell: ({ created_at }) => <Ago at={created_at} /> },
   { title: 'Used', look: 'wide', cell: ({ last_used_at: at }) => (at ? <Ago at={at} /> : 'Never') },
-  { title: 'Expires', look: 'wide', cell: ({ expires_at: at }) => (at ? <Ago at={at} /> : 'Never') },
+  {
+    title: 'Expires',
+    look: 'wide',
+    cell: ({ expires_at: at }) => (at ? <Ago at={at} /> : 'Never'),
+  },
   {
     title: 'Action',
     look: 'action',

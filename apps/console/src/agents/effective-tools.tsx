@@ -59,9 +59,14 @@ export function EffectiveTools({ agent }: { agent: string }): ReactNode {
             <Steps steps={open.steps.length > 0 ? open.steps : [open.decisive]} />
           </Section>
           <div className="row">
-            {!isViewer && <Link className="button" to={link('playground', { agent_id: agent, tool: open.tool })}>
-              Try it in the playground
-            </Link>}
+            {!isViewer && (
+              <Link
+                className="button"
+                to={link('playground', { agent_id: agent, tool: open.tool })}
+              >
+                Try it in the playground
+              </Link>
+            )}
           </div>
         </Drawer>
       )}

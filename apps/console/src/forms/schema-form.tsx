@@ -71,7 +71,9 @@ export function Form({ onSubmit, footer, children }: FormProps): ReactNode {
       }}
     >
       {children}
-      <footer>{useIsViewer() ? <p className="muted">A viewer cannot save changes.</p> : footer}</footer>
+      <footer>
+        {useIsViewer() ? <p className="muted">A viewer cannot save changes.</p> : footer}
+      </footer>
     </form>
   );
 }

@@ -4,7 +4,13 @@ import { signIn } from '../api/session.ts';
 import { Problem } from '../ui/states.tsx';
 import logo from './logo.svg';
 
-export function SignIn({ problem, issuerUrl }: { problem?: string; issuerUrl?: string }): ReactNode {
+export function SignIn({
+  problem,
+  issuerUrl,
+}: {
+  problem?: string;
+  issuerUrl?: string;
+}): ReactNode {
   const [issuers, setIssuers] = useState<string[]>([]);
   useEffect(() => void listIssuers().then(setIssuers, () => undefined), []);
   const [key, setKey] = useState('');
@@ -22,7 +28,8 @@ export function SignIn({ problem, issuerUrl }: { problem?: string; issuerUrl?: s
           <h1>Sign in to Toolplane</h1>
           {issuerUrl && (
             <p className="muted" role="status">
-              You are signed out. On a shared computer, <a href={issuerUrl}>sign out of {new URL(issuerUrl).host}</a> too.
+              You are signed out. On a shared computer,{' '}
+              <a href={issuerUrl}>sign out of {new URL(issuerUrl).host}</a> too.
             </p>
           )}
         </div>

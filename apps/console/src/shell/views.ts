@@ -68,5 +68,7 @@ const VIEWS: View[] = [
 
 export function useViews(): View[] {
   const { kind } = useActor();
-  return VIEWS.filter(({ kinds = ['admin', 'viewer'] }) => kind === 'master' || kinds.includes(kind));
+  return VIEWS.filter(
+    ({ kinds = ['admin', 'viewer'] }) => kind === 'master' || kinds.includes(kind),
+  );
 }

@@ -81,7 +81,11 @@ function compileCondition<Input>(
 }
 
 /** CEL finds an unknown name only when it reaches it, which would deny calls long after saving. */
-function checkNames(expression: Expression | undefined, variables: string[], locals = TYPE_NAMES): void {
+function checkNames(
+  expression: Expression | undefined,
+  variables: string[],
+  locals = TYPE_NAMES,
+): void {
   const node = expression?.exprKind;
   const check = (...children: (Expression | undefined)[]): void =>
     children.forEach((child) => checkNames(child, variables, locals));

@@ -1,5 +1,11 @@
 import { X509Certificate } from 'node:crypto';
-import { type Binding, compileBinding, type IssuerConfig, platformSchema, type Problem } from '#config';
+import {
+  type Binding,
+  compileBinding,
+  type IssuerConfig,
+  platformSchema,
+  type Problem,
+} from '#config';
 import { isSafeFromOnlookers } from '#egress';
 import type { Proposal } from './check.ts';
 

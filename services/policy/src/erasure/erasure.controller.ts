@@ -20,11 +20,12 @@ export class ErasureController {
   erase({ actor, tenant, user_id }: PolicyErasureRequest): Promise<PolicyErasureReply> {
     requireTenant(actor, tenant);
     return this.store.exclusively(async (tx) => {
- await this.keys.eraseUser(tx, actor, tenant, user_id);
- return {
-      credentials: await this.credentials.erase(tx, tenant, user_id),
-      access_requests: await this.requests.countOf(tx, tenant, user_id),
-      payloads: await this.store.events.erase(tx, tenant, user_id),
-    };});
+      await this.keys.eraseUser(tx, actor, tenant, user_id);
+      return {
+        credentials: await this.credentials.erase(tx, tenant, user_id),
+        access_requests: await this.requests.countOf(tx, tenant, user_id),
+        payloads: await this.store.events.erase(tx, tenant, user_id),
+      };
+    });
   }
 }

@@ -37,7 +37,11 @@ export async function keysInForce(sql: Sql, tenant: string): Promise<KeyRecord[]
     order: { id: 'ASC' },
   });
   return rows.map(({ id, name, hash, kind, agent_ids, user_id, expires_at }) => ({
-    id, name, hash, kind, agent_ids,
+    id,
+    name,
+    hash,
+    kind,
+    agent_ids,
     ...(user_id && { user_id }),
     ...(expires_at && { expires_at: expires_at.toISOString() }),
   }));
@@ -164,7 +168,10 @@ function expiryOf({ expires_at }: NewKey): Date | null {
   if (!expires_at) return null;
   const expiry = new Date(/T[\d:.]+$/.test(expires_at) ? `${expires_at}Z` : expires_at);
   if (expiry.getTime() > planeTime.nowMs()) return expiry;
-  throw new Fault('bad_request', 'expires_at must be a time to come, such as 2040-01-05T09:00:00Z.');
+  throw new Fault(
+    'bad_request',
+    'expires_at must be a time to come, such as 2040-01-05T09:00:00Z.',
+  );
 }
 
 function checkKey({ kind, agent_ids, user_id }: NewKey, agents: string[]): void {

@@ -92,7 +92,8 @@ export class AccessRequests {
   async get({ actor, tenant, id }: McpAccessReference): Promise<McpAccessRequest> {
     requireMember(actor, tenant);
     const request = await this.read(this.store.database, tenant, id);
-    if (actor.kind !== 'agent' || request.user_id === (actor.user_id ?? request.user_id)) return request;
+    if (actor.kind !== 'agent' || request.user_id === (actor.user_id ?? request.user_id))
+      return request;
     throw new Fault('denied', "This key is one user's, and the request is not theirs.");
   }
 

@@ -114,7 +114,10 @@ export class Snapshots {
     const { document } = await this.store.steadily((tx) => this.store.load(tx, []));
     const { issuers } = platformSchema.shape.identity.parse(document.identity);
     const secrets = issuers.map(({ issuer, client_secret = '' }) => [issuer, client_secret]);
-    return { client_secrets: Object.fromEntries(secrets), key: this.store.vault.derive('sign-in', '') };
+    return {
+      client_secrets: Object.fromEntries(secrets),
+      key: this.store.vault.derive('sign-in', ''),
+    };
   }
 
   async credentials(request: CredentialsRequest, sections: string[]): Promise<Credentials> {

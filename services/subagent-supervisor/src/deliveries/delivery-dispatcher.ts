@@ -116,7 +116,9 @@ export class DeliveryDispatcher {
   ): Claimant<Delivery> {
     return {
       next: async (sql) => {
-        const { agentIds, channels, excluded, person } = wantedUnder(await this.config.snapshot(tenant));
+        const { agentIds, channels, excluded, person } = wantedUnder(
+          await this.config.snapshot(tenant),
+        );
         const [row] = await sql.query<{ id: string }>(
           `SELECT id FROM supervisor.deliveries
            WHERE tenant = $1 AND is_open AND state = 'queued' AND ready_at_ms <= $2

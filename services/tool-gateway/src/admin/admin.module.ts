@@ -42,7 +42,15 @@ import { Simulator } from './simulation/simulator.ts';
     provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
     provide(Tallies, [Database, Clock]),
     provide(TenantEraser, [Database, Bus, CallOutcomes, OpenCalls, ServiceSettings]),
-    provide(UserEraser, [Database, ConfigCache, Bus, CallOutcomes, Knowledge, ServiceSettings, SignIns]),
+    provide(UserEraser, [
+      Database,
+      ConfigCache,
+      Bus,
+      CallOutcomes,
+      Knowledge,
+      ServiceSettings,
+      SignIns,
+    ]),
     provide(Verifier, [Database, ConfigCache]),
   ],
 })

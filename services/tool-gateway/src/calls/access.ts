@@ -85,7 +85,8 @@ export function userFor({ userId }: Principal, named: string): string {
 export function contextFor(principal: Principal, context: CallContext): CallContext {
   if (principal.userId === undefined) return context;
   // Only a loop can vouch for who is in a group, whose members share sessions and schedules.
-  if (context.group_id || context.peer_kind === 'group') requireEveryUser(principal, 'name a group');
+  if (context.group_id || context.peer_kind === 'group')
+    requireEveryUser(principal, 'name a group');
   return { ...context, user_id: userFor(principal, context.user_id) };
 }
 

@@ -116,7 +116,8 @@ function hasAsked({ principal, secrets }: Access, { opened, person }: CallRecord
   const { id, userId, subject, name } = principal;
   // All master keys are one, and tell nobody apart.
   if (id === MASTER.id) return false;
-  if ((subjectOfHolder(id) ?? id) === (subjectOfHolder(opened.key_id) ?? opened.key_id)) return true;
+  if ((subjectOfHolder(id) ?? id) === (subjectOfHolder(opened.key_id) ?? opened.key_id))
+    return true;
   const ownIds = subject === undefined ? [userId] : [userId, subject, name];
   return ownIds.some((each) => each && secrets.cipher.person(each) === person);
 }

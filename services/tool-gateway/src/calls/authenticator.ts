@@ -1,6 +1,13 @@
 import type { Envelope } from '#bus';
 import type { Clock } from '#concurrency';
-import { bindingOfHolder, hashKey, type KeyRecord, type Snapshot, subjectOfHolder, tenantOfKey } from '#config';
+import {
+  bindingOfHolder,
+  hashKey,
+  type KeyRecord,
+  type Snapshot,
+  subjectOfHolder,
+  tenantOfKey,
+} from '#config';
 import type { ConfigCache } from '#config-cache';
 import { Fault, isFault } from '#contracts';
 import type { ServiceSettings } from '#service';
@@ -90,7 +97,9 @@ export class Authenticator {
     const key = bearerOf(authorization);
     try {
       const isToken = JWT_START.test(key);
-      const principal = await (isToken ? this.issuers.holderOf(key, resources) : this.holderOf(key));
+      const principal = await (isToken
+        ? this.issuers.holderOf(key, resources)
+        : this.holderOf(key));
       this.requireUnexpired(principal);
       if (principal.subject === undefined && principal !== MASTER) this.keyUses.note(principal.id);
       return principal;

@@ -19,7 +19,10 @@ export const patienceFor = (waitMs: number): number =>
  * fails to start has no record under its id, so whoever asks for it is told from here.
  */
 export class LateStarts {
-  private readonly starts = new Map<string, { context: CallContext; answer: Promise<CallResult> }>();
+  private readonly starts = new Map<
+    string,
+    { context: CallContext; answer: Promise<CallResult> }
+  >();
 
   /** Undefined when the answer does not come in time. The work goes on. */
   async await(

@@ -69,7 +69,8 @@ export class KeyLogins {
     const reach = reachOf(principal, !token);
     const number = await this.accounts.lend(snapshot, reach, () => this.review());
     // A review finds a key's user in the configuration, but has no token to read it from.
-    const ofToken = principal.subject && principal.userId ? ` ${encodeURIComponent(principal.userId)}` : '';
+    const ofToken =
+      principal.subject && principal.userId ? ` ${encodeURIComponent(principal.userId)}` : '';
     return {
       name: `${token ? 'key' : 'password'} ${tenant} ${principal.id}${ofToken}`,
       account: spareAccountName(number),

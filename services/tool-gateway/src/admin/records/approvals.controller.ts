@@ -25,7 +25,10 @@ export class ApprovalsController {
     const { snapshot } = await this.authenticator.enter(principal, tenant);
     const filter = { ...paging, state: 'awaiting_approval' };
     const page = await this.records.list(tenant, principal, filter);
-    return { items: await this.records.details(page, snapshot), next_page_token: page.next_page_token };
+    return {
+      items: await this.records.details(page, snapshot),
+      next_page_token: page.next_page_token,
+    };
   }
 
   @Serves(HeldCalls.approve)

@@ -10,7 +10,14 @@ import {
   startOfRecord,
 } from '#journal';
 import { resultOfRecord } from '../../calls/results.ts';
-import { type Access, coversAgent, coversCall, MASTER, type Principal, requireEveryUser } from '../../calls/access.ts';
+import {
+  type Access,
+  coversAgent,
+  coversCall,
+  MASTER,
+  type Principal,
+  requireEveryUser,
+} from '../../calls/access.ts';
 
 const PAGE_SIZE = 100;
 const LATEST_MS = Date.UTC(3000, 0);

@@ -58,7 +58,8 @@ export class Issuers {
   /** `resources` are the addresses that a token may be for, besides the issuer's audience. */
   async holderOf(token: string, resources: readonly string[] = []): Promise<Principal> {
     const platform = await this.config.platform();
-    const { verified } = this.trust?.platform === platform ? this.trust : await this.trustIn(platform);
+    const { verified } =
+      this.trust?.platform === platform ? this.trust : await this.trustIn(platform);
     const found = verified.get(token) ?? (await this.verify(token, verified));
     const { principal, audiences, isForApi } = found;
     if (isForApi) return principal;

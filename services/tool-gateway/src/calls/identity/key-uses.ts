@@ -10,7 +10,9 @@ export class KeyUses {
   private readonly unreported = new Map<string, number>();
   private reported = new Set<string>();
   private reportedSinceMs = 0;
-  private readonly reporter = new Repeater('Noting the use of keys', REPORT_MS, () => this.report());
+  private readonly reporter = new Repeater('Noting the use of keys', REPORT_MS, () =>
+    this.report(),
+  );
 
   constructor(
     private readonly bus: Bus,
@@ -41,7 +43,8 @@ export class KeyUses {
     if (taken.length === 0) return false;
     const uses = taken.map(([id, atMs]) => ({ id, at: new Date(atMs).toISOString() }));
     await this.bus.request(Keys.noteUses, { uses });
-    for (const [id, atMs] of taken) if (this.unreported.get(id) === atMs) this.unreported.delete(id);
+    for (const [id, atMs] of taken)
+      if (this.unreported.get(id) === atMs) this.unreported.delete(id);
     return taken.length === REPORT_SIZE_MAX;
   }
 }

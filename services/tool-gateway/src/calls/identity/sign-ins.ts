@@ -49,7 +49,10 @@ export class SignIns {
   async open(issuer: Issuer, claims: Claims): Promise<{ key: string; principal: Principal }> {
     const text = JSON.stringify({ ...claims, iss: issuer.config.issuer });
     if (Buffer.byteLength(text) > CLAIMS_BYTES_MAX) {
-      throw new Fault('too_large', `The issuer gave more than ${CLAIMS_BYTES_MAX} bytes of claims.`);
+      throw new Fault(
+        'too_large',
+        `The issuer gave more than ${CLAIMS_BYTES_MAX} bytes of claims.`,
+      );
     }
     const expires_at = new Date(this.clock.now().getTime() + issuer.config.session_hours * HOUR_MS);
     const principal = issuer.principalOf(claims, expires_at);

@@ -93,7 +93,10 @@ export class Router {
   private rawAnswerer({ operation, keys }: Endpoint): (exchange: Exchange) => Promise<unknown> {
     const handler = this.handlers.of(operation);
     return async (exchange) => {
-      const access = await this.authenticator.admit({ header: headerOf(exchange.request), source: exchange.request.ip });
+      const access = await this.authenticator.admit({
+        header: headerOf(exchange.request),
+        source: exchange.request.ip,
+      });
       requireKind(access.principal, keys);
       return handler.handle(undefined, access, exchange);
     };
@@ -106,7 +109,10 @@ export class Router {
     return async (exchange) => {
       const principal = await this.admit(exchange.request, endpoint);
       const request: JsonObject = await read(exchange.request, principal);
-      if (confinedUser(principal) && operation.request.fields.some(([name]) => name === 'user_id')) {
+      if (
+        confinedUser(principal) &&
+        operation.request.fields.some(([name]) => name === 'user_id')
+      ) {
         request.user_id = userFor(principal, (request.user_id as string | undefined) ?? '');
       }
       return handler
@@ -116,7 +122,10 @@ export class Router {
   }
 
   /** Lets in the kinds of key that a route names, and each only for its own tenant. */
-  private async admit({ headers, params, ip }: HttpRequest, { keys }: Endpoint): Promise<Principal> {
+  private async admit(
+    { headers, params, ip }: HttpRequest,
+    { keys }: Endpoint,
+  ): Promise<Principal> {
     const principal = await this.authenticator.identify(headers.authorization ?? '', ip);
     requireKind(principal, keys);
     const { tenant = principal.tenant } = params;

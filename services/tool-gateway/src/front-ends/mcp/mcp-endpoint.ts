@@ -101,7 +101,10 @@ export class McpEndpoint {
     const sent = headerOf(request);
     const header = (name: string): string =>
       sent(name) || (name === TENANT_HEADER ? (query.get('tenant') ?? '') : '');
-    const access = await this.parts.authenticator.admit({ header, source: request.socket.remoteAddress }, mcpResourcesOf(request, this.settings));
+    const access = await this.parts.authenticator.admit(
+      { header, source: request.socket.remoteAddress },
+      mcpResourcesOf(request, this.settings),
+    );
     const context = contextOf(query, access);
     const caller = await this.parts.callers.resolve(context, access);
     const server = query.get('server') ?? undefined;

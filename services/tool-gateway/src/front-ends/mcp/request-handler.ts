@@ -62,8 +62,8 @@ export class RequestHandler {
     } catch (error) {
       if (!isFault(error) || response.headersSent) throw error;
       if (error.code === 'unauthenticated') {
- response.setHeader('WWW-Authenticate', await this.parts.challenge(request));
-}
+        response.setHeader('WWW-Authenticate', await this.parts.challenge(request));
+      }
       sendError(response, STATUSES[error.code] ?? 400, REFUSED, error.message, error.failure);
     }
   }

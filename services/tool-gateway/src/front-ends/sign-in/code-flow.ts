@@ -86,7 +86,10 @@ export class CodeFlow {
       return { issuer, claims: { ...more, ...claims } };
     } catch (error) {
       if (isFault(error)) throw error;
-      throw new Fault('unauthenticated', `Signing in at ${ticket.issuer} failed: ${causeOf(error)}`);
+      throw new Fault(
+        'unauthenticated',
+        `Signing in at ${ticket.issuer} failed: ${causeOf(error)}`,
+      );
     }
   }
 
@@ -140,7 +143,9 @@ function proofOf(secret: string | undefined): oidc.ClientAuth {
   if (!secret) return oidc.None();
   return (server, ...rest) => {
     const ways = server.token_endpoint_auth_methods_supported ?? ['client_secret_basic'];
-    const way = ways.includes('client_secret_basic') ? oidc.ClientSecretBasic : oidc.ClientSecretPost;
+    const way = ways.includes('client_secret_basic')
+      ? oidc.ClientSecretBasic
+      : oidc.ClientSecretPost;
     return way(secret)(server, ...rest);
   };
 }
@@ -150,7 +155,9 @@ function causeOf(error: unknown): string {
     return [error.error, error.error_description].filter(Boolean).join(': ');
   }
   if (error instanceof oidc.WWWAuthenticateChallengeError) {
-    return error.cause[0]?.parameters.error ?? "it refused the gateway's client_id or client_secret";
+    return (
+      error.cause[0]?.parameters.error ?? "it refused the gateway's client_id or client_secret"
+    );
   }
   const { cause } = error as Error;
   return messageOf(cause instanceof Error ? cause : error);

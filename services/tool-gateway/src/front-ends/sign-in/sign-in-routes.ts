@@ -25,7 +25,14 @@ const text = (name: string): Input => ({
   required: true,
   max: TEXT_LENGTH_MAX,
 });
-const PORT: Input = { name: 'port', field: 'port', in: 'body', type: 'uint', min: 1024, max: 65_535 };
+const PORT: Input = {
+  name: 'port',
+  field: 'port',
+  in: 'body',
+  type: 'uint',
+  min: 1024,
+  max: 65_535,
+};
 const readBeginning = validatorOf([text('issuer'), PORT]);
 const readFinish = validatorOf([text('ticket'), text('answer')]);
 
