@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { mcpManagerService } from '#services/mcp-manager';
-import { supervisorService } from '#services/subagent-supervisor';
+import { mediaService } from '#services/media-workers';
 import { type Plane, startPlane } from '#testing';
 import { TOOL_SERVICES } from './workload.ts';
 
@@ -65,10 +65,10 @@ it('names a stopped service, a missing migration, a second volume and a broken o
   const { services, servers, database } = plane;
   const [second, file] = ['second', 'file'].map((name) => path.join(servers.folder, name));
   fs.writeFileSync(file!, '');
-  const stopped = ['team-board', 'mcp-manager', 'subagent-supervisor'];
+  const stopped = ['team-board', 'mcp-manager', 'media-workers'];
   await Promise.all(stopped.map((name) => services[name]!.stop()));
   await plane.start(mcpManagerService, { TOOLPLANE_WORKSPACE_ROOT: second });
-  await plane.start(supervisorService, { TOOLPLANE_WORKSPACE_ROOT: file });
+  await plane.start(mediaService, { TOOLPLANE_WORKSPACE_ROOT: file });
   await database.query(`DELETE FROM gateway.migrations WHERE name LIKE 'CreateTallies%'`);
 
   const found = failures(await diagnose()).map(({ message, advice }) => `${message} ${advice}`);

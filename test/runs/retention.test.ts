@@ -2,7 +2,7 @@ import { expect, it } from '@jest/globals';
 import { Supervisor } from '#contracts';
 import { eventually } from '#testing';
 import { Pruner } from '../../services/subagent-supervisor/src/coordination/pruner.ts';
-import { CopyPruner } from '../../services/subagent-supervisor/src/files/copy-pruner.ts';
+import { CopyPruner } from '../../services/tool-gateway/src/hosted/files/copy-pruner.ts';
 import { failure, useStage } from './stage.ts';
 
 const DAY_MS = 86_400_000;
@@ -16,7 +16,7 @@ async function pruneAfter(days: number) {
     expect(await plane.database.query('SELECT FROM supervisor.events_outbox')).toEqual([]),
   );
   while (await plane.services['subagent-supervisor']!.get(Pruner).prune());
-  await plane.services['subagent-supervisor']!.get(CopyPruner).prune();
+  await plane.services['tool-gateway']!.get(CopyPruner).prune();
 }
 
 async function streamsOf(tenant: string) {

@@ -4,7 +4,7 @@ import { Database, EventStore } from '#event-store';
 import { supervisorService } from '#services/subagent-supervisor';
 import { boardService } from '#services/team-board';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
-import { CopyPruner } from '../../services/subagent-supervisor/src/files/copy-pruner.ts';
+import { CopyPruner } from '../../services/tool-gateway/src/hosted/files/copy-pruner.ts';
 import { TaskPruner } from '../../services/team-board/src/board/task-pruner.ts';
 import { copyOf, failure, loopsOf, times } from '../runs/stage.ts';
 
@@ -332,7 +332,7 @@ it('keeps an attachment as it was, for the team alone, until its task is pruned'
   const subjectsAfter = async (days: number) => {
     await advance(days * 86_400_000);
     while (await plane.services['team-board']!.get(TaskPruner).prune());
-    await plane.services['subagent-supervisor']!.get(CopyPruner).prune();
+    await plane.services['tool-gateway']!.get(CopyPruner).prune();
     return (await plane.bus.request(Board.listTasks, { tenant })).items.map(
       ({ subject }) => subject,
     );

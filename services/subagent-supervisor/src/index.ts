@@ -5,7 +5,6 @@ import { Outages } from './coordination/outages.ts';
 import { Pruner } from './coordination/pruner.ts';
 import { QueueMetrics } from './coordination/queue-metrics.ts';
 import { Sweeper } from './coordination/sweeper.ts';
-import { CopyPruner } from './files/copy-pruner.ts';
 import { Scheduler } from './schedules/scheduler.ts';
 import { SupervisorModule } from './supervisor.module.ts';
 import { supervisorSchema } from './supervisor.schema.ts';
@@ -14,5 +13,5 @@ export const supervisorService: ServiceDefinition = {
   name: 'subagent-supervisor',
   module: SupervisorModule,
   schemas: [supervisorSchema],
-  workers: [Changes, Outages, Sweeper, Pruner, CopyPruner, Scheduler, QueueMetrics, ToolHost],
+  workers: [Changes, Outages, Sweeper, Pruner, Scheduler, QueueMetrics, ToolHost],
 };

@@ -3,7 +3,7 @@ import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database, EventStore, SerialTransactions } from '#event-store';
-import { provide, provideToolHost, ServiceSettings } from '#service';
+import { provide, provideToolHost } from '#service';
 import { bindPack } from '#tool-kit';
 import { Changes } from './coordination/changes.ts';
 import { Outages } from './coordination/outages.ts';
@@ -17,8 +17,8 @@ import { MediaIntake } from './deliveries/media-intake.ts';
 import { messagingPack } from './deliveries/messaging.pack.ts';
 import { ErasureController } from './erasure/erasure.controller.ts';
 import { UserEraser } from './erasure/user-eraser.ts';
-import { CopyPruner } from './files/copy-pruner.ts';
 import { FileCopier } from './files/file-copier.ts';
+import { Workspaces } from './files/workspaces.ts';
 import { LoopPresence } from './runs/loop-presence.ts';
 import { RunController } from './runs/run.controller.ts';
 import { RunDirectory } from './runs/run-directory.ts';
@@ -57,26 +57,26 @@ const LEDGER = [EventStore, SerialTransactions, Database, Clock] as const;
   providers: [
     provide(Changes, [Bus]),
     provide(Outages, [Bus, Clock]),
-    provide(CopyPruner, [Database, Bus, ConfigCache, ServiceSettings, Clock]),
+    provide(Workspaces, [Bus]),
     provide(QueueMetrics, [Database, ConfigCache, Clock]),
     provide(SerialTransactions, [Database]),
     provide(Pruner, [Database, EventStore, ConfigCache, RunQueue, DeliveryQueue, ScheduleLedger]),
     provide(Sweeper, [Database, Outages, ConfigCache, Clock, RunQueue, DeliveryQueue]),
     provide(DeliveryDispatcher, [DeliveryQueue, Database, ConfigCache, Changes]),
     provide(DeliveryQueue, [...LEDGER, ConfigCache, Changes]),
-    provide(MediaIntake, [DeliveryQueue, RunQueue, FileCopier, Database]),
+    provide(MediaIntake, [DeliveryQueue, RunQueue, Workspaces, Database]),
     provide(UserEraser, [RunQueue, DeliveryQueue, SessionStore, EventStore, ConfigCache]),
-    provide(FileCopier, [ConfigCache, ServiceSettings]),
+    provide(FileCopier, [Workspaces]),
     provide(LoopPresence, [Database, Clock]),
     provide(RunDirectory, [RunQueue, Database, ConfigCache]),
     provide(RunDispatcher, [RunQueue, LoopPresence, SessionStore, ConfigCache]),
     provide(RunIntake, [RunQueue, FileCopier, Database]),
     provide(RunQueue, [...LEDGER, ConfigCache, Changes]),
-    provide(RunTracker, [RunQueue, FileCopier, ConfigCache]),
+    provide(RunTracker, [RunQueue, FileCopier, Workspaces, ConfigCache]),
     provide(ScheduleAdmin, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
     provide(CronActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
-    provide(HeartbeatActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache]),
-    provide(ScheduleLedger, [...LEDGER, ConfigCache, RunQueue, DeliveryQueue, ServiceSettings]),
+    provide(HeartbeatActions, [ScheduleLedger, ScheduleLog, Database, ConfigCache, Workspaces]),
+    provide(ScheduleLedger, [...LEDGER, ConfigCache, RunQueue, DeliveryQueue, Workspaces]),
     provide(ScheduleLog, [RunQueue, Database]),
     provide(Scheduler, [ScheduleLedger, Database, ConfigCache]),
     provide(SessionReader, [Database, ConfigCache, Clock]),
@@ -97,6 +97,7 @@ const LEDGER = [EventStore, SerialTransactions, Database, Clock] as const;
         DeliveryQueue,
         CronActions,
         HeartbeatActions,
+        Workspaces,
       ],
       (
         spawner,
@@ -109,10 +110,11 @@ const LEDGER = [EventStore, SerialTransactions, Database, Clock] as const;
         deliveries,
         cron,
         heartbeat,
+        workspaces,
       ) => [
         bindPack(subagentsPack, { spawner, delegator, waiter, presence }),
         bindPack(sessionsPack, { sessions, runs, parentage }),
-        bindPack(messagingPack, deliveries),
+        bindPack(messagingPack, { deliveries, workspaces }),
         bindPack(schedulesPack, { cron, heartbeat }),
       ],
     ),

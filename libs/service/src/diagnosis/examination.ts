@@ -6,7 +6,7 @@ import { checkJetStream, checkNats } from './nats.check.ts';
 import { checkPostgres } from './postgres.check.ts';
 import { checkVolume } from './volume.check.ts';
 
-const WITHOUT_VOLUME: ServiceName[] = ['policy', 'team-board'];
+const WITHOUT_VOLUME: ServiceName[] = ['policy', 'subagent-supervisor', 'team-board'];
 
 /** One replica's view of what it stands on. */
 export async function examine(

@@ -4,6 +4,8 @@ import {
   type AckedDelivery,
   type AdapterClaim,
   type AdapterOffer,
+  type CopyIds,
+  type NamedCopies,
   type TaskAttachment,
   type DeliveryOffer,
   Loop,
@@ -41,6 +43,11 @@ export class DeliveryController {
   @Handles(Supervisor.keepAttachment)
   keepAttachment(attachment: TaskAttachment): Promise<Media> {
     return this.media.keepAttachment(attachment);
+  }
+
+  @Handles(Supervisor.findCopies)
+  async findCopies(copies: CopyIds): Promise<NamedCopies> {
+    return { items: await this.media.findCopies(copies) };
   }
 
   @Handles(Supervisor.claimForAdapter)

@@ -1,8 +1,7 @@
-import type { TaskAttachment, Media, MediaOffer } from '#contracts';
+import { type CopyIds, Fault, type Media, type MediaOffer, type NamedCopy, type TaskAttachment } from '#contracts';
 import type { Database } from '#event-store';
-import { originalOf } from '#workspace';
-import type { FileCopier } from '../files/file-copier.ts';
-import { keepFile } from '../files/media.ts';
+import { originalOf, TEAM_FOLDER } from '#workspace';
+import type { Workspaces } from '../files/workspaces.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import type { DeliveryQueue } from './delivery-queue.ts';
 
@@ -11,7 +10,7 @@ export class MediaIntake {
   constructor(
     private readonly deliveries: DeliveryQueue,
     private readonly runs: RunQueue,
-    private readonly files: FileCopier,
+    private readonly workspaces: Workspaces,
     private readonly database: Database,
   ) {}
 
@@ -22,7 +21,7 @@ export class MediaIntake {
     media: offered,
     deliver,
   }: MediaOffer): Promise<void> {
-    const workspace = await this.files.workspaceOf(tenant, context);
+    const workspace = this.workspaces.of(tenant, context);
     const files = await Promise.all(
       offered.map(async (file) => ({
         ...file,
@@ -34,7 +33,7 @@ export class MediaIntake {
       await this.runs.applyAlone(run, { type: 'note_files', files });
     }
     if (!deliver) return;
-    const media = await Promise.all(offered.map((file) => keepFile(workspace, file)));
+    const media = await Promise.all(offered.map((file) => workspace.keep(file)));
     const order = {
       key,
       context,
@@ -47,6 +46,22 @@ export class MediaIntake {
   }
 
   async keepAttachment({ tenant, context, path }: TaskAttachment): Promise<Media> {
-    return keepFile(await this.files.workspaceOf(tenant, context), path, { isAttachment: true });
+    const workspace = this.workspaces.of(tenant, context);
+    if (await workspace.isFile(path)) return workspace.keep(path, { is_attachment: true });
+    const advice = `Only files in ${TEAM_FOLDER}/ are shared with the team: write it there first.`;
+    throw new Fault('tool_failed', `There is no file ${path}. ${advice}`);
+  }
+
+  findCopies({ tenant, ids }: CopyIds): Promise<NamedCopy[]> {
+    return this.database.query<NamedCopy>(
+      `SELECT id, bool_or(is_open) AS is_open, max(at_ms) AS at_ms FROM (
+         SELECT unnest(copies) AS id, is_open, heard_at_ms AS at_ms FROM supervisor.runs
+         WHERE tenant = $1 AND copies && $2
+         UNION ALL
+         SELECT unnest(copies), is_open, ready_at_ms FROM supervisor.deliveries
+         WHERE tenant = $1 AND copies && $2
+       ) AS named WHERE id = ANY($2) GROUP BY id`,
+      [tenant, ids],
+    );
   }
 }

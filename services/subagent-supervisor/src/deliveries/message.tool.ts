@@ -3,8 +3,13 @@ import { type CallContext, refuse, RUN_SESSION_PREFIX } from '#contracts';
 import { defineTool } from '#tool-kit';
 import { jsonOutput } from '../coordination/json-output.ts';
 import { splitMedia } from '../files/media-marks.ts';
-import { isFileIn, keepFile } from '../files/media.ts';
+import type { Workspaces } from '../files/workspaces.ts';
 import type { DeliveryQueue } from './delivery-queue.ts';
+
+export interface Messaging {
+  deliveries: DeliveryQueue;
+  workspaces: Workspaces;
+}
 
 export const ATTACHMENTS_MAX = 20;
 const MESSAGE_CHARACTERS_MAX = 64_000;
@@ -35,7 +40,7 @@ export const messageTool = defineTool({
       .optional()
       .describe('What the user asked you to forward.'),
   }),
-  async run(args, { caller, recordId, workspace }, deliveries: DeliveryQueue) {
+  async run(args, { caller, recordId }, { deliveries, workspaces }: Messaging) {
     const { tenant, context } = caller;
     const channel = args.channel || context.channel;
     const chatId = String(args.target ?? '') || context.chat_id;
@@ -49,12 +54,13 @@ export const messageTool = defineTool({
       const advice = 'If the user asked for that, set forward and give a forward_reason.';
       return refuse('tool_failed', `That is another chat than the current one. ${advice}`);
     }
-    const { text, paths: found, missing } = await splitMedia(args.message, isFileIn(workspace));
+    const workspace = workspaces.of(tenant, context);
+    const { text, paths: found, missing } = await splitMedia(args.message, workspace.isFile);
     const paths = [...missing, ...found];
     if (paths.length > ATTACHMENTS_MAX) {
       return refuse('tool_failed', `A message has at most ${ATTACHMENTS_MAX} files. Send several.`);
     }
-    const media = await Promise.all(paths.map((path) => keepFile(workspace, path)));
+    const media = await Promise.all(paths.map((path) => workspace.keep(path)));
     const order = { key: recordId, context, channel, chatId, text, media };
     const delivery = await deliveries.transact(tenant, (tx) =>
       deliveries.enqueue(tx, tenant, order),

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { ok, refuse } from '#contracts';
 import { defineTool } from '#tool-kit';
-import { keepFile, workingFileOf } from '../files/media.ts';
-import type { DeliveryQueue } from './delivery-queue.ts';
-import { ATTACHMENTS_MAX } from './message.tool.ts';
+import { workingFileOf } from '../files/media.ts';
+import { ATTACHMENTS_MAX, type Messaging } from './message.tool.ts';
 
 const attachment = z.strictObject({
   path: z.string().min(1).describe('An existing file, relative to the workspace.'),
@@ -24,8 +23,8 @@ export const sendFileTool = defineTool({
   }),
   async run(
     { path, caption, attachments = [] },
-    { caller, recordId, workspace },
-    deliveries: DeliveryQueue,
+    { caller, recordId },
+    { deliveries, workspaces }: Messaging,
   ) {
     const { tenant, context } = caller;
     const named = path ? [{ path, caption }, ...attachments] : attachments;
@@ -34,8 +33,9 @@ export const sendFileTool = defineTool({
     if (!channel && !chatId) {
       return refuse('tool_failed', 'This call comes from no chat, so there is nowhere to send to.');
     }
+    const workspace = workspaces.of(tenant, context);
     const files = await Promise.all(
-      named.map(async (file) => ({ ...file, media: await keepFile(workspace, file.path) })),
+      named.map(async (file) => ({ ...file, media: await workspace.keep(file.path) })),
     );
     const distinct = files.filter(
       ({ media }, index) => files.findIndex((file) => file.media.path === media.path) === index,

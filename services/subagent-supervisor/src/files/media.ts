@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
-import { isFault, type Media } from '#contracts';
-import { keepCopy, type KeepOptions, keptIdOf, originalOf, type Workspace } from '#workspace';
+import type { Media } from '#contracts';
+import { keptIdOf, originalOf } from '#workspace';
 
 const MIME_TYPES = new Map(
   Object.entries({
@@ -39,16 +39,6 @@ export function mediaOf(named: string | Media, { path, size }: Omit<Media, 'mime
   return { path, mime_type: given ?? 'application/octet-stream', size };
 }
 
-/** A copy of a regular file of the workspace as it is now, for whoever fetches it later. */
-export async function keepFile(
-  workspace: Workspace,
-  named: string | Media,
-  options?: KeepOptions,
-): Promise<Media> {
-  const path = typeof named === 'string' ? named : named.path;
-  return mediaOf(named, await keepCopy(workspace, path, options));
-}
-
 /** The workspace's own file, of which this is a copy. */
 export const workingFileOf = (file: Media): Media => ({ ...file, path: originalOf(file.path) });
 
@@ -57,12 +47,3 @@ export function copiesIn(media: Media[]): string[] | null {
   const ids = media.flatMap(({ path }) => keptIdOf(path) ?? []);
   return ids.length > 0 ? ids : null;
 }
-
-export const isFileIn =
-  (workspace: Workspace) =>
-  async (path: string): Promise<boolean> => {
-    const info = await workspace.stat(path).catch((error: unknown) => {
-      if (!isFault(error, 'tool_failed')) throw error;
-    });
-    return info?.kind === 'file';
-  };

@@ -15,7 +15,7 @@ import { claimedAgents } from '../coordination/key-scope.ts';
 import { cutToBytes } from '../coordination/text.ts';
 import type { FileCopier } from '../files/file-copier.ts';
 import { splitMedia } from '../files/media-marks.ts';
-import { isFileIn } from '../files/media.ts';
+import type { Workspaces } from '../files/workspaces.ts';
 import { sessionOfKey } from '../sessions/scope.ts';
 import { holdsLease, leaseEndMs, RUN_FILES_MAX, type RunChange } from './run.decider.ts';
 import type { RunQueue } from './run-queue.ts';
@@ -31,6 +31,7 @@ export class RunTracker {
   constructor(
     private readonly runs: RunQueue,
     private readonly files: FileCopier,
+    private readonly workspaces: Workspaces,
     private readonly config: ConfigCache,
   ) {}
 
@@ -60,8 +61,8 @@ export class RunTracker {
     };
     // Files go first, so that they are there when the parent hears. Copying twice does no harm.
     if (held.state === 'running' && holdsLease(held, attempt) && held.brief) {
-      const workspace = await this.files.workspaceOf(scope.tenant, held.brief.context);
-      const { paths, missing } = await splitMedia(request.result, isFileIn(workspace));
+      const { isFile } = this.workspaces.of(scope.tenant, held.brief.context);
+      const { paths, missing } = await splitMedia(request.result, isFile);
       const files = [...held.files, ...request.files, ...paths, ...missing];
       const to = held.brief.parent?.context ?? held.brief.context;
       const { media, named, note } = await this.files.copy(held, files, to);

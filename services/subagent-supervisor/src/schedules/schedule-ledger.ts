@@ -11,10 +11,10 @@ import {
   type Sql,
   type Transaction,
 } from '#event-store';
-import type { ServiceSettings } from '#service';
 import { idOf } from '../coordination/ids.ts';
 import type { DeliveryQueue } from '../deliveries/delivery-queue.ts';
 import { splitMedia } from '../files/media-marks.ts';
+import type { Workspaces } from '../files/workspaces.ts';
 import { isOpen } from '../runs/run.decider.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
 import type { Outcome } from '../runs/run.types.ts';
@@ -66,7 +66,7 @@ export class ScheduleLedger extends Ledger<ScheduleState, ScheduleCommand, Sched
     private readonly config: ConfigCache,
     private readonly runs: RunQueue,
     private readonly deliveries: DeliveryQueue,
-    private readonly settings: ServiceSettings,
+    private readonly workspaces: Workspaces,
   ) {
     super(events, serial, database, clock);
   }
@@ -113,7 +113,8 @@ export class ScheduleLedger extends Ledger<ScheduleState, ScheduleCommand, Sched
     const after = await this.apply(tx, schedule, { type: 'fire', runId, forced });
     if (after.progress.run_id !== runId) return undefined;
     const snapshot = await this.config.snapshot(tenant);
-    const order = await orderOf(schedule, snapshot, this.settings.workspaceRoot);
+    const workspace = this.workspaces.of(tenant, schedule.brief.context);
+    const order = await orderOf(schedule, snapshot, workspace);
     await this.runs.start(tx, tenant, { ...order, key });
     return runId;
   }

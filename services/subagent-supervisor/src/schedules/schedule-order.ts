@@ -1,7 +1,7 @@
 import type { Snapshot } from '#config';
 import { type Caller, RUN_SESSION_PREFIX } from '#contracts';
-import { workspaceOf } from '#tool-kit';
-import { Checklist, CHECKLIST_FILE, type Workspace } from '#workspace';
+import { CHECKLIST_FILE } from '#workspace';
+import type { RemoteWorkspace } from '../files/workspaces.ts';
 import { originsOf, outsideRun } from '../runs/lineage.ts';
 import type { Run, RunOrder } from '../runs/run.types.ts';
 import type { LiveSchedule, ScheduleBrief } from './schedule.types.ts';
@@ -40,10 +40,10 @@ const NOT_AS_FILE =
   'Only set_checklist, or writing the whole file, puts another in force.';
 
 export async function readChecklist(
-  workspace: Workspace,
+  workspace: RemoteWorkspace,
 ): Promise<{ content: string; note?: string }> {
-  const { text, isAsFile } = await new Checklist(workspace).read();
-  return isAsFile ? { content: text } : { content: text, note: NOT_AS_FILE };
+  const { text, is_as_file } = await workspace.readChecklist();
+  return is_as_file ? { content: text } : { content: text, note: NOT_AS_FILE };
 }
 
 function sessionKeyOf({ brief, progress }: LiveSchedule): string {
@@ -55,10 +55,9 @@ function sessionKeyOf({ brief, progress }: LiveSchedule): string {
 export async function orderOf(
   schedule: LiveSchedule,
   snapshot: Snapshot,
-  workspaceRoot: string,
+  workspace: RemoteWorkspace,
 ): Promise<Omit<RunOrder, 'key'>> {
   const { brief, plan, id } = schedule;
-  const { agent_id, user_id } = brief.context;
   const order = {
     context: { ...brief.context, session_key: sessionKeyOf(schedule) },
     origins: brief.origins,
@@ -71,7 +70,6 @@ export async function orderOf(
       snapshot.config.cron.max_retries ?? snapshot.platform.cron.max_retries ?? CRON_RETRIES;
     return { ...order, kind: 'cron', message: brief.message, maxRetries, retryDelayMs: 2_000 };
   }
-  const workspace = workspaceOf(workspaceRoot, snapshot, agent_id, user_id);
   const { content: checklist, note } = await readChecklist(workspace);
   const message = [
     brief.message || HEARTBEAT_PROMPT,

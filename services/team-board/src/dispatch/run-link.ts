@@ -70,7 +70,7 @@ export class RunLink {
     }
   }
 
-  /** Gives the path of the copy. The supervisor makes it, since the board only reads the volume. */
+  /** Gives the path of the copy. The board has no volume, so the supervisor has it made. */
   async keep(tenant: string, context: CallContext, path: string): Promise<string> {
     const options = { timeoutMs: COPY_MS_MAX };
     return (await this.bus.request(Supervisor.keepAttachment, { tenant, context, path }, options))

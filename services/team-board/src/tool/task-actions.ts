@@ -9,7 +9,7 @@ import { latestComments, LISTED_CHARACTERS_MAX, recordOf } from '../board/task-p
 import type { RunLink } from '../dispatch/run-link.ts';
 import type { Task } from '../task/task.types.ts';
 import { required, type TaskArguments } from './task-arguments.ts';
-import { type ChangeAction, changeOf, teamFile } from './task-change.ts';
+import { type ChangeAction, changeOf, teamPath } from './task-change.ts';
 import type { TaskCreator } from './task-creator.ts';
 import { type Teammate, teammateOf, viewerOf } from './teammate.ts';
 
@@ -76,7 +76,7 @@ export class TaskActions {
     workspace: Workspace,
   ): Promise<Task> {
     await this.taskOf(this.database, args, teammate);
-    const file = await teamFile(workspace, required(args, 'path'));
+    const file = teamPath(workspace, required(args, 'path'));
     const path = await this.runs.keep(teammate.tenant, teammate.context, file);
     return this.change('attach', { ...args, path }, teammate);
   }

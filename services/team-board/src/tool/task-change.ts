@@ -82,11 +82,8 @@ async function updateOf(
 }
 
 /** Takes a path with or without `team/`, since nothing outside that folder can be attached. */
-export async function teamFile(workspace: Workspace, given: string): Promise<string> {
+export function teamPath(workspace: Workspace, given: string): string {
   const relative = workspace.relative(given);
   const prefix = `${TEAM_FOLDER}/`;
-  const path = originalOf(relative).startsWith(prefix) ? relative : prefix + relative;
-  if ((await workspace.stat(path))?.kind === 'file') return path;
-  const advice = `Only files in ${prefix} are shared with the team: write it there first.`;
-  throw new Fault('tool_failed', `There is no file ${path}. ${advice}`);
+  return originalOf(relative).startsWith(prefix) ? relative : prefix + relative;
 }

@@ -9,8 +9,10 @@ import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { Extensions } from '../calls/extensions.ts';
 import { hostedExtensions } from './extensions.ts';
+import { CopyPruner } from './files/copy-pruner.ts';
 import { FileTransfers } from './files/file-transfers.ts';
 import { FilesController } from './files/files.controller.ts';
+import { VolumeController } from './files/volume.controller.ts';
 import { EmbeddingWorker, embedThrough } from './knowledge/embeddings.ts';
 import { ContextController } from './knowledge/context.controller.ts';
 import { TenantSkills } from './knowledge/tenant-skills.ts';
@@ -44,6 +46,7 @@ const providers = [
   provide(EmbeddingWorker, [Knowledge, ConfigCache]),
   provide(TenantSkills, [Knowledge]),
 
+  provide(CopyPruner, [Bus, ConfigCache, ServiceSettings, Clock]),
   provide(FileLocks, [Database], locksIn),
   provide(CommandWriters, [Bus], (bus) => new CommandWriters(findWriterThrough(bus))),
   provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge, JournalQuota]),
@@ -60,9 +63,9 @@ const providers = [
   ),
 ];
 
-export const hostedWorkers = [EmbeddingWorker, AnnouncedTools, AnnouncementsConsumer, FoundTools];
+export const hostedWorkers = [CopyPruner, EmbeddingWorker, AnnouncedTools, AnnouncementsConsumer, FoundTools];
 
 /** What the tools that run in this process work with. */
 @Global()
-@Module({ controllers: [ContextController, FilesController], providers, exports: providers })
+@Module({ controllers: [ContextController, FilesController, VolumeController], providers, exports: providers })
 export class HostedModule {}

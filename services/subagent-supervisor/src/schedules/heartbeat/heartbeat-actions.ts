@@ -2,7 +2,8 @@ import type { ConfigCache } from '#config-cache';
 import { Fault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
 import type { ToolContext } from '#tool-kit';
-import { Checklist, CHECKLIST_BYTES_MAX, CHECKLIST_FILE } from '#workspace';
+import { CHECKLIST_BYTES_MAX, CHECKLIST_FILE } from '#workspace';
+import type { RemoteWorkspace, Workspaces } from '../../files/workspaces.ts';
 import { ownerOf } from '../../sessions/scope.ts';
 import { needed } from '../cron/cron-job.ts';
 import { isLive } from '../schedule.decider.ts';
@@ -28,6 +29,7 @@ export class HeartbeatActions {
     private readonly log: ScheduleLog,
     private readonly database: Database,
     private readonly config: ConfigCache,
+    private readonly workspaces: Workspaces,
   ) {}
 
   async answer(args: HeartbeatArguments, call: ToolContext): Promise<object> {
@@ -42,6 +44,7 @@ export class HeartbeatActions {
       this.ledger.transact(tenant, (tx) => this.set(tx, place, settings, call));
     const found = await this.ledger.find(this.database, tenant, place.id);
     const heartbeat = isLive(found) ? found : undefined;
+    const workspace = this.workspaces.of(tenant, context);
     switch (args.action) {
       case 'status':
       case 'get':
@@ -51,13 +54,13 @@ export class HeartbeatActions {
       case 'toggle':
         return settingsOf(await change({ enabled: needed(args.enabled, 'enabled') }));
       case 'set_checklist': {
-        const saved = await saveChecklist(args.content, call);
+        const saved = await saveChecklist(args.content, workspace);
         // The checklist steers the runs, so they get no more rights than its author has.
         if (heartbeat) await change({});
         return saved;
       }
       case 'get_checklist':
-        return { path: CHECKLIST_FILE, ...(await readChecklist(call.workspace)) };
+        return { path: CHECKLIST_FILE, ...(await readChecklist(workspace)) };
       case 'test':
         if (heartbeat) return this.test(place);
         throw new Fault('tool_failed', 'There is no heartbeat to test. Use set first.');
@@ -87,7 +90,7 @@ export class HeartbeatActions {
   }
 }
 
-async function saveChecklist(content: string | undefined, call: ToolContext): Promise<object> {
+async function saveChecklist(content: string | undefined, workspace: RemoteWorkspace): Promise<object> {
   if (content === undefined) throw new Fault('invalid_arguments', 'content is required.');
   const bytes = Buffer.byteLength(content);
   if (bytes > CHECKLIST_BYTES_MAX) {
@@ -96,7 +99,6 @@ async function saveChecklist(content: string | undefined, call: ToolContext): Pr
       `A checklist is at most ${CHECKLIST_BYTES_MAX} bytes. Shorten it.`,
     );
   }
-  await call.workspace.write(CHECKLIST_FILE, content);
-  await new Checklist(call.workspace).approve(content);
+  await workspace.saveChecklist(content);
   return { saved: true, path: CHECKLIST_FILE, bytes };
 }

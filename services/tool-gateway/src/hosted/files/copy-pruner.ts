@@ -2,8 +2,7 @@ import type { Bus } from '#bus';
 import { type Clock, pause, Repeater } from '#concurrency';
 import { quotasFor } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { Board } from '#contracts';
-import type { Database } from '#event-store';
+import { Board, type NamedCopy, Supervisor } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { type CopyStore, copyStoresOf } from '#workspace';
 
@@ -16,17 +15,9 @@ const SPARE_SHARE = 1 / 4;
 const MIB = 1024 ** 2;
 const IDS_PER_QUERY_MAX = 1_000;
 
-/** A copy, and the records that name it. */
-interface Named {
-  id: string;
-  is_open: boolean;
-  at_ms: number;
-}
-
 /** Deletes the kept copies that no record names, and the oldest of ended ones when they pile up. */
 export class CopyPruner extends Repeater {
   constructor(
-    private readonly database: Database,
     private readonly bus: Bus,
     private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
@@ -57,7 +48,7 @@ export class CopyPruner extends Repeater {
 
   private async pruneStore(tenant: string, store: CopyStore, bytesMax: number): Promise<void> {
     const beforeMs = this.clock.now().getTime() - YOUNG_MS;
-    const spare: Named[] = [];
+    const spare: NamedCopy[] = [];
     for (let at = 0; at < store.ids.length; at += IDS_PER_QUERY_MAX) {
       const ids = store.ids.slice(at, at + IDS_PER_QUERY_MAX);
       const named = await (store.isAttachments
@@ -75,21 +66,12 @@ export class CopyPruner extends Repeater {
     }
   }
 
-  private async attached(tenant: string, ids: string[]): Promise<Named[]> {
+  private async attached(tenant: string, ids: string[]): Promise<NamedCopy[]> {
     const found = await this.bus.request(Board.findCopies, { tenant, ids });
     return found.ids.map((id) => ({ id, is_open: true, at_ms: 0 }));
   }
 
-  private sent(tenant: string, ids: string[]): Promise<Named[]> {
-    return this.database.query<Named>(
-      `SELECT id, bool_or(is_open) AS is_open, max(at_ms) AS at_ms FROM (
-         SELECT unnest(copies) AS id, is_open, heard_at_ms AS at_ms FROM supervisor.runs
-         WHERE tenant = $1 AND copies && $2
-         UNION ALL
-         SELECT unnest(copies), is_open, ready_at_ms FROM supervisor.deliveries
-         WHERE tenant = $1 AND copies && $2
-       ) AS named WHERE id = ANY($2) GROUP BY id`,
-      [tenant, ids],
-    );
+  private async sent(tenant: string, ids: string[]): Promise<NamedCopy[]> {
+    return (await this.bus.request(Supervisor.findCopies, { tenant, ids })).items;
   }
 }
