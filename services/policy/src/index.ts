@@ -1,6 +1,7 @@
 import type { ServiceDefinition } from '#service';
 import { PolicyModule } from './policy.module.ts';
 import { policySchema } from './policy.schema.ts';
+import { SecretRotator } from './secrets/secret-rotator.ts';
 import { Vault } from './secrets/vault.ts';
 
 export { deriveKeys, dropStoredHostFlag, prepareInstallation } from './bootstrap.ts';
@@ -11,4 +12,5 @@ export const policyService: ServiceDefinition = {
   module: PolicyModule,
   schemas: [policySchema],
   ciphers: Vault,
+  workers: [SecretRotator],
 };

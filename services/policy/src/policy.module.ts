@@ -19,6 +19,8 @@ import { AccessRequests } from './mcp-access/access-requests.ts';
 import { RemovalClaims } from './removals/removal-claims.ts';
 import { RemovalsController } from './removals/removals.controller.ts';
 import { CredentialStore } from './secrets/credential-store.ts';
+import { SecretFiles } from './secrets/secret-files.ts';
+import { SecretRotator } from './secrets/secret-rotator.ts';
 import { SecretsController } from './secrets/secrets.controller.ts';
 import { Vault } from './secrets/vault.ts';
 import { SnapshotsController } from './snapshots/snapshots.controller.ts';
@@ -41,7 +43,9 @@ import { Snapshots } from './snapshots/snapshots.ts';
     ),
     provide(ConfigStore, [Database, EventStore, Vault, Bus]),
     provide(SandboxFlag, [ServiceSettings], ({ env }) => new SandboxFlag(env.TOOLPLANE_UP_SANDBOX)),
-    provide(Editor, [ConfigStore, SandboxFlag]),
+    provide(SecretFiles, [Vault, ServiceSettings], (vault, { env }) => new SecretFiles(vault, env.TOOLPLANE_SECRET_FILES_DIR)),
+    provide(Editor, [ConfigStore, SandboxFlag, SecretFiles]),
+    provide(SecretRotator, [ConfigStore, Editor, SecretFiles]),
     provide(Files, [ConfigStore, Editor]),
     provide(History, [ConfigStore, Editor]),
     provide(ResourceEditor, [ConfigStore, Editor]),

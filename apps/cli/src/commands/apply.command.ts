@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type ChangeReport, type ExportedConfig, type JsonObject, REVISION_MAX } from '#contracts';
+import { type ChangeReport, type ExportedConfig, type JsonObject, messageOf, REVISION_MAX } from '#contracts';
 import { Api, clientCommand, type ClientOptions } from '../support/api.ts';
 import { printReport } from '../support/change-report.ts';
 import { wholeNumber } from '../support/options.ts';
@@ -13,14 +13,23 @@ interface ApplyOptions extends ClientOptions {
   ifRevision?: number;
 }
 
+const FILE_HELP = 'a YAML or JSON file, a folder of them, or - for stdin';
+/** As diff(1) has them, so that a pipeline can tell drift from a failure to look. */
+const [EXIT_DRIFT, EXIT_TROUBLE] = [1, 2];
+
 export function registerApply(program: Command): void {
   clientCommand(program, 'apply', 'apply a configuration file or folder, all or nothing')
-    .requiredOption('-f, --file <path>', 'a YAML or JSON file, a folder of them, or - for stdin')
+    .requiredOption('-f, --file <path>', FILE_HELP)
     .option('--dry-run', 'show the difference and save nothing')
     .option('--prune', 'remove what the file leaves out, inside the tenants that it names')
     .option('--if-changed', 'apply only what differs from the last apply with this flag')
     .option('--if-revision <n>', 'refuse if changed since this revision', wholeNumber(REVISION_MAX))
-    .action(apply);
+    .action(async (options: ApplyOptions) => printReport(await apply(options), options));
+  clientCommand(program, 'diff', 'show what apply would change, and exit with 1 if anything')
+    .requiredOption('-f, --file <path>', FILE_HELP)
+    .option('--prune', 'also count what the file leaves out, inside the tenants that it names')
+    .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_TROUBLE))
+    .action(diff);
   clientCommand(program, 'export', 'print the configuration, with secrets masked').action(
     exportAll,
   );
@@ -30,7 +39,18 @@ export function registerApply(program: Command): void {
     .action(async () => printJson((await import('#config')).editorSchema()));
 }
 
-async function apply(options: ApplyOptions): Promise<void> {
+async function diff(options: ApplyOptions): Promise<void> {
+  try {
+    const report = await apply({ ...options, dryRun: true });
+    printReport(report, options);
+    if (report.changes.length > 0) process.exitCode = EXIT_DRIFT;
+  } catch (error) {
+    console.error(`toolplane: ${messageOf(error)}`);
+    process.exitCode = EXIT_TROUBLE;
+  }
+}
+
+async function apply(options: ApplyOptions): Promise<ChangeReport> {
   const { pack, readConfigSource } = await import('#config');
   const source = await readConfigSource(options.file);
   if (options.tenant !== undefined) requireOnly(options.tenant, source.document);
@@ -42,7 +62,7 @@ async function apply(options: ApplyOptions): Promise<void> {
     if_changed: options.ifChanged,
     if_revision: options.ifRevision,
   };
-  printReport(await api.request<ChangeReport>('POST', '/v1/admin/apply', { body }), options);
+  return api.request<ChangeReport>('POST', '/v1/admin/apply', { body });
 }
 
 /** With a master key, a file meant for one tenant would otherwise change the whole platform. */

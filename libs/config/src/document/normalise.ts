@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonObject } from '#contracts';
+import { digestOfKey } from '../schema/declared-key.schema.ts';
 import { originOf, pathKey, type Origins, type Path } from './path.ts';
 import { suggest, type Problem } from './problem.ts';
 import { respell, type Member } from './respell.ts';
@@ -70,7 +71,9 @@ class Reader {
     }
     const isOneWord = /^[^\s,]+$/.test(String(value));
     if (here.node.items && isOneWord) return [this.read(value, { ...here, node: here.node.items })];
-    const scalar = readScalar(value, here.node, this.options.typed?.[pathKey(place.written)]);
+    const scalar = here.node.key_digest
+      ? digestOfKey(String(value), place.path[1] ?? '')
+      : readScalar(value, here.node, this.options.typed?.[pathKey(place.written)]);
     return scalar.ok ? scalar.value : this.fail(place, scalar.error.message);
   }
 

@@ -15,6 +15,7 @@ export interface SchemaNode {
   minItems?: number;
   secret?: boolean;
   secret_entry?: boolean;
+  key_digest?: boolean;
   tool_entry?: boolean;
   keyed_by?: string[];
   /** Replaced as a whole, never merged. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agent, settings } from './agent.schema.ts';
 import { enabled, id, keyedBy, secretText, slug, spellings, tenantName } from './common.schema.ts';
 import { customTool } from './custom-tool.schema.ts';
+import { declaredKey } from './declared-key.schema.ts';
 import { hook } from './hook.schema.ts';
 import { identity } from './identity.schema.ts';
 import { journal, limits, quotas } from './limits.schema.ts';
@@ -55,6 +56,7 @@ export const tenantSchema = scope
     enabled,
     description: z.string().optional(),
     secrets: z.record(secretName, secretText).default({}),
+    keys: z.record(slug, declaredKey).default({}),
     hooks: z.array(hook).meta(keyedBy('name')).default([]),
     agents: z.record(id, agent).default({}),
     custom_tools: z.array(customTool).meta(keyedBy('name')).default([]),

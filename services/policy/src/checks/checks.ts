@@ -3,6 +3,7 @@ import { checkCustomTools } from './custom-tools.check.ts';
 import { checkDomains } from './domains.check.ts';
 import { checkIdentity } from './identity.check.ts';
 import { checkIds } from './ids.check.ts';
+import { checkKeys } from './keys.check.ts';
 import { checkNames } from './names.check.ts';
 import { checkNoEffect } from './no-effect.check.ts';
 import { checkPatterns } from './patterns.check.ts';
@@ -29,5 +30,6 @@ export const CHECKS: Check[] = [
   checkCustomTools,
   checkPatterns,
   checkSecrets,
+  checkKeys,
   checkSize,
 ];

@@ -47,6 +47,9 @@ function* agentReferences(config: TenantConfig): Generator<[Path, string]> {
     for (const [index, id] of members.entries())
       yield [['teams', name, 'members', String(index)], id];
   }
+  for (const [name, { agent_ids }] of Object.entries(config.keys)) {
+    for (const id of agent_ids) yield [['keys', name, 'agent_ids'], id];
+  }
   for (const { source, target } of config.links) {
     yield [['links', `${source}->${target}`, 'source'], source];
     yield [['links', `${source}->${target}`, 'target'], target];

@@ -6,9 +6,11 @@ import { CeilingEnforcer } from '../ceilings/ceiling-enforcer.ts';
 import type { Ceilings } from '../ceilings/ceilings.ts';
 import { platformLimits } from '../ceilings/limits.ts';
 import { dropAgentsFromKeys } from '../keys/agent-keys.ts';
+import { checkDeclaredKeys, saveDeclaredKeys } from '../keys/declared-keys.ts';
 import { rejectRequestsFor } from '../mcp-access/stale-requests.ts';
 import { requireFreeName } from '../removals/removals.ts';
 import { ListMasks } from '../secrets/list-masks.ts';
+import type { References, SecretFiles } from '../secrets/secret-files.ts';
 import type { ConfigStore, Stored } from './config-store.ts';
 import { review, snapshotOf } from './review.ts';
 import { requireUnchanged } from './revisions.ts';
@@ -56,6 +58,7 @@ export class Editor {
   constructor(
     private readonly store: ConfigStore,
     private readonly flag: SandboxFlag,
+    private readonly secretFiles: SecretFiles,
   ) {
     this.masks = new ListMasks(store.vault);
     this.ceilings = new CeilingEnforcer(store);
@@ -67,11 +70,13 @@ export class Editor {
     for (const scope of scopes) requireScope(actor, scope);
     if (ifRevision !== undefined) await requireUnchanged(this.store, tx, scopes, ifRevision);
     const named = await this.store.load(tx, scopes);
-    const { document: reviewed, warnings } = await this.review(edit, named);
+    const { document: reviewed, warnings, references } = await this.review(edit, named);
     const { stored, document } = await this.withTenantsReached(tx, named, reviewed);
 
     const before = stored.document;
     const { after, drafts } = await this.draft(tx, edit, stored, document);
+    for (const scope of scopes) warnings.push(...(await checkDeclaredKeys(tx, scope, { before, after })));
+    refuseProblems(warnings, edit.origins);
     const saved = !edit.dryRun && drafts.size > 0;
     if (saved) {
       const by = await this.store.nextRevision(tx, actor, edit.cause);
@@ -79,23 +84,28 @@ export class Editor {
         if (!stored.rows.has(scope)) await requireFreeName(tx, scope);
         const suspended = isSuspended(actor, scope, stored, after);
         await this.store.save(tx, scope, { before, after, by, suspended, ...draft });
+        await saveDeclaredKeys(tx, actor, scope, { before, after });
       }
     }
     const changedScopes = [...drafts.keys()];
     const effects = [...drafts.values()].flatMap((draft) => draft.effects);
     const revision = await this.store.revision(tx);
     const edited = { before, after, changedScopes, effects, warnings, revision, saved };
-    if (!edit.dryRun) await this.saveOrigins(tx, edit, edited);
+    if (edit.dryRun) return edited;
+    await this.saveOrigins(tx, edit, edited);
+    await this.secretFiles.save(tx, references, before, after);
     return edited;
   }
 
-  private async review(edit: Edit, stored: Stored): Promise<ReturnType<typeof review>> {
+  private async review(edit: Edit, stored: Stored): Promise<ReturnType<typeof review> & { references: References }> {
     const { actor, scopes, origins = {}, annotate } = edit;
     const given = await edit.propose(stored);
-    const { document: proposed, problems } = this.masks.unmask(given, stored.document);
+    const { document: unmasked, problems } = this.masks.unmask(given, stored.document);
     refuseProblems(problems, origins);
+    const sides = { proposed: unmasked, stored: stored.document };
+    const { document: proposed, references } = await this.secretFiles.fill(actor, sides, origins);
     const tools = builtinTools();
-    return review({
+    const reviewed = review({
       actor,
       scopes,
       stored,
@@ -105,6 +115,7 @@ export class Editor {
       annotate,
       flag: this.flag,
     });
+    return { ...reviewed, references };
   }
 
   /** A change of the platform's limits bears on every tenant, named or not. */

@@ -126,9 +126,10 @@ function restore(
     if (current) notes.push({ path: pathOfScope(scope), message, warning: true });
     return document;
   }
-  const { secrets, scrub_values } = current ?? {};
+  const { secrets, scrub_values, keys } = current ?? {};
   const kept = { ...(secrets ? { secrets } : {}), ...(scrub_values ? { scrub_values } : {}) };
-  return withPart(document, scope, { ...earlier, ...kept });
+  const { keys: _earlierKeys, ...rest } = earlier;
+  return withPart(document, scope, { ...rest, ...kept, ...(keys ? { keys } : {}) });
 }
 
 function withoutLostSecrets(document: JsonObject, stored: Stored, notes: Problem[]): JsonObject {
