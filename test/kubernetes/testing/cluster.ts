@@ -25,7 +25,7 @@ export class Cluster {
     private readonly cleanup: Cleanup,
   ) {}
 
-  /** Starts it with these images and the stand-ins, DNS, and volumes for claims of no class. */
+  /** Starts it with these images and the stand-ins, as `NAME:local`, and with DNS and volumes for claims of no class. */
   static async start(builds: Build[], cleanup: Cleanup): Promise<Cluster> {
     const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-cluster-'));
     cleanup.add(() => fs.rm(folder, { recursive: true, force: true }));

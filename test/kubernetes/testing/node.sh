@@ -101,6 +101,10 @@ start kube-apiserver --etcd-servers http://127.0.0.1:2379 --cert-dir "$dir/certs
   --kubelet-preferred-address-types InternalIP
 await ctr version
 ctr -n k8s.io images import "$images" >/dev/null
+# An image whose tag is `latest` is always pulled, so each is also `NAME:local`.
+for image in $(ctr -n k8s.io images list --quiet | grep ':latest$'); do
+  ctr -n k8s.io images tag "$image" "${image%:*}:local" >/dev/null
+done
 await kubectl get --raw /readyz
 # On a busy machine, a kubelet that is late to report is not a lost node.
 start kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --node-monitor-grace-period 1h \
