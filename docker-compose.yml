@@ -184,7 +184,6 @@ services:
     environment: *stateful
     volumes:
       - secrets-subagent-supervisor:/run/toolplane:ro
-      - workspaces:/var/lib/toolplane/workspaces
     depends_on: *after-configuration
 
   team-board:
@@ -193,7 +192,6 @@ services:
     environment: *stateful
     volumes:
       - secrets-team-board:/run/toolplane:ro
-      - workspaces:/var/lib/toolplane/workspaces:ro
     depends_on: *after-configuration
 
   otel-collector:

@@ -8,7 +8,14 @@ import { targetOf } from '../deploy/testing/images.ts';
 import { Cleanup, SERVICES } from '../deploy/testing/programs.ts';
 import { checkOut, RELEASES } from '../upgrade/release.ts';
 import { Cluster, WAIT_MS_MAX } from './testing/cluster.ts';
-import { Installation, type Loop, type Release, startLoop, TENANTS, TODAY } from './testing/installation.ts';
+import {
+  Installation,
+  type Loop,
+  type Release,
+  startLoop,
+  TENANTS,
+  TODAY,
+} from './testing/installation.ts';
 import { Load } from './testing/load.ts';
 
 jest.setTimeout(2 * WAIT_MS_MAX);
@@ -63,7 +70,9 @@ describe('the chart with its defaults, in a restricted namespace', () => {
   });
 
   it('is where an ordinary pod is refused', async () => {
-    await expect(plane.kubectl('run', 'plain', '--image=a')).rejects.toThrow('violates PodSecurity');
+    await expect(plane.kubectl('run', 'plain', '--image=a')).rejects.toThrow(
+      'violates PodSecurity',
+    );
   });
 
   it('passes its own test and the doctor', async () => {
@@ -119,7 +128,9 @@ it("upgrades from the last release's image and chart under load", async () => {
   const upgrading = () => plane.deploy(TODAY, values).then(() => plane.settle());
   expect(await load.during(upgrading)).toMatchObject(NO_BREACH);
   expect(plane.secrets).toMatchObject(secrets);
-  const images = (await cluster.list('upgraded', 'pods')).map(({ spec }) => spec.containers[0].image);
+  const images = (await cluster.list('upgraded', 'pods')).map(
+    ({ spec }) => spec.containers[0].image,
+  );
   expect(images.filter((image) => image === 'runtime:local')).toHaveLength(SERVICES.length);
   expect(await plane.toolplane(['audit', 'verify', '--tenant=acme'])).toContain('intact');
 });
@@ -127,9 +138,22 @@ it("upgrades from the last release's image and chart under load", async () => {
 it("admits the pods of the manual's values for production", async () => {
   await cluster.addNamespace('production');
   // The Prometheus Operator's kinds do not exist here.
-  const values = { ...productionValues(), serviceMonitor: { enabled: false }, alerts: { enabled: false } };
-  const words = ['install', 'toolplane', CHART, '--values=-', '--no-hooks', '--namespace=production'];
-  expect((await cluster.run('helm', words, JSON.stringify(values))).stderr).not.toContain('Warning');
+  const values = {
+    ...productionValues(),
+    serviceMonitor: { enabled: false },
+    alerts: { enabled: false },
+  };
+  const words = [
+    'install',
+    'toolplane',
+    CHART,
+    '--values=-',
+    '--no-hooks',
+    '--namespace=production',
+  ];
+  expect((await cluster.run('helm', words, JSON.stringify(values))).stderr).not.toContain(
+    'Warning',
+  );
   await eventually(async () => {
     const pods = await cluster.list('production', 'pods');
     const components = pods.map(({ metadata }) => metadata.labels['app.kubernetes.io/component']);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { mcpManagerService } from '#services/mcp-manager';
-import { mediaService } from '#services/media-workers';
+import { mediaWorkersService } from '#services/media-workers';
 import { type Plane, startPlane } from '#testing';
 import { TOOL_SERVICES } from './workload.ts';
 
@@ -68,7 +68,7 @@ it('names a stopped service, a missing migration, a second volume and a broken o
   const stopped = ['team-board', 'mcp-manager', 'media-workers'];
   await Promise.all(stopped.map((name) => services[name]!.stop()));
   await plane.start(mcpManagerService, { TOOLPLANE_WORKSPACE_ROOT: second });
-  await plane.start(mediaService, { TOOLPLANE_WORKSPACE_ROOT: file });
+  await plane.start(mediaWorkersService, { TOOLPLANE_WORKSPACE_ROOT: file });
   await database.query(`DELETE FROM gateway.migrations WHERE name LIKE 'CreateTallies%'`);
 
   const found = failures(await diagnose()).map(({ message, advice }) => `${message} ${advice}`);

@@ -90,7 +90,7 @@ services:
 user: { runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000 }
 
 workspaces:
-  # Of the claim that the chart makes, or of existingClaim. With ReadWriteOnce, the six services
+  # Of the claim that the chart makes, or of existingClaim. With ReadWriteOnce, the four services
   # that use the volume are kept on one node.
   accessMode: ReadWriteOnce
   existingClaim: ''

@@ -43,7 +43,11 @@ import { Snapshots } from './snapshots/snapshots.ts';
     ),
     provide(ConfigStore, [Database, EventStore, Vault, Bus]),
     provide(SandboxFlag, [ServiceSettings], ({ env }) => new SandboxFlag(env.TOOLPLANE_UP_SANDBOX)),
-    provide(SecretFiles, [Vault, ServiceSettings], (vault, { env }) => new SecretFiles(vault, env.TOOLPLANE_SECRET_FILES_DIR)),
+    provide(
+      SecretFiles,
+      [Vault, ServiceSettings],
+      (vault, { env }) => new SecretFiles(vault, env.TOOLPLANE_SECRET_FILES_DIR),
+    ),
     provide(Editor, [ConfigStore, SandboxFlag, SecretFiles]),
     provide(SecretRotator, [ConfigStore, Editor, SecretFiles]),
     provide(Files, [ConfigStore, Editor]),

@@ -13,6 +13,7 @@ import {
 import { run, SERVICES } from './programs.ts';
 
 const except = (...names: string[]) => SERVICES.filter((name) => !names.includes(name));
+const WITHOUT_VOLUME = ['policy', 'subagent-supervisor', 'team-board'];
 const mentioning = (chart: Manifests, text: string) =>
   SERVICES.filter((name) => JSON.stringify(chart.pod(name).spec).includes(text));
 const accountsOf = (chart: Manifests) =>
@@ -59,7 +60,7 @@ export function describeValues() {
       expect(mentioning(trial, 'master-keys')).toEqual(['tool-gateway']);
       expect(mentioning(trial, 'superuser')).toEqual([]);
       expect(mentioning(trial, 'nats-tenant')).toEqual([]);
-      expect(mentioning(trial, 'claimName')).toEqual(except('policy'));
+      expect(mentioning(trial, 'claimName')).toEqual(except(...WITHOUT_VOLUME));
       for (const chart of [trial, production]) {
         expect(mentioning(chart, 'postgres')).toEqual(except('secure-cli-exec'));
         expect(mentioning(chart, '"automountServiceAccountToken":false')).toEqual(SERVICES);
@@ -73,8 +74,10 @@ export function describeValues() {
 
     it('pin pods that share a single-node volume, and spread and budget all others', () => {
       const budgeted = (chart: Manifests) => chart.ofKind('PodDisruptionBudget');
-      expect(mentioning(trial, 'podAffinity')).toEqual(except('policy'));
-      expect(budgeted(trial).map(({ metadata }) => metadata.name)).toEqual(['toolplane-policy']);
+      expect(mentioning(trial, 'podAffinity')).toEqual(except(...WITHOUT_VOLUME));
+      expect(budgeted(trial).map(({ metadata }) => metadata.name)).toEqual(
+        WITHOUT_VOLUME.map((name) => `toolplane-${name}`),
+      );
       expect(mentioning(production, 'podAffinity')).toEqual([]);
       expect(mentioning(production, 'topologySpreadConstraints')).toEqual(SERVICES);
       expect(budgeted(production)).toHaveLength(SERVICES.length);

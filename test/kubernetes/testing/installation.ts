@@ -70,7 +70,12 @@ export async function startLoop(cluster: Cluster): Promise<Loop> {
     'agents',
     { apiVersion: 'v1', kind: 'ConfigMap', metadata, data },
     { apiVersion: 'v1', kind: 'Pod', metadata, spec },
-    { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: metadata.labels, ports: [{ port: 8080 }] } },
+    {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata,
+      spec: { selector: metadata.labels, ports: [{ port: 8080 }] },
+    },
   );
   const url = await urlOf(cluster, 'agents', 'loop');
   await eventually(() => exchange(`${url}/marks`), WAIT_MS_MAX);

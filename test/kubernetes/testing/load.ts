@@ -9,7 +9,12 @@ const CHAT = { channel: 'web', chat_id: '1' };
 
 /** A tool of each service that hosts any. Those with an effect leave their call's id as a mark. */
 const TOOLS: Record<string, (mark: string, tenant: string) => object> = {
-  write_file: (mark) => ({ path: 'files.marks', content: `${mark}\n`, append: true, deliver: false }),
+  write_file: (mark) => ({
+    path: 'files.marks',
+    content: `${mark}\n`,
+    append: true,
+    deliver: false,
+  }),
   exec: (mark) => ({ command: `echo ${mark} >> exec.marks; sleep 0.5` }),
   mcp_ledger__note: (mark, tenant) => ({ mark, tenant }),
   web_fetch: (mark) => ({ url: `${LOOP_URL}/${mark}` }),
@@ -46,7 +51,9 @@ export class Load {
     const calls = await this.withOutcomes(this.caller.calls.slice(first));
     const failed = calls.filter(({ outcome }) => !isOk(outcome));
     return {
-      failed: failed.map(({ scenario, outcome }) => `${scenario}: ${JSON.stringify(outcome.error)}`),
+      failed: failed.map(
+        ({ scenario, outcome }) => `${scenario}: ${JSON.stringify(outcome.error)}`,
+      ),
       breaches: await this.breaches(),
     };
   }
@@ -74,7 +81,8 @@ export class Load {
       const marks = await this.marksOf(tenant);
       const loops = { leases: [], finished: new Map() };
       const evidence: any = { calls, marks, loops, events: [], runs: [] };
-      for (const check of [noEffectTwice, outcomesAreTrue, noOutcomeLost]) found.push(...check(evidence));
+      for (const check of [noEffectTwice, outcomesAreTrue, noOutcomeLost])
+        found.push(...check(evidence));
       const own = new Set(calls.map(({ id }) => id));
       found.push(...marks.filter((mark) => !own.has(mark)).map((mark) => `${tenant} sees ${mark}`));
     }
@@ -90,7 +98,9 @@ export class Load {
     return [
       ...(await reader.send(call)).for_llm!.trim().split('\n'),
       ...noted.filter((note) => note.tenant === this.nameOf(tenant)).map(({ mark }) => mark),
-      ...[...this.delivered.values()].filter((each) => each.tenant === tenant).map(({ text }) => text),
+      ...[...this.delivered.values()]
+        .filter((each) => each.tenant === tenant)
+        .map(({ text }) => text),
       ...(await this.subjectsOfTasks(tenant)),
     ];
   }

@@ -47,5 +47,7 @@ createServer((request, response) => {
   if (request.url === '/mcp') return void mcp(request, response).catch(() => response.destroy());
   void answer(request)
     .catch((error) => ({ error: { code: 'silence', message: error.message } }))
-    .then((reply) => response.setHeader('content-type', 'application/json').end(JSON.stringify(reply)));
+    .then((reply) =>
+      response.setHeader('content-type', 'application/json').end(JSON.stringify(reply)),
+    );
 }).listen(8080);

@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { type ChangeReport, type ExportedConfig, type JsonObject, messageOf, REVISION_MAX } from '#contracts';
+import {
+  type ChangeReport,
+  type ExportedConfig,
+  type JsonObject,
+  messageOf,
+  REVISION_MAX,
+} from '#contracts';
 import { Api, clientCommand, type ClientOptions } from '../support/api.ts';
 import { printReport } from '../support/change-report.ts';
 import { wholeNumber } from '../support/options.ts';

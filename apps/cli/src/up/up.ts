@@ -105,6 +105,9 @@ async function settingsOf(
     ([name]) => !/^TOOLPLANE_(NATS|DATABASE|HTTP)_/.test(name),
   );
   const serverFolders = ['nats', 'postgres'].map((name) => join(folder, name));
+  const secretFiles = resolve(
+    process.env.TOOLPLANE_SECRET_FILES_DIR || join(folder, 'secret-files'),
+  );
   const extraKeys = process.env.TOOLPLANE_ENCRYPTION_KEYS ?? '';
   return new ServiceSettings({
     TOOLPLANE_DRAIN_MS: String(DRAIN_MS),
@@ -119,9 +122,13 @@ async function settingsOf(
     TOOLPLANE_UP_SANDBOX: sandbox,
     TOOLPLANE_WORKSPACE_ROOT: workspaceRoot,
     TOOLPLANE_PRIVATE_PATHS: [folder, ...(config ? [resolve(config)] : [])].join(delimiter),
-    TOOLPLANE_SECRET_PATHS: [secretPath(folder), connectionPath(folder), ...serverFolders].join(
-      delimiter,
-    ),
+    TOOLPLANE_SECRET_FILES_DIR: secretFiles,
+    TOOLPLANE_SECRET_PATHS: [
+      secretPath(folder),
+      connectionPath(folder),
+      secretFiles,
+      ...serverFolders,
+    ].join(delimiter),
     TOOLPLANE_MASTER_KEYS: derive(secret, 'master key'),
     TOOLPLANE_ENCRYPTION_KEYS: `${extraKeys},${derive(secret, 'encryption key')}`,
   });

@@ -5,5 +5,5 @@ policy: { database: true, keys: encryption-keys }
 secure-cli-exec: { workspaces: write, outside: true }
 mcp-manager: { database: true, workspaces: write, outside: true }
 media-workers: { database: true, workspaces: write, outside: true }
-subagent-supervisor: { database: true, workspaces: write }
-team-board: { database: true, workspaces: read }
+subagent-supervisor: { database: true }
+team-board: { database: true }

@@ -38,7 +38,7 @@ imagePullSecrets:
 {{- $settings := deepCopy (last .) -}}
 {{- if $settings.isPinned -}}
 {{- $required := "requiredDuringSchedulingIgnoredDuringExecution" -}}
-{{- $mounts := dict "key" "toolplane/workspaces" "operator" "In" "values" (list "read" "write") -}}
+{{- $mounts := dict "key" "toolplane/workspaces" "operator" "In" "values" (list "write") -}}
 {{- $pods := dict "matchLabels" (include "toolplane.selector" (list (first .) "") | fromYaml) "matchExpressions" (list $mounts) -}}
 {{- $terms := append (dig "podAffinity" $required list $settings.affinity) (dict "topologyKey" "kubernetes.io/hostname" "labelSelector" $pods) -}}
 {{- $_ := mergeOverwrite $settings (dict "affinity" (dict "podAffinity" (dict $required $terms))) -}}

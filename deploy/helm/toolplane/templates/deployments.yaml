@@ -77,8 +77,8 @@ spec:
             timeoutSeconds: 4
           volumeMounts:
             - { name: tmp, mountPath: /tmp }
-            {{- with $needs.workspaces }}
-            - { name: workspaces, mountPath: /var/lib/toolplane/workspaces, readOnly: {{ eq . "read" }} }
+            {{- if $needs.workspaces }}
+            - { name: workspaces, mountPath: /var/lib/toolplane/workspaces }
             {{- end }}
             {{- if $hasRole }}
             - { name: role, mountPath: /run/toolplane/role, readOnly: true }

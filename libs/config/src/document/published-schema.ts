@@ -2,7 +2,15 @@ import { builtinTools, isJsonObject, type JsonObject } from '#contracts';
 import type { Path } from './path.ts';
 import { nodeAt, type SchemaNode } from './schema-node.ts';
 
-const OUR_MARKS = ['secret', 'secret_entry', 'key_digest', 'tool_entry', 'keyed_by', 'whole', 'spellings'];
+const OUR_MARKS = [
+  'secret',
+  'secret_entry',
+  'key_digest',
+  'tool_entry',
+  'keyed_by',
+  'whole',
+  'spellings',
+];
 
 /** The JSON Schema of one part of a file, in its stored spelling and without our own marks. */
 export function schemaAt(path: Path): JsonObject {

@@ -24,6 +24,7 @@ export * from './internal-removals.ts';
 export * from './internal-schedules.ts';
 export * from './internal-supervisor.ts';
 export * from './internal-tool-output.ts';
+export * from './internal-volume.ts';
 export * from './operations.ts';
 export * from './public-audit.ts';
 export * from './public-context.ts';

@@ -279,7 +279,7 @@ export const Board = {
     summary: "Those of the given copies of files that some task has attached.",
     owner: "team-board",
     reach: 'internal',
-    nats: {"callers":["subagent-supervisor"]},
+    nats: {},
     request: copyIdsShape,
     reply: copyIdsShape,
     routes: [],

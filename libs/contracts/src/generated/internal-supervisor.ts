@@ -14,6 +14,7 @@ import { type AckDeliveryRequest, ackDeliveryRequestShape } from './public-runs.
 import { type AppendSessionRequest, appendSessionRequestShape } from './public-runs.ts';
 import { type CancelledRuns, cancelledRunsShape } from './public-runs.ts';
 import { type Done, doneShape } from './internal-policy.ts';
+import { type CopyIds, copyIdsShape } from './internal-board.ts';
 import { type RunOffer, runOfferShape } from './public-runs.ts';
 import { type RunRenewal, runRenewalShape } from './public-runs.ts';
 import { type FinishedRun, finishedRunShape } from './public-runs.ts';
@@ -222,6 +223,32 @@ export const taskAttachmentShape: Shape<TaskAttachment> = {
     ['tenant', 'string'],
     ['context', () => callContextShape],
     ['path', 'string'],
+  ],
+};
+
+export interface NamedCopies {
+  items: NamedCopy[];
+}
+export const namedCopiesShape: Shape<NamedCopies> = {
+  name: 'NamedCopies',
+  fields: [
+    ['items', () => namedCopyShape, 'list'],
+  ],
+};
+
+export interface NamedCopy {
+  id: string;
+  /** One of the records that name it has not ended. */
+  is_open: boolean;
+  /** The time of the latest of them. */
+  at_ms: number;
+}
+export const namedCopyShape: Shape<NamedCopy> = {
+  name: 'NamedCopy',
+  fields: [
+    ['id', 'string'],
+    ['is_open', 'bool'],
+    ['at_ms', 'number'],
   ],
 };
 
@@ -488,6 +515,17 @@ export const Supervisor = {
     nats: {"callers":["team-board"]},
     request: taskAttachmentShape,
     reply: mediaShape,
+    routes: [],
+  }),
+  /** Those of the given copies of files that some run or delivery names. */
+  findCopies: operation({
+    subject: 'toolplane.internal.v1.supervisor.find_copies',
+    summary: "Those of the given copies of files that some run or delivery names.",
+    owner: "subagent-supervisor",
+    reach: 'internal',
+    nats: {},
+    request: copyIdsShape,
+    reply: namedCopiesShape,
     routes: [],
   }),
   /** Takes a delivery for a built-in adapter, from any tenant that has set the channel's token. */

@@ -37,6 +37,7 @@ import { Deliveries } from './public-runs.ts';
 import { Sessions } from './public-runs.ts';
 import { Supervisor } from './internal-supervisor.ts';
 import { Loop } from './internal-supervisor.ts';
+import { Volume } from './internal-volume.ts';
 import { Context } from './public-context.ts';
 
 export const OPERATIONS: readonly Operation[] = [
@@ -77,5 +78,6 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Sessions),
   ...Object.values(Supervisor),
   ...Object.values(Loop),
+  ...Object.values(Volume),
   ...Object.values(Context),
 ];

@@ -75,7 +75,8 @@ export class Editor {
 
     const before = stored.document;
     const { after, drafts } = await this.draft(tx, edit, stored, document);
-    for (const scope of scopes) warnings.push(...(await checkDeclaredKeys(tx, scope, { before, after })));
+    for (const scope of scopes)
+      warnings.push(...(await checkDeclaredKeys(tx, scope, { before, after })));
     refuseProblems(warnings, edit.origins);
     const saved = !edit.dryRun && drafts.size > 0;
     if (saved) {
@@ -97,7 +98,10 @@ export class Editor {
     return edited;
   }
 
-  private async review(edit: Edit, stored: Stored): Promise<ReturnType<typeof review> & { references: References }> {
+  private async review(
+    edit: Edit,
+    stored: Stored,
+  ): Promise<ReturnType<typeof review> & { references: References }> {
     const { actor, scopes, origins = {}, annotate } = edit;
     const given = await edit.propose(stored);
     const { document: unmasked, problems } = this.masks.unmask(given, stored.document);

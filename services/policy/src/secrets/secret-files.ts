@@ -101,7 +101,10 @@ export class SecretFiles {
 
   private async textOf(name: string): Promise<string> {
     if (!this.folder) throw new Error('the policy service has no TOOLPLANE_SECRET_FILES_DIR');
-    const [folder, file] = [await realpath(this.folder), await realpath(resolve(this.folder, name))];
+    const [folder, file] = [
+      await realpath(this.folder),
+      await realpath(resolve(this.folder, name)),
+    ];
     if (!file.startsWith(folder + sep)) throw new Error(`it is not inside ${this.folder}`);
     const status = await stat(file);
     if (!status.isFile()) throw new Error('it is not a regular file');
@@ -116,5 +119,6 @@ export class SecretFiles {
 
 function checkPlace({ path, visible }: Secret): void {
   if (visible) throw new Error('is of kind value, which administrators see, so it takes no file');
-  if (path.at(-2) === 'scrub_values') throw new Error('takes no file. Name it under secrets instead');
+  if (path.at(-2) === 'scrub_values')
+    throw new Error('takes no file. Name it under secrets instead');
 }

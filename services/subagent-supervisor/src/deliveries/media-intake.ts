@@ -1,4 +1,11 @@
-import { type CopyIds, Fault, type Media, type MediaOffer, type NamedCopy, type TaskAttachment } from '#contracts';
+import {
+  type CopyIds,
+  Fault,
+  type Media,
+  type MediaOffer,
+  type NamedCopy,
+  type TaskAttachment,
+} from '#contracts';
 import type { Database } from '#event-store';
 import { originalOf, TEAM_FOLDER } from '#workspace';
 import type { Workspaces } from '../files/workspaces.ts';

@@ -62,5 +62,8 @@ export class RemoteWorkspace {
 
 function patiently<Reply>(ask: () => Promise<Reply>): Promise<Reply> {
   const giveUpAtMs = Date.now() + GATEWAY_RETURN_MS_MAX;
-  return retryUntil(ask, (error) => !isFault(error, 'unavailable', 'timeout') || Date.now() > giveUpAtMs);
+  return retryUntil(
+    ask,
+    (error) => !isFault(error, 'unavailable', 'timeout') || Date.now() > giveUpAtMs,
+  );
 }

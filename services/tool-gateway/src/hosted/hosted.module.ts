@@ -63,9 +63,19 @@ const providers = [
   ),
 ];
 
-export const hostedWorkers = [CopyPruner, EmbeddingWorker, AnnouncedTools, AnnouncementsConsumer, FoundTools];
+export const hostedWorkers = [
+  CopyPruner,
+  EmbeddingWorker,
+  AnnouncedTools,
+  AnnouncementsConsumer,
+  FoundTools,
+];
 
 /** What the tools that run in this process work with. */
 @Global()
-@Module({ controllers: [ContextController, FilesController, VolumeController], providers, exports: providers })
+@Module({
+  controllers: [ContextController, FilesController, VolumeController],
+  providers,
+  exports: providers,
+})
 export class HostedModule {}

@@ -746,10 +746,11 @@ export interface components {
         };
         image?: string;
         /**
-         * @description How widely a container is reused.
+         * @description Docker only. With session, each has a container of its own.
          * @enum {string}
          */
         scope?: "session" | "agent" | "shared";
+        /** @description Outside docker it binds only where it is written. */
         cpus?: number;
         /** @description Docker only; see settings.exec for the rest. */
         timeout_sec?: number;
@@ -758,8 +759,10 @@ export interface components {
         user?: string;
         /** @description Runs once in each new container. */
         setup_command?: string;
+        /** @description A sandbox ends when no call has used it for so long. */
         idle_hours?: number;
         max_age_days?: number;
+        /** @description No longer read: a sandbox ends on time. */
         prune_interval_min?: number;
       };
       /** @default {} */
@@ -1105,10 +1108,11 @@ export interface components {
         };
         image?: string;
         /**
-         * @description How widely a container is reused.
+         * @description Docker only. With session, each has a container of its own.
          * @enum {string}
          */
         scope?: "session" | "agent" | "shared";
+        /** @description Outside docker it binds only where it is written. */
         cpus?: number;
         /** @description Docker only; see settings.exec for the rest. */
         timeout_sec?: number;
@@ -1117,8 +1121,10 @@ export interface components {
         user?: string;
         /** @description Runs once in each new container. */
         setup_command?: string;
+        /** @description A sandbox ends when no call has used it for so long. */
         idle_hours?: number;
         max_age_days?: number;
+        /** @description No longer read: a sandbox ends on time. */
         prune_interval_min?: number;
       };
       /** @default {} */
@@ -1195,6 +1201,23 @@ export interface components {
       /** @default {} */
       secrets?: {
         [key: string]: string;
+      };
+      /** @default {} */
+      keys?: {
+        [key: string]: {
+          /** @description The key, or sha256: and its digest in hex. Only the digest is stored. */
+          key: string;
+          /**
+           * @default agent
+           * @enum {string}
+           */
+          kind?: "admin" | "agent" | "approver" | "viewer";
+          /**
+           * @description Empty means every agent.
+           * @default []
+           */
+          agent_ids?: string[];
+        };
       };
       /** @default [] */
       hooks?: ({
@@ -1408,10 +1431,11 @@ export interface components {
             };
             image?: string;
             /**
-             * @description How widely a container is reused.
+             * @description Docker only. With session, each has a container of its own.
              * @enum {string}
              */
             scope?: "session" | "agent" | "shared";
+            /** @description Outside docker it binds only where it is written. */
             cpus?: number;
             /** @description Docker only; see settings.exec for the rest. */
             timeout_sec?: number;
@@ -1420,8 +1444,10 @@ export interface components {
             user?: string;
             /** @description Runs once in each new container. */
             setup_command?: string;
+            /** @description A sandbox ends when no call has used it for so long. */
             idle_hours?: number;
             max_age_days?: number;
+            /** @description No longer read: a sandbox ends on time. */
             prune_interval_min?: number;
           };
           /** @default {} */
@@ -1993,10 +2019,11 @@ export interface components {
         };
         image?: string;
         /**
-         * @description How widely a container is reused.
+         * @description Docker only. With session, each has a container of its own.
          * @enum {string}
          */
         scope?: "session" | "agent" | "shared";
+        /** @description Outside docker it binds only where it is written. */
         cpus?: number;
         /** @description Docker only; see settings.exec for the rest. */
         timeout_sec?: number;
@@ -2005,8 +2032,10 @@ export interface components {
         user?: string;
         /** @description Runs once in each new container. */
         setup_command?: string;
+        /** @description A sandbox ends when no call has used it for so long. */
         idle_hours?: number;
         max_age_days?: number;
+        /** @description No longer read: a sandbox ends on time. */
         prune_interval_min?: number;
       };
       /** @default {} */

@@ -90,7 +90,10 @@ export class HeartbeatActions {
   }
 }
 
-async function saveChecklist(content: string | undefined, workspace: RemoteWorkspace): Promise<object> {
+async function saveChecklist(
+  content: string | undefined,
+  workspace: RemoteWorkspace,
+): Promise<object> {
   if (content === undefined) throw new Fault('invalid_arguments', 'content is required.');
   const bytes = Buffer.byteLength(content);
   if (bytes > CHECKLIST_BYTES_MAX) {

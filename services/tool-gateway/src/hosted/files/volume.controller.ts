@@ -15,7 +15,14 @@ import {
 } from '#contracts';
 import { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
-import { Checklist, CHECKLIST_FILE, keepCopy, originalOf, TEAM_FOLDER, type Workspace } from '#workspace';
+import {
+  Checklist,
+  CHECKLIST_FILE,
+  keepCopy,
+  originalOf,
+  TEAM_FOLDER,
+  type Workspace,
+} from '#workspace';
 
 @Controller()
 export class VolumeController {
