@@ -64,5 +64,13 @@ export function classifyAddress(text: string): AddressKind | undefined {
   return match?.[0] ?? 'reserved';
 }
 
+/** Where sandboxes' own servers listen. No setting opens these. */
+const SANDBOX_LOOPBACKS = ipaddr.parseCIDR('127.128.0.0/9');
+
+export function isSandboxAddress(text: string): boolean {
+  const address = parseAddress(text);
+  return address !== undefined && inRange(address, SANDBOX_LOOPBACKS);
+}
+
 /** A URL's host without the brackets of IPv6. */
 export const bareHost = (url: URL): string => url.hostname.replace(/^\[(.*)\]$/, '$1');

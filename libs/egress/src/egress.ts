@@ -1,4 +1,3 @@
-import { lookup } from 'node:dns/promises';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { LRUCache } from 'lru-cache';
@@ -9,17 +8,13 @@ import { type Fetch, fetchThrough } from './fetch.adapter.ts';
 import type { EgressOptions, EgressReply, EgressRequest, EgressStream } from './egress.types.ts';
 import { followRedirect, isRedirect, parseUrl } from './redirect.ts';
 import { cappedBody, replyHeaders } from './reply-body.ts';
+import { resolveName } from './route-planner.ts';
 import { type Hop, Transport } from './transport.ts';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const DEFAULT_BYTES_MAX = 10 * 1024 * 1024;
 const DEFAULT_REDIRECTS_MAX = 5;
 const SHARED_GUARDS_MAX = 64;
-
-async function resolveName(name: string): Promise<string[]> {
-  const answers = await lookup(name, { all: true });
-  return answers.map(({ address }) => address);
-}
 
 /**
  * An HTTP client for URLs that others supply. Bugs aside, it throws only Faults: `denied`,

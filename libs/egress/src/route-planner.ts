@@ -1,10 +1,16 @@
+import { lookup } from 'node:dns/promises';
 import { isIP } from 'node:net';
 import { Fault } from '#contracts';
-import { bareHost, classifyAddress } from './address-classifier.ts';
+import { bareHost, classifyAddress, isSandboxAddress } from './address-classifier.ts';
 import type { Allowance } from './allowance.ts';
 import { type Environment, proxyFor } from './proxy-selector.ts';
 
 export type Resolver = (name: string) => Promise<string[]>;
+
+export async function resolveName(name: string): Promise<string[]> {
+  const answers = await lookup(name, { all: true });
+  return answers.map(({ address }) => address);
+}
 
 /** Where a connection goes. Only these addresses are dialled, so a name cannot be rebound. */
 export type Route =
@@ -25,7 +31,9 @@ export async function planRoute(url: URL, rules: RouteRules): Promise<Route> {
   if (proxy && trusted) return { via: 'proxy', proxy, target: host };
 
   const found = isIP(host) ? [host] : await rules.resolve(host).catch(() => []);
-  const addresses = trusted ? found : found.filter((each) => allowance.permitsAddress(each));
+  const addresses = found.filter(
+    (each) => !isSandboxAddress(each) && (trusted || allowance.permitsAddress(each)),
+  );
   const [first] = addresses;
   if (first === undefined && found[0] !== undefined) throw notPublic(host, found[0]);
 
