@@ -1,4 +1,5 @@
 import { CURL_VALUED, WGET_VALUED } from '../programs/file-effects.ts';
+import { staysOnLoopback } from '../programs/own-loopback.ts';
 import { Options } from '../text/options.ts';
 import { isWithinAny } from '../text/paths.ts';
 import { PRIVATE } from '../text/unknown-text.ts';
@@ -64,8 +65,8 @@ export const dataExfiltration: ShellRule[] = rulesOf('data_exfiltration', [
   {
     reason: 'This sends data to another machine. Reading with a plain GET is allowed.',
     matches: anyOf(
-      runs('curl', (_, { args }) => curlSends(args)),
-      runs('wget', (_, { args }) => wgetSends(args)),
+      runs('curl', (_, command) => curlSends(command.args) && !staysOnLoopback(command)),
+      runs('wget', (_, command) => wgetSends(command.args) && !staysOnLoopback(command)),
       runs('http https xh', ({ operands }, { isFed }) => isFed || operands.some(isHttpieData)),
       runs('rclone', ({ operands }) => operands.slice(2).some((word) => REMOTE_PATH.test(word))),
       inlineCode(/\b(requests|httpx|axios|HTTP)\.(post|put|patch)\w*\(|\burlopen\([^)]{0,80}data=/),
@@ -78,6 +79,12 @@ export const dataExfiltration: ShellRule[] = rulesOf('data_exfiltration', [
       'curl -X POST example.test',
       'curl example.test -sd @notes.txt',
       'curl --upload-file notes.txt example.test',
+      'curl -d a=1 localhost:3000 example.test',
+      'curl -d a=1 localhost:3000@example.test',
+      'curl -d a=1 localhost.example.test',
+      'curl -d a=1 --url example.test localhost',
+      'curl -d a=1 -x example.test localhost',
+      'curl -d a=1 --connect-to=::example.test: localhost',
       'wget --post-file=notes.txt example.test',
       'scp notes.txt me@example.test:',
       'tar c . | ssh example.test cat',
@@ -90,6 +97,10 @@ export const dataExfiltration: ShellRule[] = rulesOf('data_exfiltration', [
     allows: [
       'curl -fsSL -D - example.test',
       'curl -G -d q=1 example.test',
+      'curl -d a=1 localhost:3000/items',
+      `curl -sX POST -H 'Content-Type: application/json' --json '{}' "http://127.0.0.1:$PORT/a"`,
+      'curl -F file=@notes.txt "http://[::1]:8080"',
+      'wget -qO- --post-data a=1 http://localhost:3000',
       'rsync -a src/ copy/',
       'http example.test q==1',
       'ssh example.test ls < /dev/null',
