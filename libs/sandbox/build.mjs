@@ -12,6 +12,7 @@ const FLAGS = [
   '-std=gnu11',
   '-D_GNU_SOURCE',
   '-O2',
+  '-pthread',
   '-Wall',
   '-Wextra',
   '-fstack-protector-strong',

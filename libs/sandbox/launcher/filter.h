@@ -17,6 +17,7 @@
 #endif
 
 #define ALLOW SECCOMP_RET_ALLOW
+#define ASK SECCOMP_RET_USER_NOTIF
 #define REFUSE(error) (SECCOMP_RET_ERRNO | (error))
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
@@ -31,6 +32,9 @@
 #define ON_MASKED_ARGUMENT(call, index, mask, condition, action) \
   LOAD(nr), IF(BPF_JEQ, SYS_##call, 4), LOAD(args[index]),       \
       BPF_STMT(BPF_ALU | BPF_AND | BPF_K, mask), condition, RETURN(action)
+#define ON_OPTION(level, name, action)                                            \
+  LOAD(nr), IF(BPF_JEQ, SYS_setsockopt, 5), LOAD(args[1]), IF(BPF_JEQ, level, 3), \
+      LOAD(args[2]), IS(name), RETURN(action)
 
 #define IS(value) IF(BPF_JEQ, value, 1)
 #define IS_NOT(value) UNLESS(BPF_JEQ, value, 1)

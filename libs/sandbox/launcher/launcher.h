@@ -79,7 +79,6 @@ struct options {
   bool terminal;
   bool keeps_children; /* The command lasts until its last process ends. */
   bool in_container;
-  bool network;
   bool sealed;
   bool unconfined;
   bool probe;
@@ -149,9 +148,6 @@ bool is_within(const char *path, const struct strings *folders);
 struct seccomp_notif;
 int judge_program(const struct seccomp_notif *call, const struct options *options);
 int judge_library(const struct seccomp_notif *call, const struct options *options);
-
-/* metadata.c */
-int change_metadata(const struct seccomp_notif *call, const struct strings *writable);
 
 /* signals.c */
 int judge_signal(const struct seccomp_notif *call);

@@ -52,7 +52,7 @@ static int launch_in_container(struct strings words) {
   struct options options = parse_options(words);
   options.environment.items = environ;
   options.in_container = true;
-  return launch(options);
+  return options.gate && !options.sealed ? escort(&options) : launch(options);
 }
 
 int main(int count, char **words) {

@@ -5,15 +5,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <linux/seccomp.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "launcher.h"
+#include "broker.h"
 
 /* Every variant of the three calls, in the form of its most general one. */
 struct change {
@@ -40,14 +37,7 @@ static struct change decode(const struct seccomp_data *call) {
   }
 }
 
-static int open_descriptor_of(pid_t pid, int fd) {
-  char path[PROC_PATH_MAX];
-  if (fd == AT_FDCWD) snprintf(path, sizeof path, "/proc/%d/cwd", pid);
-  else snprintf(path, sizeof path, "/proc/%d/fd/%d", pid, fd);
-  return open(path, O_PATH);
-}
-
-static int open_target(pid_t pid, const struct change *change) {
+static int open_target(pid_t pid, const struct change *change, const struct options *options) {
   if (!change->path_address) return open_descriptor_of(pid, change->directory_fd);
 
   char path[PATH_MAX];
@@ -57,22 +47,8 @@ static int open_target(pid_t pid, const struct change *change) {
   }
   if (!path[0] && (change->flags & AT_EMPTY_PATH))
     return open_descriptor_of(pid, change->directory_fd);
-
-  /* The C library names descriptors this way, and here "self" would be the supervisor. */
-  int named_fd, length = 0;
-  if (sscanf(path, "/proc/self/fd/%d%n", &named_fd, &length) == 1 && !path[length])
-    return open_descriptor_of(pid, named_fd);
-
-  int base_fd = open_descriptor_of(pid, path[0] == '/' ? AT_FDCWD : change->directory_fd);
-  if (base_fd < 0) return -1;
-  int fd = openat(base_fd, path, O_PATH | (change->flags & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0));
-  close(base_fd);
-  return fd;
-}
-
-static bool is_writable(const char *handle, const struct strings *writable) {
-  char path[PATH_MAX];
-  return read_link(handle, path) && is_within(path, writable);
+  int flags = change->flags & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0;
+  return open_as(pid, change->directory_fd, path, flags, options);
 }
 
 static int apply(pid_t pid, const struct change *change, const char *handle) {
@@ -88,16 +64,15 @@ static int apply(pid_t pid, const struct change *change, const char *handle) {
   return -1;
 }
 
-/* Returns 0, or the error number for the command. */
-int change_metadata(const struct seccomp_notif *call, const struct strings *writable) {
+long change_metadata(const struct seccomp_notif *call, const struct options *options) {
   struct change change = decode(&call->data);
-  int fd = open_target(call->pid, &change);
-  if (fd < 0) return errno;
+  int fd = open_target(call->pid, &change, options);
+  if (fd < 0) return -errno;
 
   char handle[PROC_PATH_MAX];
-  snprintf(handle, sizeof handle, "/proc/self/fd/%d", fd);
-  int error = EPERM;
-  if (is_writable(handle, writable)) error = apply(call->pid, &change, handle) == 0 ? 0 : errno;
+  long answer = -EPERM;
+  if (lies_within(fd, &options->writable))
+    answer = result_of(apply(call->pid, &change, handle_of(fd, handle)));
   close(fd);
-  return error;
+  return answer;
 }

@@ -32,7 +32,6 @@ static const struct option KNOWN[] = {
     {"credit-bytes", required_argument, NULL, 'B'},
     {"credit-entries", required_argument, NULL, 'E'},
     {"abi-max", required_argument, NULL, 'a'},
-    {"network", no_argument, NULL, 'n'},
     {"unconfined", no_argument, NULL, 'u'},
     {"probe", no_argument, NULL, 'P'},
     {0},
@@ -98,7 +97,6 @@ struct options parse_options(struct strings words) {
       case 'B': options.credit.bytes = whole_number(optarg); break;
       case 'E': options.credit.entries = whole_number(optarg); break;
       case 'a': options.abi_max = whole_number(optarg); break;
-      case 'n': options.network = true; break;
       case 'u': options.unconfined = true; break;
       case 'P': options.probe = true; break;
       default: refuse_options();

@@ -1,18 +1,19 @@
 /* Closes what Landlock leaves open. */
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <linux/netlink.h>
 #include <linux/sockios.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "broker.h"
 #include "filter.h"
-#include "launcher.h"
 
 /* fchmodat2. It and all later calls look absent, so a new kernel opens no new door. */
 #define FIRST_UNREVIEWED_CALL 452
@@ -22,17 +23,26 @@
 #define FS_IOC_RESVSP64 0x4030582a
 #define FS_IOC_ZERO_RANGE 0x40305839
 #define SOCKET_TYPE_MASK 0xf
-#define INSTRUCTION_COUNT_MAX 512
+#define INSTRUCTION_COUNT_MAX 1024
+#define WAIT_KILLABLE_RECV (1 << 5)
 
 static const struct sock_filter NATIVE_ONLY[] = {
     LOAD(arch), UNLESS(BPF_JEQ, NATIVE_ARCHITECTURE, 1), RETURN(SECCOMP_RET_KILL_PROCESS),
 };
 
+#define ON_DATAGRAMS(call) \
+  ON_MASKED_ARGUMENT(call, 0, -DATAGRAM_FD_COUNT, IS(DATAGRAM_FD_FIRST), ASK)
+
+/* First, since nothing is called more often. */
+static const struct sock_filter READS_AND_WRITES[] = {
+    ON_DATAGRAMS(read), ON(read, ALLOW), ON_DATAGRAMS(write), ON(write, ALLOW),
+};
+
 static const struct sock_filter SEALED[] = {
-    ON(execve, SECCOMP_RET_USER_NOTIF),
+    ON(execve, ASK),
     ON(execveat, REFUSE(ENOSYS)),
     ON_ARGUMENT(mmap, 3, HAS_ANY(MAP_ANONYMOUS), ALLOW),
-    ON_ARGUMENT(mmap, 2, HAS_ANY(PROT_EXEC), SECCOMP_RET_USER_NOTIF),
+    ON_ARGUMENT(mmap, 2, HAS_ANY(PROT_EXEC), ASK),
 };
 
 static const struct sock_filter ALWAYS[] = {
@@ -66,7 +76,6 @@ static const struct sock_filter ALWAYS[] = {
     ON(mq_open, REFUSE(EPERM)), ON(mq_unlink, REFUSE(EPERM)),
 
     /* A watch on a folder tells the names in it, and Landlock is not asked. */
-    ON(inotify_add_watch, REFUSE(ENOSYS)),
     ON(fanotify_init, REFUSE(ENOSYS)),
 
     /* Metadata that Landlock does not guard and that the broker does not change. */
@@ -120,48 +129,70 @@ static const struct sock_filter WITHOUT_SIGNAL_SCOPE[] = {
   ON_ARGUMENT(fcntl, 1, IS(F_SETOWN), action)
 
 static const struct sock_filter SIGNALS_BROKERED[] = {
-    ON_SIGNALS(SECCOMP_RET_USER_NOTIF),
-    ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), SECCOMP_RET_USER_NOTIF),
+    ON_SIGNALS(ASK),
+    ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), ASK),
 };
 /* Landlock would keep a command from signalling another command of its sandbox. */
 static const struct sock_filter KILL_BROKERED[] = {
-    ON_ARGUMENT(kill, 0, IS_NOT(0), SECCOMP_RET_USER_NOTIF),
-    ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), SECCOMP_RET_USER_NOTIF),
+    ON_ARGUMENT(kill, 0, IS_NOT(0), ASK),
+    ON_ARGUMENT(rt_sigaction, 0, IS(SIGCHLD), ASK),
 };
 static const struct sock_filter SIGNALS_REFUSED[] = {ON_SIGNALS(REFUSE(EPERM))};
 
-/* Where Landlock tells a Unix socket inside from one outside. */
-static const struct sock_filter UNIX_SOCKETS[] = {ON_ARGUMENT(socket, 0, IS(AF_UNIX), ALLOW)};
-
-/* Elsewhere only connected pairs are left. One of datagrams could still send to any address. */
-static const struct sock_filter UNIX_PAIRS_ONLY[] = {
+/* Where Landlock cannot tell a Unix socket inside from one outside: one of datagrams reaches any. */
+static const struct sock_filter CONNECTED_PAIRS_ONLY[] = {
     ON_MASKED_ARGUMENT(socketpair, 1, SOCKET_TYPE_MASK, IS(SOCK_STREAM), ALLOW),
     ON_MASKED_ARGUMENT(socketpair, 1, SOCKET_TYPE_MASK, IS(SOCK_SEQPACKET), ALLOW),
     ON(socketpair, REFUSE(EACCES)),
 };
 
 static const struct sock_filter NETWORK[] = {
-    ON_ARGUMENT(socket, 0, IS(AF_INET), ALLOW),
-    ON_ARGUMENT(socket, 0, IS(AF_INET6), ALLOW),
-    ON_ARGUMENT(socket, 0, IS_NOT(AF_NETLINK), REFUSE(EACCES)),
-    ON_ARGUMENT(socket, 2, IS(NETLINK_ROUTE), ALLOW),
+    ON_ARGUMENT(socket, 0, IS(AF_INET), ASK), ON_ARGUMENT(socket, 0, IS(AF_INET6), ASK),
+    ON(bind, ASK), ON(listen, ASK), ON(connect, ASK), ON(getsockname, ASK), ON(getpeername, ASK),
+    ON_DATAGRAMS(sendto), ON_DATAGRAMS(sendmsg), ON_DATAGRAMS(sendmmsg),
+    ON_DATAGRAMS(recvfrom), ON_DATAGRAMS(recvmsg), ON_DATAGRAMS(recvmmsg),
+    ON_DATAGRAMS(setsockopt),
+    /* The broker could not read the memory of a process that made itself private. */
+    ON_ARGUMENT(prctl, 0, IS(PR_SET_DUMPABLE), REFUSE(0)),
 };
 
+/* With these a TCP socket would connect without asking, or send its packets by another road. */
+static const struct sock_filter DETOURS[] = {
+    ON_ARGUMENT(sendto, 3, HAS_ANY(MSG_FASTOPEN), REFUSE(EOPNOTSUPP)),
+    ON_ARGUMENT(sendmsg, 2, HAS_ANY(MSG_FASTOPEN), REFUSE(EOPNOTSUPP)),
+    ON_ARGUMENT(sendmmsg, 3, HAS_ANY(MSG_FASTOPEN), REFUSE(EOPNOTSUPP)),
+    ON_OPTION(IPPROTO_TCP, TCP_FASTOPEN_CONNECT, REFUSE(EOPNOTSUPP)),
+    ON_OPTION(SOL_SOCKET, SO_BINDTODEVICE, REFUSE(EPERM)),
+    ON_OPTION(SOL_SOCKET, SO_BINDTOIFINDEX, REFUSE(EPERM)),
+    ON_OPTION(IPPROTO_IP, IP_OPTIONS, REFUSE(EPERM)),
+};
+
+/* A path in /tmp or /dev/shm is absolute, so a call that starts from a folder is none of ours. */
+#define ON_PATH(call, index) ON_ARGUMENT(call, index, IS((unsigned)AT_FDCWD), ASK)
+
 static const struct sock_filter BROKERED[] = {
-    ON_ARGUMENT(socket, 0, IS(AF_INET), SECCOMP_RET_USER_NOTIF),
-    ON_ARGUMENT(socket, 0, IS(AF_INET6), SECCOMP_RET_USER_NOTIF),
-    ON(fchmod, SECCOMP_RET_USER_NOTIF), ON(fchmodat, SECCOMP_RET_USER_NOTIF),
-    ON(fchown, SECCOMP_RET_USER_NOTIF), ON(fchownat, SECCOMP_RET_USER_NOTIF),
-    ON(utimensat, SECCOMP_RET_USER_NOTIF), ON(fallocate, SECCOMP_RET_USER_NOTIF),
+    ON_PATH(openat, 0), ON_PATH(newfstatat, 0), ON_PATH(statx, 0), ON(statfs, ASK),
+    ON_PATH(faccessat, 0), ON_PATH(faccessat2, 0), ON_PATH(readlinkat, 0),
+    ON_PATH(mkdirat, 0), ON_PATH(unlinkat, 0), ON_PATH(symlinkat, 1),
+    ON(chdir, ASK), ON(execve, ASK), ON(truncate, ASK),
+    ON(getxattr, ASK), ON(lgetxattr, ASK), ON(listxattr, ASK), ON(llistxattr, ASK),
+    ON(linkat, ASK), ON(renameat, ASK), ON(renameat2, ASK),
+    ON(socket, ASK), ON(inotify_init1, ASK), ON(inotify_add_watch, ASK),
+    ON(fchmod, ASK), ON(fchmodat, ASK),
+    ON(fchown, ASK), ON(fchownat, ASK),
+    ON(utimensat, ASK), ON(fallocate, ASK),
 #ifdef SYS_chmod
-    ON(chmod, SECCOMP_RET_USER_NOTIF),
-    ON(chown, SECCOMP_RET_USER_NOTIF), ON(lchown, SECCOMP_RET_USER_NOTIF),
+    ON(open, ASK), ON(creat, ASK), ON(stat, ASK), ON(lstat, ASK), ON(access, ASK), ON(readlink, ASK),
+    ON(mkdir, ASK), ON(rmdir, ASK), ON(unlink, ASK), ON(symlink, ASK), ON(link, ASK), ON(rename, ASK),
+    ON(inotify_init, ASK), ON(chmod, ASK),
+    ON(chown, ASK), ON(lchown, ASK),
 #endif
 };
 
 /* Without the broker, programs that cannot allocate ahead write instead. */
 static const struct sock_filter UNBROKERED[] = {
     ON(socket, REFUSE(EACCES)), ON(fallocate, REFUSE(ENOTSUP)),
+    ON(bind, REFUSE(EACCES)), ON(connect, REFUSE(EACCES)), ON(inotify_add_watch, REFUSE(ENOSYS)),
 };
 
 static const struct sock_filter OTHERWISE[] = {RETURN(ALLOW)};
@@ -184,23 +215,28 @@ static void append_confinement(struct sock_fprog *program, const struct options 
     if (brokered) APPEND(program, SIGNALS_BROKERED);
     else APPEND(program, SIGNALS_REFUSED);
   } else if (brokered) APPEND(program, KILL_BROKERED);
-  if (abi >= ABI_UNIX_PATHS) APPEND(program, UNIX_SOCKETS);
-  else APPEND(program, UNIX_PAIRS_ONLY);
-  if (options->network) APPEND(program, NETWORK);
+  if (abi < ABI_UNIX_PATHS) APPEND(program, CONNECTED_PAIRS_ONLY);
+  APPEND(program, DETOURS);
   if (brokered) APPEND(program, BROKERED);
-  APPEND(program, UNBROKERED);
+  else APPEND(program, UNBROKERED);
 }
 
 static int install(const struct options *options, bool brokered) {
   struct sock_filter instructions[INSTRUCTION_COUNT_MAX];
   struct sock_fprog program = {.filter = instructions};
   APPEND(&program, NATIVE_ONLY);
+  bool has_network = brokered && (options->gate || !options->unconfined);
+  if (has_network) APPEND(&program, READS_AND_WRITES);
   if (options->sealed) APPEND(&program, SEALED);
   if (!options->unconfined) append_confinement(&program, options, brokered);
+  if (has_network) APPEND(&program, NETWORK);
   APPEND(&program, OTHERWISE);
+  if (!brokered) return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program);
 
-  unsigned flags = brokered ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0;
-  return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+  /* From Linux 5.19, no signal interrupts a call that the broker has begun to make. */
+  unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+  int fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE_RECV, &program);
+  return fd < 0 && errno == EINVAL ? syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program) : fd;
 }
 
 /* Returns the listener for the broker, or -1 where a container runtime already has the only one. */
