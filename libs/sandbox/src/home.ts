@@ -1,24 +1,10 @@
-import { randomBytes, randomInt } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeTree } from '#workspace';
-import { createScratch, SCRATCH_ROOT } from './launcher/scratch.ts';
-
-const claimOf = (address: string): string => join(SCRATCH_ROOT, address);
-
-/** The link names its owner, and keeps the machine's other replicas off the address. */
-function claimLoopback(): string {
-  for (;;) {
-    const address = [127, randomInt(2, 255), randomInt(0, 256), randomInt(1, 255)].join('.');
-    try {
-      symlinkSync(`${process.pid}-`, claimOf(address));
-      return address;
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    }
-  }
-}
+import { createScratch } from './launcher/scratch.ts';
+import { claimLoopback } from './network/loopback-claim.ts';
 
 /** What the commands of one sandbox share, for as long as it lasts. */
 export class SandboxHome {
@@ -27,8 +13,9 @@ export class SandboxHome {
   readonly folder: string = createScratch();
   readonly tmp: string = join(this.folder, 'tmp');
   readonly shm: string = join(this.folder, 'shm');
+  private readonly claim = claimLoopback();
   /** The address that stands in for 127.0.0.1 where there is no network namespace. */
-  readonly loopback: string = claimLoopback();
+  readonly loopback: string = this.claim.address;
   private readonly life = new AbortController();
   private readonly cleanUps: (() => Promise<void>)[] = [];
 
@@ -68,7 +55,7 @@ export class SandboxHome {
     if (this.ended.aborted) return;
     this.life.abort();
     await Promise.all(this.cleanUps.map((cleanUp) => cleanUp()));
-    rmSync(claimOf(this.loopback), { force: true });
+    this.claim.release();
     if (existsSync(this.folder)) await removeTree(this.folder);
   }
 }

@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Failure, Result } from '#contracts';
+import type { NetworkRules } from '#egress';
 import type { Allowance } from './allowance.ts';
 import type { SandboxHome } from './home.ts';
 import type { CapturedOutput } from './output-capture.ts';
@@ -28,7 +29,10 @@ export interface SandboxCommand {
   mounts?: Mount[];
   /** Read-only paths from configuration. Whatever the sandbox hides stays hidden in them. */
   readPaths?: string[];
-  network?: boolean;
+  /** Without it, the command has only its sandbox's loopback. */
+  network?: NetworkRules;
+  /** How the launcher finds the gate from a container. The backend sets it. */
+  gateFlags?: string[];
   /** Added to a small fixed environment. Nothing is inherited from the service. */
   environment?: Record<string, string>;
   /** Each text goes to a private file, and its variable is set to that file's path. */
@@ -72,8 +76,6 @@ export interface CommandOutcome {
   wallMs: number;
   /** Whether processes outlived its first, and so were ended. */
   leftChildren?: boolean;
-  /** Whether it was refused a network socket. Left out by a backend that cannot tell. */
-  networkRefused?: boolean;
   /** Why its allowance was revoked, as whoever gave it fills in. */
   revocation?: Failure;
 }

@@ -37,13 +37,17 @@ beforeAll(async () => {
       ...program('kubectl', 'echo "$KUBECONFIG" > path; cp "$KUBECONFIG" got; "$@"'),
       preset: 'kubectl',
       env: { KUBECONFIG: kubeconfig },
+      allowed_domains: ['127.0.0.1'],
       is_global: true,
     },
     { ...program('terraform', 'cat main.tf'), is_global: true },
     { binary_name: 'absent', binary_path: join(programs, 'absent'), is_global: true },
   ];
   plane = await startPlane({
-    config: { scrub_values: [scrubbed], tenants: { acme: { agents, secure_cli } } },
+    config: {
+      scrub_values: [scrubbed],
+      tenants: { acme: { agents, secure_cli, network: { allow_private: ['127.0.0.1'] } } },
+    },
     services: [secureCliExecService],
     env: { TOOLPLANE_DOCKER_SOCKET: join(programs, 'no.sock') },
   });

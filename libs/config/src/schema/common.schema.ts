@@ -71,3 +71,25 @@ export const spellings = (moves: Record<string, string>): { spellings: typeof mo
 
 /** Marks a list whose items are told apart by one field, so that they merge and diff by it. */
 export const keyedBy = (...fields: string[]): { keyed_by: string[] } => ({ keyed_by: fields });
+
+const DOMAIN =
+  /^((\*\.)?[\p{L}\p{N}_-]+(\.[\p{L}\p{N}_-]+)*\.?|\[[\da-fA-F:.]+\])(:(?<port>[1-9]\d*))?$/u;
+const DOMAIN_COUNT_MAX = 1_000;
+const PORT_MAX = 65_535;
+
+function isDomain(entry: string): boolean {
+  const match = DOMAIN.exec(entry);
+  return match !== null && Number(match.groups?.port ?? 0) <= PORT_MAX;
+}
+
+export const domains = z
+  .array(
+    z
+      .string()
+      .max(300)
+      .refine(
+        isDomain,
+        'must be a host such as pypi.org, *.example.com or localhost:4873, with no scheme or path',
+      ),
+  )
+  .max(DOMAIN_COUNT_MAX);

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { variableName } from './common.schema.ts';
+import { domains, variableName } from './common.schema.ts';
 
 const required = z.strictObject({
   backend: z.enum(['landlock', 'docker', 'host']),
-  network_enabled: z.boolean(),
+  network_enabled: z.boolean().describe('Opens every public host.'),
+  allowed_domains: domains.describe('Hosts that commands may reach, each with an optional :port.'),
   read_paths: z.array(z.string().startsWith('/', 'must be an absolute path')),
   workspace_access: z.enum(['rw', 'ro', 'none']),
   memory_mb: z.int().min(6),
@@ -35,6 +36,7 @@ export const sandbox = required.partial();
 export const SANDBOX_DEFAULTS: SandboxConfig = {
   backend: 'landlock',
   network_enabled: false,
+  allowed_domains: [],
   read_paths: [],
   workspace_access: 'rw',
   memory_mb: 512,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { enabled, id, keyedBy, secretEnv, spellings, texts } from './common.schema.ts';
+import { domains, enabled, id, keyedBy, secretEnv, spellings, texts } from './common.schema.ts';
 
 const overridable = {
   env: secretEnv,
@@ -31,6 +31,7 @@ export const secureCli = z
       .array(z.string().regex(/^[\w.+*?-]+$/, "must be a program's name, without its folder"))
       .optional()
       .describe("Programs that it may start, besides its preset's. `*` and `?` are wildcards."),
+    allowed_domains: domains.optional().describe("Hosts that it may reach, besides its service's."),
     workspace_code: z
       .enum(['never', 'ask', 'allow'])
       .optional()

@@ -32,9 +32,13 @@ export async function* exchange(
   }
 }
 
-export async function askNameServer(query: Buffer, signal: AbortSignal): Promise<Buffer | undefined> {
+export async function askNameServer(
+  query: Buffer,
+  signal: AbortSignal,
+): Promise<Buffer | undefined> {
   const [server = ''] = getServers();
-  const [, address = server, port = DNS_PORT] = /^\[?([\d.]+|.*(?=\]))\]?:(\d+)$/.exec(server) ?? [];
+  const [, address = server, port = DNS_PORT] =
+    /^\[?([\d.]+|.*(?=\]))\]?:(\d+)$/.exec(server) ?? [];
   for await (const reply of exchange(query, address, Number(port), signal)) return reply;
   return undefined;
 }

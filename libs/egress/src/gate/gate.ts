@@ -63,7 +63,8 @@ async function relayDatagram(
   pass.note({ host, port, outcome: address ? 'reached' : 'failed' });
   if (!address) return;
   for await (const message of messagesOf(client)) {
-    for await (const reply of exchange(message, address, port, pass.ended)) await send(client, reply);
+    for await (const reply of exchange(message, address, port, pass.ended))
+      await send(client, reply);
     return;
   }
 }

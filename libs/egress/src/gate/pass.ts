@@ -18,7 +18,10 @@ const OWN_LOOPBACK = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
 const LOCALHOST = /(^|\.)localhost$/;
 
 /** What one command may reach beyond its sandbox. */
-export interface NetworkRules extends Pick<EgressOptions, 'allowPrivate' | 'resolve' | 'environment'> {
+export interface NetworkRules extends Pick<
+  EgressOptions,
+  'allowPrivate' | 'resolve' | 'environment'
+> {
   /** Whether every public host is open. */
   isOpen: boolean;
   /** Names, `*.` patterns and addresses, each with an optional `:port`. */
@@ -33,7 +36,8 @@ export interface HostContact {
   host: string;
   /** Left out where it got no further than looking the name up. */
   port?: number;
-  outcome: 'reached' | 'failed' | 'unlisted' | 'private';
+  /** `closed` is a port of the sandbox's own loopback on which nothing listens. */
+  outcome: 'reached' | 'failed' | 'unlisted' | 'private' | 'closed';
 }
 
 export interface Destination {
@@ -106,7 +110,7 @@ export class Pass {
     return reply ?? replyTo(question, REPLY_CODE.failure);
   }
 
-  /** Where a connection to this address may go. `closed` is a port of the sandbox's own. */
+  /** Where a connection to this address may go. */
   async destinationOf(address: string, port: number): Promise<Destination | 'closed' | 'refused'> {
     const isOwn = OWN_LOOPBACK.has(address);
     const asked = this.namesByAddress.get(address);
@@ -115,6 +119,7 @@ export class Pass {
     const listed = names.find((name) => this.lists(name, port));
     const host = listed ?? names[0] ?? address;
     if (!listed && (isOwn || (!this.rules.isOpen && classifyAddress(host) === 'loopback'))) {
+      this.note({ host, port, outcome: 'closed' });
       return 'closed';
     }
     if (listed || this.rules.isOpen) return (await this.plan(host, port)) ?? 'refused';
@@ -141,7 +146,8 @@ export class Pass {
     } catch (error) {
       if (!isFault(error)) throw error;
       if (error.code === 'denied') this.note({ host, port, outcome: 'private' });
-      else if ((await withoutSearchDomain(host)) === host) this.note({ host, port, outcome: 'failed' });
+      else if ((await withoutSearchDomain(host)) === host)
+        this.note({ host, port, outcome: 'failed' });
     }
     return undefined;
   }

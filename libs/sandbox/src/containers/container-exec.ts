@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { Fault } from '#contracts';
 import { collect } from '../collect.ts';
-import { containerSeal, LAUNCHER } from '../docker/container-seal.ts';
 import { fixedEnvironment } from '../environment.ts';
 import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
 import { secretFolderIn } from '../secret-folder.ts';
 import { watchContainer } from './container-holdings.ts';
+import { containerLaunch, LAUNCHER } from './container-launcher.ts';
 import {
   type Container,
   type ContainerProcess,
@@ -68,15 +68,17 @@ function specFor(command: SandboxCommand, marker: string, wrapper: string[]): Pr
 
 /** The words that put the command under the launcher, if it needs one. */
 async function wrapperFor(container: Container, command: SandboxCommand): Promise<string[]> {
-  const seal = await containerSeal(command);
-  if (!seal) return [];
-  const received = launchers.get(container) ?? runScript(container, RECEIVE, [], seal.launcher);
+  const launch = await containerLaunch(command);
+  if (!launch) return [];
+  const received =
+    launchers.get(container) ??
+    launch.launcher().then((bytes) => runScript(container, RECEIVE, [], bytes));
   launchers.set(container, received);
   await received.catch((error: unknown) => {
     launchers.delete(container);
     throw error;
   });
-  return seal.beforeCommand;
+  return launch.beforeCommand;
 }
 
 /** Waits for the command's end, and brings that about on timeout, cancel or revocation. */

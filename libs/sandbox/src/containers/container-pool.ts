@@ -40,14 +40,14 @@ async function runOrFail(container: Container, command: SandboxCommand): Promise
 async function setUp(
   container: Container,
   { setup_command, env }: Sharing,
-  { workspace, network, home }: SandboxCommand,
+  { workspace, gateFlags, home }: SandboxCommand,
 ): Promise<void> {
   if (!setup_command) return;
   const { ending, exitCode } = await runOrFail(container, {
     argv: ['/bin/sh', '-c', setup_command],
     environment: env,
     workspace,
-    network,
+    gateFlags,
     home,
     timeoutMs: SETUP_TIMEOUT_MS,
     outputBytesMax: SETUP_OUTPUT_BYTES_MAX,

@@ -4,15 +4,20 @@ import type Docker from 'dockerode';
 import type { SandboxConfig } from '#config';
 import type { Sharing } from '../containers/container-pool.ts';
 import { type ContainerPlan, KEEPER_SCRIPT, WORKSPACE_PATH } from '../containers/container.ts';
+import { ensureGateFolder } from '../network/way-out.ts';
 import type { SandboxCommand } from '../sandbox.ts';
 import { DockerContainer } from './docker-container.ts';
 import type { DockerEngine } from './docker-engine.ts';
 
+export const GATE_PATH = '/.toolplane';
 const OWNER_LABEL = 'toolplane.sandbox.owner';
 const SCRATCH_MOUNTS = ['/tmp', '/var/tmp', '/run'];
 
 export type ContainerSettings = Sharing &
-  Pick<SandboxConfig, 'image' | 'cpus' | 'read_only_root' | 'tmpfs_size_mb' | 'user'>;
+  Pick<SandboxConfig, 'image' | 'cpus' | 'read_only_root' | 'tmpfs_size_mb' | 'user'> & {
+    /** Where the gate's socket goes. The engine must see it. */
+    gateFolder: string;
+  };
 
 const bind = (source: string, target: string, access: string): Docker.MountSettings => ({
   Type: 'bind',
@@ -40,10 +45,12 @@ export function planContainer(
   engine: DockerEngine,
   settings: ContainerSettings,
   command: SandboxCommand,
-  network: string,
 ): ContainerPlan {
   const memoryBytes = (command.memoryMbMax ?? 0) * 1024 * 1024;
-  const mounts = mountsFor(command);
+  const mounts = [
+    ...mountsFor(command),
+    bind(ensureGateFolder(settings.gateFolder), GATE_PATH, 'ro'),
+  ];
   const options: Docker.ContainerCreateOptions = {
     Image: settings.image,
     Entrypoint: ['/bin/sh', '-c', KEEPER_SCRIPT, 'sh', command.home?.gitSettings ?? ''],
@@ -59,7 +66,7 @@ export function planContainer(
       AutoRemove: true,
       CapDrop: ['ALL'],
       SecurityOpt: ['no-new-privileges'],
-      NetworkMode: network,
+      NetworkMode: 'none',
       ReadonlyRootfs: settings.read_only_root,
       Mounts: mounts,
       Tmpfs: scratchFor(command, settings.tmpfs_size_mb),

@@ -56,12 +56,6 @@ export class DockerEngine {
     }
   }
 
-  /** An engine that was started without a bridge can only offer its host's network. */
-  async defaultNetwork(): Promise<string> {
-    const bridge = await this.find((docker) => docker.getNetwork('bridge').inspect());
-    return bridge ? 'bridge' : 'host';
-  }
-
   private async connect(): Promise<Docker> {
     const { default: Client } = await import('dockerode');
     const { socketPath } = this;

@@ -1,8 +1,10 @@
-import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from '@jest/globals';
 import { makeSnapshot, sandboxFor } from '#config';
 import { namedSleep, startDockerEngine, type TestEngine } from '#testing';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
 import { itLasts } from '../testing/lasting.suite.ts';
+import { itHasItsOwnLoopback, itReachesHostsByName } from '../testing/network.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
 import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
@@ -19,6 +21,7 @@ const sandboxWith = (settings: Partial<ContainerSettings> = {}, within = engine)
   new DockerSandbox(within, pool, {
     ...sandboxFor(makeSnapshot({}), 'any'),
     image: daemon.image,
+    gateFolder: join(dirname(daemon.socketPath), 'gates'),
     owner: 'acme',
     reuseKey: 'one',
     ...settings,
@@ -43,6 +46,12 @@ itLasts(bench);
 itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);
+itHasItsOwnLoopback(bench);
+itReachesHostsByName(bench);
+describe('with a host open', () => {
+  const network = { isOpen: false, domains: ['unused.test'], allowPrivate: [] };
+  itHasItsOwnLoopback(bench, { network });
+});
 
 it('shares a container by sandbox and key, sets it up once, and removes it with the sandbox', async () => {
   const settings = { setup_command: 'echo set up >> /tmp/log' };
@@ -65,7 +74,13 @@ it('applies the limits, and mounts only the workspace', async () => {
   const { HostConfig, Mounts } = await engine.ask((docker) =>
     docker.getContainer(listed!.Id).inspect(),
   );
-  expect(Mounts).toMatchObject([{ Source: bench.workspace, Destination: '/workspace' }]);
+  expect(Mounts.filter(({ RW }) => RW)).toMatchObject([
+    { Source: bench.workspace, Destination: '/workspace' },
+  ]);
+  expect(Mounts.map(({ Destination }) => Destination).sort()).toEqual([
+    '/.toolplane',
+    '/workspace',
+  ]);
   expect(HostConfig).toMatchObject({
     Memory: 64 * 1024 * 1024,
     NanoCpus: 5e8,

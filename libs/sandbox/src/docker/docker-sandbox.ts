@@ -1,11 +1,13 @@
 import { messageOf, ok, refuse, type Result } from '#contracts';
 import type { ContainerPool } from '../containers/container-pool.ts';
 import { findLauncher, UNSEALED_GAP } from '../launcher/launcher-program.ts';
+import { fileEntrance, leadsAnywhere, throughGate } from '../network/way-out.ts';
 import { ReadPaths } from '../read-paths.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
-import { type ContainerSettings, planContainer } from './container-plan.ts';
+import { type ContainerSettings, GATE_PATH, planContainer } from './container-plan.ts';
 import { type DockerEngine, statusOf, unusable } from './docker-engine.ts';
 
+const NO_NETWORK_GAP = 'Without the launcher, a command that may reach other hosts does not run.';
 const PICK_SHELL = 'exec "$(command -v bash || echo /bin/sh)" -c -- "$1"';
 
 /** Runs commands in containers. One is cheap to make, for the settings of a single call. */
@@ -23,12 +25,7 @@ export class DockerSandbox implements Sandbox {
       const found = await this.engine.find((docker) => docker.getImage(image).inspect());
       if (!found)
         return refuse('unavailable', `The engine has no image ${image}. Build or pull it.`);
-      const sharesHost = (await this.engine.defaultNetwork()) === 'host';
-      const gap = "The engine has no bridge, so network_enabled means its host's network.";
-      return ok([
-        ...(sharesHost ? [gap] : []),
-        ...((await findLauncher()).ok ? [] : [UNSEALED_GAP]),
-      ]);
+      return ok((await findLauncher()).ok ? [] : [UNSEALED_GAP, NO_NETWORK_GAP]);
     } catch (error) {
       return refuse('unavailable', messageOf(error));
     }
@@ -41,9 +38,12 @@ export class DockerSandbox implements Sandbox {
   async run(given: SandboxCommand): Promise<CommandOutcome> {
     const command = { ...given, readPaths: this.readPaths.resolve(given.readPaths ?? []) };
     try {
-      const network = command.network ? await this.engine.defaultNetwork() : 'none';
-      const plan = planContainer(this.engine, this.settings, command, network);
-      return await this.pool.run(plan, this.settings, command);
+      const plan = planContainer(this.engine, this.settings, command);
+      if (!leadsAnywhere(command.network)) return await this.pool.run(plan, this.settings, command);
+      const socket = `${GATE_PATH}/${await fileEntrance(this.settings.gateFolder)}`;
+      return await throughGate(socket, command.network, (gateFlags) =>
+        this.pool.run(plan, this.settings, { ...command, gateFlags }),
+      );
     } catch (error) {
       const checked = statusOf(error) === 404 ? await this.check() : undefined;
       throw unusable(checked?.ok === false ? checked.error : error);

@@ -25,7 +25,8 @@ function gapsOf({ abi, brokered }: Kernel): string[] {
   if (!brokered) {
     gaps.push(
       'Another program holds the seccomp listener, so a command can change the mode and times ' +
-        "of the same user's files outside its workspace, and credentialed CLIs fail.",
+        "of the same user's files outside its workspace. It has no network, loopback, " +
+        'file watches or /tmp, and credentialed CLIs fail.',
     );
   }
   return gaps;

@@ -6,6 +6,7 @@ import { describe, expect, it } from '@jest/globals';
 import { unwrap } from '#contracts';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
 import { itLasts } from '../testing/lasting.suite.ts';
+import { itHasItsOwnLoopback, itReachesHostsByName } from '../testing/network.suite.ts';
 import { itEndsCommands, itRunsCommands } from '../testing/running.suite.ts';
 import { itSealsCommands } from '../testing/seal.suite.ts';
 import { useWorkbench } from '../testing/workbench.ts';
@@ -22,25 +23,31 @@ itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);
 
+itReachesHostsByName(bench);
+
 describe.each([
   ['this kernel', undefined],
+  ['the third Landlock', 3],
   ['the first Landlock', 1],
 ])('on %s', (_, abiMax) => {
   const older = new LandlockSandbox({ abiMax });
+  const olderBench = useWorkbench(() => older);
 
-  it.each([
-    ['named', false],
-    ['named', true],
-    ['abstract', true],
-  ])('cannot reach an outside %s Unix socket (network: %s)', async (kind, network) => {
+  itHasItsOwnLoopback(olderBench);
+
+  it('reaches no outside Unix socket, and watches no outside folder', async () => {
     const name = join(bench.sibling, 'socket');
-    const address = kind === 'abstract' ? `\0${name}` : name;
-    const server = createServer((socket) => socket.end('served')).listen(address);
-    await once(server, 'listening');
-    const client = `net.connect(${JSON.stringify(address)}).pipe(process.stdout)`;
-    const outcome = await older.run(bench.command('', { argv: ['node', '-e', client], network }));
-    server.close();
-    expect(outcome.stderr.head).toMatch(/EACCES|EPERM/);
+    const servers = [name, `\0${name}`].map((path) => createServer().listen(path));
+    await Promise.all(servers.map((server) => once(server, 'listening')));
+    symlinkSync(name, join(bench.workspace, 'link'));
+    const program = `(async () => {
+      for (const path of ${JSON.stringify([name, 'link', `\0${name}`])})
+        await events.once(net.connect(path), 'connect').catch(({ code }) => console.log(code));
+      try { fs.watch('${bench.sibling}').close() } catch ({ code }) { console.log(code) }
+      process.exit() })()`;
+    const { stdout } = await older.run(bench.command('', { argv: ['node', '-e', program] }));
+    for (const server of servers) server.close();
+    expect(stdout.head).toBe('EACCES\nEACCES\nECONNREFUSED\nEACCES\n');
   });
 
   it('cannot empty a file that it may only read', async () => {
@@ -64,14 +71,19 @@ it('lets no word of a command pass for an option of the launcher', async () => {
   });
 });
 
+it("keeps its /tmp apart from the machine's, whatever leads out of it", async () => {
+  const outside = join(bench.sibling, 'note');
+  writeFileSync(outside, 'hush');
+  const { out } = await bench.run(`ln -s ${outside} /tmp/link; mkdir /tmp/a; ls /tmp
+    cat /tmp/link /tmp/a/../../../../..${outside}; echo x > /tmp/link; rm -f /tmp/a/../../gitconfig`);
+  expect(out).toBe('a\nlink\n');
+  expect(readFileSync(outside, 'utf8')).toBe('hush');
+  expect(readFileSync(bench.home!.gitSettingsFile, 'utf8')).toContain('coder');
+});
+
 it('has no io_uring', async () => {
   const { out } = await bench.run('', perl('syscall(425, 1, 0); print $!'));
   expect(out).toBe('Function not implemented');
-});
-
-it('tells when the network was wanted', async () => {
-  expect((await bench.run('', perl('socket(S, 2, 1, 0)'))).networkRefused).toBe(true);
-  expect((await bench.run('false')).networkRefused).toBe(false);
 });
 
 it('changes modes and times inside the workspace, but not through a readable descriptor', async () => {

@@ -3,11 +3,12 @@ import type { SandboxHome } from '../home.ts';
 import { launch, repeatFlag } from '../launcher/launch.ts';
 import { findLauncher } from '../launcher/launcher-program.ts';
 import { inScratch, LOCAL_PATH, localShell } from '../launcher/local-process.ts';
+import { portEntrance, throughGate } from '../network/way-out.ts';
 import { isWithin, realPath } from '../paths.ts';
 import { type Concealment, ReadPaths } from '../read-paths.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 import { probeKernel } from './kernel-probe.ts';
-import { DEVICES, OWN_PROCESS, systemPaths } from './system-paths.ts';
+import { DEVICES, systemPaths } from './system-paths.ts';
 
 export interface LandlockOptions extends Concealment {
   /** Behaves as on a kernel with this Landlock version. */
@@ -50,8 +51,10 @@ export class LandlockSandbox implements Sandbox {
       throw new Fault('unavailable', `The landlock sandbox is unusable. ${checked.error.message}`);
     }
     const launcher = unwrap(await findLauncher());
-    return inScratch(command, searchPath(command), (setting) =>
-      launch(launcher, this.flagsFor(command, setting.home), command, setting),
+    return throughGate(await portEntrance('127.0.0.1'), command.network, (gateFlags) =>
+      inScratch(command, searchPath(command), (setting) =>
+        launch(launcher, [...this.flagsFor(command, setting.home), ...gateFlags], command, setting),
+      ),
     );
   }
 
@@ -64,10 +67,9 @@ export class LandlockSandbox implements Sandbox {
     const readable = [...this.system, ...this.readPaths.resolve(readPaths), ...withAccess('ro')];
     return [
       ...this.abiFlags,
-      ...repeatFlag('--read', [...OWN_PROCESS, home.gitSettingsFile, ...readable]),
+      ...repeatFlag('--read', [home.gitSettingsFile, ...readable]),
       ...repeatFlag('--write', [home.tmp, home.shm, ...withAccess('rw')]),
       ...repeatFlag('--device', [...DEVICES, ...(command.terminal ? ['/dev/tty'] : [])]),
-      ...(command.network ? ['--network'] : []),
       `--memory-mb-max=${command.memoryMbMax ?? 0}`,
       `--processes-max=${command.processCountMax ?? 0}`,
     ];

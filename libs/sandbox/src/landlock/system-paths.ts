@@ -21,21 +21,6 @@ export const MACHINE_FACTS = words(`
   /proc/sys/kernel/osrelease /proc/sys/kernel/random/uuid /proc/sys/vm/overcommit_memory
   /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage`);
 
-/**
- * The kernel ties a rule to one folder, so these reach a command's first process and no later one.
- * `environ` is left out, or a CLI could be asked to upload its own credentials as a file.
- */
-export const OWN_PROCESS = [
-  'cgroup',
-  'limits',
-  'maps',
-  'mountinfo',
-  'mounts',
-  'stat',
-  'statm',
-  'status',
-].map((name) => `/proc/self/${name}`);
-
 export const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/random', '/dev/urandom'];
 
 function isWorldReadable(path: string): boolean {

@@ -73,6 +73,5 @@ export async function launch(
     ending: excess ?? outcome.ending,
     cpuMs: launched.cpuMs,
     leftChildren: reports.includes('left'),
-    networkRefused: reports.includes('network'),
   };
 }

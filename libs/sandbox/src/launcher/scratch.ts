@@ -1,5 +1,4 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node:fs';
-import { readlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Fault } from '#contracts';
@@ -47,7 +46,7 @@ export function writeSecretFiles(
   };
 }
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
@@ -59,9 +58,7 @@ function isRunning(pid: number): boolean {
 export async function sweepScratch(): Promise<void> {
   ensureRoot();
   for (const name of readdirSync(SCRATCH_ROOT)) {
-    // The claim of a loopback address is a link, which holds what a folder has in its name.
-    const label = await readlink(join(SCRATCH_ROOT, name)).catch(() => name);
-    const owner = Number(/^(\d+)-/.exec(label)?.[1]);
+    const owner = Number(/^(\d+)-/.exec(name)?.[1]);
     if (owner > 0 && !isRunning(owner)) await removeTree(join(SCRATCH_ROOT, name));
   }
 }

@@ -1,8 +1,5 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, it } from '@jest/globals';
 import type { Workbench } from './workbench.ts';
@@ -88,17 +85,6 @@ export function itConfinesProcesses(bench: Workbench) {
     const sealed = { isolated: true, seal: { helpers: [] }, environment: { WORD: 'hush' } };
     const { out, errors } = await bench.run('', { ...sealed, argv: ['cat', 'link'] });
     expect({ out, errors }).toEqual({ out: '', errors: expect.stringContaining('denied') });
-  });
-
-  it('reaches a server only with the network on', async () => {
-    const server = createServer((_, response) => response.end('served')).listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const argv = ['node', '-e', 'http.get(process.argv[1], (r) => r.pipe(process.stdout))', url];
-    const [off, on] = [await bench.run('', { argv }), await bench.run('', { argv, network: true })];
-    server.close();
-    expect(off).toMatchObject({ exitCode: 1, out: '' });
-    expect(on).toMatchObject({ exitCode: 0, out: 'served' });
   });
 
   it('ends a command that takes too much memory', async () => {

@@ -67,6 +67,11 @@ function* cliReach(cli: SecureCliConfig): Generator<Reach> {
     const what = "gives the network to a program that is not a preset's, run as that preset";
     yield { path, what, value: { preset, adapter_name } };
   }
+  yield {
+    path: [...path, 'allowed_domains'],
+    what: 'opens the network',
+    value: cli.allowed_domains ?? [],
+  };
   if (cli.helpers?.length) {
     const what = 'lets more programs start with the network on';
     yield { path: [...path, 'helpers'], what, value: cli.helpers };
@@ -89,7 +94,7 @@ function* variableReach(path: Path, env: SecureCliConfig['env']): Generator<Reac
 }
 
 function* levelReach(path: Path, level: Level): Generator<Reach> {
-  const { backend, network_enabled, read_paths = [], user } = level.sandbox;
+  const { backend, network_enabled, allowed_domains = [], read_paths = [], user } = level.sandbox;
   const sandbox = (key: string, what: string, value: unknown): Reach => ({
     path: [...path, 'sandbox', key],
     what,
@@ -97,6 +102,7 @@ function* levelReach(path: Path, level: Level): Generator<Reach> {
   });
   if (backend === 'host') yield sandbox('backend', 'runs commands with no sandbox', backend);
   if (network_enabled) yield sandbox('network_enabled', 'opens the network', network_enabled);
+  yield sandbox('allowed_domains', 'opens the network', allowed_domains);
   if (user) yield sandbox('user', "chooses the container's user", user);
   yield sandbox('read_paths', "opens the host's files", read_paths);
 

@@ -54,8 +54,8 @@ export const LIMITS: Limit[] = [
   ...uncapped('sandbox', ['network_enabled'], inOrder(false, true)),
   ...uncapped('sandbox', ['read_only_root'], inOrder(true, false)),
   ...uncapped('sandbox', ['backend'], (value, bound) => value !== 'host' || bound === 'host'),
-  ...uncapped('sandbox', ['read_paths'], (paths, bound) =>
-    listOf(paths).every((path) => listOf(bound).includes(path)),
+  ...uncapped('sandbox', ['read_paths', 'allowed_domains'], (entries, bound) =>
+    listOf(entries).every((entry) => listOf(bound).includes(entry)),
   ),
   ...uncapped('cron', ['max_retries']),
   ...uncapped('tools.wait', ['max_ms']),

@@ -93,9 +93,10 @@ function* inSandboxes(snapshot: Snapshot): Generator<Problem> {
     for (const key of backends.includes('docker') ? [] : DOCKER_KEYS) {
       if (key in sandbox) yield idle(at(key), 'only the docker backend reads it');
     }
-    if (sandbox.network_enabled === false && backends.every((backend) => backend === 'host')) {
-      yield idle(at('network_enabled'), 'the host backend confines nothing');
-    }
+    if (backends.some((backend) => backend !== 'host')) continue;
+    const cause = 'the host backend confines nothing';
+    if (sandbox.network_enabled === false) yield idle(at('network_enabled'), cause);
+    if (sandbox.allowed_domains?.length) yield idle(at('allowed_domains'), cause);
   }
 }
 

@@ -63,6 +63,6 @@ function opensUp(path: Path, value: unknown): boolean {
   const [section, key = ''] = path.slice(-2);
   if (section === 'shell_deny_groups') return value === false;
   if (section !== 'sandbox') return OPENING_LISTS.includes(`${section}.${key}`);
-  if (key === 'read_paths') return !same(value, []);
+  if (key === 'read_paths' || key === 'allowed_domains') return !same(value, []);
   return key === 'backend' ? value === 'host' : key === 'network_enabled' && value === true;
 }

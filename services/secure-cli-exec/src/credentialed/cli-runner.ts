@@ -8,6 +8,7 @@ import { log } from '#telemetry';
 import type { ToolContext, ToolOutput } from '#tool-kit';
 import type { CommandRunner } from '../running/command-runner.ts';
 import { haveFilesChanged } from './changed-files.ts';
+import { hostsOf } from './cli-hosts.ts';
 import { type CliVariables, variablesOf } from './cli-variables.ts';
 import type { CredentialAdapter, Injection } from './credential.adapter.ts';
 import { gitAdapter } from './git/git.adapter.ts';
@@ -112,20 +113,29 @@ export class CliRunner {
             { ...event, tenant: caller.tenant, record_id: context.recordId },
             INJECTION_EVENT,
           );
-          return job.runIsolated({
-            argv: [...injection.argvPrefix, ...injection.args],
-            environment: {
-              ...preset?.defaults,
-              ...variables.environment,
-              ...injection.environment,
+          const environment = {
+            ...preset?.defaults,
+            ...variables.environment,
+            ...injection.environment,
+          };
+          const reach = {
+            cli: binary,
+            hosts: hostsOf(cli, variables.environment, variables.secretFiles, injection.hosts),
+            joinsAgent: injection.isAnonymous,
+          };
+          return job.runIsolated(
+            {
+              argv: [...injection.argvPrefix, ...injection.args],
+              environment,
+              secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
+              secretFolderVariable: preset?.settings_variable,
+              seal: isSealed
+                ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }
+                : undefined,
+              readPaths,
             },
-            secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
-            secretFolderVariable: preset?.settings_variable,
-            seal: isSealed
-              ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }
-              : undefined,
-            readPaths,
-          });
+            reach,
+          );
         },
       }),
     );

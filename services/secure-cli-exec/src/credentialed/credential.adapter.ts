@@ -12,6 +12,10 @@ export interface Injection {
   secretFiles?: Record<string, string>;
   /** Programs that it may start, besides those of its preset and its configuration. */
   helpers?: string[];
+  /** Where its credential is good, each as `host:port`. They replace the preset's. */
+  hosts?: string[];
+  /** It has no credential to lose, so it may also go where the agent's commands do. */
+  isAnonymous?: boolean;
   /** Forms of the credential that the adapter has derived, which no result may show. */
   scrubValues?: string[];
   /** The user's typed credential, if one is used. */
@@ -28,7 +32,7 @@ export interface CliCall {
   userCredentials: UserCredential[];
   /** Runs a program as any of the agent's commands, with no credential. */
   runPlain: (program: Program) => Promise<CommandOutcome>;
-  /** Records the injection, then runs it with the CLI's own variables added and the network on. */
+  /** Records the injection, then runs it with the CLI's own variables added and its hosts open. */
   runInjected: (injection: Injection) => Promise<CommandOutcome>;
 }
 

@@ -3,6 +3,7 @@ import type { Failure } from '#contracts';
 import type { CapturedOutput, CommandOutcome } from '#sandbox';
 import type { Excerpt } from '#scrubber';
 import { inParts, type ToolOutput } from '#tool-kit';
+import type { HostLog } from '../running/host-log.ts';
 import { excerptOf } from './excerpt.ts';
 import { hintFor } from './sandbox-hints.ts';
 
@@ -13,7 +14,8 @@ const RESERVED_CHARACTERS = 600;
 interface Conditions {
   config: SandboxConfig;
   timeoutMs: number;
-  hadNetwork: boolean;
+  hosts: Pick<HostLog, 'contacts'>;
+  cli?: string;
 }
 
 function failureOf(
@@ -67,14 +69,14 @@ function joinLines(sections: Pieces[]): Pieces {
 
 /** Standard output, then standard error, then how the command ended if it did not end well. */
 export function present(outcome: CommandOutcome, conditions: Conditions, command = ''): ToolOutput {
-  const { config, hadNetwork } = conditions;
+  const { config, hosts, cli } = conditions;
   const room = Math.min(config.max_output_bytes, SHOWN_CHARACTERS_MAX - RESERVED_CHARACTERS);
   const stdout = excerptOf(outcome.stdout, roomBeside(outcome.stderr, room));
   const stderr = excerptOf(outcome.stderr, roomBeside(outcome.stdout, room));
 
   const failure = failureOf(outcome, conditions);
   const seen = { stdout: shownOf(stdout), stderr: shownOf(stderr) };
-  const hint = hintFor(outcome, { config, hadNetwork, command, ...seen });
+  const hint = hintFor(outcome, { config, contacts: hosts.contacts, cli, command, ...seen });
   const note = [failure?.message, hint].filter(Boolean).join(' ');
   const pieces = joinLines([
     stdout,

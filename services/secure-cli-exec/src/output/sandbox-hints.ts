@@ -1,4 +1,5 @@
 import type { SandboxConfig } from '#config';
+import { authorityOf, type HostContact } from '#egress';
 import type { CommandOutcome } from '#sandbox';
 
 const NETWORK_FAILURE = new RegExp(
@@ -16,42 +17,72 @@ const NETWORK_FAILURE = new RegExp(
   'i',
 );
 const NETWORK_USE = /\b(https?|ssh|git):\/\/|(^|[\s;&|(])(curl|wget|ssh|dig|ping)\s/;
+const HOSTS_SHOWN_MAX = 3;
+const LIST_CHARACTERS_MAX = 160;
 const FILE_REFUSAL = /permission denied|read-only file system/i;
 
 export interface Circumstances {
   config: SandboxConfig;
-  hadNetwork: boolean;
+  contacts: readonly HostContact[];
+  /** The credentialed CLI that ran, whose hosts are set apart from the agent's. */
+  cli?: string;
   command: string;
   /** The parts of the two streams that the model will see. */
   stdout: string;
   stderr: string;
 }
 
-function missedNetwork(
-  outcome: CommandOutcome,
-  { command, stdout, stderr }: Circumstances,
-): boolean {
-  const hasFailed = outcome.exitCode !== 0;
-  const complains = NETWORK_FAILURE.test(stderr) || NETWORK_FAILURE.test(stdout);
-  const looksNetworked = complains || NETWORK_USE.test(command);
-  // Docker cannot tell whether a socket was asked for, so there the words must decide.
-  if (outcome.networkRefused === undefined) {
-    return hasFailed ? looksNetworked : NETWORK_FAILURE.test(stderr);
+function listOf(contacts: HostContact[]): string {
+  const shown = contacts.slice(0, HOSTS_SHOWN_MAX).map(authorityOf).join(', ');
+  const list = shown.slice(0, LIST_CHARACTERS_MAX);
+  return contacts.length > HOSTS_SHOWN_MAX || list !== shown ? `${list} and others` : list;
+}
+
+function refusalHint(hasFailed: boolean, { contacts, cli }: Circumstances): string | undefined {
+  const those = (outcome: HostContact['outcome']): HostContact[] =>
+    // Programs also look up their machine's bare name, and do well without it.
+    contacts.filter((each) => each.outcome === outcome && (hasFailed || /[.:]/.test(each.host)));
+  const setting = cli
+    ? `allowed_domains of ${cli} under secure_cli`
+    : 'sandbox.allowed_domains, or set sandbox.network_enabled for all public hosts';
+  const [unlisted, inner, failed] = [those('unlisted'), those('private'), those('failed')];
+  if (unlisted.length > 0) {
+    return `The sandbox refused ${listOf(unlisted)}. An operator can add hosts to ${setting}.`;
   }
-  return outcome.networkRefused && (hasFailed || looksNetworked);
+  if (inner.length > 0) {
+    return `The sandbox refused ${listOf(inner)} as not public. An operator can add hosts to network.allow_private.`;
+  }
+  if (!hasFailed) return undefined;
+  if (failed.length > 0)
+    return `${listOf(failed)} is allowed, but was not found or did not answer.`;
+  const closed = those('closed');
+  if (closed.length === 0) return undefined;
+  return `Nothing listened on ${listOf(closed)}, which is the sandbox's own. For a server outside it, an operator can add hosts to ${setting}.`;
+}
+
+/** A container with no host open has no gate to note its attempts, so there the words must decide. */
+function missedNetwork(hasFailed: boolean, circumstances: Circumstances): boolean {
+  const { config, cli, command, stdout, stderr } = circumstances;
+  const hasGate = cli || config.network_enabled || config.allowed_domains.length > 0;
+  if (hasGate || config.backend === 'landlock') return false;
+  if (NETWORK_FAILURE.test(stderr)) return true;
+  return hasFailed && (NETWORK_FAILURE.test(stdout) || NETWORK_USE.test(command));
 }
 
 /** A program's own complaint rarely says that the sandbox was the cause. This does. */
 export function hintFor(outcome: CommandOutcome, circumstances: Circumstances): string | undefined {
-  const { config, hadNetwork, stderr } = circumstances;
+  const { config, stderr } = circumstances;
+  const hasFailed = outcome.exitCode !== 0;
   if (config.backend === 'host') return undefined;
-  if (!hadNetwork && missedNetwork(outcome, circumstances)) {
-    return 'The network is off in this sandbox. An operator can set sandbox.network_enabled.';
+  if (missedNetwork(hasFailed, circumstances)) {
+    return 'This sandbox reaches only its own loopback. An operator can add hosts to sandbox.allowed_domains, or set sandbox.network_enabled.';
   }
-  if (outcome.exitCode === 0 || !FILE_REFUSAL.test(stderr)) return undefined;
+  const refusal = refusalHint(hasFailed || NETWORK_FAILURE.test(stderr), circumstances);
+  if (refusal) return refusal;
+  if (!hasFailed || !FILE_REFUSAL.test(stderr)) return undefined;
   const writable =
     config.workspace_access === 'rw'
-      ? 'the workspace and $TMPDIR'
-      : `$TMPDIR (sandbox.workspace_access is ${config.workspace_access})`;
+      ? 'the workspace and /tmp'
+      : `/tmp (sandbox.workspace_access is ${config.workspace_access})`;
   return `The sandbox can write only to ${writable}, and read system folders and sandbox.read_paths.`;
 }

@@ -3,7 +3,7 @@ import type { ConfigCache } from '#config-cache';
 import { Fault, ok, refuse, type Result } from '#contracts';
 import type { CommandOutcome } from '#sandbox';
 import type { ServiceSettings } from '#service';
-import type { ToolOutput } from '#tool-kit';
+import type { ToolContext, ToolOutput } from '#tool-kit';
 import type { RunningCommands } from '../open-files/running-commands.ts';
 import { present } from '../output/outcome-presenter.ts';
 import { Allowances } from './allowances.ts';
@@ -14,6 +14,8 @@ import { TenantSlots } from './tenant-slots.ts';
 const RUNNING_PER_TENANT_MAX = 32;
 const WAITING_PER_TENANT_MAX = 256;
 const SLOT_WAIT_MS_MAX = 30_000;
+
+type CallContext = JobContext & Pick<ToolContext, 'audit'>;
 
 export interface JobRequest {
   timeoutMs: number;
@@ -48,7 +50,7 @@ export class CommandRunner {
     });
   }
 
-  async runShell(request: ShellRequest, context: JobContext): Promise<Result<ToolOutput>> {
+  async runShell(request: ShellRequest, context: CallContext): Promise<Result<ToolOutput>> {
     const { command, env: environment } = request;
     if ([command, ...Object.values(environment ?? {})].some((text) => text.includes('\0'))) {
       return refuse('invalid_arguments', 'A command cannot hold a NUL character. Remove it.');
@@ -61,11 +63,13 @@ export class CommandRunner {
   /** Does the work, and turns the outcome of its last program into the call's result. */
   async run(
     request: JobRequest & { command?: string },
-    context: JobContext,
+    context: CallContext,
     work: (job: Job) => Promise<CommandOutcome>,
   ): Promise<Result<ToolOutput>> {
     return this.withJob(request, context, async (job) => {
-      const outcome = await this.running.during(job, context, () => work(job));
+      const outcome = await this.running
+        .during(job, context, () => work(job))
+        .finally(() => job.hosts.record(context));
       return ok(present(outcome, job, request.command));
     });
   }

@@ -1,6 +1,8 @@
-import type { SandboxConfig } from '#config';
+import { allowPrivateFor, type SandboxConfig } from '#config';
+import type { NetworkRules } from '#egress';
 import type { CommandOutcome, Mount, Sandbox, SandboxCommand } from '#sandbox';
 import type { ToolContext } from '#tool-kit';
+import { HostLog } from './host-log.ts';
 
 /** Of each stream. Far more than is shown, so that a secret at a cut is still seen whole. */
 const CAPTURE_BYTES_MAX = 1024 * 1024;
@@ -12,10 +14,19 @@ export type Program = Pick<
   'argv' | 'environment' | 'secretFiles' | 'secretFolderVariable' | 'readPaths' | 'seal'
 >;
 
+/** The hosts of a credentialed CLI. */
+export interface CliReach {
+  cli: string;
+  hosts: string[];
+  /** Whether it also reaches what the agent's own commands do. */
+  joinsAgent?: boolean;
+}
+
 /** One call's use of its sandbox. However many programs it runs, they share one timeout. */
 export class Job {
-  /** Whether the program that ran last had the network. */
-  hadNetwork: boolean;
+  readonly hosts: HostLog = new HostLog();
+  /** The CLI whose own hosts have applied, if any. */
+  cli?: string;
   private deadlineMs?: number;
 
   constructor(
@@ -24,28 +35,40 @@ export class Job {
     readonly timeoutMs: number,
     private readonly context: JobContext,
     private readonly workingDirectory: string,
-  ) {
-    this.hadNetwork = config.network_enabled;
-  }
+  ) {}
 
   /** Runs a program as the agent would. */
   run(program: Program): Promise<CommandOutcome> {
     const environment = { ...this.config.env, ...program.environment };
-    return this.start({ ...program, environment }, { network: this.config.network_enabled });
+    return this.start({ ...program, environment }, { network: this.networkWith([], true) });
   }
 
-  /** Runs a program that holds credentials: with the same files, the network on, and alone. */
-  runIsolated(program: Program): Promise<CommandOutcome> {
-    return this.start(program, { network: true, isolated: true });
+  /** Runs a program that holds credentials: with the same files, its own hosts, and alone. */
+  runIsolated(
+    program: Program,
+    { cli, hosts, joinsAgent = false }: CliReach,
+  ): Promise<CommandOutcome> {
+    this.cli = cli;
+    return this.start(program, { network: this.networkWith(hosts, joinsAgent), isolated: true });
+  }
+
+  private networkWith(hosts: string[], joinsAgent: boolean): NetworkRules {
+    const { config, context } = this;
+    return {
+      isOpen: joinsAgent && config.network_enabled,
+      domains: [...hosts, ...(joinsAgent ? config.allowed_domains : [])],
+      allowPrivate: allowPrivateFor(context.snapshot),
+      owner: context.caller.tenant,
+      onContact: this.hosts.add,
+    };
   }
 
   private start(
     program: Program,
-    mode: { network: boolean; isolated?: boolean },
+    mode: { network: NetworkRules; isolated?: boolean },
   ): Promise<CommandOutcome> {
     const { config, context } = this;
     this.deadlineMs ??= Date.now() + this.timeoutMs;
-    this.hadNetwork = mode.network;
     return this.sandbox.run({
       ...program,
       ...mode,

@@ -1,4 +1,4 @@
-import { delimiter } from 'node:path';
+import { delimiter, join } from 'node:path';
 import type { SandboxConfig } from '#config';
 import type { Caller } from '#contracts';
 import {
@@ -36,8 +36,10 @@ export class Sandboxes {
   private readonly engine: DockerEngine;
   private readonly containers: ContainerPool;
   private readonly readPaths: ReadPaths;
+  private readonly gateFolder: string;
 
   constructor(settings: ServiceSettings) {
+    this.gateFolder = join(settings.workspaceRoot, '.gates');
     const concealment = concealmentOf(settings);
     this.landlock = new LandlockSandbox(concealment);
     this.readPaths = new ReadPaths(concealment);
@@ -56,7 +58,7 @@ export class Sandboxes {
     return new DockerSandbox(
       this.engine,
       this.containers,
-      { ...config, owner, reuseKey },
+      { ...config, owner, reuseKey, gateFolder: this.gateFolder },
       this.readPaths,
     );
   }

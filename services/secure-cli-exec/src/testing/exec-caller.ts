@@ -30,7 +30,10 @@ export interface CallerOptions {
 export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: CallerOptions) {
   const volume = mkdtempSync(join(tmpdir(), 'exec-test-'));
   const secure_cli = cli ? [{ ...cli, is_global: true }] : [];
-  const snapshot = makeSnapshot({ config: { agents: { coder: { sandbox } }, secure_cli } });
+  const network = { allow_private: ['127.0.0.0/8'] };
+  const snapshot = makeSnapshot({
+    config: { agents: { coder: { sandbox } }, secure_cli, network },
+  });
   const user = credentials.map((credential) => userCredentialSchema.parse(credential));
   const config = {
     credentials: async () => ({ values: {}, user }),
@@ -50,19 +53,21 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
 
   async function exec(command: string, working_dir?: string) {
     const injections: JsonObject[] = [];
+    const contacts: JsonObject[] = [];
     const values: string[] = [];
     const reporter = {
       signal: new AbortController().signal,
       progress() {},
       scrub: (value: string) => void values.push(value),
-      audit: async (_type: string, data: JsonObject) => void injections.push(data),
+      audit: async (type: string, data: JsonObject) =>
+        void (type === 'sandbox.network' ? contacts : injections).push(data),
     };
     const tool = { name: 'exec', source: 'builtin' } as const;
     const args = { command, working_dir };
     const recordId = newRecordId({ msecs: planeTime.nowMs() + 1 });
     const invocation = { recordId, tool, args, caller, snapshot, deadlineMs: Infinity };
     const output = await runInvocation([runner], volume, invocation, reporter);
-    return { ...joinParts(output, new Scrubber(values)), injections };
+    return { ...joinParts(output, new Scrubber(values)), injections, contacts };
   }
 
   return {

@@ -733,7 +733,10 @@ export interface components {
       sandbox?: {
         /** @enum {string} */
         backend?: "landlock" | "docker" | "host";
+        /** @description Opens every public host. */
         network_enabled?: boolean;
+        /** @description Hosts that commands may reach, each with an optional :port. */
+        allowed_domains?: string[];
         read_paths?: string[];
         /** @enum {string} */
         workspace_access?: "rw" | "ro" | "none";
@@ -1095,7 +1098,10 @@ export interface components {
       sandbox?: {
         /** @enum {string} */
         backend?: "landlock" | "docker" | "host";
+        /** @description Opens every public host. */
         network_enabled?: boolean;
+        /** @description Hosts that commands may reach, each with an optional :port. */
+        allowed_domains?: string[];
         read_paths?: string[];
         /** @enum {string} */
         workspace_access?: "rw" | "ro" | "none";
@@ -1418,7 +1424,10 @@ export interface components {
           sandbox?: {
             /** @enum {string} */
             backend?: "landlock" | "docker" | "host";
+            /** @description Opens every public host. */
             network_enabled?: boolean;
+            /** @description Hosts that commands may reach, each with an optional :port. */
+            allowed_domains?: string[];
             read_paths?: string[];
             /** @enum {string} */
             workspace_access?: "rw" | "ro" | "none";
@@ -1537,6 +1546,8 @@ export interface components {
           description?: string;
           /** @description Programs that it may start, besides its preset's. `*` and `?` are wildcards. */
           helpers?: string[];
+          /** @description Hosts that it may reach, besides its service's. */
+          allowed_domains?: string[];
           /**
            * @description Whether it may run the workspace's code: `ask` for Terraform, and else `never`.
            * @enum {string}
@@ -2006,7 +2017,10 @@ export interface components {
       sandbox?: {
         /** @enum {string} */
         backend?: "landlock" | "docker" | "host";
+        /** @description Opens every public host. */
         network_enabled?: boolean;
+        /** @description Hosts that commands may reach, each with an optional :port. */
+        allowed_domains?: string[];
         read_paths?: string[];
         /** @enum {string} */
         workspace_access?: "rw" | "ro" | "none";
@@ -2260,6 +2274,8 @@ export interface components {
       description?: string;
       /** @description Programs that it may start, besides its preset's. `*` and `?` are wildcards. */
       helpers?: string[];
+      /** @description Hosts that it may reach, besides its service's. */
+      allowed_domains?: string[];
       /**
        * @description Whether it may run the workspace's code: `ask` for Terraform, and else `never`.
        * @enum {string}

@@ -1,4 +1,5 @@
 import type { CliPreset } from './preset.ts';
+import { AWS_HOSTS } from './service-hosts.ts';
 
 export const aws: CliPreset = {
   env: [
@@ -9,6 +10,7 @@ export const aws: CliPreset = {
   // Or it would act as the machine that it runs on.
   defaults: { AWS_EC2_METADATA_DISABLED: 'true' },
   timeout_seconds: 60,
+  hosts: () => AWS_HOSTS,
   tips: 'AWS CLI. Use --output json and --query, since pipes are not available.',
   helpers: 'groff troff grotty mandoc cat session-manager-plugin',
   syntax: { shortens: true },

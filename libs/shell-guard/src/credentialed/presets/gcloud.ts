@@ -1,4 +1,5 @@
 import type { CliPreset } from './preset.ts';
+import { GOOGLE_HOSTS } from './service-hosts.ts';
 
 const DENIED = [
   'iam|auth|kms',
@@ -27,6 +28,7 @@ export const gcloud: CliPreset = {
   },
   settings_variable: 'CLOUDSDK_CONFIG',
   timeout_seconds: 120,
+  hosts: () => GOOGLE_HOSTS,
   tips: 'Google Cloud CLI. Use --format=json and --filter, since pipes are not available.',
   helpers: 'gcloud-crc32c gke-gcloud-auth-plugin file ssh scp ssh-keygen',
   syntax: {},

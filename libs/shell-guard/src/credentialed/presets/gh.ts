@@ -1,6 +1,7 @@
 import { Options } from '../../text/options.ts';
 import type { Flags } from '../../text/flags.ts';
 import type { CliPreset } from './preset.ts';
+import { GITHUB_HOSTS, overTls } from './service-hosts.ts';
 
 /** The word as a field, as a whole string or as an object's first key. */
 const JQ_HARMLESS_ENV = /(?<![\d.])\.env\b|"env"|\{ *env *:/g;
@@ -20,6 +21,11 @@ export const gh: CliPreset = {
   defaults: { GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: 'false' },
   settings_variable: 'GH_CONFIG_DIR',
   timeout_seconds: 30,
+  hosts: ({ GH_HOST: host = 'github.com' }) =>
+    // The logs and artifacts of Actions are served from the last.
+    host === 'github.com'
+      ? [...GITHUB_HOSTS, ...overTls('*.blob.core.windows.net')]
+      : overTls(`*.${host}`),
   tips: 'GitHub CLI. Use --json with --jq to pick fields, since pipes are not available.',
   syntax: { bundles: { valuedLetters: 'qRHXFb' } },
   valued_flags: '-R --repo --hostname',

@@ -1,6 +1,7 @@
 import { GIT_VALUED, splitGitArguments } from '../../programs/git.ts';
 import { Options } from '../../text/options.ts';
 import type { CliPreset } from './preset.ts';
+import { overTls } from './service-hosts.ts';
 
 const GIT_GUARDED_SETTING = /^(https?\.|credential\.|core\.(sshcommand|askpass|gitproxy))/i;
 
@@ -8,6 +9,8 @@ export const git: CliPreset = {
   env: [],
   timeout_seconds: 300,
   adapter_name: 'git',
+  // For a transfer with no credential. One that has a credential reaches that credential's host.
+  hosts: () => overTls('github.com gitlab.com bitbucket.org codeberg.org'),
   tips: 'Call clone, fetch, pull and push alone. Local subcommands work in any command line.',
   syntax: {},
   deny_subcommands: ['daemon|credential(-.*)?'],

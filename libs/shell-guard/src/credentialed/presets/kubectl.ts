@@ -1,10 +1,17 @@
 import type { CliPreset } from './preset.ts';
+import { AWS_HOSTS, AZURE_HOSTS, GOOGLE_HOSTS } from './service-hosts.ts';
 
 const NAMESPACE_OR_NODE = /^(namespaces?|ns|nodes?|no)\//i;
 
 export const kubectl: CliPreset = {
   env: [{ name: 'KUBECONFIG', file: true }],
   timeout_seconds: 60,
+  // Besides the cluster: where its sign-in plugin gets a token.
+  hosts: ({ KUBECONFIG: text = '' }) => [
+    ...(/command\W+(\S*\/)?aws\b/.test(text) ? AWS_HOSTS : []),
+    ...(/command\W+(\S*\/)?(gke-)?gcloud\b/.test(text) ? GOOGLE_HOSTS : []),
+    ...(/command\W+(\S*\/)?kubelogin\b/.test(text) ? AZURE_HOSTS : []),
+  ],
   tips: 'Kubernetes CLI. Use -o json or -o jsonpath, since pipes are not available.',
   // The versions behind Google's dispatcher, and the sign-in plugins that a kubeconfig may name.
   helpers: 'diff kubectl.1.* aws aws-iam-authenticator gke-gcloud-auth-plugin gcloud kubelogin',

@@ -16,6 +16,8 @@ export interface CliPreset {
   timeout_seconds: number;
   tips: string;
   adapter_name?: string;
+  /** The hosts of its service, given its variables. Those that a variable names are added. */
+  hosts: (variables: Record<string, string>) => string[];
   /** The programs that it may start, as globs over their names. */
   helpers?: string;
   /** Whether these arguments have it run the workspace's code, as its very job. */

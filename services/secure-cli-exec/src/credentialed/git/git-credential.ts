@@ -24,7 +24,7 @@ const SSH_COMMAND = [
 ].join(' ');
 
 export type Access = Required<Pick<Injection, 'environment' | 'secretFiles' | 'scrubValues'>> &
-  Pick<Injection, 'credential'>;
+  Pick<Injection, 'credential' | 'hosts' | 'isAnonymous'>;
 
 /** The user's credential for all of the addresses. A user who has none goes without. */
 function choose(addresses: Address[], all: UserCredential[]): UserCredential | undefined {
@@ -69,6 +69,8 @@ function asVariables(settings: Record<string, string>): Record<string, string> {
 export function accessTo(addresses: Address[], userCredentials: UserCredential[]): Access {
   const credential = choose(addresses, userCredentials);
   const access: Access = { credential, environment: {}, secretFiles: {}, scrubValues: [] };
+  if (credential) access.hosts = addresses.map(({ host, port }) => `${host}:${port}`);
+  else access.isAnonymous = true;
   const settings: Record<string, string> = { ...FIXED_SETTINGS };
   const [first] = addresses;
   let sshCommand = SSH_COMMAND;
