@@ -12,10 +12,7 @@ export function digestOfKey(written: string, tenant: string): Result<string> {
   if (DIGEST.test(text)) return ok(text);
   if (tenantOfKey(text) === tenant) return ok(DIGEST_PREFIX + hashKey(text));
   const advice = `Make one with: echo tp_${tenant}_$(openssl rand -hex 20)`;
-  return refuse(
-    'bad_request',
-    `is neither a key of ${tenant} nor the sha256: digest of one. ${advice}`,
-  );
+  return refuse('bad_request', `is neither a key of ${tenant} nor the sha256: digest of one. ${advice}`);
 }
 
 export const declaredKey = z.strictObject({
@@ -25,5 +22,9 @@ export const declaredKey = z.strictObject({
     .describe('The key, or sha256: and its digest in hex. Only the digest is stored.'),
   kind: z.enum(KEY_KINDS).default('agent'),
   agent_ids: z.array(id).default([]).describe('Empty means every agent.'),
+  user_id: id.optional().describe('The only user that it may name.'),
+  expires_at: z.iso
+    .datetime({ offset: true, error: 'must be a time such as 2040-01-05T09:00:00Z' })
+    .optional(),
 });
 export type DeclaredKey = z.output<typeof declaredKey>;

@@ -8,7 +8,7 @@ export function* checkKeys({ snapshot: { config } }: Proposal): Generator<Proble
     if (twin) yield { path: ['keys', name, 'key'], message: `is the same key as ${twin}` };
     names.set(key, name);
     const path = ['keys', name, 'agent_ids'];
-    if (kind === 'admin' && agent_ids.length > 0) {
+    if ((kind === 'admin' || kind === 'viewer') && agent_ids.length > 0) {
       yield { path, message: `cannot limit a key of kind ${kind}, which covers the whole tenant` };
     }
   }

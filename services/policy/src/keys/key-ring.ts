@@ -47,6 +47,21 @@ export async function keysInForce(sql: Sql, tenant: string): Promise<KeyRecord[]
   }));
 }
 
+export async function insertKey(sql: Sql, key: Partial<KeyRow> & { tenant: string }): Promise<KeyRow> {
+  const id = `key_${randomBytes(8).toString('hex')}`;
+  const keys = sql.repository(KeyRow);
+  await keys.insert({ ...key, id });
+  await requireKeysFit(sql, key.tenant);
+  const row = await keys.findOneBy({ id });
+  if (!row) throw new Error('A key that was just saved is missing.');
+  return row;
+}
+
+export async function requireKeysFit(sql: Sql, tenant: string): Promise<void> {
+  if (Buffer.byteLength(JSON.stringify(await keysInForce(sql, tenant))) <= KEYS_BYTES_MAX) return;
+  throw new Fault('too_large', `The tenant's keys take over ${KEYS_BYTES_MAX} bytes. Revoke some.`);
+}
+
 export class KeyRing {
   constructor(private readonly store: ConfigStore) {}
 
@@ -131,26 +146,8 @@ export class KeyRing {
   private async add(tx: Transaction, actor: Actor, key: NewKey): Promise<KeyInfo> {
     const { tenant, name, kind, agent_ids, user_id, hash } = key;
     checkKey(key, await this.agentsOf(tx, tenant));
-    const id = `key_${randomBytes(8).toString('hex')}`;
-    const keys = tx.repository(KeyRow);
-    await keys.insert({
-      id,
-      tenant,
-      name,
-      kind: kind as KeyRow['kind'],
-      agent_ids,
-      user_id,
-      expires_at: expiryOf(key),
-      hash,
-      created_by: actor.name,
-    });
-    const row = await keys.findOneBy({ id });
-    if (!row || Buffer.byteLength(JSON.stringify(await keysInForce(tx, tenant))) > KEYS_BYTES_MAX) {
-      throw new Fault(
-        'too_large',
-        `The tenant's keys take over ${KEYS_BYTES_MAX} bytes. Revoke some.`,
-      );
-    }
+    const fields = { tenant, name, kind: kind as KeyRow['kind'], agent_ids, user_id, hash };
+    const row = await insertKey(tx, { ...fields, expires_at: expiryOf(key), created_by: actor.name });
     const changes = [changeOf(tenant, row, 'added')];
     await this.store.recordAccess(tx, tenant, { actor, cause: 'key created', changes });
     return infoOf(row);
