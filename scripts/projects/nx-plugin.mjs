@@ -22,6 +22,7 @@ const READS = {
   // The manual names files all over the repository.
   'test/docs': EVERYTHING,
   'test/exec': ['docs/sandboxes.md'],
+  'test/kubernetes': ['deploy/**/*', 'docs/kubernetes.md', 'Dockerfile', '.dockerignore'],
   'test/limits': ['docs/*.md'],
   'test/observability': ['deploy/observability/**/*', 'docs/observability.md'],
   'test/package': EVERYTHING,

@@ -44,7 +44,10 @@ describe('toolplane diff', () => {
     expect(pruning.stdout).toContain('- tenants.drift.agents.extra');
 
     await master.patch('tenants/drift/agents/a', { enabled: false });
-    expect(await diff()).toMatchObject({ status: 1, stdout: expect.stringContaining('false -> true') });
+    expect(await diff()).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('false -> true'),
+    });
     expect((await master.get('tenants/drift/agents/a')).value).toEqual({ enabled: false });
     fs.writeFileSync(file, 'tenant: {}');
     expect(await diff()).toMatchObject({ status: 2, stderr: expect.stringContaining('"tenants"') });
@@ -62,10 +65,15 @@ describe('declared keys', () => {
     const [first, second] = [makeKey('shop'), makeKey('shop')];
     const tenant = { agents, keys: { loop: { key: `${first}\r\n`, agent_ids: ['a'] } } };
     const report = await applyTo('shop', tenant, { if_changed: true });
-    expect([await codeOf('shop', 'a', first), await codeOf('shop', 'b', first)]).toEqual(['ok', 'denied']);
+    expect([await codeOf('shop', 'a', first), await codeOf('shop', 'b', first)]).toEqual([
+      'ok',
+      'denied',
+    ]);
     const exported = await master.get('export?tenant=shop');
     const stored = await plane.database.query('SELECT * FROM policy.installation, policy.scopes');
-    expect(JSON.stringify([report, exported, stored, await master.get('history')])).not.toContain(first);
+    expect(JSON.stringify([report, exported, stored, await master.get('history')])).not.toContain(
+      first,
+    );
     expect((await master.post('apply', { document: exported.document })).changes).toEqual([]);
 
     await applyTo('shop', { keys: { loop: { agent_ids: ['b'] } } });
@@ -128,25 +136,38 @@ describe('secrets from files', () => {
     return ((await store.load(store.database, [tenant])).document as any).tenants[tenant];
   }
   const serverWith = (value: unknown) => ({
-    mcp_servers: { s: { transport: 'streamable-http', url: 'https://a.invalid', headers: { 'X-Key': value } } },
+    mcp_servers: {
+      s: { transport: 'streamable-http', url: 'https://a.invalid', headers: { 'X-Key': value } },
+    },
   });
 
   it('follow the file with no apply, and the old value stays scrubbed', async () => {
     const [first, second] = [fresh(), fresh()];
     mount('token', `\uFEFF${first}\r\n`);
-    const tenant = { agents: { a: {} }, secrets: { t: '${file:token}' }, ...serverWith('Bearer ${file:token}') };
+    const tenant = {
+      agents: { a: {} },
+      secrets: { t: '${file:token}' },
+      ...serverWith('Bearer ${file:token}'),
+    };
     await applyTo('vault', tenant);
-    expect(await stored('vault')).toMatchObject({ secrets: { t: first }, ...serverWith(`Bearer ${first}`) });
+    expect(await stored('vault')).toMatchObject({
+      secrets: { t: first },
+      ...serverWith(`Bearer ${first}`),
+    });
 
     mount('token', second);
     await eventually(async () => expect((await stored('vault')).secrets.t).toBe(second));
     expect(await stored('vault')).toMatchObject(serverWith(`Bearer ${second}`));
-    expect((await master.get('history?tenant=vault')).items[0]).toMatchObject({ cause: 'secret file changed' });
+    expect((await master.get('history?tenant=vault')).items[0]).toMatchObject({
+      cause: 'secret file changed',
+    });
     expect((await applyTo('vault', tenant, { dry_run: true })).changes).toEqual([]);
     await plane.apply({});
     const agent = plane.as('vault', 'a');
     await agent.call('write_file', { path: 'a', content: `${first} ${second}` });
-    expect((await agent.call('read_file', { path: 'a' })).for_llm).toContain('[REDACTED] [REDACTED]');
+    expect((await agent.call('read_file', { path: 'a' })).for_llm).toContain(
+      '[REDACTED] [REDACTED]',
+    );
   });
 
   it('keep their value when the file breaks, and let go when given another', async () => {

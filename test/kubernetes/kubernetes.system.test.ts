@@ -1,9 +1,12 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
+import { makeKey } from '#config';
 import { eventually } from '#testing';
-import { CHART, productionValues } from '../deploy/testing/chart.ts';
+import { isPassing, persist, type Reply } from '../chaos/caller.ts';
+import { CHART, documentedValues, productionValues, secretOf } from '../deploy/testing/chart.ts';
 import { targetOf } from '../deploy/testing/images.ts';
 import { Cleanup, SERVICES } from '../deploy/testing/programs.ts';
 import { checkOut, RELEASES } from '../upgrade/release.ts';
@@ -40,10 +43,9 @@ beforeAll(async () => {
 
 afterAll(() => cleanup.run());
 
-async function install(namespace: string, release: Release, values = {}) {
-  await cluster.addNamespace(namespace);
+async function install(namespace: string, release: Release, ...values: object[]) {
   const plane = new Installation(cluster, namespace, loop);
-  await plane.deploy(release, values);
+  await plane.deploy(release, ...values);
   await plane.settle();
   for (const tenant of TENANTS) {
     const created = await plane.admin(`tenants/${tenant}/keys`, { name: 'loop', kind: 'agent' });
@@ -55,9 +57,24 @@ async function install(namespace: string, release: Release, values = {}) {
   return { plane, load };
 }
 
-describe('the chart with its defaults, in a restricted namespace', () => {
+describe("the chart with its defaults and the manual's examples, in a restricted namespace", () => {
   let plane: Installation;
   let load: Load;
+  const declaredKey = makeKey('acme');
+  const providerKeys = [0, 1].map(() => randomBytes(16).toString('hex'));
+
+  const callOf = (tool: string, args: object, agent_id = 'main') => ({
+    tool,
+    args,
+    context: { agent_id, user_id: 'u2', session_key: 'other', channel: 'web', chat_id: '2' },
+    wait_ms: 8_000,
+  });
+  /** Sends a call until it has an outcome. */
+  function call(tool: string, args: object, agent?: string) {
+    const body = { ...callOf(tool, args, agent), call_id: crypto.randomUUID() };
+    const isFinal = (reply: Reply) => reply.state === 'finished' && !isPassing(reply);
+    return persist<any>(tool, () => plane.ask('acme', 'tools.call', body), isFinal);
+  }
 
   async function deleteOneOfEach(components: string[], ...flags: string[]) {
     const pods = await Promise.all(components.map((name) => plane.pods(name)));
@@ -66,7 +83,16 @@ describe('the chart with its defaults, in a restricted namespace', () => {
   }
 
   beforeAll(async () => {
-    ({ plane, load } = await install('trial', TODAY));
+    await cluster.addNamespace('trial');
+    await cluster.apply(
+      'trial',
+      secretOf('loop-keys', { ACME_LOOP_KEY: declaredKey }),
+      secretOf('providers', { brave: providerKeys[0]! }),
+    );
+    const examples = ['GitOps', "Service accounts' tokens"].map(documentedValues);
+    // The test starts the job itself, so its own time must never come.
+    const never = { configure: { schedule: '0 0 31 2 *' } };
+    ({ plane, load } = await install('trial', TODAY, ...examples, never));
   });
 
   it('is where an ordinary pod is refused', async () => {
@@ -80,6 +106,53 @@ describe('the chart with its defaults, in a restricted namespace', () => {
       /team-board: 2 running[^]*datetime as acme\/ada: .*\d{4}/,
     );
     expect(await plane.toolplane(['doctor'])).toContain('Failed: 0.');
+  });
+
+  it("lets a loop in with a declared key, and with its service account's token", async () => {
+    const tokenFor = (audience: string) =>
+      cluster.kubectl('agents', 'create', 'token', 'default', `--audience=${audience}`);
+    const datetime = callOf('datetime', {});
+    for (const key of [declaredKey, await tokenFor('toolplane')]) {
+      const reply = await persist(key, () => plane.askWith(key, 'tools.call', datetime));
+      expect(reply.for_llm).toMatch(/\d{4}-\d\d-\d\d/);
+    }
+    const forAnother = await tokenFor('another');
+    expect(
+      await persist('another', () => plane.ask('acme', 'tools.call', datetime, forAnother)),
+    ).toMatchObject({
+      error: { code: 'unauthenticated' },
+    });
+  });
+
+  it('follows a Secret that changes, and undoes drift when it reconciles', async () => {
+    await cluster.apply('trial', secretOf('providers', { brave: providerKeys[1]! }));
+    const declared = 'tenants: { acme: { teams: { shop: { members: [ada] } } } }';
+    const diff = () => plane.toolplane(['diff', '--file=-'], declared);
+    await plane.admin('apply', { text: declared.replace('[ada]', '[]') });
+    await expect(diff()).rejects.toThrow('~ tenants.acme.teams.shop.members');
+    await plane.kubectl('create', 'job', 'now', '--from=cronjob/toolplane-reconcile');
+    await plane.kubectl(
+      'wait',
+      'job/now',
+      '--for=condition=Complete',
+      `--timeout=${WAIT_MS_MAX}ms`,
+    );
+    expect(await diff()).toContain('No changes.');
+    await eventually(async () => {
+      const echoed = await call('exec', { command: `echo ${providerKeys.join(' ')}` });
+      expect(echoed.for_llm.trim()).toBe('[REDACTED] [REDACTED]');
+    }, WAIT_MS_MAX);
+  });
+
+  it('passes files through the supervisor and the board, which mount no volume', async () => {
+    await call('write_file', { path: 'team/plan.txt', content: 'plan', deliver: false });
+    const { task_id } = (await call('team_tasks', { action: 'create', subject: 'Plan' }))
+      .structured;
+    const attached = await call('team_tasks', { action: 'attach', task_id, path: 'plan.txt' });
+    const [copy] = /\.attached-[^"]+/.exec(attached.for_llm)!;
+    expect((await call('read_file', { path: copy }, 'ada')).for_llm).toContain('plan');
+    await call('heartbeat', { action: 'set_checklist', content: 'Water the plants' });
+    expect((await call('read_file', { path: 'HEARTBEAT.md' })).for_llm).toContain('Water');
   });
 
   it('fails no call while a pod of each service is deleted', async () => {
@@ -123,6 +196,7 @@ describe('the chart with its defaults, in a restricted namespace', () => {
 
 it("upgrades from the last release's image and chart under load", async () => {
   const values = { defaults: { autoscaling: { enabled: false }, replicas: 1 } };
+  await cluster.addNamespace('upgraded');
   const { plane, load } = await install('upgraded', released, values);
   const { secrets } = plane;
   const upgrading = () => plane.deploy(TODAY, values).then(() => plane.settle());

@@ -12,13 +12,13 @@ export type Manifest = Record<string, any>;
 export const readProjectFile = (file: string) =>
   readFileSync(path.join(PACKAGE_ROOT, file), 'utf8');
 
-/** The first code block under a heading of docs/deploy.md. */
-function documented(heading: string) {
-  const [, section] = readProjectFile('docs/deploy.md').split(`# ${heading}\n`);
-  return /```.*\n([^]*?)```/.exec(section!)![1]!;
+/** The values under a heading of docs/kubernetes.md. */
+export function documentedValues(heading: string) {
+  const [, section] = readProjectFile('docs/kubernetes.md').split(`# ${heading}\n`);
+  return parse(/```.*\n([^]*?)```/.exec(section!)![1]!);
 }
 
-export const productionValues = () => parse(documented('Production'));
+export const productionValues = () => documentedValues('Production');
 
 const podOf = (workload: Manifest): Manifest => workload.spec.template ?? workload;
 

@@ -25,7 +25,7 @@ const tenant = {
   },
 };
 
-export const CONFIG = {
+const CONFIG = {
   tools: { rate_limit_per_hour: 0 },
   network: { allow_private: ['10.96.0.0/24'] },
   tenants: Object.fromEntries(TENANTS.map((name) => [name, tenant])),
@@ -99,24 +99,25 @@ export class Installation {
     return this.cluster.kubectl(this.namespace, ...words);
   }
 
-  async helm(words: string[], values = {}): Promise<string> {
+  async helm(words: string[]): Promise<string> {
     const flags = [`--namespace=${this.namespace}`, `--timeout=${WAIT_MS_MAX}ms`];
     try {
-      return (await this.cluster.run('helm', [...words, ...flags], JSON.stringify(values))).stdout;
+      return (await this.cluster.run('helm', [...words, ...flags])).stdout;
     } catch (error) {
       throw new Error(`${String(error)}\n${await this.cluster.describe(this.namespace)}`);
     }
   }
 
-  /** Installs or upgrades. Only the images and `config` differ from the defaults, and `values`. */
-  async deploy({ chart, image }: Release, values: object = {}): Promise<void> {
-    await this.helm(['upgrade', '--install', 'toolplane', chart, '--values=-', '--wait'], {
+  /** Installs or upgrades. Later values override earlier ones. */
+  async deploy({ chart, image }: Release, ...values: object[]): Promise<void> {
+    const common = {
       image: { repository: image, tag: 'local' },
       nats: { bundled: { image: `${NATS_IMAGE}:local` } },
       postgres: { bundled: { image: `${POSTGRES_IMAGE}:local` } },
       config: CONFIG,
-      ...values,
-    });
+    };
+    const flags = [common, ...values].map((each) => `--set-json=${JSON.stringify(each)}`);
+    await this.helm(['upgrade', '--install', 'toolplane', chart, '--wait', ...flags]);
     this.secrets = await this.storedSecrets();
     this.gatewayUrl ??= await urlOf(this.cluster, this.namespace, 'toolplane-tool-gateway');
   }
@@ -148,9 +149,26 @@ export class Installation {
 
   /** Over NATS, from the loop's pod, in the tenant's own account. */
   ask(name: string, subject: string, body: object, key = this.keys[name]): Promise<any> {
-    const servers = `toolplane-nats.${this.namespace}:4222`;
-    const login = { servers, user: `tenant-${name}`, pass: this.secrets[`nats-tenant-${name}`] };
+    const login = {
+      servers: this.natsAddress,
+      user: `tenant-${name}`,
+      pass: this.secrets[`nats-tenant-${name}`],
+    };
     return this.loop('/ask', { login, key, subject, body });
+  }
+
+  /** The same, with a key or a token as the only login. */
+  askWith(key: string, subject: string, body: object): Promise<any> {
+    return this.loop('/ask', {
+      login: { servers: this.natsAddress, token: key },
+      key,
+      subject,
+      body,
+    });
+  }
+
+  private get natsAddress(): string {
+    return `toolplane-nats.${this.namespace}:4222`;
   }
 
   /** With the master key. */

@@ -102,7 +102,7 @@ export class Load {
         .filter((each) => each.tenant === tenant)
         .map(({ text }) => text),
       ...(await this.subjectsOfTasks(tenant)),
-    ];
+    ].filter((mark) => mark.startsWith('mark-'));
   }
 
   /** The MCP server hears from every installation. */

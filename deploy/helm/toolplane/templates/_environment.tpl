@@ -22,6 +22,9 @@
 # Requests keep coming until every proxy has heard that the pod is going.
 - { name: TOOLPLANE_DRAIN_DELAY_MS, value: "5000" }
 - { name: TOOLPLANE_NATS_SPARE_ACCOUNTS, value: {{ include "toolplane.spareAccounts" $root | quote }} }
+{{- if and $root.Values.ingress.enabled $root.Values.ingress.tlsSecret }}
+- { name: TOOLPLANE_PUBLIC_URL, value: {{ print "https://" $root.Values.ingress.host | quote }} }
+{{- end }}
 {{- if not $root.Values.postgres.host }}
 - { name: TOOLPLANE_DATABASE_DISK_MB, value: {{ include "toolplane.mebibytes" $root.Values.postgres.bundled.size | quote }} }
 {{- end }}

@@ -12,7 +12,10 @@ export function digestOfKey(written: string, tenant: string): Result<string> {
   if (DIGEST.test(text)) return ok(text);
   if (tenantOfKey(text) === tenant) return ok(DIGEST_PREFIX + hashKey(text));
   const advice = `Make one with: echo tp_${tenant}_$(openssl rand -hex 20)`;
-  return refuse('bad_request', `is neither a key of ${tenant} nor the sha256: digest of one. ${advice}`);
+  return refuse(
+    'bad_request',
+    `is neither a key of ${tenant} nor the sha256: digest of one. ${advice}`,
+  );
 }
 
 export const declaredKey = z.strictObject({

@@ -9,13 +9,22 @@ import { insertKey, requireKeysFit } from './key-ring.ts';
 type Sides = Record<'before' | 'after', JsonObject>;
 
 /** By hash. */
-function declaredIn(document: JsonObject, tenant: string): Map<string, DeclaredKey & { name: string }> {
+function declaredIn(
+  document: JsonObject,
+  tenant: string,
+): Map<string, DeclaredKey & { name: string }> {
   const keys = Object.entries(tenantSchema.shape.keys.parse(partOf(document, tenant)?.keys));
-  return new Map(keys.map(([name, key]) => [key.key.slice(DIGEST_PREFIX.length), { ...key, name }]));
+  return new Map(
+    keys.map(([name, key]) => [key.key.slice(DIGEST_PREFIX.length), { ...key, name }]),
+  );
 }
 
 /** A key that was revoked, perhaps since it leaked, is brought back by no file. */
-export async function checkDeclaredKeys(sql: Sql, tenant: string, { before, after }: Sides): Promise<Problem[]> {
+export async function checkDeclaredKeys(
+  sql: Sql,
+  tenant: string,
+  { before, after }: Sides,
+): Promise<Problem[]> {
   const [earlier, later] = [declaredIn(before, tenant), declaredIn(after, tenant)];
   if (later.size === 0) return [];
   const rows = await sql.repository(KeyRow).findBy({ hash: Any([...later.keys()]) });
@@ -29,7 +38,12 @@ export async function checkDeclaredKeys(sql: Sql, tenant: string, { before, afte
 }
 
 /** Makes the tenant's keys follow its `keys` section. Those made through the API are left alone. */
-export async function saveDeclaredKeys(sql: Sql, actor: Actor, tenant: string, { before, after }: Sides): Promise<void> {
+export async function saveDeclaredKeys(
+  sql: Sql,
+  actor: Actor,
+  tenant: string,
+  { before, after }: Sides,
+): Promise<void> {
   const [earlier, later] = [declaredIn(before, tenant), declaredIn(after, tenant)];
   const keys = sql.repository(KeyRow);
   for (const hash of earlier.keys()) {
@@ -39,7 +53,13 @@ export async function saveDeclaredKeys(sql: Sql, actor: Actor, tenant: string, {
   for (const [hash, declared] of later) {
     if (same(earlier.get(hash), declared)) continue;
     const { name, kind, agent_ids, user_id = '', expires_at } = declared;
-    const fields = { name, kind, agent_ids, user_id, expires_at: expires_at ? new Date(expires_at) : null };
+    const fields = {
+      name,
+      kind,
+      agent_ids,
+      user_id,
+      expires_at: expires_at ? new Date(expires_at) : null,
+    };
     const { affected } = await keys.update({ tenant, hash, revoked_at: IsNull() }, fields);
     if (affected) await requireKeysFit(sql, tenant);
     else if (!(await keys.existsBy({ hash }))) {

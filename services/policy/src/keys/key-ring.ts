@@ -47,7 +47,10 @@ export async function keysInForce(sql: Sql, tenant: string): Promise<KeyRecord[]
   }));
 }
 
-export async function insertKey(sql: Sql, key: Partial<KeyRow> & { tenant: string }): Promise<KeyRow> {
+export async function insertKey(
+  sql: Sql,
+  key: Partial<KeyRow> & { tenant: string },
+): Promise<KeyRow> {
   const id = `key_${randomBytes(8).toString('hex')}`;
   const keys = sql.repository(KeyRow);
   await keys.insert({ ...key, id });
@@ -147,7 +150,11 @@ export class KeyRing {
     const { tenant, name, kind, agent_ids, user_id, hash } = key;
     checkKey(key, await this.agentsOf(tx, tenant));
     const fields = { tenant, name, kind: kind as KeyRow['kind'], agent_ids, user_id, hash };
-    const row = await insertKey(tx, { ...fields, expires_at: expiryOf(key), created_by: actor.name });
+    const row = await insertKey(tx, {
+      ...fields,
+      expires_at: expiryOf(key),
+      created_by: actor.name,
+    });
     const changes = [changeOf(tenant, row, 'added')];
     await this.store.recordAccess(tx, tenant, { actor, cause: 'key created', changes });
     return infoOf(row);
