@@ -1,6 +1,6 @@
 import { Pacer } from '#concurrency';
 import type { Scrubber } from './scrubber.ts';
-import { redactSpans, type ScrubbedText, type Span } from './span.ts';
+import { mergeSpans, redactSpans, type ScrubbedText, type Span } from './span.ts';
 
 /** How far beyond a cut secrets are looked for. A private key is a few thousand characters. */
 export const MARGIN_CHARACTERS = 32 * 1024;
@@ -14,6 +14,8 @@ export interface Excerpt {
   before: string;
   text: string;
   after: string;
+  /** More may follow `after`, so it may end in the first half of a secret. */
+  open?: boolean;
 }
 
 export const excerptAt = (whole: string, start: number, end: number): Excerpt => ({
@@ -22,9 +24,10 @@ export const excerptAt = (whole: string, start: number, end: number): Excerpt =>
   after: whole.slice(end, end + MARGIN_CHARACTERS),
 });
 
-function secretsIn({ before, text, after }: Excerpt, scrubber: Scrubber): Span[] {
-  return scrubber
-    .findSecrets(before + text + after)
+function secretsIn({ before, text, after, open }: Excerpt, scrubber: Scrubber): Span[] {
+  const whole = before + text + after;
+  const found = scrubber.findSecrets(whole);
+  return (open ? mergeSpans([...found, ...scrubber.findUnfinished(whole)]) : found)
     .map(({ start, end }) => ({
       start: Math.max(0, start - before.length),
       end: Math.min(text.length, end - before.length),

@@ -83,6 +83,11 @@ export class Scrubber {
     return this.#scan(text, { guesses: false });
   }
 
+  /** The starts of registered values with which a text ends. */
+  findUnfinished(text: string): Span[] {
+    return this.#matchers.flatMap((matcher) => matcher.findUnfinished(text));
+  }
+
   #scan(text: string, { guesses } = EVERYTHING): Span[] {
     let found: Span[] = [];
     if (text.length < SHORT_VALUE_LENGTH_MIN) return found;

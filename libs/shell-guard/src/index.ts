@@ -6,6 +6,7 @@ export { judgeCommands, type GuardSettings, type Judgement } from './judge.ts';
 export { splitGitArguments } from './programs/git.ts';
 export type { Command } from './reader/command.ts';
 export { readCommandLine } from './reader/read-command-line.ts';
+export { flawOfInput, isKeystroke, runsItsInput, SHELL_PROCESS_PREFIX } from './shell-input.ts';
 export {
   compileTemplate,
   renderTemplate,

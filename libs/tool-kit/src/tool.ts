@@ -11,6 +11,7 @@ import type {
   ToolSpec,
   ToolTraits,
 } from '#contracts';
+import type { Excerpt } from '#scrubber';
 import type { Workspace } from '#workspace';
 
 /** A new field goes into the message in `proto/`, or it is lost on the way to the gateway. */
@@ -30,7 +31,8 @@ export interface ToolContext<Settings = JsonObject> {
   goneInstance?: string;
   /** Aborts when the call is cancelled or its time is up. */
   signal: AbortSignal;
-  progress: (progress: Progress) => void;
+  /** `part` is for a message that was cut out of a longer text, and takes its place. */
+  progress: (progress: Progress, part?: Excerpt) => void;
   /** Has the gateway remove a value from this call's result. The value is never stored. */
   scrub: (value: string) => void;
   /** Adds an event to the call's stream, and resolves once it is committed. Metadata only. */

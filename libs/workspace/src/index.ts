@@ -13,6 +13,7 @@ export { locateWorkspace, mcpFolder, tenantFolder, userFolder } from './location
 export { missingFrom, suggestionFor } from './near-names.ts';
 export type { OpenFile } from './open-file.ts';
 export { CHECKLIST_FILE, normalisePath, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
+export { SandboxClaim, sandboxHolders } from './sandbox-claim.ts';
 export { shareOf, spaceAt } from './space.ts';
 export type { FileContent, WriteOptions } from './staged-write.ts';
 export { ENTRY_BYTES, measure, type Usage } from './usage.ts';

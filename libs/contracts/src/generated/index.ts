@@ -21,6 +21,7 @@ export * from './internal-mcp.ts';
 export * from './internal-media.ts';
 export * from './internal-policy.ts';
 export * from './internal-removals.ts';
+export * from './internal-sandboxes.ts';
 export * from './internal-schedules.ts';
 export * from './internal-supervisor.ts';
 export * from './internal-tool-output.ts';

@@ -3,6 +3,7 @@ import { operation, type Shape } from '../shape.ts';
 import { type CallContext, callContextShape } from './public-tools.ts';
 import { type OutputMessage, outputMessageShape } from './internal-tool-output.ts';
 import { type Progress, progressShape } from './public-tools.ts';
+import { type OutputPart, outputPartShape } from './internal-tool-output.ts';
 
 /** Who makes a call. Only `context` comes from the request; the rest is looked up. */
 export interface Caller {
@@ -156,6 +157,8 @@ export interface ExecutionState {
   scrub_values: string[];
   progress?: Progress;
   notes: AuditNote[];
+  /** Cut text that the gateway shows in place of the progress's message. */
+  progress_part?: OutputPart;
   /** For as long as the tool waits for its answer. */
   question?: Exchange;
 }
@@ -167,6 +170,7 @@ export const executionStateShape: Shape<ExecutionState> = {
     ['scrub_values', 'string', 'list'],
     ['progress', () => progressShape, 'optional'],
     ['notes', () => auditNoteShape, 'list'],
+    ['progress_part', () => outputPartShape, 'optional'],
     ['question', () => exchangeShape, 'optional'],
   ],
 };

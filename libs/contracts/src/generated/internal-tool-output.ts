@@ -50,6 +50,8 @@ export interface OutputPart {
   before: string;
   text: string;
   after: string;
+  /** More may follow `after`, so it may end in the first half of a secret. */
+  open?: boolean;
 }
 export const outputPartShape: Shape<OutputPart> = {
   name: 'OutputPart',
@@ -57,6 +59,7 @@ export const outputPartShape: Shape<OutputPart> = {
     ['before', 'string'],
     ['text', 'string'],
     ['after', 'string'],
+    ['open', 'bool', 'optional'],
   ],
 };
 

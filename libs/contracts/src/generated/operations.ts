@@ -31,6 +31,7 @@ import { McpCallers } from './internal-mcp-sign-ins.ts';
 import { Embeddings } from './internal-media.ts';
 import { Providers } from './internal-media.ts';
 import { Removals } from './internal-removals.ts';
+import { Sandboxes } from './internal-sandboxes.ts';
 import { Schedules } from './internal-schedules.ts';
 import { Runs } from './public-runs.ts';
 import { Deliveries } from './public-runs.ts';
@@ -72,6 +73,7 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Embeddings),
   ...Object.values(Providers),
   ...Object.values(Removals),
+  ...Object.values(Sandboxes),
   ...Object.values(Schedules),
   ...Object.values(Runs),
   ...Object.values(Deliveries),

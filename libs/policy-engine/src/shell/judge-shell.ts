@@ -22,6 +22,8 @@ export interface ShellCall {
   args: JsonObject;
   caller: Caller;
   snapshot: Snapshot;
+  /** The command is written to a shell that is running, which has no credential to give. */
+  isInput?: boolean;
 }
 
 export interface ShellStep extends Judgement {
@@ -92,6 +94,8 @@ function judgeExec(call: ShellCall): ShellStep[] {
   const commands = readCommandLine(command);
   const use = classifyCommand(command, cliNames(call.snapshot), commands);
   if (use.kind === 'refused') return denial('secure_cli', use.reason);
+  if (use.kind === 'credentialed' && call.isInput)
+    return denial('secure_cli', callItAlone(use.binary));
   if (use.kind === 'credentialed') return judgeCredentialed(use.binary, use.args, call);
   return [
     stepOf('shell_guard', judgeCommands(commands, guardSettings(call))),

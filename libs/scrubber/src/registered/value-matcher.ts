@@ -12,6 +12,8 @@ const HASH_SPREAD = 0x9e3779b1;
 const FILTER_BITS_MAX = 22;
 const FILTER_SPARSENESS_BITS = 8;
 const WRAP_LENGTH_MAX = 32;
+/** A shorter start of a value tells little, and ends many an innocent text. */
+const UNFINISHED_LENGTH_MIN = 4;
 
 const BASE64 = new Alphabet(/[\w+/-]/);
 const WHITESPACE = new Alphabet(/\s/);
@@ -31,8 +33,10 @@ export class ValueMatcher {
   readonly #filterShift: number;
   /** Too short for the hash's window. */
   readonly #words: Set<string>;
+  readonly #values: readonly string[];
 
   constructor(values: readonly string[]) {
+    this.#values = values;
     this.#words = new Set(shortValuesIn(values));
     for (const needle of [...new Set(values)].flatMap(needlesFor)) this.#index(needle);
     const sizeBits = Math.ceil(Math.log2(this.#anchors.size + 1));
@@ -54,6 +58,19 @@ export class ValueMatcher {
         if (span) found.push(span);
       }
     }
+  }
+
+  findUnfinished(text: string): Span[] {
+    return this.#values.flatMap((given) => {
+      const value = given.trim();
+      const opening = value.slice(0, UNFINISHED_LENGTH_MIN);
+      if (value.length <= opening.length) return [];
+      let start = text.indexOf(opening, text.length - value.length + 1);
+      while (start >= 0 && !value.startsWith(text.slice(start))) {
+        start = text.indexOf(opening, start + 1);
+      }
+      return start < 0 ? [] : [{ start, end: text.length }];
+    });
   }
 
   /** Prefers a window that no other needle uses, so that values which look alike stay fast. */

@@ -8,6 +8,7 @@ import {
   type JsonObject,
   type Progress,
 } from '#contracts';
+import type { Excerpt } from '#scrubber';
 import { fitOutput } from '../fit-output.ts';
 import type { ToolOutput } from '../tool.ts';
 import type { Reporter } from './invocation.ts';
@@ -24,6 +25,7 @@ export class Execution implements Reporter {
   private readonly notes: (AuditNote & { recorded(): void })[] = [];
   private notesRecorded = 0;
   private latestProgress?: Progress;
+  private progressPart?: Excerpt;
   private question?: { exchange: Exchange; answer(responses: JsonObject): void };
   private questionCount = 0;
   private output?: ToolOutput;
@@ -46,7 +48,8 @@ export class Execution implements Reporter {
 
   readonly scrub = (value: string): void => void this.scrubValues.add(value);
 
-  readonly progress = (progress: Progress): void => {
+  readonly progress = (progress: Progress, part?: Excerpt): void => {
+    this.progressPart = part;
     const fits = progress.message.length <= PROGRESS_CHARACTERS_MAX;
     this.latestProgress = fits ? progress : { ...progress, message: '' };
     this.announce();
@@ -101,7 +104,11 @@ export class Execution implements Reporter {
       instance,
       result: this.output,
       scrub_values: [...this.scrubValues],
-      progress: this.latestProgress,
+      // A part and a result together could pass what NATS carries.
+      ...(!(this.output && this.progressPart) && {
+        progress: this.latestProgress,
+        progress_part: this.progressPart,
+      }),
       question: this.question?.exchange,
       notes: this.notes.slice(this.notesRecorded).map(({ type, data }) => ({ type, data })),
     };

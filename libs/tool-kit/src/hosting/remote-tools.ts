@@ -78,13 +78,25 @@ export class RemoteTools {
     };
     const options = { to: host, timeoutMs: REPLY_MS_MAX };
     if (!holder) return this.bus.request(Host.run, message, options);
+    const toHolder = { ...options, to: `${host}.${holder}` };
     try {
-      const to = `${host}.${holder}`;
-      return await this.bus.request(Host.follow, { start: message }, { ...options, to });
+      if (!(await this.isSilent(toHolder))) {
+        return await this.bus.request(Host.follow, { start: message }, toHolder);
+      }
     } catch (error) {
       // Only a holder that certainly did not take the call is replaced.
       if (!isFault(error, 'unavailable')) throw error;
-      return this.bus.request(Host.run, { ...message, gone_instance: holder }, options);
+    }
+    return this.bus.request(Host.run, { ...message, gone_instance: holder }, options);
+  }
+
+  /** NATS takes minutes to notice a machine that has vanished, and each call meanwhile would be in doubt. */
+  private async isSilent({ to }: { to: string }): Promise<boolean> {
+    try {
+      await this.bus.request(Host.follow, {}, { to, timeoutMs: SILENCE_MS_MAX });
+      return false;
+    } catch (error) {
+      return isFault(error, 'timeout') && this.bus.isAnswering();
     }
   }
 
@@ -113,7 +125,7 @@ export class RemoteTools {
     });
     for (let state = first; ;) {
       for (const value of state.scrub_values) reporter.scrub(value);
-      if (state.progress) reporter.progress(state.progress);
+      if (state.progress) reporter.progress(state.progress, state.progress_part);
       relay(state.result ? undefined : state.question);
       if (state.result) return state.result as ToolOutput;
       for (const { type, data } of state.notes) await reporter.audit(type, data);

@@ -8,7 +8,7 @@ import {
   type ToolSpec,
 } from '#contracts';
 import type { CallStream } from '#journal';
-import type { Scrubber } from '#scrubber';
+import { type Excerpt, scrubExcerpt, type Scrubber } from '#scrubber';
 import { failedOutput, type Invocation, type Reporter, type ToolOutput } from '#tool-kit';
 import { Inquiry } from './questions/inquiry.ts';
 
@@ -64,8 +64,10 @@ export class LiveCall implements Reporter {
 
   readonly scrub = (value: string): void => void (this.scrubValues ??= new Set()).add(value);
 
-  readonly progress = (progress: Progress): void => {
-    const scrubbed = { ...progress, message: this.scrubber.text(progress.message).text };
+  readonly progress = (progress: Progress, part?: Excerpt): void => {
+    const { scrubber } = this;
+    const { text } = part ? scrubExcerpt(part, scrubber) : scrubber.text(progress.message);
+    const scrubbed = { ...progress, message: text };
     if (JSON.stringify(scrubbed) === JSON.stringify(this.latestProgress)) return;
     this.latestProgress = scrubbed;
     for (const listener of this.progressListeners) listener(scrubbed);

@@ -4,7 +4,7 @@ import type { Admitted } from './attempt.ts';
 const DELETERS = new Set(['rm', 'rmdir', 'unlink']);
 const READERS = new Set(['cd', 'ls', 'du', 'cat', 'head', 'tail', 'wc', 'grep', 'sort']);
 const FIND_WRITES_REPORT = /^-f(print|ls)/;
-const ACTIONS = new Set(['list', 'get', 'status', 'delete', 'remove', 'cancel']);
+const ACTIONS = new Set(['list', 'get', 'status', 'delete', 'remove', 'cancel', 'stop']);
 
 /** Whether a call only reads or deletes, which a tenant may do past its journal's quota. */
 export function isTidying({ tool, args: { command, action } }: Admitted): boolean {

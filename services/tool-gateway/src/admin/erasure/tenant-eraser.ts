@@ -5,6 +5,7 @@ import { eraseTenantTraces, type OpenCalls, untilRelayed } from '#journal';
 import type { RemovalHook, ServiceSettings } from '#service';
 import { eraseTenantFiles } from '#workspace';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
+import { endSandboxes } from './sandbox-ender.ts';
 
 /** What removing a tenant takes in the gateway, beyond deleting the rows that name it. */
 export class TenantEraser implements RemovalHook {
@@ -25,6 +26,7 @@ export class TenantEraser implements RemovalHook {
     yield* untilRelayed(this.database);
     await purgeTenantEvents(this.bus.connection, 'call', tenant);
     await eraseTenantTraces(this.database, tenant);
+    await endSandboxes(this.bus, this.settings.workspaceRoot, naming_key, { tenant });
     await eraseTenantFiles(this.settings.workspaceRoot, naming_key, tenant);
     yield;
   }

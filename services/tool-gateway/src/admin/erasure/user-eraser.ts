@@ -18,6 +18,7 @@ import { eraseUserFiles } from '#workspace';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { requireId } from '../../calls/identifiers.ts';
 import type { SignIns } from '../../calls/identity/sign-ins.ts';
+import { endSandboxes } from './sandbox-ender.ts';
 
 const PATIENCE = { timeoutMs: 60_000 };
 
@@ -96,6 +97,7 @@ export class UserEraser {
       },
       files: async () => {
         const { naming_key } = await this.config.snapshot(tenant);
+        await endSandboxes(this.bus, this.settings.workspaceRoot, naming_key, { tenant, userId });
         await eraseUserFiles(this.settings.workspaceRoot, naming_key, { tenant, userId });
         return { files: undefined };
       },
