@@ -71,6 +71,40 @@ it('lets a hook rewrite arguments, and does not ask it about a known call or a d
   ]);
 });
 
+it('asks a hook on write_file about each file of a patch', async () => {
+  const patchOf = (...paths: string[]) =>
+    `*** Begin Patch\n${paths.map((path) => `*** Add File: ${path}\n+x\n`).join('')}*** End Patch`;
+  const apply = (...paths: string[]) => coder.call('apply_patch', { patch: patchOf(...paths) });
+  answer = ({ args }) => (args.path === 'blocked' ? { verdict: 'deny' } : { args });
+  expect((await apply('first', 'blocked')).error.code).toBe('denied');
+  expect(heard.map(({ tool, args }) => `${tool} ${args.path}`)).toEqual([
+    'write_file first',
+    'write_file blocked',
+  ]);
+  expect((await apply('first', 'secret')).error.code).toBe('denied');
+  expect((await apply('first', 'second')).is_error).toBe(false);
+  answer = ({ args }) => ({ args: { ...args, content: 'rewritten' } });
+  expect((await apply('third')).for_llm).toContain('would alter');
+});
+
+it('shows hooks and rules the own arguments of a tool that is called by an alias', async () => {
+  answer = () => ({});
+  const write = (file_path: string) => coder.call('Write', { file_path, content: 'One\n' });
+  expect((await write('secret')).error.code).toBe('denied');
+  await write('/workspace/aliased.py');
+  expect(heard[0].args).toMatchObject({ path: 'secret' });
+  await coder.call('Edit', { file_path: 'aliased.py', old_string: 'One', new_string: 'Two' });
+  const texts = await Promise.all([
+    coder.call('Read', '{"file_path": "aliased.py"}'),
+    coder.call('Grep', { pattern: 'two', '-i': true, '-n': true, type: 'py', head_limit: 0 }),
+    coder.call('Glob', { pattern: '*.py' }),
+  ]);
+  expect(texts.map(({ for_llm }) => for_llm)).toEqual(['Two\n', 'aliased.py:1:Two', 'aliased.py']);
+  expect((await coder.call('Read', { file_path: 'a', path: 'b' })).error.code).toBe(
+    'invalid_arguments',
+  );
+});
+
 it.each([
   [{ verdict: 'deny', reason: 'Not today.' }, 'denied', 'blocked this call. Not today.'],
   [{ block: true }, 'denied', 'its reply is not'],

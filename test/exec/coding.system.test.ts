@@ -199,6 +199,29 @@ describe('in a container', () => {
     },
   );
 
+  it("patches and searches, also in the team's folder", async () => {
+    const { call } = plane.as('acme', 'offline', { user_id: 'patcher' });
+    await call('exec', { command: 'echo "echo one" > run; chmod 750 run; echo x > gone' });
+    const patch = `*** Begin Patch
+*** Update File: run
+*** Move to: bin/run
+-echo one
++echo patched
+*** Add File: team/patched.txt
++patched
+*** Delete File: gone
+*** End Patch`;
+    expect(await call('apply_patch', { patch })).toMatchObject({ is_error: false });
+    expect((await call('grep', { pattern: 'patched' })).for_llm).toBe(
+      'bin/run:1:echo patched\nteam/patched.txt:1:patched',
+    );
+    const command = 'stat -c %a bin/run; ls -A bin; test ! -e run -a ! -e gone';
+    expect(await call('exec', { command })).toMatchObject({
+      is_error: false,
+      for_llm: expect.stringMatching(/^750\nrun\s*$/),
+    });
+  });
+
   it("holds the file tools to the container's user and to workspace_access", async () => {
     const write = async (agent: string) =>
       (await plane.as('acme', agent).call('write_file', { path: 'note', content: 'x' })).for_llm;

@@ -23,7 +23,9 @@ export class LineMatcher {
     const { source, ignoresCase, isMultiline } = pattern;
     const flags = (ignoresCase ? RE2JS.CASE_INSENSITIVE : 0) | (isMultiline ? RE2JS.DOTALL : 0);
     this.regex = RE2JS.compile(source, flags | RE2JS.MULTILINE);
-    if (PLAIN_WORDS.test(source)) this.sieve = new RegExp(source, ignoresCase ? 'iu' : 'u');
+    const words = source.replace(/^\(\?i\)/, '');
+    if (PLAIN_WORDS.test(words))
+      this.sieve = new RegExp(words, ignoresCase || words !== source ? 'iu' : 'u');
     // These mean the ends of each line, of which a whole text shows only two.
     else this.sieve = /\\[Az]/.test(source) ? { test: () => true } : this.regex;
   }

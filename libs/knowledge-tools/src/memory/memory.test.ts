@@ -18,6 +18,26 @@ const agents = {
   evolving: { type: 'predefined', self_evolve: true, context_files: { 'SOUL.md': 'first soul' } },
 };
 
+it('searches and patches virtual files together with those on the disk', async () => {
+  const tenant = host.tenant({ agents });
+  const agent = tenant.as('fixed');
+  const apply = (...parts: string[]) =>
+    agent.text('apply_patch', { patch: ['*** Begin Patch', ...parts, '*** End Patch'].join('\n') });
+  await apply('*** Add File: memory/a/b.md\n+old soul', '*** Add File: real\n+real soul');
+  const found = 'SOUL.md:1:fixed soul\nmemory/a/b.md:1:old soul\nreal:1:real soul';
+  expect(await agent.text('grep', { pattern: 'soul' })).toBe(found);
+  expect(await agent.text('glob', { pattern: '**', path: 'memory' })).toBe('memory/a/b.md');
+  expect(await tenant.as('fixed', 'u2').text('grep', { pattern: 'soul' })).toBe(
+    'SOUL.md:1:fixed soul',
+  );
+
+  const parts = ['memory/a/b.md', 'real', 'SOUL.md'].map(
+    (path) => `*** Update File: ${path}\n+more soul`,
+  );
+  expect(await apply(...parts)).toMatch(/^Nothing was changed.*only an administrator/);
+  expect(await agent.text('grep', { pattern: 'soul' })).toBe(found);
+});
+
 describe('context files', () => {
   it("gives each of an open agent's users their own, starting from the template", async () => {
     const tenant = host.tenant({ agents });
