@@ -15,7 +15,7 @@ const PROMISED = {
   skills: 'skill_search use_skill publish_skill skill_manage',
 };
 const OTHERS = `delegate create_image create_audio create_video tts
-  read_image read_audio read_document read_video mcp_tool_search`;
+  read_image read_audio read_document read_video mcp_tool_search mcp_resources mcp_prompts`;
 
 const sorted = (names: string) => [...new Set(names.split(/\s+/))].sort();
 const namesIn = (group?: string) =>

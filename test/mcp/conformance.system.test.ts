@@ -42,26 +42,13 @@ afterAll(async () => {
   await plane?.stop();
 });
 
-it.each(['2026-07-28', '2025-11-25'])(
-  'meets the requirements of %s, but for the listed',
-  async (revision) => {
-    const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/mcp`;
-    const baseline = beside(`expected-failures/${revision}.yaml`);
-    const words = [
-      'server',
-      '--url',
-      url,
-      '--requirements',
-      revision,
-      '--expected-failures',
-      baseline,
-    ];
-    const suite = spawn(NODE_24, [SUITE, ...words], { cwd: plane.servers.folder });
-    let output = '';
-    for (const stream of [suite.stdout, suite.stderr])
-      stream.on('data', (text) => (output += text));
-    const [status] = await once(suite, 'close');
-    expect(status === 0 ? '' : output.slice(-6_000)).toBe('');
-    expect(output).toContain('tools-call-with-progress');
-  },
-);
+it.each(['2026-07-28', '2025-11-25'])('meets the requirements of %s', async (revision) => {
+  const url = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}/mcp`;
+  const words = ['server', '--url', url, '--requirements', revision];
+  const suite = spawn(NODE_24, [SUITE, ...words], { cwd: plane.servers.folder });
+  let output = '';
+  for (const stream of [suite.stdout, suite.stderr]) stream.on('data', (text) => (output += text));
+  const [status] = await once(suite, 'close');
+  expect(status === 0 ? '' : output.slice(-6_000)).toBe('');
+  expect(output).toContain('tools-call-with-progress');
+});

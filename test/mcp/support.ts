@@ -42,11 +42,12 @@ export async function mcpClient(
   url: string,
   key: string,
   fetch?: typeof globalThis.fetch,
+  capabilities = {},
 ) {
   const info = { name: 'test', version: '1' };
   const options = { requestInit: { headers: { Authorization: `Bearer ${key}` } }, fetch };
   if (era === '1.x') {
-    const client = new OlderClient(info);
+    const client = new OlderClient(info, { capabilities });
     await client.connect(new OlderTransport(new URL(url), options));
     return {
       client,
@@ -55,7 +56,10 @@ export async function mcpClient(
         client.setNotificationHandler(ToolListChangedNotificationSchema, hear),
     };
   }
-  const client = new Client(info, { versionNegotiation: { mode: { pin: '2026-07-28' } } });
+  const client = new Client(info, {
+    capabilities,
+    versionNegotiation: { mode: { pin: '2026-07-28' } },
+  });
   await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
   return {
     client,

@@ -16,3 +16,4 @@ export * from './service-names.ts';
 export * from './shape.ts';
 export * from './tool-spec.ts';
 export * from './version.ts';
+export * from './mcp-clients.ts';

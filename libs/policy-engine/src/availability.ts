@@ -5,6 +5,7 @@ import { step } from './decision.ts';
 import { matchesAny, removingEntryFor } from './entries.ts';
 import { GATES } from './gates.ts';
 import { type Level, levelsOf } from './levels.ts';
+import { asToolOf, readsServerContent } from './server-content.ts';
 
 export interface Availability {
   /** The step that keeps the tool from the caller, if one does. */
@@ -27,8 +28,17 @@ export function availability(caller: Caller, tool: ToolSpec, snapshot: Snapshot)
     const removal = step('origin', 'removed', detail, inherited.source);
     return { removal, steps: [...own.steps, removal] };
   }
-  return own;
+  if (!readsServerContent(tool) || serversOpenTo(caller, tool.name, snapshot).length > 0)
+    return own;
+  const removal = step('mcp_grant', 'removed', `No MCP server lets this caller use ${tool.name}.`);
+  return { removal, steps: [...own.steps, removal] };
 }
+
+/** The MCP servers on which the caller may use `mcp_resources` or `mcp_prompts`, sorted by name. */
+export const serversOpenTo = (caller: Caller, name: string, snapshot: Snapshot): string[] =>
+  Object.keys(snapshot.config.mcp_servers)
+    .filter((server) => !availability(caller, asToolOf(server, name, snapshot), snapshot).removal)
+    .sort();
 
 function byLists(context: CallContext, tool: ToolSpec, snapshot: Snapshot): Availability {
   const levels = levelsOf(snapshot, context.agent_id);

@@ -12,6 +12,7 @@ import { matchesAny, namesBridgedTools } from './entries.ts';
 import { levelsOf } from './levels.ts';
 import { covers } from './mcp-grants.ts';
 import { ruleMistakes } from './rule-mistakes.ts';
+import { readsServerContent } from './server-content.ts';
 
 /**
  * What a tenant's configuration says of MCP tools that their servers do not have. Servers that have
@@ -41,6 +42,7 @@ function* inGrants(path: string[], server: McpServerConfig, tools: ToolSpec[]): 
     for (const [holder, grant] of Object.entries(server[section])) {
       for (const list of ['tool_allow', 'tool_deny'] as const) {
         for (const [index, entry] of (grant[list] ?? []).entries()) {
+          if (readsServerContent({ name: entry })) continue;
           if (tools.some((tool) => covers([entry], tool))) continue;
           const place = [...path, section, holder, list, String(index)];
           yield { path: place, message: unmatched(entry, names) };

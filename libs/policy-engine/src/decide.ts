@@ -3,10 +3,11 @@ import type { Caller, ToolSpec } from '#contracts';
 import { availability } from './availability.ts';
 import { type Call, type Check, type Decision, step } from './decision.ts';
 import { rulesCheck } from './rules.check.ts';
+import { serverContentCheck } from './server-content.check.ts';
 import { gitSettingsCheck } from './shell/git-settings.check.ts';
 import { shellCheck } from './shell/shell.check.ts';
 
-const CHECKS: Check[] = [rulesCheck, shellCheck, gitSettingsCheck];
+const CHECKS: Check[] = [rulesCheck, shellCheck, gitSettingsCheck, serverContentCheck];
 const ALLOWED = step('verdict', 'allow', 'Nothing refuses this call.');
 
 /** The one judge of calls, dry runs and replays. Pure: its inputs alone give its answer. */

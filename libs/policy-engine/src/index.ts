@@ -1,4 +1,4 @@
-export { availability } from './availability.ts';
+export { availability, serversOpenTo } from './availability.ts';
 export { bridgedMistakes } from './bridged-mistakes.ts';
 export { decide } from './decide.ts';
 export type { Decision } from './decision.ts';
@@ -8,5 +8,6 @@ export { mayPatch, pathFilterOf } from './found-paths.ts';
 export { levelsOf } from './levels.ts';
 export { readsArguments } from './rules.check.ts';
 export { ruleMistakes } from './rule-mistakes.ts';
+export { asToolOf } from './server-content.ts';
 export { withCliTips } from './shell/cli-access.ts';
 export { customToolOf, customToolsFor, renderCustomTool } from './shell/custom-tools.ts';

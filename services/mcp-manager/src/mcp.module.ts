@@ -71,7 +71,9 @@ const PROCESS_COUNT_MAX = 64;
         }),
     ),
     provide(ServerAdmin, [ConfigCache, ServerPool, CatalogueStore]),
-    provideToolHost([ServerPool, Visits], (pool, visits) => [new BridgeRunner(pool, visits)]),
+    provideToolHost([ServerPool, Visits, Bus], (pool, visits, bus) => [
+      new BridgeRunner(pool, visits, bus),
+    ]),
   ],
 })
 export class McpModule {}

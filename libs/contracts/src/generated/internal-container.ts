@@ -6,7 +6,7 @@ export interface ContainerFileRequest {
   caller: Caller;
   /** The configuration that judged the call. */
   revision: number;
-  /** read, enter (a folder), stage (add to a draft), or publish, extend (append) or discard a draft. */
+  /** read, enter (a folder), stage (add to a draft), or publish, extend (append) or discard a draft. permit gives a draft the mode in `length`, which place then keeps. remove deletes a file. */
   action: string;
   /** Relative to the workspace, with links resolved. */
   path: string;

@@ -6,11 +6,14 @@ import { type Done, doneShape } from './internal-policy.ts';
 
 export interface McpCancelNotice {
   key: string;
+  /** As the client gave it. */
+  reason: string;
 }
 export const mcpCancelNoticeShape: Shape<McpCancelNotice> = {
   name: 'McpCancelNotice',
   fields: [
     ['key', 'string'],
+    ['reason', 'string'],
   ],
 };
 

@@ -1,5 +1,15 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
-import { Fault, isFault, type JsonObject, type McpTool, ok, type Result } from '#contracts';
+import type { Bus } from '#bus';
+import {
+  Fault,
+  isFault,
+  type JsonObject,
+  McpNotices,
+  type McpTool,
+  ok,
+  type Result,
+  subscriberOf,
+} from '#contracts';
 import {
   ATTRIBUTE,
   boundedLabel,
@@ -24,10 +34,13 @@ import type { Visits } from '../scopes/visits.ts';
 import type { BridgedServer } from '../servers/bridged-server.ts';
 import type { ServerConnection } from '../servers/server-connection.ts';
 import type { ServerPool } from '../servers/server-pool.ts';
+import type { Subscriber } from '../upstream/content-requests.ts';
 import { Undelivered } from '../upstream/delivery-errors.ts';
 import type { UpstreamCall } from '../upstream/upstream-session.ts';
+import { CallCounterpart } from './call-counterpart.ts';
+import { convertContent } from './content-converter.ts';
 import { faultOf, missingCapabilitiesOf } from './call-failure.ts';
-import { convertResult } from './result-converter.ts';
+import { convertResult, type Destination } from './result-converter.ts';
 
 const ERROR_LENGTH_MAX = 1_000;
 const SERVER_LABELS_MAX = 500;
@@ -47,6 +60,10 @@ interface BridgedCall {
   /** The server's own name for the tool, and the name that policy judged. */
   tool: string;
   name: string;
+  /** For a request that is about resources or prompts. */
+  method?: string;
+  subscriber?: Subscriber;
+  counterpart: CallCounterpart;
   args: JsonObject;
   context: ToolContext;
   owners: Owners;
@@ -59,6 +76,7 @@ export class BridgeRunner implements ToolRunner {
   constructor(
     private readonly pool: ServerPool,
     private readonly visits: Visits,
+    private readonly bus: Bus,
   ) {}
 
   runs({ source }: ToolReference): boolean {
@@ -74,6 +92,11 @@ export class BridgeRunner implements ToolRunner {
     const server = await this.pool.serverOf(context.snapshot, upstream.server);
     const { snapshot, caller, signal, goneInstance } = context;
     const owners = ownersOf(snapshot, server.name, caller.context);
+    const { method } = upstream;
+    // A list that is sure to be empty is not worth starting the caller's own process for.
+    if (method?.endsWith('/list') && server.shared.link.current?.content.offers(method) === false) {
+      return ok({ forLlm: '', structured: { entries: [] } });
+    }
     let lease: Lease;
     try {
       const { user_id: userId, agent_id: agentId } = caller.context;
@@ -83,18 +106,40 @@ export class BridgeRunner implements ToolRunner {
       return ok(failureOf(error, { server, connection: server.shared, context }));
     }
     const { connection } = lease;
-    const call = { server, connection, tool: upstream.tool, name, args, context, owners };
+    const counterpart = new CallCounterpart(owners.user, context, connection);
+    const subscriber = method ? this.subscriberFor(context) : undefined;
+    const { tool } = upstream;
+    const call = {
+      server,
+      connection,
+      tool,
+      name,
+      method,
+      subscriber,
+      counterpart,
+      args,
+      context,
+      owners,
+    };
     const { ownTools } = connection;
     try {
       const output = await traced(call)
         .then((result) => outputOf(result, call))
         .catch((error: unknown) => failureOf(error, call));
       if (connection.ownTools !== ownTools) output.changedTools = true;
-      return ok(await this.withNewsOfLoss(output, call));
+      return ok(await this.withNewsOfLoss(counterpart.addTo(output), call));
     } finally {
       lease.release();
       for (const value of connection.secretValues) context.scrub(value);
     }
+  }
+
+  private subscriberFor({ caller }: ToolContext): Subscriber {
+    const id = subscriberOf(caller.tenant, caller.context);
+    return {
+      id,
+      onUpdated: (uri) => this.bus.notify(McpNotices.noteResource, { subscriber: id, uri }),
+    };
   }
 
   private async withNewsOfLoss(output: ToolOutput, call: BridgedCall): Promise<ToolOutput> {
@@ -111,8 +156,9 @@ export class BridgeRunner implements ToolRunner {
 }
 
 function traced(call: BridgedCall): Promise<CallToolResult> {
+  const { method = 'tools/call' } = call;
   const attributes = {
-    [ATTRIBUTE.mcpMethod]: 'tools/call',
+    [ATTRIBUTE.mcpMethod]: method,
     [ATTRIBUTE.mcpServer]: call.server.name,
     [ATTRIBUTE.networkTransport]: call.connection.access.transport === 'stdio' ? 'pipe' : 'tcp',
   };
@@ -120,7 +166,7 @@ function traced(call: BridgedCall): Promise<CallToolResult> {
     kind: SpanKind.CLIENT,
     attributes: { ...attributes, [ATTRIBUTE.tool]: call.tool },
   };
-  return inSpan(`tools/call ${call.tool}`, options, async (span) => {
+  return inSpan(call.method ?? `${method} ${call.tool}`, options, async (span) => {
     const startedAtMs = performance.now();
     try {
       const result = await send(call);
@@ -136,15 +182,18 @@ function traced(call: BridgedCall): Promise<CallToolResult> {
 }
 
 function send(call: BridgedCall): Promise<CallToolResult> {
-  const { server, connection, tool, args, context } = call;
+  const { server, connection, tool, method, subscriber, counterpart, args, context } = call;
   return connection.link.call(async (session): Promise<UpstreamCall> => {
     if (session.keepsState) server.requireOwned(connection);
-    call.life = session.keepsState ? session.life : undefined;
-    const { definition } = await offeredTool(call);
+    call.life = session.keepsState && !method ? session.life : undefined;
+    const inputSchema = method ? {} : (await offeredTool(call)).definition.parameters;
     return {
       name: tool,
       args,
-      inputSchema: definition.parameters,
+      method,
+      subscriber,
+      counterpart,
+      inputSchema,
       meta: { ...currentTrace() },
       timeoutMs: server.settings.config.timeout_sec * 1_000,
       signal: context.signal,
@@ -183,15 +232,18 @@ const fromServer = (text: string, { name }: BridgedServer): string =>
 
 async function outputOf(
   result: CallToolResult,
-  { server, connection, context }: BridgedCall,
+  { server, connection, context, method }: BridgedCall,
 ): Promise<ToolOutput> {
   const { config, scrubber } = server.settings;
-  const output = await convertResult(result, {
+  const destination: Destination = {
     workspace: () => context.workspace,
     folder: `mcp/${context.recordId}`,
     scrubber: () => connection.secretsWith(scrubber).scrubber.keeping(config.keep_fields),
     findSecrets: (content) => server.findSecrets(content),
-  });
+  };
+  const output = await (method
+    ? convertContent(method, result.structuredContent as JsonObject, destination)
+    : convertResult(result, destination));
   const marked = { ...output, forLlm: fromServer(output.forLlm, server) };
   if (!result.isError) return marked;
   // Cutting a long text here could split a secret that the gateway has yet to scrub.

@@ -2,6 +2,7 @@ import { Fault, isFault, isJsonObject, messageOf } from '#contracts';
 import { Interrupted, Undelivered } from '../upstream/delivery-errors.ts';
 
 const INVALID_PARAMS = -32_602;
+const RESOURCE_NOT_FOUND = -32_002;
 const MISSING_CLIENT_CAPABILITY = -32_021;
 
 /** Reads `code` and not the SDK's classes, so that the SDK is loaded only with a connection. */
@@ -23,13 +24,13 @@ export function faultOf(error: unknown, server: string, timeoutSec: number): Fau
     const silence = `gave neither an answer nor progress for ${timeoutSec} s`;
     return new Fault('timeout', `${subject} ${silence}. ${advice}`);
   }
-  if (code === INVALID_PARAMS) {
+  if (code === INVALID_PARAMS || code === RESOURCE_NOT_FOUND) {
     return new Fault('invalid_arguments', `${subject} refused the arguments: ${cause}.`);
   }
   return new Fault('tool_failed', `${subject} failed the call: ${cause}.`);
 }
 
-/** What a server says that it needs of a client, such as sampling. We offer none of those. */
+/** What a server says that it needs of a client, such as sampling. */
 export function missingCapabilitiesOf(error: unknown): unknown {
   const { code, data } = error as { code?: unknown; data?: unknown };
   const lacksCapability = code === MISSING_CLIENT_CAPABILITY && isJsonObject(data);

@@ -1,6 +1,10 @@
 import {
   type CallToolResult,
   Client,
+  CLIENT_CAPABILITIES_META_KEY,
+  isInputRequiredResult,
+  LOG_LEVEL_META_KEY,
+  type RequestOptions,
   type Progress,
   ProtocolError,
   SdkError,
@@ -12,7 +16,16 @@ import {
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { z } from 'zod';
-import { type JsonObject, withMarks, withoutMarks } from '#contracts';
+import {
+  capabilitiesOf,
+  Fault,
+  isFault,
+  type JsonObject,
+  withMarks,
+  withoutMarks,
+} from '#contracts';
+import { ContentRequests, type Subscriber } from './content-requests.ts';
+import type { Conversation, Counterpart } from './conversation.ts';
 import {
   Interrupted,
   reasonOf,
@@ -23,6 +36,7 @@ import {
 import type { Endpoint } from './endpoint.ts';
 import { withExactChoices } from './exact-choices.ts';
 import { httpTransport, STREAM_ENDED } from './http-transport.ts';
+import { Switchboard } from './switchboard.ts';
 import { StdioTransport } from './stdio-transport.ts';
 
 const PAGE_COUNT_MAX = 1_000;
@@ -30,6 +44,20 @@ const BARREN_PAGES_MAX = 50;
 const TOOL_COUNT_MAX = 2_000;
 const PROBE_SILENCE_MS = 5_000;
 const FAREWELL_WAIT_MS = 500;
+/** Rounds in a row in which a server asks for nothing but to be called again. */
+const IDLE_ROUNDS_MAX = 10;
+const IDLE_ROUND_MS = 250;
+/** The conversation keeps the time, since the SDK's timer cannot wait for a person. */
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
+/** Roots are not among them: an older server that is offered roots takes them for its folders. */
+const RELAYED = ['elicitation', 'elicitation.url', 'sampling'];
+const NOBODY: Counterpart = {
+  workspace: '',
+  canAnswer: [],
+  ask: async () => ({}),
+  onLog(): void {},
+  onDeclined(): void {},
+};
 
 const toolPage = z.object({
   unchecked_tools: z.array(z.unknown()),
@@ -46,6 +74,10 @@ export interface SessionListener {
 
 export interface UpstreamCall {
   name: string;
+  /** Sent in place of `tools/call`, with `args` as its params. Its result is `structuredContent`. */
+  method?: string;
+  counterpart?: Counterpart;
+  subscriber?: Subscriber;
   args: JsonObject;
   inputSchema: JsonObject;
   meta?: JsonObject;
@@ -60,6 +92,8 @@ export class UpstreamSession {
   /** Names this life of the server's state. */
   readonly life = randomUUID();
   brokenBecause?: string;
+  readonly content: ContentRequests;
+  private readonly switchboard = new Switchboard();
   private readonly client: Client;
   private readonly transport: Transport;
   private readonly calls = new Set<Promise<unknown>>();
@@ -83,7 +117,23 @@ export class UpstreamSession {
     const probe = { timeoutMs: isStdio ? Math.min(PROBE_SILENCE_MS, timeoutMs / 2) : timeoutMs };
     this.client = new Client(
       { name: 'toolplane', version: '1' },
-      { versionNegotiation: { mode: 'auto', probe }, logger: silentLogger },
+      {
+        versionNegotiation: { mode: 'auto', probe },
+        logger: silentLogger,
+        capabilities: capabilitiesOf(RELAYED),
+      },
+    );
+    this.content = new ContentRequests(this.client);
+    for (const method of ['elicitation/create', 'sampling/createMessage'] as const) {
+      this.client.setRequestHandler(
+        method,
+        ({ params }, { mcpReq }) =>
+          this.switchboard.relay({ method, params }, mcpReq.signal) as never,
+      );
+    }
+    this.client.setNotificationHandler(
+      'notifications/message',
+      ({ params: { level, logger, data } }) => this.switchboard.log({ level, logger, data }),
     );
     this.client.setNotificationHandler('notifications/tools/list_changed', () =>
       listener.onToolsChanged(),
@@ -153,19 +203,10 @@ export class UpstreamSession {
 
   async call(call: UpstreamCall): Promise<CallToolResult> {
     if (this.closing) throw new Undelivered(this.brokenBecause ?? 'its connection was closed');
-    const { name, args, meta, signal } = call;
     const { unfinishedAnswers } = this;
-    const calling = this.client.callTool(
-      { name, arguments: withMarks(args), _meta: meta },
-      {
-        signal,
-        timeout: call.timeoutMs,
-        resetTimeoutOnProgress: true,
-        onprogress: (progress) => call.onProgress(progress),
-        // Without an output schema, so that a result which strays from its own still arrives.
-        toolDefinition: { name, inputSchema: { ...call.inputSchema, type: 'object' } },
-      },
-    );
+    const { counterpart = NOBODY, signal, timeoutMs } = call;
+    const conversation = this.switchboard.begin(counterpart, signal, timeoutMs);
+    const calling = this.converse(call, conversation);
     this.calls.add(calling);
     try {
       return await calling;
@@ -177,6 +218,7 @@ export class UpstreamSession {
         : error;
     } finally {
       this.calls.delete(calling);
+      this.switchboard.end(conversation);
     }
   }
 
@@ -188,6 +230,57 @@ export class UpstreamSession {
 
   close(): Promise<void> {
     return (this.closing ??= this.shutDown());
+  }
+
+  /** Since 2026 a server asks by ending its answer early, and is called again with the responses. */
+  private async converse(call: UpstreamCall, conversation: Conversation): Promise<CallToolResult> {
+    const { signal, counterpart } = conversation;
+    const options: RequestOptions = {
+      signal,
+      timeout: NO_TIMEOUT_MS,
+      allowInputRequired: true,
+      onprogress(progress) {
+        conversation.noteLife();
+        call.onProgress(progress);
+      },
+    };
+    const _meta = this.isLegacy
+      ? call.meta
+      : {
+          ...call.meta,
+          [CLIENT_CAPABILITIES_META_KEY]: capabilitiesOf(counterpart.canAnswer),
+          [LOG_LEVEL_META_KEY]: 'debug',
+        };
+    let round: JsonObject = { _meta };
+    for (let idleRounds = 0; idleRounds < IDLE_ROUNDS_MAX;) {
+      const result = await this.send(call, round, options);
+      if (!isInputRequiredResult(result)) {
+        return call.method
+          ? { content: [], structuredContent: result }
+          : (result as CallToolResult);
+      }
+      const { inputRequests = {}, requestState } = result;
+      idleRounds = Object.keys(inputRequests).length === 0 ? idleRounds + 1 : 0;
+      const inputResponses = await (idleRounds > 0
+        ? delay(IDLE_ROUND_MS, undefined, { signal })
+        : conversation.ask(inputRequests));
+      round = { _meta, inputResponses, requestState };
+    }
+    throw new Fault('tool_failed', `The server put off its answer ${IDLE_ROUNDS_MAX} times.`);
+  }
+
+  private send(
+    call: UpstreamCall,
+    round: JsonObject,
+    options: RequestOptions,
+  ): Promise<JsonObject> {
+    const { name, method, args, inputSchema, subscriber } = call;
+    if (method) return this.content.send(method, { ...args, ...round }, options, subscriber);
+    return this.client.callTool(
+      { name, arguments: withMarks(args), ...round },
+      // Without an output schema, so that a result which strays from its own still arrives.
+      { ...options, toolDefinition: { name, inputSchema: { ...inputSchema, type: 'object' } } },
+    );
   }
 
   private async listPage(cursor: Cursor): Promise<z.output<typeof toolPage>> {
@@ -250,6 +343,7 @@ const isRefusal = (error: unknown): boolean =>
 
 function isInterruption(error: unknown): boolean {
   if (error instanceof Undelivered || error instanceof SessionLost) return false;
+  if (isFault(error, 'tool_failed', 'invalid_arguments', 'overloaded')) return false;
   if (signInDemandOf(error)) return false;
   if (error instanceof ProtocolError) return error.code === STREAM_ENDED;
   if (error instanceof SdkHttpError) return error.status >= 500;

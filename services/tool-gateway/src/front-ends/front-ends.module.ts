@@ -12,6 +12,8 @@ import { Catalogue } from '../calls/catalogue/catalogue.ts';
 import { SpareAccounts } from '../calls/spare-accounts.ts';
 import { Issuers } from '../calls/identity/issuers.ts';
 import { SignIns } from '../calls/identity/sign-ins.ts';
+import { HeldCalls } from '../calls/held/held-calls.ts';
+import { Answers } from '../calls/questions/answers.ts';
 import { Forwarder } from './forwarder.ts';
 import { Router } from './http/router.ts';
 import { KeyLogins } from './key-logins.ts';
@@ -25,6 +27,9 @@ import { Handlers } from './serves.decorator.ts';
 import { SessionsController } from './sessions.controller.ts';
 import { SignInRoutes } from './sign-in/sign-in-routes.ts';
 import { ToolsController } from './tools.controller.ts';
+
+/** Less than the 30 or 60 s after which MCP clients commonly give up. */
+const HELD_WAIT_MS = 20_000;
 
 const providers = [
   provide(Handlers, [ModulesContainer]),
@@ -45,10 +50,34 @@ const providers = [
       Catalogue,
       CallPipeline,
       CallOutcomes,
+      Answers,
+      HeldCalls,
     ],
-    (bus, settings, config, authenticator, callers, catalogue, pipeline, outcomes) => {
+    (
+      bus,
+      settings,
+      config,
+      authenticator,
+      callers,
+      catalogue,
+      pipeline,
+      outcomes,
+      answers,
+      held,
+    ) => {
       const { workspaceRoot } = settings;
-      const parts = { authenticator, callers, catalogue, pipeline, outcomes, workspaceRoot };
+      const heldWaitMs = settings.wholeNumber('TOOLPLANE_MCP_HELD_WAIT_MS', HELD_WAIT_MS);
+      const parts = {
+        authenticator,
+        callers,
+        catalogue,
+        pipeline,
+        outcomes,
+        answers,
+        held,
+        workspaceRoot,
+        heldWaitMs,
+      };
       return new McpEndpoint(bus, settings, config, parts);
     },
   ),

@@ -19,7 +19,7 @@ import type { BridgedSource } from './mcp/bridged/bridged-source.ts';
 import { OwnToolsSource } from './mcp/bridged/own-tools-source.ts';
 import { deferralPresenter } from './mcp/search/deferral-presenter.ts';
 import type { FoundTools } from './mcp/search/found-tools.ts';
-import { mcpPack } from './mcp/search/mcp.pack.ts';
+import { mcpPack } from './mcp/mcp.pack.ts';
 import { timePack } from './time-tools/time.pack.ts';
 
 const customTools: ToolSource = {

@@ -1223,6 +1223,10 @@ export interface components {
            * @default []
            */
           agent_ids?: string[];
+          /** @description The only user that it may name. */
+          user_id?: string;
+          /** Format: date-time */
+          expires_at?: string;
         };
       };
       /** @default [] */

@@ -9,12 +9,12 @@ export type RequestKey = [scope: string, sessionId: string, requestId: RequestId
  * of them, and the one that holds the call acts on it.
  */
 export class Cancellations {
-  private readonly expected = new Map<string, () => void>();
+  private readonly expected = new Map<string, (reason: string) => void>();
 
-  constructor(private readonly tellReplicas: (key: string) => void) {}
+  constructor(private readonly tellReplicas: (key: string, reason: string) => void) {}
 
   /** Returns the function that stops expecting it: at once, or after a short while. */
-  expect(request: RequestKey, cancel: () => void): (lingers: boolean) => void {
+  expect(request: RequestKey, cancel: (reason: string) => void): (lingers: boolean) => void {
     const key = JSON.stringify(request);
     this.expected.set(key, cancel);
     const forget = (): void => {
@@ -23,13 +23,13 @@ export class Cancellations {
     return (lingers) => (lingers ? void setTimeout(forget, LINGER_MS).unref() : forget());
   }
 
-  request(request: RequestKey): void {
+  request(request: RequestKey, reason: string): void {
     const key = JSON.stringify(request);
-    if (this.expected.has(key)) this.hear(key);
-    else this.tellReplicas(key);
+    if (this.expected.has(key)) this.hear(key, reason);
+    else this.tellReplicas(key, reason);
   }
 
-  hear(key: string): void {
-    this.expected.get(key)?.();
+  hear(key: string, reason: string): void {
+    this.expected.get(key)?.(reason);
   }
 }

@@ -1,16 +1,28 @@
 import { isUtf8 } from 'node:buffer';
 import { pause } from '#concurrency';
-import { type CallContext, type Caller, type CallResult, isFault, type ToolSpec } from '#contracts';
+import {
+  type AnswerRequest,
+  builtinTools,
+  subscriberOf,
+  type CallContext,
+  type Caller,
+  type CallResult,
+  isFault,
+  type ToolSpec,
+} from '#contracts';
+import { asToolOf, availability, serversOpenTo } from '#policy-engine';
 import { inSpan, SpanKind, ATTRIBUTE, type TraceCarrier } from '#telemetry';
 import { workspaceOf } from '#tool-kit';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
 import type { CallPipeline } from '../../calls/call-pipeline.ts';
 import type { Callers } from '../../calls/callers.ts';
+import type { HeldCalls } from '../../calls/held/held-calls.ts';
+import type { Answers } from '../../calls/questions/answers.ts';
 import { failedResult } from '../../calls/results.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import type { Access } from '../../calls/access.ts';
 import type { Authenticator } from '../../calls/authenticator.ts';
-import type { Visitor, VisitorCall } from './visitor.ts';
+import type { Following, Visitor, VisitorCall } from './visitor.ts';
 
 const FIRST_WAIT_MS = 60_000;
 /** Short, since the progress of a call on another replica is read only between two waits. */
@@ -23,7 +35,10 @@ export interface VisitorParts {
   catalogue: Catalogue;
   pipeline: CallPipeline;
   outcomes: CallOutcomes;
+  answers: Answers;
+  held: HeldCalls;
   workspaceRoot: string;
+  heldWaitMs: number;
 }
 
 export interface Admission {
@@ -53,6 +68,27 @@ export class GatewayVisitor implements Visitor {
     return `${this.tenant}/${this.admission.access.principal.id}`;
   }
 
+  get subscriber(): string {
+    return subscriberOf(this.tenant, this.admission.caller.context);
+  }
+
+  get server(): string | undefined {
+    return this.admission.server;
+  }
+
+  serversFor(name: string): { server: string; prefix: string }[] {
+    const { access, caller, server: only } = this.admission;
+    const { snapshot } = access;
+    const tool = builtinTools().find((it) => it.name === name);
+    if (!tool || availability(caller, tool, snapshot).removal) return [];
+    return serversOpenTo(caller, name, snapshot)
+      .filter((server) => (only ?? server) === server)
+      .map((server) => ({
+        server,
+        prefix: only ? '' : asToolOf(server, name, snapshot).name.slice(0, -name.length),
+      }));
+  }
+
   async listTools(): Promise<ToolSpec[]> {
     const { catalogue, callers } = this.parts;
     const { context, server } = this.admission;
@@ -75,7 +111,8 @@ export class GatewayVisitor implements Visitor {
 
   async call(call: VisitorCall): Promise<CallResult> {
     const { access, server, trace } = this.admission;
-    const tool = server === undefined ? call.name : (await this.findTool(call.name))?.name;
+    const tool =
+      server === undefined || call.isOwnName ? call.name : (await this.findTool(call.name))?.name;
     if (tool === undefined) {
       const message = `The MCP server "${server}" has no such tool, or has never been reached.`;
       return failedResult(call.callId, { code: 'unknown_tool', message }, access.secrets.scrubber);
@@ -86,7 +123,48 @@ export class GatewayVisitor implements Visitor {
       attributes: { [ATTRIBUTE.mcpMethod]: 'tools/call', [ATTRIBUTE.tool]: name },
       parent: call.traceparent ? { traceparent: call.traceparent } : trace,
     };
-    return inSpan(`tools/call ${name}`, options, () => this.callToEnd(tool, call));
+    return inSpan(`tools/call ${name}`, options, () => this.start(tool, call));
+  }
+
+  /** MCP has no "still running", so the request stays open through long work. */
+  async follow(first: CallResult, following: Following): Promise<CallResult> {
+    if (first.state === 'finished') return first;
+    const { signal, onProgress, onPending, heldMs = this.parts.heldWaitMs } = following;
+    const heldUntilMs = performance.now() + heldMs;
+    let told = '';
+    for (let result = first; ;) {
+      const { state, approval, progress, call_id } = result;
+      if (state === 'finished') return result;
+      onPending?.(result);
+      const waitMs = approval ? Math.ceil(heldUntilMs - performance.now()) : LATER_WAIT_MS;
+      if (state === 'awaiting_input' || following.isTask || waitMs <= 0) return result;
+      const news = approval ? { message: `Waiting for approval. ${approval.reason}` } : progress;
+      // A held call has no news, but a client that hears nothing gives up on it.
+      if (news && (approval || JSON.stringify(news) !== told)) onProgress?.(news);
+      told = JSON.stringify(news);
+      await pause(POLL_GAP_MS, signal);
+      signal.throwIfAborted();
+      result = await this.get(call_id, Math.min(waitMs, LATER_WAIT_MS));
+    }
+  }
+
+  async get(call_id: string, wait_ms = 0): Promise<CallResult> {
+    return this.parts.outcomes.get({ call_id, wait_ms }, await this.clientAccess());
+  }
+
+  async answer(
+    answer: Pick<AnswerRequest, 'call_id' | 'input_id' | 'responses'>,
+  ): Promise<CallResult> {
+    const request = { ...answer, action: '', wait_ms: LATER_WAIT_MS };
+    return this.parts.answers.give(request, await this.clientAccess());
+  }
+
+  collect(callId: string): Promise<number> {
+    return this.parts.held.forget(this.tenant, callId);
+  }
+
+  sign(text: string): string {
+    return this.admission.access.secrets.cipher.digest('mcp', `${this.subscriber} ${text}`);
   }
 
   async cancel(callId: string): Promise<void> {
@@ -119,27 +197,25 @@ export class GatewayVisitor implements Visitor {
     return Buffer.from(access.secrets.scrubber.text(bytes.toString()).text);
   }
 
-  /** MCP has no "still running", so the request stays open through long work and approvals. */
-  private async callToEnd(tool: string, call: VisitorCall): Promise<CallResult> {
-    const { pipeline, outcomes } = this.parts;
-    const { access, context } = this.admission;
-    const { args, callId: call_id, signal, onProgress } = call;
-    const request = { tool, args, context, call_id, wait_ms: FIRST_WAIT_MS };
-    const starting = pipeline.call(request, access, onProgress);
+  private async start(tool: string, call: VisitorCall): Promise<CallResult> {
+    const { context } = this.admission;
+    const { args, callId: call_id, canAnswer, isNamed, isTask, onProgress } = call;
+    const access = { ...this.admission.access, client: { canAnswer, repeatsByContent: !isNamed } };
+    const request = {
+      tool,
+      args,
+      context,
+      call_id,
+      wait_ms: isTask ? LATER_WAIT_MS : FIRST_WAIT_MS,
+    };
+    const starting = this.parts.pipeline.call(request, access, onProgress);
     this.recording = starting;
-    let result = await starting;
-    let told = '';
-    while (result.state !== 'finished') {
-      const { approval, progress } = result;
-      const news = approval ? { message: `Waiting for approval. ${approval.reason}` } : progress;
-      // A held call has no news, but a client that hears nothing gives up on it.
-      if (news && (approval || JSON.stringify(news) !== told)) onProgress?.(news);
-      told = JSON.stringify(news);
-      await pause(POLL_GAP_MS, signal);
-      signal.throwIfAborted();
-      result = await outcomes.get({ call_id, wait_ms: LATER_WAIT_MS }, await this.freshAccess());
-    }
-    return result;
+    return this.follow(await starting, call);
+  }
+
+  /** Marked as a client's, so that reading an outcome does not count as having delivered it. */
+  private async clientAccess(): Promise<Access> {
+    return { ...(await this.freshAccess()), client: { canAnswer: [], repeatsByContent: false } };
   }
 
   private async lookUp(name: string): Promise<ToolSpec | undefined> {

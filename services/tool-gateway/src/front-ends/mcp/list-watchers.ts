@@ -6,12 +6,15 @@ const LOOK_INTERVAL_MS = 3_000;
 
 interface Watcher {
   tenant: string;
+  subscriber: string;
+  listener: ListListener;
   look(): Promise<void>;
   end(): void;
 }
 
 export interface ListListener {
   onChanged(): void;
+  onResourceChanged(uri: string): void;
   onEnd(): void;
 }
 
@@ -48,7 +51,7 @@ export class ListWatchers {
     const end = (): void => {
       if (this.watchers.delete(watcher)) listener.onEnd();
     };
-    const watcher: Watcher = { tenant, look, end };
+    const watcher: Watcher = { tenant, subscriber: visitor.subscriber, listener, look, end };
     this.watchers.add(watcher);
     return end;
   }
@@ -56,6 +59,12 @@ export class ListWatchers {
   wake(tenant?: string): void {
     for (const watcher of this.watchers) {
       if (tenant === undefined || watcher.tenant === tenant) void watcher.look();
+    }
+  }
+
+  noteResource(subscriber: string, uri: string): void {
+    for (const watcher of this.watchers) {
+      if (watcher.subscriber === subscriber) watcher.listener.onResourceChanged(uri);
     }
   }
 

@@ -13,6 +13,7 @@ import { Cancellations } from './cancellations.ts';
 import type { RequestHandler } from './request-handler.ts';
 import { GatewayVisitor, type VisitorParts } from './gateway-visitor.ts';
 import { ListWatchers } from './list-watchers.ts';
+import { OlderSessions } from './older-sessions.ts';
 import { ALLOWED_HOSTS_VARIABLE, parseAllowedHosts } from './origin.check.ts';
 import { contextOf } from './visit-context.ts';
 
@@ -22,8 +23,9 @@ const NO_BODY = new Uint8Array();
 export class McpEndpoint {
   private readonly watchers = new ListWatchers();
   private readonly cancellations: Cancellations;
+  private readonly sessions: OlderSessions;
   private handler?: Promise<RequestHandler>;
-  private stopListening?: () => void;
+  private stopListening: (() => void)[] = [];
 
   constructor(
     private readonly bus: Bus,
@@ -31,15 +33,24 @@ export class McpEndpoint {
     private readonly config: ConfigCache,
     private readonly parts: VisitorParts,
   ) {
-    this.cancellations = new Cancellations((key) => bus.notify(McpNotices.noteCancel, { key }));
+    this.cancellations = new Cancellations((key, reason) =>
+      bus.notify(McpNotices.noteCancel, { key, reason }),
+    );
+    this.sessions = new OlderSessions(bus);
     parts.catalogue.onChange((tenant) => this.watchers.wake(tenant));
     config.onChange((tenants) => tenants.forEach((tenant) => this.watchers.wake(tenant)));
   }
 
   start(): void {
-    this.stopListening = this.bus.listen(McpNotices.noteCancel, ({ key }) =>
-      this.cancellations.hear(key),
-    );
+    this.stopListening = [
+      this.bus.listen(McpNotices.noteCancel, ({ key, reason }) =>
+        this.cancellations.hear(key, reason),
+      ),
+      this.bus.listen(McpNotices.noteResource, ({ subscriber, uri }) =>
+        this.watchers.noteResource(subscriber, uri),
+      ),
+      this.sessions.listen(),
+    ];
   }
 
   /** Streams of notices never end by themselves. Their clients open new ones, on another replica. */
@@ -49,7 +60,7 @@ export class McpEndpoint {
 
   stop(): void {
     this.watchers.close();
-    this.stopListening?.();
+    for (const stop of this.stopListening) stop();
   }
 
   mount(fastify: FastifyInstance): void {
@@ -86,6 +97,7 @@ export class McpEndpoint {
       challenge: (request) => this.challenge(request),
       allowedHosts: parseAllowedHosts(this.settings.env[ALLOWED_HOSTS_VARIABLE]),
       cancellations: this.cancellations,
+      sessions: this.sessions,
       watchers: this.watchers,
     });
   }

@@ -3,20 +3,26 @@ import {
   classifyInboundRequest,
   INTERNAL_ERROR,
   isJsonContentType,
+  PROTOCOL_VERSION_META_KEY,
   ProtocolError,
   ProtocolErrorCode,
   SERVER_INFO_META_KEY,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import { isFault, isJsonObject, type JsonObject } from '#contracts';
-import { handleCall, type McpCall } from './call-handler.ts';
-import { SERVER_INFO, type Visit } from './protocol-server.ts';
+import { handleCall } from './call-handler.ts';
+import type { McpRequest } from './exchange.ts';
+import { SERVER_INFO } from './protocol-server.ts';
 import { ReplyStream } from './reply-stream.ts';
+import { handleOlderTask, OLDER_TASK_METHODS } from './tasks.ts';
+import type { Visit } from './visitor.ts';
 
 const MODERN_VERSION = '2026-07-28';
 const mirrorsHeadersBySchema = new WeakMap<JsonObject, boolean>();
 
-type PlainCall = Pick<McpCall, 'id' | 'params' | 'isModern'>;
+interface PlainCall extends Pick<McpRequest, 'id' | 'meta' | 'isModern'> {
+  handle(request: McpRequest, visit: Visit): Promise<JsonObject>;
+}
 
 /**
  * Recognises a well-formed call that wants no progress, which is nearly all traffic. It is answered
@@ -29,12 +35,13 @@ export function asPlainCall(
   body: JsonObject,
   schema?: JsonObject,
 ): PlainCall | undefined {
-  const { id, params } = body;
-  if (body.method !== 'tools/call' || !isJsonObject(params)) return undefined;
-  const { name, arguments: args = {}, _meta: meta = {}, ...others } = params;
+  const { id, method, params } = body;
+  if (method !== 'tools/call' || !isJsonObject(params)) return asOlderTask(body);
+  const { name, arguments: args = {}, _meta: meta = {}, task, ...others } = params;
   const isWellFormed = typeof name === 'string' && isJsonObject(args) && isJsonObject(meta);
   if (!isWellFormed || (typeof id !== 'string' && typeof id !== 'number')) return undefined;
-  if ('progressToken' in meta || Object.keys(others).length > 0) return undefined;
+  if (('progressToken' in meta && task === undefined) || Object.keys(others).length > 0)
+    return undefined;
   if (!isJsonContentType(header(request, 'content-type') ?? '')) return undefined;
 
   const version = header(request, 'mcp-protocol-version');
@@ -51,24 +58,37 @@ export function asPlainCall(
     !(schema && mirrorsHeaders(schema));
   const isLegacy = kind === 'legacy' && (!version || SUPPORTED_PROTOCOL_VERSIONS.includes(version));
   if (!isModern && !isLegacy) return undefined;
-  return { id, isModern, params: { name, arguments: args, _meta: meta } };
+  const handle: PlainCall['handle'] = (mcpRequest, visit) =>
+    handleCall({ name, arguments: args, task }, mcpRequest, visit);
+  return { id, isModern, meta, handle };
+}
+
+function asOlderTask({ id, method, params }: JsonObject): PlainCall | undefined {
+  if (typeof method !== 'string' || !OLDER_TASK_METHODS.includes(method)) return undefined;
+  if (!isJsonObject(params) || (typeof id !== 'string' && typeof id !== 'number')) return undefined;
+  const meta = isJsonObject(params._meta) ? params._meta : {};
+  if (PROTOCOL_VERSION_META_KEY in meta) return undefined;
+  const handle: PlainCall['handle'] = (request, visit) =>
+    handleOlderTask(method, params.taskId, request, visit);
+  return { id, isModern: false, meta, handle };
 }
 
 export async function servePlainCall(
   call: PlainCall,
-  { visitor, cancellations, sessionId }: Visit,
+  visit: Visit,
   response: ServerResponse,
 ): Promise<void> {
-  const { id, isModern } = call;
+  const { id, isModern, meta } = call;
   const reply = new ReplyStream(response);
   const closed = new AbortController();
   response.once('close', () => response.writableEnded || closed.abort());
   try {
     const { signal } = closed;
-    const result = await handleCall({ ...call, sessionId, signal }, visitor, cancellations);
+    const send = async (message: object): Promise<void> => reply.send(message);
+    const result = await call.handle({ id, isModern, meta, signal, send }, visit);
     if (!isModern) return reply.end({ id, result });
-    const _meta = { ...result._meta, [SERVER_INFO_META_KEY]: SERVER_INFO };
-    reply.end({ id, result: { ...result, resultType: 'complete', _meta } });
+    const _meta = { ...(result._meta as JsonObject), [SERVER_INFO_META_KEY]: SERVER_INFO };
+    reply.end({ id, result: { resultType: 'complete', ...result, _meta } });
   } catch (error) {
     if (closed.signal.aborted) return;
     if (error instanceof ProtocolError) {

@@ -1,7 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import { createMcpHandler, type McpHttpHandler, PARSE_ERROR } from '@modelcontextprotocol/server';
+import {
+  createMcpHandler,
+  type McpHttpHandler,
+  PARSE_ERROR,
+  ProtocolError,
+} from '@modelcontextprotocol/server';
 import {
   type ErrorCode,
   Fault,
@@ -14,15 +18,20 @@ import {
   withMarks,
 } from '#contracts';
 import type { Cancellations } from './cancellations.ts';
+import { ContentHandler } from './content-handler.ts';
 import type { ListWatchers } from './list-watchers.ts';
+import { newSessionId, type OlderSessions } from './older-sessions.ts';
 import { foreignness } from './origin.check.ts';
 import { asPlainCall, header, servePlainCall } from './plain-call.ts';
-import { ProtocolServer, type Visit } from './protocol-server.ts';
+import { ProtocolServer } from './protocol-server.ts';
 import { ReplyStream, sendJson } from './reply-stream.ts';
-import type { Visitor } from './visitor.ts';
+import type { Visit, Visitor } from './visitor.ts';
 
 const REFUSED = -32_000;
 const SESSION_ID_LENGTH_MAX = 128;
+const REASON_LENGTH_MAX = 200;
+const SUBSCRIPTION_COUNT_MAX = 100;
+const NEVER_ABORTED = new AbortController().signal;
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   unauthenticated: 401,
   denied: 403,
@@ -39,6 +48,7 @@ export interface RequestHandlerParts {
   challenge(request: IncomingMessage): Promise<string>;
   allowedHosts: readonly string[];
   cancellations: Cancellations;
+  sessions: OlderSessions;
   watchers: ListWatchers;
 }
 
@@ -82,11 +92,24 @@ export class RequestHandler {
     }
     const message = isJsonObject(body) ? body : {};
     const params: JsonObject = isJsonObject(message.params) ? message.params : {};
-    const { cancellations } = this.parts;
+    const { cancellations, sessions } = this.parts;
+    if (typeof message.id === 'string' && ('result' in message || 'error' in message)) {
+      const result = isJsonObject(message.result) ? message.result : undefined;
+      sessions.respond(visitor.scope, message.id, result);
+      return void response.writeHead(202).end();
+    }
     const sessionId = header(request, 'mcp-session-id')?.slice(0, SESSION_ID_LENGTH_MAX);
     const called =
-      typeof params.name === 'string' ? await visitor.findTool(params.name) : undefined;
-    const visit: Visit = { visitor, cancellations, sessionId, calledSchema: called?.parameters };
+      message.method === 'tools/call' && typeof params.name === 'string'
+        ? await visitor.findTool(params.name)
+        : undefined;
+    const visit: Visit = {
+      visitor,
+      cancellations,
+      sessions,
+      sessionId,
+      calledSchema: called?.parameters,
+    };
 
     const plainCall = asPlainCall(request, message, visit.calledSchema);
     if (plainCall) return servePlainCall(plainCall, visit, response);
@@ -95,12 +118,16 @@ export class RequestHandler {
     const { requestId } = params;
     const isRequestId = typeof requestId === 'string' || typeof requestId === 'number';
     if (message.method === 'notifications/cancelled' && sessionId && isRequestId) {
-      cancellations.request([visitor.scope, sessionId, requestId]);
+      const reason = typeof params.reason === 'string' ? params.reason : '';
+      cancellations.request(
+        [visitor.scope, sessionId, requestId],
+        reason.slice(0, REASON_LENGTH_MAX),
+      );
     }
-    // The id is never stored. It only tells this client's request ids from another's.
-    if (message.method === 'initialize') response.setHeader('Mcp-Session-Id', randomUUID());
+    if (message.method === 'initialize')
+      response.setHeader('Mcp-Session-Id', newSessionId(params.capabilities));
     const stopWatching =
-      message.method === 'subscriptions/listen' && (await this.watchFor(handler, visitor));
+      message.method === 'subscriptions/listen' && (await this.watchFor(handler, params, visit));
     try {
       await toNodeHandler(withExactIntegers(handler))(request, response, withMarks(body));
     } finally {
@@ -108,23 +135,52 @@ export class RequestHandler {
     }
   }
 
-  private watchFor(handler: McpHttpHandler, visitor: Visitor): Promise<() => void> {
-    return this.parts.watchers.watch(visitor, {
+  private async watchFor(
+    handler: McpHttpHandler,
+    { notifications }: JsonObject,
+    visit: Visit,
+  ): Promise<() => void> {
+    const uris = isJsonObject(notifications) && notifications.resourceSubscriptions;
+    if (Array.isArray(uris)) await subscribe(uris, visit);
+    return this.parts.watchers.watch(visit.visitor, {
+      onResourceChanged: (uri) => handler.notify.resourceUpdated(uri),
       onChanged: () => handler.notify.toolsChanged(),
       onEnd: () => void handler.close(),
     });
   }
 
-  /** The stream on which an older client hears that its tools have changed. */
+  /** The stream on which an older client hears that its tools or resources have changed. */
   private async streamNotices(response: ServerResponse, visitor: Visitor): Promise<void> {
     const stream = new ReplyStream(response);
     const stopWatching = await this.parts.watchers.watch(visitor, {
       onChanged: () => stream.send({ method: 'notifications/tools/list_changed' }),
+      onResourceChanged: (uri) =>
+        stream.send({ method: 'notifications/resources/updated', params: { uri } }),
       onEnd: () => stream.end(),
     });
     stream.open();
     response.once('close', stopWatching);
     if (response.destroyed) stopWatching();
+  }
+}
+
+async function subscribe(uris: unknown[], visit: Visit): Promise<void> {
+  if (uris.length > SUBSCRIPTION_COUNT_MAX) {
+    throw new Fault('too_large', `A stream may follow ${SUBSCRIPTION_COUNT_MAX} resources.`);
+  }
+  const request = {
+    id: '',
+    isModern: true,
+    meta: {},
+    signal: NEVER_ABORTED,
+    send: async () => undefined,
+  };
+  for (const uri of uris) {
+    await new ContentHandler(request, visit)
+      .onResource('subscribe', String(uri))
+      .catch((error: unknown) => {
+        throw error instanceof ProtocolError ? new Fault('bad_request', error.message) : error;
+      });
   }
 }
 

@@ -12,7 +12,7 @@ import { spellsOut, STRUCTURE_HEADING, withoutUntrustedMark } from '#tool-kit';
 import type { Visitor } from './visitor.ts';
 
 /** With base64's growth, this stays under the 10 MiB that the SDK's stdio clients read. */
-const INLINE_BYTES_MAX = 7 * 1024 * 1024;
+export const INLINE_BYTES_MAX = 7 * 1024 * 1024;
 
 interface Presentation {
   isModern: boolean;

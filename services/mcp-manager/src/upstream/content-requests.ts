@@ -1,0 +1,151 @@
+import {
+  type Client,
+  INTERNAL_ERROR,
+  METHOD_NOT_FOUND,
+  ProtocolError,
+  type RequestOptions,
+} from '@modelcontextprotocol/client';
+import { z } from 'zod';
+import { Fault, isJsonObject, type JsonObject } from '#contracts';
+import { encodedBytes } from '#tool-kit';
+
+const PAGE_COUNT_MAX = 100;
+const LIST_BYTES_MAX = 600 * 1024;
+const ENTRY_BYTES_MAX = 32 * 1024;
+const SUBSCRIPTION_COUNT_MAX = 1_000;
+
+/** For each list, the field of a page that has the entries, and that of an entry which names it. */
+const LISTS: Record<string, [entries: string, id: string]> = {
+  'resources/list': ['resources', 'uri'],
+  'resources/templates/list': ['resourceTemplates', 'uriTemplate'],
+  'prompts/list': ['prompts', 'name'],
+};
+
+const anyResult = z.looseObject({});
+
+export interface Subscriber {
+  id: string;
+  onUpdated(uri: string): void;
+}
+
+interface Subscription {
+  subscribers: Map<string, Subscriber>;
+  close(): Promise<unknown>;
+}
+
+/** What is asked of a server apart from its tools: resources, prompts and completions. */
+export class ContentRequests {
+  private readonly subscriptions = new Map<string, Subscription>();
+
+  constructor(private readonly client: Client) {
+    client.setNotificationHandler('notifications/resources/updated', ({ params: { uri } }) => {
+      for (const it of this.subscriptions.get(uri)?.subscribers.values() ?? []) it.onUpdated(uri);
+    });
+  }
+
+  /** Whether the server has resources or prompts, whichever the method is about. */
+  offers(method: string): boolean {
+    const { prompts, resources, completions } = this.client.getServerCapabilities() ?? {};
+    if (method.startsWith('completion/')) return completions !== undefined;
+    return (method.startsWith('prompts/') ? prompts : resources) !== undefined;
+  }
+
+  async send(
+    method: string,
+    params: JsonObject,
+    options: RequestOptions,
+    subscriber?: Subscriber,
+  ): Promise<JsonObject> {
+    const list = LISTS[method];
+    if (list) return this.offers(method) ? this.list(method, list, options) : { entries: [] };
+    if (!this.offers(method)) {
+      if (method === 'completion/complete') return { completion: { values: [] } };
+      throw new Fault('invalid_arguments', `This server has no ${method.split('/')[0]}.`);
+    }
+    const uri = String(params.uri);
+    if (subscriber && method === 'resources/subscribe')
+      await this.subscribe(uri, subscriber, options);
+    else if (subscriber && method === 'resources/unsubscribe')
+      await this.unsubscribe(uri, subscriber);
+    else return this.client.request({ method: method as 'prompts/get', params }, options);
+    return {};
+  }
+
+  /** Every page. A malformed entry is counted and left out, and so is a server's own metadata. */
+  private async list(
+    method: string,
+    [field, id]: [string, string],
+    options: RequestOptions,
+  ): Promise<JsonObject> {
+    const entries = new Map<unknown, JsonObject>();
+    const cursors = new Set<unknown>();
+    let [bytes, skipped] = [0, 0];
+    for (let cursor: unknown; cursors.size < PAGE_COUNT_MAX && bytes <= LIST_BYTES_MAX;) {
+      const page: JsonObject = await this.client
+        .request({ method, params: { cursor } }, anyResult, options)
+        .catch((error: { code?: unknown }) => {
+          // Many servers that have resources have no templates.
+          if (error.code === METHOD_NOT_FOUND) return { [field]: [] };
+          throw error;
+        });
+      const sent = page[field];
+      if (!Array.isArray(sent))
+        throw new ProtocolError(INTERNAL_ERROR, `its answer to ${method} has no list of ${field}`);
+      for (const given of sent) {
+        const { icons: _icons, _meta: _own, ...entry } = isJsonObject(given) ? given : {};
+        const size = encodedBytes(entry);
+        const isNamed = typeof entry[id] === 'string' && typeof entry.name === 'string';
+        if (!isNamed || size > ENTRY_BYTES_MAX) skipped += 1;
+        else if ((bytes += size) <= LIST_BYTES_MAX) entries.set(entry[id], entry);
+      }
+      cursor = page.nextCursor;
+      const isLast = !cursor || cursors.has(cursor);
+      if (isLast && bytes <= LIST_BYTES_MAX) return { entries: [...entries.values()], skipped };
+      cursors.add(cursor);
+    }
+    return { entries: [...entries.values()], skipped, is_cut: true };
+  }
+
+  private async subscribe(
+    uri: string,
+    subscriber: Subscriber,
+    options: RequestOptions,
+  ): Promise<void> {
+    const { client, subscriptions } = this;
+    if (!client.getServerCapabilities()?.resources?.subscribe) {
+      throw new Fault(
+        'invalid_arguments',
+        'This server does not tell of changes to its resources.',
+      );
+    }
+    const count = [...subscriptions.values()].reduce((sum, it) => sum + it.subscribers.size, 0);
+    if (count >= SUBSCRIPTION_COUNT_MAX) {
+      throw new Fault('overloaded', `This connection has ${SUBSCRIPTION_COUNT_MAX} subscriptions.`);
+    }
+    if (!subscriptions.has(uri)) {
+      const close = await this.follow(uri, options.signal);
+      // Another call may have subscribed meanwhile.
+      if (!subscriptions.has(uri)) subscriptions.set(uri, { subscribers: new Map(), close });
+    }
+    subscriptions.get(uri)?.subscribers.set(subscriber.id, subscriber);
+  }
+
+  private async follow(uri: string, signal?: AbortSignal): Promise<Subscription['close']> {
+    const { client } = this;
+    if (client.getProtocolEra() === 'modern') {
+      const stream = await client.listen({ resourceSubscriptions: [uri] });
+      void stream.closed.then(() => this.subscriptions.delete(uri));
+      return () => stream.close();
+    }
+    await client.subscribeResource({ uri }, { signal });
+    return () => client.unsubscribeResource({ uri });
+  }
+
+  private async unsubscribe(uri: string, { id }: Subscriber): Promise<void> {
+    const subscription = this.subscriptions.get(uri);
+    subscription?.subscribers.delete(id);
+    if (subscription?.subscribers.size !== 0) return;
+    this.subscriptions.delete(uri);
+    await subscription.close();
+  }
+}
