@@ -7,8 +7,14 @@ import type { Omissions } from './omissions.ts';
 
 const RESULTS_MAX = 1000;
 
+interface SearchArguments {
+  include_ignored: z.ZodDefault<z.ZodBoolean>;
+  offset: z.ZodDefault<z.ZodInt>;
+  limit: z.ZodDefault<z.ZodInt>;
+}
+
 /** The arguments that both searches end with. */
-export const searchArguments = (limit: number) => ({
+export const searchArguments = (limit: number): SearchArguments => ({
   include_ignored: z.boolean().default(false).describe('Also search what .gitignore names.'),
   offset: z.int().min(0).default(0).describe('The first result, counted from 0.'),
   limit: z.int().min(1).default(limit).describe(`How many results, up to ${RESULTS_MAX}.`),
