@@ -97,9 +97,12 @@ async function follow(
   const stop = (): void => {
     if (running.signal.aborted || lastResort) return;
     lastResort = setTimeout(abandon, STOP_WAIT_MS);
-    if (!keepsInput(command)) return void started.stdin.end();
+    // Any sooner, there would be nothing to end yet.
     reports.started
-      .then(({ supervisor }) => runScript(container, STOP_SCRIPT, [String(supervisor)]))
+      .then(async ({ supervisor }) => {
+        if (keepsInput(command)) await runScript(container, STOP_SCRIPT, [String(supervisor)]);
+        else started.stdin.end();
+      })
       .catch(() => undefined);
   };
   const { allowance, onStart } = command;

@@ -4,6 +4,7 @@ import type { ConfigCache } from '#config-cache';
 import { type ContainerFileReply, type ContainerFileRequest, Fault } from '#contracts';
 import type { ServiceSettings } from '#service';
 import { workspaceOf } from '#tool-kit';
+import type { LastingSandboxes } from '../lasting/lasting-sandboxes.ts';
 import type { CommandRunner } from '../running/command-runner.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -54,6 +55,7 @@ function spread(data: string): Record<string, string> {
 export class ContainerFiles {
   constructor(
     private readonly commands: CommandRunner,
+    private readonly sandboxes: LastingSandboxes,
     private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
   ) {}
@@ -72,10 +74,10 @@ export class ContainerFiles {
     const context = { caller, snapshot, workspace, signal: new AbortController().signal };
     const names = [`./${path}`, `./${posix.dirname(path)}/${draft}`];
     const argv = ['/bin/sh', '-c', script, 'sh', ...names, String(position + 1), String(length)];
-    const outcome = await this.commands.withJob(
-      { timeoutMs: TIMEOUT_MS, isCounted: true },
-      context,
-      (job) => job.run({ argv, environment: spread(request.data) }),
+    const outcome = await this.sandboxes.visit(context, () =>
+      this.commands.withJob({ timeoutMs: TIMEOUT_MS, isCounted: true }, context, (job) =>
+        job.run({ argv, environment: spread(request.data) }),
+      ),
     );
     const complaint = outcome.stderr.head.trim();
     if (outcome.ending === 'exited' && outcome.exitCode === 0 && complaint === '') {

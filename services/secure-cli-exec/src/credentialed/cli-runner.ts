@@ -23,6 +23,8 @@ export interface CliRequest {
   binary: string;
   args: string[];
   workingDirectory?: string;
+  /** The call's own timeout, which can only shorten the CLI's. */
+  wantedMs: number;
 }
 
 function adapterOf(cli: SecureCliConfig): CredentialAdapter {
@@ -89,9 +91,9 @@ export class CliRunner {
     const preset = presetFor(cli);
     const isSealed = workspaceCode === 'never';
     const seconds = grant?.timeout_seconds ?? cli.timeout_seconds ?? preset?.timeout_seconds;
-    const timeoutMs = (seconds ?? TIMEOUT_SECONDS) * 1000;
+    const timeoutMs = Math.min(request.wantedMs, (seconds ?? TIMEOUT_SECONDS) * 1000);
 
-    return this.commands.run({ timeoutMs, workingDirectory }, context, (job) =>
+    return this.commands.run({ timeoutMs, workingDirectory }, context, (job, output) =>
       adapter.run({
         binary,
         preset: cli.preset,
@@ -128,6 +130,7 @@ export class CliRunner {
               argv: [...injection.argvPrefix, ...injection.args],
               environment,
               secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
+              output,
               secretFolderVariable: preset?.settings_variable,
               seal: isSealed
                 ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }

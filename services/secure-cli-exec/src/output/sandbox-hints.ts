@@ -70,7 +70,10 @@ function missedNetwork(hasFailed: boolean, circumstances: Circumstances): boolea
 }
 
 /** A program's own complaint rarely says that the sandbox was the cause. This does. */
-export function hintFor(outcome: CommandOutcome, circumstances: Circumstances): string | undefined {
+export function hintFor(
+  outcome: Pick<CommandOutcome, 'exitCode'>,
+  circumstances: Circumstances,
+): string | undefined {
   const { config, stderr } = circumstances;
   const hasFailed = outcome.exitCode !== 0;
   if (config.backend === 'host') return undefined;

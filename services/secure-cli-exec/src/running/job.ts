@@ -6,12 +6,24 @@ import { HostLog } from './host-log.ts';
 
 /** Of each stream. Far more than is shown, so that a secret at a cut is still seen whole. */
 const CAPTURE_BYTES_MAX = 1024 * 1024;
+/** Of a background process, only to tell why it ended. */
+const READ_AS_IT_COMES_BYTES = 4_096;
 
 export type JobContext = Pick<ToolContext, 'caller' | 'snapshot' | 'workspace' | 'signal'>;
 
 export type Program = Pick<
   SandboxCommand,
-  'argv' | 'environment' | 'secretFiles' | 'secretFolderVariable' | 'readPaths' | 'seal'
+  | 'argv'
+  | 'environment'
+  | 'secretFiles'
+  | 'secretFolderVariable'
+  | 'readPaths'
+  | 'seal'
+  | 'terminal'
+  | 'input'
+  | 'output'
+  | 'onStart'
+  | 'keepsChildren'
 >;
 
 /** The hosts of a credentialed CLI. */
@@ -77,7 +89,7 @@ export class Job {
       mounts: this.mounts(),
       readPaths: [...config.read_paths, ...(program.readPaths ?? [])],
       timeoutMs: Math.max(0, this.deadlineMs - Date.now()),
-      outputBytesMax: CAPTURE_BYTES_MAX,
+      outputBytesMax: program.input ? READ_AS_IT_COMES_BYTES : CAPTURE_BYTES_MAX,
       memoryMbMax: config.memory_mb,
       processCountMax: config.max_processes,
       signal: context.signal,

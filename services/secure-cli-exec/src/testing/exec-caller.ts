@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { v7 as newRecordId } from 'uuid';
-import { planeTime } from '#concurrency';
+import { Clock, planeTime } from '#concurrency';
 import { makeSnapshot, type SandboxConfig, userCredentialSchema } from '#config';
 import type { ConfigCache } from '#config-cache';
 import type { Caller, JsonObject } from '#contracts';
@@ -11,6 +11,8 @@ import { ServiceSettings } from '#service';
 import { bindPack, joinParts, runInvocation, workspaceOf } from '#tool-kit';
 import { CliRunner } from '../credentialed/cli-runner.ts';
 import { execPack } from '../exec.pack.ts';
+import { LastingSandboxes } from '../lasting/lasting-sandboxes.ts';
+import { routed } from '../lasting/routed-runner.ts';
 import { RunningCommands } from '../open-files/running-commands.ts';
 import { CommandRunner } from '../running/command-runner.ts';
 import { Sandboxes } from '../running/sandboxes.ts';
@@ -43,8 +45,22 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
     TOOLPLANE_DOCKER_SOCKET: dockerSocket,
   });
   const sandboxes = new Sandboxes(settings);
-  const commands = new CommandRunner(sandboxes, config, settings, new RunningCommands('replica'));
-  const runner = bindPack(execPack, { commands, clis: new CliRunner(commands, config, settings) });
+  const lasting = new LastingSandboxes('replica', config, new Clock());
+  const commands = new CommandRunner(
+    sandboxes,
+    lasting,
+    config,
+    settings,
+    new RunningCommands('replica'),
+  );
+  const runner = routed(
+    lasting,
+    bindPack(execPack, {
+      commands,
+      clis: new CliRunner(commands, config, settings),
+      sandboxes: lasting,
+    }),
+  );
   const caller = {
     tenant: snapshot.tenant,
     context: { agent_id: 'coder', user_id: 'u1' },
@@ -81,6 +97,7 @@ export function execCaller({ sandbox, cli, credentials = [], dockerSocket }: Cal
     },
     read: (path: string) => readFileSync(join(root, path), 'utf8'),
     async stop() {
+      await lasting.stop();
       rmSync(volume, { recursive: true, force: true });
     },
   };
