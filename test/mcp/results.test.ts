@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs/promises';
+import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -22,6 +24,7 @@ const DIGITS = fileURLToPath(
 );
 const ID = 7960607143101464577n;
 const END_MARK = '<<<END_EXTERNAL_UNTRUSTED_CONTENT>>>';
+const PROVIDER_KEY = ['plain', 'words', 'only'].join('-');
 const ROUTES = ['stdio', 'json', 'stream', 'sse'];
 const context = { agent_id: 'coder', user_id: 'u1' };
 
@@ -57,6 +60,7 @@ beforeAll(async () => {
   ];
   const acme = {
     agents: { coder: { tools: { rules } } },
+    secrets: { 'tools.web.brave.api_key': PROVIDER_KEY },
     network: { allow_private: ['127.0.0.1'] },
     hooks: [{ name: 'next', tools: ['mcp_hooked__echo'] }],
     mcp_servers: {
@@ -231,4 +235,19 @@ describe('a result', () => {
     expect(kept.for_llm).toContain(structuredContent.token);
     expect(JSON.stringify(await reply(result))).not.toContain(structuredContent.token);
   });
+});
+
+it("saves no secret of another service's purpose, which mcp-manager does not hold", async () => {
+  const text = `found ${PROVIDER_KEY} here`;
+  await reply({ content: [{ type: 'resource', resource: { uri: 'note://a', text } }] });
+  await reply({ content: textOf(`${'filler '.repeat(30_000)}${text}`) });
+  const root = plane.env.TOOLPLANE_WORKSPACE_ROOT;
+  const entries = await fs.readdir(root, { recursive: true, withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile());
+  const saved = await Promise.all(
+    files.map(({ parentPath, name }) => fs.readFile(path.join(parentPath, name), 'utf8')),
+  );
+  expect(saved.flatMap((content) => content.match(/found \S+ here/) ?? [])).toEqual(
+    Array(2).fill('found [REDACTED] here'),
+  );
 });

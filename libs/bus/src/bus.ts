@@ -5,7 +5,6 @@ import {
   headers,
   type Msg,
   type NatsConnection,
-  RequestError,
 } from '@nats-io/transport-node';
 import {
   decode,
@@ -21,12 +20,14 @@ import {
 import { planeTime, within } from '#concurrency';
 import { currentTrace, log } from '#telemetry';
 import { DEADLINE_HEADER, TIME_HEADER } from './envelope.ts';
+import { Inbox } from './inbox.ts';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 const RECONNECT_WAIT_MS = 250;
 const PING_INTERVAL_MS = 10_000;
 const FLUSH_MS_MAX = 1_000;
 const TIME_AGE_MS_MAX = 3_000;
+const NO_RESPONDERS = 503;
 
 export interface BusSettings {
   /** One URL, or several with commas between. */
@@ -45,12 +46,14 @@ export interface RequestOptions {
 
 /** A service's connection to NATS, speaking the operations of `proto/` as plain JSON. */
 export class Bus {
+  private readonly inbox: Inbox;
   private connected = true;
 
   private constructor(
     readonly name: string,
     readonly connection: NatsConnection,
   ) {
+    this.inbox = new Inbox(connection, name);
     void this.followStatus();
   }
 
@@ -162,14 +165,14 @@ export class Bus {
     if (planeTime.isKnown) head.set(DEADLINE_HEADER, String(planeTime.nowMs() + timeout));
     if (asksTime) head.set(TIME_HEADER, '?');
     for (const [name, value] of Object.entries(currentTrace())) head.set(name, value);
-    try {
-      return await this.connection.request(subject, payload, { timeout, headers: head });
-    } catch (error) {
-      if (error instanceof RequestError && error.isNoResponders()) {
-        throw new Fault('unavailable', `No running service answers ${subject}.`);
-      }
-      throw new Fault('timeout', `No answer came on ${subject}: ${messageOf(error)}.`);
+    const reply = await this.inbox.ask(subject, payload, head, timeout).catch((error: unknown) => {
+      throw new Fault('unavailable', `Nothing could be sent on ${subject}: ${messageOf(error)}.`);
+    });
+    if (!reply) throw new Fault('timeout', `No answer came on ${subject}.`);
+    if (reply.data.length === 0 && reply.headers?.code === NO_RESPONDERS) {
+      throw new Fault('unavailable', `No running service answers ${subject}.`);
     }
+    return reply;
   }
 
   private async followStatus(): Promise<void> {
