@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { connect as connectNats, type NatsConnection } from 'nats';
 import { connect } from '#client';
-import { eventually, NEWER_NATS, onDatabase } from '#testing';
+import { eventually, NEWER_NATS, onDatabase, startIdentityProvider } from '#testing';
 import { type AccountsPlane, startAccountsPlane } from './testing/accounts-plane.ts';
 import { Cleanup } from './testing/programs.ts';
 
@@ -104,9 +104,9 @@ describe.each(Object.entries(NEWER_NATS))("a key as the token of %s's NATS", (_,
 
   it('gives a tenant only its share of the accounts, and lends rested ones again', async () => {
     await addTenant('many');
-    const limits = [['a'], ['b'], ['a', 'b'], []].map((agent_ids) => ({ agent_ids }));
+    const limits = ['u1', 'u2', 'u3', 'u4'].map((user_id) => ({ user_id }));
     const loops = await Promise.all(limits.map((limit) => loopOf('many', limit)));
-    await expect(loopOf('many', { kind: 'admin' })).rejects.toThrow(/authorization violation/i);
+    await expect(loopOf('many', { user_id: 'u5' })).rejects.toThrow(/authorization violation/i);
 
     // Every account seems long unused, though all of this tenant's but one are connected.
     await loops[3]!.nats.close();
@@ -118,11 +118,39 @@ describe.each(Object.entries(NEWER_NATS))("a key as the token of %s's NATS", (_,
        UPDATE gateway.spare_accounts SET seen_at = now() - interval '1 day' * (100 - number)`,
       );
     // NATS hears of the close a moment later.
-    const late = await eventually(() => age().then(() => loopOf('many', { kind: 'admin' })));
+    const late = await eventually(() => age().then(() => loopOf('many', { user_id: 'u5' })));
     const { heard } = await listen(late.nats, '_INBOX.>');
     expect(await loops[0]!.call('datetime')).toMatchObject({ is_error: false });
     await late.nats.flush();
     expect(heard).toEqual([]);
+    expect(await (await loopOf('many')).call('datetime')).toMatchObject({ is_error: false });
+  });
+
+  it('takes a JWT, keeps its user apart, and ends the login with the token or its binding', async () => {
+    const provider = await startIdentityProvider();
+    cleanup.add(() => provider.stop());
+    const bind = (when: string) => {
+      const bindings = [{ when, role: 'agent', tenant: 'staffed', user_claim: 'sub' }];
+      const issuers = [{ issuer: provider.issuer, audience: 'toolplane', bindings }];
+      return plane.admin('PATCH', '/platform', { identity: { issuers } });
+    };
+    await addTenant('staffed');
+    await bind('true');
+    const [key, other] = await Promise.all(['u1', 'u 2'].map((sub) => provider.token({ sub })));
+    const [ada, bo] = await Promise.all([key!, other!].map(logIn));
+    const { heard } = await listen(bo!, '_INBOX.>');
+
+    await eventually(async () => {
+      const exp = Math.ceil(Date.now() / 1_000) + 2;
+      await (await logIn(await provider.token({ sub: 'u1', exp }))).closed();
+    });
+    const client = await connect({ key: key!, nats: ada });
+    expect(await client.call({ tool: 'datetime' }, CONTEXT)).toMatchObject({ is_error: false });
+    await bo!.flush();
+    expect(heard).toEqual([]);
+
+    await bind('false');
+    await Promise.all([ada!.closed(), bo!.closed()]);
   });
 
   it('cuts off a revoked key and a removed tenant, even if another gateway let them in', async () => {

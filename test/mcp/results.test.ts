@@ -240,14 +240,14 @@ describe('a result', () => {
 it("saves no secret of another service's purpose, which mcp-manager does not hold", async () => {
   const text = `found ${PROVIDER_KEY} here`;
   await reply({ content: [{ type: 'resource', resource: { uri: 'note://a', text } }] });
-  await reply({ content: textOf(`${'filler '.repeat(30_000)}${text}`) });
+  await reply({ content: [], structuredContent: { note: `${'filler '.repeat(70_000)}${text}` } });
   const root = plane.env.TOOLPLANE_WORKSPACE_ROOT;
   const entries = await fs.readdir(root, { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile());
   const saved = await Promise.all(
     files.map(({ parentPath, name }) => fs.readFile(path.join(parentPath, name), 'utf8')),
   );
-  expect(saved.flatMap((content) => content.match(/found \S+ here/) ?? [])).toEqual(
-    Array(2).fill('found [REDACTED] here'),
-  );
+  const found = saved.flatMap((content) => content.match(/found \S+ here/) ?? []);
+  expect(found.length).toBeGreaterThanOrEqual(2);
+  expect(new Set(found)).toEqual(new Set(['found [REDACTED] here']));
 });

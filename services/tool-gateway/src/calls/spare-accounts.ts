@@ -6,8 +6,8 @@ import type { ServiceSettings } from '#service';
 
 /** Twice as long as a reply can be under way, so that none reaches the next holder. */
 const IDLE = "interval '10 minutes'";
-/** A tenant may hold this part of them, and always enough for its loops and its hooks. */
-const TENANT_SHARE = { part: 1 / 8, min: 2 };
+/** Past this part of them, a tenant gets only the two for its keys that have no limits. */
+const TENANT_SHARE = 1 / 8;
 
 /** It names no tenant, so a removed tenant's accounts rest like any other before they are lent. */
 export const createSpareAccounts: Migration = {
@@ -66,7 +66,7 @@ export class SpareAccounts {
     if (next?.holder) await recount();
     return this.database.transaction(async (tx) => {
       await tx.lock('spare accounts');
-      return (await this.keep(tx, holder)) ?? this.lendAnother(tx, snapshot, holder);
+      return (await this.keep(tx, holder)) ?? this.lendAnother(tx, snapshot, reach);
     });
   }
 
@@ -94,17 +94,17 @@ export class SpareAccounts {
     return (await sql.query<{ number: number }>(KEEP_SQL, [holder, this.count]))[0]?.number;
   }
 
-  private async lendAnother(tx: Sql, snapshot: Snapshot, holder: string): Promise<number> {
+  private async lendAnother(tx: Sql, snapshot: Snapshot, reach: Reach): Promise<number> {
     // Its last holder must not come back between the choice and the change.
     await tx.query('LOCK TABLE gateway.spare_accounts IN SHARE ROW EXCLUSIVE MODE');
     const digest = holderOf(snapshot);
-    const share = Math.max(TENANT_SHARE.min, Math.floor(this.count * TENANT_SHARE.part));
-    if ((await tx.query(HELD_SQL, [digest])).length >= share) {
+    const share = Math.ceil(this.count * TENANT_SHARE);
+    if (typeof reach !== 'string' && (await tx.query(HELD_SQL, [digest])).length >= share) {
       throw new Fault('overloaded', `${snapshot.tenant} already has ${share} spare NATS accounts.`);
     }
     const [free] = await tx.query<{ number: number }>(FREE_SQL, [this.count]);
     if (!free) throw new Fault('overloaded', `All ${this.count} spare NATS accounts are in use.`);
-    await tx.query(LEND_SQL, [free.number, holder, digest]);
+    await tx.query(LEND_SQL, [free.number, holderOf(snapshot, reach), digest]);
     return free.number;
   }
 }
