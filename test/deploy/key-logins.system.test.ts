@@ -136,7 +136,10 @@ describe.each(Object.entries(NEWER_NATS))("a key as the token of %s's NATS", (_,
     };
     await addTenant('staffed');
     await bind('true');
-    const [key, other] = await Promise.all(['u1', 'u 2'].map((sub) => provider.token({ sub })));
+    const groups = Array.from({ length: 400 }, (_, index) => `group-${index}`);
+    const [key, other] = await Promise.all(
+      ['u1', 'u 2'].map((sub) => provider.token({ sub, groups })),
+    );
     const [ada, bo] = await Promise.all([key!, other!].map(logIn));
     const { heard } = await listen(bo!, '_INBOX.>');
 

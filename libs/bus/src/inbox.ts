@@ -29,7 +29,12 @@ export class Inbox {
   }
 
   /** Undefined when no reply comes in time, or the connection is closed first. */
-  ask(subject: string, payload: Uint8Array, headers: MsgHdrs, timeoutMs: number): Promise<Msg | undefined> {
+  ask(
+    subject: string,
+    payload: Uint8Array,
+    headers: MsgHdrs,
+    timeoutMs: number,
+  ): Promise<Msg | undefined> {
     return new Promise((resolve) => {
       const reply = `${this.prefix}.${randomUUID()}`;
       this.connection.publish(subject, payload, { reply, headers });

@@ -13,6 +13,8 @@ const REPLIES = '_R_.>';
 const SYSTEM = '$SYS';
 /** A login waits for the gateway, which may wait for the policy service and Postgres. */
 const LOGIN_SECONDS_MAX = 10;
+/** A login is one line, and NATS's own 4 KiB are too few for a JWT that lists many groups. */
+const LINE_BYTES_MAX = 20_480;
 
 interface Export {
   service?: string;
@@ -32,6 +34,7 @@ export interface Account {
 export interface AccountsConfig {
   accounts: Record<string, Account>;
   authorization?: object;
+  max_control_line?: number;
 }
 
 interface KeyLoginOptions {
@@ -109,7 +112,11 @@ export function withKeyLogins(
   const users = Object.values(given).flatMap((account) => account.users ?? []);
   const auth_users = [CALLOUT_USER, ...(staticUsers ?? users.map(({ user }) => user))];
   const auth_callout = { issuer: CALLOUT_ISSUER, account: SYSTEM, auth_users };
-  return { accounts, authorization: { timeout: LOGIN_SECONDS_MAX, auth_callout } };
+  return {
+    accounts,
+    authorization: { timeout: LOGIN_SECONDS_MAX, auth_callout },
+    max_control_line: LINE_BYTES_MAX,
+  };
 }
 
 function offeredTo(names: string[], exports: Export[]): Export[] {

@@ -79,9 +79,10 @@ export class Requester {
   }
 }
 
+/** The bound leaves room for a JWT that lists many groups. */
 export function headerValue(name: string, value: unknown): string {
-  if (typeof value === 'string' && /^[!-~]{1,512}$/.test(value)) return value;
-  throw new Fault('bad_request', `${name} must be 1 to 512 visible ASCII characters.`);
+  if (typeof value === 'string' && /^[!-~]{1,16384}$/.test(value)) return value;
+  throw new Fault('bad_request', `${name} must be 1 to 16,384 visible ASCII characters.`);
 }
 
 function readReply<Reply>(operation: Operation<unknown, Reply>, reply: unknown): Reply {

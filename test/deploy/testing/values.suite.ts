@@ -182,7 +182,9 @@ export function describeValues() {
       const variableOf = (user: string) => `$NATS_PASSWORD_${user.replaceAll('-', '_')}`;
       // This much of NATS's format is also YAML, once on one line.
       const read = (text: string) =>
-        parse(text.replaceAll('\n', ' ').replace(' authorization:', '\nauthorization:'));
+        parse(
+          text.replaceAll('\n', ' ').replaceAll(/ (authorization|max_control_line):/g, '\n$1:'),
+        );
       const printed = await run(process.execPath, [
         CLI,
         'nats-accounts',

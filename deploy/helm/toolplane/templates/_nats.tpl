@@ -118,5 +118,6 @@ authorization: {
     auth_users: {{ include "toolplane.natsUsers" . | fromJsonArray | concat (list "key-logins") | toJson }}
   }
 }
+max_control_line: 20480
 {{- end }}
 {{- end -}}

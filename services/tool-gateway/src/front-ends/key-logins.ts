@@ -59,13 +59,21 @@ export class KeyLogins {
     return this.callout;
   }
 
-  private async admit({ token, user = '', password = '', address }: LoginAttempt): Promise<Admission> {
+  private async admit({
+    token,
+    user = '',
+    password = '',
+    address,
+  }: LoginAttempt): Promise<Admission> {
     const key = token ?? this.keyOfLogin(user, password);
     if (!key) throw new Fault('unauthenticated', 'The login has no key as its token.');
     // Signing out could not end the connection.
     if (SIGN_IN_KEY.test(key)) throw new Fault('denied', 'A sign-in cannot log in to NATS.');
     const header = (name: string): string => (name === 'Authorization' ? `Bearer ${key}` : '');
-    const { principal, tenant, snapshot } = await this.authenticator.admit({ header, source: address });
+    const { principal, tenant, snapshot } = await this.authenticator.admit({
+      header,
+      source: address,
+    });
     const reach = reachOf(principal, !token);
     const number = await this.accounts.lend(snapshot, reach, () => this.review());
     // A review finds a key's user in the configuration, but has no token to read it from.
