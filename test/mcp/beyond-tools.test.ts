@@ -232,10 +232,10 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
   });
 
   it("answers an older server's questions and sampling", async () => {
-    const { call, on } = await connect(era, { elicitation: {}, sampling: {} });
+    const { client, call, on } = await connect(era, { elicitation: {}, sampling: {} });
     on('elicitation/create', older.ElicitRequestSchema, () => ({
       action: 'accept',
-      content: { name: 'Ada' },
+      content: { name: 'Ada', context: 'None.' },
     }));
     const sampled = {
       role: 'assistant',
@@ -243,6 +243,8 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
       content: { type: 'text', text: 'Sampled.' },
     };
     on('sampling/createMessage', older.CreateMessageRequestSchema, () => sampled);
+    const prompt = await client.getPrompt({ name: 'mcp_suite__test_input_required_result_prompt' });
+    expect(prompt.messages[0].content.text).toBe('Asked and answered.');
     expect(JSON.stringify(await call({ name: ASK_OLDER }))).toContain('Ada');
     expect(JSON.stringify(await call(SAMPLE_OLDER, { onprogress() {} }))).toContain('Sampled.');
   });

@@ -163,6 +163,30 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
     expect((await calling)._meta['toolplane/error'].code).toBe('cancelled');
   });
 
+  it('finds a call still held after it has timed out', async () => {
+    const request = { name: 'mcp_odd__meta', arguments: { era } };
+    const calls = async () =>
+      (await plane.http('GET', '/v1/admin/tenants/acme/calls?tool=mcp_odd__meta')).body.items;
+    const countBefore = (await calls()).length;
+    const impatience = new AbortController();
+    const onprogress = () => impatience.abort(new Error('Request timed out'));
+    const { call } = await connect(era);
+    await expect(call(request, { onprogress, signal: impatience.signal })).rejects.toThrow();
+
+    let reports = 0;
+    const calling = call(request, { onprogress: () => (reports += 1) });
+    await eventually(() => expect(reports).toBeGreaterThan(0));
+    const [held, ...earlier] = await calls();
+    expect([held.state, earlier.length]).toEqual(['awaiting_approval', countBefore]);
+    await plane.http('POST', `/v1/admin/tenants/acme/approvals/${held.call_id}/approve`, {
+      body: {},
+    });
+    expect(await calling).toMatchObject({
+      isError: false,
+      _meta: { 'toolplane/call_id': held.call_id },
+    });
+  });
+
   it('is told when its list changes', async () => {
     const { onListChanged } = await connect(era, '?agent_id=intern');
     let notices = 0;

@@ -50,6 +50,10 @@ export class Agent {
         signal,
         traceparent,
         waitForApproval: true,
+        onInput: ({ message }) => {
+          this.note(`Declined a question, since nobody is here to answer it: ${message}`);
+          return { action: 'decline' };
+        },
         onPending: ({ approval, call_id }) => {
           if (approval) this.note(`Waiting for: toolplane approvals approve ${call_id}`);
         },

@@ -29,16 +29,16 @@ export class ContentHandler {
   ) {}
 
   async listResources(field: 'resources' | 'templates', cursor?: string): Promise<JsonObject> {
-    const { [field]: entries = [], nextCursor } = await this.page(RESOURCES, cursor);
+    const { [field]: entries = [], nextCursor, _meta } = await this.page(RESOURCES, cursor);
     const shown = entries.map(({ server, ...entry }) => ({
       ...entry,
       _meta: { 'toolplane/server': server },
     }));
-    return { [field === 'templates' ? 'resourceTemplates' : field]: shown, nextCursor };
+    return { [field === 'templates' ? 'resourceTemplates' : field]: shown, nextCursor, _meta };
   }
 
   async listPrompts(cursor?: string): Promise<JsonObject> {
-    const { prompts = [], nextCursor } = await this.page(PROMPTS, cursor);
+    const { prompts = [], nextCursor, _meta } = await this.page(PROMPTS, cursor);
     const prefixes = new Map(
       this.visit.visitor.serversFor(PROMPTS).map((it) => [it.server, it.prefix]),
     );
@@ -46,7 +46,7 @@ export class ContentHandler {
       ...it,
       name: `${prefixes.get(server)}${String(it.name)}`,
     }));
-    return { prompts: shown, nextCursor };
+    return { prompts: shown, nextCursor, _meta };
   }
 
   async onResource(action: 'read' | 'subscribe' | 'unsubscribe', uri: string): Promise<JsonObject> {
@@ -128,7 +128,10 @@ export class ContentHandler {
     tool: string,
     cursor = '0',
   ): Promise<
-    Partial<Record<'resources' | 'templates' | 'prompts', Entry[]>> & { nextCursor?: string }
+    Partial<Record<'resources' | 'templates' | 'prompts', Entry[]>> & {
+      nextCursor?: string;
+      _meta?: JsonObject;
+    }
   > {
     const { visitor } = this.visit;
     if (!/^\d{1,9}$/.test(cursor)) throw new ProtocolError(INVALID_PARAMS, 'Unknown cursor.');
@@ -140,9 +143,10 @@ export class ContentHandler {
     };
     // A list is no part of the request that may have led to it.
     const request = { ...this.request, requestState: undefined, inputResponses: undefined };
-    const { next_offset, ...lists } = await this.call(tool, args, request);
+    const { next_offset, problems, ...lists } = await this.call(tool, args, request);
     return {
       ...lists,
+      _meta: { 'toolplane/problems': problems },
       nextCursor: typeof next_offset === 'number' ? String(next_offset) : undefined,
     };
   }

@@ -11,7 +11,6 @@ import {
 import {
   answerableBy,
   type CallResult,
-  canonicalJson,
   isFault,
   isJsonObject,
   type JsonObject,
@@ -190,9 +189,9 @@ export class Exchange {
     }
   }
 
-  /** A `requestState` is good only for the request that it was given for. */
+  /** A `requestState` is good only for the tool that it was given for. */
   private get purpose(): string {
-    return `question ${this.intent.name} ${canonicalJson(this.intent.args)}`;
+    return `question ${this.intent.name}`;
   }
 
   private resumed(): { call_id: string; input_id: string } | undefined {

@@ -172,6 +172,8 @@ export class GatewayVisitor implements Visitor {
     for (let isRecorded = false; ;) {
       try {
         await this.parts.outcomes.cancel({ call_id: callId }, this.admission.access);
+        // The same request, sent again, is then a new call.
+        await this.collect(callId);
         return;
       } catch (error) {
         if (isRecorded || !isFault(error, 'not_found')) throw error;
