@@ -22,6 +22,7 @@ function webhook(markers: string, body: RegExp): KeyFormat {
 
 export const VENDOR_FORMATS: Readonly<Record<string, KeyFormat>> = {
   toolplane: key('tp_', /[\w-]{1,64}_[a-f\d]{40,}/),
+  toolplaneSignIn: key('tps_', /[a-f\d]{40,}/),
   // A header cannot run into another header, or each of many would be read to the end of the text.
   jwt: key(
     'eyJ eyA ewo',

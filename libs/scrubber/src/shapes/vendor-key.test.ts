@@ -8,6 +8,7 @@ const jwt = () => `${part({ alg: 'HS256' })}.${part({ sub: alphanumeric(9) })}.$
 
 const KEYS: Record<string, () => string> = {
   Toolplane: () => `tp_acme-eu_${hex(40)}`,
+  'Toolplane sign-in': () => `tps_${hex(40)}`,
   Anthropic: () => `sk-ant-api03-${urlSafe(93)}AA`,
   'OpenAI project': () => `sk-proj-${urlSafe(156)}`,
   'OpenAI legacy': () => `sk-${alphanumeric(48)}`,
