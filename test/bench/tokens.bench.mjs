@@ -1,6 +1,7 @@
 // read_file through the whole call path with a token, against the same call with a key.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import {
@@ -11,9 +12,12 @@ import {
   smallRead,
   startLocalPlane,
 } from './local-plane.mjs';
-import { callsPerSecond, medianMs, ms, rate, report } from './measure.mjs';
+import { callsPerSecond, medianMs, ms, percentile, rate, report } from './measure.mjs';
 
 const COST_MAX = 0.05;
+const CPU_ROUNDS = 40;
+const CALLERS = 64;
+const CALLS_EACH = 5;
 
 async function startIssuer() {
   const { publicKey, privateKey } = await generateKeyPair('RS256');
@@ -30,6 +34,17 @@ async function startIssuer() {
     .sign(privateKey);
   const bindings = [{ when: '"agents" in claims.groups', role: 'agent', tenant: 'bench' }];
   return { token, config: { issuer, jwks_url: issuer, audience: 'toolplane', bindings } };
+}
+
+/** The CPU of the plane's main thread, on Linux. Other work on the machine barely moves it. */
+async function cpuMicroseconds(pid, call) {
+  const usedNs = () => Number(readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]);
+  const beforeNs = usedNs();
+  const caller = async () => {
+    for (let count = 0; count < CALLS_EACH; count += 1) await call();
+  };
+  await Promise.all(Array.from({ length: CALLERS }, caller));
+  return (usedNs() - beforeNs) / 1_000 / (CALLERS * CALLS_EACH);
 }
 
 const verdictOn = (cost) => ({
@@ -54,6 +69,19 @@ await benchmark(async () => {
     figure: rate(rates.token),
     reference: `a key's ${rate(rates.key)}`,
     ...verdictOn(rates.key / rates.token - 1),
+  });
+
+  const cpu = { key: [], token: [] };
+  for (let round = 0; round < CPU_ROUNDS; round += 1) {
+    for (const name of round % 2 ? ['key', 'token'] : ['token', 'key']) {
+      cpu[name].push(await cpuMicroseconds(plane.pid, contestants[name]));
+    }
+  }
+  const [withKey, withToken] = [cpu.key, cpu.token].map((all) => percentile(all, 0.5));
+  report(`${work}, Toolplane's CPU for a call`, {
+    figure: `${withToken.toFixed(0)} µs`,
+    reference: `a key's ${withKey.toFixed(0)} µs`,
+    ...verdictOn(withToken / withKey - 1),
   });
 
   const medians = await medianMs(contestants, 1_000);
