@@ -5,7 +5,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { makeKey } from '#config';
 import { eventually } from '#testing';
-import { isPassing, persist, type Reply } from '../chaos/caller.ts';
+import { isOk, isPassing, persist, type Reply } from '../chaos/caller.ts';
 import { CHART, documentedValues, productionValues, secretOf } from '../deploy/testing/chart.ts';
 import { targetOf } from '../deploy/testing/images.ts';
 import { Cleanup, SERVICES } from '../deploy/testing/programs.ts';
@@ -23,6 +23,8 @@ import { Load } from './testing/load.ts';
 
 jest.setTimeout(2 * WAIT_MS_MAX);
 
+/** The service is the oldest child of the container's first process. */
+const FREEZE_SERVICE = 'set -- $(cat /proc/1/task/1/children); kill -STOP "$1"';
 const NO_HARM = { failed: [], breaches: [] };
 const NO_BREACH = { breaches: [] };
 
@@ -76,9 +78,20 @@ describe("the chart with its defaults and the manual's examples, in a restricted
     return persist<any>(tool, () => plane.ask('acme', 'tools.call', body), isFinal);
   }
 
-  async function deleteOneOfEach(components: string[], ...flags: string[]) {
+  async function oneOfEach(components: string[]): Promise<string[]> {
     const pods = await Promise.all(components.map((name) => plane.pods(name)));
-    await plane.kubectl('delete', 'pod', ...pods.map(([pod]) => pod!.metadata.name), ...flags);
+    return pods.map(([pod]) => pod!.metadata.name);
+  }
+  async function deleteOneOfEach(components: string[]) {
+    await plane.kubectl('delete', 'pod', ...(await oneOfEach(components)));
+    await plane.settle();
+  }
+  /** Even the shortest grace lets a service drain, so its process is frozen first. */
+  async function killOneOfEach(components: string[]) {
+    const pods = await oneOfEach(components);
+    const freeze = ['sh', '-c', FREEZE_SERVICE];
+    await Promise.all(pods.map((pod) => plane.kubectl('exec', pod, '--', ...freeze)));
+    await plane.kubectl('delete', 'pod', ...pods, '--grace-period=1');
     await plane.settle();
   }
 
@@ -129,7 +142,7 @@ describe("the chart with its defaults and the manual's examples, in a restricted
     const declared = 'tenants: { acme: { teams: { shop: { members: [ada] } } } }';
     const diff = () => plane.toolplane(['diff', '--file=-'], declared);
     await plane.admin('apply', { text: declared.replace('[ada]', '[]') });
-    await expect(diff()).rejects.toThrow('~ tenants.acme.teams.shop.members');
+    await expect(diff()).rejects.toThrow('+ tenants.acme.teams.shop.members');
     await plane.kubectl('create', 'job', 'now', '--from=cronjob/toolplane-reconcile');
     await plane.kubectl(
       'wait',
@@ -148,8 +161,8 @@ describe("the chart with its defaults and the manual's examples, in a restricted
     await call('write_file', { path: 'team/plan.txt', content: 'plan', deliver: false });
     const { task_id } = (await call('team_tasks', { action: 'create', subject: 'Plan' }))
       .structured;
-    const attached = await call('team_tasks', { action: 'attach', task_id, path: 'plan.txt' });
-    const [copy] = /\.attached-[^"]+/.exec(attached.for_llm)!;
+    await call('team_tasks', { action: 'attach', task_id, path: 'plan.txt' });
+    const [copy] = (await call('team_tasks', { action: 'get', task_id })).structured.attachments;
     expect((await call('read_file', { path: copy }, 'ada')).for_llm).toContain('plan');
     await call('heartbeat', { action: 'set_checklist', content: 'Water the plants' });
     expect((await call('read_file', { path: 'HEARTBEAT.md' })).for_llm).toContain('Water');
@@ -171,12 +184,25 @@ describe("the chart with its defaults and the manual's examples, in a restricted
   });
 
   it('loses and repeats nothing when a pod of each service is killed', async () => {
-    const killing = () => deleteOneOfEach(SERVICES, '--grace-period=1');
-    expect(await load.during(killing)).toMatchObject(NO_BREACH);
+    expect(await load.during(() => killOneOfEach(SERVICES))).toMatchObject(NO_BREACH);
   });
 
   it("loses and repeats nothing when NATS's and Postgres's pods are deleted", async () => {
     expect(await load.during(() => deleteOneOfEach(['nats', 'postgres']))).toMatchObject(NO_BREACH);
+  });
+
+  it('would notice an effect that happened twice', async () => {
+    const args = { command: 'tail -n 1 exec.marks >> files.marks' };
+    const body = {
+      tool: 'exec',
+      args,
+      context: { agent_id: 'main', user_id: 'u1' },
+      call_id: 'twice',
+    };
+    const { breaches } = await load.during(() =>
+      persist('twice', () => plane.ask('acme', 'tools.call', body), isOk),
+    );
+    expect(breaches).toEqual([expect.stringContaining('took effect more than once')]);
   });
 
   it('has restarted no container', async () => {
@@ -202,10 +228,10 @@ it("upgrades from the last release's image and chart under load", async () => {
   const upgrading = () => plane.deploy(TODAY, values).then(() => plane.settle());
   expect(await load.during(upgrading)).toMatchObject(NO_BREACH);
   expect(plane.secrets).toMatchObject(secrets);
-  const images = (await cluster.list('upgraded', 'pods')).map(
-    ({ spec }) => spec.containers[0].image,
+  const pods = (await Promise.all(SERVICES.map((name) => plane.pods(name)))).flat();
+  expect(pods.map(({ spec }) => spec.containers[0].image)).toEqual(
+    SERVICES.map(() => 'runtime:local'),
   );
-  expect(images.filter((image) => image === 'runtime:local')).toHaveLength(SERVICES.length);
   expect(await plane.toolplane(['audit', 'verify', '--tenant=acme'])).toContain('intact');
 });
 

@@ -31,11 +31,10 @@ const CONFIG = {
   tenants: Object.fromEntries(TENANTS.map((name) => [name, tenant])),
 };
 
-/** A connection of its own each time, since an old one may lead to a pod that is gone. */
 async function exchange(url: string, body?: object, headers = {}): Promise<any> {
   const response = await fetch(url, {
     method: body ? 'POST' : 'GET',
-    headers: { ...headers, 'content-type': 'application/json', connection: 'close' },
+    headers: { ...headers, 'content-type': 'application/json' },
     body: JSON.stringify(body),
   });
   return response.json();
@@ -173,7 +172,8 @@ export class Installation {
 
   /** With the master key. */
   admin(route: string, body?: object): Promise<any> {
-    const headers = { authorization: `Bearer ${this.secrets['master-keys']}` };
+    // A connection that was kept may lead to a pod that is gone.
+    const headers = { authorization: `Bearer ${this.secrets['master-keys']}`, connection: 'close' };
     return exchange(`${this.gatewayUrl}/v1/admin/${route}`, body, headers);
   }
 

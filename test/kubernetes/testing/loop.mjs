@@ -43,7 +43,8 @@ async function answer(request) {
   return { page: request.url, authorization: request.headers.authorization };
 }
 
-createServer((request, response) => {
+// A connection is never closed from here, where a request could be on its way.
+createServer({ keepAliveTimeout: 0 }, (request, response) => {
   if (request.url === '/mcp') return void mcp(request, response).catch(() => response.destroy());
   void answer(request)
     .catch((error) => ({ error: { code: 'silence', message: error.message } }))

@@ -66,7 +66,8 @@ spec:
           startupProbe:
             httpGet: { path: /healthz, port: http }
             periodSeconds: 2
-            failureThreshold: 60
+            # Many pods that start at once on a small node share its cores.
+            failureThreshold: 150
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
