@@ -188,6 +188,8 @@ describe('what reaches beyond a tenant', () => {
     [{ sandbox: { backend: 'host' } }],
     [{ agents: { a: { sandbox_config: { networkEnabled: 'yes' } } } }],
     [{ sandbox: { read_paths: ['/etc'] } }],
+    [{ agents: { a: { sandbox: { allowed_domains: ['pypi.org'] } } } }],
+    [{ secure_cli: [{ binary_name: 'gh', allowed_domains: ['pypi.org'] }] }],
     [{ sandbox: { memory_mb: 513 } }],
     [{ mcp_servers: { local: stdio } }],
     [{ secure_cli: [{ binary_name: 'gh', binary_path: '/bin/sh' }] }],

@@ -31,16 +31,18 @@ beforeAll(async () => {
       properties: { domain: { type: 'string' }, record_type: { enum: ['A', 'MX'] } },
       required: ['domain'],
     },
-    command: `dig @127.0.0.1 -p ${server.address().port} +short {{.record_type}} {{.domain}}`,
+    command: `dig @127.0.0.1 -p ${server.address().port} +short +tries=1 {{.record_type}} {{.domain}}`,
     timeout_seconds: 30,
   };
+  const open = { network_enabled: true, allowed_domains: [`127.0.0.1:${server.address().port}`] };
+  const network = { allow_private: ['127.0.0.1'] };
   const agents = {
-    landlock: { sandbox: { network_enabled: true } },
-    docker: { sandbox: { network_enabled: true, backend: 'docker', image: engine.image } },
+    landlock: { sandbox: open },
+    docker: { sandbox: { ...open, backend: 'docker', image: engine.image } },
     offline: {},
   };
   plane = await startPlane({
-    config: { tenants: { acme: { agents, custom_tools: [dnsLookup] } } },
+    config: { tenants: { acme: { agents, network, custom_tools: [dnsLookup] } } },
     services: [secureCliExecService],
     env: { TOOLPLANE_DOCKER_SOCKET: engine.socketPath },
   });

@@ -332,11 +332,12 @@ static long show_own(const struct seccomp_notif *call, const struct held_socket 
   return write_address(call, call->data.args[1], call->data.args[2], &own);
 }
 
-/* The options of IP and UDP mean nothing to a socket pair, and are taken without effect. */
+/* Most options mean nothing to a socket pair, and are taken without effect. */
 static long set_option(const struct seccomp_notif *call, struct mailbox *mailbox) {
   const __u64 *args = call->data.args;
   int level = args[1], name = args[2], value = 0;
-  if (level != IPPROTO_IPV6 || name != IPV6_V6ONLY) return level == SOL_SOCKET ? LET_THROUGH : 0;
+  if (level == SOL_SOCKET && name == SO_RCVTIMEO) return LET_THROUGH;
+  if (level != IPPROTO_IPV6 || name != IPV6_V6ONLY) return 0;
   read_memory(call->pid, args[3], &value, sizeof value);
   mailbox->is_v6_only = value;
   return 0;

@@ -24,6 +24,13 @@ export interface ContainerLaunch {
   beforeCommand: string[];
 }
 
+export async function requireLauncherForGate(): Promise<void> {
+  const found = await findLauncher();
+  if (found.ok) return;
+  const cause = 'A container reaches other hosts only through the launcher.';
+  throw new Fault('unavailable', `${cause} ${found.error.message}`);
+}
+
 /** A command needs the launcher if it is sealed or may reach other hosts. */
 export async function containerLaunch(
   command: SandboxCommand,
@@ -31,11 +38,7 @@ export async function containerLaunch(
   const { seal, gateFlags = [], mounts = [], keepsChildren } = command;
   if (!seal && gateFlags.length === 0) return undefined;
   const found = await findLauncher();
-  if (!found.ok && gateFlags.length === 0) return undefined;
-  if (!found.ok) {
-    const cause = 'A container reaches other hosts only through the launcher.';
-    throw new Fault('unavailable', `${cause} ${found.error.message}`);
-  }
+  if (!found.ok) return undefined;
   const start = seal
     ? [
         ...['/bin/sh', '-c', START, 'sh'],

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import type Docker from 'dockerode';
 import type { SandboxConfig } from '#config';
 import type { Sharing } from '../containers/container-pool.ts';
@@ -10,6 +10,7 @@ import { DockerContainer } from './docker-container.ts';
 import type { DockerEngine } from './docker-engine.ts';
 
 export const GATE_PATH = '/.toolplane';
+const HAS_IPV6 = existsSync('/proc/sys/net/ipv6');
 const OWNER_LABEL = 'toolplane.sandbox.owner';
 const SCRATCH_MOUNTS = ['/tmp', '/var/tmp', '/run'];
 
@@ -67,6 +68,8 @@ export function planContainer(
       CapDrop: ['ALL'],
       SecurityOpt: ['no-new-privileges'],
       NetworkMode: 'none',
+      // Older engines take ::1 away from a container that has no IPv6 network.
+      Sysctls: HAS_IPV6 ? { 'net.ipv6.conf.all.disable_ipv6': '0' } : {},
       ReadonlyRootfs: settings.read_only_root,
       Mounts: mounts,
       Tmpfs: scratchFor(command, settings.tmpfs_size_mb),

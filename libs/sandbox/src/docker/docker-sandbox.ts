@@ -1,4 +1,5 @@
 import { messageOf, ok, refuse, type Result } from '#contracts';
+import { requireLauncherForGate } from '../containers/container-launcher.ts';
 import type { ContainerPool } from '../containers/container-pool.ts';
 import { findLauncher, UNSEALED_GAP } from '../launcher/launcher-program.ts';
 import { fileEntrance, leadsAnywhere, throughGate } from '../network/way-out.ts';
@@ -40,6 +41,7 @@ export class DockerSandbox implements Sandbox {
     try {
       const plan = planContainer(this.engine, this.settings, command);
       if (!leadsAnywhere(command.network)) return await this.pool.run(plan, this.settings, command);
+      await requireLauncherForGate();
       const socket = `${GATE_PATH}/${await fileEntrance(this.settings.gateFolder)}`;
       return await throughGate(socket, command.network, (gateFlags) =>
         this.pool.run(plan, this.settings, { ...command, gateFlags }),

@@ -17,6 +17,7 @@ const NETWORK_FAILURE = new RegExp(
   'i',
 );
 const NETWORK_USE = /\b(https?|ssh|git):\/\/|(^|[\s;&|(])(curl|wget|ssh|dig|ping)\s/;
+const CLOUD_METADATA = 'metadata.google.internal';
 const HOSTS_SHOWN_MAX = 3;
 const LIST_CHARACTERS_MAX = 160;
 const FILE_REFUSAL = /permission denied|read-only file system/i;
@@ -39,9 +40,11 @@ function listOf(contacts: HostContact[]): string {
 }
 
 function refusalHint(hasFailed: boolean, { contacts, cli }: Circumstances): string | undefined {
+  // Programs also try their machine's bare name, and CLIs its metadata, and do well without.
+  const matters = ({ host }: HostContact): boolean =>
+    cli ? hasFailed && host !== CLOUD_METADATA : hasFailed || /[.:]/.test(host);
   const those = (outcome: HostContact['outcome']): HostContact[] =>
-    // Programs also look up their machine's bare name, and do well without it.
-    contacts.filter((each) => each.outcome === outcome && (hasFailed || /[.:]/.test(each.host)));
+    contacts.filter((each) => each.outcome === outcome && matters(each));
   const setting = cli
     ? `allowed_domains of ${cli} under secure_cli`
     : 'sandbox.allowed_domains, or set sandbox.network_enabled for all public hosts';
