@@ -13,6 +13,7 @@ import {
 } from '#contracts';
 import { REDACTED, type Scrubber } from '#scrubber';
 import { compileSchema } from '#tool-kit';
+import { requireSoundHeaderMarks } from './header-marks.ts';
 import { isStandard, tighten, TYPES, withoutReferences } from './loose-schema.ts';
 
 const DEFINITION_BYTES_MAX = 128 * 1024;
@@ -91,6 +92,7 @@ function read(entry: unknown, secrets: Secrets): { name: string; definition: Mcp
   if (!types.includes('object') && types.some((type) => TYPES.includes(type))) {
     throw new Error('Its inputSchema must have the type "object".');
   }
+  requireSoundHeaderMarks(given);
   const parameters = withoutSecrets({ ...given, type: 'object' }, secrets);
   const fields = {
     description: secrets.scrubber.text(data.description || data.title || '').text,
