@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { createRemoteJWKSet, jwtVerify } from 'jose';
 import { mcpManagerService } from '#services/mcp-manager';
 import { eventually, type Plane, startPlane } from '#testing';
-import { listen } from './protected-server.ts';
+import { listen } from './listen.ts';
 import { said, untilListed } from './support.ts';
 
 const ADMIN = '/v1/admin/tenants/acme';

@@ -2,7 +2,8 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import type { Browser } from 'playwright-core';
 import { type Plane, startPlane } from '#testing';
 import { expectAccessible, launch, visit } from '../console/browser.ts';
-import { listen, startProtectedServer } from './protected-server.ts';
+import { listen } from './listen.ts';
+import { startProtectedServer } from './protected-server.ts';
 import { httpServer, said } from './support.ts';
 
 let plane: Plane;
@@ -43,7 +44,7 @@ it('signs two users in at once, each in their own browser', async () => {
       await expectAccessible(page);
       await page.getByRole('button', { name: 'Continue' }).click();
       await page.getByLabel('Login').fill(`${user}@notes`);
-      await page.getByRole('button', { name: 'Sign in' }).click();
+      await page.getByRole('button', { name: 'Continue' }).click();
       await page.getByRole('heading', { name: 'You are signed in to notes' }).waitFor();
       expect(complaints).toEqual([]);
       expect(said(await whoami(user))).toBe(`${user}@notes with [REDACTED]`);

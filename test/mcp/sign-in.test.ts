@@ -3,8 +3,9 @@ import { mcpManagerService } from '#services/mcp-manager';
 import { supervisorService } from '#services/subagent-supervisor';
 import { boardService } from '#services/team-board';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
-import { startProtectedServer, Visitor } from './protected-server.ts';
+import { startProtectedServer } from './protected-server.ts';
 import { httpServer, said } from './support.ts';
+import { Visitor } from './visitor.ts';
 
 const HOUR_MS = 3_600_000;
 const ADMIN = '/v1/admin/tenants/acme';
@@ -118,12 +119,12 @@ it('refreshes a token that the server turns away before its time', async () => {
 
 it("keeps a sign-in through its issuer's outage", async () => {
   await advance(HOUR_MS);
-  remote.state.isIssuerDown = true;
+  remote.state.isDown = true;
   expect((await whoami('ada')).error).toMatchObject({
     code: 'unavailable',
     message: expect.stringContaining('could not be renewed'),
   });
-  remote.state.isIssuerDown = false;
+  remote.state.isDown = false;
   expect((await whoami('ada')).is_error).toBe(false);
 });
 

@@ -27,7 +27,8 @@ async function makeSigningKey() {
 
 /**
  * A real OpenID provider on loopback. It registers clients that ask, and gives a JWT for any
- * `resource`. Its only page asks for a login, and grants whatever the client wants.
+ * `resource`. Its only page asks for a login, and grants whatever the client wants. An
+ * empty login declines.
  */
 export async function startIdentityProvider({ people = {}, configuration }: ProviderOptions = {}) {
   const state = { isDown: false, requests: [] as string[] };
@@ -85,6 +86,7 @@ export async function startIdentityProvider({ people = {}, configuration }: Prov
       return void response.writeHead(200, { 'content-type': 'text/html' }).end(LOGIN_FORM);
     }
     const accountId = new URLSearchParams(await text(request)).get('login')!;
+    if (!accountId) return provider.interactionFinished(request, response, { error: 'access_denied' });
     const { params } = await provider.interactionDetails(request, response);
     const grant = new provider.Grant({ accountId, clientId: params.client_id });
     if (params.scope) grant.addOIDCScope(params.scope);
@@ -95,6 +97,10 @@ export async function startIdentityProvider({ people = {}, configuration }: Prov
 
   return {
     issuer,
+    /** `addClient` and `rotateKey` replace it. */
+    get provider() {
+      return provider;
+    },
     /** Set `isDown` to answer everything with 503. */
     state,
 
