@@ -163,7 +163,9 @@ services:
   mcp-manager:
     <<: *service
     command: [serve, mcp-manager]
-    environment: *stateful
+    environment:
+      <<: *stateful
+      TOOLPLANE_SECRET_PATHS: /run/toolplane
     volumes:
       - secrets-mcp-manager:/run/toolplane:ro
       - workspaces:/var/lib/toolplane/workspaces

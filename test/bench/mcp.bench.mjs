@@ -81,9 +81,9 @@ async function startPeer(program) {
   return connectEcho(`http://127.0.0.1:${port}/mcp`, 'echo');
 }
 
-async function startToolplane() {
+async function startToolplane(settings) {
   const server = { transport: 'stdio', command: process.execPath, args: [SERVER, 'stdio'] };
-  const mcp_servers = { everything: { ...server, agent_grants: { agent: {} } } };
+  const mcp_servers = { everything: { ...server, ...settings, agent_grants: { agent: {} } } };
   const { call, connection } = await startLocalPlane({
     // Calls through /mcp share one session here.
     tools: { rate_limit_per_hour: 1_000_000 },
@@ -115,6 +115,20 @@ async function comparePaths() {
   });
 }
 
+async function compareSandbox() {
+  const { confined, free } = await callsPerSecond({
+    confined: (await startToolplane()).overNats,
+    free: (await startToolplane({ sandbox: false })).overNats,
+  });
+  report('echo of server-everything in the sandbox, over NATS, 64 in flight', {
+    figure: rate(confined),
+    reference: `${rate(free)} with sandbox: false`,
+    result: `${(confined / free).toFixed(2)} times`,
+    target: '0.95 times',
+    isMet: confined >= 0.95 * free,
+  });
+}
+
 async function compare(peerProgram) {
   const toolplane = await startToolplane();
   const { overNats, overMcp, peer } = await callsPerSecond({
@@ -138,4 +152,5 @@ async function compare(peerProgram) {
 
 const [argument] = process.argv.slice(2);
 if (argument === 'paths') await benchmark(comparePaths);
+else if (argument === 'sandbox') await benchmark(compareSandbox);
 else await benchmark(() => (argument ? compare(argument) : runIsolated()));

@@ -69,12 +69,13 @@ beforeAll(async () => {
   const headers = { Authorization: `Bearer ${SHARED_TOKEN}` };
   const plain = Object.entries(files).map(([name, value]) => [name, { kind: 'value', value }]);
   const env = { ...Object.fromEntries(plain), SERVER_SECRET };
+  const sandbox = { write_paths: [folder] };
   const mcp_servers = {
     stdio: stdioServer([EVERYTHING, 'stdio']),
     sse: httpServer(`${sse}/sse`),
     http: httpServer(`${http}/mcp`),
-    disk: stdioServer([FILESYSTEM, folder]),
-    odd: stdioServer([FIXTURE, 'stdio'], { env, pin: true }),
+    disk: stdioServer([FILESYSTEM, folder], { sandbox }),
+    odd: stdioServer([FIXTURE, 'stdio'], { env, sandbox, pin: true }),
     shared: httpServer(`${modern}/mcp`, { headers }),
     personal: httpServer(`${modern}/mcp`, { headers, require_user_credentials: true }),
     missing: stdioServer([], { command: 'no-such-mcp-server' }),
@@ -149,8 +150,9 @@ it('gives each tenant its own process, with a clean environment', async () => {
   const env = JSON.parse(said(await coder.call('mcp_odd__env')));
   expect(env.SERVER_SECRET).toBe('[REDACTED]');
   const expected = /^(PATH|HOME|LANG|TMPDIR|TZ|SERVER_SECRET|TOOLS_FILE|CALLS_FILE)$/;
+  const ofSandbox = /^(TERM|PAGER|TAR_OPTIONS|GIT_TERMINAL_PROMPT|GIT_CEILING_DIRECTORIES)$/;
   const isPlace = (value: string) => [homedir(), env.HOME].some((it) => value.startsWith(`${it}/`));
-  expect(Object.keys(env).filter((name) => !expected.test(name) && !isPlace(env[name]))).toEqual(
+  expect(Object.keys(env).filter((name) => !expected.test(name) && !ofSandbox.test(name) && !isPlace(env[name]))).toEqual(
     [],
   );
 });

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { expect } from '@jest/globals';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
@@ -7,11 +8,13 @@ import { eventually } from '#testing';
 
 export * from '../../services/mcp-manager/src/testing/upstreams.ts';
 
-export const stdioServer = (args: string[], more = {}) => ({
+/** The fixture may write where its CALLS_FILE is. */
+export const stdioServer = (args: string[], more: Record<string, any> = {}) => ({
   transport: 'stdio',
   command: process.execPath,
   args,
   agent_grants: { coder: {} },
+  ...(typeof more.env?.CALLS_FILE === 'string' && { sandbox: { write_paths: [dirname(more.env.CALLS_FILE)] } }),
   ...more,
 });
 

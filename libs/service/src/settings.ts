@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import type { BusSettings } from '#bus';
 import type { DatabaseSettings } from '#event-store';
 
@@ -47,6 +47,17 @@ export class ServiceSettings {
 
   get workspaceRoot(): string {
     return resolve(this.required('TOOLPLANE_WORKSPACE_ROOT'));
+  }
+
+  /** What no sandboxed program may read. */
+  get concealment(): { secretPaths: string[]; privatePaths: string[] } {
+    const listed = (...names: string[]): string[] =>
+      names.flatMap((name) => this.env[name]?.split(delimiter) ?? []).filter(Boolean);
+    const logins = listed('TOOLPLANE_NATS_CREDS_FILE', 'TOOLPLANE_NATS_KEY_FILE');
+    return {
+      secretPaths: [this.workspaceRoot, ...logins, ...listed('TOOLPLANE_SECRET_PATHS')],
+      privatePaths: listed('TOOLPLANE_PRIVATE_PATHS'),
+    };
   }
 
   get masterKeys(): string[] {

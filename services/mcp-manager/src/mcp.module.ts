@@ -3,6 +3,7 @@ import { Bus, Responder } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database, EventStore } from '#event-store';
+import { LandlockSandbox } from '#sandbox';
 import { provide, provideToolHost, ServiceSettings } from '#service';
 import { CallerSigner } from './caller/caller-tokens.ts';
 import { BridgeRunner } from './calls/bridge-runner.ts';
@@ -58,7 +59,7 @@ const PROCESS_COUNT_MAX = 64;
         CallerSigner,
         ServiceSettings,
       ],
-      (configCache, store, holders, owned, grants, links, signer, { workspaceRoot }) =>
+      (configCache, store, holders, owned, grants, links, signer, { workspaceRoot, concealment }) =>
         new ServerPool({
           configCache,
           store,
@@ -66,6 +67,7 @@ const PROCESS_COUNT_MAX = 64;
           owned,
           signIns: { store: grants, links },
           signer,
+          sandbox: new LandlockSandbox(concealment),
           workspaceRoot,
           timing: LINK_TIMING,
         }),

@@ -28,6 +28,8 @@
 {{- if not $root.Values.postgres.host }}
 - { name: TOOLPLANE_DATABASE_DISK_MB, value: {{ include "toolplane.mebibytes" $root.Values.postgres.bundled.size | quote }} }
 {{- end }}
+{{- else if eq $name "mcp-manager" }}
+- { name: TOOLPLANE_SECRET_PATHS, value: /run/toolplane }
 {{- else if eq $name "secure-cli-exec" }}
 - { name: TOOLPLANE_SECRET_PATHS, value: /run/toolplane }
 # The pod is evicted past this size, which its file system does not show.

@@ -73,12 +73,23 @@ const callerToken = z
   .union([z.boolean(), z.strictObject({ header: headerName.default(CALLER_HEADER) })])
   .transform((given) => (given === true ? { header: CALLER_HEADER } : given));
 
+const paths = z.array(z.string().startsWith('/', 'must be an absolute path')).default([]);
+const confinement = z.strictObject({
+  write_paths: paths.describe('Besides its workspace and its home. All its users share them.'),
+  read_paths: paths.describe('Besides the system and its own program.'),
+  memory_mb: z.int().min(6).default(4_096),
+});
+
 export const mcpServer = z
   .strictObject({
     transport: z.enum(['stdio', 'sse', 'streamable-http', 'openapi']),
     command: z.string().min(1).optional(),
     args: z.array(z.string()).default([]),
     env: secretEnv,
+    sandbox: z
+      .union([z.literal(false), confinement])
+      .optional()
+      .describe("For `stdio`. With `false` it has all of mcp-manager's access."),
     url: httpUrl.optional(),
     headers: secretHeaders,
     spec_url: httpUrl.optional().describe('For `openapi`: where the OpenAPI 3 document is.'),
@@ -142,6 +153,12 @@ export const mcpServer = z
   })
   .meta(spellings({ timeout_seconds: 'timeout_sec' }));
 export type McpServerConfig = z.output<typeof mcpServer>;
+
+export type McpConfinement = z.output<typeof confinement>;
+
+const USUAL_CONFINEMENT = confinement.parse({});
+
+export const mcpConfinementOf = ({ sandbox = USUAL_CONFINEMENT }: McpServerConfig): McpConfinement | false => sandbox;
 
 /** What the names of a server's tools start with, before `__`. */
 export function mcpPrefixOf(name: string, { tool_prefix }: McpServerConfig): string {

@@ -17,6 +17,7 @@ const ROOM_POLL_MS = 100;
 export interface Need {
   server: BridgedServer;
   owner: string;
+  workspace?: string;
   /** Left out, the owner is the tenant, whose connection the server keeps open itself. */
   access?: ServerAccess;
 }
@@ -113,8 +114,8 @@ export class OwnedConnections extends Repeater {
   }
 
   private open(need: Need): Held {
-    const { server, owner, access } = need;
-    const connection = access ? server.open(access, owner) : server.shared;
+    const { server, owner, workspace, access } = need;
+    const connection = access ? server.open(access, { owner, workspace }) : server.shared;
     const held = { ...need, connection, tenant: server.tenant, callCount: 0, lastUsedAtMs: 0 };
     this.byOwner.set(owner, held);
     return held;

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { mcpPrefixOf, type McpServerConfig } from '#config';
 import type { ConfigCache } from '#config-cache';
@@ -9,6 +10,7 @@ import {
   type McpTool,
   tailOf,
 } from '#contracts';
+import type { Sandbox } from '#sandbox';
 import type { Scrubber } from '#scrubber';
 import { log } from '#telemetry';
 import type { CallerSigner } from '../caller/caller-tokens.ts';
@@ -16,6 +18,7 @@ import type { Catalogue } from '../catalogue/catalogue.decider.ts';
 import type { CatalogueStore } from '../catalogue/catalogue-store.ts';
 import { ownToolsOf } from '../catalogue/own-tools.ts';
 import { vetTools } from '../catalogue/tool-vetting.ts';
+import { ConfinedProgram } from '../confinement/confined-program.ts';
 import { RestApi } from '../openapi/rest-api.ts';
 import type { Holders } from '../scopes/holders.ts';
 import { HeldElsewhere, type Lease, type OwnedConnections } from '../scopes/owned-connections.ts';
@@ -24,7 +27,7 @@ import type { SignIns } from '../sign-in/user-tokens.ts';
 import { CREDENTIALS_REFUSED } from '../upstream/delivery-errors.ts';
 import type { LinkTiming } from '../upstream/link-timing.ts';
 import type { LinkHealth, LinkOptions } from '../upstream/upstream-link.ts';
-import { homeOf } from './home.ts';
+import { type Folders, homeOf } from './home.ts';
 import { type Person, PersonalAccess } from './personal-access.ts';
 import type { ServerAccess } from './server-access.ts';
 import { ServerConnection } from './server-connection.ts';
@@ -43,6 +46,7 @@ export interface ServerParts {
   owned: OwnedConnections;
   signIns: SignIns;
   signer: CallerSigner;
+  sandbox: Sandbox;
   workspaceRoot: string;
   timing: LinkTiming;
 }
@@ -61,6 +65,7 @@ export class BridgedServer {
   private listed: unknown[] = [];
   private readonly personal: PersonalAccess;
   private readonly api?: RestApi;
+  private readonly confined?: ConfinedProgram;
   private isRetired = false;
 
   constructor(
@@ -70,13 +75,17 @@ export class BridgedServer {
     { access, owner }: { access: ServerAccess; owner: string },
     private readonly parts: ServerParts,
   ) {
-    const { document, headers, caller } = access;
+    const { transport, document, headers, caller, sandbox, allowPrivate, env } = access;
+    if (transport === 'stdio' && sandbox) {
+      const programFolder = join(parts.workspaceRoot, `${owner}-programs`);
+      this.confined = new ConfinedProgram(parts.sandbox, { ...sandbox, tenant, allowPrivate, env, programFolder });
+    }
     const ownHeaders = [...Object.keys(headers), caller?.header ?? ''].map((it) =>
       it.toLowerCase(),
     );
     this.api = document && new RestApi(document, ownHeaders);
     this.personal = new PersonalAccess({ tenant, name, access }, parts);
-    this.shared = this.connectionWith(access, owner);
+    this.shared = this.connectionWith(access, { owner });
   }
 
   findSecrets(content: unknown): Promise<string[]> {
@@ -122,7 +131,8 @@ export class BridgedServer {
       return { connection: shared, release: () => undefined };
     }
     const access = personal ?? (scope === 'tenant' ? undefined : shared.access);
-    return parts.owned.take({ server: this, owner, access }, signal, goneInstance);
+    const workspace = this.confined && owners.workspace;
+    return parts.owned.take({ server: this, owner, workspace, access }, signal, goneInstance);
   }
 
   /** For listing with a user's credentials, if they have some. It takes over from any replica. */
@@ -140,9 +150,9 @@ export class BridgedServer {
   }
 
   /** A connection for one owner. */
-  open(access: ServerAccess, owner: string): ServerConnection {
+  open(access: ServerAccess, folders: Folders): ServerConnection {
     const skipProbe = this.shared.link.current?.isLegacy;
-    return this.connectionWith(access, owner, { isOnDemand: true, skipProbe });
+    return this.connectionWith(access, folders, { isOnDemand: true, skipProbe });
   }
 
   /** A server that kept no sessions when a call was given its connection may keep them by now. */
@@ -171,7 +181,7 @@ export class BridgedServer {
 
   async stop(options?: { finishCalls: boolean }): Promise<void> {
     this.isRetired = true;
-    await Promise.all([this.shared.link.stop(options), this.parts.owned.endAllOf(this, options)]);
+    await Promise.all([this.shared.link.stop(options), this.parts.owned.endAllOf(this, options), this.confined?.stop()]);
   }
 
   /** Throws `Undelivered` while the server is down, since it cannot be known then. */
@@ -183,18 +193,18 @@ export class BridgedServer {
 
   private connectionWith(
     access: ServerAccess,
-    owner: string,
+    folders: Folders,
     options?: LinkOptions,
   ): ServerConnection {
     const listener = {
-      onTools: (entries: unknown[]) => this.report(connection, owner, entries),
+      onTools: (entries: unknown[]) => this.report(connection, folders.owner, entries),
       onHealth: (health: LinkHealth) => this.logHealth(connection, health),
     };
     const { workspaceRoot, timing, configCache, signIns, signer } = this.parts;
-    const home = homeOf(workspaceRoot, owner, () => configCache.snapshot(this.tenant));
+    const home = homeOf(workspaceRoot, folders, () => configCache.snapshot(this.tenant));
     const connection: ServerConnection = new ServerConnection(
       access,
-      { home, signIns, signer, api: this.api, isTenants: !options },
+      { home, signIns, signer, api: this.api, confined: this.confined, isTenants: !options },
       listener,
       timing,
       options,

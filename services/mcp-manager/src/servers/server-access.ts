@@ -1,6 +1,8 @@
 import { hash } from 'node:crypto';
 import {
   allowPrivateFor,
+  type McpConfinement,
+  mcpConfinementOf,
   type McpServerConfig,
   own,
   reveal,
@@ -20,6 +22,7 @@ const CREDENTIAL_VARIABLE =
 
 /** All that decides a connection, with secrets revealed. When any of it changes, we connect anew. */
 export interface ServerAccess extends Pick<McpServerConfig, 'transport' | 'args' | 'scope'> {
+  sandbox: McpConfinement | false;
   command: string;
   url: string;
   env: Record<string, string>;
@@ -42,6 +45,7 @@ export function accessOf(
   secrets: Record<string, string>,
 ): ServerAccess {
   const { transport, args, scope, command = '', url = '', spec, spec_url } = config;
+  const sandbox = mcpConfinementOf(config);
   const env = reveal(config.env, secrets, 'mcp_servers', name, 'env');
   const headers = reveal(config.headers, secrets, 'mcp_servers', name, 'headers');
   const client_secret =
@@ -51,10 +55,11 @@ export function accessOf(
     ...Object.entries(headers).filter(([key]) => config.headers[key]?.kind === 'sensitive'),
   ];
   const values = secretsIn([...sensitive, ['client_secret', client_secret]]);
-  const allowPrivate = transport === 'stdio' ? [] : allowPrivateFor(snapshot);
+  const allowPrivate = transport === 'stdio' && !sandbox ? [] : allowPrivateFor(snapshot);
   return {
     transport,
     scope,
+    sandbox,
     command,
     args,
     url,

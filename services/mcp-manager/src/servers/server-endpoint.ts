@@ -1,6 +1,7 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { egressFor } from '#egress';
 import { type CallerSigner, CallerTokens } from '../caller/caller-tokens.ts';
+import type { ConfinedProgram } from '../confinement/confined-program.ts';
 import { ApiTransport } from '../openapi/api-transport.ts';
 import type { RestApi } from '../openapi/rest-api.ts';
 import { type SignIns, UserTokens } from '../sign-in/user-tokens.ts';
@@ -19,16 +20,17 @@ export interface EndpointParts {
   signIns: SignIns;
   signer: CallerSigner;
   api?: RestApi;
+  confined?: ConfinedProgram;
   isTenants: boolean;
 }
 
 export function endpointOf(
   access: ServerAccess,
-  { home, signIns, signer, api, isTenants }: EndpointParts,
+  { home, signIns, signer, api, confined, isTenants }: EndpointParts,
 ): { endpoint: Endpoint; tokens: TokenSource[] } {
   const { transport, command, args, env, url, headers, oauth, signIn, user, caller } = access;
   if (transport === 'stdio')
-    return { endpoint: { transport, command, args, env, home }, tokens: [] };
+    return { endpoint: { transport, command, args, env, home, confined }, tokens: [] };
 
   // Event streams last for hours. Each call has its timeout, and each message its size limit.
   const egress = egressFor(access.allowPrivate);

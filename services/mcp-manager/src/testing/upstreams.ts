@@ -11,6 +11,7 @@ const reference = (name: string) =>
 
 export const EVERYTHING = reference('server-everything');
 export const FILESYSTEM = reference('server-filesystem');
+export const MEMORY = reference('server-memory');
 export const FIXTURE = fromHere('fixture-server.mjs');
 
 export interface HttpUpstream {

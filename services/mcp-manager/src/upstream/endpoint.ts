@@ -1,9 +1,13 @@
 import type { FetchLike, Transport } from '@modelcontextprotocol/client';
+import type { Workspace } from '#workspace';
+import type { ServerProcess } from './server-process.ts';
 
 export interface Home {
   path: string;
+  /** Of an owner who has one. */
+  workspace?: Pick<Workspace, 'root' | 'ensure'>;
   /** Resolves with the cause once it has grown past a quota, or with nothing when `signal` aborts. */
-  untilFull(signal: AbortSignal): Promise<string | undefined>;
+  untilFull(temporary: string, signal: AbortSignal): Promise<string | undefined>;
 }
 
 export interface StdioEndpoint {
@@ -11,8 +15,10 @@ export interface StdioEndpoint {
   command: string;
   args: string[];
   env: Record<string, string>;
-  /** Its home and its working folder, which outlives the process. */
+  /** It outlives the process. */
   home: Home;
+  /** Without it, the server runs with all of this service's access. */
+  confined?: { start(endpoint: StdioEndpoint, signal: AbortSignal): Promise<ServerProcess> };
 }
 
 export interface HttpEndpoint {

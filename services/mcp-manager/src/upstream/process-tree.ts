@@ -2,32 +2,49 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { log } from '#telemetry';
 import { removeTree } from '#workspace';
 import type { StdioEndpoint } from './endpoint.ts';
-import { launchOf } from './stdio-environment.ts';
+import { EXIT_GRACE_MS, notFound, type ServerProcess } from './server-process.ts';
+import { launchOf, placesIn, PROGRAM_PLACES } from './stdio-environment.ts';
 
-const EXIT_GRACE_MS = 1_000;
 const DESCENDANT_COUNT_MAX = 1_000;
 
 /** Its input is a pipe from this process, so it wakes even when this process is killed outright. */
 const WATCHDOG_SCRIPT = 'read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2"';
 
+/** Starts a server that has `sandbox: false`. */
+export async function startUnconfined(endpoint: StdioEndpoint): Promise<ServerProcess> {
+  const tree = new ProcessTree(endpoint);
+  const { leader, temporary } = tree;
+  const ended = new Promise<string>((resolve) => {
+    leader.once('exit', (status, name) => resolve(`with ${name ?? `status ${status}`}`));
+  });
+  await once(leader, 'spawn').catch(async ({ code }: NodeJS.ErrnoException) => {
+    await tree.end();
+    const { command } = endpoint;
+    throw code === 'ENOENT' ? notFound(command) : new Error(`the command "${command}" did not start (${code})`);
+  });
+  const { stdin, stdout, stderr } = leader;
+  return { stdin, stdout, stderr, temporary, ended, end: () => tree.end() };
+}
+
 /** A server's process and all that it starts, in a process group of their own. */
-export class ProcessTree {
+class ProcessTree {
   readonly leader: ChildProcessWithoutNullStreams;
   private readonly watchdog?: ChildProcessWithoutNullStreams;
   /** Not within its home, whose path is too long for the sockets that browsers put here. */
-  private readonly temporary: string;
+  readonly temporary: string;
   private ending?: Promise<void>;
 
   constructor(endpoint: StdioEndpoint) {
     mkdirSync(endpoint.home.path, { recursive: true });
     this.temporary = mkdtempSync(join(tmpdir(), 'mcp-'));
-    const { command, args, env } = launchOf(endpoint, this.temporary);
+    const usual = { ...placesIn(homedir(), PROGRAM_PLACES), TMPDIR: this.temporary };
+    const { command, args, env } = launchOf(endpoint, usual);
     this.leader = spawn(command, args, { env, cwd: endpoint.home.path, detached: true });
     if (this.leader.pid === undefined) return;
     const watchdogArgs = [

@@ -1,12 +1,13 @@
-import { once } from 'node:events';
-import type { Readable } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
+import type { Readable, Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
+import { within } from '#concurrency';
 import { isJsonObject, markIntegers, messageOf, unmarkIntegers } from '#contracts';
 import { Interrupted, PROCESS_ENDED, Undelivered } from './delivery-errors.ts';
 import type { StdioEndpoint } from './endpoint.ts';
 import { OutputThrottle, oversized, UPSTREAM_MESSAGE_BYTES_MAX } from './output-throttle.ts';
-import { ProcessTree } from './process-tree.ts';
+import { startUnconfined } from './process-tree.ts';
+import type { ServerProcess } from './server-process.ts';
 
 const STDERR_TAIL_LENGTH_MAX = 4_096;
 const STDERR_PAUSE_MS = 10;
@@ -14,17 +15,25 @@ const LAST_OUTPUT_WAIT_MS = 100;
 const UNREAD_BYTES_MAX = 64 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
+interface Unsent {
+  line: string;
+  settle(Failure?: typeof Interrupted): void;
+}
+
 /** Stands in for the SDK's, which ends only the first process and reads a flood at full speed. */
 export class StdioTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
   onmessage?: (message: JSONRPCMessage) => void;
+  /** The SDK knows a stdio transport by these two, and then allows for a silent probe. */
+  readonly pid = null;
+  readonly stderr = null;
 
-  private tree?: ProcessTree;
+  private process?: ServerProcess;
   private isClosed = false;
   private readonly running = new AbortController();
   private hasSpoken = false;
-  private lastSent?: JSONRPCMessage;
+  private readonly unsent: Unsent[] = [];
   private readonly throttle = new OutputThrottle();
   private partial: Buffer[] = [];
   private partialBytes = 0;
@@ -35,58 +44,41 @@ export class StdioTransport implements Transport {
     private readonly onBroken: (reason: string) => void,
   ) {}
 
-  /** The SDK knows a stdio transport by `pid` and `stderr`, and then allows for a silent probe. */
-  get pid(): number | undefined {
-    return this.tree?.leader.pid;
-  }
-
-  get stderr(): Readable | undefined {
-    return this.tree?.leader.stderr;
-  }
-
   async start(): Promise<void> {
     if (this.isClosed) throw new Error('it was closed before it started');
-    this.tree = new ProcessTree(this.endpoint);
-    const { leader } = this.tree;
-    await once(leader, 'spawn').catch((error: NodeJS.ErrnoException) => {
-      const cause = error.code === 'ENOENT' ? 'was not found' : `did not start (${error.code})`;
-      throw new Error(`the command "${this.endpoint.command}" ${cause}`);
-    });
-    this.endpoint.home.untilFull(this.running.signal).then(
-      (cause) => cause && this.break(`it was ended for filling its home. ${cause}`),
+    const { confined, home } = this.endpoint;
+    const started = await (confined?.start(this.endpoint, this.running.signal) ?? startUnconfined(this.endpoint));
+    this.process = started;
+    if (this.isClosed) {
+      await started.end();
+      throw new Error('it was closed before it started');
+    }
+    const { stdin, stdout, stderr, temporary, ended } = started;
+    home.untilFull(temporary, this.running.signal).then(
+      (cause) => cause && this.break(`it was ended for filling its folders. ${cause}`),
       (error: unknown) => this.break(`its home cannot be measured: ${messageOf(error)}`),
     );
-    leader.stdin.on('error', () => undefined);
-    leader.stdout.on('data', (chunk: Buffer) => this.read(leader.stdout, chunk));
-    leader.stderr.on('data', (chunk: Buffer) => this.keepTail(leader.stderr, chunk));
-    leader.once('exit', (status, signal) => {
+    stdin.on('error', () => undefined);
+    stdout.on('data', (chunk: Buffer) => this.read(stdout, chunk));
+    stderr.on('data', (chunk: Buffer) => this.keepTail(stderr, chunk));
+    void ended.then(async (how) => {
       // Its last words may still be in the pipes, which a child of its own can hold open for ever.
-      void Promise.race([once(leader, 'close'), delay(LAST_OUTPUT_WAIT_MS)]).then(() =>
-        this.break(`${PROCESS_ENDED} with ${signal ?? `status ${status}`}${this.lastWords()}`),
-      );
+      await within(LAST_OUTPUT_WAIT_MS, Promise.allSettled([finished(stdout), finished(stderr)]));
+      this.break(`${PROCESS_ENDED} ${how}${this.lastWords()}`);
     });
   }
 
   send(message: JSONRPCMessage): Promise<void> {
     return new Promise((resolve, reject) => {
-      const input = this.tree?.leader.stdin;
+      const input = this.process?.stdin;
       // A process that never spoke is about to end, and its exit will give the better reason.
-      const refuse = (Failure: typeof Interrupted): void =>
-        this.hasSpoken ? reject(new Failure('its process does not read its input')) : resolve();
-      if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return refuse(Undelivered);
+      const settle: Unsent['settle'] = (Failure) =>
+        Failure && this.hasSpoken ? reject(new Failure('its process does not read its input')) : resolve();
+      if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return settle(Undelivered);
       this.throttle.expectAnswer();
       // Calls that arrive together then share one write.
-      input.cork();
-      setImmediate(() => input.uncork());
-      this.lastSent = message;
-      input.write(
-        `${unmarkIntegers(JSON.stringify(message))}\n`,
-        (error?: NodeJS.ErrnoException | null) => {
-          if (!error) return resolve();
-          // A shared write fails as one, though the server may have read all but its last message.
-          refuse(error.code === 'EPIPE' && this.lastSent === message ? Undelivered : Interrupted);
-        },
-      );
+      if (this.unsent.length === 0) setImmediate(() => this.flush(input));
+      this.unsent.push({ line: `${unmarkIntegers(JSON.stringify(message))}\n`, settle });
     });
   }
 
@@ -96,7 +88,16 @@ export class StdioTransport implements Transport {
       this.running.abort();
       this.onclose?.();
     }
-    await this.tree?.end();
+    await this.process?.end();
+  }
+
+  private flush(input: Writable): void {
+    const batch = this.unsent.splice(0);
+    input.write(batch.map(({ line }) => line).join(''), (error?: NodeJS.ErrnoException | null) => {
+      // A shared write fails as one, though the server may have read all but its last message.
+      const unread = error?.code === 'EPIPE' ? batch.at(-1) : undefined;
+      for (const each of batch) each.settle(error ? (each === unread ? Undelivered : Interrupted) : undefined);
+    });
   }
 
   private break(reason: string): void {

@@ -31,10 +31,11 @@ function* idleKeys(path: Path, server: McpServerConfig): Generator<Problem> {
     const message = `has no effect with the ${transport} transport`;
     yield { path: [...path, key], message, warning: true };
   }
-  if (transport === 'stdio' && server.caller_token) {
+  const stray = transport === 'stdio' ? 'caller_token' : 'sandbox';
+  if (server[stray] !== undefined) {
     yield {
-      path: [...path, 'caller_token'],
-      message: 'has no effect with the stdio transport',
+      path: [...path, stray],
+      message: `has no effect with the ${transport} transport`,
       warning: true,
     };
   }

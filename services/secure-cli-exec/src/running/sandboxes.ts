@@ -1,8 +1,7 @@
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import type { SandboxConfig } from '#config';
 import type { Caller } from '#contracts';
 import {
-  type Concealment,
   ContainerPool,
   DockerEngine,
   DockerSandbox,
@@ -13,16 +12,6 @@ import {
 } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import { log } from '#telemetry';
-
-function concealmentOf({ env, workspaceRoot }: ServiceSettings): Concealment {
-  const listed = (...names: string[]): string[] =>
-    names.flatMap((name) => env[name]?.split(delimiter) ?? []).filter(Boolean);
-  const logins = listed('TOOLPLANE_NATS_CREDS_FILE', 'TOOLPLANE_NATS_KEY_FILE');
-  return {
-    secretPaths: [workspaceRoot, ...logins, ...listed('TOOLPLANE_SECRET_PATHS')],
-    privatePaths: listed('TOOLPLANE_PRIVATE_PATHS'),
-  };
-}
 
 function reuseKeyOf(scope: SandboxConfig['scope'], { context }: Caller): string {
   if (scope === 'session') return `session:${context.sandbox_key || context.session_key}`;
@@ -40,7 +29,7 @@ export class Sandboxes {
 
   constructor(settings: ServiceSettings) {
     this.gateFolder = join(settings.workspaceRoot, '.gates');
-    const concealment = concealmentOf(settings);
+    const { concealment } = settings;
     this.landlock = new LandlockSandbox(concealment);
     this.readPaths = new ReadPaths(concealment);
     this.engine = new DockerEngine(settings.env.TOOLPLANE_DOCKER_SOCKET || undefined);

@@ -1629,6 +1629,21 @@ export interface components {
               value: string;
             });
           };
+          /** @description For `stdio`. With `false` it has all of mcp-manager's access. */
+          sandbox?: false | {
+            /**
+             * @description Besides its workspace and its home. All its users share them.
+             * @default []
+             */
+            write_paths?: string[];
+            /**
+             * @description Besides the system and its own program.
+             * @default []
+             */
+            read_paths?: string[];
+            /** @default 4096 */
+            memory_mb?: number;
+          };
           /** Format: uri */
           url?: string;
           /** @default {} */
@@ -2370,6 +2385,21 @@ export interface components {
           kind?: "sensitive" | "value";
           value: string;
         });
+      };
+      /** @description For `stdio`. With `false` it has all of mcp-manager's access. */
+      sandbox?: false | {
+        /**
+         * @description Besides its workspace and its home. All its users share them.
+         * @default []
+         */
+        write_paths?: string[];
+        /**
+         * @description Besides the system and its own program.
+         * @default []
+         */
+        read_paths?: string[];
+        /** @default 4096 */
+        memory_mb?: number;
       };
       /** Format: uri */
       url?: string;
