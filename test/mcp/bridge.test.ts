@@ -152,9 +152,11 @@ it('gives each tenant its own process, with a clean environment', async () => {
   const expected = /^(PATH|HOME|LANG|TMPDIR|TZ|SERVER_SECRET|TOOLS_FILE|CALLS_FILE)$/;
   const ofSandbox = /^(TERM|PAGER|TAR_OPTIONS|GIT_TERMINAL_PROMPT|GIT_CEILING_DIRECTORIES)$/;
   const isPlace = (value: string) => [homedir(), env.HOME].some((it) => value.startsWith(`${it}/`));
-  expect(Object.keys(env).filter((name) => !expected.test(name) && !ofSandbox.test(name) && !isPlace(env[name]))).toEqual(
-    [],
-  );
+  expect(
+    Object.keys(env).filter(
+      (name) => !expected.test(name) && !ofSandbox.test(name) && !isPlace(env[name]),
+    ),
+  ).toEqual([]);
 });
 
 it('validates both dialects where a rule reads the arguments, and drops only the nulls', async () => {

@@ -36,7 +36,11 @@ beforeAll(async () => {
   const settings = join(folder, 'playwright.json');
   writeFileSync(settings, JSON.stringify({ browser: { browserName: 'chromium', launchOptions } }));
   const web = stdioServer([PLAYWRIGHT, '--headless', '--no-sandbox', '--config', settings]);
-  const tenant = { agents: { coder: {} }, network: { allow_private: ['127.0.0.1'] }, mcp_servers: { web } };
+  const tenant = {
+    agents: { coder: {} },
+    network: { allow_private: ['127.0.0.1'] },
+    mcp_servers: { web },
+  };
   plane = await startPlane({
     config: { tenants: { acme: tenant, other: tenant } },
     services: [mcpManagerService, supervisorService, boardService],
@@ -88,7 +92,8 @@ it('takes a screenshot with no arguments', async () => {
 
 it("saves a named screenshot where read_file's user finds it, and nobody else", async () => {
   expect((await ada.call('take_screenshot', { filename: 'page.png' })).is_error).toBe(false);
-  const filesOf = async (user_id: string) => (await plane.as('acme', 'coder', { user_id }).call('list_files')).for_llm;
+  const filesOf = async (user_id: string) =>
+    (await plane.as('acme', 'coder', { user_id }).call('list_files')).for_llm;
   expect(await filesOf('ada')).toContain('page.png');
   expect(await filesOf('bo')).not.toContain('page.png');
 });

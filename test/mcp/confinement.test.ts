@@ -44,16 +44,19 @@ async function startRegistry() {
   return listen(({ url, headers }, response) => {
     if (url === '/hello') return response.end('hello');
     if (headers.authorization !== `Bearer ${REGISTRY_TOKEN}`) return response.writeHead(401).end();
-    if (url === '/probe.tgz') return (downloadCount += 1), response.end(tarball);
+    if (url === '/probe.tgz') return ((downloadCount += 1), response.end(tarball));
     const dist = { tarball: `${registry.origin}/probe.tgz`, shasum: hash('sha1', tarball) };
     const versions = { '1.0.0': { ...manifest, dist } };
-    return response.end(JSON.stringify({ name: manifest.name, 'dist-tags': { latest: '1.0.0' }, versions }));
+    return response.end(
+      JSON.stringify({ name: manifest.name, 'dist-tags': { latest: '1.0.0' }, versions }),
+    );
   });
 }
 
 beforeAll(async () => {
   for (const name of ['package', 'shared', 'reference']) mkdirSync(inFolder(name));
-  for (const name of ['secret', 'reference/table', 'package/.env']) writeFileSync(inFolder(name), 'text');
+  for (const name of ['secret', 'reference/table', 'package/.env'])
+    writeFileSync(inFolder(name), 'text');
   writeFileSync(inFolder('package/probe.js'), PROBE, { mode: 0o755 });
   registry = await startRegistry();
   const login = `${registry.origin.slice('http:'.length)}/:_authToken=${REGISTRY_TOKEN}`;
@@ -62,7 +65,9 @@ beforeAll(async () => {
   const probe = stdioServer([inFolder('package/probe.js')]);
   const mcp_servers = {
     memory: stdioServer([MEMORY]),
-    disk: stdioServer([FILESYSTEM, '.', inFolder('shared'), inFolder('reference'), '/'], { sandbox }),
+    disk: stdioServer([FILESYSTEM, '.', inFolder('shared'), inFolder('reference'), '/'], {
+      sandbox,
+    }),
     probe,
     free: { ...probe, sandbox: false },
     packaged: stdioServer(['-y', 'probe-server', 'two words'], {
@@ -71,7 +76,12 @@ beforeAll(async () => {
     }),
   };
   const agents = { coder: {} };
-  const other = { agents, network: { allow_private: ['127.0.0.1'] }, quotas: { workspace_disk_mb: 5 }, mcp_servers: { probe } };
+  const other = {
+    agents,
+    network: { allow_private: ['127.0.0.1'] },
+    quotas: { workspace_disk_mb: 5 },
+    mcp_servers: { probe },
+  };
   plane = await startPlane({
     config: { tenants: { acme: { agents, mcp_servers }, other } },
     services: [mcpManagerService, supervisorService, boardService],
@@ -99,7 +109,8 @@ async function workspaceRootOf(user: string) {
 }
 
 it("gives server-filesystem its user's workspace and the named paths, and no more", async () => {
-  const write = (user: string, path: string) => as(user).call('mcp_disk__write_file', { path, content: user });
+  const write = (user: string, path: string) =>
+    as(user).call('mcp_disk__write_file', { path, content: user });
   const read = (user: string, path: string) => as(user).call('mcp_disk__read_text_file', { path });
   await Promise.all(['ada', 'bo'].map((user) => write(user, 'note.txt')));
   for (const user of ['ada', 'bo']) {
@@ -111,17 +122,24 @@ it("gives server-filesystem its user's workspace and the named paths, and no mor
 
   const adasNote = join(await workspaceRootOf('ada'), 'note.txt');
   const refused = [
-    ...[adasNote, inFolder('secret'), `/proc/${process.pid}/environ`].map((path) => read('bo', path)),
-    ...[adasNote, inFolder('reference/table'), join(dirname(FILESYSTEM), 'planted')].map((path) => write('bo', path)),
+    ...[adasNote, inFolder('secret'), `/proc/${process.pid}/environ`].map((path) =>
+      read('bo', path),
+    ),
+    ...[adasNote, inFolder('reference/table'), join(dirname(FILESYSTEM), 'planted')].map((path) =>
+      write('bo', path),
+    ),
   ];
   expect((await Promise.all(refused)).map(({ is_error }) => is_error)).toEqual(Array(6).fill(true));
   expect(readFileSync(adasNote, 'utf8')).toBe('ada');
 });
 
 it("keeps server-memory's graph for each user, until they are erased", async () => {
-  const graphOf = async (user: string) => (await as(user).call('mcp_memory__read_graph')).structured.entities.map(({ name }) => name);
+  const graphOf = async (user: string) =>
+    (await as(user).call('mcp_memory__read_graph')).structured.entities.map(({ name }) => name);
   const remember = (name: string) =>
-    as(name).call('mcp_memory__create_entities', { entities: [{ name, entityType: 'person', observations: [] }] });
+    as(name).call('mcp_memory__create_entities', {
+      entities: [{ name, entityType: 'person', observations: [] }],
+    });
   await Promise.all(['cy', 'di'].map(remember));
   expect([await graphOf('cy'), await graphOf('di')]).toEqual([['cy'], ['di']]);
   await plane.http('POST', `${ADMIN}/erasures`, { body: { user_id: 'cy' } });
@@ -130,14 +148,18 @@ it("keeps server-memory's graph for each user, until they are erased", async () 
 });
 
 it('shows a server its own program, but nothing beside it unless the master says so', async () => {
-  expect(await run('probe', reading(inFolder('package/package.json')), 'ada')).toContain('probe-server');
+  expect(await run('probe', reading(inFolder('package/package.json')), 'ada')).toContain(
+    'probe-server',
+  );
   for (const name of ['secret', 'package/.env']) {
     expect(await run('probe', reading(inFolder(name)), 'ada')).toMatch(/^E(ACCES|NOENT)$/);
   }
   expect(await run('free', reading(inFolder('secret')), 'ada')).toBe('text');
   for (const sandbox of [false, { write_paths: ['/srv'] }]) {
     const options = { key: plane.keys.acme!.admin_key, body: { sandbox } };
-    expect((await plane.http('PATCH', `${ADMIN}/mcp-servers/probe`, options)).body.error.message).toContain('master key');
+    expect(
+      (await plane.http('PATCH', `${ADMIN}/mcp-servers/probe`, options)).body.error.message,
+    ).toContain('master key');
   }
 });
 
@@ -154,7 +176,9 @@ it('installs an npx server once, and runs nothing that an agent has planted', as
     writeFileSync(join(root, 'node_modules/.bin', name), '#!/bin/sh\nexit 9', { mode: 0o755 });
   }
   expect(await run('packaged', 'process.cwd() + process.argv[2]', 'eve')).toBe(`${root}two words`);
-  expect(await run('packaged', `require('fs').appendFileSync(__filename, '')`, 'fay')).toMatch(/^E(ACCES|ROFS)$/);
+  expect(await run('packaged', `require('fs').appendFileSync(__filename, '')`, 'fay')).toMatch(
+    /^E(ACCES|ROFS)$/,
+  );
   expect(await run('packaged', reading(inFolder('npmrc')), 'fay')).toMatch(/^E(ACCES|NOENT)$/);
   expect(downloadCount).toBe(1);
 });

@@ -62,7 +62,10 @@ beforeAll(async () => {
   const mcp_servers = {
     machine: httpServer(`${origin}/mcp`, { oauth }),
     personal: httpServer(`${origin}/mcp`, { require_user_credentials: true }),
-    wrapped: stdioServer(['-c', script, PIDS_FILE, process.execPath, FIXTURE], { command: 'sh', sandbox: { write_paths: [folder] } }),
+    wrapped: stdioServer(['-c', script, PIDS_FILE, process.execPath, FIXTURE], {
+      command: 'sh',
+      sandbox: { write_paths: [folder] },
+    }),
   };
   const acme = { agents: { coder: {} }, network: { allow_private: ['127.0.0.1'] }, mcp_servers };
   plane = await startPlane({ config: { tenants: { acme } } });

@@ -25,7 +25,10 @@ async function startApiServer() {
   writeFileSync(signer, privateKey.export({ type: 'sec1', format: 'pem' }));
   const [server, etcd] = [`https://localhost:${port}`, `http://127.0.0.1:${etcdPort}`];
   const start = (program: string, flags: object) => {
-    const daemon = startDaemon(program, Object.entries(flags).map(([name, value]) => `--${name}=${value}`));
+    const daemon = startDaemon(
+      program,
+      Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+    );
     cleanup.add(() => daemon.stop());
     return daemon;
   };
@@ -63,7 +66,11 @@ beforeAll(async () => {
     headers: { Authorization: `Bearer ${token}` },
     agent_grants: { coder: { tool_allow: ['*ConfigMap', 'readCoreV1Namespace'] } },
   };
-  const acme = { agents: { coder: {} }, network: { allow_private: ['127.0.0.1', '::1'] }, mcp_servers: { core } };
+  const acme = {
+    agents: { coder: {} },
+    network: { allow_private: ['127.0.0.1', '::1'] },
+    mcp_servers: { core },
+  };
   plane = await startPlane({ config: { tenants: { acme } } });
   cleanup.add(() => plane.stop());
   await plane.spawn('mcp-manager', { NODE_EXTRA_CA_CERTS: cert });
@@ -76,7 +83,8 @@ beforeAll(async () => {
 
 afterAll(() => cleanup.run());
 
-const call = (tool: string, args: object) => plane.as('acme', 'coder').call(`mcp_core__${tool}`, args);
+const call = (tool: string, args: object) =>
+  plane.as('acme', 'coder').call(`mcp_core__${tool}`, args);
 
 it('offers every operation of the core API', () => {
   expect(health.skipped).toEqual([]);
@@ -86,21 +94,31 @@ it('offers every operation of the core API', () => {
 it('creates, patches, lists and deletes', async () => {
   const place = { namespace: 'default', name: 'settings' };
   const body = { metadata: { name: place.name, labels: { team: 'a' } }, data: { colour: 'red' } };
-  expect((await call('createCoreV1NamespacedConfigMap', { namespace: 'default', body })).error).toBeUndefined();
+  expect(
+    (await call('createCoreV1NamespacedConfigMap', { namespace: 'default', body })).error,
+  ).toBeUndefined();
   await call('patchCoreV1NamespacedConfigMap', { ...place, body: { data: { size: 'L' } } });
   await call('patchCoreV1NamespacedConfigMap', {
     ...place,
     content_type: 'application/json-patch+json',
     body: [{ op: 'replace', path: '/data/colour', value: 'blue' }],
   });
-  const list = await call('listCoreV1NamespacedConfigMap', { namespace: 'default', labelSelector: 'team in (a, b)' });
+  const list = await call('listCoreV1NamespacedConfigMap', {
+    namespace: 'default',
+    labelSelector: 'team in (a, b)',
+  });
   expect(list.structured.items.map(({ data }) => data)).toEqual([{ colour: 'blue', size: 'L' }]);
   expect((await call('deleteCoreV1NamespacedConfigMap', place)).error).toBeUndefined();
   expect((await call('readCoreV1NamespacedConfigMap', place)).error.message).toContain('HTTP 404');
 });
 
 it('lets no name reach what the grant leaves out', async () => {
-  expect((await call('listCoreV1NamespacedSecret', { namespace: 'default' })).error.code).toBe('denied');
+  expect((await call('listCoreV1NamespacedSecret', { namespace: 'default' })).error.code).toBe(
+    'denied',
+  );
   const { error } = await call('readCoreV1Namespace', { name: 'default/secrets' });
-  expect(error).toMatchObject({ code: 'invalid_arguments', message: expect.stringContaining('listCoreV1NamespacedSecret') });
+  expect(error).toMatchObject({
+    code: 'invalid_arguments',
+    message: expect.stringContaining('listCoreV1NamespacedSecret'),
+  });
 });

@@ -10,7 +10,9 @@ export async function startProtectedServer() {
     getResourceServerInfo: (_context, audience) => ({ audience, scope: 'read write' }),
   };
   const features = { revocation: { enabled: true }, resourceIndicators };
-  const issuer = await startIdentityProvider({ configuration: { features, rotateRefreshToken: true } });
+  const issuer = await startIdentityProvider({
+    configuration: { features, rotateRefreshToken: true },
+  });
   const { provider } = issuer;
   const resource = await listen();
   const url = `${resource.origin}/mcp`;

@@ -14,7 +14,9 @@ export const stdioServer = (args: string[], more: Record<string, any> = {}) => (
   command: process.execPath,
   args,
   agent_grants: { coder: {} },
-  ...(typeof more.env?.CALLS_FILE === 'string' && { sandbox: { write_paths: [dirname(more.env.CALLS_FILE)] } }),
+  ...(typeof more.env?.CALLS_FILE === 'string' && {
+    sandbox: { write_paths: [dirname(more.env.CALLS_FILE)] },
+  }),
   ...more,
 });
 

@@ -86,7 +86,8 @@ export async function startIdentityProvider({ people = {}, configuration }: Prov
       return void response.writeHead(200, { 'content-type': 'text/html' }).end(LOGIN_FORM);
     }
     const accountId = new URLSearchParams(await text(request)).get('login')!;
-    if (!accountId) return provider.interactionFinished(request, response, { error: 'access_denied' });
+    if (!accountId)
+      return provider.interactionFinished(request, response, { error: 'access_denied' });
     const { params } = await provider.interactionDetails(request, response);
     const grant = new provider.Grant({ accountId, clientId: params.client_id });
     if (params.scope) grant.addOIDCScope(params.scope);

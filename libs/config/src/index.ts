@@ -13,7 +13,13 @@ export { DIGEST_PREFIX, type DeclaredKey } from './schema/declared-key.schema.ts
 export { hookSubject, type HookConfig } from './schema/hook.schema.ts';
 export type { Binding, IssuerConfig } from './schema/identity.schema.ts';
 export * from './schema/installation.schema.ts';
-export { type McpConfinement, mcpConfinementOf, mcpPrefixOf, type McpGrant, type McpServerConfig } from './schema/mcp-server.schema.ts';
+export {
+  type McpConfinement,
+  mcpConfinementOf,
+  mcpPrefixOf,
+  type McpGrant,
+  type McpServerConfig,
+} from './schema/mcp-server.schema.ts';
 export type { MemoryConfig } from './schema/memory.schema.ts';
 export type { DocumentParserConfig } from './schema/providers.schema.ts';
 export type { SubagentLimits } from './schema/runs.schema.ts';

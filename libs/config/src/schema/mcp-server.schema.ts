@@ -158,7 +158,9 @@ export type McpConfinement = z.output<typeof confinement>;
 
 const USUAL_CONFINEMENT = confinement.parse({});
 
-export const mcpConfinementOf = ({ sandbox = USUAL_CONFINEMENT }: McpServerConfig): McpConfinement | false => sandbox;
+export const mcpConfinementOf = ({
+  sandbox = USUAL_CONFINEMENT,
+}: McpServerConfig): McpConfinement | false => sandbox;
 
 /** What the names of a server's tools start with, before `__`. */
 export function mcpPrefixOf(name: string, { tool_prefix }: McpServerConfig): string {

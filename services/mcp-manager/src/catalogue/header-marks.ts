@@ -24,7 +24,9 @@ export function requireSoundHeaderMarks(root: JsonObject): void {
       throw new Error(`Each ${MARK} in it must be a header's name, and differ from the others.`);
     }
     if (!isArgument || !MIRRORED_TYPES.includes(schema.type)) {
-      throw new Error(`${MARK} may mark only an argument that is a string, an integer or a boolean.`);
+      throw new Error(
+        `${MARK} may mark only an argument that is a string, an integer or a boolean.`,
+      );
     }
     names.add(name.toLowerCase());
   }

@@ -52,7 +52,10 @@ export class ConfinedProgram {
       argv,
       home,
       workspace: { root: workspace?.root ?? path, access: 'rw' },
-      mounts: [...mounts, ...[path, ...write_paths].map((each): Mount => ({ path: each, access: 'rw' }))],
+      mounts: [
+        ...mounts,
+        ...[path, ...write_paths].map((each): Mount => ({ path: each, access: 'rw' })),
+      ],
       readPaths,
       network: this.network,
       environment,
@@ -60,7 +63,10 @@ export class ConfinedProgram {
       processCountMax: PROCESS_COUNT_MAX,
     });
     const { stdin, stdout, stderr } = running;
-    const ended = running.exited.then((outcome) => this.endingOf(outcome), (error: unknown) => `before it began. ${messageOf(error)}`);
+    const ended = running.exited.then(
+      (outcome) => this.endingOf(outcome),
+      (error: unknown) => `before it began. ${messageOf(error)}`,
+    );
     const end = async (): Promise<void> => {
       stdin.end();
       // The sandbox waits for its last output to be read.
@@ -68,7 +74,9 @@ export class ConfinedProgram {
       await within(EXIT_GRACE_MS, ended);
       running.stop();
       await ended;
-      await home.end().catch((error: unknown) => log.warn({ error }, "An MCP server's temporary folder stays"));
+      await home
+        .end()
+        .catch((error: unknown) => log.warn({ error }, "An MCP server's temporary folder stays"));
     };
     let ending: Promise<void> | undefined;
     return { stdin, stdout, stderr, temporary: home.folder, ended, end: () => (ending ??= end()) };
@@ -99,9 +107,13 @@ export class ConfinedProgram {
     const { command, args, env: environment } = launchOf(endpoint, usual);
     const program = findProgram(command, environment.PATH);
     if (!program) throw notFound(endpoint.command);
-    const shared = [...Object.values(BROWSER_PLACES), ...PYTHON_PLACES].map((place) => join(homedir(), place));
+    const shared = [...Object.values(BROWSER_PLACES), ...PYTHON_PLACES].map((place) =>
+      join(homedir(), place),
+    );
     // npm's settings hold its registries' tokens, which only an installation needs.
-    const named = Object.entries(ownVariables).flatMap(([name, value]) => (/^npm_config_/i.test(name) ? [] : value));
+    const named = Object.entries(ownVariables).flatMap(([name, value]) =>
+      /^npm_config_/i.test(name) ? [] : value,
+    );
     const readPaths = [...programPaths(program, [...args, ...named]), ...shared, ...read_paths];
     const argv = [program, ...args];
     if (basename(program) !== 'npx') return { argv, environment, readPaths, mounts: [] };
@@ -118,15 +130,25 @@ export class ConfinedProgram {
   private installed(argv: string[], readPaths: string[]): Promise<Installed> {
     const { programFolder: folder, env: ownVariables } = this.confinement;
     const env = { PATH: process.env.PATH ?? '', ...ownVariables };
-    const installation = { argv, env, folder, readPaths, network: this.network, signal: this.life.signal };
-    return (this.installation ??= installWithNpx(this.sandbox, installation).catch((error: unknown) => {
-      this.installation = undefined;
-      throw error;
-    }));
+    const installation = {
+      argv,
+      env,
+      folder,
+      readPaths,
+      network: this.network,
+      signal: this.life.signal,
+    };
+    return (this.installation ??= installWithNpx(this.sandbox, installation).catch(
+      (error: unknown) => {
+        this.installation = undefined;
+        throw error;
+      },
+    ));
   }
 
   private endingOf({ ending, exitCode }: CommandOutcome): string {
-    if (ending === 'memory') return `for using more than ${this.confinement.memory_mb} MB (sandbox.memory_mb)`;
+    if (ending === 'memory')
+      return `for using more than ${this.confinement.memory_mb} MB (sandbox.memory_mb)`;
     if (ending === 'processes') return `for starting more than ${PROCESS_COUNT_MAX} processes`;
     return `with status ${exitCode}`;
   }

@@ -35,7 +35,10 @@ export interface Installed {
  * Has npx install a server, in a sandbox that holds nothing of any user. All owners then run the one
  * copy without npx, which would show them `.npmrc`, and would obey what an agent put in the workspace.
  */
-export async function installWithNpx(sandbox: Sandbox, installation: Installation): Promise<Installed> {
+export async function installWithNpx(
+  sandbox: Sandbox,
+  installation: Installation,
+): Promise<Installed> {
   const { argv, env, folder, network, signal } = installation;
   const npm = dirname(dirname(realPath(argv[0] ?? '')));
   const userSettings = env.npm_config_userconfig ?? join(homedir(), '.npmrc');
@@ -57,7 +60,10 @@ export async function installWithNpx(sandbox: Sandbox, installation: Installatio
       network: {
         ...network,
         domains: [...network.domains, ...registries.map(({ host }) => host)],
-        allowPrivate: [...network.allowPrivate, ...registries.map(({ hostname }) => hostname.replace(/[[\]]/g, ''))],
+        allowPrivate: [
+          ...network.allowPrivate,
+          ...registries.map(({ hostname }) => hostname.replace(/[[\]]/g, '')),
+        ],
       },
       environment: {
         npm_config_userconfig: userSettings,
@@ -71,9 +77,13 @@ export async function installWithNpx(sandbox: Sandbox, installation: Installatio
       signal,
     });
     const [path, script] = stdout.head.split('\0').slice(1);
-    if (!path || !script) throw new Error(`npx ended with status ${exitCode}: ${stderr.head.trim()}`);
+    if (!path || !script)
+      throw new Error(`npx ended with status ${exitCode}: ${stderr.head.trim()}`);
     const own = realPath(folder);
-    return { script, searchPath: path.split(delimiter).filter((each) => isWithin(realPath(each), own)) };
+    return {
+      script,
+      searchPath: path.split(delimiter).filter((each) => isWithin(realPath(each), own)),
+    };
   } finally {
     await home.end();
   }

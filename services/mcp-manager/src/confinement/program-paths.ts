@@ -20,7 +20,9 @@ function isFile(path: string, mode = constants.R_OK): boolean {
 
 export function findProgram(command: string, searchPath = ''): string | undefined {
   const folders = searchPath.split(delimiter).filter(isAbsolute);
-  const candidates = command.includes('/') ? [command] : folders.map((folder) => join(folder, command));
+  const candidates = command.includes('/')
+    ? [command]
+    : folders.map((folder) => join(folder, command));
   return candidates.find((path) => isFile(path, constants.X_OK));
 }
 
@@ -38,10 +40,13 @@ function surroundingsOf(file: string): string[] {
   // Node looks for a script's imports in each of these.
   const modules = above.map((each) => join(each, 'node_modules'));
   if (file.includes('/node_modules/')) return modules;
-  const environment = basename(folder) === 'bin' ? ENVIRONMENT_PARTS.map((part) => join(folder, '..', part)) : [];
+  const environment =
+    basename(folder) === 'bin' ? ENVIRONMENT_PARTS.map((part) => join(folder, '..', part)) : [];
   if (!SCRIPT.test(file)) return environment;
 
-  const project = above.find((each) => !isCommon(each) && MANIFESTS.some((name) => existsSync(join(each, name))));
+  const project = above.find(
+    (each) => !isCommon(each) && MANIFESTS.some((name) => existsSync(join(each, name))),
+  );
   // Python lists its script's folder to import from it.
   const listed = file.endsWith('.py') && !isCommon(folder) ? [folder] : [];
   const neighbours = isCommon(folder) ? [] : entriesOf(folder).filter((path) => SCRIPT.test(path));
@@ -59,5 +64,9 @@ function foldersAbove(path: string): string[] {
 /** Without the likes of `.env` and `.git`, or links, which may lead anywhere. */
 const entriesOf = (folder: string): string[] =>
   readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => LINKED_PARTS.includes(entry.name) || !(entry.name.startsWith('.') || entry.isSymbolicLink()))
+    .filter(
+      (entry) =>
+        LINKED_PARTS.includes(entry.name) ||
+        !(entry.name.startsWith('.') || entry.isSymbolicLink()),
+    )
     .map(({ name }) => join(folder, name));

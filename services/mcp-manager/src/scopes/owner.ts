@@ -27,7 +27,9 @@ export function ownersOf(naming: Naming, server: string, visitor: Visitor): Owne
     tenant: tenantOwner(naming, server),
     user: mcpFolder(naming_key, folder, server, agent_id),
     session: mcpFolder(naming_key, folder, server, agent_id, session_key) + SESSION_SUFFIX,
-    workspace: agent_id ? locateWorkspace(naming_key, { tenant, agentId: agent_id, userId: user_id }).folder : undefined,
+    workspace: agent_id
+      ? locateWorkspace(naming_key, { tenant, agentId: agent_id, userId: user_id }).folder
+      : undefined,
   };
 }
 

@@ -78,7 +78,13 @@ export class BridgedServer {
     const { transport, document, headers, caller, sandbox, allowPrivate, env } = access;
     if (transport === 'stdio' && sandbox) {
       const programFolder = join(parts.workspaceRoot, `${owner}-programs`);
-      this.confined = new ConfinedProgram(parts.sandbox, { ...sandbox, tenant, allowPrivate, env, programFolder });
+      this.confined = new ConfinedProgram(parts.sandbox, {
+        ...sandbox,
+        tenant,
+        allowPrivate,
+        env,
+        programFolder,
+      });
     }
     const ownHeaders = [...Object.keys(headers), caller?.header ?? ''].map((it) =>
       it.toLowerCase(),
@@ -181,7 +187,11 @@ export class BridgedServer {
 
   async stop(options?: { finishCalls: boolean }): Promise<void> {
     this.isRetired = true;
-    await Promise.all([this.shared.link.stop(options), this.parts.owned.endAllOf(this, options), this.confined?.stop()]);
+    await Promise.all([
+      this.shared.link.stop(options),
+      this.parts.owned.endAllOf(this, options),
+      this.confined?.stop(),
+    ]);
   }
 
   /** Throws `Undelivered` while the server is down, since it cannot be known then. */

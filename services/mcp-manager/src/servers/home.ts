@@ -19,19 +19,28 @@ export interface Folders {
  * An owner's folders for a stdio server. Its home and its temporary files together have a workspace's
  * quota, its workspace has its own, and all count for the tenant.
  */
-export function homeOf(volumeRoot: string, folders: Folders, snapshot: () => Promise<Snapshot>): Home {
+export function homeOf(
+  volumeRoot: string,
+  folders: Folders,
+  snapshot: () => Promise<Snapshot>,
+): Home {
   const at = (folder: string, current?: Snapshot): Workspace =>
     new Workspace(volumeRoot, { folder, team_folder: '' }, current && quotasFor(current));
 
   /** Gives a look at the folder, which says why it is full if it has grown past a quota. */
-  function watch(folder: string): (grownBytes: number, unlistedBytes: number) => Promise<string | undefined> {
+  function watch(
+    folder: string,
+  ): (grownBytes: number, unlistedBytes: number) => Promise<string | undefined> {
     let heldBytes = Infinity;
     let dueAtBytes = 0;
     return async (grownBytes, unlistedBytes) => {
       const current = grownBytes >= dueAtBytes && (await snapshot().catch(() => undefined));
       if (!current) return undefined;
       const unlisted = { workspace: unlistedBytes, tenant: unlistedBytes };
-      const room = await at(folder, current).quota.room({ bytes: CREDIT_BYTES.min, entries: 1 }, unlisted);
+      const room = await at(folder, current).quota.room(
+        { bytes: CREDIT_BYTES.min, entries: 1 },
+        unlisted,
+      );
       const { left, held, limitBytes, space } = room;
       const hasGrown = held.bytes > heldBytes + CREDIT_BYTES.min;
       const isOver = left.bytes < 0 || left.entries < 0;
@@ -58,7 +67,8 @@ export function homeOf(volumeRoot: string, folders: Folders, snapshot: () => Pro
       }
       const { growth } = await spaceAt(volumeRoot);
       const cause =
-        (await lookAtHome(growth.bytes + scratch.grownBytes, scratch.bytes)) ?? (await lookAtWorkspace?.(growth.bytes, 0));
+        (await lookAtHome(growth.bytes + scratch.grownBytes, scratch.bytes)) ??
+        (await lookAtWorkspace?.(growth.bytes, 0));
       if (cause) return cause;
     }
     return undefined;

@@ -26,7 +26,9 @@ export async function startUnconfined(endpoint: StdioEndpoint): Promise<ServerPr
   await once(leader, 'spawn').catch(async ({ code }: NodeJS.ErrnoException) => {
     await tree.end();
     const { command } = endpoint;
-    throw code === 'ENOENT' ? notFound(command) : new Error(`the command "${command}" did not start (${code})`);
+    throw code === 'ENOENT'
+      ? notFound(command)
+      : new Error(`the command "${command}" did not start (${code})`);
   });
   const { stdin, stdout, stderr } = leader;
   return { stdin, stdout, stderr, temporary, ended, end: () => tree.end() };

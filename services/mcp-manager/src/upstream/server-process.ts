@@ -14,4 +14,5 @@ export interface ServerProcess {
 
 export const EXIT_GRACE_MS = 1_000;
 
-export const notFound = (command: string): Error => new Error(`the command "${command}" was not found`);
+export const notFound = (command: string): Error =>
+  new Error(`the command "${command}" was not found`);

@@ -32,11 +32,17 @@ export const placesIn = (folder: string, places: Variables): Variables =>
   Object.fromEntries(Object.entries(places).map(([name, place]) => [name, join(folder, place)]));
 
 /** How to start a server so that whatever it keeps on disk is its owner's alone. */
-export function launchOf({ command, args, env, home, confined }: StdioEndpoint, usual: Variables): Launch {
-  const inherited = Object.entries(process.env).filter(([name]) => INHERITED_VARIABLES.includes(name));
+export function launchOf(
+  { command, args, env, home, confined }: StdioEndpoint,
+  usual: Variables,
+): Launch {
+  const inherited = Object.entries(process.env).filter(([name]) =>
+    INHERITED_VARIABLES.includes(name),
+  );
   // The reference memory server would keep everyone's graph in one file beside its code.
   const own = { HOME: home.path, MEMORY_FILE_PATH: join(home.path, 'memory.jsonl') };
-  const isWorkspace = (argument: string): boolean => !!confined && /^(--[\w-]+=)?\.\/?$/.test(argument);
+  const isWorkspace = (argument: string): boolean =>
+    !!confined && /^(--[\w-]+=)?\.\/?$/.test(argument);
   return {
     command: command.includes('/') ? resolve(command) : command,
     args: args.map((argument) => (isWorkspace(argument) ? argument : anchored(argument))),

@@ -47,7 +47,8 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     if (this.isClosed) throw new Error('it was closed before it started');
     const { confined, home } = this.endpoint;
-    const started = await (confined?.start(this.endpoint, this.running.signal) ?? startUnconfined(this.endpoint));
+    const started = await (confined?.start(this.endpoint, this.running.signal) ??
+      startUnconfined(this.endpoint));
     this.process = started;
     if (this.isClosed) {
       await started.end();
@@ -73,7 +74,9 @@ export class StdioTransport implements Transport {
       const input = this.process?.stdin;
       // A process that never spoke is about to end, and its exit will give the better reason.
       const settle: Unsent['settle'] = (Failure) =>
-        Failure && this.hasSpoken ? reject(new Failure('its process does not read its input')) : resolve();
+        Failure && this.hasSpoken
+          ? reject(new Failure('its process does not read its input'))
+          : resolve();
       if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return settle(Undelivered);
       this.throttle.expectAnswer();
       // Calls that arrive together then share one write.
@@ -96,7 +99,8 @@ export class StdioTransport implements Transport {
     input.write(batch.map(({ line }) => line).join(''), (error?: NodeJS.ErrnoException | null) => {
       // A shared write fails as one, though the server may have read all but its last message.
       const unread = error?.code === 'EPIPE' ? batch.at(-1) : undefined;
-      for (const each of batch) each.settle(error ? (each === unread ? Undelivered : Interrupted) : undefined);
+      for (const each of batch)
+        each.settle(error ? (each === unread ? Undelivered : Interrupted) : undefined);
     });
   }
 

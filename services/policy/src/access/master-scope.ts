@@ -48,13 +48,19 @@ function* reachOf({ config }: Snapshot): Generator<Reach> {
   yield { path: ['network', 'allow_private'], what: 'opens private addresses', value: ranges };
   yield* addressesIn(['providers'], config.providers);
   for (const cli of config.secure_cli) yield* cliReach(cli);
-  for (const [name, { transport, command, args, env, sandbox }] of Object.entries(config.mcp_servers)) {
+  for (const [name, { transport, command, args, env, sandbox }] of Object.entries(
+    config.mcp_servers,
+  )) {
     if (transport !== 'stdio') continue;
     const what = 'starts a program on the host (the stdio transport)';
     yield { path: ['mcp_servers', name], what, value: { command, args, env } };
     // Taking it away is not the master's alone: the server is then confined as usual.
     if (sandbox === undefined) continue;
-    yield { path: ['mcp_servers', name, 'sandbox'], what: "opens the host to a server", value: sandbox };
+    yield {
+      path: ['mcp_servers', name, 'sandbox'],
+      what: 'opens the host to a server',
+      value: sandbox,
+    };
   }
 }
 
