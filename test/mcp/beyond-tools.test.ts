@@ -94,10 +94,9 @@ beforeAll(async () => {
   coder = plane.as('acme', 'coder', { user_id: 'u1' });
   await untilListed(coder, 'mcp_old__echo', 'mcp_suite__change_resource');
   for (const replica of [0, 1]) {
-    await eventually(async () => {
-      const { tools } = await post(replica, 'tools/list', { context: coder.context });
-      expect(tools.map(({ name }) => name)).toEqual(await coder.names());
-    });
+    const names = async () =>
+      (await post(replica, 'tools/list', { context: coder.context })).tools.map(({ name }) => name);
+    await untilListed({ names }, 'mcp_old__echo', 'mcp_suite__change_resource');
   }
 });
 afterEach(() => Promise.all(open.splice(0).map((client) => client.close())));
@@ -343,13 +342,14 @@ describe('a held call', () => {
   });
 });
 
-describe('with real frameworks', () =>
+describe('with real frameworks', () => {
   frameworkTests(() => ({
     url: `${origins[0]}/mcp?agent_id=coder&user_id=u1`,
     key,
     approve,
     contentOf,
-  })));
+  }));
+});
 
 it('judges and records mcp_tool_call as the tool that it names', async () => {
   const through = (name: string, args = {}) =>

@@ -3,8 +3,8 @@ import { expect, it } from '@jest/globals';
 interface Door {
   url: string;
   key: string;
-  approve(callId: string): Promise<unknown>;
-  contentOf(name: string): Promise<string>;
+  approve: (callId: string) => Promise<unknown>;
+  contentOf: (name: string) => Promise<string>;
 }
 
 /** Real frameworks with scripted models, against a plane that lists only a few bridged tools. */

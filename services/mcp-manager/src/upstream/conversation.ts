@@ -44,7 +44,7 @@ export class Conversation {
     this.silence = setTimeout(() => {
       if (this.isAsking || mayBeAsking()) return this.noteLife();
       this.ending.abort(new SdkError(SdkErrorCode.RequestTimeout, 'Request timed out'));
-    }, timeoutMs);
+    }, timeoutMs).unref();
   }
 
   get signal(): AbortSignal {
