@@ -7,6 +7,7 @@ import path from 'node:path';
 import { describe, expect, it, jest } from '@jest/globals';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { WrongKeys } from '../../services/tool-gateway/src/calls/identity/wrong-keys.ts';
+import { connect } from '#client';
 import { eventually } from '#testing';
 import { adminOf } from '../admin/admin.ts';
 import type { Stage } from './stage.ts';
@@ -64,6 +65,15 @@ export function describeTokens(stage: Stage) {
       expect((await stage.loop(token).call('datetime')).is_error).toBe(false);
       stage.clock.advance(2 * MINUTE_MS);
       expect((await stage.loop(token).call('datetime')).error.code).toBe('unauthenticated');
+    });
+
+    it('is replaced under a client that is given a function', async () => {
+      const key = async () => `${await agentToken({ exp: stage.nowSeconds() + 120 })}\n`;
+      const client = await connect({ url: stage.url, key });
+      for (let turn = 0; turn < 2; turn += 1) {
+        expect((await client.call({ tool: 'datetime' }, { agent_id: 'coder' })).error).toBeUndefined();
+        stage.clock.advance(2 * MINUTE_MS);
+      }
     });
 
     it('follows a rotation, and outlasts the issuer unless its key is unknown', async () => {

@@ -13,8 +13,8 @@ const WAIT_MAX_MS = 60_000;
 const TIMEOUT_DEFAULT_MS = 10_000;
 
 export interface ConnectOptions {
-  /** An API key, which decides the tenant. */
-  key: string;
+  /** A key or a token, which decides the tenant. A function is asked before each request. */
+  key: string | (() => string | Promise<string>);
   /** Where the HTTP API is. Give this or `nats`. */
   url?: string;
   /** An open connection, or the options to open one with. */
@@ -33,10 +33,13 @@ export async function connect(options: ConnectOptions): Promise<ToolplaneClient>
   if (!Number.isInteger(waitMs) || waitMs < 0 || waitMs > WAIT_MAX_MS) {
     throw new Fault('bad_request', `waitMs must be a whole number from 0 to ${WAIT_MAX_MS}.`);
   }
-  const headers: Record<string, string> = { Authorization: `Bearer ${headerValue('key', key)}` };
+  const authorization = async (): Promise<string> =>
+    `Bearer ${headerValue('key', typeof key === 'function' ? (await key()).trim() : key)}`;
+  await authorization();
+  const headers: Record<string, string> = {};
   if (tenant) headers['Toolplane-Tenant'] = headerValue('tenant', tenant);
 
-  const settings = { headers, waitMs, timeoutMs, retry: { ...RETRY_DEFAULTS, ...options.retry } };
+  const settings = { authorization, headers, waitMs, timeoutMs, retry: { ...RETRY_DEFAULTS, ...options.retry } };
   return new ToolplaneClient(new Requester(await openTransport(options), settings));
 }
 

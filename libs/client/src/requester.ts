@@ -23,6 +23,8 @@ export interface RequestOptions extends Traced {
 }
 
 export interface RequesterSettings {
+  /** Asked for each attempt, since a token may have been replaced meanwhile. */
+  authorization: () => Promise<string>;
   headers: Record<string, string>;
   retry: RetryPolicy;
   timeoutMs: number;
@@ -45,6 +47,7 @@ export class Requester {
     const retries = new Retries(this.settings.retry, options.signal);
     let silence: Silence | undefined;
     for (;;) {
+      exchange.headers.Authorization = await this.settings.authorization();
       options.signal?.throwIfAborted();
       try {
         return readReply(operation, await this.transport.send(exchange));
