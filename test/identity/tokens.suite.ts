@@ -71,7 +71,9 @@ export function describeTokens(stage: Stage) {
       const key = async () => `${await agentToken({ exp: stage.nowSeconds() + 120 })}\n`;
       const client = await connect({ url: stage.url, key });
       for (let turn = 0; turn < 2; turn += 1) {
-        expect((await client.call({ tool: 'datetime' }, { agent_id: 'coder' })).error).toBeUndefined();
+        expect(
+          (await client.call({ tool: 'datetime' }, { agent_id: 'coder' })).error,
+        ).toBeUndefined();
         stage.clock.advance(2 * MINUTE_MS);
       }
     });

@@ -39,7 +39,13 @@ export async function connect(options: ConnectOptions): Promise<ToolplaneClient>
   const headers: Record<string, string> = {};
   if (tenant) headers['Toolplane-Tenant'] = headerValue('tenant', tenant);
 
-  const settings = { authorization, headers, waitMs, timeoutMs, retry: { ...RETRY_DEFAULTS, ...options.retry } };
+  const settings = {
+    authorization,
+    headers,
+    waitMs,
+    timeoutMs,
+    retry: { ...RETRY_DEFAULTS, ...options.retry },
+  };
   return new ToolplaneClient(new Requester(await openTransport(options), settings));
 }
 
