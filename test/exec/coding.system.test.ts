@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import Docker from 'dockerode';
 import { parse } from 'yaml';
 import { Bus } from '#bus';
 import { pause } from '#concurrency';
@@ -31,6 +32,20 @@ const PROGRAMS = [
   join(NODE_FOLDER, '../lib/node_modules/npm'),
 ];
 
+/** It keeps its port until the other tenant's has it too. */
+const PORT_TEST = `
+require('node:test')('serves its owner', async () => {
+  const { owner } = await import('./src/owner.mjs');
+  const server = require('http').createServer((_, response) => response.end(owner));
+  await require('events').once(server.listen(38920), 'listening');
+  require('fs').writeFileSync('../listening', '');
+  while (!require('fs').existsSync('../go')) await require('timers/promises').setTimeout(20);
+  const page = await (await fetch('http://localhost:38920')).text();
+  server.close().closeAllConnections();
+  require('assert').equal(page, process.env.OWNER);
+});
+`;
+
 let engine: TestEngine;
 let plane: Plane;
 let git: GitServer;
@@ -43,32 +58,36 @@ function documentedCoder() {
 }
 
 beforeAll(async () => {
-  [engine, git, registry] = await Promise.all([
-    startDockerEngine(PROGRAMS),
-    startGitServer(),
-    startRegistry(),
-  ]);
+  [engine, git] = await Promise.all([startDockerEngine(PROGRAMS), startGitServer()]);
+  registry = await startRegistry(['vite'], git.url);
   git.commit('app', {
+    '.gitignore': 'node_modules\n',
     '.npmrc': `registry=${registry.url}\naudit=false\nfund=false\nupdate-notifier=false\n`,
     'package.json': JSON.stringify({
-      dependencies: { adder: '1' },
-      scripts: { test: 'add && node --test' },
+      dependencies: { adder: '1', vite: '*' },
+      scripts: { test: 'add && node --test', dev: 'vite' },
     }),
-    'add.test.js': `require('node:test')('adds', () => require('assert').equal(require('adder').add(1, 1), 2))`,
+    'index.html': '<script type="module" src="/src/owner.mjs"></script>\n',
+    'src/owner.mjs': "export const owner = 'nobody';\n",
+    'owner.test.js': PORT_TEST,
   });
-  const coder = documentedCoder();
+  const documented = documentedCoder();
+  const allowed_domains = [new URL(registry.url).host];
+  const coder = { ...documented, sandbox: { ...documented.sandbox, allowed_domains } };
   const docker = { backend: 'docker', image: engine.image };
   const agents = {
     landlock: coder,
     docker: { ...coder, sandbox: { ...coder.sandbox, ...docker } },
-    offline: { sandbox: docker },
+    offline: { sandbox: { ...docker, scope: 'session' } },
     hasty: { sandbox: { ...docker, timeout_sec: 1 }, settings: { exec: { timeout_seconds: 900 } } },
     reader: { sandbox: { ...docker, workspace_access: 'ro' } },
     stranger: { sandbox: { ...docker, user: '4242' } },
   };
   const teams = { pair: { lead: 'landlock', members: ['offline'] } };
   plane = await startPlane({
-    config: { tenants: { acme: { agents, teams } } },
+    config: {
+ network: { allow_private: ['127.0.0.1'] },
+ tenants: { acme: { agents, teams }, beta: { agents } } },
     services: [secureCliExecService],
     env: { TOOLPLANE_DOCKER_SOCKET: engine.socketPath },
   });
@@ -83,13 +102,65 @@ afterAll(async () => {
 const exec = (agent: string, command: string, context = {}) =>
   plane.as('acme', agent, context).call('exec', { command });
 
+/** One tenant's agent, whose calls must all succeed. */
+function coderOf(tenant: string, backend: string) {
+  async function call(tool: string, args: object) {
+    const result = await plane.as(tenant, backend, { user_id: 'coder' }).call(tool, args);
+    if (result.is_error) throw new Error(`${JSON.stringify(args)}\n${result.for_llm}`);
+    return result;
+  }
+  const run = async (command: string) => (await call('exec', { command: `cd app && ${command}` })).for_llm;
+  const page = () => run(`node -e "fetch('http://localhost:5173/src/owner.mjs').then((r) => r.text()).then(console.log)"`);
+  const server = { process_id: '', seen: '' };
+  async function serverSays(pattern: RegExp) {
+    while (!pattern.test(server.seen)) {
+      const news = await call('process', { action: 'output', process_id: server.process_id, wait_ms: 5_000 });
+      server.seen += news.for_llm;
+      expect([news.structured.running, server.seen]).toEqual([true, server.seen]);
+    }
+  }
+  return { tenant, call, run, page, server, serverSays };
+}
+
 it.each(BACKENDS)(
-  'clones, installs and tests with the documented configuration in %s',
-  async (agent) => {
-    expect(await exec(agent, `git clone ${git.url}/app.git`)).toMatchObject({ is_error: false });
-    expect(await exec(agent, 'cd app && npm install')).toMatchObject({ is_error: false });
-    expect((await exec(agent, 'cd app && npm test')).for_llm).toMatch(/sum 5[^]*pass 1[^]*fail 0/);
+  'lets two tenants do the same coding work on the same ports in %s',
+  async (backend) => {
+    const coders = ['acme', 'beta'].map((tenant) => coderOf(tenant, backend));
+    const both = (step: (coder: (typeof coders)[number]) => Promise<unknown>) => Promise.all(coders.map(step));
+
+    await both(async ({ tenant, call, run }) => {
+      await call('exec', { command: `git clone ${registry.url}/app.git` });
+      await run('npm install');
+      expect((await call('glob', { pattern: '**/*.mjs' })).for_llm).toBe('app/src/owner.mjs');
+      expect((await call('grep', { pattern: 'nobody', path: 'app' })).for_llm).toMatch(/^app.src.owner.mjs:1:.*$/);
+      const change = `-export const owner = 'nobody';\n+export const owner = '${tenant}';`;
+      await call('apply_patch', { patch: `--- a/app/src/owner.mjs\n+++ b/app/src/owner.mjs\n@@ -1 +1 @@\n${change}\n` });
+    });
+
+    const tests = both(({ tenant, run }) => run(`OWNER=${tenant} npm test`));
+    await Promise.race([tests, both(({ run }) => run('until [ -e ../listening ]; do sleep 0.1; done'))]);
+    await both(({ run }) => run('touch ../go'));
+    for (const report of await tests) expect(report).toMatch(/sum 5[^]*pass 1[^]*fail 0/);
+
+    await both(async ({ call, server, serverSays }) => {
+      const started = await call('exec', { command: 'npm run dev', working_dir: 'app', background: true });
+      server.process_id = started.structured.process_id;
+      await serverSays(/localhost:5173/);
+    });
+    await both(async ({ tenant, call, page, serverSays }) => {
+      expect(await page()).toContain(tenant);
+      await call('edit', { path: 'app/src/owner.mjs', old_string: tenant, new_string: `${tenant} again` });
+      await serverSays(/page reload.*owner.mjs/);
+      expect(await page()).toContain(`${tenant} again`);
+    });
+
+    await both(async ({ call, run, page, server: { process_id } }) => {
+      expect(await run('git commit -qam Own && git log -1 --format=%an')).toBe(`${backend}\n`);
+      await call('process', { action: 'stop', process_id });
+      await expect(page()).rejects.toThrow('ECONNREFUSED');
+    });
   },
+  300_000,
 );
 
 describe('in a container', () => {
@@ -240,5 +311,7 @@ it('ends the commands in both sandboxes when their service is killed', async () 
   await eventually(() => expect(sleep.count()).toBe(4));
   await service.kill();
   await eventually(() => expect(sleep.count()).toBe(0));
+  const docker = new Docker({ socketPath: engine.socketPath, host: undefined });
+  await eventually(async () => expect(await docker.listContainers({ all: true })).toEqual([]));
   for (const { error } of await running) expect(error.code).toBe('outcome_unknown');
 });

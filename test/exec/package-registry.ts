@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, request as forward } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -31,9 +31,9 @@ function gather(name: string, from: string, folders: Map<string, string>): void 
 
 /**
  * An npm registry on loopback. It has `adder`, which has a program and a set-up step, and those of
- * this project's own packages that are asked for.
+ * this project's own packages that are asked for. Paths with `.git/` go on to `gitUrl`.
  */
-export async function startRegistry(installed: string[] = []) {
+export async function startRegistry(installed: string[], gitUrl: string) {
   const adder = mkdtempSync(join(tmpdir(), 'package-'));
   const manifest = {
     name: 'adder',
@@ -52,6 +52,13 @@ export async function startRegistry(installed: string[] = []) {
   for (const [name, folder] of folders) archives.set(`${name}.tgz`, await archiveOf(folder));
 
   const server = createServer((request, response) => {
+    if (request.url!.includes('.git/')) {
+      const { method, headers } = request;
+      const onward = forward(gitUrl + request.url, { method, headers }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+      );
+      return void request.pipe(onward);
+    }
     const name = decodeURIComponent(request.url!.slice(1));
     const folder = folders.get(name);
     if (!folder)
