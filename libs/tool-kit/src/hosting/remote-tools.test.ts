@@ -21,10 +21,16 @@ it.each([
   expect([output.error?.code, answers]).toEqual([code, []]);
 });
 
+const present = () => Promise.reject(new Fault('not_found', 'This host no longer has the call.'));
+const done = ending({ forLlm: 'done' });
+const TO_HOLDER = ['mcp-manager.b', undefined];
+const TO_ANY = ['mcp-manager', 'b'];
+
 it.each([
-  [undefined, 'takes it', [ending({ forLlm: 'done' })], []],
-  ['outcome_unknown', 'is silent', [silent], []],
-  [undefined, 'has gone', [nobody, ending({ forLlm: 'done' })], [['mcp-manager', 'b']]],
+  [undefined, 'takes it', [present, done], [TO_HOLDER]],
+  ['outcome_unknown', 'falls silent once it is sent the call', [present, silent], [TO_HOLDER]],
+  [undefined, 'is silent already', [silent, done], [TO_ANY]],
+  [undefined, 'has gone', [nobody, nobody, done], [TO_HOLDER, TO_ANY]],
 ])('gives the error %s when the holder of its state %s', async (code, _story, later, further) => {
   const answers = [ending({ heldBy: 'b' }), ...later];
   const sent: unknown[] = [];
@@ -34,7 +40,7 @@ it.each([
   };
   const tool: any = { name: 'mcp_a__pay', host: 'mcp-manager' };
   const reporter: any = { signal: new AbortController().signal };
-  const remote = new RemoteTools({ request } as any);
+  const remote = new RemoteTools({ request, isAnswering: async () => true } as any);
   expect((await remote.run(tool, { snapshot: {} } as any, reporter)).error?.code).toBe(code);
   expect(sent).toEqual([['mcp-manager', undefined], ['mcp-manager.b', undefined], ...further]);
 });

@@ -21,19 +21,21 @@ case " $TOOLPLANE_DONE " in *" $key "*)
   echo "gitdir: $2" >"$path/.git"
   exit
 esac
-[ -e "$TMPDIR/request" ] || printf '%s\\0' "$PWD" "$@" >"$TMPDIR/request"
+[ -e "$TOOLPLANE_ATTEMPT/request" ] || printf '%s\\0' "$PWD" "$@" >"$TOOLPLANE_ATTEMPT/request"
 exit 1`;
 
 /** Arguments: git and its arguments. After git's own output comes the first request, if any. */
 const ATTEMPT_SCRIPT = `
 TOOLPLANE_GIT=$(command -v "$1") || { echo "$1: not found" >&2; exit 127; }
-programs=$TMPDIR/programs
+TOOLPLANE_ATTEMPT=$(mktemp -d) || exit 128
+trap 'rm -rf "$TOOLPLANE_ATTEMPT"' EXIT
+programs=$TOOLPLANE_ATTEMPT/programs
 mkdir "$programs" && ln -s "$("$1" --exec-path)"/* "$programs" && rm -f "$programs/git" || exit 128
 printf %s "$TOOLPLANE_STAND_IN" >"$programs/git" && chmod +x "$programs/git" || exit 128
-export TOOLPLANE_GIT GIT_EXEC_PATH="$programs"
+export TOOLPLANE_ATTEMPT TOOLPLANE_GIT GIT_EXEC_PATH="$programs"
 "$@"
 status=$?
-if [ -e "$TMPDIR/request" ]; then printf '\\0transfer\\0'; cat "$TMPDIR/request"; fi
+if [ -e "$TOOLPLANE_ATTEMPT/request" ]; then printf '\\0transfer\\0'; cat "$TOOLPLANE_ATTEMPT/request"; fi
 exit $status`;
 
 function requestIn({ stdout }: CommandOutcome): string | undefined {
