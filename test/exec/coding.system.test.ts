@@ -86,8 +86,9 @@ beforeAll(async () => {
   const teams = { pair: { lead: 'landlock', members: ['offline'] } };
   plane = await startPlane({
     config: {
- network: { allow_private: ['127.0.0.1'] },
- tenants: { acme: { agents, teams }, beta: { agents } } },
+      network: { allow_private: ['127.0.0.1'] },
+      tenants: { acme: { agents, teams }, beta: { agents } },
+    },
     services: [secureCliExecService],
     env: { TOOLPLANE_DOCKER_SOCKET: engine.socketPath },
   });
@@ -109,12 +110,20 @@ function coderOf(tenant: string, backend: string) {
     if (result.is_error) throw new Error(`${JSON.stringify(args)}\n${result.for_llm}`);
     return result;
   }
-  const run = async (command: string) => (await call('exec', { command: `cd app && ${command}` })).for_llm;
-  const page = () => run(`node -e "fetch('http://localhost:5173/src/owner.mjs').then((r) => r.text()).then(console.log)"`);
+  const run = async (command: string) =>
+    (await call('exec', { command: `cd app && ${command}` })).for_llm;
+  const page = () =>
+    run(
+      `node -e "fetch('http://localhost:5173/src/owner.mjs').then((r) => r.text()).then(console.log)"`,
+    );
   const server = { process_id: '', seen: '' };
   async function serverSays(pattern: RegExp) {
     while (!pattern.test(server.seen)) {
-      const news = await call('process', { action: 'output', process_id: server.process_id, wait_ms: 5_000 });
+      const news = await call('process', {
+        action: 'output',
+        process_id: server.process_id,
+        wait_ms: 5_000,
+      });
       server.seen += news.for_llm;
       expect([news.structured.running, server.seen]).toEqual([true, server.seen]);
     }
@@ -126,30 +135,46 @@ it.each(BACKENDS)(
   'lets two tenants do the same coding work on the same ports in %s',
   async (backend) => {
     const coders = ['acme', 'beta'].map((tenant) => coderOf(tenant, backend));
-    const both = (step: (coder: (typeof coders)[number]) => Promise<unknown>) => Promise.all(coders.map(step));
+    const both = (step: (coder: (typeof coders)[number]) => Promise<unknown>) =>
+      Promise.all(coders.map(step));
 
     await both(async ({ tenant, call, run }) => {
       await call('exec', { command: `git clone ${registry.url}/app.git` });
       await run('npm install');
       expect((await call('glob', { pattern: '**/*.mjs' })).for_llm).toBe('app/src/owner.mjs');
-      expect((await call('grep', { pattern: 'nobody', path: 'app' })).for_llm).toMatch(/^app.src.owner.mjs:1:.*$/);
+      expect((await call('grep', { pattern: 'nobody', path: 'app' })).for_llm).toMatch(
+        /^app.src.owner.mjs:1:.*$/,
+      );
       const change = `-export const owner = 'nobody';\n+export const owner = '${tenant}';`;
-      await call('apply_patch', { patch: `--- a/app/src/owner.mjs\n+++ b/app/src/owner.mjs\n@@ -1 +1 @@\n${change}\n` });
+      await call('apply_patch', {
+        patch: `--- a/app/src/owner.mjs\n+++ b/app/src/owner.mjs\n@@ -1 +1 @@\n${change}\n`,
+      });
     });
 
     const tests = both(({ tenant, run }) => run(`OWNER=${tenant} npm test`));
-    await Promise.race([tests, both(({ run }) => run('until [ -e ../listening ]; do sleep 0.1; done'))]);
+    await Promise.race([
+      tests,
+      both(({ run }) => run('until [ -e ../listening ]; do sleep 0.1; done')),
+    ]);
     await both(({ run }) => run('touch ../go'));
     for (const report of await tests) expect(report).toMatch(/sum 5[^]*pass 1[^]*fail 0/);
 
     await both(async ({ call, server, serverSays }) => {
-      const started = await call('exec', { command: 'npm run dev', working_dir: 'app', background: true });
+      const started = await call('exec', {
+        command: 'npm run dev',
+        working_dir: 'app',
+        background: true,
+      });
       server.process_id = started.structured.process_id;
       await serverSays(/localhost:5173/);
     });
     await both(async ({ tenant, call, page, serverSays }) => {
       expect(await page()).toContain(tenant);
-      await call('edit', { path: 'app/src/owner.mjs', old_string: tenant, new_string: `${tenant} again` });
+      await call('edit', {
+        path: 'app/src/owner.mjs',
+        old_string: tenant,
+        new_string: `${tenant} again`,
+      });
       await serverSays(/page reload.*owner.mjs/);
       expect(await page()).toContain(`${tenant} again`);
     });

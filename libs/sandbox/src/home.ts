@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { chmod, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeTree } from '#workspace';
 import { createScratch } from './launcher/scratch.ts';
@@ -41,6 +41,7 @@ export class SandboxHome {
   /** While no command runs. */
   async empty(): Promise<void> {
     for (const folder of [this.tmp, this.shm]) {
+      await chmod(folder, 0o700);
       for (const name of await readdir(folder)) await removeTree(join(folder, name));
     }
   }

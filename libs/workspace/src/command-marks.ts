@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 
+import { type Disk, pooledDisk, volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
 import { below, TEAM_FOLDER } from './path.ts';
 import type { Roots } from './walk.ts';
@@ -15,25 +16,28 @@ export interface CommandMark {
   remove(): Promise<void>;
 }
 
-function markIn(folders: string[], name: string): CommandMark {
+function markIn(folders: string[], name: string, disk: Disk = pooledDisk): CommandMark {
   const [replica = '', id = ''] = name.split('.');
   const remove = async (): Promise<void> => {
-    for (const folder of folders) await rm(`${folder}/${name}`, { force: true });
+    for (const folder of folders) await disk.unlink(`${folder}/${name}`).catch(ignoring('ENOENT'));
   };
   return { replica, id, remove };
 }
 
 export async function markCommand(
-  { root, teamRoot }: Roots,
+  { root, teamRoot, volumeRoot }: Roots & { volumeRoot: string },
   replica: string,
 ): Promise<CommandMark> {
   const name = `${replica}.${randomUUID()}`;
   const folders = (teamRoot ? [root, teamRoot] : [root]).map((area) => `${area}.commands`);
+  const { disk } = volumeAt(volumeRoot);
   for (const folder of folders) {
-    await mkdir(folder, { mode: 0o700 }).catch(ignoring('EEXIST', ...NO_ROOM));
-    await writeFile(`${folder}/${name}`, '').catch(ignoring('ENOENT', ...NO_ROOM));
+    await disk.makeEmpty(`${folder}/${name}`).catch(async () => {
+      await mkdir(folder, { mode: 0o700 }).catch(ignoring('EEXIST', ...NO_ROOM));
+      await disk.makeEmpty(`${folder}/${name}`).catch(ignoring('ENOENT', ...NO_ROOM));
+    });
   }
-  return markIn(folders, name);
+  return markIn(folders, name, disk);
 }
 
 /** The commands that could have this file open. The path has its links resolved. */

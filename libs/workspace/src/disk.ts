@@ -2,12 +2,17 @@ import fs from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
-/** The calls that reading a small file takes. */
+/** The calls that reading a small file takes, and those that come with every command. */
 export interface Disk {
   open(path: string | Buffer, flags: number): number | Promise<number>;
   stat(descriptor: number): fs.Stats | Promise<fs.Stats>;
   read(descriptor: number, into: Buffer, position: number): number | Promise<number>;
   close(descriptor: number): void | Promise<void>;
+  names(folder: string): Promise<string[]>;
+  target(link: string): Promise<string>;
+  makeFolders(path: string): Promise<unknown>;
+  makeEmpty(file: string): Promise<void>;
+  unlink(path: string): Promise<void>;
 }
 
 /** On a local disk each of these calls costs less than the hop to the thread pool would. */
@@ -16,6 +21,11 @@ export const directDisk: Disk = {
   stat: (descriptor) => fs.fstatSync(descriptor),
   read: (descriptor, into, position) => fs.readSync(descriptor, into, 0, into.length, position),
   close: (descriptor) => fs.closeSync(descriptor),
+  names: async (folder) => fs.readdirSync(folder),
+  target: async (link) => fs.readlinkSync(link),
+  makeFolders: async (path) => fs.mkdirSync(path, { recursive: true }),
+  makeEmpty: async (file) => fs.writeFileSync(file, ''),
+  unlink: async (path) => fs.unlinkSync(path),
 };
 
 const read = promisify(fs.read);
@@ -26,6 +36,11 @@ export const pooledDisk: Disk = {
   read: async (descriptor, into, position) =>
     (await read(descriptor, into, 0, into.length, position)).bytesRead,
   close: promisify(fs.close),
+  names: (folder) => fs.promises.readdir(folder),
+  target: (link) => fs.promises.readlink(link),
+  makeFolders: (path) => fs.promises.mkdir(path, { recursive: true }),
+  makeEmpty: (file) => fs.promises.writeFile(file, ''),
+  unlink: (path) => fs.promises.unlink(path),
 };
 
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs, as statfs(2) names them. */

@@ -1,5 +1,6 @@
-import { mkdir, readdir, readlink, symlink, unlink } from 'node:fs/promises';
+import { mkdir, readdir, symlink, unlink } from 'node:fs/promises';
 
+import { volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
 import type { FolderEntry } from './folder-page.ts';
 import { below, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
@@ -12,16 +13,16 @@ export async function makeRoots({ root, teamRoot }: Roots): Promise<void> {
 
 export async function linkRoots(roots: Roots, volume: string): Promise<void> {
   const { root, teamRoot, skillsRoot } = roots;
-  await makeRoots(roots);
-  await mkdir(skillsRoot, { recursive: true });
+  const { disk } = volumeAt(volume);
+  for (const folder of [root, teamRoot, skillsRoot]) if (folder) await disk.makeFolders(folder);
   await link(`${root}/${TEAM_FOLDER}`, teamRoot, volume);
-  const hasSkills = (await readdir(skillsRoot)).length > 0;
+  const hasSkills = (await disk.names(skillsRoot)).length > 0;
   await link(`${root}/${SKILLS_FOLDER}`, hasSkills ? skillsRoot : undefined, volume);
 }
 
 /** Also removes a link that an earlier team left. An agent's own entry of that name stays. */
 async function link(path: string, target: string | undefined, volume: string): Promise<void> {
-  const current = await readlink(path).catch(ignoring('ENOENT', 'EINVAL'));
+  const current = await volumeAt(volume).disk.target(path).catch(ignoring('ENOENT', 'EINVAL'));
   if (current === target) return;
   const isOurs = current !== undefined && below(volume, current);
   if (isOurs) await unlink(path).catch(ignoring('ENOENT'));

@@ -23,6 +23,7 @@ export class SandboxClaim {
   private readonly file: string;
 
   constructor(
+    private readonly volumeRoot: string,
     readonly workspaceRoot: string,
     private readonly replica: string,
   ) {
@@ -31,7 +32,7 @@ export class SandboxClaim {
   }
 
   async holder(): Promise<string | undefined> {
-    return (await namesIn(this.folder))[0];
+    return (await volumeAt(this.volumeRoot).disk.names(this.folder).catch(ignoring('ENOENT')))?.[0];
   }
 
   /** Takes it if it is free or `gone` has it, and returns who has it then. */

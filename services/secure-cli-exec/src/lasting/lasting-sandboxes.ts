@@ -108,7 +108,11 @@ export class LastingSandboxes implements Worker {
 
   /** Begins a visit, or names the replica to go to. */
   private async enter(context: Visitor, mayBeGuest: boolean): Promise<LastingSandbox | string> {
-    const claim = new SandboxClaim(context.workspace.root, this.replica);
+    const claim = new SandboxClaim(
+      context.workspace.volumeRoot,
+      context.workspace.root,
+      this.replica,
+    );
     const known = this.find(context);
     if (known) {
       const holder = await claim.holder();
