@@ -41,7 +41,10 @@ export async function containerLaunch(
   if (!found.ok) return undefined;
   const start = seal
     ? [
-        ...['/bin/sh', '-c', START, 'sh'],
+        '/bin/sh',
+        '-c',
+        START,
+        'sh',
         ...repeatFlag('--read', MACHINE_FACTS),
         ...sealFlags(seal, [WORKSPACE_PATH, ...mounts.map(({ path }) => path)]),
       ]

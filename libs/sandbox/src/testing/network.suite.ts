@@ -86,7 +86,14 @@ export function itHasItsOwnLoopback(bench: Workbench, more: Partial<SandboxComma
     expect(await resultOf(bench, body, more)).toEqual([
       { address: '127.0.0.1', family: 'IPv4', port: 4000 },
       { address: '::1', family: 'IPv6', port: 4000 },
-      ...['EADDRINUSE', 'ping from 127.0.0.1', 'four', 'six', 'low', 'any', 'any', 'ECONNREFUSED'],
+      'EADDRINUSE',
+      'ping from 127.0.0.1',
+      'four',
+      'six',
+      'low',
+      'any',
+      'any',
+      'ECONNREFUSED',
     ]);
   });
 
@@ -162,7 +169,9 @@ export function itReachesHostsByName(bench: Workbench) {
     expect(await resultOf(bench, body, rules)).toEqual([
       'of the host',
       3e6,
-      ...['ENETUNREACH', 'ENOTFOUND', 'ECONNREFUSED'],
+      'ENETUNREACH',
+      'ENOTFOUND',
+      'ECONNREFUSED',
     ]);
     expect(new Set(rules.lookUps)).toEqual(new Set(['registry.test', 'a.b.cdn.test']));
     expect(rules.contacts).toEqual([

@@ -9,7 +9,9 @@ import { COMMIT, PLANT_SPY } from '../../testing/git.suite.ts';
 const folder = mkdtempSync(join(tmpdir(), 'cli-'));
 const binary_path = join(folder, 'gh');
 writeFileSync(binary_path, '#!/bin/sh\nexec git "$@"\n', { mode: 0o755 });
-const agent = execCaller({ cli: { binary_name: 'gh', binary_path } });
+const agent = execCaller({
+  cli: { binary_name: 'gh', binary_path, allowed_domains: ['127.0.0.1'] },
+});
 
 afterAll(async () => {
   await agent.stop();
