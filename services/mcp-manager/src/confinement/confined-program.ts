@@ -15,6 +15,8 @@ import { findProgram, programPaths } from './program-paths.ts';
 
 const PROCESS_COUNT_MAX = 1_024;
 const PYTHON_PLACES = ['.local/bin', '.local/lib'];
+/** Of the system's browsers, which the sandbox's usual paths leave out. */
+const BROWSER_PATHS = ['/etc/chromium', '/etc/chromium.d', '/etc/opt/chrome', '/opt/google/chrome'];
 
 export interface Confinement extends McpConfinement {
   tenant: string;
@@ -114,7 +116,7 @@ export class ConfinedProgram {
     const named = Object.entries(ownVariables).flatMap(([name, value]) =>
       /^npm_config_/i.test(name) ? [] : value,
     );
-    const readPaths = [...programPaths(program, [...args, ...named]), ...shared, ...read_paths];
+    const readPaths = [...programPaths(program, [...args, ...named]), ...shared, ...BROWSER_PATHS, ...read_paths];
     const argv = [program, ...args];
     if (basename(program) !== 'npx') return { argv, environment, readPaths, mounts: [] };
 
