@@ -116,7 +116,12 @@ export class ConfinedProgram {
     const named = Object.entries(ownVariables).flatMap(([name, value]) =>
       /^npm_config_/i.test(name) ? [] : value,
     );
-    const readPaths = [...programPaths(program, [...args, ...named]), ...shared, ...BROWSER_PATHS, ...read_paths];
+    const readPaths = [
+      ...programPaths(program, [...args, ...named]),
+      ...shared,
+      ...BROWSER_PATHS,
+      ...read_paths,
+    ];
     const argv = [program, ...args];
     if (basename(program) !== 'npx') return { argv, environment, readPaths, mounts: [] };
 
