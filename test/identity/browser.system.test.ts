@@ -79,7 +79,9 @@ it('shows a viewer the tenant, with nothing that changes it', async () => {
 });
 
 it('tells someone with no binding why they are not let in', async () => {
-  await sees((await signIn('stranger', '')).page, /No binding .* matches stranger/);
+  const { page } = await signIn('stranger', '');
+  await sees(page, /No binding .* matches stranger/);
+  expect(await page.evaluate(() => sessionStorage.getItem('toolplane.key'))).toBeNull();
 });
 
 it("is not signed in by a link that carries someone else's answer", async () => {
@@ -87,4 +89,5 @@ it("is not signed in by a link that carries someone else's answer", async () => 
   const { url } = (await stage.plane.http('POST', '/auth/begin', { body })).body;
   const { page } = await visit(browser, (await stage.provider.signIn(url, 'ada')).href);
   await sees(page, 'began in another tab');
+  expect(await page.evaluate(() => sessionStorage.getItem('toolplane.key'))).toBeNull();
 });

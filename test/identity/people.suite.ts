@@ -166,7 +166,7 @@ export function describePeople(stage: Stage) {
       expect((await approve(undefined, 'outlives')).is_error).toBe(false);
       const claim = async () => (await worker().ask('runs.claim', { wait_ms: 30_000 })).run;
       const runs = [await claim(), await claim()];
-      expect(runs.map(({ kind }) => kind).sort()).toEqual(['cron', 'subagent']);
+      expect(new Set(runs.map(({ kind }) => kind))).toEqual(new Set(['cron', 'subagent']));
       for (const { context } of runs) {
         const read = await worker().call('read_file', { path: 'held' }, { context });
         expect([context.user_id, read.for_llm]).toEqual(['dee', 'text']);

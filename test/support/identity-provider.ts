@@ -36,7 +36,8 @@ export async function startIdentityProvider({ people = {}, configuration }: Prov
     state.requests.push(request.url!);
     if (state.isDown) return void response.writeHead(503).end();
     const isLogin = request.url!.startsWith('/interaction/');
-    void (isLogin ? interact(request, response) : provider.callback()(request, response));
+    if (isLogin) void interact(request, response);
+    else provider.callback()(request, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -146,6 +147,6 @@ export async function startIdentityProvider({ people = {}, configuration }: Prov
       return url;
     },
 
-    stop: (): void => void server.close().closeAllConnections(),
+    stop: (): void => server.close().closeAllConnections(),
   };
 }

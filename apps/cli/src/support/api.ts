@@ -44,6 +44,12 @@ async function loginFor(url: string | undefined): Promise<SavedLogin | undefined
     : undefined;
 }
 
+/** A key says which it is. Of a token or a sign-in, only the gateway knows. */
+async function tenantOf(api: Api): Promise<string | undefined> {
+  if (!TOKEN_OR_SIGN_IN.test(api.key)) return TENANT_OF_KEY.exec(api.key)?.[1];
+  return (await api.request<Actor>('GET', '/v1/admin/whoami')).tenant || undefined;
+}
+
 /** The HTTP API of a running Toolplane. */
 export class Api {
   private constructor(
@@ -62,7 +68,7 @@ export class Api {
   static async connect({ data, tenant }: ClientOptions): Promise<Api> {
     const { TOOLPLANE_URL: url, TOOLPLANE_KEY: key } = process.env;
     if (data === undefined && url && key) {
-      return Api.at(url, key, tenant ?? (await Api.at(url, key).ownTenant()));
+      return Api.at(url, key, tenant ?? (await tenantOf(Api.at(url, key))));
     }
     const login = data === undefined && !key ? await loginFor(url) : undefined;
     if (login) return Api.at(login.url, login.key, tenant ?? (login.tenant || undefined));
@@ -81,12 +87,6 @@ export class Api {
     throw new Error(
       `Name a tenant with --tenant${only ? `: ${this.localTenants.join(', ')}` : ''}.`,
     );
-  }
-
-  /** A key says which it is. Of a token or a sign-in, only the gateway knows. */
-  private async ownTenant(): Promise<string | undefined> {
-    if (!TOKEN_OR_SIGN_IN.test(this.key)) return TENANT_OF_KEY.exec(this.key)?.[1];
-    return (await this.request<Actor>('GET', '/v1/admin/whoami')).tenant || undefined;
   }
 
   /** Throws the API's error. */

@@ -12,7 +12,7 @@ const FRESH_MS = 5 * 60_000;
 const FETCH_GAP_MS = 1_000;
 const WAITING_MAX = 1_000;
 
-export const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 
 /** An issuer's public keys. Those that are known stay good for as long as it cannot be reached. */
 export class SigningKeys {
