@@ -94,7 +94,15 @@ const apartFrom = (statuses: number[], answers) =>
   answers
     .filter(({ status }) => !statuses.includes(status))
     .map(({ route, status }) => `${route}: ${status}`);
-const isApi = (route) => / \/(v1|mcp)\b/.test(route) && !route.startsWith('OPTIONS');
+/** For users' browsers, issuers and bridged servers, which have no key. `test/mcp` tries them. */
+const KEYLESS = [
+  'GET /v1/mcp/sign-in/:code',
+  'POST /v1/mcp/sign-in/:code',
+  'GET /v1/mcp/oauth/callback',
+  'GET /v1/mcp/oauth/client.json',
+  'GET /v1/mcp/callers/:tenant/jwks.json',
+];
+const isApi = (route) => / \/(v1|mcp)\b/.test(route) && !route.startsWith('OPTIONS') && !KEYLESS.includes(route);
 const isAdmin = (route) => route.includes(' /v1/admin/') && !route.endsWith('/whoami');
 
 describe('every route that the server has', () => {

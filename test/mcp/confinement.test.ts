@@ -88,7 +88,8 @@ beforeAll(async () => {
   });
   await eventually(async () => {
     const { items } = (await plane.http('GET', `${ADMIN}/mcp/servers`)).body;
-    expect(items.filter(({ state }) => state !== 'connected')).toEqual([]);
+    const down = items.filter(({ state }) => state !== 'connected');
+    if (down.length > 0) throw new Error(JSON.stringify(down));
   });
 });
 

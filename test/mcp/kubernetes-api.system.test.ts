@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { eventually, type Plane, startPlane } from '#testing';
 import { makeCertificate } from '../deploy/testing/credentials.ts';
 import { Cleanup, freePorts, startDaemon } from '../deploy/testing/programs.ts';
+import { untilListed } from './support.ts';
 
 const WAIT_MS_MAX = 120_000;
 const folder = mkdtempSync(join(tmpdir(), 'kubernetes-api-'));
@@ -75,9 +76,10 @@ beforeAll(async () => {
   cleanup.add(() => plane.stop());
   await plane.spawn('mcp-manager', { NODE_EXTRA_CA_CERTS: cert });
   await eventually(async () => {
-    expect((await call('readCoreV1Namespace', { name: 'default' })).error).toBeUndefined();
-    expect(await plane.as('acme', 'coder').names()).toContain('mcp_core__readCoreV1Namespace');
+    const { error } = await call('readCoreV1Namespace', { name: 'default' });
+    if (error) throw new Error(error.message);
   }, WAIT_MS_MAX);
+  await untilListed(plane.as('acme', 'coder'), 'mcp_core__readCoreV1Namespace');
   [health] = (await plane.http('GET', '/v1/admin/tenants/acme/mcp/servers')).body.items;
 }, WAIT_MS_MAX * 2);
 

@@ -44,7 +44,7 @@ beforeAll(async () => {
       'content-type': 'application/json',
     });
     response.end(
-      body || JSON.stringify({ seen: `${headers['x-key']} ${headers['toolplane-caller']}` }),
+      body || JSON.stringify({ seen: [headers['x-key'], headers['toolplane-caller']].map(String).join(' ') }),
     );
   });
   elsewhere = await listen(({ headers }, response) => {
@@ -133,8 +133,8 @@ it.each([
   ['putOrder', 'lost', 'outcome_unknown'],
 ])('reports %s of %s as %s', async (tool, id, code) => {
   expect((await coder().call(`mcp_shop__${tool}`, { id })).error.code).toBe(code);
-  if (tool === 'putOrder')
-    expect(requests.filter(({ line }) => line === `PUT /v2/orders/${id}`)).toHaveLength(1);
+  const changes = requests.filter(({ line }) => line === `PUT /v2/orders/${id}`);
+  expect(changes).toHaveLength(tool === 'putOrder' ? 1 : 0);
 });
 
 it('names what it cannot offer, and why', async () => {

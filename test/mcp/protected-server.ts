@@ -14,7 +14,7 @@ export async function startProtectedServer() {
     configuration: { features, rotateRefreshToken: true },
   });
   const { provider } = issuer;
-  const resource = await listen();
+  const resource = await listen((request, response) => guard(request, response));
   const url = `${resource.origin}/mcp`;
   const seen = { grants: [] as string[], tokens: [] as string[], registrations: 0 };
   const state = Object.assign(issuer.state, { refusedTokens: new Set<string>() });
@@ -36,7 +36,7 @@ export async function startProtectedServer() {
       return server;
     }),
   );
-  resource.server.on('request', async (request, response) => {
+  async function guard(request, response) {
     if (request.url === '/about') {
       return response.end(
         JSON.stringify({ resource: url, authorization_servers: [issuer.issuer] }),
@@ -57,7 +57,7 @@ export async function startProtectedServer() {
       return refuse(403, 'error="insufficient_scope", scope="write"');
     }
     return serveMcp(request, response);
-  });
+  }
 
   const stop = () => [issuer, resource].forEach((each) => each.stop());
   return { url, issuer: issuer.issuer, provider, seen, state, stop };

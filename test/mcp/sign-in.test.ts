@@ -150,7 +150,7 @@ it('lists and revokes for an administrator', async () => {
   const rest = (
     await plane.http('GET', `${ADMIN}/mcp/sign-ins?page_token=${first.next_page_token}`)
   ).body;
-  expect([...first.items, ...rest.items].map(({ user_id }) => user_id).sort()).toEqual([
+  expect([...first.items, ...rest.items].map(({ user_id }) => user_id as string).sort()).toEqual([
     'ada',
     'bo',
   ]);
@@ -186,6 +186,14 @@ it('erases tokens and links with their user', async () => {
   expect(await isLive(refreshToken)).toBe(false);
   expect((await visitor.open(underWay.url, { login: 'hal@notes' })).status).toBe(404);
   expect((await whoami('hal')).error.code).toBe('auth_required');
+});
+
+it('serves a client metadata document that names itself', async () => {
+  const url = `${plane.gateway.httpUrl}/v1/mcp/oauth/client.json`;
+  expect(await (await fetch(url)).json()).toMatchObject({
+    client_id: url,
+    redirect_uris: [`${plane.gateway.httpUrl}/v1/mcp/oauth/callback`],
+  });
 });
 
 it('sends no token to a new address of the server', async () => {

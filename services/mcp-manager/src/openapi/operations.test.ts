@@ -66,7 +66,7 @@ describe('a document', () => {
   it('gives small standard schemas for types that hold themselves or multiply', async () => {
     const level = (next: object) => ({
       type: 'object',
-      properties: Object.fromEntries([...'abcdefgh'].map((name) => [name, next])),
+      properties: Object.fromEntries(Array.from('abcdefgh', (name) => [name, next])),
     });
     const schemas = {
       ...Object.fromEntries(
@@ -117,13 +117,14 @@ describe('a request', () => {
       { name: 'h', in: 'header' },
     ];
     const call = await caller({ parameters });
-    const tricky = fc.string({ unit: fc.constantFrom(...'./\\?#&=%2e; \r\nä@:{}') });
+    const tricky = fc.string({ unit: fc.constantFrom(...Array.from('./\\?#&=%2e; \r\nä@:{}')) });
     const property = fc.property(tricky, fc.constantFrom('id', 'q', 'h'), (value, name) => {
       let request;
       try {
         request = call({ [name]: value });
       } catch (error) {
-        return void expect([name === 'q', error.code]).toEqual([false, 'invalid_arguments']);
+        if (name !== 'q' && error.code === 'invalid_arguments') return;
+        throw error;
       }
       const url = new URL(request.url);
       const expected = { id: '1', [name]: value };

@@ -220,7 +220,7 @@ function parameterOf(declared: JsonObject, taken: ReadonlyMap<string, unknown>):
   const place = String(declared.in) as Parameter['in'];
   if (!Object.hasOwn(STYLES, place))
     throw new Error(`Its parameter ${name} is in "${place}", which is not supported.`);
-  const style = String(declared.style ?? STYLES[place][0]);
+  const style = typeof declared.style === 'string' ? declared.style : String(STYLES[place][0]);
   if (!STYLES[place].includes(style))
     throw new Error(`Its parameter ${name} has the style ${style}, which is not supported.`);
   if ((place === 'header' || place === 'cookie') && !/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {

@@ -153,7 +153,7 @@ export class SignInStore {
     const grant = { userId, authority, ...tokens };
     const renewal = { sealed: await this.seal(stale.row, grant), renewing_until: null };
     const { affected } = await rows.update(unchanged, renewal);
-    if (affected) return { row: { ...stale.row, ...renewal }, grant };
+    if (affected) return { row: Object.assign(new SignInRow(), stale.row, renewal), grant };
     const latest = await this.find(target, userId);
     // It was revoked meanwhile, and these tokens must not outlive that.
     if (!latest) await issuer.revoke(grant, target.allowPrivate);
