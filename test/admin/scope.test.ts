@@ -102,7 +102,8 @@ const KEYLESS = [
   'GET /v1/mcp/oauth/client.json',
   'GET /v1/mcp/callers/:tenant/jwks.json',
 ];
-const isApi = (route) => / \/(v1|mcp)\b/.test(route) && !route.startsWith('OPTIONS') && !KEYLESS.includes(route);
+const isApi = (route) =>
+  / \/(v1|mcp)\b/.test(route) && !route.startsWith('OPTIONS') && !KEYLESS.includes(route);
 const isAdmin = (route) => route.includes(' /v1/admin/') && !route.endsWith('/whoami');
 
 describe('every route that the server has', () => {

@@ -44,7 +44,10 @@ beforeAll(async () => {
       'content-type': 'application/json',
     });
     response.end(
-      body || JSON.stringify({ seen: [headers['x-key'], headers['toolplane-caller']].map(String).join(' ') }),
+      body ||
+        JSON.stringify({
+          seen: [headers['x-key'], headers['toolplane-caller']].map(String).join(' '),
+        }),
     );
   });
   elsewhere = await listen(({ headers }, response) => {

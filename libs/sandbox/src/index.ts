@@ -9,6 +9,6 @@ export { LOCAL_PATH } from './launcher/local-process.ts';
 export { sweepScratch } from './launcher/scratch.ts';
 export type { CapturedOutput } from './output-capture.ts';
 export { isWithin, realPath } from './paths.ts';
-export { type SandboxProcess, startProcess } from './process.ts';
-export { type Concealment, ReadPaths } from './read-paths.ts';
+export { startProcess } from './process.ts';
+export { ReadPaths } from './read-paths.ts';
 export type { CommandOutcome, Mount, Sandbox, SandboxCommand } from './sandbox.ts';

@@ -23,7 +23,7 @@ export class LinkRow {
   @Column('text') person!: string;
   @Column('boolean') is_used!: boolean;
   /** The digest of OAuth's `state`, while the user is at the issuer. */
-  @Column('text', { nullable: true }) state!: string | null;
+  @Column('text', { nullable: true, unique: true }) state!: string | null;
   @Column('text') sealed!: string;
   @Column('timestamptz') expires_at!: Date;
 }

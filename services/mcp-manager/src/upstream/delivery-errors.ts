@@ -16,7 +16,7 @@ const CAUSE_DEPTH_MAX = 5;
 const NEVER_CONNECTED = /^denied |ECONNREFUSED|connect E[A-Z]+|could not be resolved/;
 
 /** An error and those that caused it, outermost first. */
-export function causesOf(error: unknown): { code?: unknown; cause?: unknown }[] {
+function causesOf(error: unknown): { code?: unknown; cause?: unknown }[] {
   const causes: { code?: unknown; cause?: unknown }[] = [];
   let next = error;
   while (typeof next === 'object' && next !== null && causes.length < CAUSE_DEPTH_MAX) {

@@ -324,6 +324,10 @@ export class UpstreamSession {
         const unchecked_tools = withExactChoices(marked.result.tools);
         marked.result = { ...marked.result, unchecked_tools, tools: [] };
       }
+      if ('result' in marked && !this.isLegacy && !marked.result?.resultType) {
+        // It means that the result is complete, but the SDK would refuse it after the tool has run.
+        marked.result = { ...marked.result, resultType: 'complete' };
+      }
       const message = withoutMarks(marked);
       if ('result' in message && message.result?.resultType === 'input_required') {
         this.unfinishedAnswers += 1;
