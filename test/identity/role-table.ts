@@ -100,6 +100,7 @@ export const ROLE_TABLE: Record<string, readonly Role[]> = {
   'DELETE ~/secrets/{name}': ADMINS,
 
   'GET ~/activity': READERS,
+  'GET ~/usage': READERS,
   'GET ~/calls': [...READERS, 'agent'],
   'GET ~/calls/{id}': [...READERS, 'agent'],
   'POST ~/calls/cancel': LOOPS,

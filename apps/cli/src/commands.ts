@@ -25,6 +25,7 @@ import { registerSettings } from './commands/settings.command.ts';
 import { registerSimulate } from './commands/simulate.command.ts';
 import { registerTasks } from './commands/tasks.command.ts';
 import { registerUp } from './commands/up.command.ts';
+import { registerUsage } from './commands/usage.command.ts';
 
 /** In the order of `--help`. A command imports what is heavy only once it runs. */
 export const COMMANDS: ((program: Command) => void)[] = [
@@ -44,6 +45,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerHistory,
   registerExplain,
   registerSimulate,
+  registerUsage,
   registerAudit,
   registerErase,
   registerKeys,

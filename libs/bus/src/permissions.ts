@@ -2,7 +2,7 @@ import { type Operation, OPERATIONS, SERVICE_NAMES, type ServiceName, subjectAt 
 
 /** The types of event stream that a service writes, and those of others that it reads. */
 const STREAMS: Partial<Record<ServiceName, { writes: string[]; reads?: string[] }>> = {
-  'tool-gateway': { writes: ['call'], reads: ['mcp_server'] },
+  'tool-gateway': { writes: ['call', 'usage'], reads: ['mcp_server'] },
   policy: { writes: ['config', 'mcp_access'] },
   'mcp-manager': { writes: ['mcp_server'] },
   'subagent-supervisor': { writes: ['run', 'delivery', 'schedule'] },

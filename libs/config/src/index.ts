@@ -32,6 +32,7 @@ export {
   type ToolLists,
   type ToolPolicy,
 } from './schema/tool-policy.schema.ts';
+export type { Budget, Prices } from './schema/usage.schema.ts';
 export * from './snapshot/api-key.ts';
 export * from './snapshot/overlay.ts';
 export * from './snapshot/secret-path.ts';
@@ -53,3 +54,4 @@ export { formatConfig } from './file/write-source.ts';
 export { pack, unpack } from './file/pack.ts';
 export { userCredentialSchema, type UserCredential } from './schema/user-credential.schema.ts';
 export { editorSchema, schemaAt } from './document/published-schema.ts';
+export { type Money, moneyOf, showMoney } from './money.ts';

@@ -1,5 +1,6 @@
 export * from './attachment.ts';
 export * from './characters.ts';
+export * from './csv.ts';
 export * from './decode.ts';
 export * from './exact-json.ts';
 export * from './forged-marks.ts';

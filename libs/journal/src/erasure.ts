@@ -77,6 +77,9 @@ export async function eraseTenantTraces(sql: Sql, tenant: string): Promise<void>
   await sql.query(
     `WITH stragglers AS (
        DELETE FROM gateway.tally_stragglers WHERE EXISTS (
+         SELECT FROM gateway.call_events WHERE stream_id = record_id AND tenant = $1)),
+     uncounted AS (
+       DELETE FROM gateway.usage_stragglers WHERE EXISTS (
          SELECT FROM gateway.call_events WHERE stream_id = record_id AND tenant = $1))
      DELETE FROM gateway.rate_windows WHERE substring(scope FROM '^[^/:]*') = $1`,
     [tenant],

@@ -4,8 +4,9 @@ import { isFault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
 import type { Checkpoints } from './audit/checkpoints.ts';
 import { recordIdAt } from './record-id.ts';
+import { DAY_MS } from './usage/lines.ts';
+import { countUsage } from './usage/usage-days.ts';
 
-const DAY_MS = 24 * 3_600_000;
 const ROUND_MS = 10 * 60_000;
 const DAYS_AHEAD = 7;
 const PRUNE_SIZE = 10_000;
@@ -61,6 +62,7 @@ export class Retention {
     for (const day of await this.days(this.database)) {
       const end = recordIdAt((day + 1) * DAY_MS);
       if ((day + 1) * DAY_MS > beforeMs || (await this.isInUse(end))) return;
+      while (await countUsage(this.database, end)) if (this.stopped) return;
       await this.checkpoints.advance((day + 1) * DAY_MS);
       // Ids go first, so that no id is ever known without its events.
       while (await this.forgetIds(end)) if (this.stopped) return;

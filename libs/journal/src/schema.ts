@@ -7,8 +7,10 @@ import { createJournalDays } from './migrations/create-journal-days.migration.ts
 import { createJournal } from './migrations/create-journal.migration.ts';
 import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
 import { createTallies } from './migrations/create-tallies.migration.ts';
+import { createUsage } from './migrations/create-usage.migration.ts';
 import { openEndedCalls } from './migrations/open-ended-calls.migration.ts';
 import { rebuildCallProjections } from './open-calls.ts';
+import { resetUsage } from './usage/usage-days.ts';
 
 /** The journal's tables lie in the gateway's schema, which lists these among its migrations. */
 export const journalMigrations: Migration[] = [
@@ -20,9 +22,11 @@ export const journalMigrations: Migration[] = [
   createJournalDays,
   openEndedCalls,
   addQuestions,
+  createUsage,
 ];
 
 export async function rebuildJournal(tx: Transaction): Promise<void> {
   await resetTallies(tx);
+  await resetUsage(tx);
   await rebuildCallProjections(tx);
 }

@@ -52,7 +52,7 @@ export function rangeOf({ since, until }: { since?: string; until?: string }): W
   return { from: recordIdAt(fromMs), to: recordIdAt(Math.min(toMs, planeTime.nowMs() + 1)) };
 }
 
-function timeOf(name: string, text: string): number {
+export function timeOf(name: string, text: string): number {
   const timeMs = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : NaN;
   if (Number.isNaN(timeMs)) throw new Fault('bad_request', `${name} must be a time in ISO form.`);
   return timeMs;

@@ -3,6 +3,7 @@ export { checkArguments, compileSchema } from './arguments/check-arguments.ts';
 export { inferCapability } from './capability.ts';
 export { inParts, joinParts } from './excerpts.ts';
 export { dropUnsafeTail, encodedBytes, fitOutput, headWithin } from './fit-output.ts';
+export { lateReadingsOf, sendReadings } from './hosting/late-readings.ts';
 export { RemoteTools } from './hosting/remote-tools.ts';
 export {
   failedOutput,

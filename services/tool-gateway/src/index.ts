@@ -3,6 +3,8 @@ import { Tallies } from '#journal';
 import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
 import { TenantEraser } from './admin/erasure/tenant-eraser.ts';
+import { BudgetStates } from './admin/usage/budget-states.ts';
+import { StorageMeter } from './admin/usage/storage-meter.ts';
 import { ENDPOINTS, openApiJson } from './api.ts';
 import { callWorkers } from './calls/calls.module.ts';
 import { serveConsole } from './front-ends/http/console.ts';
@@ -29,7 +31,7 @@ export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
-  workers: [...callWorkers, ...hostedWorkers, Tallies, McpEndpoint, KeyLogins],
+  workers: [...callWorkers, ...hostedWorkers, Tallies, StorageMeter, BudgetStates, McpEndpoint, KeyLogins],
   removalHook: TenantEraser,
   configureHttp(app, httpUrl) {
     const fastify = app.getHttpAdapter().getInstance();

@@ -7,6 +7,7 @@ const OUR_MARKS = [
   'secret_entry',
   'key_digest',
   'tool_entry',
+  'decimal',
   'keyed_by',
   'whole',
   'spellings',
@@ -25,6 +26,7 @@ export function editorSchema(): JsonObject {
   });
   const schema = rewrite(nodeAt([]) ?? {}, '#', (node, pointer) => {
     if (pointer.endsWith('/properties/settings')) return { $ref: '#/$defs/settings' };
+    if (node.decimal) return { ...node, type: ['number', 'string'] };
     return node.properties ? { ...node, properties: withSpellings(node, pointer) } : node;
   });
   return {

@@ -17,6 +17,8 @@ export interface SchemaNode {
   secret_entry?: boolean;
   key_digest?: boolean;
   tool_entry?: boolean;
+  /** Stored as text, though people may write it as a number. */
+  decimal?: boolean;
   keyed_by?: string[];
   /** Replaced as a whole, never merged. */
   whole?: boolean;

@@ -15,6 +15,7 @@ import { secureCli } from './secure-cli.schema.ts';
 import { shellDenyGroups } from './shell.schema.ts';
 import { link, team } from './team.schema.ts';
 import { toolPolicy } from './tool-policy.schema.ts';
+import { budgets, prices } from './usage.schema.ts';
 
 const scopeTools = toolPolicy.extend({
   ...limits.partial().shape,
@@ -31,6 +32,7 @@ const scope = z.strictObject({
   settings,
   sandbox: sandbox.prefault({}),
   quotas: quotas.partial().prefault({}),
+  budgets,
   subagents: subagents.prefault({}),
   cron: cron.prefault({}),
   memory: memory.prefault({}),
@@ -78,7 +80,7 @@ export type TenantConfig = z.output<typeof tenantSchema>;
 export type TenantInput = z.input<typeof tenantSchema>;
 
 export const platformSchema = scope
-  .extend({ journal: journal.prefault({}), identity: identity.prefault({}) })
+  .extend({ journal: journal.prefault({}), identity: identity.prefault({}), prices: prices.prefault({}) })
   .meta(spellings(SCOPE_SPELLINGS));
 export type PlatformConfig = z.output<typeof platformSchema>;
 export type PlatformInput = z.input<typeof platformSchema>;

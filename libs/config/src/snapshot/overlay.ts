@@ -12,6 +12,7 @@ import { SUBAGENT_DEFAULTS, type SubagentLimits } from '../schema/runs.schema.ts
 import { SANDBOX_DEFAULTS, type SandboxConfig } from '../schema/sandbox.schema.ts';
 import { SHELL_DENY_GROUPS, type ShellDenyGroup } from '../schema/shell.schema.ts';
 import type { TeamConfig } from '../schema/team.schema.ts';
+import type { Budget } from '../schema/usage.schema.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export type SettingsTier = 'agent' | 'tenant' | 'platform' | 'default';
@@ -115,6 +116,11 @@ export const quotasFor = ({ platform, config }: Snapshot): Quotas => ({
   ...platform.quotas,
   ...config.quotas,
 });
+
+export const budgetsFor = ({ platform, config }: Snapshot): Budget[] => [
+  ...platform.budgets,
+  ...config.budgets,
+];
 
 export const allowPrivateFor = ({ platform, config }: Snapshot): string[] => [
   ...platform.network.allow_private,

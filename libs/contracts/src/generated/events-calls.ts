@@ -1,5 +1,6 @@
 // Generated from proto/toolplane/events/v1/calls.proto.
 import type { Shape } from '../shape.ts';
+import { type Units, unitsShape } from './events-usage.ts';
 
 /** The data of call.started, call.held and call.refused: the event that opens a call's stream. */
 export interface CallOpened {
@@ -73,6 +74,9 @@ export interface CallFinished {
   redactions: number;
   /** The name of the key that cancelled or rejected the call. */
   by?: string;
+  usage?: Units;
+  /** A decimal number, at the prices of the call's start. Missing for a call that cost nothing. */
+  cost?: string;
 }
 export const callFinishedShape: Shape<CallFinished> = {
   name: 'CallFinished',
@@ -84,5 +88,7 @@ export const callFinishedShape: Shape<CallFinished> = {
     ['duration_ms', 'uint'],
     ['redactions', 'uint'],
     ['by', 'string', 'optional'],
+    ['usage', () => unitsShape, 'optional'],
+    ['cost', 'string', 'optional'],
   ],
 };

@@ -4,6 +4,7 @@ import { type CallContext, callContextShape } from './public-tools.ts';
 import { type OutputMessage, outputMessageShape } from './internal-tool-output.ts';
 import { type Progress, progressShape } from './public-tools.ts';
 import { type OutputPart, outputPartShape } from './internal-tool-output.ts';
+import { type MeterReading, meterReadingShape } from './internal-metering.ts';
 
 /** Who makes a call. Only `context` comes from the request; the rest is looked up. */
 export interface Caller {
@@ -161,6 +162,8 @@ export interface ExecutionState {
   progress_part?: OutputPart;
   /** For as long as the tool waits for its answer. */
   question?: Exchange;
+  /** What the tool has used. They come with its result. */
+  readings?: MeterReading[];
 }
 export const executionStateShape: Shape<ExecutionState> = {
   name: 'ExecutionState',
@@ -172,6 +175,7 @@ export const executionStateShape: Shape<ExecutionState> = {
     ['notes', () => auditNoteShape, 'list'],
     ['progress_part', () => outputPartShape, 'optional'],
     ['question', () => exchangeShape, 'optional'],
+    ['readings', () => meterReadingShape, 'list', true],
   ],
 };
 

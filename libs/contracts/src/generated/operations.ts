@@ -20,7 +20,9 @@ import { Diagnosis } from './internal-diagnosis.ts';
 import { Mcp } from './internal-mcp.ts';
 import { McpNotices } from './internal-mcp.ts';
 import { Overview } from './http-overview.ts';
+import { Usage } from './http-usage.ts';
 import { Board } from './internal-board.ts';
+import { Metering } from './internal-metering.ts';
 import { Host } from './internal-hosts.ts';
 import { Container } from './internal-container.ts';
 import { PolicyErasure } from './internal-erasure.ts';
@@ -62,7 +64,9 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Mcp),
   ...Object.values(McpNotices),
   ...Object.values(Overview),
+  ...Object.values(Usage),
   ...Object.values(Board),
+  ...Object.values(Metering),
   ...Object.values(Host),
   ...Object.values(Container),
   ...Object.values(PolicyErasure),

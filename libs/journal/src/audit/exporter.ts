@@ -1,6 +1,5 @@
-import { isJsonObject, type JsonObject, parseMessage, stringifyJson } from '#contracts';
+import { isJsonObject, type JsonObject, parseMessage, stringifyJson , csvLine } from '#contracts';
 import type { Database, EventRow } from '#event-store';
-import { csvLine } from './csv.ts';
 import { AT_SQL, type Window, windowsOf } from '../window.ts';
 
 export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;

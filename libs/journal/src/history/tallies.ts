@@ -1,13 +1,13 @@
 import { type Clock, Repeater } from '#concurrency';
 import type { Database, Transaction } from '#event-store';
-import { recordIdAt } from '../record-id.ts';
+import { pruneBudgetAccounts } from '../usage/budget-accounts.ts';
+import { countUsage } from '../usage/usage-days.ts';
+import { pruneUsageEvents } from '../usage/usage-events.ts';
+import { settledAt, stepFromMark } from './mark.ts';
 import { OUTCOME_GROUPS } from './outcomes.ts';
 
 const LOCK = 'gateway tallies';
 const ROUND_MS = 60_000;
-/** A record gets its id before it is committed, from a replica whose clock may be behind. */
-const SETTLE_MS = 5 * 60_000;
-const STEP_EVENTS_MAX = 100_000;
 const BINS_PER_DOUBLING = 4;
 
 export const BIN_SQL = `floor(ln(greatest(duration_ms, 0) + 1.0::float8) / ln(2) * ${BINS_PER_DOUBLING})::int`;
@@ -50,7 +50,7 @@ const PRUNE_ROUND_MS = 3_600_000;
 
 /**
  * Counts the journal by the minute, behind the calls and at no cost to them. Charts add the counts
- * up, and a filtered list reads from them where to look.
+ * up, and a filtered list reads from them where to look. It sums usage by the day too.
  */
 export class Tallies {
   private readonly counting = new Repeater('Counting calls', ROUND_MS, () => this.step());
@@ -71,23 +71,24 @@ export class Tallies {
   }
 
   /** Returns whether there is more to count. */
-  step(): Promise<boolean> {
-    return this.database.transaction(async (tx) => {
-      if (!(await tx.tryLock(LOCK))) return false;
-      const [mark] = await tx.query<{ up_to: string }>('SELECT up_to FROM gateway.tally_mark');
-      const from = mark?.up_to ?? '';
-      const settled = recordIdAt(this.clock.now().getTime() - SETTLE_MS);
-      if (settled <= from) return false;
-      const to = await endOfStep(tx, from, settled);
-      await tx.query(STEP_SQL, [from, to, OUTCOME_GROUPS.refused]);
-      return to !== settled;
-    });
+  async step(): Promise<boolean> {
+    const settled = settledAt(this.clock.now());
+    const hasMore = await this.database.transaction(
+      async (tx) =>
+        (await tx.tryLock(LOCK)) &&
+        stepFromMark(tx, 'gateway.tally_mark', settled, (from, to) =>
+          tx.query(STEP_SQL, [from, to, OUTCOME_GROUPS.refused]),
+        ),
+    );
+    return (await countUsage(this.database, settled)) || hasMore;
   }
 
   private async prune(): Promise<void> {
     for (const table of ['call_counts', 'call_durations']) {
       await this.database.query(`DELETE FROM gateway.${table} WHERE minute < ${OLDEST_MINUTE}`);
     }
+    await pruneUsageEvents(this.database);
+    await pruneBudgetAccounts(this.database);
   }
 }
 
@@ -98,13 +99,4 @@ export async function resetTallies(tx: Transaction): Promise<void> {
     await tx.query(`DELETE FROM gateway.${table}`);
   }
   await tx.query(`UPDATE gateway.tally_mark SET up_to = ''`);
-}
-
-async function endOfStep(tx: Transaction, from: string, settled: string): Promise<string> {
-  const [last] = await tx.query<{ stream_id: string }>(
-    `SELECT stream_id FROM gateway.call_events WHERE stream_id >= $1 AND stream_id < $2
-     ORDER BY stream_id OFFSET $3 LIMIT 1`,
-    [from, settled, STEP_EVENTS_MAX],
-  );
-  return last?.stream_id ?? settled;
 }

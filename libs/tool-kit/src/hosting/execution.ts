@@ -6,6 +6,7 @@ import {
   Fault,
   isFault,
   type JsonObject,
+  type MeterReading,
   type Progress,
 } from '#contracts';
 import type { Excerpt } from '#scrubber';
@@ -23,6 +24,7 @@ export class Execution implements Reporter {
   private readonly controller = new AbortController();
   private readonly scrubValues = new Set<string>();
   private readonly notes: (AuditNote & { recorded(): void })[] = [];
+  private readonly readings: MeterReading[] = [];
   private notesRecorded = 0;
   private latestProgress?: Progress;
   private progressPart?: Excerpt;
@@ -31,6 +33,9 @@ export class Execution implements Reporter {
   private output?: ToolOutput;
   private news = false;
   private wake = (): void => undefined;
+
+  /** `sendLate` takes the readings that the result cannot carry. */
+  constructor(private readonly sendLate: (readings: MeterReading[]) => void) {}
 
   get signal(): AbortSignal {
     return this.controller.signal;
@@ -47,6 +52,11 @@ export class Execution implements Reporter {
   }
 
   readonly scrub = (value: string): void => void this.scrubValues.add(value);
+
+  readonly meter = (reading: MeterReading): void => {
+    if (this.output) this.sendLate([reading]);
+    else this.readings.push(reading);
+  };
 
   readonly progress = (progress: Progress, part?: Excerpt): void => {
     this.progressPart = part;
@@ -86,6 +96,9 @@ export class Execution implements Reporter {
   finish(output: ToolOutput): void {
     // Only the gateway knows every secret, so text that must be cut here is cut again there.
     this.output = fitOutput(output, OUTPUT_BYTES_MAX);
+    // The gateway does not wait for a cancelled call's result.
+    const isUnwanted = isFault(this.signal.reason, 'cancelled');
+    if (isUnwanted && this.readings.length > 0) this.sendLate(this.readings.splice(0));
     this.announce();
   }
 
@@ -103,6 +116,7 @@ export class Execution implements Reporter {
     return {
       instance,
       result: this.output,
+      readings: this.output && this.readings,
       scrub_values: [...this.scrubValues],
       // A part and a result together could pass what NATS carries.
       ...(!(this.output && this.progressPart) && {

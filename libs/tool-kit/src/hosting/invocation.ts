@@ -17,7 +17,7 @@ export interface Invocation {
 }
 
 /** The line from a running tool back to the gateway. */
-export type Reporter = Pick<ToolContext, 'signal' | 'progress' | 'scrub' | 'audit' | 'ask'>;
+export type Reporter = Pick<ToolContext, 'signal' | 'progress' | 'scrub' | 'meter' | 'audit' | 'ask'>;
 
 export const failedOutput = (error: NonNullable<ToolOutput['error']>): ToolOutput => ({
   forLlm: error.message,
@@ -44,8 +44,8 @@ const SIGNAL_ON_DEMAND = {
 };
 
 function withReporter(call: Omit<ToolContext, keyof Reporter>, reporter: Reporter): ToolContext {
-  const { progress, scrub, audit, ask } = reporter;
-  const context = Object.assign(call, { progress, scrub, audit, ask, reporter });
+  const { progress, scrub, meter, audit, ask } = reporter;
+  const context = Object.assign(call, { progress, scrub, meter, audit, ask, reporter });
   return Object.defineProperty(context, 'signal', SIGNAL_ON_DEMAND) as typeof context & Reporter;
 }
 

@@ -127,6 +127,7 @@ export class RemoteTools {
       for (const value of state.scrub_values) reporter.scrub(value);
       if (state.progress) reporter.progress(state.progress, state.progress_part);
       relay(state.result ? undefined : state.question);
+      for (const reading of state.readings ?? []) reporter.meter(reading);
       if (state.result) return state.result as ToolOutput;
       for (const { type, data } of state.notes) await reporter.audit(type, data);
       notesRecorded += state.notes.length;

@@ -6,6 +6,7 @@ import type { ToolRunner } from '../pack.ts';
 import type { ToolOutput, ToolReference } from '../tool.ts';
 import { Execution } from './execution.ts';
 import { failedOutput, runInvocation } from './invocation.ts';
+import { lateReadingsOf, sendReadings } from './late-readings.ts';
 
 /** Short, because until this first reply the gateway does not know which replica has the call. */
 const FIRST_REPLY_MS = 200;
@@ -74,7 +75,9 @@ export class ToolHost {
   }
 
   private begin(message: InvocationMessage): Execution {
-    const execution = new Execution();
+    const execution = new Execution(
+      (readings) => void sendReadings(this.bus, lateReadingsOf(message.record_id, message, readings)),
+    );
     this.executions.set(message.record_id, execution);
     this.running.enter();
     const timer = setTimeout(

@@ -23,9 +23,11 @@ export interface ChainRun<Request, Output> {
   request: Request;
   tenancy: Tenancy;
   signal: AbortSignal;
+  /** Hears what each attempt has used. */
+  meter?: ToolContext['meter'];
 }
 
-export type ChainContext = Pick<ToolContext<ChainSettings>, 'snapshot' | 'settings' | 'signal'>;
+export type ChainContext = Pick<ToolContext<ChainSettings>, 'snapshot' | 'settings' | 'signal' | 'meter'>;
 
 export interface Answer<Output> {
   provider: string;
@@ -53,12 +55,12 @@ export class ChainRunner {
 
   /** Runs a chain as a call's settings arrange it. */
   async runFor<Request, Output>(
-    { snapshot, settings, signal }: ChainContext,
+    { snapshot, settings, signal, meter }: ChainContext,
     chain: Chain<Request, Output>,
     request: Request,
   ): Promise<Result<Answer<Output>>> {
     const tenancy = await this.tenancy(snapshot);
-    return this.run({ chain, steps: stepsOf(chain, settings), request, tenancy, signal });
+    return this.run({ chain, steps: stepsOf(chain, settings), request, tenancy, signal, meter });
   }
 
   async run<Request, Output>(run: ChainRun<Request, Output>): Promise<Result<Answer<Output>>> {
@@ -133,7 +135,7 @@ function retryWaitMs(
 }
 
 function attempt<Request, Output>(
-  { chain, request, tenancy, signal }: ChainRun<Request, Output>,
+  { chain, request, tenancy, signal, meter }: ChainRun<Request, Output>,
   step: Step<Request, Output>,
   account: Account,
 ): Promise<Served<Output> | ProviderFailure> {
@@ -178,6 +180,9 @@ function attempt<Request, Output>(
       clearTimeout(timer);
       const seconds = (performance.now() - started) / 1000;
       recordAttempt(span, labels, { outcome, seconds, usage: http.usage });
+      const { inputTokens: input_tokens, outputTokens: output_tokens } = http.usage;
+      const units = { ...http.billed, input_tokens, output_tokens };
+      meter?.({ provider: adapter.provider, model, units });
     }
   });
 }

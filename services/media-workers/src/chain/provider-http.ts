@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isBug, isJsonObject, type JsonObject } from '#contracts';
+import { isBug, isJsonObject, type JsonObject, type Units } from '#contracts';
 import type { EgressReply, EgressRequest, RequestBody } from '#egress';
 import type { Account } from './provider-account.ts';
 import { factsOf } from './provider-catalogue.ts';
@@ -32,6 +32,8 @@ export const jsonPayload = (value: unknown): Payload => ({
 /** One attempt's line to a provider: its key, base URL, caps and classes of error. */
 export class ProviderHttp {
   readonly usage: Usage = { inputTokens: 0, outputTokens: 0 };
+  /** What the provider bills besides tokens. An adapter sets it once that is certain. */
+  billed: Units = {};
   /** A request has left and no reply has come, so nobody knows what the provider did. */
   isUnanswered = false;
 

@@ -1,5 +1,6 @@
 import { own, type Snapshot } from '#config';
 import { type EmbedReply, type EmbedRequest, Fault } from '#contracts';
+import type { ToolContext } from '#tool-kit';
 import type { ChainRunner } from '../chain/chain-runner.ts';
 import { accountOf } from '../chain/provider-account.ts';
 import { compatibleEmbeddings, embeddingsChain } from './embeddings-chain.ts';
@@ -13,6 +14,7 @@ export async function embed(
   runner: ChainRunner,
   snapshot: Snapshot,
   { provider, model, api_base, texts, dimensions }: EmbedRequest,
+  meter?: ToolContext['meter'],
 ): Promise<EmbedReply> {
   if (texts.length > TEXT_COUNT_MAX || texts.some((text) => text === '')) {
     throw new Fault('bad_request', `Send at most ${TEXT_COUNT_MAX} texts, and no empty one.`);
@@ -27,7 +29,7 @@ export async function embed(
   const vectors: string[] = [];
   for (let start = 0; start < texts.length; start += batchSize) {
     const request = { texts: texts.slice(start, start + batchSize), dimensions };
-    const answer = await runner.run({ chain: embeddingsChain, steps, request, tenancy, signal });
+    const answer = await runner.run({ chain: embeddingsChain, steps, request, tenancy, signal, meter });
     if (!answer.ok) throw new Fault('unavailable', answer.error.message);
     vectors.push(...answer.value.output.map(pack));
   }

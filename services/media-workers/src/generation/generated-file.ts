@@ -1,4 +1,4 @@
-import { Fault, isFault } from '#contracts';
+import { Fault, isFault, type Units } from '#contracts';
 import type { Adapter, Chain } from '../chain/chain.types.ts';
 import { networkFailure, ProviderFailure } from '../chain/provider-failure.ts';
 import type { ProviderHttp } from '../chain/provider-http.ts';
@@ -46,6 +46,7 @@ export async function collect(
 export function producing<Request>(
   kind: MediaKind,
   generators: Generator<Request>[],
+  billedFor?: (request: Request) => Units,
 ): Adapter<Request, SpooledFile>[] {
   return generators.map((generator) => ({
     provider: generator.provider,
@@ -56,6 +57,7 @@ export function producing<Request>(
     },
     async run(request, attempt) {
       const made = await generator.run(request, attempt);
+      if (billedFor) attempt.http.billed = billedFor(request);
       return Buffer.isBuffer(made) ? receive(kind, made) : collect(kind, attempt.http, made);
     },
   }));

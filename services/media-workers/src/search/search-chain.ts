@@ -32,6 +32,7 @@ function bounded(adapter: SearchAdapter): Chain<Search, SearchHit[]>['adapters']
       const wanted = search.count ?? max_results ?? RESULT_COUNT_DEFAULT;
       const count = Math.min(wanted, max_results ?? wanted, RESULT_COUNT_MAX);
       const hits = await adapter.run({ ...search, count }, attempt);
+      attempt.http.billed = { searches: 1 };
       if (search.count !== undefined && count < wanted) {
         attempt.note(`The settings allow at most ${count} results for a search.`);
       }

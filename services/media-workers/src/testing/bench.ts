@@ -88,7 +88,7 @@ export class Bench {
       snapshot: this.snapshot,
       deadlineMs: Infinity,
     };
-    const reporter = { signal, progress() {}, scrub() {}, async audit() {} };
+    const reporter = { signal, progress() {}, scrub() {}, meter() {}, async audit() {} };
     return runInvocation([bindPack(mediaPack, this.uses)], this.root, invocation, reporter);
   }
 

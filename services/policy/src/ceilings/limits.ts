@@ -1,7 +1,9 @@
 import {
   agentOf,
+  type Budget,
   documentParserFor,
   limitsFor,
+  moneyOf,
   own,
   quotasFor,
   sandboxFor,
@@ -35,6 +37,17 @@ const inOrder = (...tightestFirst: unknown[]): Limit['isWithin'] =>
 
 export const listOf = (value: unknown): string[] => (Array.isArray(value) ? value : []);
 
+/** A file may leave out whose budget it is. */
+const budgetsIn = (value: unknown): Budget[] => tenantSchema.shape.budgets.parse(value);
+
+const keepsBudgets: Limit['isWithin'] = (value, bound) =>
+  budgetsIn(bound).every(({ per, period, amount }) =>
+    budgetsIn(value).some(
+      (each) =>
+        each.per === per && each.period === period && moneyOf(each.amount) <= moneyOf(amount),
+    ),
+  );
+
 const limitsOf =
   (isCapped: boolean) =>
   (section: string, keys: string[], isWithin = atMost): Limit[] =>
@@ -57,6 +70,8 @@ export const LIMITS: Limit[] = [
   ...uncapped('sandbox', ['read_paths', 'allowed_domains'], (entries, bound) =>
     listOf(entries).every((entry) => listOf(bound).includes(entry)),
   ),
+  // The platform's budgets hold beside a tenant's, which so cannot lift them.
+  { path: ['budgets'], isWithin: keepsBudgets, isCapped: false },
   ...uncapped('cron', ['max_retries']),
   ...uncapped('tools.wait', ['max_ms']),
   ...uncapped('tools.document_parser', ['max_pages', 'timeout_sec']),
@@ -94,6 +109,7 @@ export function limitsInForce(snapshot: Snapshot, agentId = ''): JsonObject {
       document_parser: documentParserFor(snapshot),
     },
     quotas: quotasFor(snapshot),
+    budgets: config.budgets,
     sandbox: sandboxFor(snapshot, agentId),
     subagents: subagentLimitsFor(snapshot, agentId),
     cron: { ...platform.cron, ...config.cron },

@@ -14,6 +14,7 @@ import { checkSecrets } from './secrets.check.ts';
 import { checkServers } from './servers.check.ts';
 import { checkSize } from './size.check.ts';
 import { checkToolEntries } from './tool-entries.check.ts';
+import { checkUsage } from './usage.check.ts';
 
 /** Run on every save of a scope, after the schema. */
 export const CHECKS: Check[] = [
@@ -31,5 +32,6 @@ export const CHECKS: Check[] = [
   checkPatterns,
   checkSecrets,
   checkKeys,
+  checkUsage,
   checkSize,
 ];

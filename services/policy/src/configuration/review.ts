@@ -113,7 +113,7 @@ function runChecks(given: Review, scope: string, file: JsonObject): Problem[] {
   const document = partOf(file, scope);
   if (!document) return [];
   const isPlatform = scope === PLATFORM;
-  const { journal: _journal, identity: _identity, ...shared } = document;
+  const { journal: _journal, identity: _identity, prices: _prices, ...shared } = document;
   const inForce = given.flag?.over(file) ?? file;
   const snapshot = isPlatform ? makeSnapshot({ config: shared }) : snapshotOf(inForce, scope);
   const found = CHECKS.flatMap((check) => [

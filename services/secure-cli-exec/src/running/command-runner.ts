@@ -74,7 +74,7 @@ export class CommandRunner {
     requireNoNul(request);
     const sandbox = this.lasting.of(call);
     const process = new BackgroundProcess(request, call);
-    const context = { caller, snapshot, workspace, signal: process.signal };
+    const context = { caller, snapshot, workspace, signal: process.signal, meter: call.meter };
     const cancel = (): void => void process.stop('its call was cancelled');
     call.signal.throwIfAborted();
     call.signal.addEventListener('abort', cancel);

@@ -3,13 +3,16 @@ import type { NetworkRules } from '#egress';
 import type { CommandOutcome, Mount, Sandbox, SandboxCommand } from '#sandbox';
 import type { ToolContext } from '#tool-kit';
 import { HostLog } from './host-log.ts';
+import { runMetered } from './metered-run.ts';
 
 /** Of each stream. Far more than is shown, so that a secret at a cut is still seen whole. */
 const CAPTURE_BYTES_MAX = 1024 * 1024;
 /** Of a background process, only to tell why it ended. */
 const READ_AS_IT_COMES_BYTES = 4_096;
 
-export type JobContext = Pick<ToolContext, 'caller' | 'snapshot' | 'workspace' | 'signal'>;
+/** The file tools' own work in a container has no meter. */
+export type JobContext = Pick<ToolContext, 'caller' | 'snapshot' | 'workspace' | 'signal'> &
+  Partial<Pick<ToolContext, 'meter'>>;
 
 export type Program = Pick<
   SandboxCommand,
@@ -81,7 +84,7 @@ export class Job {
   ): Promise<CommandOutcome> {
     const { config, context } = this;
     this.deadlineMs ??= Date.now() + this.timeoutMs;
-    return this.sandbox.run({
+    return runMetered(this.sandbox, context.meter, {
       ...program,
       ...mode,
       workspace: { root: context.workspace.root, access: config.workspace_access },

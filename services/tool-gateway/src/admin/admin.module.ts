@@ -3,12 +3,13 @@ import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
-import { ActivityReader, Exporter, JournalReader, OpenCalls, Tallies, Verifier } from '#journal';
+import { ActivityReader, BudgetLedger, Exporter, JournalReader, OpenCalls, Tallies, UsageEvents, UsageReader, Verifier } from '#journal';
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { SignIns } from '../calls/identity/sign-ins.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
+import { Metering } from '../calls/usage/metering.ts';
 import { PolicyClient } from '../front-ends/policy-client.ts';
 import { AuditController } from './audit.controller.ts';
 import { BridgedWarnings } from './bridged-warnings.ts';
@@ -22,6 +23,9 @@ import { ApprovalsController } from './records/approvals.controller.ts';
 import { CallRecords } from './records/call-records.ts';
 import { CallsController } from './records/calls.controller.ts';
 import { Simulator } from './simulation/simulator.ts';
+import { BudgetStates } from './usage/budget-states.ts';
+import { StorageMeter } from './usage/storage-meter.ts';
+import { UsageController } from './usage/usage.controller.ts';
 
 /** The admin operations that the gateway answers itself. */
 @Module({
@@ -33,15 +37,19 @@ import { Simulator } from './simulation/simulator.ts';
     ErasureController,
     KnowledgeController,
     OverviewController,
+    UsageController,
   ],
   providers: [
     provide(ActivityReader, [Database, Clock]),
     provide(BridgedWarnings, [ConfigCache, Catalogue]),
+    provide(BudgetStates, [Database, ConfigCache, UsageReader, Clock]),
     provide(CallRecords, [Database, JournalReader]),
     provide(Exporter, [Database]),
     provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
+    provide(StorageMeter, [Metering, UsageEvents, UsageReader, ConfigCache, ServiceSettings, Clock]),
     provide(Tallies, [Database, Clock]),
     provide(TenantEraser, [Database, Bus, CallOutcomes, OpenCalls, ServiceSettings]),
+    provide(UsageReader, [Database]),
     provide(UserEraser, [
       Database,
       ConfigCache,
@@ -50,6 +58,7 @@ import { Simulator } from './simulation/simulator.ts';
       Knowledge,
       ServiceSettings,
       SignIns,
+      BudgetLedger,
     ]),
     provide(Verifier, [Database, ConfigCache]),
   ],

@@ -1,4 +1,4 @@
-import type { CallResult, DecisionStep, ToolSpec } from '#contracts';
+import type { CallResult, DecisionStep, ToolSpec, Units } from '#contracts';
 import type { Decision } from '#policy-engine';
 import { ATTRIBUTE, boundedLabel, counter, histogram, TOOL_DURATION_BUCKETS } from '#telemetry';
 
@@ -14,6 +14,8 @@ const recordDuration = histogram(
 const countRedactions = counter('toolplane.redactions', 'Secrets removed from results');
 const countRefusals = counter('toolplane.refusals', 'Calls that were refused before they ran');
 const countAbandoned = counter('toolplane.abandoned_calls', 'Calls that a dead gateway left open');
+const countCost = counter('toolplane.usage.cost', 'What was charged, in the currency of prices');
+const countUnits = counter('toolplane.usage.units', 'What was used, by unit');
 
 export const toolTypeOf = ({ source }: ToolSpec): string =>
   source === 'mcp' ? 'extension' : 'function';
@@ -30,6 +32,20 @@ export function measureCall(
     ...(result.error && { [ATTRIBUTE.errorType]: result.error.code }),
   });
   if (result.redactions > 0) countRedactions(result.redactions, { [ATTRIBUTE.tenant]: tenant });
+}
+
+/** Metrics are floats, and only for charts. */
+export function measureUsage(
+  tenant: string,
+  { name, source }: Pick<ToolSpec, 'name'> & Partial<ToolSpec>,
+  usage: Units = {},
+  cost = '0',
+): void {
+  const tool = source === 'builtin' ? name : ownToolLabel(name);
+  countCost(Number(cost), { [ATTRIBUTE.tenant]: tenant, [ATTRIBUTE.tool]: tool });
+  for (const [unit, used] of Object.entries<number>({ ...usage })) {
+    countUnits(used, { [ATTRIBUTE.tenant]: tenant, unit });
+  }
 }
 
 const refuses = ({ effect }: DecisionStep): boolean => effect === 'deny' || effect === 'removed';

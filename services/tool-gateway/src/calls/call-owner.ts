@@ -10,6 +10,7 @@ import type { Dispatcher } from './dispatcher.ts';
 import type { Extensions } from './extensions.ts';
 import { LiveCall, type OwnedCall } from './live-call.ts';
 import { failedResult, finishedResult, resultOfRecord, runningResult } from './results.ts';
+import { billOf, type Metering } from './usage/metering.ts';
 
 const LAST_COMMIT_MS_MAX = 3_000;
 
@@ -37,6 +38,7 @@ export class CallOwner {
     private readonly reader: JournalReader,
     private readonly extensions: Extensions,
     private readonly config: ConfigCache,
+    private readonly metering: Metering,
   ) {}
 
   get calls(): Iterable<LiveCall> {
@@ -56,7 +58,10 @@ export class CallOwner {
     try {
       isClaimed = await claim();
     } finally {
-      if (!isClaimed) release();
+      if (!isClaimed) {
+        release();
+        await this.metering.settle(call, {});
+      }
     }
     if (!isClaimed) return undefined;
     const live = this.begin(call, release, async (begun, result) =>
@@ -120,13 +125,15 @@ export class CallOwner {
     const conduct = async (live: LiveCall, span: Span): Promise<CallResult> => {
       void this.dispatcher.run(tool, invocation, live).then((output) => live.finish(output));
       const result = await record(live, this.resultOf(live));
+      const settling = this.metering.settle(call, (result && live.bill) ?? {});
+      if (settling) await settling;
       if (!result) return failedResult(callId, UNCLAIMED, call.scrubber);
       measureCall(stream.tenant, tool, result, Date.now() - live.startedAtMs);
       if (span.isRecording()) describe(span, live, result);
       return result;
     };
     this.inFlight.enter();
-    return new LiveCall(call, audit, async (live) => {
+    return new LiveCall(call, audit, this.metering.recordLater, async (live) => {
       try {
         return await inSpan(`execute_tool ${tool.name}`, {}, (span) => conduct(live, span));
       } finally {
@@ -162,12 +169,19 @@ export class CallOwner {
   private commit(live: LiveCall, result: CallResult): Promise<CallResult> {
     const { call } = live;
     const { data } = endingOf(live, result);
+    let attempts = 0;
     const attempt = async (): Promise<CallResult> => {
+      attempts += 1;
       if (result.redactions > 0) await this.extensions.noteRedaction(call.invocation);
       if (await this.writer.close(call.stream, data, result)) return result;
       // Another outcome came first, or this one did and its acknowledgement was lost.
       const record = await this.reader.load(call.stream.recordId);
-      return record ? resultOfRecord(record) : result;
+      const committed = record ? resultOfRecord(record) : result;
+      if (attempts === 1 || committed.error?.code !== result.error?.code) {
+        live.bill = {};
+        this.metering.recordLater(call, live.readings);
+      }
+      return committed;
     };
     return retryUntil(attempt, (error) => this.stopped || !isFault(error)).catch(
       (error: unknown) => {
@@ -187,7 +201,9 @@ export class CallOwner {
   }
 }
 
-function endingOf({ call, startedAtMs }: LiveCall, result: CallResult): Ending {
+function endingOf(live: LiveCall, result: CallResult): Ending {
+  const { call, startedAtMs } = live;
+  live.bill = billOf(call, live.readings, !result.error);
   const data = {
     call_id: call.callId,
     tool: call.tool.name,
@@ -195,6 +211,8 @@ function endingOf({ call, startedAtMs }: LiveCall, result: CallResult): Ending {
     outcome: result.error?.code ?? 'ok',
     duration_ms: Date.now() - startedAtMs,
     redactions: result.redactions,
+    usage: live.bill.usage,
+    cost: live.bill.cost,
   };
   return { data, result };
 }

@@ -17,6 +17,7 @@ import type { LiveCall, OwnedCall } from './live-call.ts';
 import type { Room } from './quotas.ts';
 import type { Slots } from './slots.ts';
 import type { Sweeper } from './sweeper.ts';
+import type { Metering } from './usage/metering.ts';
 
 /** Rides out a failover of the database that is over in moments. */
 const RECORD_MS_MAX = 2_000;
@@ -32,9 +33,10 @@ export class CallStarter {
     private readonly slots: Slots,
     private readonly owner: CallOwner,
     private readonly sweeper: Sweeper,
+    private readonly metering: Metering,
   ) {}
 
-  /** Throws `rate_limited`, `overloaded` or `unavailable`. */
+  /** Throws `rate_limited`, `overloaded`, `quota_exceeded` or `unavailable`. */
   start(attempt: Admitted, room: Room): Promise<Start> {
     return attempt.decision.verdict === 'ask' ? this.hold(attempt) : this.run(attempt, room);
   }
@@ -53,7 +55,7 @@ export class CallStarter {
       ...this.ownershipOf(call),
     };
     const claim = this.claiming(record, () => this.writer.approve(record, data, record.version));
-    return this.owner.run(call, claim, this.takeSlot(attempt));
+    return this.owner.run(call, claim, await this.makeRoom(attempt, call));
   }
 
   private async run(attempt: Admitted, room: Room): Promise<Start> {
@@ -65,7 +67,7 @@ export class CallStarter {
       known = await this.record(attempt, stream, { type: 'started', data, payload }, ending);
       return known === undefined;
     });
-    const release = this.takeSlot(attempt);
+    const release = await this.makeRoom(attempt, call);
     const live = await this.owner[attempt.tool.pure ? 'runFirst' : 'run'](call, claim, release);
     return live ? { live } : { known: known as CallRecord };
   }
@@ -86,8 +88,17 @@ export class CallStarter {
     return known ? { known } : { held: { reason, expires_at: deadline } };
   }
 
-  private takeSlot({ access, tool }: Admitted): () => void {
-    return tool.waits ? this.slots.wait(access.tenant) : this.slots.work(access.snapshot);
+  /** Takes a slot, and reserves what the call may cost. Gives what frees the slot. */
+  private async makeRoom({ access, tool }: Admitted, call: OwnedCall): Promise<() => void> {
+    const release = tool.waits ? this.slots.wait(access.tenant) : this.slots.work(access.snapshot);
+    try {
+      const reserving = this.metering.reserve(call);
+      if (reserving) call.reservation = await reserving;
+      return release;
+    } catch (error) {
+      release();
+      throw error;
+    }
   }
 
   private ownershipOf({ invocation }: OwnedCall): { owner: string; deadline: string } {

@@ -4,6 +4,7 @@ import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
 import {
+  BudgetLedger,
   CallRelay,
   Checkpoints,
   JournalQuota,
@@ -13,6 +14,7 @@ import {
   OwnerLease,
   Retention,
   Sealer,
+  UsageEvents,
 } from '#journal';
 import { provide, ServiceSettings } from '#service';
 import { Approvals } from './approvals.ts';
@@ -45,6 +47,7 @@ import { RunReaper } from './runs/run-reaper.ts';
 import { SupervisorClient } from './runs/supervisor-client.ts';
 import { Slots } from './slots.ts';
 import { Sweeper } from './sweeper.ts';
+import { Metering } from './usage/metering.ts';
 
 const providers = [
   provide(Issuers, [ConfigCache, Bus, Clock]),
@@ -70,13 +73,16 @@ const providers = [
   provide(OpenCalls, [Database]),
   provide(OwnerLease, [Database, ServiceSettings]),
   provide(Retention, [Database, ConfigCache, Checkpoints]),
+  provide(UsageEvents, [Database, Bus, ServiceSettings]),
+  provide(BudgetLedger, [Database, ConfigCache, UsageEvents, Clock]),
+  provide(Metering, [BudgetLedger, UsageEvents, ConfigCache, Clock]),
 
   provide(Examiner, [Callers, Catalogue, Authenticator, ServiceSettings]),
   provide(SpareAccounts, [Database, ServiceSettings]),
   provide(Hooks, [Bus, Slots, Examiner, SpareAccounts]),
   provide(Quotas, [JournalQuota, Extensions]),
   provide(Refusals, [JournalWriter, JournalQuota]),
-  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions, ConfigCache]),
+  provide(CallOwner, [Dispatcher, JournalWriter, JournalReader, Extensions, ConfigCache, Metering]),
   provide(CallWatcher, [CallOwner, OpenCalls]),
   provide(CallOutcomes, [
     CallOwner,
@@ -92,7 +98,7 @@ const providers = [
   provide(OutcomeTeller, [Bus, HeldCalls, JournalReader]),
   provide(OffSwitch, [CallOwner, ConfigCache]),
   provide(Sweeper, [OpenCalls, JournalReader, CallOutcomes, OwnerLease]),
-  provide(CallStarter, [JournalWriter, JournalReader, OwnerLease, Slots, CallOwner, Sweeper]),
+  provide(CallStarter, [JournalWriter, JournalReader, OwnerLease, Slots, CallOwner, Sweeper, Metering]),
   provide(CallPipeline, [
     Examiner,
     Hooks,
@@ -113,6 +119,8 @@ export const callWorkers = [
   Retention,
   JournalQuota,
   CallRelay,
+  UsageEvents,
+  BudgetLedger,
   OwnerLease,
   Sweeper,
   CallWatcher,

@@ -4,6 +4,7 @@ import {
   type Failure,
   Fault,
   type JsonObject,
+  type MeterReading,
   type Progress,
   type ToolSpec,
 } from '#contracts';
@@ -11,6 +12,7 @@ import type { CallStream } from '#journal';
 import { type Excerpt, scrubExcerpt, type Scrubber } from '#scrubber';
 import { failedOutput, type Invocation, type Reporter, type ToolOutput } from '#tool-kit';
 import { Inquiry } from './questions/inquiry.ts';
+import type { Bill } from './usage/metering.ts';
 
 export interface OwnedCall {
   stream: CallStream;
@@ -19,6 +21,8 @@ export interface OwnedCall {
   tool: ToolSpec;
   invocation: Invocation;
   scrubber: Scrubber;
+  /** Its id, for a call under a budget. */
+  reservation?: string;
 }
 
 /** A call that this process has recorded as started, until its outcome is committed. */
@@ -28,6 +32,9 @@ export class LiveCall implements Reporter {
   readonly output: Promise<ToolOutput>;
   /** The committed outcome. */
   readonly outcome: Promise<CallResult>;
+  readonly readings: MeterReading[] = [];
+  /** Made with the outcome, after which no reading can join it. */
+  bill?: Bill;
   latestProgress?: Progress;
   savedProgress?: Progress;
   /** Made when the tool first asks, or someone waits for that. */
@@ -40,6 +47,7 @@ export class LiveCall implements Reporter {
   constructor(
     readonly call: OwnedCall,
     readonly audit: (type: string, data: JsonObject) => Promise<void>,
+    private readonly meterLate: (call: OwnedCall, readings: MeterReading[]) => void,
     conduct: (live: LiveCall) => Promise<CallResult>,
   ) {
     this.output = new Promise((resolve) => (this.end = resolve));
@@ -63,6 +71,11 @@ export class LiveCall implements Reporter {
   }
 
   readonly scrub = (value: string): void => void (this.scrubValues ??= new Set()).add(value);
+
+  readonly meter = (reading: MeterReading): void => {
+    if (this.bill) this.meterLate(this.call, [reading]);
+    else this.readings.push(reading);
+  };
 
   readonly progress = (progress: Progress, part?: Excerpt): void => {
     const { scrubber } = this;

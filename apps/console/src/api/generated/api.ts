@@ -197,6 +197,10 @@ export interface paths {
     /** Gives the health of each MCP server. */
     get: operations["McpServers_list"];
   };
+  "/v1/admin/tenants/{tenant}/usage": {
+    /** Says what a tenant used and what that cost, and how its budgets stand. */
+    get: operations["Usage_report"];
+  };
   "/v1/admin/tenants/{tenant}/tasks": {
     /** Lists the tasks on a tenant's boards, newest first. */
     get: operations["Tasks_list"];
@@ -779,6 +783,24 @@ export interface components {
         /** @description A tenant's commands on one replica, taken together. */
         sandbox_memory_mb?: number;
       };
+      /**
+       * @description All of them hold. The platform's hold for each tenant.
+       * @default []
+       */
+      budgets?: ({
+          amount: string;
+          /**
+           * @description By the calendar, in UTC.
+           * @enum {string}
+           */
+          period: "day" | "month";
+          /**
+           * @description Who each has this amount.
+           * @default tenant
+           * @enum {string}
+           */
+          per?: "tenant" | "agent" | "user";
+        })[];
       /** @default {} */
       subagents?: {
         /** @description Across all parents in a tenant. */
@@ -910,6 +932,55 @@ export interface components {
                 user_claim?: string;
               })[];
           })[];
+      };
+      /** @default {} */
+      prices?: {
+        /**
+         * @description Only a label: nothing is converted.
+         * @default USD
+         */
+        currency?: string;
+        /** @description Of a call that succeeds: one amount, or one for each tool's name or pattern. */
+        calls?: string | {
+          [key: string]: string;
+        };
+        /** @default {} */
+        sandbox?: {
+          cpu_second?: string;
+          wall_second?: string;
+        };
+        /** @default {} */
+        storage?: {
+          gb_day?: string;
+        };
+        /** @default {} */
+        providers?: {
+          [key: string]: {
+            million_input_tokens?: string;
+            million_output_tokens?: string;
+            /** @description Of text that is spoken. */
+            million_characters?: string;
+            /** @description Each that is generated. */
+            image?: string;
+            /** @description Of generated video or audio. */
+            second?: string;
+            search?: string;
+            /** @default {} */
+            models?: {
+              [key: string]: {
+                million_input_tokens?: string;
+                million_output_tokens?: string;
+                /** @description Of text that is spoken. */
+                million_characters?: string;
+                /** @description Each that is generated. */
+                image?: string;
+                /** @description Of generated video or audio. */
+                second?: string;
+                search?: string;
+              };
+            };
+          };
+        };
       };
     };
     PlatformResource: {
@@ -1144,6 +1215,24 @@ export interface components {
         /** @description A tenant's commands on one replica, taken together. */
         sandbox_memory_mb?: number;
       };
+      /**
+       * @description All of them hold. The platform's hold for each tenant.
+       * @default []
+       */
+      budgets?: ({
+          amount: string;
+          /**
+           * @description By the calendar, in UTC.
+           * @enum {string}
+           */
+          period: "day" | "month";
+          /**
+           * @description Who each has this amount.
+           * @default tenant
+           * @enum {string}
+           */
+          per?: "tenant" | "agent" | "user";
+        })[];
       /** @default {} */
       subagents?: {
         /** @description Across all parents in a tenant. */
@@ -3026,6 +3115,15 @@ export interface components {
       items: components["schemas"]["McpServerHealth"][];
       warnings: string[];
     };
+    UsageReport: {
+      items: components["schemas"]["UsageItem"][];
+      total: components["schemas"]["UsageItem"];
+      currency: string;
+      since: string;
+      until: string;
+      budgets: components["schemas"]["BudgetState"][];
+      next_page_token: string;
+    };
     TaskRecords: {
       items: components["schemas"]["TaskRecord"][];
       next_page_token: string;
@@ -3531,6 +3629,27 @@ export interface components {
       groups: string[];
       source: string;
     };
+    UsageItem: {
+      key: string;
+      calls: number;
+      cost: string;
+      cpu_seconds: number;
+      wall_seconds: number;
+      storage_gb_days: number;
+      input_tokens: number;
+      output_tokens: number;
+      images: number;
+      media_seconds: number;
+      characters: number;
+      searches: number;
+    };
+    BudgetState: {
+      per: string;
+      period: string;
+      amount: string;
+      renews_at: string;
+      holders: components["schemas"]["BudgetHolder"][];
+    };
     TaskComment: {
       type: string;
       by: string;
@@ -3635,6 +3754,12 @@ export interface components {
         [key: string]: unknown;
       };
       digest: string;
+    };
+    BudgetHolder: {
+      key: string;
+      spent: string;
+      reserved: string;
+      is_exhausted: boolean;
     };
   };
   responses: never;
@@ -4971,6 +5096,39 @@ export interface operations {
       200: {
         content: {
           "application/json": components["schemas"]["McpServerList"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Says what a tenant used and what that cost, and how its budgets stand. */
+  Usage_report: {
+    parameters: {
+      query?: {
+        group_by?: "tool" | "agent" | "user" | "day";
+        /** @description The first day, in UTC. By default the first of the last day's month. */
+        since?: string;
+        /** @description The last day, which is included. By default today. */
+        until?: string;
+        /** @description Left out: 100. */
+        page_size?: number;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["UsageReport"];
         };
       };
       /** @description Refused. */
@@ -8138,6 +8296,8 @@ export type BatchRequest = components['schemas']['BatchRequest'];
 export type BatchResults = components['schemas']['BatchResults'];
 export type BatchedCallInput = components['schemas']['BatchedCallInput'];
 export type BeginRunRequest = components['schemas']['BeginRunRequest'];
+export type BudgetHolder = components['schemas']['BudgetHolder'];
+export type BudgetState = components['schemas']['BudgetState'];
 export type CallContext = components['schemas']['CallContext'];
 export type CallContextInput = components['schemas']['CallContextInput'];
 export type CallDetail = components['schemas']['CallDetail'];
@@ -8321,6 +8481,8 @@ export type ToolActivity = components['schemas']['ToolActivity'];
 export type ToolExplanation = components['schemas']['ToolExplanation'];
 export type ToolList = components['schemas']['ToolList'];
 export type UploadedFile = components['schemas']['UploadedFile'];
+export type UsageItem = components['schemas']['UsageItem'];
+export type UsageReport = components['schemas']['UsageReport'];
 export type UserCredential = components['schemas']['UserCredential'];
 export type UserCredentialInfo = components['schemas']['UserCredentialInfo'];
 export type UserCredentialPage = components['schemas']['UserCredentialPage'];

@@ -60,7 +60,12 @@ const elevenLabsEffect: Generator<AudioRequest> = {
 export const musicChain: GenerationChain<AudioRequest> = {
   name: 'create_audio',
   // MiniMax is retiring its music, and serves it only to accounts that already had it.
-  adapters: producing('audio', [elevenLabsMusic, miniMaxMusic]),
+  adapters: [
+    ...producing('audio', [elevenLabsMusic], ({ seconds = MUSIC_SECONDS_DEFAULT }) => ({
+      media_ms: Math.max(seconds, MUSIC_SECONDS_MIN) * 1000,
+    })),
+    ...producing('audio', [miniMaxMusic]),
+  ],
   timeoutMs: 600_000,
   paid: true,
 };
@@ -68,7 +73,7 @@ export const musicChain: GenerationChain<AudioRequest> = {
 export const effectChain: GenerationChain<AudioRequest> = {
   ...musicChain,
   name: 'sound_effect',
-  adapters: producing('audio', [elevenLabsEffect]),
+  adapters: producing('audio', [elevenLabsEffect], ({ seconds = 0 }) => ({ media_ms: seconds * 1000 })),
 };
 
 /** Effects take the music chain's switches but not its models, and have a section of their own. */

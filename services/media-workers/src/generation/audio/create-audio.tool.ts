@@ -37,6 +37,7 @@ export const createAudioTool = defineTool({
           request,
           tenancy: await runner.tenancy(context.snapshot),
           signal: context.signal,
+          meter: context.meter,
         })
       : await runner.runFor(context, musicChain, request);
     return saveGenerated(answer, context, { folder: 'generated', hint: args.filename_hint });

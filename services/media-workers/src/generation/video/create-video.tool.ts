@@ -36,7 +36,7 @@ export const createVideoTool = defineTool({
   }),
   settings: chainSettings(videoChain),
   async run(args, context, uses: Uses) {
-    const { recordId, snapshot, settings, workspace, signal } = context;
+    const { recordId, snapshot, settings, workspace, signal, meter } = context;
     const jobs = uses.jobs.of(recordId);
     const open = (await jobs.list()).find(({ failure }) => failure === null);
     // A job that is under way needs no image, and is seen through even if settings have changed.
@@ -52,7 +52,7 @@ export const createVideoTool = defineTool({
     const steps = stepsOf(videoChain, { ...settings, ...resumed });
     const tenancy = await uses.runner.tenancy(snapshot);
     context.progress({ message: open ? 'Waiting again for the video.' : 'Making the video.' });
-    const answer = await uses.runner.run({ chain: videoChain, steps, request, tenancy, signal });
+    const answer = await uses.runner.run({ chain: videoChain, steps, request, tenancy, signal, meter });
     return saveGenerated(answer, context, { folder: 'generated', hint: args.filename_hint });
   },
 });

@@ -45,14 +45,17 @@ function recorded(vendor: VideoVendor): Adapter<RecordedRequest, SpooledFile> {
       try {
         if (job.jobId === null) {
           job.jobId = await submit(vendor, request, attempt);
+          http.billed = { media_ms: request.seconds * 1000 };
           // The job is paid for by now, so it is polled even if it cannot be recorded.
           await request.jobs
             .update(job)
             .catch(() => log.warn({ provider }, 'a job went unrecorded'));
         }
         const end = await awaitEnd(vendor, job.jobId, attempt);
-        if ('failure' in end)
+        if ('failure' in end) {
+          http.billed = {};
           throw new ProviderFailure('rejected', `its job ended: ${end.failure}`);
+        }
         return await collect('video', http, end.content, job.jobId);
       } catch (error) {
         // A host that is stopping leaves the record as it is, for the next one.

@@ -28,6 +28,7 @@ export class TenantEraser implements RemovalHook {
     await eraseTenantTraces(this.database, tenant);
     await endSandboxes(this.bus, this.settings.workspaceRoot, naming_key, { tenant });
     await eraseTenantFiles(this.settings.workspaceRoot, naming_key, tenant);
+    await purgeTenantEvents(this.bus.connection, 'usage', tenant);
     yield;
   }
 }

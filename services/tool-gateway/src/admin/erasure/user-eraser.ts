@@ -11,7 +11,7 @@ import {
   Supervisor,
 } from '#contracts';
 import type { Database } from '#event-store';
-import { closeErasure, erasePayloads, openErasure, type Subject } from '#journal';
+import { type BudgetLedger, closeErasure, erasePayloads, eraseUsage, openErasure, type Subject } from '#journal';
 import type { Knowledge } from '#knowledge-tools';
 import type { ServiceSettings } from '#service';
 import { eraseUserFiles } from '#workspace';
@@ -35,6 +35,7 @@ export class UserEraser {
     private readonly knowledge: Knowledge,
     private readonly settings: ServiceSettings,
     private readonly signIns: SignIns,
+    private readonly budgets: BudgetLedger,
   ) {}
 
   async erase(actor: Actor, tenant: string, userId: string): Promise<Erasure> {
@@ -100,6 +101,11 @@ export class UserEraser {
         await endSandboxes(this.bus, this.settings.workspaceRoot, naming_key, { tenant, userId });
         await eraseUserFiles(this.settings.workspaceRoot, naming_key, { tenant, userId });
         return { files: undefined };
+      },
+      usage: async () => {
+        await this.budgets.tell(tenant);
+        await eraseUsage(this.database, subject);
+        return {};
       },
     };
   }
