@@ -259,3 +259,24 @@ tests:
           - exp_labels: { severity: warning, chain: web_search, provider: brave }
             exp_annotations:
               summary: The provider brave keeps failing for web_search.
+
+  - name: a budget warns at 80%, and then says that it is spent
+    interval: 1m
+    input_series:
+      - series: 'toolplane_budget_used_ratio{toolplane_tenant="acme", per="user", period="day"}'
+        values: '0.79 0.8 1'
+    alert_rule_test:
+      - { eval_time: 0m, alertname: ToolplaneBudgetNearlySpent, exp_alerts: [] }
+      - eval_time: 1m
+        alertname: ToolplaneBudgetNearlySpent
+        exp_alerts:
+          - exp_labels: { severity: warning, toolplane_tenant: acme, per: user, period: day }
+            exp_annotations:
+              summary: A budget of acme, per user and day, is 80% spent.
+      - { eval_time: 2m, alertname: ToolplaneBudgetNearlySpent, exp_alerts: [] }
+      - eval_time: 2m
+        alertname: ToolplaneBudgetSpent
+        exp_alerts:
+          - exp_labels: { severity: warning, toolplane_tenant: acme, per: user, period: day }
+            exp_annotations:
+              summary: A budget of acme, per user and day, refuses calls.

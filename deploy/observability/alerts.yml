@@ -126,3 +126,13 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The provider {{ $labels.provider }} keeps failing for {{ $labels.chain }}.
+      - alert: ToolplaneBudgetNearlySpent
+        expr: max by (toolplane_tenant, per, period) (toolplane_budget_used_ratio) >= 0.8 < 1
+        labels: { severity: warning }
+        annotations:
+          summary: A budget of {{ $labels.toolplane_tenant }}, per {{ $labels.per }} and {{ $labels.period }}, is 80% spent.
+      - alert: ToolplaneBudgetSpent
+        expr: max by (toolplane_tenant, per, period) (toolplane_budget_used_ratio) >= 1
+        labels: { severity: warning }
+        annotations:
+          summary: A budget of {{ $labels.toolplane_tenant }}, per {{ $labels.per }} and {{ $labels.period }}, refuses calls.

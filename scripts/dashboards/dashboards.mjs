@@ -93,7 +93,28 @@ const dependencies = [
   ['Provider fallbacks', 'ops', rate('toolplane_provider_fallbacks_total', 'chain', 'provider')],
 ];
 
-export const DASHBOARDS = { overview, tenant, safety, dependencies };
+const COST = 'toolplane_usage_cost_total';
+const inLast = (span, series, ...labels) => by('sum', `increase(${series}[${span}])`, ...labels);
+const unitsLike = (pattern) => `toolplane_usage_units_total{unit=~"${pattern}"}`;
+
+const usage = [
+  ['Cost in the last hour, by tenant', 'short', inLast('1h', COST, TENANT)],
+  ['Cost in the last hour, by tool', 'short', inLast('1h', COST, TOOL)],
+  [
+    'Budgets spent',
+    'percentunit',
+    by('max', 'toolplane_budget_used_ratio', TENANT, 'per', 'period'),
+  ],
+  ['Calls in the last hour', 'short', inLast('1h', `${CALLS}_count`, TENANT)],
+  ['Sandbox time in the last hour', 'ms', inLast('1h', unitsLike('(cpu|wall)_ms'), TENANT, 'unit')],
+  [
+    "Providers' units in the last hour",
+    'short',
+    inLast('1h', unitsLike('.*_tokens|images|media_ms|characters|searches'), TENANT, 'unit'),
+  ],
+];
+
+export const DASHBOARDS = { overview, tenant, safety, dependencies, usage };
 
 /** Every tenant has this series, whether or not it has made a call. */
 export const TENANTS_QUERY = `label_values(toolplane_approvals_waiting, ${TENANT})`;

@@ -132,7 +132,7 @@ it('finds data for every query of every dashboard, and every series that an aler
     expr.match(/\b(toolplane|gen_ai|nodejs)_\w+(?=[{[]|\) [>=])/g),
   );
   const unknownOutcomes = rules.find(({ alert }) => alert.endsWith('UnknownOutcomes')).expr;
-  expect([dashboards.length, alertSeries.includes(null)]).toEqual([4, false]);
+  expect([dashboards.length, alertSeries.includes(null)]).toEqual([5, false]);
   await eventually(async () => {
     const empty: string[] = [];
     for (const query of new Set([...panelQueries, ...alertSeries, unknownOutcomes])) {

@@ -65,6 +65,8 @@ export async function startScene(onStop: (stop: () => unknown) => void) {
     env: { ...receiver.env, TOOLPLANE_LOG_LEVEL: 'debug' },
     config: {
       providers: baseUrlsAt(outside.url),
+      prices: { calls: 0.01 },
+      budgets: [{ amount: 1_000, period: 'month' }],
       network: { allow_private: ['127.0.0.1'] },
       tenants: { acme: acmeWith(`${upstream.origin}/mcp`, `${outside.url}/mcp`) },
     },

@@ -145,7 +145,8 @@ describe('metering', () => {
     const linger = `${source} require('fs').writeFileSync('ready', ''); setInterval(() => {}, 99);`;
     await front!.call('write_file', { path: 'a.js', content: source });
     await front!.call('exec', { command: 'node a.js' });
-    for (const each of [back!, gone!]) await each.call('write_file', { path: 'a.js', content: linger });
+    for (const each of [back!, gone!])
+      await each.call('write_file', { path: 'a.js', content: linger });
     const started = await back!.call('exec', { command: 'node a.js', background: true });
     await gone!.call('exec', { command: 'node a.js' }, { call_id: 'gone', wait_ms: 0 });
     for (const each of [back!, gone!]) {
@@ -327,7 +328,9 @@ it('gives the same totals after counting, erasure, a rebuild and retention', asy
       ['slow', 1],
     ]),
   );
-  expect(JSON.stringify([left[0], left[1]!.filter(([key]) => key !== 'ada')])).not.toMatch(/ada|back/);
+  expect(JSON.stringify([left[0], left[1]!.filter(([key]) => key !== 'ada')])).not.toMatch(
+    /ada|back/,
+  );
 
   const expire = () =>
     eventually(async () => {

@@ -31,7 +31,15 @@ export const gatewayService: ServiceDefinition = {
   name: 'tool-gateway',
   module: GatewayModule,
   schemas: [gatewaySchema, knowledgeSchema],
-  workers: [...callWorkers, ...hostedWorkers, Tallies, StorageMeter, BudgetStates, McpEndpoint, KeyLogins],
+  workers: [
+    ...callWorkers,
+    ...hostedWorkers,
+    Tallies,
+    StorageMeter,
+    BudgetStates,
+    McpEndpoint,
+    KeyLogins,
+  ],
   removalHook: TenantEraser,
   configureHttp(app, httpUrl) {
     const fastify = app.getHttpAdapter().getInstance();

@@ -80,7 +80,11 @@ export type TenantConfig = z.output<typeof tenantSchema>;
 export type TenantInput = z.input<typeof tenantSchema>;
 
 export const platformSchema = scope
-  .extend({ journal: journal.prefault({}), identity: identity.prefault({}), prices: prices.prefault({}) })
+  .extend({
+    journal: journal.prefault({}),
+    identity: identity.prefault({}),
+    prices: prices.prefault({}),
+  })
   .meta(spellings(SCOPE_SPELLINGS));
 export type PlatformConfig = z.output<typeof platformSchema>;
 export type PlatformInput = z.input<typeof platformSchema>;

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject, parseMessage, stringifyJson , csvLine } from '#contracts';
+import { isJsonObject, type JsonObject, parseMessage, stringifyJson, csvLine } from '#contracts';
 import type { Database, EventRow } from '#event-store';
 import { AT_SQL, type Window, windowsOf } from '../window.ts';
 

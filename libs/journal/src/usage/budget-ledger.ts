@@ -51,7 +51,11 @@ export class BudgetLedger {
   }
 
   /** Gives the reason instead if there is no room for `price`. */
-  async reserve(tenant: string, reserve: Reservation, price: Money): Promise<Shortfall | undefined> {
+  async reserve(
+    tenant: string,
+    reserve: Reservation,
+    price: Money,
+  ): Promise<Shortfall | undefined> {
     const [, shortfall] = await Promise.all([
       this.tell(tenant),
       this.submit(tenant, { reserve, price }),

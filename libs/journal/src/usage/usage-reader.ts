@@ -103,9 +103,7 @@ export class UsageReader {
       await tx.query('SET LOCAL jit = off');
       return tx.query<Row>(reportSql(grouping), values);
     });
-    const keys = rows.map(({ key }) =>
-      grouping === 'day' ? dateOfDay(Number(key)) : String(key),
-    );
+    const keys = rows.map(({ key }) => (grouping === 'day' ? dateOfDay(Number(key)) : String(key)));
     const names = grouping === 'user' ? await this.usersOf(tenant, keys) : keys;
     return {
       items: rows.map((row, index) => itemOf(names[index] ?? '', row)),

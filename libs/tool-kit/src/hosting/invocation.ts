@@ -17,7 +17,10 @@ export interface Invocation {
 }
 
 /** The line from a running tool back to the gateway. */
-export type Reporter = Pick<ToolContext, 'signal' | 'progress' | 'scrub' | 'meter' | 'audit' | 'ask'>;
+export type Reporter = Pick<
+  ToolContext,
+  'signal' | 'progress' | 'scrub' | 'meter' | 'audit' | 'ask'
+>;
 
 export const failedOutput = (error: NonNullable<ToolOutput['error']>): ToolOutput => ({
   forLlm: error.message,

@@ -25,7 +25,10 @@ export async function sendReadings(bus: Bus, late: LateReadings): Promise<void> 
   const giveUpAtMs = Date.now() + PATIENCE_MS;
   await retryUntil(
     () => bus.request(Metering.record, late),
-    (error) => !isFault(error, 'unavailable', 'timeout') || Date.now() > giveUpAtMs || bus.connection.isClosed(),
+    (error) =>
+      !isFault(error, 'unavailable', 'timeout') ||
+      Date.now() > giveUpAtMs ||
+      bus.connection.isClosed(),
   ).catch((error: unknown) => {
     if (!isFault(error, 'not_found')) log.warn({ error }, 'Some usage went unrecorded');
   });

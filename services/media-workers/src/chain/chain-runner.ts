@@ -27,7 +27,10 @@ export interface ChainRun<Request, Output> {
   meter?: ToolContext['meter'];
 }
 
-export type ChainContext = Pick<ToolContext<ChainSettings>, 'snapshot' | 'settings' | 'signal' | 'meter'>;
+export type ChainContext = Pick<
+  ToolContext<ChainSettings>,
+  'snapshot' | 'settings' | 'signal' | 'meter'
+>;
 
 export interface Answer<Output> {
   provider: string;

@@ -29,7 +29,14 @@ export async function embed(
   const vectors: string[] = [];
   for (let start = 0; start < texts.length; start += batchSize) {
     const request = { texts: texts.slice(start, start + batchSize), dimensions };
-    const answer = await runner.run({ chain: embeddingsChain, steps, request, tenancy, signal, meter });
+    const answer = await runner.run({
+      chain: embeddingsChain,
+      steps,
+      request,
+      tenancy,
+      signal,
+      meter,
+    });
     if (!answer.ok) throw new Fault('unavailable', answer.error.message);
     vectors.push(...answer.value.output.map(pack));
   }

@@ -35,7 +35,7 @@ export const webSearchTool = defineTool({
   }),
   settings: searchSettings,
   async run(request, context, uses: { runner: ChainRunner; searches: SearchCache }) {
-    const { snapshot, settings, signal, meter }  = context;
+    const { snapshot, settings, signal, meter } = context;
     const tenancy = await uses.runner.tenancy(snapshot);
     const steps = searchSteps(settings);
     // A change of settings, keys or base URLs is in force at once, whatever was cached.
@@ -49,7 +49,14 @@ export const webSearchTool = defineTool({
     const cached = uses.searches.get(snapshot.tenant, search);
     if (cached) return ok(present(cached, true));
 
-    const answer = await uses.runner.run({ chain: searchChain, steps, request, tenancy, signal, meter });
+    const answer = await uses.runner.run({
+      chain: searchChain,
+      steps,
+      request,
+      tenancy,
+      signal,
+      meter,
+    });
     if (!answer.ok) return answer;
     uses.searches.set(snapshot.tenant, search, answer.value);
     return ok(present(answer.value, false));

@@ -3,7 +3,17 @@ import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
-import { ActivityReader, BudgetLedger, Exporter, JournalReader, OpenCalls, Tallies, UsageEvents, UsageReader, Verifier } from '#journal';
+import {
+  ActivityReader,
+  BudgetLedger,
+  Exporter,
+  JournalReader,
+  OpenCalls,
+  Tallies,
+  UsageEvents,
+  UsageReader,
+  Verifier,
+} from '#journal';
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
 import { CallOutcomes } from '../calls/call-outcomes.ts';
@@ -46,7 +56,14 @@ import { UsageController } from './usage/usage.controller.ts';
     provide(CallRecords, [Database, JournalReader]),
     provide(Exporter, [Database]),
     provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
-    provide(StorageMeter, [Metering, UsageEvents, UsageReader, ConfigCache, ServiceSettings, Clock]),
+    provide(StorageMeter, [
+      Metering,
+      UsageEvents,
+      UsageReader,
+      ConfigCache,
+      ServiceSettings,
+      Clock,
+    ]),
     provide(Tallies, [Database, Clock]),
     provide(TenantEraser, [Database, Bus, CallOutcomes, OpenCalls, ServiceSettings]),
     provide(UsageReader, [Database]),

@@ -98,7 +98,15 @@ const providers = [
   provide(OutcomeTeller, [Bus, HeldCalls, JournalReader]),
   provide(OffSwitch, [CallOwner, ConfigCache]),
   provide(Sweeper, [OpenCalls, JournalReader, CallOutcomes, OwnerLease]),
-  provide(CallStarter, [JournalWriter, JournalReader, OwnerLease, Slots, CallOwner, Sweeper, Metering]),
+  provide(CallStarter, [
+    JournalWriter,
+    JournalReader,
+    OwnerLease,
+    Slots,
+    CallOwner,
+    Sweeper,
+    Metering,
+  ]),
   provide(CallPipeline, [
     Examiner,
     Hooks,

@@ -73,7 +73,9 @@ export const musicChain: GenerationChain<AudioRequest> = {
 export const effectChain: GenerationChain<AudioRequest> = {
   ...musicChain,
   name: 'sound_effect',
-  adapters: producing('audio', [elevenLabsEffect], ({ seconds = 0 }) => ({ media_ms: seconds * 1000 })),
+  adapters: producing('audio', [elevenLabsEffect], ({ seconds = 0 }) => ({
+    media_ms: seconds * 1000,
+  })),
 };
 
 /** Effects take the music chain's switches but not its models, and have a section of their own. */

@@ -121,7 +121,9 @@ const bytePlus: Generator<ImageRequest> = {
 
 export const imageChain: GenerationChain<ImageRequest> = {
   name: 'create_image',
-  adapters: producing('image', [openAi, gemini, miniMax, dashScope, bytePlus], () => ({ images: 1 })),
+  adapters: producing('image', [openAi, gemini, miniMax, dashScope, bytePlus], () => ({
+    images: 1,
+  })),
   timeoutMs: 300_000,
   paid: true,
 };

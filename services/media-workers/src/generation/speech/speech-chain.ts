@@ -28,7 +28,11 @@ const miniMaxSpeech: Speaker = {
 
 export const speechChain: GenerationChain<{ text: string }> = {
   name: 'tts',
-  adapters: producing('audio', [elevenLabsSpeech, openAiSpeech, edgeSpeech, miniMaxSpeech], ({ text }) => ({ characters: text.length })),
+  adapters: producing(
+    'audio',
+    [elevenLabsSpeech, openAiSpeech, edgeSpeech, miniMaxSpeech],
+    ({ text }) => ({ characters: text.length }),
+  ),
   timeoutMs: 120_000,
   paid: true,
 };

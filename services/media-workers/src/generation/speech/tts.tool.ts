@@ -36,7 +36,14 @@ export const ttsTool = defineTool({
     const agentChoice = { voice: agent?.tts_voice_id, model: agent?.tts_model_id };
     const steps = speechSteps(tenancy, settings, agentChoice, choice);
     const request = { text };
-    const answer = await runner.run({ chain: speechChain, steps, request, tenancy, signal, meter: context.meter });
+    const answer = await runner.run({
+      chain: speechChain,
+      steps,
+      request,
+      tenancy,
+      signal,
+      meter: context.meter,
+    });
     if (answer.ok && choice.voice !== undefined) {
       const { provider, notes } = answer.value;
       const used = steps.find(({ adapter }) => adapter.provider === provider)?.settings.voice;

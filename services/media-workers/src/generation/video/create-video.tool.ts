@@ -52,7 +52,14 @@ export const createVideoTool = defineTool({
     const steps = stepsOf(videoChain, { ...settings, ...resumed });
     const tenancy = await uses.runner.tenancy(snapshot);
     context.progress({ message: open ? 'Waiting again for the video.' : 'Making the video.' });
-    const answer = await uses.runner.run({ chain: videoChain, steps, request, tenancy, signal, meter });
+    const answer = await uses.runner.run({
+      chain: videoChain,
+      steps,
+      request,
+      tenancy,
+      signal,
+      meter,
+    });
     return saveGenerated(answer, context, { folder: 'generated', hint: args.filename_hint });
   },
 });

@@ -11,7 +11,14 @@ import {
   Supervisor,
 } from '#contracts';
 import type { Database } from '#event-store';
-import { type BudgetLedger, closeErasure, erasePayloads, eraseUsage, openErasure, type Subject } from '#journal';
+import {
+  type BudgetLedger,
+  closeErasure,
+  erasePayloads,
+  eraseUsage,
+  openErasure,
+  type Subject,
+} from '#journal';
 import type { Knowledge } from '#knowledge-tools';
 import type { ServiceSettings } from '#service';
 import { eraseUserFiles } from '#workspace';

@@ -48,7 +48,10 @@ export class BudgetStates {
     const { per, period } = budget;
     const now = this.clock.now();
     const amount = moneyOf(budget.amount);
-    const accounts = await new BudgetAccounts(this.database, tenant, now).largest(budget, HOLDERS_MAX);
+    const accounts = await new BudgetAccounts(this.database, tenant, now).largest(
+      budget,
+      HOLDERS_MAX,
+    );
     const keys = accounts.map(({ key }) => (per === 'tenant' ? tenant : key));
     const names = per === 'user' ? await this.reader.usersOf(tenant, keys) : keys;
     return {

@@ -14,8 +14,14 @@ const numberOr = (value: unknown, fallback: number): number =>
 const OF_PROVIDERS = new Map<string, (args: JsonObject) => Units>([
   ['web_search', () => ({ searches: 1 })],
   ['create_image', () => ({ ...PROMPT, images: 1 })],
-  ['create_video', ({ duration }) => ({ media_ms: numberOr(duration, VIDEO_SECONDS_DEFAULT) * 1000 })],
-  ['create_audio', ({ duration }) => ({ media_ms: numberOr(duration, AUDIO_SECONDS_DEFAULT) * 1000 })],
+  [
+    'create_video',
+    ({ duration }) => ({ media_ms: numberOr(duration, VIDEO_SECONDS_DEFAULT) * 1000 }),
+  ],
+  [
+    'create_audio',
+    ({ duration }) => ({ media_ms: numberOr(duration, AUDIO_SECONDS_DEFAULT) * 1000 }),
+  ],
   ['tts', ({ text }) => ({ characters: String(text).length })],
   ...['read_image', 'read_audio', 'read_video', 'read_document'].map(
     (name) => [name, (): Units => READING] as const,

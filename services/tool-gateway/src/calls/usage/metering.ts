@@ -126,7 +126,8 @@ function refusalOf(
     return new Fault('quota_exceeded', message, RESERVED_RETRY_MS);
   }
   const left = amount - account.spent;
-  const state = left > 0n ? `has ${show(left)} left, and this call costs ${show(price)}` : 'is spent';
+  const state =
+    left > 0n ? `has ${show(left)} left, and this call costs ${show(price)}` : 'is spent';
   return new Fault(
     'quota_exceeded',
     `${name} ${state}. Nothing ran. ${renewal} Tools that cost nothing still work.`,
