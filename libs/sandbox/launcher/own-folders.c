@@ -17,6 +17,8 @@
 #define OPEN_FLAGS \
   (O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC | O_NOFOLLOW | O_TMPFILE | O_SYNC | O_NONBLOCK)
 
+static char *SHOWN[] = {"/tmp", "/dev/shm"};
+
 /* Every variant of a call, in the form of its most general one. Paths are in the caller's memory. */
 struct request {
   enum {
@@ -74,7 +76,6 @@ static bool leads_to_any(const char *top, const struct strings *paths) {
 
 /* A workspace may itself lie in /tmp, so an entry that leads to anything granted stays what it is. */
 const char *own_folder_of(const char *path, const char **rest, const struct options *options) {
-  static char *SHOWN[] = {"/tmp", "/dev/shm"};
   const char *real[] = {options->tmp, options->shm};
   for (size_t index = 0; index < COUNT_OF(SHOWN); index++) {
     if (!real[index] || !is_within(path, &(struct strings){SHOWN + index, 1})) continue;
@@ -171,10 +172,26 @@ static long change_entry(const struct seccomp_notif *call, const struct request 
   return answer;
 }
 
+/* `mkdir -p` enters /tmp and goes on by single names, which must lead where the whole path would. */
+static long answer_step(const struct seccomp_notif *call, const char *name,
+                        const struct options *options) {
+  const char *rest, *real[] = {options->tmp, options->shm};
+  char path[PATH_MAX], folder[PATH_MAX];
+  if (!name[0] || strchr(name, '/') || strcmp(name, "..") == 0) return LET_THROUGH;
+  for (size_t index = 0; index < COUNT_OF(SHOWN); index++) {
+    snprintf(path, sizeof path, "%s/%.*s", SHOWN[index], NAME_MAX, name);
+    if (!real[index] || own_folder_of(path, &rest, options)) continue;
+    if (!read_entry_link(call->pid, "cwd", folder) || strcmp(folder, real[index]) != 0) continue;
+    return call->data.nr == SYS_chdir ? repeat_with_path(call, path) : -EEXIST;
+  }
+  return LET_THROUGH;
+}
+
 static long answer_elsewhere(const struct seccomp_notif *call, const struct request *request,
                              char path[PATH_MAX], const struct options *options) {
   const char *rest;
   if (request->kind == OPEN) return open_process_file(call, path, request->flags);
+  if (request->kind == MKDIR || call->data.nr == SYS_chdir) return answer_step(call, path, options);
   bool moves_in = request->kind >= LINK && read_path(call->pid, request->value, path) &&
                   own_folder_of(path, &rest, options);
   return moves_in ? -EXDEV : LET_THROUGH;

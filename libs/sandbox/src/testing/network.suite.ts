@@ -146,6 +146,7 @@ export function itHasItsOwnLoopback(bench: Workbench, more: Partial<SandboxComma
     const script = `node try.cjs; mkdir -p /tmp/a/b && echo one > /tmp/a/b/f && mv /tmp/a/b/f /tmp/a/g
       chmod 600 /tmp/a/g; cat "$TMPDIR/a/g"; mv /tmp/a/g taken; rm -r /tmp/a; ls "$TMPDIR/a" 2>/dev/null
       echo two > /dev/shm/s; ln /dev/shm/s /dev/shm/t; rm /dev/shm/s; cat /dev/shm/t; stat -c %a taken
+      mkdir -p "$PWD/d/e" "$TMPDIR/d/e" && rmdir d/e /tmp/d/e
       mkdir /tmp/c && cd /tmp/c && echo 'echo three' > run && chmod +x run && /tmp/c/run`;
     expect(await bench.run(script, more)).toMatchObject({
       out: 'true served served served edited\none\ntwo\n600\nthree\n',
