@@ -53,7 +53,8 @@ export class ServerRoutesController {
     }));
     fastify.get<{ Params: { tenant: string } }>(
       `${callerIssuer('', ':tenant')}/jwks.json`,
-      ({ params }) => this.bus.request(McpCallers.getKeys, params),
+      ({ params }, reply) =>
+        params.tenant ? this.bus.request(McpCallers.getKeys, params) : reply.callNotFound(),
     );
     void fastify.register(async (scope) => this.mountPages(scope));
   }
