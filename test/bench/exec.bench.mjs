@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { LandlockSandbox, SandboxHome } from '../../dist/libs/sandbox/src/index.js';
 import { atEnd, benchmark, EVERYTHING_ON, scratchFolder, startLocalPlane } from './local-plane.mjs';
-import { medianMs, ms, report } from './measure.mjs';
+import { medianMs, ms, report, timeMs } from './measure.mjs';
 
 const ROUNDS = 200;
 const IDLE_SANDBOXES = 300;
 const SPINNERS = 16;
 const LIMITS = { timeoutMs: 30_000, outputBytesMax: 1024, memoryMbMax: 512, processCountMax: 256 };
-const WORK = 'n=0; while [ $n -lt 300000 ]; do n=$((n + 1)); done';
+const WORK = 'n=0; while [ $n -lt 1000000 ]; do n=$((n + 1)); done';
 
 /** Of the service and its launchers, with what they share counted once. */
 function proportionalKb(service) {
@@ -73,11 +73,11 @@ await benchmark(async () => {
     isMet: eachKb < 2048,
   });
 
-  const work = { work: () => call('exec', { command: WORK }) };
-  const alone = (await medianMs(work, 3)).work;
+  const work = () => timeMs(() => call('exec', { command: WORK }));
+  const alone = await work();
   const command = `for n in $(seq ${SPINNERS}); do (while :; do :; done) & done; wait`;
   await callAs('noisy')('exec', { command, background: true });
-  const beside = (await medianMs(work, 3)).work;
+  const beside = await work();
   report(`A busy command beside another tenant's ${SPINNERS} spinning processes`, {
     figure: ms(beside),
     reference: `${ms(alone)} alone`,

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import Docker from 'dockerode';
@@ -28,6 +28,8 @@ const NODE_FOLDER = dirname(process.execPath);
 const PROGRAMS = [
   '/usr/bin/git',
   '/usr/lib/git-core',
+  // For Vite's native parts.
+  realpathSync(execFileSync('cc', ['-print-file-name=librt.so.1'], { encoding: 'utf8' }).trim()),
   join(NODE_FOLDER, 'npm'),
   join(NODE_FOLDER, '../lib/node_modules/npm'),
 ];
@@ -125,7 +127,7 @@ function coderOf(tenant: string, backend: string) {
         wait_ms: 5_000,
       });
       server.seen += news.for_llm;
-      expect([news.structured.running, server.seen]).toEqual([true, server.seen]);
+      if (!news.structured.running) throw new Error(server.seen);
     }
   }
   return { tenant, call, run, page, server, serverSays };
