@@ -7,7 +7,7 @@ const PROGRAMS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/sto
 
 /** Entries of /etc by name, since that folder also holds password hashes, keys and our own files. */
 const SETTINGS = `
-  alternatives ca-certificates crypto-policies fonts gai.conf gitattributes gitconfig group
+  alternatives bash.bashrc inputrc ca-certificates crypto-policies fonts gai.conf gitattributes gitconfig group
   host.conf hosts ld.so.cache ld.so.conf ld.so.conf.d locale.alias localtime magic maven mime.types
   npmrc nsswitch.conf os-release passwd perl php pip.conf pki/ca-trust pki/tls/certs
   pki/tls/openssl.cnf profile profile.d protocols resolv.conf services shells ssh/ssh_config

@@ -101,7 +101,11 @@ export class BackgroundProcess {
     if (waitMs === 0) return;
     const isDue = (): boolean => signal.aborted || this.end !== undefined || this.output.hasNews;
     let check = (): void => undefined;
-    const due = new Promise<true>((resolve) => (check = () => void (isDue() && resolve(true))));
+    const due = new Promise<true>((resolve) => {
+      check = () => {
+        if (isDue()) resolve(true);
+      };
+    });
     this.waiters.add(check);
     signal.addEventListener('abort', check);
     check();

@@ -21,7 +21,8 @@ function factsOf({ id, pid, end }: BackgroundProcess): JsonObject {
 function stateOf({ id, pid, end, job, stopCause }: BackgroundProcess): string {
   if (!end) return `${id} is running, with pid ${pid}.`;
   if (stopCause) return `${id} was ended, because ${stopCause}.`;
-  const failure = end.outcome && job && failureOf(end.outcome, job);
+  const failure =
+    end.outcome && job && failureOf(end.outcome, job, 'That was its timeout_seconds.');
   return `${id} has ended. ${end.trouble ?? failure?.message ?? 'The command succeeded.'}`;
 }
 

@@ -7,7 +7,7 @@ const NOTABLE_CPUS = 0.02;
  * Divides `capacity` by what each has used. Each may have an equal part, and whatever the others are
  * not about to use. One that is alone has all of it.
  */
-export function divide(capacity: number, used: readonly number[]): number[] {
+function divide(capacity: number, used: readonly number[]): number[] {
   if (capacity === Infinity) return used.map(() => Infinity);
   const busy = used.filter((cpus) => cpus >= NOTABLE_CPUS).length;
   return used.map((own, index) => {

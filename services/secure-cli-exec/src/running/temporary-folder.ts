@@ -36,6 +36,7 @@ export class TemporaryFolder {
         .catch(() => undefined)
         .finally(() => (this.due = undefined));
     };
-    this.due ??= setTimeout(measure, Math.max(0, this.restsUntilMs - performance.now())).unref();
+    if (this.due) return;
+    this.due = setTimeout(measure, Math.max(0, this.restsUntilMs - performance.now())).unref();
   }
 }
