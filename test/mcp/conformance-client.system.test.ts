@@ -50,7 +50,7 @@ async function play(
       (await plane.http('PUT', `${SERVERS}/${name}`, { body: server })).body.error,
     ).toBeUndefined(),
   );
-  await plane.settle();
+  await eventually(plane.settle);
   const loop = plane.as('acme', 'coder', { user_id: name, session_key: name });
   const prefix = `mcp_${name}__`;
   const refresh = async () =>
