@@ -7,7 +7,7 @@ export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export { missing } from './faults.ts';
 export type { FolderContents, FolderPlace } from './folder-contents.ts';
 export type { FolderEntry, FolderPage } from './folder-page.ts';
-export { type CopyStore, copyStoresOf, keepCopy, type KeepOptions } from './kept-copies.ts';
+export { type CopyStore, copyStoresOf, keepCopy } from './kept-copies.ts';
 export { keptIdOf, originalOf } from './kept-path.ts';
 export { locateWorkspace, mcpFolder, tenantFolder, userFolder } from './location.ts';
 export { missingFrom, suggestionFor } from './near-names.ts';
