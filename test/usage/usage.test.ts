@@ -57,7 +57,7 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   await plane?.stop();
-  await fake?.stop();
+  fake?.stop();
 });
 
 const user = (tenant: string, user_id: string, agent = 'coder') =>

@@ -26,7 +26,7 @@ export { OwnerLease } from './owner-lease.ts';
 export { newRecordId, recordIdAt, startOfRecord, timeOfRecord } from './record-id.ts';
 export { Retention } from './retention.ts';
 export { journalMigrations, rebuildJournal } from './schema.ts';
-export { BudgetAccounts } from './usage/budget-accounts.ts';
+export { BudgetAccounts, spendingTenants } from './usage/budget-accounts.ts';
 export { BudgetLedger } from './usage/budget-ledger.ts';
 export { isExhausted, renewalOf, type Shortfall, type Spender } from './usage/budget.rules.ts';
 export { DAY_MS } from './usage/lines.ts';

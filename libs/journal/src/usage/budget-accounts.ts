@@ -161,6 +161,14 @@ export const abandonedReservations = (
 ): Promise<{ tenant: string; id: string; cost: string }[]> =>
   sql.query(ABANDONED_SQL, [ABANDONED_PER_ROUND_MAX]);
 
+/** The tenants that have spent or been refused anything of late. */
+export async function spendingTenants(sql: Sql): Promise<Set<string>> {
+  const rows = await sql.query<{ tenant: string }>(
+    'SELECT DISTINCT tenant FROM gateway.budget_accounts',
+  );
+  return new Set(rows.map(({ tenant }) => tenant));
+}
+
 export async function pruneBudgetAccounts(sql: Sql): Promise<void> {
   await sql.query(`DELETE FROM gateway.budget_accounts WHERE renews_at < now() - interval '1 day'`);
 }

@@ -56,11 +56,14 @@ export class BudgetLedger {
     reserve: Reservation,
     price: Money,
   ): Promise<Shortfall | undefined> {
-    const [, shortfall] = await Promise.all([
-      this.tell(tenant),
-      this.submit(tenant, { reserve, price }),
-    ]);
-    return shortfall;
+    try {
+      const asked = [this.tell(tenant), this.submit(tenant, { reserve, price })] as const;
+      return (await Promise.all(asked))[1];
+    } catch (error) {
+      // It may have been committed, and would then stand in others' way for minutes.
+      void this.settle(tenant, reserve.id, 0n);
+      throw error;
+    }
   }
 
   /** Never throws: what cannot be settled now is settled later, from the journal. */

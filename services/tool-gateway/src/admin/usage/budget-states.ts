@@ -3,11 +3,20 @@ import { type Budget, budgetsFor, moneyOf, showMoney, type Snapshot } from '#con
 import type { ConfigCache } from '#config-cache';
 import type { BudgetState } from '#contracts';
 import type { Database } from '#event-store';
-import { BudgetAccounts, isExhausted, renewalOf, type UsageReader } from '#journal';
+import {
+  BudgetAccounts,
+  isExhausted,
+  renewalOf,
+  spendingTenants,
+  type UsageReader,
+} from '#journal';
 import { ATTRIBUTE, gauge } from '#telemetry';
 
 const HOLDERS_MAX = 100;
 const RATIO_STEPS = 10_000n;
+
+const largestFirst = (one: Budget, other: Budget): number =>
+  moneyOf(one.amount) > moneyOf(other.amount) ? -1 : 1;
 
 /** Says how budgets stand, in reports and as a metric. */
 export class BudgetStates {
@@ -25,8 +34,11 @@ export class BudgetStates {
       'toolplane.budget.used.ratio',
       'How much of a budget is spent, by the holder who has spent most',
       async (observe) => {
-        for (const tenant of await this.config.tenants()) {
-          for (const budget of budgetsFor(await this.config.snapshot(tenant))) {
+        const spending = await spendingTenants(this.database);
+        for (const tenant of (await this.config.tenants()).filter((each) => spending.has(each))) {
+          // Of two budgets with the same labels the last counts, so that must be the smaller.
+          const budgets = budgetsFor(await this.config.snapshot(tenant)).sort(largestFirst);
+          for (const budget of budgets) {
             const { per, period } = budget;
             const ratio = await this.ratioOf(tenant, budget);
             observe(ratio, { [ATTRIBUTE.tenant]: tenant, per, period });
