@@ -23,8 +23,8 @@ export function builtinNamed(name: string): ToolSpec {
   return tool;
 }
 
-export function plainToolOf({ name }: Pick<ToolSpec, 'name'>): ToolSpec | undefined {
-  const plain = PLAIN_TOOLS.get(name);
+export function plainToolOf({ name, groups }: Pick<ToolSpec, 'name' | 'groups'>): ToolSpec | undefined {
+  const plain = groups.includes('builtin') ? PLAIN_TOOLS.get(name) : undefined;
   return plain === undefined ? undefined : builtinNamed(plain);
 }
 
@@ -40,6 +40,7 @@ export const listing = (path: string): Use => ({
 
 /** Rules are written for one path and one replacement, so they see a call once for each. */
 export function usesOf(tool: ToolSpec, args: JsonObject): Use[] {
+  if (tool.source !== 'builtin') return [{ tool, args }];
   if (tool.name === 'apply_patch' && typeof args.patch === 'string') {
     const files = filesOf(args.patch, args.working_dir as string | undefined);
     return (
@@ -79,7 +80,7 @@ export function usesOfFile(file: FilePatch, args: JsonObject): Use[] {
 /** The tool, with the arguments that `usesOf` always gives to a rule. */
 export function asRulesSee(tool: ToolSpec): ToolSpec {
   const { properties, required } = tool.parameters;
-  if (!isJsonObject(properties) || !Array.isArray(required)) return tool;
+  if (tool.source !== 'builtin' || !isJsonObject(properties) || !Array.isArray(required)) return tool;
   const given = (names: string[], more: JsonObject = {}): JsonObject => ({
     ...tool.parameters,
     properties: { ...properties, ...more },

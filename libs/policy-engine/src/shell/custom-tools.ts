@@ -29,6 +29,13 @@ function specOf(tool: CustomToolConfig): ToolSpec {
 export const customToolsFor = ({ config }: Snapshot, agentId: string): ToolSpec[] =>
   config.custom_tools.filter((tool) => isOffered(tool, agentId)).map(specOf);
 
+/**
+ * Whether a custom tool has this built-in tool's name. The tenant then lacks the built-in one, for
+ * every agent and under every alias, since its lists and rules mean their own tool by that name.
+ */
+export const isDisplaced = ({ name }: ToolSpec, { config }: Snapshot): boolean =>
+  config.custom_tools.some((tool) => tool.name === name);
+
 export const customToolOf = (
   { config }: Snapshot,
   agentId: string,

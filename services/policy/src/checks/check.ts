@@ -1,6 +1,6 @@
 import type { AgentConfig, Path, Problem, Snapshot, ToolPolicy } from '#config';
 import type { JsonObject, ToolSpec } from '#contracts';
-import { customToolsFor } from '#policy-engine';
+import { customToolsFor, isDisplaced } from '#policy-engine';
 
 /** One scope as it would be saved, with real secrets. The platform looks like a bare tenant. */
 export interface Proposal {
@@ -43,7 +43,7 @@ export function toolsOf(proposal: Proposal): ToolSpec[] {
   const { snapshot, builtinTools } = proposal;
   const owners = new Set(snapshot.config.custom_tools.map(({ agent_id = '' }) => agent_id));
   const tools = knownTools.get(proposal) ?? [
-    ...builtinTools,
+    ...builtinTools.filter((tool) => !isDisplaced(tool, snapshot)),
     ...new Set([...owners].flatMap((id) => customToolsFor(snapshot, id))),
   ];
   knownTools.set(proposal, tools);

@@ -1,7 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { Snapshot } from '#config';
 import { builtinTools, type Caller, type ToolSpec } from '#contracts';
-import { availability } from '#policy-engine';
+import { availability, isDisplaced } from '#policy-engine';
 import { INDIRECT_CALL } from './indirect-call.ts';
 
 const SUGGESTION_DISTANCE_MAX = 3;
@@ -41,7 +41,7 @@ export class Catalogue {
 
   /** Finds a tool by its name or an alias, whether or not policy allows it. */
   async resolve(snapshot: Snapshot, caller: Caller, name: string): Promise<ToolSpec | undefined> {
-    const builtin = this.builtin.get(name);
+    const builtin = this.builtinFor(snapshot, name);
     if (builtin) return builtin;
     if (name === INDIRECT_CALL.name) return INDIRECT_CALL;
     for (const source of this.sources) {
@@ -57,10 +57,11 @@ export class Catalogue {
 
   /** Sorted by name, whether or not policy allows them. Of two with one name, the first counts. */
   async all(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
-    const tools = new Map(builtinTools().map((tool) => [tool.name, tool]));
+    const kept = builtinTools().filter((tool) => !isDisplaced(tool, snapshot));
+    const tools = new Map(kept.map((tool) => [tool.name, tool]));
     for (const source of this.sources) {
       for (const tool of await source.toolsFor(snapshot, caller)) {
-        if (!tools.has(tool.name) && !this.builtin.has(tool.name)) tools.set(tool.name, tool);
+        if (!tools.has(tool.name) && !this.builtinFor(snapshot, tool.name)) tools.set(tool.name, tool);
       }
     }
     return [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -84,5 +85,10 @@ export class Catalogue {
       .map((tool) => ({ name: tool.name, away: distance(name.toLowerCase(), tool.name) }))
       .sort((a, b) => a.away - b.away);
     return ranked.find(({ away }) => away <= SUGGESTION_DISTANCE_MAX)?.name;
+  }
+
+  private builtinFor(snapshot: Snapshot, name: string): ToolSpec | undefined {
+    const tool = this.builtin.get(name);
+    return tool && !isDisplaced(tool, snapshot) ? tool : undefined;
   }
 }
