@@ -47,7 +47,8 @@ export class CommandWriters {
   ) {}
 
   async requireNone(space: FileSpace, path: string, change: Change): Promise<void> {
-    if (await this.isHeld(space, path, change)) throw heldOpen(path);
+    const holder = await this.holderOf(space, path, change);
+    if (holder) throw heldBy(holder, path);
   }
 
   /** Call this before taking the file's lock, which others need meanwhile. */
@@ -58,28 +59,32 @@ export class CommandWriters {
     signal?: AbortSignal,
   ): Promise<void> {
     const endMs = performance.now() + this.waitMsMax;
-    while (await this.isHeld(space, path, change)) {
-      if (performance.now() >= endMs) throw heldOpen(path);
+    for (;;) {
+      const holder = await this.holderOf(space, path, change);
+      if (!holder) return;
+      if (holder.isAlone || performance.now() >= endMs) throw heldBy(holder, path);
       await pause(POLL_MS, signal);
       signal?.throwIfAborted();
     }
   }
 
-  private async isHeld(space: FileSpace, path: string, change: Change): Promise<boolean> {
+  private async holderOf(space: FileSpace, path: string, change: Change): Promise<CommandMark | undefined> {
     const commands = await space.commandsNear(path);
     const file = commands.length > 0 ? await space.stat(path) : undefined;
-    if (file?.kind !== 'file') return false;
     for (const command of commands) {
-      const { writes, overwrites } = await this.findWriter(command, file.path);
-      if (change === 'append' ? overwrites : writes) return true;
+      if (file?.kind !== 'file' && !command.isAlone) continue;
+      const { writes, overwrites } = await this.findWriter(command, file?.path ?? path);
+      if (change === 'append' ? overwrites : writes) return command;
     }
-    return false;
+    return undefined;
   }
 }
 
-const heldOpen = (path: string): Fault =>
+const heldBy = ({ isAlone }: CommandMark, path: string): Fault =>
   new Fault(
     'tool_failed',
-    `Nothing was changed: a running command is writing to ${path}, and output would be lost. ` +
-      'Try again once it has ended, or use another file.',
+    isAlone
+      ? 'Nothing was changed: an approved command has these files to itself. Try again once it has ended.'
+      : `Nothing was changed: a running command is writing to ${path}, and output would be lost. ` +
+          'Try again once it has ended, or use another file.',
   );

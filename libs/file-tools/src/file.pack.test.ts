@@ -344,7 +344,7 @@ describe('changes', () => {
     const writers = new CommandWriters(async () => ({ writes: true, overwrites: true }), 0);
     const hasty = toolCaller([bindPack(filePack, { ...deps, writers })], { volume, snapshot });
     await save('a.log', '1');
-    await markCommand(agent.workspace, 'replica');
+    await markCommand(agent.workspace, { replica: 'replica', id: 'one', isAlone: false });
     const append = { path: 'a.log', content: '2', append: true };
     expect(await hasty.text('write_file', append)).toMatch(
       /Nothing was changed: a running command/,

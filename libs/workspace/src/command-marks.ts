@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { mkdir, readdir } from 'node:fs/promises';
 
 import { type Disk, pooledDisk, volumeAt } from './disk.ts';
@@ -8,27 +7,30 @@ import type { Roots } from './walk.ts';
 
 /** A full disk must not stop the command that would free it. */
 const NO_ROOM = ['ENOSPC', 'EDQUOT'];
+const ALONE = 'alone';
 
 /** Says that a command can write in a folder, and which replica runs it. No agent can reach one. */
 export interface CommandMark {
   replica: string;
   id: string;
+  /** No file may be changed or made while it runs. */
+  isAlone: boolean;
   remove(): Promise<void>;
 }
 
 function markIn(folders: string[], name: string, disk: Disk = pooledDisk): CommandMark {
-  const [replica = '', id = ''] = name.split('.');
+  const [replica = '', id = '', manner] = name.split('.');
   const remove = async (): Promise<void> => {
     for (const folder of folders) await disk.unlink(`${folder}/${name}`).catch(ignoring('ENOENT'));
   };
-  return { replica, id, remove };
+  return { replica, id, isAlone: manner === ALONE, remove };
 }
 
 export async function markCommand(
   { root, teamRoot, volumeRoot }: Roots & { volumeRoot: string },
-  replica: string,
+  { replica, id, isAlone }: Omit<CommandMark, 'remove'>,
 ): Promise<CommandMark> {
-  const name = `${replica}.${randomUUID()}`;
+  const name = [replica, id, ...(isAlone ? [ALONE] : [])].join('.');
   const folders = (teamRoot ? [root, teamRoot] : [root]).map((area) => `${area}.commands`);
   const { disk } = volumeAt(volumeRoot);
   for (const folder of folders) {

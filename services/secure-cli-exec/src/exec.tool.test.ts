@@ -41,6 +41,7 @@ beforeAll(async () => {
       is_global: true,
     },
     { ...program('terraform', 'cat main.tf'), is_global: true },
+    { ...program('tofu', 'touch began; sleep 300'), preset: 'terraform', is_global: true },
     { binary_name: 'absent', binary_path: join(programs, 'absent'), is_global: true },
   ];
   plane = await startPlane({
@@ -174,6 +175,31 @@ describe('a credentialed CLI', () => {
     const path = `/v1/admin/tenants/acme/approvals/${call_id}/approve`;
     const { body } = await plane.http('POST', path, { body: { wait_ms: 30_000 } });
     expect(body.for_llm).toContain(answer);
+  });
+
+  it('has the workspace to itself once it is approved', async () => {
+    const { call, ask } = plane.as('acme', 'coder', { user_id: 'alone' });
+    async function approved(wait_ms: number) {
+      // The file system's clock is coarse.
+      await call('exec', { command: 'sleep 0.05' });
+      const { call_id } = await call('exec', { command: 'tofu apply' });
+      const path = `/v1/admin/tenants/acme/approvals/${call_id}/approve`;
+      return (await plane.http('POST', path, { body: { wait_ms } })).body;
+    }
+    const { process_id } = (await call('exec', { command: 'cat', background: true })).structured;
+    expect((await approved(30_000)).for_llm).toContain('Stop background processes');
+    await call('process', { action: 'stop', process_id });
+
+    const { call_id } = await approved(0);
+    await eventually(async () => expect((await call('list_files')).for_llm).toContain('began'));
+    for (const background of [false, true]) {
+      const { error } = await call('exec', { command: 'touch late.tf', background });
+      expect(error.message).toContain('has this workspace to itself');
+    }
+    const written = await call('write_file', { path: 'late.tf', content: '' });
+    expect(written.for_llm).toContain('has these files to itself');
+    await ask('calls.cancel', { call_id });
+    await eventually(async () => expect((await call('exec', { command: 'ls' })).for_llm).toBe('began\n'));
   });
 
   it('gets its words as data and its credential, which no result shows', async () => {
