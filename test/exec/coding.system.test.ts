@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
@@ -48,6 +49,14 @@ require('node:test')('serves its owner', async () => {
 });
 `;
 
+const HOLDER = {
+  name: 'hold',
+  description: 'Runs with a secret until it is told to end',
+  parameters: {},
+  command: 'touch held; until [ -e seen ]; do sleep 0.1; done; echo ${#HELD}',
+  env: { HELD: randomUUID() },
+};
+
 let engine: TestEngine;
 let plane: Plane;
 let git: GitServer;
@@ -89,7 +98,7 @@ beforeAll(async () => {
   plane = await startPlane({
     config: {
       network: { allow_private: ['127.0.0.1'] },
-      tenants: { acme: { agents, teams }, beta: { agents } },
+      tenants: { acme: { agents, teams, custom_tools: [HOLDER] }, beta: { agents } },
     },
     services: [secureCliExecService],
     env: { TOOLPLANE_DOCKER_SOCKET: engine.socketPath },
@@ -189,6 +198,17 @@ it.each(BACKENDS)(
   },
   300_000,
 );
+
+it.each(BACKENDS)("shows no other command a custom tool's env in %s", async (backend) => {
+  const { call } = plane.as('acme', backend, { user_id: 'holder' });
+  await call('write_file', {
+    path: 'look',
+    content: `until [ -e held ]; do sleep 0.1; done
+      cat /proc/[0-9]*/environ 2>/dev/null | tr '\\0' '\\n' | grep -c ^HELD=; touch seen`,
+  });
+  const results = await Promise.all([call('hold', {}), call('exec', { command: 'sh look' })]);
+  expect(results.map(({ for_llm }) => for_llm)).toEqual(['36\n', '0\n']);
+});
 
 describe('in a container', () => {
   it('names network_enabled, and keeps to timeout_sec', async () => {

@@ -35,6 +35,8 @@ export interface SandboxCommand {
   gateFlags?: string[];
   /** Added to a small fixed environment. Nothing is inherited from the service. */
   environment?: Record<string, string>;
+  /** Commands in one container can read each other's environment, so each name gets its own. */
+  compartment?: string;
   /** Each text goes to a private file, and its variable is set to that file's path. */
   secretFiles?: Record<string, string>;
   /** A variable to set to the folder of those files, for a program that caches its tokens. */

@@ -111,7 +111,7 @@ export class ContainerPool {
     sharing: Sharing,
     command: SandboxCommand,
   ): Lease {
-    const key = `${home.id} ${sharing.reuseKey}`;
+    const key = `${home.id} ${command.compartment ?? ''} ${sharing.reuseKey}`;
     const digest = `${plan.digest} ${sharing.setup_command}`;
     const known = this.leases.get(key);
     if (known?.digest === digest) return known;

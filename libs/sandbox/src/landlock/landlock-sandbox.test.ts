@@ -18,7 +18,6 @@ const perl = (program: string, ...words: string[]) => ({ argv: ['perl', '-e', pr
 
 itRunsCommands(bench);
 itEndsCommands(bench);
-itLasts(bench);
 itSealsCommands(bench);
 itConfinesFiles(bench);
 itConfinesProcesses(bench);
@@ -33,6 +32,7 @@ describe.each([
   const older = new LandlockSandbox({ abiMax });
   const olderBench = useWorkbench(() => older);
 
+  itLasts(olderBench);
   itHasItsOwnLoopback(olderBench);
 
   it('reaches no outside Unix socket, and watches no outside folder', async () => {

@@ -26,9 +26,11 @@ export class CustomToolRunner implements ToolRunner {
       return refuse('unknown_tool', `${name} was removed or disabled. List the tools again.`);
     const rendered = renderCustomTool(tool, args);
     if (!rendered.ok) return rendered;
+    const hasSecrets = Object.values(tool.env).some(({ kind }) => kind === 'sensitive');
     const request = {
       command: rendered.value.command,
       env: await this.environmentOf(tool, caller.tenant),
+      compartment: hasSecrets ? name : undefined,
       workingDirectory: tool.working_dir,
       timeoutMs: tool.timeout_seconds * 1000,
     };

@@ -27,12 +27,15 @@ export interface JobRequest {
   workingDirectory?: string;
   /** For a fixed script, whose caller has counted what it writes against the quotas. */
   isCounted?: boolean;
+  /** Nothing else may change the workspace meanwhile. */
+  isAlone?: boolean;
 }
 
 export interface ShellRequest extends JobRequest, Asked {
   command: string;
   /** Variables besides those of the sandbox. */
   env?: Record<string, string>;
+  compartment?: Program['compartment'];
 }
 
 function requireNoNul({ command, env = {} }: ShellRequest): void {
@@ -61,10 +64,10 @@ export class CommandRunner {
   }
 
   async runShell(request: ShellRequest, context: CallContext): Promise<Result<ToolOutput>> {
-    const { command, env: environment, terminal } = request;
+    const { command, env: environment, terminal, compartment } = request;
     requireNoNul(request);
     return this.run(request, context, (job, output) =>
-      job.run({ argv: job.sandbox.shell(command), environment, terminal, output }),
+      job.run({ argv: job.sandbox.shell(command), environment, terminal, compartment, output }),
     );
   }
 
@@ -105,7 +108,7 @@ export class CommandRunner {
     return this.withJob(request, context, async (job) => {
       const progress = LiveOutput.asProgress(context.progress, request.terminal);
       const outcome = await this.running
-        .during(job, context, () => work(job, progress.sinks))
+        .during(job, context, () => work(job, progress.sinks), request.isAlone)
         .finally(() => {
           progress.stop();
           return job.hosts.record(context);

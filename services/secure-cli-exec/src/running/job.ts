@@ -18,6 +18,7 @@ export type Program = Pick<
   SandboxCommand,
   | 'argv'
   | 'environment'
+  | 'compartment'
   | 'secretFiles'
   | 'secretFolderVariable'
   | 'readPaths'
