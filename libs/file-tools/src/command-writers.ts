@@ -68,7 +68,11 @@ export class CommandWriters {
     }
   }
 
-  private async holderOf(space: FileSpace, path: string, change: Change): Promise<CommandMark | undefined> {
+  private async holderOf(
+    space: FileSpace,
+    path: string,
+    change: Change,
+  ): Promise<CommandMark | undefined> {
     const commands = await space.commandsNear(path);
     const file = commands.length > 0 ? await space.stat(path) : undefined;
     for (const command of commands) {

@@ -23,7 +23,10 @@ export function builtinNamed(name: string): ToolSpec {
   return tool;
 }
 
-export function plainToolOf({ name, groups }: Pick<ToolSpec, 'name' | 'groups'>): ToolSpec | undefined {
+export function plainToolOf({
+  name,
+  groups,
+}: Pick<ToolSpec, 'name' | 'groups'>): ToolSpec | undefined {
   const plain = groups.includes('builtin') ? PLAIN_TOOLS.get(name) : undefined;
   return plain === undefined ? undefined : builtinNamed(plain);
 }
@@ -80,7 +83,8 @@ export function usesOfFile(file: FilePatch, args: JsonObject): Use[] {
 /** The tool, with the arguments that `usesOf` always gives to a rule. */
 export function asRulesSee(tool: ToolSpec): ToolSpec {
   const { properties, required } = tool.parameters;
-  if (tool.source !== 'builtin' || !isJsonObject(properties) || !Array.isArray(required)) return tool;
+  if (tool.source !== 'builtin' || !isJsonObject(properties) || !Array.isArray(required))
+    return tool;
   const given = (names: string[], more: JsonObject = {}): JsonObject => ({
     ...tool.parameters,
     properties: { ...properties, ...more },

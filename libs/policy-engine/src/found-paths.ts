@@ -12,8 +12,8 @@ interface Running extends Pick<Call, 'workspace'> {
   snapshot: Snapshot;
 }
 
-const objects = ({ effect }: DecisionStep): boolean => effect !== 'allow';
-const ruleOf = ({ source }: DecisionStep): string => JSON.stringify(source);
+export const objects = ({ effect }: DecisionStep): boolean => effect !== 'allow';
+export const ruleOf = ({ source }: DecisionStep): string => JSON.stringify(source);
 
 /**
  * Which of the paths that a search comes upon it may show: those that could be searched by name,

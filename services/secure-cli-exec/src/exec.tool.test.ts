@@ -199,7 +199,9 @@ describe('a credentialed CLI', () => {
     const written = await call('write_file', { path: 'late.tf', content: '' });
     expect(written.for_llm).toContain('has these files to itself');
     await ask('calls.cancel', { call_id });
-    await eventually(async () => expect((await call('exec', { command: 'ls' })).for_llm).toBe('began\n'));
+    await eventually(async () =>
+      expect((await call('exec', { command: 'ls' })).for_llm).toBe('began\n'),
+    );
   });
 
   it('gets its words as data and its credential, which no result shows', async () => {

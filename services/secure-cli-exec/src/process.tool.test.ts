@@ -26,7 +26,10 @@ let plane: Plane;
 
 beforeAll(async () => {
   plane = await startPlane({
-    config: { scrub_values: [secret, phrase], tenants: { acme: { agents }, beta: { agents } } },
+    config: {
+      scrub_values: [secret, phrase],
+      tenants: { acme: { agents }, beta: { agents }, crowd: { agents } },
+    },
     services: [secureCliExecService],
     clock,
   });
@@ -172,6 +175,22 @@ describe('a background process', () => {
     });
   });
 
+  it('is one of 16 in its workspace, and of 64 in its tenant', async () => {
+    const [first, ...rest] = Array.from({ length: 5 }, () => agent('coder', 'crowd'));
+    const fill = (me: typeof first) =>
+      Promise.all(Array.from({ length: 16 }, () => me!.start('exec sleep 300')));
+    const oneMore = async (me: typeof first) =>
+      (await me!.exec('true', { background: true })).error;
+    const [one] = await fill(first);
+    expect((await oneMore(first)).message).toContain('limit of 16');
+    for (const me of rest.slice(1)) await fill(me);
+    expect((await oneMore(rest[0])).message).toContain('limit of 64');
+    expect(await oneMore(agent())).toBeFalsy();
+    await first!.process('stop', one!.id);
+    expect(await oneMore(rest[0])).toBeFalsy();
+    await plane.http('DELETE', '/v1/admin/tenants/crowd');
+  });
+
   it('stands still when it has used its share of the processors', async () => {
     const spinner = await agent('slow').start('while :; do :; done');
     for (const state of [/\) T /, /\) R /]) {
@@ -199,9 +218,20 @@ describe('exec', () => {
     ]);
     expect(asked.error).toMatchObject({
       code: 'timeout',
-      message: expect.stringContaining('after 1 s'),
+      message: expect.stringMatching(/after 1 s.*up to 600 s/),
     });
     expect(capped.for_llm).toMatch(/after 1 s.*settings.exec.timeout_seconds/);
+  });
+
+  it("takes Bash's timeout, in milliseconds, and its run_in_background", async () => {
+    const me = agent();
+    const bash = (more: object) => me.call('Bash', { command: 'sleep 300', ...more });
+    expect((await bash({ timeout: 1_000, description: 'Naps' })).for_llm).toContain('after 1 s');
+    const { process_id } = (await bash({ run_in_background: true })).structured;
+    expect((await me.process('list')).structured.processes).toEqual([
+      { process_id, running: true },
+    ]);
+    await me.process('stop', process_id);
   });
 
   it('shows its output as progress, scrubbed', async () => {

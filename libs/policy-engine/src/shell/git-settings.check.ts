@@ -10,23 +10,27 @@ const WRITERS = new Set(['write_file', 'edit', 'apply_patch']);
 const GIT_SETTINGS = /(^|\/)(\.git(\/|$)|\.gitconfig$|\.config\/git\/|HEAD$)/i;
 
 export const gitSettingsCheck: Check = ({ args, workspace }, caller, tool, snapshot) =>
-  WRITERS.has(tool.name) ? judgeGitSettings(usesOf(tool, args), workspace, caller, snapshot) : [];
+  tool.source === 'builtin' && WRITERS.has(tool.name)
+    ? judgeGitSettings(usesOf(tool, args), workspace, caller, snapshot)
+    : [];
+
+export const trustsGit = (snapshot: Snapshot, { context }: Caller): boolean =>
+  policiesAround(snapshot, context.agent_id).some(
+    ({ exec_approval }) => exec_approval?.security === 'full' && exec_approval.ask === 'on-miss',
+  );
 
 /** Where `git status` runs unasked, it would start any program that these files name. */
 export function judgeGitSettings(
   uses: Use[],
   workspace: Call['workspace'],
-  { context }: Caller,
+  caller: Caller,
   snapshot: Snapshot,
 ): DecisionStep[] {
-  const trustsGit = policiesAround(snapshot, context.agent_id).some(
-    ({ exec_approval }) => exec_approval?.security === 'full' && exec_approval.ask === 'on-miss',
-  );
   const writesSettings = ({ tool, args: { path } }: Use): boolean =>
     WRITERS.has(tool.name) &&
     typeof path === 'string' &&
     GIT_SETTINGS.test(workspace.normalise(path));
-  if (!trustsGit || !uses.some(writesSettings)) return [];
+  if (!trustsGit(snapshot, caller) || !uses.some(writesSettings)) return [];
   const reason = 'This file can make git run a program, and exec_approval.ask is "on-miss".';
   return [step('exec_approval', 'ask', reason)];
 }

@@ -14,6 +14,7 @@ import {
   type Snapshot,
 } from '#config';
 import { builtinTools, isJsonObject, type JsonObject } from '#contracts';
+import { containerTimeoutFor, localTimeoutFor } from '#policy-engine';
 import { withDefaults } from '../checks/settings.ts';
 
 /** A key that bounds what a tenant may use. */
@@ -110,10 +111,17 @@ export function limitsInForce(snapshot: Snapshot, agentId = ''): JsonObject {
     },
     quotas: quotasFor(snapshot),
     budgets: config.budgets,
-    sandbox: sandboxFor(snapshot, agentId),
+    // A timeout counts as the most that a call can ask for, so taking it away raises it.
+    sandbox: {
+      ...sandboxFor(snapshot, agentId),
+      timeout_sec: containerTimeoutFor(snapshot, agentId).secondsMax,
+    },
     subagents: subagentLimitsFor(snapshot, agentId),
     cron: { ...platform.cron, ...config.cron },
-    settings: filledSettings((tool) => settingsFor(snapshot, agentId, tool).value),
+    settings: {
+      ...filledSettings((tool) => settingsFor(snapshot, agentId, tool).value),
+      exec: { timeout_seconds: localTimeoutFor(snapshot, agentId).secondsMax },
+    },
   };
 }
 

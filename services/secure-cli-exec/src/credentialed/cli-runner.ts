@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import { type SecureCliConfig, secretPath, sandboxFor, userCredentialSchema } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { type JsonObject, refuse, type Result } from '#contracts';
+import { ASKED_SECONDS_MAX } from '#policy-engine';
 import type { ServiceSettings } from '#service';
 import { helpersOf, presetFor, workspaceCodeFor } from '#shell-guard';
 import { log } from '#telemetry';
 import type { ToolContext, ToolOutput } from '#tool-kit';
 import type { CommandRunner } from '../running/command-runner.ts';
-import { haveFilesChanged } from './changed-files.ts';
+import { requireFilesUnchanged } from './changed-files.ts';
 import { hostsOf } from './cli-hosts.ts';
 import { type CliVariables, variablesOf } from './cli-variables.ts';
 import type { CredentialAdapter, Injection } from './credential.adapter.ts';
@@ -23,8 +24,7 @@ export interface CliRequest {
   binary: string;
   args: string[];
   workingDirectory?: string;
-  /** The call's own timeout, which can only shorten the CLI's. */
-  wantedMs: number;
+  askedSeconds?: number;
 }
 
 function adapterOf(cli: SecureCliConfig): CredentialAdapter {
@@ -71,16 +71,6 @@ export class CliRunner {
       );
     }
 
-    // A call that may run the workspace's code only with approval has it by now.
-    const workspaceCode = workspaceCodeFor(cli, args);
-    if (workspaceCode === 'ask' && (await haveFilesChanged(context))) {
-      return refuse(
-        'denied',
-        `The workspace changed while this call waited for approval, so ${binary} did not run. ` +
-          'Call it again, and change no file until it has ended.',
-      );
-    }
-
     const resource = secretPath('secure_cli', binary);
     const stored = await this.config.credentials(caller.tenant, resource, user_id);
     const userCredentials = stored.user.map((saved) => userCredentialSchema.parse(saved));
@@ -89,58 +79,68 @@ export class CliRunner {
     const { program, readPaths } = locateProgram(cli, backend, this.settings.workspaceRoot);
     const adapter = adapterOf(cli);
     const preset = presetFor(cli);
+    const workspaceCode = workspaceCodeFor(cli, args);
     const isSealed = workspaceCode === 'never';
-    const seconds = grant?.timeout_seconds ?? cli.timeout_seconds ?? preset?.timeout_seconds;
-    const timeoutMs = Math.min(request.wantedMs, (seconds ?? TIMEOUT_SECONDS) * 1000);
+    // A call that may run the workspace's code only with approval has it by now, for these files.
+    const isAlone = workspaceCode === 'ask';
+    const setSeconds = grant?.timeout_seconds ?? cli.timeout_seconds;
+    const seconds =
+      request.askedSeconds ?? setSeconds ?? preset?.timeout_seconds ?? TIMEOUT_SECONDS;
+    const timeoutMs = Math.min(seconds, setSeconds ?? ASKED_SECONDS_MAX) * 1000;
 
-    return this.commands.run({ timeoutMs, workingDirectory }, context, (job, output) =>
-      adapter.run({
-        binary,
-        preset: cli.preset,
-        program,
-        args,
-        userCredentials,
-        runPlain: (plain) => job.run({ ...plain, readPaths }),
-        async runInjected(injection) {
-          for (const value of [...variables.sensitive, ...(injection.scrubValues ?? [])]) {
-            context.scrub(value);
-          }
-          const event = {
-            adapter: adapter.name,
-            binary,
-            ...describeInjection(injection, variables),
-          };
-          await context.audit(INJECTION_EVENT, { ...event, user_id });
-          log.warn(
-            { ...event, tenant: caller.tenant, record_id: context.recordId },
-            INJECTION_EVENT,
-          );
-          const environment = {
-            ...preset?.defaults,
-            ...variables.environment,
-            ...injection.environment,
-          };
-          const reach = {
-            cli: binary,
-            hosts: hostsOf(cli, variables.environment, variables.secretFiles, injection.hosts),
-            joinsAgent: injection.isAnonymous,
-          };
-          return job.runIsolated(
-            {
-              argv: [...injection.argvPrefix, ...injection.args],
-              environment,
-              secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
-              output,
-              secretFolderVariable: preset?.settings_variable,
-              seal: isSealed
-                ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }
-                : undefined,
-              readPaths,
-            },
-            reach,
-          );
-        },
-      }),
+    return this.commands.run(
+      { timeoutMs, workingDirectory, isAlone },
+      context,
+      async (job, output) => {
+        if (isAlone) await requireFilesUnchanged(binary, context);
+        return adapter.run({
+          binary,
+          preset: cli.preset,
+          program,
+          args,
+          userCredentials,
+          runPlain: (plain) => job.run({ ...plain, readPaths }),
+          async runInjected(injection) {
+            for (const value of [...variables.sensitive, ...(injection.scrubValues ?? [])]) {
+              context.scrub(value);
+            }
+            const event = {
+              adapter: adapter.name,
+              binary,
+              ...describeInjection(injection, variables),
+            };
+            await context.audit(INJECTION_EVENT, { ...event, user_id });
+            log.warn(
+              { ...event, tenant: caller.tenant, record_id: context.recordId },
+              INJECTION_EVENT,
+            );
+            const environment = {
+              ...preset?.defaults,
+              ...variables.environment,
+              ...injection.environment,
+            };
+            const reach = {
+              cli: binary,
+              hosts: hostsOf(cli, variables.environment, variables.secretFiles, injection.hosts),
+              joinsAgent: injection.isAnonymous,
+            };
+            return job.runIsolated(
+              {
+                argv: [...injection.argvPrefix, ...injection.args],
+                environment,
+                secretFiles: { ...variables.secretFiles, ...injection.secretFiles },
+                output,
+                secretFolderVariable: preset?.settings_variable,
+                seal: isSealed
+                  ? { helpers: [...helpersOf(cli), ...(injection.helpers ?? [])] }
+                  : undefined,
+                readPaths,
+              },
+              reach,
+            );
+          },
+        });
+      },
     );
   }
 }

@@ -10,7 +10,10 @@ const RETRY_AFTER_MS = 5_000;
 
 /** Lets the file tools, on any replica, find out whether a command is writing to a file. */
 export class RunningCommands {
-  private readonly commands = new Map<string, { job: Job; context: JobContext; isAlone: boolean }>();
+  private readonly commands = new Map<
+    string,
+    { job: Job; context: JobContext; isAlone: boolean }
+  >();
 
   constructor(private readonly replica: string) {}
 
@@ -44,10 +47,16 @@ export class RunningCommands {
   }
 
   private requireRoom(root: string, isAlone: boolean): void {
-    const others = [...this.commands.values()].filter(({ context }) => context.workspace.root === root);
+    const others = [...this.commands.values()].filter(
+      ({ context }) => context.workspace.root === root,
+    );
     if (isAlone && others.length > 0) {
-      const cause = 'Other commands could change the files that were approved, so this did not run.';
-      throw new Fault('denied', `${cause} Stop background processes with the tool process, and call again.`);
+      const cause =
+        'Other commands could change the files that were approved, so this did not run.';
+      throw new Fault(
+        'denied',
+        `${cause} Stop background processes with the tool process, and call again.`,
+      );
     }
     if (others.some((other) => other.isAlone)) {
       const cause = 'An approved command has this workspace to itself, so this did not run.';

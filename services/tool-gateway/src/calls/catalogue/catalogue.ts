@@ -61,7 +61,8 @@ export class Catalogue {
     const tools = new Map(kept.map((tool) => [tool.name, tool]));
     for (const source of this.sources) {
       for (const tool of await source.toolsFor(snapshot, caller)) {
-        if (!tools.has(tool.name) && !this.builtinFor(snapshot, tool.name)) tools.set(tool.name, tool);
+        if (!tools.has(tool.name) && !this.builtinFor(snapshot, tool.name))
+          tools.set(tool.name, tool);
       }
     }
     return [...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1));

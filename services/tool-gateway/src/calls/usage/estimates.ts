@@ -1,8 +1,8 @@
-import { sandboxFor, settingsFor } from '#config';
+import { sandboxFor } from '#config';
 import type { JsonObject, Units } from '#contracts';
+import { execTimeoutFor } from '#policy-engine';
 import type { OwnedCall } from '../live-call.ts';
 
-const EXEC_SECONDS_DEFAULT = 60;
 const VIDEO_SECONDS_DEFAULT = 8;
 const AUDIO_SECONDS_DEFAULT = 30;
 const READING: Units = { input_tokens: 100_000, output_tokens: 8_000 };
@@ -33,12 +33,12 @@ export function estimateOf({ tool, invocation }: OwnedCall): Units | undefined {
   const { args, snapshot, caller } = invocation;
   if (tool.host === 'media-workers') return OF_PROVIDERS.get(tool.name)?.(args);
   // `process` starts nothing, and must be able to stop what does cost.
-  if (tool.host !== 'secure-cli-exec' || tool.name === 'process') return undefined;
+  const isProcess = tool.source === 'builtin' && tool.name === 'process';
+  if (tool.host !== 'secure-cli-exec' || isProcess) return undefined;
   const { agent_id } = caller.context;
-  const { backend, timeout_sec, cpus } = sandboxFor(snapshot, agent_id);
-  const setting = settingsFor(snapshot, agent_id, 'exec').value.timeout_seconds;
-  const limit = backend === 'docker' ? timeout_sec : numberOr(setting, EXEC_SECONDS_DEFAULT);
-  const seconds = Math.min(limit, numberOr(args.timeout_seconds, limit));
+  const { cpus } = sandboxFor(snapshot, agent_id);
+  const timeout = execTimeoutFor(snapshot, agent_id);
+  const seconds = Math.min(timeout.secondsMax, numberOr(args.timeout_seconds, timeout.seconds));
   const wall_ms = tool.name === 'exec' ? seconds * 1000 : tool.timeout_ms;
   return { wall_ms, cpu_ms: wall_ms * cpus };
 }
