@@ -32,6 +32,7 @@ export {
   type ToolLists,
   type ToolPolicy,
 } from './schema/tool-policy.schema.ts';
+export type { UndoConfig } from './schema/undo.schema.ts';
 export type { Budget, Prices } from './schema/usage.schema.ts';
 export * from './snapshot/api-key.ts';
 export * from './snapshot/overlay.ts';

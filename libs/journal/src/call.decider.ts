@@ -7,6 +7,7 @@ import {
   type CallResult,
   type DecisionStep,
   type Failure,
+  type FileChanges,
   ok,
   refuse,
   type Result,
@@ -27,17 +28,22 @@ export interface OpeningPayload {
   result?: CallResult;
 }
 
+interface EndingPayload {
+  result: CallResult;
+  changes?: FileChanges;
+}
+
 /** A payload is missing once it has been erased. */
 export type CallEvent =
   | { type: 'started' | 'held' | 'refused'; data: CallOpened; payload?: OpeningPayload }
   | { type: 'approved'; data: CallApproved; payload?: undefined }
   | { type: 'noted'; data: { call_id: string; note: string }; payload?: undefined }
-  | { type: 'finished'; data: CallFinished; payload?: { result: CallResult } };
+  | { type: 'finished'; data: CallFinished; payload?: EndingPayload };
 
 export type CallState =
   | { status: 'running' }
   | { status: 'held'; approval: Approval; payload?: OpeningPayload }
-  | { status: 'finished'; outcome: string; result?: CallResult };
+  | { status: 'finished'; outcome: string; result?: CallResult; changes?: FileChanges };
 
 export type CallCommand = 'approve' | 'reject' | 'cancel';
 
@@ -54,12 +60,13 @@ export function evolve(state: CallState, event: CallEvent): CallState {
       return { status: 'held', approval, payload: event.payload };
     }
     case 'refused':
-    case 'finished':
       return {
         status: 'finished',
         outcome: event.data.outcome ?? '',
         result: event.payload?.result,
       };
+    case 'finished':
+      return { status: 'finished', outcome: event.data.outcome ?? '', ...event.payload };
     case 'noted':
       return state;
   }

@@ -1,5 +1,5 @@
 import { Batcher, planeTime } from '#concurrency';
-import type { CallApproved, CallFinished, CallOpened, CallResult, JsonObject } from '#contracts';
+import type { CallApproved, CallFinished, CallOpened, CallResult, FileChanges, JsonObject } from '#contracts';
 import { type Column, type Database, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
 import type { CallRelay } from './call-relay.ts';
@@ -38,6 +38,7 @@ export interface Obstacle {
 export interface Ending {
   data: CallFinished;
   result: CallResult;
+  changes?: FileChanges;
 }
 
 /** The rows of a call's first event, and of its outcome if it has one already. */
@@ -133,8 +134,9 @@ export class JournalWriter {
     data: CallFinished,
     result: CallResult,
     expectedVersion?: number,
+    changes?: FileChanges,
   ): Promise<boolean> {
-    const row = rowOfEnding(stream, { data, result });
+    const row = rowOfEnding(stream, { data, result, changes });
     row.push(expectedVersion?.toString() ?? null);
     return this.closings.submit(row);
   }
@@ -179,8 +181,8 @@ export class JournalWriter {
   }
 }
 
-function rowOfEnding(stream: CallStream, { data, result }: Ending): (string | null)[] {
-  const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result };
+function rowOfEnding(stream: CallStream, { data, result, changes }: Ending): (string | null)[] {
+  const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result, changes };
   const row = toColumns(stream, { type: 'finished', data, payload });
   row.push(data.agent_id, data.tool, data.outcome, String(data.duration_ms));
   return row;

@@ -4,6 +4,7 @@ import type {
   Caller,
   Capability,
   ErrorCode,
+  FileChanges,
   JsonObject,
   MeterReading,
   OutputMessage,
@@ -19,6 +20,8 @@ import type { Workspace } from '#workspace';
 export interface ToolOutput extends OutputMessage {
   /** For a failure that has output worth keeping. `refuse` serves for any other. */
   error?: { code: ErrorCode; message: string; url?: string };
+  /** Added in the gateway, for the call's record alone. */
+  changes?: FileChanges;
 }
 
 export interface ToolContext<Settings = JsonObject> {

@@ -15,6 +15,7 @@ import { secureCli } from './secure-cli.schema.ts';
 import { shellDenyGroups } from './shell.schema.ts';
 import { link, team } from './team.schema.ts';
 import { toolPolicy } from './tool-policy.schema.ts';
+import { undo } from './undo.schema.ts';
 import { budgets, prices } from './usage.schema.ts';
 
 const scopeTools = toolPolicy.extend({
@@ -32,6 +33,7 @@ const scope = z.strictObject({
   settings,
   sandbox: sandbox.prefault({}),
   quotas: quotas.partial().prefault({}),
+  undo: undo.partial().prefault({}),
   budgets,
   subagents: subagents.prefault({}),
   cron: cron.prefault({}),

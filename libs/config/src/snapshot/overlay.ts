@@ -12,6 +12,7 @@ import { SUBAGENT_DEFAULTS, type SubagentLimits } from '../schema/runs.schema.ts
 import { SANDBOX_DEFAULTS, type SandboxConfig } from '../schema/sandbox.schema.ts';
 import { SHELL_DENY_GROUPS, type ShellDenyGroup } from '../schema/shell.schema.ts';
 import type { TeamConfig } from '../schema/team.schema.ts';
+import { UNDO_DEFAULTS, type UndoConfig } from '../schema/undo.schema.ts';
 import type { Budget } from '../schema/usage.schema.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -115,6 +116,12 @@ export const quotasFor = ({ platform, config }: Snapshot): Quotas => ({
   ...QUOTA_DEFAULTS,
   ...platform.quotas,
   ...config.quotas,
+});
+
+export const undoFor = ({ platform, config }: Snapshot): UndoConfig => ({
+  ...UNDO_DEFAULTS,
+  ...platform.undo,
+  ...config.undo,
 });
 
 export const budgetsFor = ({ platform, config }: Snapshot): Budget[] => [

@@ -8,10 +8,12 @@ import { UserCredentials } from './internal-admin.ts';
 import { Configuration } from './http-configuration.ts';
 import { Tools } from './public-tools.ts';
 import { Calls } from './public-tools.ts';
+import { Workspace } from './public-workspace.ts';
 import { Records } from './http-journal.ts';
 import { HeldCalls } from './http-journal.ts';
 import { Audit } from './http-journal.ts';
 import { Erasures } from './http-journal.ts';
+import { Changes } from './http-changes.ts';
 import { Vault } from './http-knowledge.ts';
 import { Graph } from './http-knowledge.ts';
 import { Skills } from './http-knowledge.ts';
@@ -52,10 +54,12 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Configuration),
   ...Object.values(Tools),
   ...Object.values(Calls),
+  ...Object.values(Workspace),
   ...Object.values(Records),
   ...Object.values(HeldCalls),
   ...Object.values(Audit),
   ...Object.values(Erasures),
+  ...Object.values(Changes),
   ...Object.values(Vault),
   ...Object.values(Graph),
   ...Object.values(Skills),

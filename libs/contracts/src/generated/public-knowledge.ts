@@ -4,12 +4,15 @@ import type { Shape } from '../shape.ts';
 export interface UploadedFile {
   path: string;
   size: number;
+  /** Why the upload cannot be undone, if it cannot. */
+  warning?: string;
 }
 export const uploadedFileShape: Shape<UploadedFile> = {
   name: 'UploadedFile',
   fields: [
     ['path', 'string'],
     ['size', 'number'],
+    ['warning', 'string', 'optional'],
   ],
 };
 

@@ -3,6 +3,7 @@ import type { Shape } from '../shape.ts';
 import { type CallContext, callContextShape } from './public-tools.ts';
 import { type DecisionStep, decisionStepShape } from './public-tools.ts';
 import { type CallResult, callResultShape } from './public-tools.ts';
+import { type FileChanges, fileChangesShape } from './public-workspace.ts';
 
 /** A line of the journal, as administrators see it. */
 export interface CallSummary {
@@ -78,6 +79,8 @@ export interface CallDetail {
   is_excerpt?: boolean;
   /** The person or workload that made the call, or the name of its key. Empty once it is unknown. */
   asked_by: string;
+  /** What it changed in its workspace. Missing for a call that had no checkpoint. */
+  changes?: FileChanges;
 }
 export const callDetailShape: Shape<CallDetail> = {
   name: 'CallDetail',
@@ -94,6 +97,7 @@ export const callDetailShape: Shape<CallDetail> = {
     ['trace_id', 'string'],
     ['is_excerpt', 'bool', 'optional'],
     ['asked_by', 'string'],
+    ['changes', () => fileChangesShape, 'optional'],
   ],
 };
 

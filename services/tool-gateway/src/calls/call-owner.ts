@@ -120,10 +120,10 @@ export class CallOwner {
     release: () => void,
     record: (live: LiveCall, result: Promise<CallResult>) => Promise<CallResult | undefined>,
   ): LiveCall {
-    const { tool, invocation, stream, callId } = call;
+    const { tool, stream, callId } = call;
     const audit = (type: string, data: JsonObject): Promise<void> => this.note(call, type, data);
     const conduct = async (live: LiveCall, span: Span): Promise<CallResult> => {
-      void this.dispatcher.run(tool, invocation, live).then((output) => live.finish(output));
+      void this.dispatcher.run(call, live).then((output) => live.finish(output));
       const result = await record(live, this.resultOf(live));
       const settling = this.metering.settle(call, (result && live.bill) ?? {});
       if (settling) await settling;
@@ -173,7 +173,9 @@ export class CallOwner {
     const attempt = async (): Promise<CallResult> => {
       attempts += 1;
       if (result.redactions > 0) await this.extensions.noteRedaction(call.invocation);
-      if (await this.writer.close(call.stream, data, result)) return result;
+      const found = (await live.output).changes;
+      const changes = found && live.scrubber.json(found).value;
+      if (await this.writer.close(call.stream, data, result, undefined, changes)) return result;
       // Another outcome came first, or this one did and its acknowledgement was lost.
       const record = await this.reader.load(call.stream.recordId);
       const committed = record ? resultOfRecord(record) : result;

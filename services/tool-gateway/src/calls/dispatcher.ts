@@ -1,15 +1,14 @@
 import { type Bus, failureOf } from '#bus';
-import type { ToolSpec } from '#contracts';
 import type { ServiceSettings } from '#service';
 import {
   failedOutput,
-  type Invocation,
   RemoteTools,
   type Reporter,
   runInvocation,
   type ToolOutput,
 } from '#tool-kit';
 import type { Extensions } from './extensions.ts';
+import type { OwnedCall } from './live-call.ts';
 import type { MediaForwarder } from './runs/media-forwarder.ts';
 
 /** Takes a call to wherever its tool is hosted: this process, or a service behind NATS. */
@@ -26,11 +25,14 @@ export class Dispatcher {
   }
 
   /** Never throws. */
-  async run(tool: ToolSpec, invocation: Invocation, reporter: Reporter): Promise<ToolOutput> {
-    try {
-      const output = await (tool.host === 'tool-gateway'
+  async run(call: OwnedCall, reporter: Reporter): Promise<ToolOutput> {
+    const { tool, invocation } = call;
+    const send = (): Promise<ToolOutput> =>
+      tool.host === 'tool-gateway'
         ? runInvocation(this.extensions.runners, this.settings.workspaceRoot, invocation, reporter)
-        : this.remote.run(tool, invocation, reporter));
+        : this.remote.run(tool, invocation, reporter);
+    try {
+      const output = await this.extensions.aroundRun(call, reporter, send);
       this.extensions.noteOutput(output, invocation);
       return await this.media.forward(output, invocation);
     } catch (error) {

@@ -64,6 +64,7 @@ export function hostedExtensions(
       bindPack(mcpPack, { bus, catalogue, found }),
     ],
     checkRoom: roomForWrites(settings.workspaceRoot, knowledge.files),
+    aroundRun: (_call, _reporter, run) => run(),
     noteOutput({ changedTools }, { caller: { tenant } }) {
       if (changedTools) bus.notify(McpNotices.noteTools, { tenant });
     },

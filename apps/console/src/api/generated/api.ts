@@ -83,6 +83,14 @@ export interface paths {
     /** Ends a call that is running or held. */
     post: operations["calls_cancel"];
   };
+  "/v1/workspace/checkpoints": {
+    /** The states that a workspace's files can be put back to, newest first. */
+    post: operations["workspace_checkpoints"];
+  };
+  "/v1/workspace/restore": {
+    /** Puts a workspace's files back as they were before a call: all of them, or none. */
+    post: operations["workspace_restore"];
+  };
   "/v1/admin/tenants/{tenant}/calls": {
     /** Lists calls and refusals, newest first. */
     get: operations["Calls_list"];
@@ -124,6 +132,10 @@ export interface paths {
     get: operations["Erasure_list"];
     /** Erases one person's data in every service. It may be repeated. */
     post: operations["Erasure_erase"];
+  };
+  "/v1/admin/tenants/{tenant}/calls/{id}/diff": {
+    /** Shows what a call changed in its workspace's files, scrubbed, while its checkpoint lasts. */
+    get: operations["Calls_diff"];
   };
   "/v1/admin/tenants/{tenant}/vault": {
     /** Lists one scope's documents by path. */
@@ -783,6 +795,17 @@ export interface components {
         /** @description A tenant's commands on one replica, taken together. */
         sandbox_memory_mb?: number;
       };
+      /** @default {} */
+      undo?: {
+        /** @description Take a checkpoint before each call that may change files. */
+        enabled?: boolean;
+        /** @description How long a checkpoint is kept. */
+        retention_days?: number;
+        /** @description A larger file is not covered. */
+        max_file_mb?: number;
+        /** @description Folders that are not covered, at any depth. */
+        ignore?: string[];
+      };
       /**
        * @description All of them hold. The platform's hold for each tenant.
        * @default []
@@ -1214,6 +1237,17 @@ export interface components {
         journal_mb_per_day?: number;
         /** @description A tenant's commands on one replica, taken together. */
         sandbox_memory_mb?: number;
+      };
+      /** @default {} */
+      undo?: {
+        /** @description Take a checkpoint before each call that may change files. */
+        enabled?: boolean;
+        /** @description How long a checkpoint is kept. */
+        retention_days?: number;
+        /** @description A larger file is not covered. */
+        max_file_mb?: number;
+        /** @description Folders that are not covered, at any depth. */
+        ignore?: string[];
       };
       /**
        * @description All of them hold. The platform's hold for each tenant.
@@ -2940,6 +2974,28 @@ export interface components {
       };
       wait_ms?: number;
     };
+    CheckpointsRequest: {
+      context?: components["schemas"]["CallContextInput"];
+      page_token?: string;
+    };
+    CheckpointPage: {
+      items: components["schemas"]["WorkspaceCheckpoint"][];
+      next_page_token: string;
+    };
+    RestoreRequest: {
+      context?: components["schemas"]["CallContextInput"];
+      before_call_id?: string;
+      dry_run?: boolean;
+      call_id?: string;
+    };
+    Restoration: {
+      call_id: string;
+      state: string;
+      summary: string;
+      changes: components["schemas"]["FileChanges"];
+      not_covered: components["schemas"]["UncoveredPath"][];
+      not_covered_count: number;
+    };
     CallSummaryPage: {
       items: components["schemas"]["CallSummary"][];
       next_page_token: string;
@@ -2957,6 +3013,7 @@ export interface components {
       trace_id: string;
       is_excerpt?: boolean;
       asked_by: string;
+      changes?: components["schemas"]["FileChanges"];
     };
     CallsCancelBody: {
       /** @description One call. */
@@ -3010,6 +3067,10 @@ export interface components {
       items: components["schemas"]["Erasure"][];
       next_page_token: string;
     };
+    CallDiff: {
+      diff: string;
+      truncated: boolean;
+    };
     VaultPage: {
       items: components["schemas"]["ListedVaultNote"][];
       next_page_token: string;
@@ -3059,6 +3120,7 @@ export interface components {
     UploadedFile: {
       path: string;
       size: number;
+      warning?: string;
     };
     McpServersRefreshBody: {
       /** @description Lists with this user's credentials, for a server that shows nothing without them. */
@@ -3490,6 +3552,21 @@ export interface components {
       detail: string;
       source: string[];
     };
+    WorkspaceCheckpoint: {
+      call_id: string;
+      tool: string;
+      taken_at: string;
+      expires_at: string;
+      changes?: components["schemas"]["FileChanges"];
+    };
+    FileChanges: {
+      files: components["schemas"]["ChangedFile"][];
+      count: number;
+    };
+    UncoveredPath: {
+      path: string;
+      reason: string;
+    };
     CallSummary: {
       record_id: string;
       call_id: string;
@@ -3744,6 +3821,10 @@ export interface components {
       at: string;
       args: string;
       reason: string;
+    };
+    ChangedFile: {
+      path: string;
+      change: string;
     };
     McpDefinition: {
       description: string;
@@ -4244,6 +4325,50 @@ export interface operations {
       };
     };
   };
+  /** The states that a workspace's files can be put back to, newest first. */
+  workspace_checkpoints: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["CheckpointsRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CheckpointPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Puts a workspace's files back as they were before a call: all of them, or none. */
+  workspace_restore: {
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["RestoreRequest"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["Restoration"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
   /** Lists calls and refusals, newest first. */
   Calls_list: {
     parameters: {
@@ -4540,6 +4665,29 @@ export interface operations {
       200: {
         content: {
           "application/json": components["schemas"]["Erasure"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Shows what a call changed in its workspace's files, scrubbed, while its checkpoint lasts. */
+  Calls_diff: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["CallDiff"];
         };
       };
       /** @description Refused. */
@@ -8302,6 +8450,7 @@ export type CallContext = components['schemas']['CallContext'];
 export type CallContextInput = components['schemas']['CallContextInput'];
 export type CallDetail = components['schemas']['CallDetail'];
 export type CallDetailPage = components['schemas']['CallDetailPage'];
+export type CallDiff = components['schemas']['CallDiff'];
 export type CallError = components['schemas']['CallError'];
 export type CallEventView = components['schemas']['CallEventView'];
 export type CallReferenceInput = components['schemas']['CallReferenceInput'];
@@ -8316,7 +8465,10 @@ export type CancelledRuns = components['schemas']['CancelledRuns'];
 export type CataloguedTool = components['schemas']['CataloguedTool'];
 export type CataloguedTools = components['schemas']['CataloguedTools'];
 export type ChangeReport = components['schemas']['ChangeReport'];
+export type ChangedFile = components['schemas']['ChangedFile'];
 export type CheckResult = components['schemas']['CheckResult'];
+export type CheckpointPage = components['schemas']['CheckpointPage'];
+export type CheckpointsRequest = components['schemas']['CheckpointsRequest'];
 export type ClaimDeliveryRequest = components['schemas']['ClaimDeliveryRequest'];
 export type ClaimRunRequest = components['schemas']['ClaimRunRequest'];
 export type ConfigChange = components['schemas']['ConfigChange'];
@@ -8344,6 +8496,7 @@ export type ErrorReply = components['schemas']['ErrorReply'];
 export type ExplainedStep = components['schemas']['ExplainedStep'];
 export type Explanation = components['schemas']['Explanation'];
 export type ExportedConfig = components['schemas']['ExportedConfig'];
+export type FileChanges = components['schemas']['FileChanges'];
 export type Finding = components['schemas']['Finding'];
 export type FinishRunRequest = components['schemas']['FinishRunRequest'];
 export type FinishedRun = components['schemas']['FinishedRun'];
@@ -8418,6 +8571,8 @@ export type RekeyReport = components['schemas']['RekeyReport'];
 export type Removal = components['schemas']['Removal'];
 export type RemovedKnowledge = components['schemas']['RemovedKnowledge'];
 export type RenewRunRequest = components['schemas']['RenewRunRequest'];
+export type Restoration = components['schemas']['Restoration'];
+export type RestoreRequest = components['schemas']['RestoreRequest'];
 export type RuleConfig = components['schemas']['RuleConfig'];
 export type RuleResource = components['schemas']['RuleResource'];
 export type RuleResourcePage = components['schemas']['RuleResourcePage'];
@@ -8480,6 +8635,7 @@ export type TenantWritten = components['schemas']['TenantWritten'];
 export type ToolActivity = components['schemas']['ToolActivity'];
 export type ToolExplanation = components['schemas']['ToolExplanation'];
 export type ToolList = components['schemas']['ToolList'];
+export type UncoveredPath = components['schemas']['UncoveredPath'];
 export type UploadedFile = components['schemas']['UploadedFile'];
 export type UsageItem = components['schemas']['UsageItem'];
 export type UsageReport = components['schemas']['UsageReport'];
@@ -8490,3 +8646,4 @@ export type VaultNoteInput = components['schemas']['VaultNoteInput'];
 export type VaultNotesInput = components['schemas']['VaultNotesInput'];
 export type VaultPage = components['schemas']['VaultPage'];
 export type VaultPathsInput = components['schemas']['VaultPathsInput'];
+export type WorkspaceCheckpoint = components['schemas']['WorkspaceCheckpoint'];

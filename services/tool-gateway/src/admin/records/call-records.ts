@@ -103,6 +103,7 @@ export class CallRecords {
       steps: payload.steps ?? [],
       revision: opened.revision,
       result,
+      changes: state.status === 'finished' ? state.changes : undefined,
       events,
       trace_id: record.traceparent.split('-')[1] ?? '',
     };
