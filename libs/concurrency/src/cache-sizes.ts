@@ -9,6 +9,7 @@ export const CACHES = {
   vectors: { mib: 96, in: ['tool-gateway'] },
   wordStems: { mib: 16, in: ['tool-gateway'] },
   bridgedTools: { mib: 48, in: ['tool-gateway'] },
+  fileStates: { mib: 52, in: ['tool-gateway'] },
   runIdentities: { mib: 8, in: ['tool-gateway'] },
   tokens: { mib: 16, in: ['tool-gateway'] },
   searches: { mib: 16, in: ['media-workers'] },

@@ -1,5 +1,6 @@
 import { Fault } from '#contracts';
 
+import { CHECKPOINTS_SUFFIX } from './checkpointed.ts';
 import { volumeAt } from './disk.ts';
 import { Meter } from './meter.ts';
 import { shareOf, type Space, spaceAt } from './space.ts';
@@ -150,7 +151,7 @@ export class DiskQuota {
       unlisted: 'tenant',
     };
     const accountOf = (area: string): Account => ({
-      meter: Meter.of(volumeRoot, area, `${area}.staging`),
+      meter: Meter.of(volumeRoot, area, `${area}.staging`, area + CHECKPOINTS_SUFFIX),
       key: 'workspace_disk_mb',
       share: WORKSPACE_SHARE,
       ...(area === roots.teamRoot

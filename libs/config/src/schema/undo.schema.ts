@@ -11,7 +11,7 @@ export const undo = z.strictObject({
 export type UndoConfig = z.output<typeof undo>;
 
 export const UNDO_DEFAULTS: UndoConfig = {
-  enabled: true,
+  enabled: false,
   retention_days: 7,
   max_file_mb: 32,
   ignore: ['node_modules', '.venv', 'venv', '__pycache__', '.cache', '.npm', '.cargo', '.rustup', '.gradle', '.m2', '.terraform'],

@@ -1,0 +1,157 @@
+import type { Clock } from '#concurrency';
+import { type FileChanges, isFault } from '#contracts';
+import { log } from '#telemetry';
+import { TEAM_FOLDER, type Workspace } from '#workspace';
+
+import { isFolder, isSame, reasonOf, wordsFor } from './entry.ts';
+import { heldPath, shownPath } from './io.ts';
+import type { Checkpoint, NamedFile } from './store.ts';
+import { between, changesOf } from './trees.ts';
+import type { Visit } from './visit.ts';
+import type { Place, Visits } from './visits.ts';
+
+/** In a larger workspace, the next checkpoint also serves to tell what a command changed. */
+const RESCANNED_ENTRIES_MAX = 2_000;
+
+export interface Change {
+  callId: string;
+  tool: string;
+  /** As the agent wrote them. Left out, any file may change. */
+  paths?: string[];
+  signal?: AbortSignal;
+}
+
+export interface Kept<Value> {
+  value: Value;
+  changes?: FileChanges;
+  /** For the caller, if the change cannot be undone in full. */
+  warning?: string;
+}
+
+interface Taken {
+  checkpoint?: Checkpoint;
+  isLarge?: boolean;
+  warning?: string;
+}
+
+/** The system's own messages name folders of the host. */
+export function causeOf(error: unknown): string {
+  if (isFault(error)) return error.message;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOSPC' || code === 'EDQUOT') return 'the disk is full';
+  log.warn({ code, frames: (error as Error).stack?.match(/^\s+at .*/gm) }, 'A checkpoint failed');
+  return `the volume answered ${code ?? 'with an error'}`;
+}
+
+const notTaken = (cause: string): string => `No checkpoint was taken, so this cannot be undone: ${cause}.`;
+
+const hasCommands = async (workspace: Workspace): Promise<boolean> =>
+  (await workspace.commandsNear('.')).length > 0;
+
+/** Takes a checkpoint before a change, and notes afterwards what changed. */
+export class Keeper {
+  constructor(
+    private readonly visits: Visits,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The work is done even if no checkpoint can be taken, but never during a restore. */
+  async around<Value>(
+    place: Place,
+    change: Change,
+    work: () => Promise<Value>,
+    isFailure: (value: Value) => boolean = () => false,
+  ): Promise<Kept<Value>> {
+    const visit = await this.visits.withRoom(place, change.signal).catch((error: unknown) => {
+      change.signal?.throwIfAborted();
+      if (isFault(error, 'conflict')) throw error;
+      return causeOf(error);
+    });
+    if (typeof visit === 'string') return { value: await work(), warning: notTaken(visit) };
+    try {
+      const { checkpoint, isLarge, warning } = await this.take(visit, change);
+      change.signal?.throwIfAborted();
+      const value = await work();
+      if (!checkpoint) return { value, warning };
+      const ending = checkpoint.files
+        ? this.endNamed(visit, checkpoint, isFailure(value))
+        : this.endWhole(visit, checkpoint, isLarge, change.signal);
+      // What is not noted now is worked out when someone asks.
+      return { value, warning, changes: await ending.catch(() => undefined) };
+    } finally {
+      await visit.leave();
+    }
+  }
+
+  private async take(visit: Visit, { callId, tool, paths, signal }: Change): Promise<Taken> {
+    const call = { callId, tool, takenAtMs: this.clock.now().getTime() };
+    try {
+      // While a command runs, other files change too, and no later checkpoint would show how they were.
+      const scan = !paths || (await hasCommands(visit.store.workspace)) ? await visit.scan(signal) : undefined;
+      const files = paths && (await this.named(visit, paths));
+      const checkpoint = await visit.record({ ...call, before: scan?.tree, files });
+      const isLarge = (scan?.entryCount ?? 0) > RESCANNED_ENTRIES_MAX;
+      return { checkpoint, isLarge, warning: files ? warningFor(files) : warningOfRoom(scan?.leftOutCount) };
+    } catch (error) {
+      signal?.throwIfAborted();
+      const missed = causeOf(error);
+      await visit.record({ ...call, missed }).catch(() => undefined);
+      return { warning: notTaken(missed) };
+    }
+  }
+
+  private async named(visit: Visit, paths: string[]): Promise<NamedFile[]> {
+    const { workspace } = visit.store;
+    const scanner = await visit.scanner();
+    const files = new Map<string, NamedFile>();
+    for (const written of paths) {
+      // The tool refuses the same paths.
+      const resolved = await workspace.resolve(written).catch((error: unknown) => {
+        if (!isFault(error, 'tool_failed')) throw error;
+      });
+      if (!resolved || resolved === '.' || (workspace.teamRoot && resolved.split('/')[0] === TEAM_FOLDER)) continue;
+      const path = heldPath(resolved);
+      const { entry: before, missing } = await scanner.one(path);
+      if (!isFolder(before)) files.set(path, { path, before, missing });
+    }
+    return [...files.values()];
+  }
+
+  private async endNamed(visit: Visit, checkpoint: Checkpoint, hasFailed: boolean): Promise<FileChanges> {
+    const scanner = await visit.scanner();
+    const files: NamedFile[] = [];
+    for (const file of checkpoint.files ?? []) {
+      files.push({ ...file, after: hasFailed ? file.before : (await scanner.one(file.path)).entry });
+    }
+    const changed = files.filter(({ before, after }) => !isSame(before, after));
+    const changes = changesOf(changed.map(({ path, before: from, after: to }) => ({ path, from, to })));
+    await visit.store.amend(checkpoint, { files, changes });
+    return changes;
+  }
+
+  private async endWhole(visit: Visit, checkpoint: Checkpoint, isLarge = false, signal?: AbortSignal): Promise<FileChanges | undefined> {
+    const { store } = visit;
+    const endedBefore = await visit.nextNumber();
+    await store.amend(checkpoint, { endedBefore });
+    if (signal?.aborted || (isLarge && !(await hasCommands(store.workspace)))) return undefined;
+    const { tree: after } = await visit.scan(signal);
+    const changes = changesOf(await between(store.objects, checkpoint.before ?? after, after));
+    await store.amend(checkpoint, { after, changes });
+    return changes;
+  }
+}
+
+const warningOfRoom = (count = 0): string | undefined =>
+  count === 0
+    ? undefined
+    : `The checkpoint had no room in the quota for ${count} of the files, so a change to those cannot be undone.`;
+
+function warningFor(files: NamedFile[]): string | undefined {
+  for (const { path, before } of files) {
+    const reason = reasonOf(before);
+    if (reason && reason !== 'ignored') {
+      return `No checkpoint was taken of ${shownPath(path)}, so this cannot be undone: ${wordsFor(reason)}.`;
+    }
+  }
+  return undefined;
+}

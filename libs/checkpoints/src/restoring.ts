@@ -1,0 +1,136 @@
+import fs from 'node:fs';
+import { chmod, lchown, mkdir, rename, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
+import { posix } from 'node:path';
+
+import type { UncoveredPath } from '#contracts';
+import { anchorOf, ENTRY_BYTES, explain, ignoring, noRoom, OPEN_FOLDER, removeTree, spaceAt, volumeAt } from '#workspace';
+
+import { type Entry, folderEntry, isFolder, isLink, joined, PERMISSIONS, reasonOf, wordsFor } from './entry.ts';
+import { heldPath, openInPlace, shownPath, systemPath } from './io.ts';
+import { type Objects, storedSize } from './objects.ts';
+import type { Store } from './store.ts';
+import { between, type Difference, pathShownOf } from './trees.ts';
+
+const OWNER_MAY_CHANGE = 0o700;
+const MODE_BITS = 0o7777;
+
+export interface Plan {
+  steps: Difference[];
+  notCovered: UncoveredPath[];
+}
+
+async function* uncoveredIn(objects: Objects, folder: Entry, path = ''): AsyncGenerator<Difference> {
+  for (const [name, entry] of await objects.treeOf(folder)) {
+    if (reasonOf(entry)) yield { path: joined(path, name), from: entry };
+    else if (isFolder(entry)) yield* uncoveredIn(objects, entry, joined(path, name));
+  }
+}
+
+/** What either tree does not cover stays as it is, and so do the folders that hold it. */
+export async function planOf(objects: Objects, now: string, wanted: string): Promise<Plan> {
+  const steps: Difference[] = [];
+  const left = new Map<string, string>();
+  const staying = new Set<string>();
+  const leave = (difference: Difference): boolean => {
+    const reason = reasonOf(difference.to) ?? reasonOf(difference.from);
+    const gone = difference.from ? '' : ', and is gone';
+    if (reason) left.set(pathShownOf(difference), wordsFor(reason) + gone);
+    return reason !== undefined;
+  };
+  for (const difference of await between(objects, now, wanted)) {
+    const { path, from, to } = difference;
+    if (leave(difference)) {
+      for (let above = path; from && above !== '.'; above = posix.dirname(above)) staying.add(above);
+    } else if (!staying.has(path)) steps.push(difference);
+    else if (to) left.set(shownPath(path), 'a folder that holds something not covered is in its place');
+  }
+  for await (const difference of uncoveredIn(objects, folderEntry(now))) leave(difference);
+  return { steps, notCovered: [...left].map(([path, reason]) => ({ path, reason })) };
+}
+
+/** Makes a plan's steps. Every file is written aside, and so checked, before the first takes its place. */
+export class Restorer {
+  private readonly staging: string;
+  private readonly root: string;
+
+  constructor(
+    private readonly store: Store,
+    private readonly steps: Difference[],
+  ) {
+    this.staging = `${store.folder}/staged`;
+    this.root = heldPath(store.workspace.root);
+  }
+
+  /** Changes nothing in the workspace. `leftBytes` is by how much it may grow. */
+  async stage(leftBytes: number, signal?: AbortSignal): Promise<void> {
+    await this.discard();
+    await mkdir(this.staging);
+    let roomBytes = Math.max(0, leftBytes);
+    for (const { path, from } of this.steps) {
+      const stats = from && (await this.store.io.lstat(systemPath(`${this.root}/${path}`)).catch(() => undefined));
+      if (stats) roomBytes += Math.max(storedSize(stats.size), ENTRY_BYTES);
+    }
+    for (const [index, { to }] of this.steps.entries()) {
+      if (!to) continue;
+      signal?.throwIfAborted();
+      const content = isFolder(to) ? undefined : await this.store.objects.get(to.id);
+      const bytes = Math.max(storedSize(content?.length ?? 0), ENTRY_BYTES);
+      roomBytes -= bytes;
+      if (roomBytes < 0 || bytes > (await spaceAt(this.store.workspace.volumeRoot)).room.bytes) {
+        throw noRoom('The files do not fit in the quota or on the disk', 'nothing was restored');
+      }
+      const draft = `${this.staging}/${index}`;
+      if (!content) continue;
+      if (isLink(to)) await symlink(content, draft);
+      else await writeFile(draft, content).then(() => chmod(draft, to.mode & PERMISSIONS));
+    }
+  }
+
+  /** `fence` is called before each step, and throws to stop. */
+  async publish(fence: () => Promise<void>): Promise<void> {
+    for (const [index, step] of this.steps.entries()) {
+      await fence();
+      await this.make(step, `${this.staging}/${index}`).catch((error: unknown) => {
+        throw explain(error, shownPath(step.path));
+      });
+    }
+  }
+
+  discard(): Promise<void> {
+    return removeTree(this.staging);
+  }
+
+  private async make({ path, from, to }: Difference, draft: string): Promise<void> {
+    const whole = `${this.root}/${path}`;
+    if (!(isFolder(from) && to)) {
+      await this.inFolder(posix.dirname(whole), async (anchor, { mode, uid, gid }) => {
+        const target = systemPath(`${anchor}/${posix.basename(whole)}`);
+        const isClosed = (mode & OWNER_MAY_CHANGE) !== OWNER_MAY_CHANGE;
+        if (isClosed) await chmod(systemPath(anchor), mode | OWNER_MAY_CHANGE);
+        try {
+          if (!to) return await (isFolder(from) ? rmdir(target) : unlink(target));
+          await (isFolder(to) ? mkdir(target) : rename(draft, target));
+          // A container may work as another user than this service.
+          if (uid !== process.getuid?.()) await lchown(target, uid, gid).catch(ignoring('EPERM', 'EINVAL'));
+        } finally {
+          if (isClosed) await chmod(systemPath(anchor), mode & MODE_BITS);
+        }
+      });
+    }
+    if (!to || !isFolder(to)) return;
+    await this.inFolder(whole, (anchor, { mode }) =>
+      chmod(systemPath(anchor), (mode & MODE_BITS & ~PERMISSIONS) | (to.mode & PERMISSIONS)),
+    );
+  }
+
+  private async inFolder(path: string, use: (anchor: string, stats: fs.Stats) => Promise<void>): Promise<void> {
+    const { volumeRoot } = this.store.workspace;
+    const { disk } = volumeAt(volumeRoot);
+    const descriptor = await openInPlace(volumeRoot, path, OPEN_FOLDER);
+    try {
+      await use(anchorOf(descriptor, path), await disk.stat(descriptor));
+    } finally {
+      await disk.close(descriptor);
+    }
+  }
+}
