@@ -21,6 +21,7 @@ import { deferralPresenter } from './mcp/search/deferral-presenter.ts';
 import type { FoundTools } from './mcp/search/found-tools.ts';
 import { mcpPack } from './mcp/mcp.pack.ts';
 import { timePack } from './time-tools/time.pack.ts';
+import type { Undo } from './undo/undo.ts';
 
 const customTools: ToolSource = {
   toolsFor: (snapshot, { context }) => customToolsFor(snapshot, context.agent_id),
@@ -40,6 +41,7 @@ export function hostedExtensions(
   writers: CommandWriters,
   bridged: BridgedSource,
   found: FoundTools,
+  undo: Undo,
 ): Extensions {
   const catalogue = new Catalogue(
     [customTools, bridged, new OwnToolsSource(bus, bridged)],
@@ -64,7 +66,7 @@ export function hostedExtensions(
       bindPack(mcpPack, { bus, catalogue, found }),
     ],
     checkRoom: roomForWrites(settings.workspaceRoot, knowledge.files),
-    aroundRun: (_call, _reporter, run) => run(),
+    aroundRun: (call, reporter, run) => undo.aroundRun(call, reporter, run),
     noteOutput({ changedTools }, { caller: { tenant } }) {
       if (changedTools) bus.notify(McpNotices.noteTools, { tenant });
     },

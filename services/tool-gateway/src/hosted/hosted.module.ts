@@ -1,5 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { Bus } from '#bus';
+import { Visits } from '#checkpoints';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { Database } from '#event-store';
@@ -20,6 +21,9 @@ import { AnnouncedTools } from './mcp/bridged/announced-tools.ts';
 import { AnnouncementsConsumer } from './mcp/bridged/announcements-consumer.ts';
 import { BridgedSource } from './mcp/bridged/bridged-source.ts';
 import { FoundTools } from './mcp/search/found-tools.ts';
+import { CheckpointPruner } from './undo/checkpoint-pruner.ts';
+import { Undo } from './undo/undo.ts';
+import { WorkspaceController } from './undo/workspace.controller.ts';
 
 const locksIn = (database: Database): FileLocks =>
   new FileLocks((keys, work) =>
@@ -46,10 +50,14 @@ const providers = [
   provide(EmbeddingWorker, [Knowledge, ConfigCache]),
   provide(TenantSkills, [Knowledge]),
 
+  provide(Visits, [Clock]),
+  provide(Undo, [Bus, ServiceSettings, Visits, Clock]),
+  provide(CheckpointPruner, [Visits, ConfigCache, ServiceSettings]),
+
   provide(CopyPruner, [Bus, ConfigCache, ServiceSettings, Clock]),
   provide(FileLocks, [Database], locksIn),
   provide(CommandWriters, [Bus], (bus) => new CommandWriters(findWriterThrough(bus))),
-  provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge, JournalQuota]),
+  provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge, JournalQuota, Undo]),
 
   provide(AnnouncedTools, [Database, Bus]),
   provide(AnnouncementsConsumer, [Database, Bus]),
@@ -58,13 +66,14 @@ const providers = [
 
   provide(
     Extensions,
-    [Bus, Clock, ServiceSettings, Knowledge, FileLocks, CommandWriters, BridgedSource, FoundTools],
+    [Bus, Clock, ServiceSettings, Knowledge, FileLocks, CommandWriters, BridgedSource, FoundTools, Undo],
     hostedExtensions,
   ),
 ];
 
 export const hostedWorkers = [
   CopyPruner,
+  CheckpointPruner,
   EmbeddingWorker,
   AnnouncedTools,
   AnnouncementsConsumer,
@@ -74,7 +83,7 @@ export const hostedWorkers = [
 /** What the tools that run in this process work with. */
 @Global()
 @Module({
-  controllers: [ContextController, FilesController, VolumeController],
+  controllers: [ContextController, FilesController, VolumeController, WorkspaceController],
   providers,
   exports: providers,
 })

@@ -1,11 +1,13 @@
 import { Controller } from '@nestjs/common';
 import {
   type CallDetail,
+  type CallDiff,
   type CallInput,
   type CallsInput,
   type CallSummaryPage,
   type CancelCallsInput,
   type CancelledCalls,
+  Changes,
   Fault,
   Records,
 } from '#contracts';
@@ -14,7 +16,12 @@ import { Authenticator } from '../../calls/authenticator.ts';
 import { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { checkId } from '../../calls/identifiers.ts';
 import { Serves } from '../../front-ends/serves.decorator.ts';
+import { leavesFilesAlone } from '../../hosted/undo/changing-calls.ts';
+import { Undo } from '../../hosted/undo/undo.ts';
 import { CallRecords } from './call-records.ts';
+
+const hasRun = (events: CallDetail['events']): boolean =>
+  events.some(({ type }) => type === 'call.finished');
 
 @Controller()
 export class CallsController {
@@ -22,6 +29,7 @@ export class CallsController {
     private readonly records: CallRecords,
     private readonly outcomes: CallOutcomes,
     private readonly authenticator: Authenticator,
+    private readonly undo: Undo,
   ) {}
 
   @Serves(Records.list)
@@ -33,7 +41,26 @@ export class CallsController {
   @Serves(Records.show)
   async show({ tenant, id }: CallInput, principal: Principal): Promise<CallDetail> {
     checkId('id', id);
-    return this.records.show(await this.authenticator.enter(principal, tenant), id);
+    const access = await this.authenticator.enter(principal, tenant);
+    const detail = await this.records.show(access, id);
+    const { call, context, changes, events } = detail;
+    if (changes || !context || !hasRun(events) || leavesFilesAlone(call.tool)) return detail;
+    // The call was cut short, or its workspace is too large to be looked through twice.
+    const place = this.undo.placeOf(access.snapshot, context);
+    const found = await this.undo.history.changesOf(place, call.call_id).catch(() => undefined);
+    return { ...detail, changes: found && access.secrets.scrubber.json(found).value };
+  }
+
+  @Serves(Changes.diff)
+  async diff({ tenant, id }: CallInput, principal: Principal): Promise<CallDiff> {
+    checkId('id', id);
+    const access = await this.authenticator.enter(principal, tenant);
+    const { call, context, verdict } = await this.records.show(access, id);
+    if (!context || !verdict || verdict === 'deny') {
+      throw new Fault('not_found', 'This call never ran, or its data has been erased.');
+    }
+    const place = this.undo.placeOf(access.snapshot, context);
+    return this.undo.history.diff(place, call.call_id, access.secrets.scrubber);
   }
 
   @Serves(Records.cancel)

@@ -21,6 +21,7 @@ import {
 import type { ServiceSettings } from '#service';
 import type { PolicyClient } from '../../front-ends/policy-client.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
+import { RESTORE } from '../../hosted/undo/undo.ts';
 import { ReplayJudge } from './replay-judge.ts';
 import { Tally } from './tally.ts';
 
@@ -87,7 +88,7 @@ async function replay(openings: StoredOpening[], judge: ReplayJudge, tally: Tall
 
 async function replayOne(opening: StoredOpening, judge: ReplayJudge, tally: Tally): Promise<void> {
   const opened = JSON.parse(opening.data) as CallOpened;
-  if (opened.verdict === '') return tally.count('never_judged');
+  if (opened.verdict === '' || opened.tool === RESTORE.name) return tally.count('never_judged');
   if (opening.payload === null) return tally.count('erased');
   const payload = parseMessage(opening.payload) as OpeningPayload;
   const ruling = await judge.judge(opened, payload);

@@ -17,6 +17,7 @@ import type { Workspace } from '#workspace';
 
 import { type Access, userFor } from '../../calls/access.ts';
 import { readerFor } from '../knowledge/reader.ts';
+import type { Undo } from '../undo/undo.ts';
 
 const UPLOAD_BYTES_MAX = 2 * 1024 ** 3;
 
@@ -34,6 +35,7 @@ export class FileTransfers {
     private readonly writers: CommandWriters,
     private readonly knowledge: Knowledge,
     private readonly journalQuota: JournalQuota,
+    private readonly undo: Undo,
   ) {}
 
   async download(
@@ -66,16 +68,18 @@ export class FileTransfers {
     if (!isVirtual) {
       const { tenant } = access;
       const key = await workspace.lockKey(path);
+      let warning: string | undefined;
       const around = async (publish: () => Promise<void>): Promise<void> => {
         await this.writers.waitForNone(workspace, path, 'replace').catch(asConflict);
-        await this.locks.hold(tenant, key, publish);
+        const upload = { workspace, path, kind: 'upload' };
+        ({ warning } = await this.undo.aroundWrite(asker.snapshot, upload, () => this.locks.hold(tenant, key, publish)));
       };
       const fence = async (): Promise<void> => {
         await takeContainerDrafts(workspace, path);
         await this.writers.requireNone(workspace, path, 'replace').catch(asConflict);
       };
       const writing = workspace.write(address.path, body(UPLOAD_BYTES_MAX), { around, fence });
-      return writing.catch(asBadRequest);
+      return { ...(await writing.catch(asBadRequest)), warning };
     }
     const text = await decodeFile(await buffer(body(DOCUMENT_BYTES_MAX)));
     if (text === undefined) throw new Fault('bad_request', `${path} can hold only text.`);

@@ -6,7 +6,7 @@ import { ENTRY_BYTES } from '#workspace';
 
 import type { Extensions } from '../../calls/extensions.ts';
 
-const GENERATORS = new Set(['create_image', 'create_audio', 'create_video', 'tts']);
+export const GENERATORS = new Set(['create_image', 'create_audio', 'create_video', 'tts']);
 
 const writeNothing = (): Promise<void> => Promise.resolve();
 

@@ -23,12 +23,14 @@ import {
   TEAM_FOLDER,
   type Workspace,
 } from '#workspace';
+import { Undo } from '../undo/undo.ts';
 
 @Controller()
 export class VolumeController {
   constructor(
     private readonly config: ConfigCache,
     private readonly settings: ServiceSettings,
+    private readonly undo: Undo,
   ) {}
 
   @Handles(Volume.resolve)
@@ -52,7 +54,10 @@ export class VolumeController {
     if (sees(reader, source, original)) {
       return keepCopy(source, path, { for: reader, isAttachment, bytesMax });
     }
-    return source.copyTo(reader, path, { bytesMax, as: `${folder}/${original}` });
+    const as = `${folder}/${original}`;
+    const copy = { workspace: reader, path: as, kind: 'copy' };
+    const snapshot = await this.config.snapshot(request.reader.tenant);
+    return (await this.undo.aroundWrite(snapshot, copy, () => source.copyTo(reader, path, { bytesMax, as }))).value;
   }
 
   @Handles(Volume.readChecklist)
@@ -64,7 +69,8 @@ export class VolumeController {
   @Handles(Volume.saveChecklist)
   async saveChecklist({ owner, text }: ChecklistWrite): Promise<void> {
     const workspace = await this.open(owner);
-    await workspace.write(CHECKLIST_FILE, text);
+    const save = { workspace, path: CHECKLIST_FILE, kind: 'heartbeat' };
+    await this.undo.aroundWrite(await this.config.snapshot(owner.tenant), save, () => workspace.write(CHECKLIST_FILE, text));
     await new Checklist(workspace).approve(text);
   }
 
