@@ -17,7 +17,11 @@ const EDITED_LINES_MAX = 1_000;
 type Side = { text: string } | { problem: string };
 
 /** A file is scrubbed whole, since a hunk may hold only the middle of a secret. */
-async function sideOf(objects: Objects, entry: Entry | undefined, scrubber: Scrubber): Promise<Side> {
+async function sideOf(
+  objects: Objects,
+  entry: Entry | undefined,
+  scrubber: Scrubber,
+): Promise<Side> {
   if (!entry || isFolder(entry)) return { text: '' };
   const reason = reasonOf(entry);
   if (reason) return { problem: wordsFor(reason) };
@@ -36,7 +40,10 @@ function modeLines({ from, to }: Difference): string[] {
 
 async function hunkLines(old: string, fresh: string): Promise<string[]> {
   const { structuredPatch } = await import('diff');
-  const patch = structuredPatch('', '', old, fresh, '', '', { context: 3, maxEditLength: EDITED_LINES_MAX });
+  const patch = structuredPatch('', '', old, fresh, '', '', {
+    context: 3,
+    maxEditLength: EDITED_LINES_MAX,
+  });
   const linesOf = (text: string): string[] => (text ? text.replace(/\n$/, '').split('\n') : []);
   const [removed, added] = patch ? [[], []] : [linesOf(old), linesOf(fresh)];
   const whole = {
@@ -46,21 +53,31 @@ async function hunkLines(old: string, fresh: string): Promise<string[]> {
     newLines: added.length,
     lines: [...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`)],
   };
-  const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
+  const range = (start: number, count: number): string =>
+    `${count === 0 ? start - 1 : start},${count}`;
   return (patch?.hunks ?? [whole]).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) =>
     [`@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`].concat(lines),
   );
 }
 
-export async function diffText(objects: Objects, all: Difference[], scrubber: Scrubber): Promise<CallDiff> {
+export async function diffText(
+  objects: Objects,
+  all: Difference[],
+  scrubber: Scrubber,
+): Promise<CallDiff> {
   const files = all.filter(({ from, to }) => !isFolder(to ?? from));
   const pacer = new Pacer();
   let diff = '';
   let truncated = files.length > FILES_MAX;
   for (const file of files.slice(0, FILES_MAX)) {
     const path = scrubber.text(shownPath(file.path)).text;
-    const [a, b] = [`a/${path}`, `b/${path}`].map((name) => (/[\p{Cc}"\\]/u.test(name) ? JSON.stringify(name) : name));
-    const [old, fresh] = [await sideOf(objects, file.from, scrubber), await sideOf(objects, file.to, scrubber)];
+    const [a, b] = [`a/${path}`, `b/${path}`].map((name) =>
+      /[\p{Cc}"\\]/u.test(name) ? JSON.stringify(name) : name,
+    );
+    const [old, fresh] = [
+      await sideOf(objects, file.from, scrubber),
+      await sideOf(objects, file.to, scrubber),
+    ];
     let lines = [`diff --git ${a} ${b}`, ...modeLines(file)];
     if ('problem' in old) lines.push(`Not shown: ${old.problem}.`);
     else if ('problem' in fresh) lines.push(`Not shown: ${fresh.problem}.`);

@@ -42,4 +42,5 @@ export const isSame = (one?: Entry, other?: Entry): boolean =>
   one?.id === other?.id && one?.mode === other?.mode;
 
 export const folderEntry = (id: string): Entry => ({ mode: S_IFDIR | 0o755, id });
-export const joined = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+export const joined = (folder: string, name: string): string =>
+  folder ? `${folder}/${name}` : name;

@@ -1,5 +1,12 @@
 import type { Clock } from '#concurrency';
-import { type CallDiff, type CheckpointPage, Fault, type FileChanges, isFault, type UncoveredPath } from '#contracts';
+import {
+  type CallDiff,
+  type CheckpointPage,
+  Fault,
+  type FileChanges,
+  isFault,
+  type UncoveredPath,
+} from '#contracts';
 import type { Scrubber } from '#scrubber';
 import { TEAM_FOLDER } from '#workspace';
 
@@ -37,7 +44,10 @@ export interface RestoreCall {
   requireIdle(): Promise<void>;
 }
 
-const noCheckpoint = (callId: string, cause = 'It was made elsewhere, changed no files, or its checkpoint has expired'): Fault =>
+const noCheckpoint = (
+  callId: string,
+  cause = 'It was made elsewhere, changed no files, or its checkpoint has expired',
+): Fault =>
   new Fault('not_found', `This workspace has no checkpoint before the call ${callId}. ${cause}.`);
 
 /** Reads a workspace's checkpoints, and goes back to them. */
@@ -54,7 +64,11 @@ export class History {
     const page: CheckpointPage = { items: [], next_page_token: '' };
     let characters = 0;
     await this.reading(place, async (visit) => {
-      for await (const checkpoint of this.newestFirst(visit, place, Number(pageToken || Infinity))) {
+      for await (const checkpoint of this.newestFirst(
+        visit,
+        place,
+        Number(pageToken || Infinity),
+      )) {
         const { callId, tool, takenAtMs, number, missed } = checkpoint;
         if (missed) continue;
         if (page.items.length === PAGE_SIZE || characters > PAGE_CHARACTERS_MAX) {
@@ -88,7 +102,8 @@ export class History {
       const checkpoint = await this.find(visit, place, callId);
       if (!checkpoint || checkpoint.missed) return undefined;
       const found = await visit.differencesOf(checkpoint);
-      if (!found) throw new Fault('conflict', 'The call is still running. Ask again once it has ended.');
+      if (!found)
+        throw new Fault('conflict', 'The call is still running. Ask again once it has ended.');
       return diffText(visit.store.objects, found, scrubber);
     });
     if (!diff) throw noCheckpoint(callId, 'It changes no files, or its checkpoint has expired');
@@ -107,21 +122,36 @@ export class History {
     await call.requireIdle();
     const visit = await this.visits.sole(place, SOLE_WAIT_MS);
     if (!visit) {
-      throw new Fault('conflict', 'A command or another call is running in this workspace, so nothing was restored. Wait for it, or cancel it.');
+      throw new Fault(
+        'conflict',
+        'A command or another call is running in this workspace, so nothing was restored. Wait for it, or cancel it.',
+      );
     }
     try {
       await call.requireIdle();
       const { tree: before } = await visit.present(signal);
       const plan = await this.plan(visit, place, target);
-      const checkpoint = await visit.record({ callId, tool, takenAtMs: this.clock.now().getTime(), before });
+      const checkpoint = await visit.record({
+        callId,
+        tool,
+        takenAtMs: this.clock.now().getTime(),
+        before,
+      });
       await visit.apply(plan.steps, before, signal);
       const report = reportOf(plan);
       await visit.store.amend(checkpoint, { changes: report.changes }).catch(() => undefined);
       return report;
     } catch (error) {
-      if (isFault(error, 'conflict', 'not_found', 'outcome_unknown') || /nothing was restored/.test(String(error))) throw error;
+      if (
+        isFault(error, 'conflict', 'not_found', 'outcome_unknown') ||
+        /nothing was restored/.test(String(error))
+      )
+        throw error;
       const cause = causeOf(error).replace(/\.$/, '');
-      throw new Fault(isFault(error) ? error.code : 'tool_failed', `Nothing was restored: ${cause}.`);
+      throw new Fault(
+        isFault(error) ? error.code : 'tool_failed',
+        `Nothing was restored: ${cause}.`,
+      );
     } finally {
       await visit.leave();
     }
@@ -130,15 +160,24 @@ export class History {
   private async plan(visit: Visit, place: Place, target: Target): Promise<Plan> {
     const { tree, gaps } = await visit.treeBefore(await this.numberOf(visit, place, target));
     const plan = await planOf(visit.store.objects, (await visit.present()).tree, tree);
-    const team = place.workspace.teamRoot ? [{ path: `${TEAM_FOLDER}/`, reason: 'the whole team shares it' }] : [];
+    const team = place.workspace.teamRoot
+      ? [{ path: `${TEAM_FOLDER}/`, reason: 'the whole team shares it' }]
+      : [];
     return { ...plan, notCovered: [...gaps, ...team, ...plan.notCovered] };
   }
 
-  private async numberOf(visit: Visit, place: Place, { callId, startedAtMs }: Target): Promise<number> {
+  private async numberOf(
+    visit: Visit,
+    place: Place,
+    { callId, startedAtMs }: Target,
+  ): Promise<number> {
     const own = await this.find(visit, place, callId);
     if (own?.missed) throw noCheckpoint(callId, `None could be taken: ${own.missed}`);
     if (own) return own.number;
-    if (!startedAtMs || startedAtMs <= Math.max(visit.tally.droppedUpToMs, this.visits.oldestMs(place))) {
+    if (
+      !startedAtMs ||
+      startedAtMs <= Math.max(visit.tally.droppedUpToMs, this.visits.oldestMs(place))
+    ) {
       throw noCheckpoint(callId);
     }
     let first = await visit.nextNumber();
@@ -156,7 +195,11 @@ export class History {
     return undefined;
   }
 
-  private async *newestFirst({ store }: Visit, place: Place, newest = Infinity): AsyncGenerator<Checkpoint> {
+  private async *newestFirst(
+    { store }: Visit,
+    place: Place,
+    newest = Infinity,
+  ): AsyncGenerator<Checkpoint> {
     const oldestMs = this.visits.oldestMs(place);
     for (const number of (await store.numbers()).toReversed()) {
       const checkpoint = number <= newest ? await store.read(number) : undefined;
@@ -165,7 +208,10 @@ export class History {
   }
 
   /** Undefined for a workspace that has no store: asking must not make one. */
-  private async reading<Value>(place: Place, read: (visit: Visit) => Promise<Value>): Promise<Value | undefined> {
+  private async reading<Value>(
+    place: Place,
+    read: (visit: Visit) => Promise<Value>,
+  ): Promise<Value | undefined> {
     if (!(await new Store(place.workspace).has('turns'))) return undefined;
     const visit = await this.visits.shared(place);
     return read(visit).finally(() => visit.leave());

@@ -2,14 +2,23 @@ import fs from 'node:fs';
 
 import { directDisk, OPEN_FILE, volumeAt } from '#workspace';
 
-type Name = 'appendFile' | 'lstat' | 'mkdir' | 'readdir' | 'readFile' | 'rename' | 'unlink' | 'utimes' | 'writeFile';
+type Name =
+  | 'appendFile'
+  | 'lstat'
+  | 'mkdir'
+  | 'readdir'
+  | 'readFile'
+  | 'rename'
+  | 'unlink'
+  | 'utimes'
+  | 'writeFile';
 
 /** The calls that every checkpoint makes. */
 export type Io = Pick<typeof fs.promises, Name> & { isDirect?: true };
 
-const promised =
-  <Method extends Name>(name: Method): Io[Method] =>
-  (async (...args: unknown[]): Promise<unknown> => Reflect.apply(fs[`${name}Sync`], fs, args)) as Io[Method];
+const promised = <Method extends Name>(name: Method): Io[Method] =>
+  (async (...args: unknown[]): Promise<unknown> =>
+    Reflect.apply(fs[`${name}Sync`], fs, args)) as Io[Method];
 
 const DIRECT: Io = {
   isDirect: true,
@@ -33,7 +42,11 @@ export const shownPath = (path: string): string => Buffer.from(path, 'latin1').t
 export const systemPath = (path: string): Buffer => Buffer.from(path, 'latin1');
 
 /** Opens what is at this very path. If a link lies on the way, it fails as it would for one at the end. */
-export async function openInPlace(volumeRoot: string, path: string, flags = OPEN_FILE): Promise<number> {
+export async function openInPlace(
+  volumeRoot: string,
+  path: string,
+  flags = OPEN_FILE,
+): Promise<number> {
   const { disk } = volumeAt(volumeRoot);
   const descriptor = await disk.open(systemPath(path), flags);
   // On macOS the flags themselves refuse a link anywhere.

@@ -43,7 +43,8 @@ export function causeOf(error: unknown): string {
   return `the volume answered ${code ?? 'with an error'}`;
 }
 
-const notTaken = (cause: string): string => `No checkpoint was taken, so this cannot be undone: ${cause}.`;
+const notTaken = (cause: string): string =>
+  `No checkpoint was taken, so this cannot be undone: ${cause}.`;
 
 const hasCommands = async (workspace: Workspace): Promise<boolean> =>
   (await workspace.commandsNear('.')).length > 0;
@@ -87,11 +88,16 @@ export class Keeper {
     const call = { callId, tool, takenAtMs: this.clock.now().getTime() };
     try {
       // While a command runs, other files change too, and no later checkpoint would show how they were.
-      const scan = !paths || (await hasCommands(visit.store.workspace)) ? await visit.scan(signal) : undefined;
+      const scan =
+        !paths || (await hasCommands(visit.store.workspace)) ? await visit.scan(signal) : undefined;
       const files = paths && (await this.named(visit, paths));
       const checkpoint = await visit.record({ ...call, before: scan?.tree, files });
       const isLarge = (scan?.entryCount ?? 0) > RESCANNED_ENTRIES_MAX;
-      return { checkpoint, isLarge, warning: files ? warningFor(files) : warningOfRoom(scan?.leftOutCount) };
+      return {
+        checkpoint,
+        isLarge,
+        warning: files ? warningFor(files) : warningOfRoom(scan?.leftOutCount),
+      };
     } catch (error) {
       signal?.throwIfAborted();
       const missed = causeOf(error);
@@ -109,7 +115,12 @@ export class Keeper {
       const resolved = await workspace.resolve(written).catch((error: unknown) => {
         if (!isFault(error, 'tool_failed')) throw error;
       });
-      if (!resolved || resolved === '.' || (workspace.teamRoot && resolved.split('/')[0] === TEAM_FOLDER)) continue;
+      if (
+        !resolved ||
+        resolved === '.' ||
+        (workspace.teamRoot && resolved.split('/')[0] === TEAM_FOLDER)
+      )
+        continue;
       const path = heldPath(resolved);
       const { entry: before, missing } = await scanner.one(path);
       if (!isFolder(before)) files.set(path, { path, before, missing });
@@ -117,19 +128,33 @@ export class Keeper {
     return [...files.values()];
   }
 
-  private async endNamed(visit: Visit, checkpoint: Checkpoint, hasFailed: boolean): Promise<FileChanges> {
+  private async endNamed(
+    visit: Visit,
+    checkpoint: Checkpoint,
+    hasFailed: boolean,
+  ): Promise<FileChanges> {
     const scanner = await visit.scanner();
     const files: NamedFile[] = [];
     for (const file of checkpoint.files ?? []) {
-      files.push({ ...file, after: hasFailed ? file.before : (await scanner.one(file.path)).entry });
+      files.push({
+        ...file,
+        after: hasFailed ? file.before : (await scanner.one(file.path)).entry,
+      });
     }
     const changed = files.filter(({ before, after }) => !isSame(before, after));
-    const changes = changesOf(changed.map(({ path, before: from, after: to }) => ({ path, from, to })));
+    const changes = changesOf(
+      changed.map(({ path, before: from, after: to }) => ({ path, from, to })),
+    );
     await visit.store.amend(checkpoint, { files, changes });
     return changes;
   }
 
-  private async endWhole(visit: Visit, checkpoint: Checkpoint, isLarge = false, signal?: AbortSignal): Promise<FileChanges | undefined> {
+  private async endWhole(
+    visit: Visit,
+    checkpoint: Checkpoint,
+    isLarge = false,
+    signal?: AbortSignal,
+  ): Promise<FileChanges | undefined> {
     const { store } = visit;
     const endedBefore = await visit.nextNumber();
     await store.amend(checkpoint, { endedBefore });

@@ -59,7 +59,8 @@ export class Objects {
     const bytes = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     const id = await idOf(bytes);
     if (await this.has(id)) return id;
-    if (this.roomBytes < -OVERDRAFT_BYTES) throw new Fault('quota_exceeded', 'the quota has no room for it');
+    if (this.roomBytes < -OVERDRAFT_BYTES)
+      throw new Fault('quota_exceeded', 'the quota has no room for it');
     const isSmall = bytes.length <= DIRECT_BYTES_MAX;
     const packed = isSmall ? zlib.deflateSync(bytes, FASTEST) : await deflate(bytes, FASTEST);
     const { writeFile } = isSmall ? this.io : fs.promises;
@@ -78,13 +79,20 @@ export class Objects {
   }
 
   async get(id: string): Promise<Buffer> {
-    const bytes = await fs.promises.readFile(this.pathOf(id)).then(inflate).catch(ignoring('ENOENT', 'Z_BUF_ERROR', 'Z_DATA_ERROR'));
+    const bytes = await fs.promises
+      .readFile(this.pathOf(id))
+      .then(inflate)
+      .catch(ignoring('ENOENT', 'Z_BUF_ERROR', 'Z_DATA_ERROR'));
     if (bytes && (await idOf(bytes)) === id) return bytes.subarray(bytes.indexOf(0) + 1);
     throw new Fault('unavailable', 'A part of the checkpoint is missing or damaged.');
   }
 
   putTree(entries: Iterable<[name: string, entry: Entry]>): Promise<string> {
-    const keyed = [...entries].map(([name, entry]) => ({ key: isFolder(entry) ? `${name}/` : name, name, entry }));
+    const keyed = [...entries].map(([name, entry]) => ({
+      key: isFolder(entry) ? `${name}/` : name,
+      name,
+      entry,
+    }));
     keyed.sort((one, other) => (one.key < other.key ? -1 : 1));
     const parts = keyed.flatMap(({ name, entry }) => [
       Buffer.from(`${entry.mode.toString(8)} ${name}\0`, 'latin1'),
@@ -98,11 +106,14 @@ export class Objects {
     const tree: Tree = new Map();
     if (!folder || !isFolder(folder)) return tree;
     const bytes = await this.get(folder.id);
-    for (let at = 0; at < bytes.length; ) {
+    for (let at = 0; at < bytes.length;) {
       const [space, end] = [bytes.indexOf(' ', at), bytes.indexOf(0, at)];
       const mode = parseInt(bytes.toString('latin1', at, space), 8);
       at = end + 1 + ID_BYTES;
-      tree.set(bytes.toString('latin1', space + 1, end), { mode, id: bytes.toString('hex', end + 1, at) });
+      tree.set(bytes.toString('latin1', space + 1, end), {
+        mode,
+        id: bytes.toString('hex', end + 1, at),
+      });
     }
     return tree;
   }

@@ -57,7 +57,8 @@ export async function prune(store: Store, budgetBytes: number, oldestMs: number)
       }
       // Once the workspace itself is paid for, an older checkpoint that adds little is worth keeping.
       const isCheap = keptCount === 0 || bytes < keptBytes * NEW_SHARE;
-      const fits = keptBytes + bytes <= budgetBytes * (keptCount === 0 ? 1 : isCheap ? DUE_SHARE : KEPT_SHARE);
+      const fits =
+        keptBytes + bytes <= budgetBytes * (keptCount === 0 ? 1 : isCheap ? DUE_SHARE : KEPT_SHARE);
       if (!fits || checkpoint.takenAtMs < oldestMs || keptCount === CHECKPOINTS_MAX) {
         droppedUpToMs = checkpoint.takenAtMs;
         break;
@@ -73,7 +74,8 @@ export async function prune(store: Store, budgetBytes: number, oldestMs: number)
   await store.startEra(droppedUpToMs, keptBytes);
   for (const number of numbers) await store.remove(`calls/${number}`);
   if (keptCount === 0) await store.remove('seen');
-  for (const name of await io.readdir(folder)) if (LEFTOVER.test(name)) await removeTree(`${folder}/${name}`);
+  for (const name of await io.readdir(folder))
+    if (LEFTOVER.test(name)) await removeTree(`${folder}/${name}`);
   for (const shelf of await io.readdir(objects.folder)) {
     const names = await io.readdir(`${objects.folder}/${shelf}`);
     const spare = names.filter((name) => !needed.has(shelf + name));
@@ -83,7 +85,11 @@ export async function prune(store: Store, budgetBytes: number, oldestMs: number)
     }
     if (spare.length === names.length) await removeTree(`${objects.folder}/${shelf}`);
   }
-  const { bytes } = await measure(store.workspace.volumeRoot, [objects.folder, `${folder}/calls`, `${folder}/seen`]);
+  const { bytes } = await measure(store.workspace.volumeRoot, [
+    objects.folder,
+    `${folder}/calls`,
+    `${folder}/seen`,
+  ]);
   // What cannot be pruned must not make pruning due again.
   await store.startEra(droppedUpToMs, Math.min(bytes, budgetBytes));
 }

@@ -3,9 +3,28 @@ import { chmod, lchown, mkdir, rename, rmdir, symlink, unlink, writeFile } from 
 import { posix } from 'node:path';
 
 import type { UncoveredPath } from '#contracts';
-import { anchorOf, ENTRY_BYTES, explain, ignoring, noRoom, OPEN_FOLDER, removeTree, spaceAt, volumeAt } from '#workspace';
+import {
+  anchorOf,
+  ENTRY_BYTES,
+  explain,
+  ignoring,
+  noRoom,
+  OPEN_FOLDER,
+  removeTree,
+  spaceAt,
+  volumeAt,
+} from '#workspace';
 
-import { type Entry, folderEntry, isFolder, isLink, joined, PERMISSIONS, reasonOf, wordsFor } from './entry.ts';
+import {
+  type Entry,
+  folderEntry,
+  isFolder,
+  isLink,
+  joined,
+  PERMISSIONS,
+  reasonOf,
+  wordsFor,
+} from './entry.ts';
 import { heldPath, openInPlace, shownPath, systemPath } from './io.ts';
 import { type Objects, storedSize } from './objects.ts';
 import type { Store } from './store.ts';
@@ -19,7 +38,11 @@ export interface Plan {
   notCovered: UncoveredPath[];
 }
 
-async function* uncoveredIn(objects: Objects, folder: Entry, path = ''): AsyncGenerator<Difference> {
+async function* uncoveredIn(
+  objects: Objects,
+  folder: Entry,
+  path = '',
+): AsyncGenerator<Difference> {
   for (const [name, entry] of await objects.treeOf(folder)) {
     if (reasonOf(entry)) yield { path: joined(path, name), from: entry };
     else if (isFolder(entry)) yield* uncoveredIn(objects, entry, joined(path, name));
@@ -40,9 +63,11 @@ export async function planOf(objects: Objects, now: string, wanted: string): Pro
   for (const difference of await between(objects, now, wanted)) {
     const { path, from, to } = difference;
     if (leave(difference)) {
-      for (let above = path; from && above !== '.'; above = posix.dirname(above)) staying.add(above);
+      for (let above = path; from && above !== '.'; above = posix.dirname(above))
+        staying.add(above);
     } else if (!staying.has(path)) steps.push(difference);
-    else if (to) left.set(shownPath(path), 'a folder that holds something not covered is in its place');
+    else if (to)
+      left.set(shownPath(path), 'a folder that holds something not covered is in its place');
   }
   for await (const difference of uncoveredIn(objects, folderEntry(now))) leave(difference);
   return { steps, notCovered: [...left].map(([path, reason]) => ({ path, reason })) };
@@ -67,7 +92,9 @@ export class Restorer {
     await mkdir(this.staging);
     let roomBytes = Math.max(0, leftBytes);
     for (const { path, from } of this.steps) {
-      const stats = from && (await this.store.io.lstat(systemPath(`${this.root}/${path}`)).catch(() => undefined));
+      const stats =
+        from &&
+        (await this.store.io.lstat(systemPath(`${this.root}/${path}`)).catch(() => undefined));
       if (stats) roomBytes += Math.max(storedSize(stats.size), ENTRY_BYTES);
     }
     for (const [index, { to }] of this.steps.entries()) {
@@ -111,7 +138,8 @@ export class Restorer {
           if (!to) return await (isFolder(from) ? rmdir(target) : unlink(target));
           await (isFolder(to) ? mkdir(target) : rename(draft, target));
           // A container may work as another user than this service.
-          if (uid !== process.getuid?.()) await lchown(target, uid, gid).catch(ignoring('EPERM', 'EINVAL'));
+          if (uid !== process.getuid?.())
+            await lchown(target, uid, gid).catch(ignoring('EPERM', 'EINVAL'));
         } finally {
           if (isClosed) await chmod(systemPath(anchor), mode & MODE_BITS);
         }
@@ -123,7 +151,10 @@ export class Restorer {
     );
   }
 
-  private async inFolder(path: string, use: (anchor: string, stats: fs.Stats) => Promise<void>): Promise<void> {
+  private async inFolder(
+    path: string,
+    use: (anchor: string, stats: fs.Stats) => Promise<void>,
+  ): Promise<void> {
     const { volumeRoot } = this.store.workspace;
     const { disk } = volumeAt(volumeRoot);
     const descriptor = await openInPlace(volumeRoot, path, OPEN_FOLDER);

@@ -41,7 +41,13 @@ export interface Seen extends Entry {
   inside?: Seen[];
 }
 
-export const unseen = (name: string): Seen => ({ name, mode: 0, id: '', inode: 0, changedMs: UNSETTLED });
+export const unseen = (name: string): Seen => ({
+  name,
+  mode: 0,
+  id: '',
+  inode: 0,
+  changedMs: UNSETTLED,
+});
 
 export interface ScanSetting {
   workspace: Workspace;
@@ -83,14 +89,16 @@ export class Scanner {
   /** What is at a path with no link in it. For a missing one, also the first name on it that is missing. */
   async one(path: string): Promise<{ entry?: Entry; missing?: string }> {
     const names = path.split('/');
-    if (names.slice(0, -1).some((name) => this.ignored.has(name))) return { entry: uncovered('ignored') };
+    if (names.slice(0, -1).some((name) => this.ignored.has(name)))
+      return { entry: uncovered('ignored') };
     const stats = await this.lstat(`${this.root}/${path}`);
     if (stats) {
       const seen = unseen(posix.basename(path));
       const isThere = await this.update(seen, `${this.root}/${path}`, stats, names.length);
       return isThere ? { entry: { mode: seen.mode, id: seen.id } } : { missing: path };
     }
-    while (names.length > 1 && !(await this.lstat(`${this.root}/${names.slice(0, -1).join('/')}`))) names.pop();
+    while (names.length > 1 && !(await this.lstat(`${this.root}/${names.slice(0, -1).join('/')}`)))
+      names.pop();
     return { missing: names.join('/') };
   }
 
@@ -156,7 +164,9 @@ export class Scanner {
     const ours = new Set<string>();
     for (const name of names.filter((each) => each === TEAM_FOLDER || each === SKILLS_FOLDER)) {
       const { disk, root } = volumeAt(workspace.volumeRoot);
-      const target = await disk.target(`${workspace.root}/${name}`).catch(ignoring('ENOENT', 'EINVAL'));
+      const target = await disk
+        .target(`${workspace.root}/${name}`)
+        .catch(ignoring('ENOENT', 'EINVAL'));
       if (target?.startsWith(`${root}/`)) ours.add(name);
     }
     return names.filter((name) => !ours.has(name));
@@ -177,9 +187,14 @@ export class Scanner {
     const descriptor = await openInPlace(workspace.volumeRoot, path);
     try {
       const opened = await disk.stat(descriptor);
-      if (!opened.isFile() || opened.size > config.max_file_mb * MIB) return this.leaveOut(seen, opened, 'unreadable');
-      if (opened.nlink > 1 && !(await this.isOnlyOurs(descriptor))) return this.leaveOut(seen, opened, 'linked');
-      const id = await objects.put('blob', await new OpenFile(disk, descriptor, opened).read(0, opened.size));
+      if (!opened.isFile() || opened.size > config.max_file_mb * MIB)
+        return this.leaveOut(seen, opened, 'unreadable');
+      if (opened.nlink > 1 && !(await this.isOnlyOurs(descriptor)))
+        return this.leaveOut(seen, opened, 'linked');
+      const id = await objects.put(
+        'blob',
+        await new OpenFile(disk, descriptor, opened).read(0, opened.size),
+      );
       this.readCount += 1;
       this.note(seen, opened, { mode: S_IFREG | (opened.mode & PERMISSIONS), id });
     } finally {
@@ -192,7 +207,10 @@ export class Scanner {
     return hasAllNamesUnder(this.setting.workspace.root, descriptor);
   }
 
-  private async within<Value>(folder: string, use: (anchor: string) => Promise<Value>): Promise<Value> {
+  private async within<Value>(
+    folder: string,
+    use: (anchor: string) => Promise<Value>,
+  ): Promise<Value> {
     const { volumeRoot } = this.setting.workspace;
     const descriptor = await openInPlace(volumeRoot, folder, OPEN_FOLDER);
     try {
@@ -220,8 +238,10 @@ export class Scanner {
   private async breathe(): Promise<void> {
     await this.pacer.pace();
     this.setting.signal?.throwIfAborted();
-    if (this.entryCount > ENTRIES_MAX) throw new Fault('too_large', `the workspace has over ${ENTRIES_MAX} files`);
-    if (performance.now() > this.endMs) throw new Fault('timeout', `reading the files took over ${SCAN_MS_MAX / 1000} s`);
+    if (this.entryCount > ENTRIES_MAX)
+      throw new Fault('too_large', `the workspace has over ${ENTRIES_MAX} files`);
+    if (performance.now() > this.endMs)
+      throw new Fault('timeout', `reading the files took over ${SCAN_MS_MAX / 1000} s`);
   }
 }
 

@@ -15,7 +15,8 @@ const SPARE_SHARE = 1 / 2;
 const EXACT_BELOW_BYTES = 64 * MIB;
 const GIT_FILES = {
   HEAD: 'ref: refs/heads/main\n',
-  config: '[core]\n\trepositoryformatversion = 1\n\tbare = true\n[extensions]\n\tobjectformat = sha256\n',
+  config:
+    '[core]\n\trepositoryformatversion = 1\n\tbare = true\n[extensions]\n\tobjectformat = sha256\n',
 };
 
 /** A file that a call named beforehand. */
@@ -73,8 +74,10 @@ export class Store {
   async create(): Promise<void> {
     const { io, folder } = this;
     await io.mkdir(this.workspace.root, { recursive: true });
-    for (const name of ['objects', 'refs', 'calls']) await io.mkdir(`${folder}/${name}`, { recursive: true, mode: 0o700 });
-    for (const [name, text] of Object.entries(GIT_FILES)) await io.writeFile(`${folder}/${name}`, text);
+    for (const name of ['objects', 'refs', 'calls'])
+      await io.mkdir(`${folder}/${name}`, { recursive: true, mode: 0o700 });
+    for (const [name, text] of Object.entries(GIT_FILES))
+      await io.writeFile(`${folder}/${name}`, text);
     await io.appendFile(`${folder}/tally`, `${randomUUID()} 0 0\n`);
     await io.mkdir(`${folder}/turns`, { recursive: true });
   }
@@ -84,7 +87,13 @@ export class Store {
     const [head = '', ...lines] = ((await this.readText('tally')) ?? '').split('\n');
     const [era = '', droppedUpToMs = 0, prunedBytes = 0] = head.split(' ');
     const bytes = lines.reduce((sum, line) => sum + (Number(line) || 0), Number(prunedBytes));
-    return { era, droppedUpToMs: Number(droppedUpToMs), prunedBytes: Number(prunedBytes), bytes, lineCount: lines.length };
+    return {
+      era,
+      droppedUpToMs: Number(droppedUpToMs),
+      prunedBytes: Number(prunedBytes),
+      bytes,
+      lineCount: lines.length,
+    };
   }
 
   async tallyAdded(): Promise<void> {
@@ -101,7 +110,9 @@ export class Store {
   async budgetBytes(heldBytes: number): Promise<number> {
     const { limits } = this.workspace;
     const shareBytes = Math.min(limits.disk_mb, limits.workspace_disk_mb) * MIB * QUOTA_SHARE;
-    const leftBytes = await this.leftBytes(Math.min(heldBytes + EXACT_BELOW_BYTES, shareBytes / SPARE_SHARE));
+    const leftBytes = await this.leftBytes(
+      Math.min(heldBytes + EXACT_BELOW_BYTES, shareBytes / SPARE_SHARE),
+    );
     return Math.max(0, Math.min(shareBytes, (heldBytes + leftBytes) * SPARE_SHARE));
   }
 
@@ -115,7 +126,10 @@ export class Store {
   /** Oldest first. */
   async numbers(): Promise<number[]> {
     const names = await this.io.readdir(`${this.folder}/calls`).catch(ignoring('ENOENT'));
-    return (names ?? []).map(Number).filter(Number.isInteger).sort((one, other) => one - other);
+    return (names ?? [])
+      .map(Number)
+      .filter(Number.isInteger)
+      .sort((one, other) => one - other);
   }
 
   /** Undefined for one that is being written, or whose writer died at it. */
@@ -129,7 +143,11 @@ export class Store {
   async add(checkpoint: Omit<Checkpoint, 'number'>, first: number): Promise<Checkpoint> {
     for (let number = first; ; number += 1) {
       const added = { ...checkpoint, number };
-      const writing = this.io.writeFile(`${this.folder}/calls/${number}`, `${JSON.stringify(added)}\n`, { flag: 'wx' });
+      const writing = this.io.writeFile(
+        `${this.folder}/calls/${number}`,
+        `${JSON.stringify(added)}\n`,
+        { flag: 'wx' },
+      );
       if (!(await writing.then(() => true, ignoring('EEXIST')))) continue;
       this.objects.addedBytes += ENTRY_BYTES;
       return added;

@@ -14,7 +14,10 @@ export interface Difference {
 }
 
 /** In an order in which they can be made: a folder comes before its contents, and goes after them. */
-export async function* differences(objects: Objects, { path, from, to }: Difference): AsyncGenerator<Difference> {
+export async function* differences(
+  objects: Objects,
+  { path, from, to }: Difference,
+): AsyncGenerator<Difference> {
   if (isSame(from, to)) return;
   if (reasonOf(from) || reasonOf(to) || !(isFolder(from) || isFolder(to))) {
     yield { path, from, to };
@@ -68,7 +71,9 @@ function isWorthTelling({ from, to }: Difference): boolean {
 /** As many of the first as a record or a reply has room for. */
 export function firstOf<Item extends { path: string }>(items: Item[]): Item[] {
   let characters = 0;
-  return items.slice(0, LISTED_MAX).filter(({ path }) => (characters += path.length) <= LISTED_CHARACTERS_MAX);
+  return items
+    .slice(0, LISTED_MAX)
+    .filter(({ path }) => (characters += path.length) <= LISTED_CHARACTERS_MAX);
 }
 
 export function changesOf(all: Difference[]): FileChanges {

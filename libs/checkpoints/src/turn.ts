@@ -16,7 +16,10 @@ export type TurnKind = 'shared' | 'sole';
  * leaves its own and then looks for others', so of two rivals at least one sees the other.
  */
 export class Turn {
-  private readonly timer = setInterval(() => void this.renew().catch(() => undefined), RENEW_MS).unref();
+  private readonly timer = setInterval(
+    () => void this.renew().catch(() => undefined),
+    RENEW_MS,
+  ).unref();
 
   private constructor(
     private readonly io: Io,

@@ -34,13 +34,17 @@ export class Visit {
   }
 
   async record(checkpoint: Omit<Checkpoint, 'number' | 'turn'>): Promise<Checkpoint> {
-    const added = await this.store.add({ ...checkpoint, turn: this.turn.name }, await this.nextNumber());
+    const added = await this.store.add(
+      { ...checkpoint, turn: this.turn.name },
+      await this.nextNumber(),
+    );
     this.memory.numbers.set(this.tally.era, added.number + 1);
     return added;
   }
 
   async nextNumber(): Promise<number> {
-    let number = this.memory.numbers.get(this.tally.era) ?? ((await this.store.numbers()).at(-1) ?? 0) + 1;
+    let number =
+      this.memory.numbers.get(this.tally.era) ?? ((await this.store.numbers()).at(-1) ?? 0) + 1;
     while (await this.store.has(`calls/${number}`)) number += 1;
     return number;
   }
@@ -63,7 +67,9 @@ export class Visit {
       top = await withEntry(this.store.objects, top, (missing ?? path).split('/'), before);
     }
     const gaps = partial.flatMap(({ callId, missed }) =>
-      missed ? [{ path: '.', reason: `what the call ${callId} changed had no checkpoint: ${missed}` }] : [],
+      missed
+        ? [{ path: '.', reason: `what the call ${callId} changed had no checkpoint: ${missed}` }]
+        : [],
     );
     return { tree: top?.id ?? '', gaps };
   }
@@ -80,11 +86,13 @@ export class Visit {
       const all = files.map(({ path, before: from, after: to }) => ({ path, from, to }));
       return all.filter(({ from, to }) => !isSame(from, to));
     }
-    if (missed || (!endedBefore && !after && (await this.turn.others('shared')).includes(turn))) return undefined;
+    if (missed || (!endedBefore && !after && (await this.turn.others('shared')).includes(turn)))
+      return undefined;
     const from = before ?? (await this.treeBefore(number)).tree;
     const to = after ?? (await this.treeBefore(endedBefore ?? number + 1)).tree;
     const found = await between(this.store.objects, from, to);
-    if (!files && !after) await this.store.amend(checkpoint, { after: to, changes: changesOf(found) });
+    if (!files && !after)
+      await this.store.amend(checkpoint, { after: to, changes: changesOf(found) });
     return found;
   }
 
@@ -109,7 +117,8 @@ export class Visit {
       // Whoever took the turn from a gateway that stalled has put the files back already.
       await this.turn.renew();
       if (await this.takeBack()) throw error;
-      const advice = 'Some files could not be put back. Restore to before this call to try that again.';
+      const advice =
+        'Some files could not be put back. Restore to before this call to try that again.';
       throw new Fault('outcome_unknown', `The restore failed: ${messageOf(error)} ${advice}`);
     } finally {
       await restorer.discard();
@@ -144,6 +153,13 @@ export class Visit {
 
   private async setting(signal?: AbortSignal): Promise<ScanSetting> {
     const { workspace, io, objects } = this.store;
-    return { workspace, io, objects, config: this.config, signal, startMs: await this.turn.volumeTimeMs() };
+    return {
+      workspace,
+      io,
+      objects,
+      config: this.config,
+      signal,
+      startMs: await this.turn.volumeTimeMs(),
+    };
   }
 }

@@ -31,16 +31,24 @@ export class Visits {
   /** Waits for a restore to end, or else throws `conflict`. */
   async shared(place: Place, signal?: AbortSignal): Promise<Visit> {
     const store = new Store(place.workspace);
-    for (const endMs = performance.now() + SHARED_WAIT_MS_MAX; performance.now() < endMs; ) {
+    for (const endMs = performance.now() + SHARED_WAIT_MS_MAX; performance.now() < endMs;) {
       signal?.throwIfAborted();
       const turn = await this.mark(store, 'shared');
-      const visit = await this.enter(store, turn, place, async () => (await turn.others('sole')).length === 0 && !(await store.has(RESTORING)));
+      const visit = await this.enter(
+        store,
+        turn,
+        place,
+        async () => (await turn.others('sole')).length === 0 && !(await store.has(RESTORING)),
+      );
       if (visit) return visit;
       // The gateway that was restoring may have died.
       if (await store.has(RESTORING)) await (await this.sole(place, 0))?.leave();
       await pause(POLL_MS * (1 + Math.random()), signal);
     }
-    throw new Fault('conflict', "The workspace's files are being restored, so nothing was done. Try again.");
+    throw new Fault(
+      'conflict',
+      "The workspace's files are being restored, so nothing was done. Try again.",
+    );
   }
 
   /** Undefined if others are still at work after the wait. Newcomers stay out meanwhile. */
@@ -87,7 +95,11 @@ export class Visits {
     if (numbers[0] === undefined) return;
     const [oldest, tally] = [await store.read(numbers[0]), await store.tally()];
     const isOld = (oldest?.takenAtMs ?? 0) < this.oldestMs(place);
-    if (isOld || numbers.length > CHECKPOINTS_MAX || isCrowded(tally, await store.budgetBytes(tally.bytes))) {
+    if (
+      isOld ||
+      numbers.length > CHECKPOINTS_MAX ||
+      isCrowded(tally, await store.budgetBytes(tally.bytes))
+    ) {
       await this.prune(place);
     }
   }
@@ -96,7 +108,9 @@ export class Visits {
     const visit = await this.sole(place, 0);
     if (!visit) return;
     const { store, tally } = visit;
-    await prune(store, tally.bytes + store.objects.roomBytes, this.oldestMs(place)).finally(() => visit.leave());
+    await prune(store, tally.bytes + store.objects.roomBytes, this.oldestMs(place)).finally(() =>
+      visit.leave(),
+    );
   }
 
   private mark(store: Store, kind: TurnKind): Promise<Turn> {
@@ -109,7 +123,12 @@ export class Visits {
   }
 
   /** Gives the turn up unless it becomes a visit. */
-  private async enter(store: Store, turn: Turn, { config }: Place, isClear: () => Promise<boolean>): Promise<Visit | undefined> {
+  private async enter(
+    store: Store,
+    turn: Turn,
+    { config }: Place,
+    isClear: () => Promise<boolean>,
+  ): Promise<Visit | undefined> {
     let visit: Visit | undefined;
     try {
       if (!(await isClear())) return undefined;

@@ -5,11 +5,11 @@ const USUAL_MEMORY_BYTES = 1024 * MIB;
 
 /** Each cache's MiB for every GiB of its process's memory, and the services that hold it. */
 export const CACHES = {
-  keywordIndexes: { mib: 240, in: ['tool-gateway'] },
+  keywordIndexes: { mib: 224, in: ['tool-gateway'] },
   vectors: { mib: 96, in: ['tool-gateway'] },
   wordStems: { mib: 16, in: ['tool-gateway'] },
   bridgedTools: { mib: 48, in: ['tool-gateway'] },
-  fileStates: { mib: 52, in: ['tool-gateway'] },
+  fileStates: { mib: 32, in: ['tool-gateway'] },
   runIdentities: { mib: 8, in: ['tool-gateway'] },
   tokens: { mib: 16, in: ['tool-gateway'] },
   searches: { mib: 16, in: ['media-workers'] },

@@ -1,5 +1,12 @@
 import { Batcher, planeTime } from '#concurrency';
-import type { CallApproved, CallFinished, CallOpened, CallResult, FileChanges, JsonObject } from '#contracts';
+import type {
+  CallApproved,
+  CallFinished,
+  CallOpened,
+  CallResult,
+  FileChanges,
+  JsonObject,
+} from '#contracts';
 import { type Column, type Database, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
 import type { CallRelay } from './call-relay.ts';

@@ -8,13 +8,20 @@ import { tenantFolder } from './location.ts';
 export const CHECKPOINTS_SUFFIX = '.undo';
 
 /** A tenant's workspaces that have checkpoints, relative to the volume. */
-export async function* checkpointedFolders(volumeRoot: string, namingKey: string, tenant: string): AsyncGenerator<string> {
+export async function* checkpointedFolders(
+  volumeRoot: string,
+  namingKey: string,
+  tenant: string,
+): AsyncGenerator<string> {
   const namesIn = async (folder: string): Promise<string[]> =>
-    (await readdir(`${volumeAt(volumeRoot).root}/${folder}`).catch(ignoring('ENOENT', 'ENOTDIR'))) ?? [];
+    (await readdir(`${volumeAt(volumeRoot).root}/${folder}`).catch(
+      ignoring('ENOENT', 'ENOTDIR'),
+    )) ?? [];
   const top = tenantFolder(namingKey, tenant);
   for (const user of await namesIn(top)) {
     for (const name of await namesIn(`${top}/${user}`)) {
-      if (name.endsWith(CHECKPOINTS_SUFFIX)) yield `${top}/${user}/${name.slice(0, -CHECKPOINTS_SUFFIX.length)}`;
+      if (name.endsWith(CHECKPOINTS_SUFFIX))
+        yield `${top}/${user}/${name.slice(0, -CHECKPOINTS_SUFFIX.length)}`;
     }
   }
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 
-const folderName = z.string().regex(/^[\w.@ -]{1,100}$/, "must be a folder's name, with no slash or pattern");
+const folderName = z
+  .string()
+  .regex(/^[\w.@ -]{1,100}$/, "must be a folder's name, with no slash or pattern");
 
 export const undo = z.strictObject({
   enabled: z.boolean().describe('Take a checkpoint before each call that may change files.'),
@@ -14,5 +16,17 @@ export const UNDO_DEFAULTS: UndoConfig = {
   enabled: false,
   retention_days: 7,
   max_file_mb: 32,
-  ignore: ['node_modules', '.venv', 'venv', '__pycache__', '.cache', '.npm', '.cargo', '.rustup', '.gradle', '.m2', '.terraform'],
+  ignore: [
+    'node_modules',
+    '.venv',
+    'venv',
+    '__pycache__',
+    '.cache',
+    '.npm',
+    '.cargo',
+    '.rustup',
+    '.gradle',
+    '.m2',
+    '.terraform',
+  ],
 };

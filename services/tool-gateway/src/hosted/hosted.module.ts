@@ -57,7 +57,14 @@ const providers = [
   provide(CopyPruner, [Bus, ConfigCache, ServiceSettings, Clock]),
   provide(FileLocks, [Database], locksIn),
   provide(CommandWriters, [Bus], (bus) => new CommandWriters(findWriterThrough(bus))),
-  provide(FileTransfers, [ServiceSettings, FileLocks, CommandWriters, Knowledge, JournalQuota, Undo]),
+  provide(FileTransfers, [
+    ServiceSettings,
+    FileLocks,
+    CommandWriters,
+    Knowledge,
+    JournalQuota,
+    Undo,
+  ]),
 
   provide(AnnouncedTools, [Database, Bus]),
   provide(AnnouncementsConsumer, [Database, Bus]),
@@ -66,7 +73,17 @@ const providers = [
 
   provide(
     Extensions,
-    [Bus, Clock, ServiceSettings, Knowledge, FileLocks, CommandWriters, BridgedSource, FoundTools, Undo],
+    [
+      Bus,
+      Clock,
+      ServiceSettings,
+      Knowledge,
+      FileLocks,
+      CommandWriters,
+      BridgedSource,
+      FoundTools,
+      Undo,
+    ],
     hostedExtensions,
   ),
 ];

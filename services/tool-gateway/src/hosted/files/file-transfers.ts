@@ -72,7 +72,9 @@ export class FileTransfers {
       const around = async (publish: () => Promise<void>): Promise<void> => {
         await this.writers.waitForNone(workspace, path, 'replace').catch(asConflict);
         const upload = { workspace, path, kind: 'upload' };
-        ({ warning } = await this.undo.aroundWrite(asker.snapshot, upload, () => this.locks.hold(tenant, key, publish)));
+        ({ warning } = await this.undo.aroundWrite(asker.snapshot, upload, () =>
+          this.locks.hold(tenant, key, publish),
+        ));
       };
       const fence = async (): Promise<void> => {
         await takeContainerDrafts(workspace, path);

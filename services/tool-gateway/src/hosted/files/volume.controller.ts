@@ -57,7 +57,11 @@ export class VolumeController {
     const as = `${folder}/${original}`;
     const copy = { workspace: reader, path: as, kind: 'copy' };
     const snapshot = await this.config.snapshot(request.reader.tenant);
-    return (await this.undo.aroundWrite(snapshot, copy, () => source.copyTo(reader, path, { bytesMax, as }))).value;
+    return (
+      await this.undo.aroundWrite(snapshot, copy, () =>
+        source.copyTo(reader, path, { bytesMax, as }),
+      )
+    ).value;
   }
 
   @Handles(Volume.readChecklist)
@@ -70,7 +74,9 @@ export class VolumeController {
   async saveChecklist({ owner, text }: ChecklistWrite): Promise<void> {
     const workspace = await this.open(owner);
     const save = { workspace, path: CHECKLIST_FILE, kind: 'heartbeat' };
-    await this.undo.aroundWrite(await this.config.snapshot(owner.tenant), save, () => workspace.write(CHECKLIST_FILE, text));
+    await this.undo.aroundWrite(await this.config.snapshot(owner.tenant), save, () =>
+      workspace.write(CHECKLIST_FILE, text),
+    );
     await new Checklist(workspace).approve(text);
   }
 

@@ -29,7 +29,9 @@ export function reachOf({ tool, args, snapshot }: Invocation): string[] | 'any' 
   if (!FILE_TOOLS.has(tool.name)) return 'any';
   if (tool.name !== 'apply_patch') return [args.path as string];
   try {
-    return parsePatch(args.patch as string, args.working_dir as string | undefined).flatMap(pathsOf);
+    return parsePatch(args.patch as string, args.working_dir as string | undefined).flatMap(
+      pathsOf,
+    );
   } catch (error) {
     // The tool refuses the same patch.
     if (isFault(error)) return [];

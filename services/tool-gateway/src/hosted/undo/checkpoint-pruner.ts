@@ -27,8 +27,14 @@ export class CheckpointPruner extends Repeater {
       const snapshot = await this.config.snapshot(tenant);
       for await (const folder of checkpointedFolders(workspaceRoot, snapshot.naming_key, tenant)) {
         if (this.stopped) return false;
-        const workspace = new Workspace(workspaceRoot, { folder, team_folder: '' }, quotasFor(snapshot));
-        await this.visits.pruneIfDue({ workspace, config: undoFor(snapshot) }).catch((error: unknown) => (failure ??= error));
+        const workspace = new Workspace(
+          workspaceRoot,
+          { folder, team_folder: '' },
+          quotasFor(snapshot),
+        );
+        await this.visits
+          .pruneIfDue({ workspace, config: undoFor(snapshot) })
+          .catch((error: unknown) => (failure ??= error));
       }
     }
     if (failure) throw failure;

@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 
 import { type Bus, failureOf } from '#bus';
-import { History, Keeper, type Kept, type Place, type Restored, type Target, type Visits } from '#checkpoints';
+import {
+  History,
+  Keeper,
+  type Kept,
+  type Place,
+  type Restored,
+  type Target,
+  type Visits,
+} from '#checkpoints';
 import type { Clock } from '#concurrency';
 import { type Snapshot, undoFor } from '#config';
 import { type CallContext, Fault, type ToolSpec } from '#contracts';
@@ -29,16 +37,23 @@ const NEVER_COVERED =
   "Never covered: ignored folders such as node_modules and .git, very large files, the team's folder, " +
   'memory and context files, and effects outside the workspace, such as what was sent or pushed.';
 
-export function summaryOf({ changes, not_covered_count }: Restored, callId: string, isDryRun = false): string {
+export function summaryOf(
+  { changes, not_covered_count }: Restored,
+  callId: string,
+  isDryRun = false,
+): string {
   const paths = (count: number): string => `${count} ${count === 1 ? 'path' : 'paths'}`;
   const done = `${isDryRun ? 'Would restore' : 'Restored'} ${paths(changes.count)} to before the call ${callId}.`;
-  const left = not_covered_count > 0 ? ` Not covered, and left alone: ${paths(not_covered_count)}.` : '';
+  const left =
+    not_covered_count > 0 ? ` Not covered, and left alone: ${paths(not_covered_count)}.` : '';
   return `${done}${left} ${NEVER_COVERED}`;
 }
 
 function withWarning(output: ToolOutput, warning: string): ToolOutput {
   const text = `\n[${warning}]`;
-  const parts = output.parts?.length ? [...output.parts, { before: '', text, after: '' }] : output.parts;
+  const parts = output.parts?.length
+    ? [...output.parts, { before: '', text, after: '' }]
+    : output.parts;
   return { ...output, forLlm: (output.forLlm || (output.error?.message ?? '')) + text, parts };
 }
 
@@ -57,17 +72,25 @@ export class Undo {
     this.keeper = new Keeper(visits, clock);
   }
 
-  placeOf(snapshot: Snapshot, { agent_id, user_id }: Pick<CallContext, 'agent_id' | 'user_id'>): Place {
+  placeOf(
+    snapshot: Snapshot,
+    { agent_id, user_id }: Pick<CallContext, 'agent_id' | 'user_id'>,
+  ): Place {
     const workspace = workspaceOf(this.settings.workspaceRoot, snapshot, agent_id, user_id);
     return { workspace, config: undoFor(snapshot) };
   }
 
   /** A call that changes no file passes straight through. */
-  aroundRun(call: OwnedCall, reporter: Reporter, run: () => Promise<ToolOutput>): Promise<ToolOutput> {
+  aroundRun(
+    call: OwnedCall,
+    reporter: Reporter,
+    run: () => Promise<ToolOutput>,
+  ): Promise<ToolOutput> {
     const reach = call.tool === RESTORE ? 'any' : reachOf(call.invocation);
     if (!reach) return run();
     const { signal } = reporter;
-    const running = call.tool === RESTORE ? this.restore(call, signal) : this.keep(call, reach, signal, run);
+    const running =
+      call.tool === RESTORE ? this.restore(call, signal) : this.keep(call, reach, signal, run);
     return running.catch((error: unknown) => failedOutput(failureOf(error)));
   }
 
@@ -93,15 +116,25 @@ export class Undo {
     if (!place.config.enabled) return run();
     const change = { callId, tool: tool.name, paths: reach === 'any' ? undefined : reach, signal };
     const sending = (): Promise<ToolOutput> =>
-      run().catch((error: unknown) => failedOutput({ ...failureOf(error), code: 'outcome_unknown' }));
+      run().catch((error: unknown) =>
+        failedOutput({ ...failureOf(error), code: 'outcome_unknown' }),
+      );
     const changedNothing = ({ error }: ToolOutput): boolean =>
       error !== undefined && !['outcome_unknown', 'timeout', 'cancelled'].includes(error.code);
-    const { value, changes, warning } = await this.keeper.around(place, change, sending, changedNothing);
+    const { value, changes, warning } = await this.keeper.around(
+      place,
+      change,
+      sending,
+      changedNothing,
+    );
     const isMoot = reach !== 'any' && changedNothing(value);
     return { ...(warning && !isMoot ? withWarning(value, warning) : value), changes };
   }
 
-  private async restore({ callId, invocation }: OwnedCall, signal: AbortSignal): Promise<ToolOutput> {
+  private async restore(
+    { callId, invocation }: OwnedCall,
+    signal: AbortSignal,
+  ): Promise<ToolOutput> {
     const { snapshot, caller, args } = invocation;
     const place = this.placeOf(snapshot, caller.context);
     const target: Target = {
@@ -109,15 +142,28 @@ export class Undo {
       startedAtMs: args.started_at ? Date.parse(args.started_at as string) : undefined,
     };
     const requireIdle = (): Promise<void> => this.requireIdle(place.workspace);
-    const restored = await this.history.restore(place, target, { callId, tool: RESTORE.name, signal, requireIdle });
-    return { forLlm: summaryOf(restored, target.callId), structured: restored, changes: restored.changes };
+    const restored = await this.history.restore(place, target, {
+      callId,
+      tool: RESTORE.name,
+      signal,
+      requireIdle,
+    });
+    return {
+      forLlm: summaryOf(restored, target.callId),
+      structured: restored,
+      changes: restored.changes,
+    };
   }
 
   private async requireIdle(workspace: Workspace): Promise<void> {
     // Asking takes away the marks of replicas that have gone.
-    for (const command of await workspace.commandsNear('.')) await findWriterThrough(this.bus)(command, '.');
+    for (const command of await workspace.commandsNear('.'))
+      await findWriterThrough(this.bus)(command, '.');
     if ((await workspace.commandsNear('.')).length === 0) return;
     const advice = 'Wait for it, cancel its call, or stop it with the process tool.';
-    throw new Fault('conflict', `A command is running in this workspace, so nothing was restored. ${advice}`);
+    throw new Fault(
+      'conflict',
+      `A command is running in this workspace, so nothing was restored. ${advice}`,
+    );
   }
 }

@@ -22,7 +22,11 @@ import { readerFor } from '../knowledge/reader.ts';
 import { leavesFilesAlone } from './changing-calls.ts';
 import { RESTORE, summaryOf, Undo } from './undo.ts';
 
-const NOTHING_YET: Restored = { changes: { files: [], count: 0 }, not_covered: [], not_covered_count: 0 };
+const NOTHING_YET: Restored = {
+  changes: { files: [], count: 0 },
+  not_covered: [],
+  not_covered_count: 0,
+};
 
 @Controller()
 export class WorkspaceController {
@@ -33,10 +37,16 @@ export class WorkspaceController {
   ) {}
 
   @Serves(Workspace.checkpoints)
-  async checkpoints({ context, page_token }: CheckpointsRequest, access: Access): Promise<CheckpointPage> {
+  async checkpoints(
+    { context, page_token }: CheckpointsRequest,
+    access: Access,
+  ): Promise<CheckpointPage> {
     const page = await this.undo.history.list(this.placeOf(context, access), page_token);
     const { scrubber } = access.secrets;
-    const items = page.items.map((item) => ({ ...item, changes: item.changes && scrubber.json(item.changes).value }));
+    const items = page.items.map((item) => ({
+      ...item,
+      changes: item.changes && scrubber.json(item.changes).value,
+    }));
     return { ...page, items };
   }
 
@@ -47,16 +57,30 @@ export class WorkspaceController {
     requireId('before_call_id', before_call_id);
     const target = await this.targetOf(request, access);
     if (dry_run) {
-      const restored = access.secrets.scrubber.json(await this.undo.history.preview(place, target)).value;
-      return { call_id: '', state: 'finished', summary: summaryOf(restored, before_call_id, true), ...restored };
+      const restored = access.secrets.scrubber.json(
+        await this.undo.history.preview(place, target),
+      ).value;
+      return {
+        call_id: '',
+        state: 'finished',
+        summary: summaryOf(restored, before_call_id, true),
+        ...restored,
+      };
     }
-    const attempt = attemptOf({ tool: RESTORE.name, args: { before_call_id }, call_id }, context, access);
+    const attempt = attemptOf(
+      { tool: RESTORE.name, args: { before_call_id }, call_id },
+      context,
+      access,
+    );
     const started_at = target.startedAtMs && new Date(target.startedAtMs).toISOString();
     const args = { before_call_id, ...(started_at && { started_at }) };
     // Like an upload, it is the loop's doing and not the model's, so tool policy has no say.
     const decision = { verdict: 'allow' as const, reason: '', steps: [] };
     const untilMs = performance.now() + waitMsOf({});
-    const result = await this.pipeline.carryOut({ ...attempt, tool: RESTORE, args, decision }, { untilMs });
+    const result = await this.pipeline.carryOut(
+      { ...attempt, tool: RESTORE, args, decision },
+      { untilMs },
+    );
     if (result.error) throw Fault.from(result.error as Failure);
     const restored = (result.structured as Restored | undefined) ?? NOTHING_YET;
     return { call_id: result.call_id, state: result.state, summary: result.for_llm, ...restored };
@@ -68,10 +92,14 @@ export class WorkspaceController {
   }
 
   /** A read or a script has no checkpoint of its own, but it has a time. */
-  private async targetOf({ context, before_call_id: callId }: RestoreRequest, access: Access): Promise<Target> {
+  private async targetOf(
+    { context, before_call_id: callId }: RestoreRequest,
+    access: Access,
+  ): Promise<Target> {
     const record = await this.reader.find(access.tenant, callId);
     const isHere =
-      record?.opened.agent_id === context.agent_id && record.person === access.secrets.cipher.person(context.user_id);
+      record?.opened.agent_id === context.agent_id &&
+      record.person === access.secrets.cipher.person(context.user_id);
     if (!isHere || !leavesFilesAlone(record.opened.tool)) return { callId };
     return { callId, startedAtMs: Date.parse(startOfRecord(record.recordId)) };
   }
