@@ -97,6 +97,21 @@ workspaces:
   storageClass: ''
   size: 20Gi
 
+# For `sandbox.backend: kubernetes`. The image, limits and runtime_class are keys of `config`.
+sandboxPods:
+  # It is on anyway if `config` names that backend.
+  enabled: false
+  # For these pods alone. Empty: <the release's namespace>-sandboxes.
+  namespace: ''
+  # Off if you have made it. Have it enforce `restricted`.
+  createNamespace: true
+  # A claim in that namespace on the same storage as `workspaces`. Empty: a hook makes one.
+  existingClaim: ''
+  # Secrets in that namespace.
+  pullSecrets: []
+  nodeSelector: {}
+  tolerations: []
+
 nats:
   # Your own servers, with commas between. Empty: one bundled server.
   url: ''
@@ -157,7 +172,7 @@ networkPolicy:
   clients: []
   # Peers that may read every service's /metrics.
   monitoring: []
-  # Egress rules. Each of the last three is required once you name such a server of your own.
+  # Egress rules. Each of nats, postgres and collector is required once you name such a server of your own.
   dns:
     - to:
         - namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: kube-system } }
@@ -166,6 +181,8 @@ networkPolicy:
   nats: []
   postgres: []
   collector: []
+  # For sandboxPods. Empty: the API server's addresses at the time of the install or upgrade.
+  apiServer: []
   # Private and link-local ranges are always closed. Add any pod, service or node range of yours
   # that looks public.
   closedRanges: []

@@ -31,7 +31,10 @@
 {{- else if eq $name "mcp-manager" }}
 - { name: TOOLPLANE_SECRET_PATHS, value: /run/toolplane }
 {{- else if eq $name "secure-cli-exec" }}
-- { name: TOOLPLANE_SECRET_PATHS, value: /run/toolplane }
+- { name: TOOLPLANE_SECRET_PATHS, value: "/run/toolplane:/run/secrets" }
+{{- if include "toolplane.sandboxNamespace" $root }}
+{{ include "toolplane.sandboxEnv" $root }}
+{{- end }}
 # The pod is evicted past this size, which its file system does not show.
 - { name: TOOLPLANE_COMMANDS_TMP_MB, value: {{ include "toolplane.mebibytes" (last .).tmpSize | quote }} }
 {{- end }}

@@ -49,6 +49,24 @@
 {{- end -}}
 {{- end -}}
 
+{{- if eq (include "toolplane.sandboxNamespace" .) .Release.Namespace -}}
+{{- fail "sandboxPods.namespace must not be the release's: whoever starts pods there can read its Secrets." -}}
+{{- end -}}
+{{- $services := include "toolplane.services" . | fromYaml -}}
+{{- $gVisor := "(?i)gvisor|runsc" -}}
+{{- if and (regexMatch $gVisor (get $services "secure-cli-exec").runtimeClassName) (has "landlock" (include "toolplane.backends" . | fromJson).used) -}}
+{{- fail "gVisor has no Landlock, so secure-cli-exec could run no command. Take its runtimeClassName away, or set config.sandbox.backend to kubernetes, with runtime_class." -}}
+{{- end -}}
+{{- if regexMatch $gVisor (get $services "mcp-manager").runtimeClassName -}}
+{{- range $tenant := .Values.config.tenants -}}
+{{- range $name, $server := ($tenant | default dict).mcp_servers -}}
+{{- if and $server.command (ne (toJson $server.sandbox) "false") -}}
+{{- fail (printf "gVisor has no Landlock, so mcp-manager could not confine the stdio server %s. Take its runtimeClassName away." $name) -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
+{{- end -}}
+
 {{- if and .Values.configure.schedule (not .Values.configure.enabled) -}}
 {{- fail "configure.schedule is set, but configure.enabled is off." -}}
 {{- end -}}

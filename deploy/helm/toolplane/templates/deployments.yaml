@@ -4,6 +4,10 @@
 {{- $connections := list $ $name $needs.database }}
 {{- $hasRole := and $needs.database $.Values.postgres.serviceRoles }}
 {{- $secretFiles := eq $name "policy" | ternary $.Values.secretFiles.existingSecrets list }}
+{{- $runsPods := and (eq $name "secure-cli-exec") (include "toolplane.sandboxNamespace" $) }}
+{{- if $runsPods }}
+{{- $_ := set $service "serviceAccountName" (include "toolplane.execAccount" (list $ $service)) }}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -84,6 +88,9 @@ spec:
             {{- if $hasRole }}
             - { name: role, mountPath: /run/toolplane/role, readOnly: true }
             {{- end }}
+            {{- if $runsPods }}
+            - { name: cluster-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true }
+            {{- end }}
             {{- include "toolplane.secretMounts" $connections | indent 12 }}
             {{- range $index, $secret := $secretFiles }}
             - { name: secret-files-{{ $index }}, mountPath: /run/secret-files/{{ $secret }}, readOnly: true }
@@ -96,10 +103,15 @@ spec:
         {{- if $needs.workspaces }}
         - name: workspaces
           persistentVolumeClaim:
-            claimName: {{ $.Values.workspaces.existingClaim | default (print (include "toolplane.name" $) "-workspaces") | quote }}
+            claimName: {{ include "toolplane.workspaceClaim" $ | quote }}
         {{- end }}
         {{- if $hasRole }}
         - { name: role, emptyDir: { medium: Memory, sizeLimit: 1Mi } }
+        {{- end }}
+        {{- if $runsPods }}
+        - name: cluster-token
+          projected:
+            sources: [{ serviceAccountToken: { path: token } }, { configMap: { name: kube-root-ca.crt } }]
         {{- end }}
         {{- include "toolplane.secretVolumes" $connections | indent 8 }}
         {{- range $index, $secret := $secretFiles }}

@@ -8,10 +8,18 @@
 {{- if $service.needs.database }}
 {{- $databasePeers = append $databasePeers $peer }}
 {{- end }}
+{{- $sandboxes := and (eq $name "secure-cli-exec") (include "toolplane.sandboxNamespace" $) }}
+{{- $servesHttp := or $network.monitoring (eq $name "tool-gateway") }}
 ---
 {{ include "toolplane.policyFor" (list $ $name) }}
-  {{- if or $network.monitoring (eq $name "tool-gateway") }}
+  {{- if or $servesHttp $sandboxes }}
   ingress:
+  {{- end }}
+  {{- with $sandboxes }}
+    - ports: [{ port: {{ include "toolplane.gatePort" $ }} }]
+      from: [{ {{ include "toolplane.namespacePeer" . }} }]
+  {{- end }}
+  {{- if $servesHttp }}
     - ports: [{ port: 8080 }]
       {{- if ne $name "tool-gateway" }}
       from: {{ toJson $network.monitoring }}
@@ -32,6 +40,9 @@
     {{- end }}
     {{- if $service.needs.database }}
     {{- include "toolplane.ruleToPostgres" $ | indent 4 }}
+    {{- end }}
+    {{- if $sandboxes }}
+    {{- include "toolplane.rulesToApiServer" $ | indent 4 }}
     {{- end }}
     {{- if and $service.needs.outside $service.outside }}
     {{- include "toolplane.ruleToOutside" $ | nindent 4 }}
