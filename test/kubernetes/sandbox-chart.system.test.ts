@@ -31,8 +31,11 @@ it("leaves a sandbox's pod only the gate, and lets only secure-cli-exec reach th
     }
   }
   expect(mayConnect(chart, podIn('payroll'), podOf(EXEC), 8081)).toBe(false);
-  expect(SERVICES.filter((name) => mayConnect(chart, podOf(name), API_SERVER, 443))).toEqual([EXEC]);
-  const hasToken = (name: string) => JSON.stringify(chart.pod(name)).includes('serviceAccountToken');
+  expect(SERVICES.filter((name) => mayConnect(chart, podOf(name), API_SERVER, 443))).toEqual([
+    EXEC,
+  ]);
+  const hasToken = (name: string) =>
+    JSON.stringify(chart.pod(name)).includes('serviceAccountToken');
   expect(SERVICES.filter(hasToken)).toEqual([EXEC]);
 });
 

@@ -23,7 +23,7 @@ export {
 export type { MemoryConfig } from './schema/memory.schema.ts';
 export type { DocumentParserConfig } from './schema/providers.schema.ts';
 export type { SubagentLimits } from './schema/runs.schema.ts';
-export type { SandboxConfig } from './schema/sandbox.schema.ts';
+export { isContainer, SANDBOX_DEFAULTS, type SandboxConfig } from './schema/sandbox.schema.ts';
 export type { CliGrant, SecureCliConfig } from './schema/secure-cli.schema.ts';
 export type { LinkConfig, TeamConfig } from './schema/team.schema.ts';
 export {

@@ -4,6 +4,8 @@ export { DockerEngine } from './docker/docker-engine.ts';
 export { DockerSandbox } from './docker/docker-sandbox.ts';
 export { SandboxHome } from './home.ts';
 export { HostSandbox } from './host/host-sandbox.ts';
+export { KubernetesSandbox } from './kubernetes/kubernetes-sandbox.ts';
+export { type PodCluster, podClusterOf } from './kubernetes/pod-cluster.ts';
 export { LandlockSandbox } from './landlock/landlock-sandbox.ts';
 export { LOCAL_PATH } from './launcher/local-process.ts';
 export { sweepScratch } from './launcher/scratch.ts';

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 
 import type { Bus } from '#bus';
-import { sandboxFor } from '#config';
+import { isContainer, sandboxFor } from '#config';
 import { Container, type ContainerFileRequest, Fault } from '#contracts';
 import type { ToolContext } from '#tool-kit';
 import {
@@ -206,5 +206,5 @@ class ContainerSpace implements FileSpace {
 /** Gives undefined unless the caller's sandbox is a container. */
 export function containerSpaceOf(bus: Bus, context: ToolContext): FileSpace | undefined {
   const { backend } = sandboxFor(context.snapshot, context.caller.context.agent_id);
-  return backend === 'docker' ? new ContainerSpace(bus, context) : undefined;
+  return isContainer(backend) ? new ContainerSpace(bus, context) : undefined;
 }

@@ -3,13 +3,14 @@ import { finished } from 'node:stream/promises';
 import { Fault } from '#contracts';
 import { collect } from '../collect.ts';
 import { fixedEnvironment } from '../environment.ts';
-import type { CommandOutcome, SandboxCommand } from '../sandbox.ts';
+import type { CommandOutcome, Ending, SandboxCommand } from '../sandbox.ts';
 import { secretFolderIn } from '../secret-folder.ts';
-import { watchContainer } from './container-holdings.ts';
+import { awaitExcess, watchContainer } from './container-holdings.ts';
 import { containerLaunch, LAUNCHER } from './container-launcher.ts';
 import {
   type Container,
   type ContainerProcess,
+  EXIT_KILLED,
   GIT_SETTINGS_PATH,
   type ProcessSpec,
   runScript,
@@ -20,7 +21,7 @@ import { STOP_SCRIPT, SUPERVISOR_SCRIPT } from './supervisor-script.ts';
 
 /** How long the supervisor has to end a command before its whole container is removed. */
 const STOP_WAIT_MS = 10_000;
-const EXIT_KILLED = 137;
+const LINGER_MS = 1_000;
 /** The unit of `ulimit -f`. */
 const BLOCK_BYTES = 512;
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
@@ -81,6 +82,16 @@ async function wrapperFor(container: Container, command: SandboxCommand): Promis
   return launch.beforeCommand;
 }
 
+/** containerd holds an ended process's connection open for as long as input waits to be read. */
+function hangUpAfterEnd(started: ContainerProcess, reports: SupervisorReports): NodeJS.Timeout {
+  let wasOver = false;
+  return setInterval(() => {
+    const isOver = reports.ending !== undefined && !started.stderr.isPaused();
+    if (wasOver && isOver) started.disconnect();
+    wasOver = isOver;
+  }, LINGER_MS);
+}
+
 /** Waits for the command's end, and brings that about on timeout, cancel or revocation. */
 async function follow(
   container: Container,
@@ -110,6 +121,11 @@ async function follow(
     void allowance.revoked.then(stop);
     watchContainer(container, allowance, running.signal).catch(stop);
   }
+  let excess: Ending | undefined;
+  void awaitExcess(container, command, running.signal).then((found) => {
+    excess = found;
+    if (found) stop();
+  });
   // A terminal would echo early input ahead of the supervisor's first line.
   void reports.started.then(({ pid }) => {
     command.input?.pipe(started.stdin);
@@ -118,11 +134,14 @@ async function follow(
 
   const [stdout, stderr] = [started.stdout.pipe(reports), started.stderr];
   const exited = Promise.all([finished(stdout), finished(stderr)]).then(() => EXIT_KILLED);
-  return collect({ stdout, stderr, exited }, command, stop).finally(() => {
+  const lingering = command.input && hangUpAfterEnd(started, reports);
+  const outcome = await collect({ stdout, stderr, exited }, command, stop).finally(() => {
     running.abort();
     clearTimeout(lastResort);
+    clearInterval(lingering);
     started.disconnect();
   });
+  return { ...outcome, ending: excess ?? outcome.ending };
 }
 
 /** Undefined if the container has gone, and so nothing ran. */

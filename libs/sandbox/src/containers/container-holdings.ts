@@ -1,5 +1,6 @@
-import { Repeater } from '#concurrency';
+import { pause, Repeater } from '#concurrency';
 import { type Allowance, keepRenewing } from '../allowance.ts';
+import type { Ending, SandboxCommand } from '../sandbox.ts';
 import { type Container, runScript, WORKSPACE_PATH } from './container.ts';
 
 const MEASURE_INTERVAL_MS = 500;
@@ -18,6 +19,22 @@ async function unnamedBytesIn(container: Container): Promise<number> {
   const unnamed = files.filter(([links, on]) => links === '0' && on === device);
   const blocks = new Map(unnamed.map(([, , inode, count]) => [inode, Number(count) || 0]));
   return [...blocks.values()].reduce((sum, count) => sum + count * BLOCK_BYTES, 0);
+}
+
+/** Resolves with the limit that a measured container has passed, or with nothing once `signal` aborts. */
+export async function awaitExcess(
+  container: Container,
+  { memoryMbMax = Infinity, processCountMax = Infinity }: SandboxCommand,
+  signal: AbortSignal,
+): Promise<Ending | undefined> {
+  while (container.measure) {
+    await pause(MEASURE_INTERVAL_MS, signal);
+    if (signal.aborted) break;
+    const held = await container.measure().catch(() => undefined);
+    if (held && held.processCount > processCountMax) return 'processes';
+    if (held && held.memoryBytes > memoryMbMax * 1024 ** 2) return 'memory';
+  }
+  return undefined;
 }
 
 /** Tells the allowance what the container holds, until `signal` aborts. A short command costs nothing. */

@@ -1,9 +1,15 @@
-import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type Docker from 'dockerode';
 import type { SandboxConfig } from '#config';
 import type { Sharing } from '../containers/container-pool.ts';
-import { type ContainerPlan, KEEPER_SCRIPT, WORKSPACE_PATH } from '../containers/container.ts';
+import {
+  type ContainerPlan,
+  digestOf,
+  foldersOf,
+  KEEPER_SCRIPT,
+  scratchPathsOf,
+  WORKSPACE_PATH,
+} from '../containers/container.ts';
 import { ensureGateFolder } from '../network/way-out.ts';
 import type { SandboxCommand } from '../sandbox.ts';
 import { DockerContainer } from './docker-container.ts';
@@ -12,7 +18,6 @@ import type { DockerEngine } from './docker-engine.ts';
 export const GATE_PATH = '/.toolplane';
 const HAS_IPV6 = existsSync('/proc/sys/net/ipv6');
 const OWNER_LABEL = 'toolplane.sandbox.owner';
-const SCRATCH_MOUNTS = ['/tmp', '/var/tmp', '/run'];
 
 export type ContainerSettings = Sharing &
   Pick<SandboxConfig, 'image' | 'cpus' | 'read_only_root' | 'tmpfs_size_mb' | 'user'> & {
@@ -27,19 +32,9 @@ const bind = (source: string, target: string, access: string): Docker.MountSetti
   ReadOnly: access !== 'rw',
 });
 
-function mountsFor({ workspace, mounts = [], readPaths = [] }: SandboxCommand): Docker.MountConfig {
-  const { root, access } = workspace;
-  return [
-    ...(access === 'none' ? [] : [bind(root, WORKSPACE_PATH, access)]),
-    ...mounts.map(({ path, access: mountAccess }) => bind(path, path, mountAccess)),
-    ...readPaths.map((path) => bind(path, path, 'ro')),
-  ];
-}
-
-function scratchFor({ workspace }: SandboxCommand, sizeMb: number): Record<string, string> {
+function scratchFor(command: SandboxCommand, sizeMb: number): Record<string, string> {
   const flags = `rw,exec,nosuid,nodev,mode=1777${sizeMb > 0 ? `,size=${sizeMb}m` : ''}`;
-  const paths = [...SCRATCH_MOUNTS, ...(workspace.access === 'none' ? [WORKSPACE_PATH] : [])];
-  return Object.fromEntries(paths.map((path) => [path, flags]));
+  return Object.fromEntries(scratchPathsOf(command).map((path) => [path, flags]));
 }
 
 export function planContainer(
@@ -49,7 +44,7 @@ export function planContainer(
 ): ContainerPlan {
   const memoryBytes = (command.memoryMbMax ?? 0) * 1024 * 1024;
   const mounts = [
-    ...mountsFor(command),
+    ...foldersOf(command).map(({ source, target, access }) => bind(source, target, access)),
     bind(ensureGateFolder(settings.gateFolder), GATE_PATH, 'ro'),
   ];
   const options: Docker.ContainerCreateOptions = {
@@ -81,11 +76,8 @@ export function planContainer(
       LogConfig: { Type: 'none', Config: {} },
     },
   };
-  // A folder that was erased and made again has the same path, but the old mount misses it.
-  const folders = mounts.map(({ Source }) => statSync(Source).ino);
-  const identity = JSON.stringify([options, folders, command.workspace]);
   return {
-    digest: createHash('sha256').update(identity).digest('hex'),
+    digest: digestOf(options, command),
     start: () => DockerContainer.start(engine, options),
   };
 }

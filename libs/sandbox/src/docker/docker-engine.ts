@@ -1,15 +1,11 @@
 import type Docker from 'dockerode';
-import { Fault, isBug, isFault, messageOf } from '#contracts';
+import { messageOf } from '#contracts';
+import { withinTime } from '../containers/container.ts';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 
 export const statusOf = (error: unknown): number | undefined =>
   (error as { statusCode?: number } | undefined)?.statusCode;
-
-export const unusable = (error: unknown): unknown =>
-  isFault(error) || isBug(error)
-    ? error
-    : new Fault('unavailable', `The docker sandbox is unusable. ${messageOf(error).trim()}`);
 
 /** The way to a Docker engine: at `socketPath`, or else where `DOCKER_HOST` says. */
 export class DockerEngine {
@@ -17,23 +13,15 @@ export class DockerEngine {
 
   constructor(private readonly socketPath?: string) {}
 
-  /** An engine that has hung must not hang its callers. */
   async ask<Answer>(request: (docker: Docker) => Promise<Answer>): Promise<Answer> {
     this.client ??= this.connect();
     const docker = await this.client;
-    let timer: NodeJS.Timeout | undefined;
-    const silence = new Promise<never>((_, reject) => {
-      const complaint = `The engine gave no answer in ${REQUEST_TIMEOUT_MS / 1000} s.`;
-      timer = setTimeout(() => reject(new Error(complaint)), REQUEST_TIMEOUT_MS);
-    });
     try {
-      return await Promise.race([request(docker), silence]);
+      return await withinTime(request(docker), REQUEST_TIMEOUT_MS, 'The engine');
     } catch (error) {
       if (!(error as NodeJS.ErrnoException).syscall) throw error;
       const advice = 'Start Docker, or set DOCKER_HOST.';
       throw new Error(`The engine cannot be reached (${messageOf(error)}). ${advice}`);
-    } finally {
-      clearTimeout(timer);
     }
   }
 

@@ -1,15 +1,15 @@
 import { messageOf, ok, refuse, type Result } from '#contracts';
 import { requireLauncherForGate } from '../containers/container-launcher.ts';
 import type { ContainerPool } from '../containers/container-pool.ts';
+import { containerShell, unusable } from '../containers/container.ts';
 import { findLauncher, UNSEALED_GAP } from '../launcher/launcher-program.ts';
 import { fileEntrance, leadsAnywhere, throughGate } from '../network/way-out.ts';
 import { ReadPaths } from '../read-paths.ts';
 import type { CommandOutcome, Sandbox, SandboxCommand } from '../sandbox.ts';
 import { type ContainerSettings, GATE_PATH, planContainer } from './container-plan.ts';
-import { type DockerEngine, statusOf, unusable } from './docker-engine.ts';
+import { type DockerEngine, statusOf } from './docker-engine.ts';
 
 const NO_NETWORK_GAP = 'Without the launcher, a command that may reach other hosts does not run.';
-const PICK_SHELL = 'exec "$(command -v bash || echo /bin/sh)" -c -- "$1"';
 
 /** Runs commands in containers. One is cheap to make, for the settings of a single call. */
 export class DockerSandbox implements Sandbox {
@@ -33,7 +33,7 @@ export class DockerSandbox implements Sandbox {
   }
 
   shell(script: string): string[] {
-    return ['/bin/sh', '-c', PICK_SHELL, 'sh', script];
+    return containerShell(script);
   }
 
   async run(given: SandboxCommand): Promise<CommandOutcome> {
@@ -48,7 +48,7 @@ export class DockerSandbox implements Sandbox {
       );
     } catch (error) {
       const checked = statusOf(error) === 404 ? await this.check() : undefined;
-      throw unusable(checked?.ok === false ? checked.error : error);
+      throw unusable('docker', checked?.ok === false ? checked.error : error);
     }
   }
 }

@@ -1,4 +1,5 @@
 import {
+  sandboxFor,
   pathKey,
   same,
   type AgentConfig,
@@ -38,10 +39,18 @@ function isCovered(value: unknown, granted: unknown): boolean {
   return value.every((item) => Array.isArray(granted) && granted.includes(item));
 }
 
-function* reachOf({ config }: Snapshot): Generator<Reach> {
-  yield* levelReach([], config);
+function* reachOf(snapshot: Snapshot): Generator<Reach> {
+  const { config, platform } = snapshot;
+  const hasPods = (id: string): boolean => sandboxFor(snapshot, id).backend === 'kubernetes';
+  yield* levelReach([], config, ['', ...Object.keys(config.agents)].some(hasPods));
   for (const [id, agent] of Object.entries(config.agents)) {
-    yield* levelReach(['agents', id], agent);
+    yield* levelReach(['agents', id], agent, hasPods(id));
+  }
+  if (platform.sandbox.backend === 'kubernetes') {
+    yield* waysOutOfPods([], config);
+    for (const [id, agent] of Object.entries(config.agents)) {
+      yield* waysOutOfPods(['agents', id], agent);
+    }
   }
 
   const ranges = config.network.allow_private;
@@ -102,7 +111,16 @@ function* variableReach(path: Path, env: SecureCliConfig['env']): Generator<Reac
   }
 }
 
-function* levelReach(path: Path, level: Level): Generator<Reach> {
+function* waysOutOfPods(path: Path, { sandbox: { backend } }: Level): Generator<Reach> {
+  if (backend !== 'landlock' && backend !== 'docker') return;
+  yield {
+    path: [...path, 'sandbox', 'backend'],
+    what: 'runs commands outside pods',
+    value: backend,
+  };
+}
+
+function* levelReach(path: Path, level: Level, hasPods: boolean): Generator<Reach> {
   const { backend, network_enabled, allowed_domains = [], read_paths = [], user } = level.sandbox;
   const sandbox = (key: string, what: string, value: unknown): Reach => ({
     path: [...path, 'sandbox', key],
@@ -113,6 +131,11 @@ function* levelReach(path: Path, level: Level): Generator<Reach> {
   if (network_enabled) yield sandbox('network_enabled', 'opens the network', network_enabled);
   yield sandbox('allowed_domains', 'opens the network', allowed_domains);
   if (user) yield sandbox('user', "chooses the container's user", user);
+  const { image, runtime_class } = level.sandbox;
+  if (image && hasPods) yield sandbox('image', 'has the cluster pull an image', image);
+  if (runtime_class !== undefined) {
+    yield sandbox('runtime_class', "chooses the pod's runtime", runtime_class);
+  }
   yield sandbox('read_paths', "opens the host's files", read_paths);
 
   yield* addressesIn([...path, 'memory'], level.memory);

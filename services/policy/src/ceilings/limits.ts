@@ -67,7 +67,9 @@ export const LIMITS: Limit[] = [
   ...uncapped('sandbox', ['workspace_access'], inOrder('none', 'ro', 'rw')),
   ...uncapped('sandbox', ['network_enabled'], inOrder(false, true)),
   ...uncapped('sandbox', ['read_only_root'], inOrder(true, false)),
-  ...uncapped('sandbox', ['backend'], (value, bound) => value !== 'host' || bound === 'host'),
+  ...uncapped('sandbox', ['backend'], (value, bound) =>
+    bound === 'kubernetes' ? value === bound : value !== 'host' || bound === 'host',
+  ),
   ...uncapped('sandbox', ['read_paths', 'allowed_domains'], (entries, bound) =>
     listOf(entries).every((entry) => listOf(bound).includes(entry)),
   ),

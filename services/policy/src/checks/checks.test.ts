@@ -81,7 +81,7 @@ describe('what cannot mean what was meant', () => {
       { ...fetching({ blocked_domains: ['a.com'] }), ...agent('a', fetching({})) },
       'leaves out blocked_domains',
     ],
-    [{ sandbox: { tmpfs_size_mb: 5 } }, 'only the docker backend'],
+    [{ sandbox: { tmpfs_size_mb: 5 } }, 'only the docker and kubernetes backends'],
     [{ secure_cli: [{ binary_name: 'git', adapter_name: 'Git' }] }, 'the adapters are'],
     [{ settings: { web_search: { provider_order: ['brav'] } } }, 'Did you mean "brave"?'],
     [{ secrets: { 'providers.opnai.api_key': 'a-long-value' } }, '"providers.openai.api_key"?'],

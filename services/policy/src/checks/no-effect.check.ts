@@ -1,4 +1,5 @@
 import {
+  isContainer,
   memoryFor,
   PROFILES,
   sandboxFor,
@@ -11,7 +12,7 @@ import { matchesAny } from '#policy-engine';
 import { pick } from '../ceilings/limits.ts';
 import { levelsIn, policiesOf, toolsOf, type Proposal } from './check.ts';
 
-const DOCKER_KEYS = [
+const CONTAINER_KEYS = [
   'image',
   'scope',
   'timeout_sec',
@@ -90,8 +91,14 @@ function* inSandboxes(snapshot: Snapshot): Generator<Problem> {
       (id) => sandboxFor(snapshot, id).backend,
     );
     const at = (key: string): Path => [...path, 'sandbox', key];
-    for (const key of backends.includes('docker') ? [] : DOCKER_KEYS) {
-      if (key in sandbox) yield idle(at(key), 'only the docker backend reads it');
+    for (const key of backends.some(isContainer) ? [] : CONTAINER_KEYS) {
+      if (key in sandbox) yield idle(at(key), 'only the docker and kubernetes backends read it');
+    }
+    if (sandbox.runtime_class && !backends.includes('kubernetes')) {
+      yield idle(at('runtime_class'), 'only the kubernetes backend reads it');
+    }
+    if (sandbox.read_paths?.length && backends.every((backend) => backend === 'kubernetes')) {
+      yield idle(at('read_paths'), "a pod has its image's files, and none of the service's");
     }
     if (backends.some((backend) => backend !== 'host')) continue;
     const cause = 'the host backend confines nothing';

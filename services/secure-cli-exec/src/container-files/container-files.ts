@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { sandboxFor } from '#config';
+import { isContainer, sandboxFor } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { type ContainerFileReply, type ContainerFileRequest, Fault } from '#contracts';
 import type { ServiceSettings } from '#service';
@@ -66,7 +66,7 @@ export class ContainerFiles {
     if (!script) throw new Fault('bad_request', `There is no file action ${action}.`);
     const { agent_id, user_id } = caller.context;
     const snapshot = await this.config.snapshot(caller.tenant, request.revision);
-    if (sandboxFor(snapshot, agent_id).backend !== 'docker') {
+    if (!isContainer(sandboxFor(snapshot, agent_id).backend)) {
       throw new Fault('unavailable', "The agent's sandbox changed during the call. Try again.");
     }
 

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
-import type { SandboxConfig, SecureCliConfig } from '#config';
+import { isContainer, type SandboxConfig, type SecureCliConfig } from '#config';
 import { Fault } from '#contracts';
 import { isWithin, LOCAL_PATH, realPath } from '#sandbox';
 
@@ -34,19 +34,20 @@ export function locateProgram(
   workspaceRoot: string,
 ): LocatedProgram {
   const { binary_name: name, binary_path: path } = cli;
-  const isDocker = backend === 'docker';
-  if (isDocker && !path) return { program: name, readPaths: [] };
+  const inContainer = isContainer(backend);
+  if (inContainer && !path) return { program: name, readPaths: [] };
 
   const candidates = candidatesFor(cli);
   const found = candidates.find(isExecutable);
   const program = found ?? candidates[0] ?? name;
-  const writable = [workspaceRoot, realPath(workspaceRoot), ...(isDocker ? ['/workspace'] : [])];
+  const writable = [workspaceRoot, realPath(workspaceRoot), ...(inContainer ? ['/workspace'] : [])];
   if ([program, realPath(program)].some((each) => writable.some((root) => isWithin(each, root)))) {
     const advice = 'Ask an operator to install it elsewhere.';
     throw new Fault('denied', `The program of ${name} lies where agents can write. ${advice}`);
   }
-  if (isDocker) {
-    const isInImage = !found || IMAGE_FOLDERS.some((folder) => isWithin(found, folder));
+  if (inContainer) {
+    const isInImage =
+      backend === 'kubernetes' || !found || IMAGE_FOLDERS.some((folder) => isWithin(found, folder));
     return isInImage
       ? { program, readPaths: [] }
       : { program: realPath(found), readPaths: [found] };

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { isContainer } from '#config';
 import { Fault, type WriterReply, type WriterRequest } from '#contracts';
 import { Checklist, type CommandMark, markCommand, TEAM_FOLDER } from '#workspace';
 import { Job, type JobContext } from '../running/job.ts';
@@ -68,7 +69,7 @@ export class RunningCommands {
     const command = this.commands.get(id);
     if (!command) return [];
     const { job, context } = command;
-    if (job.config.backend === 'docker') {
+    if (isContainer(job.config.backend)) {
       const search = new Job(job.sandbox, job.config, SEARCH_TIMEOUT_MS, context, '');
       return flagsInContainer(search, path);
     }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
-import { agentOf, quotasFor, type SandboxConfig, type Snapshot } from '#config';
+import { isContainer, agentOf, quotasFor, type SandboxConfig, type Snapshot } from '#config';
 import { type ErrorCode, Fault } from '#contracts';
 import type { Allowance, CommandOutcome, Sandbox, SandboxCommand, SandboxHome } from '#sandbox';
 import type { ServiceSettings } from '#service';
@@ -102,7 +102,7 @@ export class Allowances implements Company {
     { caller, snapshot, workspace }: JobContext,
   ): Promise<CommandOutcome> {
     const { tenant } = snapshot;
-    if (config.backend !== 'docker') this.admit(tenant);
+    if (!isContainer(config.backend)) this.admit(tenant);
     const home = command.isolated ? undefined : command.home;
     const temporary = home
       ? this.folderOf(home, tenant, workspace.root)
@@ -238,7 +238,7 @@ export class Allowances implements Company {
 
   /** A container's memory and processors are its engine's, and not this replica's. */
   private local(): CommandAllowance[] {
-    return this.living().filter(({ config }) => config.backend !== 'docker');
+    return this.living().filter(({ config }) => !isContainer(config.backend));
   }
 }
 

@@ -30,11 +30,13 @@ export class SandboxInspector implements Worker, Diagnostician {
     await sweepScratch().catch((error: unknown) =>
       log.warn({ error }, 'Old private folders could not be removed'),
     );
+    this.sandboxes.cluster?.reaper.repeater.start();
     this.stopListening = this.config.onChange((tenants) => void this.report(tenants));
   }
 
   async stop(): Promise<void> {
     this.stopListening?.();
+    await this.sandboxes.cluster?.reaper.repeater.stop();
     await this.inspections.idle();
   }
 
@@ -67,7 +69,7 @@ export class SandboxInspector implements Worker, Diagnostician {
       const snapshot = await this.config.snapshot(tenant);
       for (const agentId of Object.keys(snapshot.config.agents)) {
         const config = sandboxFor(snapshot, agentId);
-        distinct.set(`${config.backend} ${config.image}`, config);
+        distinct.set(`${config.backend} ${config.image} ${config.runtime_class}`, config);
       }
     }
     return [...distinct.values()];

@@ -6,7 +6,10 @@ import {
   DockerEngine,
   DockerSandbox,
   HostSandbox,
+  KubernetesSandbox,
   LandlockSandbox,
+  type PodCluster,
+  podClusterOf,
   ReadPaths,
   type Sandbox,
 } from '#sandbox';
@@ -20,6 +23,7 @@ function reuseKeyOf(scope: SandboxConfig['scope'], { context }: Caller): string 
 
 /** The service's backends. Which one a call gets is up to its configuration, and nothing else. */
 export class Sandboxes {
+  readonly cluster?: PodCluster;
   private readonly landlock: Sandbox;
   private readonly host = new HostSandbox();
   private readonly engine: DockerEngine;
@@ -33,6 +37,7 @@ export class Sandboxes {
     this.landlock = new LandlockSandbox(concealment);
     this.readPaths = new ReadPaths(concealment);
     this.engine = new DockerEngine(settings.env.TOOLPLANE_DOCKER_SOCKET || undefined);
+    this.cluster = podClusterOf(settings.env, settings.workspaceRoot);
     this.containers = new ContainerPool({
       onError: (error) => log.warn({ error }, 'Containers could not be cleared away'),
     });
@@ -44,6 +49,10 @@ export class Sandboxes {
     if (config.backend === 'host') return this.host;
     const owner = caller?.tenant ?? '';
     const reuseKey = caller ? reuseKeyOf(config.scope, caller) : '';
+    if (config.backend === 'kubernetes') {
+      const settings = { ...config, owner, reuseKey };
+      return new KubernetesSandbox(this.cluster, this.containers, settings, this.readPaths);
+    }
     return new DockerSandbox(
       this.engine,
       this.containers,
