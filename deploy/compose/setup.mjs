@@ -54,7 +54,7 @@ const asLines = (entries) => entries.map(([name, value]) => `${name}=${value}\n`
 
 const config = parse(fs.readFileSync(CONFIG_FILE, 'utf8'), { merge: true, stringKeys: true });
 const tenants = Object.keys(config?.tenants ?? {});
-const accounts = natsAccounts(tenants, natsPasswordOf, SPARE_ACCOUNTS_DEFAULT);
+const accounts = natsAccounts(tenants, natsPasswordOf, { spareAccounts: SPARE_ACCOUNTS_DEFAULT });
 
 for (const service of SERVICE_NAMES) {
   write(service, 'env', asLines(Object.entries(environmentOf(service))));

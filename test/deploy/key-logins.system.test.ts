@@ -15,8 +15,10 @@ async function listen(nats: NatsConnection, ...subjects: string[]) {
   const [heard, refused]: [string[], string[]] = [[], []];
   for (const subject of subjects) {
     nats.subscribe(subject, {
-      callback: (error, message) =>
-        void (error ? refused.push(subject) : heard.push(message.subject)),
+      callback: (error, message) => {
+        if (error) refused.push(subject);
+        else heard.push(message.subject);
+      },
     });
   }
   await nats.flush();
@@ -30,7 +32,7 @@ describe.each(Object.entries(NEWER_NATS))("a key as the token of %s's NATS", (_,
   beforeAll(async () => {
     const services = ['tool-gateway', 'policy'];
     plane = await startAccountsPlane(VALUES, { natsFolder, services }, cleanup);
-  }, 180_000);
+  }, 600_000);
   afterAll(() => cleanup.run());
 
   async function logIn(token: string) {
@@ -154,6 +156,16 @@ describe.each(Object.entries(NEWER_NATS))("a key as the token of %s's NATS", (_,
 
     await bind('false');
     await Promise.all([ada!.closed(), bo!.closed()]);
+  });
+
+  it('ends a login when its key expires, and takes that key no more', async () => {
+    // On a slow machine, a key may expire before it has logged in.
+    let lifeMs = 1_000;
+    const { key, nats } = await eventually(() =>
+      loopOf('acme', { expires_at: new Date(Date.now() + (lifeMs *= 2)).toISOString() }),
+    );
+    await nats.closed();
+    await eventually(() => expect(logIn(key)).rejects.toThrow(/authorization violation/i));
   });
 
   it('cuts off a revoked key and a removed tenant, even if another gateway let them in', async () => {

@@ -1,6 +1,6 @@
 // The chart's templates/_nats.tpl makes the same accounts, which a test holds it to.
 import { TENANT_NAME } from '#config';
-import { Fault } from '#contracts';
+import { Fault, Policy } from '#contracts';
 import { servicePermissions } from './permissions.ts';
 import {
   type Account,
@@ -15,17 +15,36 @@ import {
 const ONE_REPLY = { max: 1, expires: REPLY_WINDOW };
 const SERVICES = 'TOOLPLANE';
 
+/** What the services of the release before ask for, and today's may not. */
+const ASKED_BEFORE: Record<string, string[] | undefined> = {
+  'mcp-manager': [Policy.getSecrets.subject, Policy.getCredentials.subject],
+  'media-workers': [Policy.getSecrets.subject],
+  'subagent-supervisor': [Policy.getSecrets.subject],
+  'team-board': [Policy.getSecrets.subject],
+};
+
 type PasswordOf = (user: string) => string;
+
+export interface AccountsOptions {
+  spareAccounts?: number;
+  issuer?: string;
+  /** Services of the release before still run. */
+  upgrading?: boolean;
+}
 
 const accountOf = (tenant: string): string => `TOOLPLANE_TENANT_${tenant}`;
 
-function servicesAccount(tenants: string[], passwordOf: PasswordOf): Account {
+function servicesAccount(tenants: string[], passwordOf: PasswordOf, upgrading: boolean): Account {
   return {
     jetstream: 'enabled',
-    users: Object.entries(servicePermissions()).map(([user, permissions]) => ({
+    users: Object.entries(servicePermissions()).map(([user, { publish, subscribe }]) => ({
       user,
       password: passwordOf(user),
-      permissions: { ...permissions, allow_responses: ONE_REPLY },
+      permissions: {
+        publish: { allow: [...publish.allow, ...((upgrading && ASKED_BEFORE[user]) || [])] },
+        subscribe,
+        allow_responses: ONE_REPLY,
+      },
     })),
     exports: [
       { service: CALLS, response_threshold: REPLY_WINDOW, accounts: tenants.map(accountOf) },
@@ -58,7 +77,7 @@ function tenantAccount(tenant: string, passwordOf: PasswordOf): Account {
 export function natsAccounts(
   tenants: string[],
   passwordOf: PasswordOf,
-  spareAccounts: number,
+  { spareAccounts = 0, issuer, upgrading = false }: AccountsOptions,
 ): AccountsConfig {
   // A name becomes part of subjects, where `*` would open every tenant's events.
   const misnamed = tenants.find((tenant) => !TENANT_NAME.test(tenant));
@@ -67,9 +86,9 @@ export function natsAccounts(
     throw new Fault('bad_request', message);
   }
   const accounts = Object.fromEntries([
-    [SERVICES, servicesAccount(tenants, passwordOf)] as const,
+    [SERVICES, servicesAccount(tenants, passwordOf, upgrading)] as const,
     ...tenants.map((tenant) => [accountOf(tenant), tenantAccount(tenant, passwordOf)] as const),
   ]);
   const gatewayPassword = passwordOf('tool-gateway');
-  return withKeyLogins(accounts, { spareAccounts, services: SERVICES, gatewayPassword });
+  return withKeyLogins(accounts, { spareAccounts, services: SERVICES, gatewayPassword, issuer });
 }

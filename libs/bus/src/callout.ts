@@ -1,9 +1,9 @@
-import { createPrivateKey, hash, sign } from 'node:crypto';
 import type { Msg } from '@nats-io/transport-node';
 import { InFlight } from '#concurrency';
 import { isFault } from '#contracts';
 import { log } from '#telemetry';
 import { Bus, type BusSettings } from './bus.ts';
+import { CalloutIssuer } from './callout-issuer.ts';
 
 /** In the system account, with the gateway's password. */
 export const CALLOUT_USER = 'key-logins';
@@ -12,19 +12,6 @@ export const CALLOUT_SUBJECTS = {
   connections: '$SYS.REQ.SERVER.PING.CONNZ',
   kick: (server: string): string => `$SYS.REQ.SERVER.${server}.KICK`,
 };
-
-/**
- * NATS wants each answer signed by an issuer that its configuration names. This one is no secret,
- * and need not be: an answer counts only if it comes from within the system account, and names a
- * random key that was told only there. So nothing more has to be made, stored or rotated.
- */
-export const CALLOUT_ISSUER = 'ADXOKOPPENXPL2HH4ZKUEZW75HTB3A7SZ7TRV5JOTOTY624LS3LT2PIT';
-const PKCS8_ED25519 = Buffer.from('302e020100300506032b657004220420', 'hex');
-const ISSUER_KEY = createPrivateKey({
-  key: Buffer.concat([PKCS8_ED25519, hash('sha256', 'toolplane auth callout', 'buffer')]),
-  format: 'der',
-  type: 'pkcs8',
-});
 
 const LOGINS_IN_FLIGHT_MAX = 1_000;
 /** As many as a server takes by default. */
@@ -75,12 +62,16 @@ type Admit = (attempt: LoginAttempt) => Promise<Admission>;
 export class Callout {
   private readonly inFlight = new InFlight();
 
-  private constructor(private readonly bus: Bus) {}
+  private constructor(
+    private readonly bus: Bus,
+    private readonly issuer: CalloutIssuer,
+  ) {}
 
   /** `admit` refuses by throwing. */
   static async answer(settings: BusSettings, admit: Admit): Promise<Callout> {
+    const issuer = new CalloutIssuer(settings.password);
     const bus = await Bus.connect(CALLOUT_USER, { ...settings, user: CALLOUT_USER });
-    const callout = new Callout(bus);
+    const callout = new Callout(bus, issuer);
     bus.connection.subscribe(CALLOUT_SUBJECTS.logins, {
       queue: CALLOUT_USER,
       callback: (error, message) => {
@@ -125,7 +116,9 @@ export class Callout {
   private async reply(message: Msg, admit: Admit): Promise<void> {
     this.inFlight.enter();
     const isBusy = this.inFlight.size > LOGINS_IN_FLIGHT_MAX;
-    const answer = isBusy ? '' : await answerTo(message.string(), admit).catch(noteRefusal);
+    const answer = isBusy
+      ? ''
+      : await answerTo(message.string(), admit, this.issuer).catch(noteRefusal);
     this.inFlight.leave();
     if (!this.bus.connection.isClosed()) message.respond(answer);
   }
@@ -136,7 +129,7 @@ function noteRefusal(error: unknown): string {
   return '';
 }
 
-async function answerTo(jwt: string, admit: Admit): Promise<string> {
+async function answerTo(jwt: string, admit: Admit, issuer: CalloutIssuer): Promise<string> {
   const claims = Buffer.from(jwt.split('.')[1] ?? '', 'base64url').toString();
   const { server_id, user_nkey, client_info, connect_opts } = (
     JSON.parse(claims) as { nats: LoginRequest }
@@ -148,7 +141,7 @@ async function answerTo(jwt: string, admit: Admit): Promise<string> {
     address: client_info.host,
   });
   const rights = { pub: { allow: publish }, sub: { allow: subscribe }, ...UNLIMITED };
-  const user = signed({
+  const user = issuer.sign({
     sub: user_nkey,
     aud: account,
     name,
@@ -156,16 +149,5 @@ async function answerTo(jwt: string, admit: Admit): Promise<string> {
     nats: { type: 'user', version: 2, ...rights },
   });
   const nats = { type: 'authorization_response', version: 2, jwt: user };
-  return signed({ sub: user_nkey, aud: server_id.id, nats });
-}
-
-/** NATS's own library signs in pure JavaScript, which would hold up calls at each login. */
-function signed(claims: object): string {
-  const body = [
-    { typ: 'JWT', alg: 'ed25519-nkey' },
-    { iss: CALLOUT_ISSUER, ...claims },
-  ]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
-    .join('.');
-  return `${body}.${sign(null, Buffer.from(body), ISSUER_KEY).toString('base64url')}`;
+  return issuer.sign({ sub: user_nkey, aud: server_id.id, nats });
 }

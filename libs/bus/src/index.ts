@@ -1,6 +1,7 @@
-export { natsAccounts } from './accounts.ts';
+export { type AccountsOptions, natsAccounts } from './accounts.ts';
 export { Bus, type BusSettings } from './bus.ts';
 export { type Admission, Callout, type ClientConnection, type LoginAttempt } from './callout.ts';
+export { CalloutIssuer } from './callout-issuer.ts';
 export { type Envelope, failureOf, readRequest } from './envelope.ts';
 export { Handles, HandlesUnread, NatsTransport, PassFaults } from './nats.strategy.ts';
 export { servicePermissions } from './permissions.ts';

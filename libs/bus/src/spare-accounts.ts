@@ -1,6 +1,7 @@
 // A callout cannot make accounts, and clients that shared one could read each other's replies. So a
 // server that takes keys has spare accounts, which the gateway lends out.
-import { type Admission, CALLOUT_ISSUER, CALLOUT_SUBJECTS, CALLOUT_USER } from './callout.ts';
+import { type Admission, CALLOUT_SUBJECTS, CALLOUT_USER } from './callout.ts';
+import { CalloutIssuer } from './callout-issuer.ts';
 
 export const SPARE_ACCOUNTS_DEFAULT = 256;
 /** Longer than any wait: without it, NATS forgets a reply's way back across accounts. */
@@ -42,6 +43,8 @@ interface KeyLoginOptions {
   /** The name of the services' account. */
   services: string;
   gatewayPassword: string;
+  /** For when the password is only the name of a variable, from which no key follows. */
+  issuer?: string;
   /** Logins that NATS checks by itself, if not just those of the accounts. */
   staticUsers?: string[];
 }
@@ -87,7 +90,7 @@ function systemAccount(password: string): Account {
 /** Lets clients of NATS 2.10 or later log in with a key. With no spare accounts, it adds nothing. */
 export function withKeyLogins(
   given: Record<string, Account>,
-  { spareAccounts, services, gatewayPassword, staticUsers }: KeyLoginOptions,
+  { spareAccounts, services, gatewayPassword, issuer, staticUsers }: KeyLoginOptions,
 ): AccountsConfig {
   if (spareAccounts === 0) return { accounts: given };
   const numbers = Array.from({ length: spareAccounts }, (_, index) => index + 1);
@@ -111,7 +114,11 @@ export function withKeyLogins(
   };
   const users = Object.values(given).flatMap((account) => account.users ?? []);
   const auth_users = [CALLOUT_USER, ...(staticUsers ?? users.map(({ user }) => user))];
-  const auth_callout = { issuer: CALLOUT_ISSUER, account: SYSTEM, auth_users };
+  const auth_callout = {
+    issuer: issuer ?? new CalloutIssuer(gatewayPassword).name,
+    account: SYSTEM,
+    auth_users,
+  };
   return {
     accounts,
     authorization: { timeout: LOGIN_SECONDS_MAX, auth_callout },

@@ -13,6 +13,7 @@ async function startChartNats(
   cleanup: Cleanup,
 ) {
   const [port] = await freePorts(1);
+  await initialise(chart, 'nats', folder);
   const env = await environmentOf(chart, 'nats', folder);
   const flags = chart
     .pod('nats')

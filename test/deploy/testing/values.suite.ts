@@ -17,7 +17,7 @@ const WITHOUT_VOLUME = ['policy', 'subagent-supervisor', 'team-board'];
 const mentioning = (chart: Manifests, text: string) =>
   SERVICES.filter((name) => JSON.stringify(chart.pod(name).spec).includes(text));
 const accountsOf = (chart: Manifests) =>
-  chart.get('ConfigMap', 'toolplane-nats').data['accounts.conf'];
+  chart.get('ConfigMap', 'toolplane-nats').data['accounts.conf'].replace(/^include .*\n/, '');
 
 const MISTAKES: [object, string][] = [
   [{}, 'would make a new encryption key each time. Set secrets.existingSecret'],
@@ -192,7 +192,9 @@ export function describeValues() {
         ...tenants,
       ]);
       expect(read(accountsOf(two))).toEqual(read(printed.stdout));
-      expect(read(accountsOf(two))).toEqual(natsAccounts(tenants, variableOf, 256));
+      expect(read(accountsOf(two))).toEqual(
+        natsAccounts(tenants, variableOf, { spareAccounts: 256, issuer: '$NATS_CALLOUT_ISSUER' }),
+      );
     });
   });
 }

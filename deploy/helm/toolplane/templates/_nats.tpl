@@ -113,7 +113,7 @@ accounts: {
 authorization: {
   timeout: 10,
   auth_callout: {
-    issuer: "ADXOKOPPENXPL2HH4ZKUEZW75HTB3A7SZ7TRV5JOTOTY624LS3LT2PIT",
+    issuer: $NATS_CALLOUT_ISSUER,
     account: "$SYS",
     auth_users: {{ include "toolplane.natsUsers" . | fromJsonArray | concat (list "key-logins") | toJson }}
   }

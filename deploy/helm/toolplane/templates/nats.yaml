@@ -2,11 +2,16 @@
 {{- $this := list . "nats" }}
 {{- $name := print (include "toolplane.name" .) "-nats" }}
 {{- $accounts := include "toolplane.natsAccounts" . }}
+{{- $hasCallout := include "toolplane.spareAccounts" . | int }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "toolplane.metadata" $this | nindent 2 }}
 data:
-  accounts.conf: | {{- $accounts | nindent 4 }}
+  accounts.conf: |
+    {{- if $hasCallout }}
+    include ../../run/toolplane/callout/issuer.conf
+    {{- end }}
+    {{- $accounts | nindent 4 }}
 ---
 apiVersion: v1
 kind: Service
@@ -30,6 +35,17 @@ spec:
     spec:
       {{- include "toolplane.restrictedPod" .Values.user | nindent 6 }}
       {{- include "toolplane.placement" (list . (pick .Values.defaults "nodeSelector" "tolerations")) | indent 6 }}
+      {{- if $hasCallout }}
+      # The callout's key follows from a password, which a rendering may not be able to see.
+      initContainers:
+        - name: callout-issuer
+          {{- include "toolplane.taskContainer" . | nindent 10 }}
+          args: [nats-issuer, --output=/run/toolplane/callout/issuer.conf]
+          env:
+            {{- include "toolplane.secretVariable" (list . "TOOLPLANE_NATS_PASSWORD" "nats-tool-gateway") | nindent 12 }}
+          volumeMounts:
+            - { name: callout, mountPath: /run/toolplane/callout }
+      {{- end }}
       containers:
         - name: nats
           image: {{ quote .Values.nats.bundled.image }}
@@ -48,8 +64,10 @@ spec:
             timeoutSeconds: 4
           volumeMounts:
             - { name: config, mountPath: /etc/nats, readOnly: true }
+            - { name: callout, mountPath: /run/toolplane/callout, readOnly: true }
             - { name: data, mountPath: /data }
       volumes:
         - { name: config, configMap: { name: {{ $name }} } }
+        - { name: callout, emptyDir: { sizeLimit: 1Mi } }
   {{- include "toolplane.dataClaim" .Values.nats.bundled | nindent 2 }}
 {{- end }}
