@@ -71,7 +71,7 @@ it.each(Object.entries(NEWER_NATS))(
     await first.admin('PUT', '/tenants/late', TENANT);
     const late = await first.work('late');
     await first.admin('DELETE', '/tenants/late');
-    await late.closed;
+    expect(await late.closed).toHaveLength(2);
     await early.call();
     await first.stop('SIGTERM');
 
@@ -83,5 +83,5 @@ it.each(Object.entries(NEWER_NATS))(
     await second.admin('PUT', '/tenants/next', TENANT);
     await second.work('next');
   },
-  180_000,
+  600_000,
 );

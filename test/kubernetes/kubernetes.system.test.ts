@@ -7,7 +7,7 @@ import { makeKey } from '#config';
 import { eventually } from '#testing';
 import { isOk, isPassing, persist, type Reply } from '../chaos/caller.ts';
 import { CHART, documentedValues, productionValues, secretOf } from '../deploy/testing/chart.ts';
-import { targetOf } from '../deploy/testing/images.ts';
+import { BUILD_MS_MAX, targetOf } from '../deploy/testing/images.ts';
 import { Cleanup, SERVICES } from '../deploy/testing/programs.ts';
 import { checkOut, RELEASES } from '../upgrade/release.ts';
 import { Cluster, WAIT_MS_MAX } from './testing/cluster.ts';
@@ -38,10 +38,14 @@ beforeAll(async () => {
   cleanup.add(() => fs.rm(tree, { recursive: true, force: true }));
   await checkOut(RELEASES.at(-1)!.commit, tree);
   released = { chart: path.join(tree, CHART), image: 'released' };
-  const builds = [targetOf(TODAY.image), { tag: released.image, target: 'runtime', tree }];
+  const builds = [
+    targetOf(TODAY.image),
+    targetOf('base'),
+    { tag: released.image, target: 'runtime', tree, base: 'base' },
+  ];
   cluster = await Cluster.start(builds, cleanup);
   loop = await startLoop(cluster);
-});
+}, BUILD_MS_MAX);
 
 afterAll(() => cleanup.run());
 

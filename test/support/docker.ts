@@ -6,7 +6,8 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
-const START_ATTEMPTS_MAX = 600;
+const START_ATTEMPTS_MAX = 3_000;
+const NO_NETWORKS = ['--bridge=none', '--iptables=false', '--ip-forward=false', '--ip-masq=false'];
 const run = promisify(execFile);
 
 /** No image can be pulled in CI, so one is put together from this machine's programs. */
@@ -57,8 +58,15 @@ export async function startDockerEngine(programs: string[] = []): Promise<TestEn
   return { socketPath, image: 'toolplane-test', stop };
 }
 
-/** An engine with no image of ours. What it stores in `dataRoot` outlives it. */
-export async function startBareEngine(dataRoot?: string) {
+interface EngineOptions {
+  /** What it stores there outlives it. */
+  dataRoot?: string;
+  /** Bridges and published ports, in a network namespace of the engine's own. */
+  hasNetworks?: boolean;
+}
+
+/** An engine with no image of ours. */
+export async function startBareEngine({ dataRoot, hasNetworks }: EngineOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'engine-'));
   const socketPath = join(folder, 'docker.sock');
   const logPath = join(folder, 'log');
@@ -70,14 +78,13 @@ export async function startBareEngine(dataRoot?: string) {
     `--data-root=${dataRoot ?? join(folder, 'data')}`,
     `--exec-root=${folder}/run`,
     `--pidfile=${folder}/pid`,
-    '--bridge=none',
-    '--iptables=false',
-    '--ip-forward=false',
-    '--ip-masq=false',
     '--shutdown-timeout=1',
   ];
   const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-  const daemon = spawn('dockerd', flags, { env, stdio: ['ignore', log, log] });
+  const [program, words] = hasNetworks
+    ? ['unshare', ['--net', 'sh', '-c', 'ip link set lo up && exec dockerd "$@"', 'sh', ...flags]]
+    : ['dockerd', [...flags, ...NO_NETWORKS]];
+  const daemon = spawn(program, words, { env, stdio: ['ignore', log, log] });
   const exited = once(daemon, 'exit');
   await once(daemon, 'spawn');
 
@@ -99,5 +106,5 @@ export async function startBareEngine(dataRoot?: string) {
     await stop();
     throw error;
   }
-  return { folder, socketPath, stop };
+  return { folder, socketPath, pid: daemon.pid!, stop };
 }

@@ -199,10 +199,12 @@ export function describeAccounts(accounts: () => Accounts) {
       const owners = (await loadServices()).filter(({ schemas }) => schemas);
       for (const { name, schemas } of owners) {
         const { url } = new ServiceSettings(await plane.environment(name)).database;
-        for (const schema of owners.flatMap((owner) => owner.schemas!)) {
-          const reading = onDatabase(url, `SELECT FROM ${schema.name}.migrations`);
-          if (schemas!.includes(schema)) expect(await reading).not.toEqual([]);
-          else await expect(reading).rejects.toThrow('permission denied for schema');
+        const read = (schema: { name: string }) =>
+          onDatabase(url, `SELECT FROM ${schema.name}.migrations`);
+        for (const own of schemas!) expect(await read(own)).not.toEqual([]);
+        const all = owners.flatMap((owner) => owner.schemas!);
+        for (const other of all.filter((schema) => !schemas!.includes(schema))) {
+          await expect(read(other)).rejects.toThrow('permission denied for schema');
         }
         for (const sql of ['SET ROLE toolplane', 'CREATE ROLE more', 'CREATE SCHEMA more']) {
           await expect(onDatabase(url, sql)).rejects.toThrow('permission denied');

@@ -1,50 +1,17 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { stringify } from 'yaml';
-import { NATS_IMAGE, POSTGRES_IMAGE } from './images.ts';
-import { freePorts, PGVECTOR, run, SERVICES } from './programs.ts';
-
-/** The test's engine has no bridge, so containers share loopback and each gets a port of its own. */
-function onLoopback([natsPort, monitorPort, postgresPort, ...httpPorts]: number[]) {
-  const gatewayUrl = `http://127.0.0.1:${httpPorts[0]}`;
-  const database = {
-    TOOLPLANE_DATABASE_URL: `postgres://127.0.0.1:${postgresPort}/toolplane`,
-  };
-  const services: Record<string, object> = {
-    nats: {
-      command: `nats-server -c /run/toolplane/nats.conf -a 127.0.0.1 -p ${natsPort} -m ${monitorPort}`,
-      healthcheck: { test: `wget -q -O /dev/null http://127.0.0.1:${monitorPort}/healthz` },
-    },
-    postgres: {
-      environment: { PGPORT: postgresPort },
-      volumes: [`${PGVECTOR}:${PGVECTOR}:ro`],
-    },
-    migrate: { environment: database },
-    configure: { environment: { TOOLPLANE_URL: gatewayUrl } },
-  };
-  for (const [index, name] of SERVICES.entries()) {
-    services[name] = {
-      environment: {
-        TOOLPLANE_HTTP_HOST: '127.0.0.1',
-        TOOLPLANE_HTTP_PORT: httpPorts[index],
-        TOOLPLANE_NATS_URL: `nats://127.0.0.1:${natsPort}`,
-        ...(name !== 'secure-cli-exec' && database),
-        ...(name === 'tool-gateway' && { TOOLPLANE_URL: gatewayUrl }),
-      },
-    };
-  }
-  const host = { network_mode: 'host', networks: 'RESET', ports: 'RESET' };
-  for (const [name, service] of Object.entries(services)) services[name] = { ...service, ...host };
-  return stringify({ services }, { aliasDuplicateObjects: false }).replaceAll('RESET', '!reset []');
-}
+import { forward } from './forward.ts';
+import { type Images, NATS_IMAGE, POSTGRES_IMAGE, PROMETHEUS_IMAGE } from './images.ts';
+import { type Cleanup, run } from './programs.ts';
 
 export type ComposeStack = Awaited<ReturnType<typeof composeStack>>;
 
-/** The project's docker-compose.yml, with stand-in images. */
-export async function composeStack(socketPath: string, folder: string) {
-  const ports = await freePorts(3 + SERVICES.length);
-  const override = path.join(folder, 'loopback.yml');
-  await fs.writeFile(override, onLoopback(ports));
+/** The project's docker-compose.yml, with its own networks and ports, and stand-in images. */
+export async function composeStack({ socketPath, folder, pid }: Images, cleanup: Cleanup) {
+  const override = path.join(folder, 'stand-ins.json');
+  const prometheus = { image: PROMETHEUS_IMAGE };
+  const services = { prometheus, 'exec-metrics': prometheus };
+  await fs.writeFile(override, JSON.stringify({ services }));
   const env = {
     DOCKER_HOST: `unix://${socketPath}`,
     DOCKER_CONFIG: folder,
@@ -55,13 +22,16 @@ export async function composeStack(socketPath: string, folder: string) {
   const files = ['--file', 'docker-compose.yml', '--file', override];
   const compose = async (...words: string[]) =>
     (await run('docker-compose', [...files, ...words], { env })).stdout.trim();
+  const published = async (port: number) =>
+    `127.0.0.1:${await forward(pid, '127.0.0.1', port, cleanup)}`;
   return {
-    httpUrl: `http://127.0.0.1:${ports[3]}`,
-    natsUrl: `nats://127.0.0.1:${ports[0]}`,
+    httpUrl: `http://${await published(8080)}`,
+    natsUrl: `nats://${await published(4222)}`,
+    prometheusUrl: `http://${await published(9090)}`,
     compose,
     inside: (service: string, ...words: string[]) => compose('exec', '-T', service, ...words),
-    up: () =>
-      compose('up', '--wait').catch(async (error: Error) => {
+    up: (...names: string[]) =>
+      compose('up', '--wait', ...names).catch(async (error: Error) => {
         throw new Error(`${error.message}\n${await compose('logs', '--tail=15')}`);
       }),
   };

@@ -5,10 +5,10 @@ import { connect, headers } from 'nats';
 import { eventually } from '#testing';
 import type { Manifest } from './chart.ts';
 import { type ComposeStack, composeStack } from './compose-stack.ts';
-import type { Docker, Images } from './images.ts';
+import { BUILD_MS_MAX, type Docker, type Images } from './images.ts';
 import { Cleanup, run, SERVICES } from './programs.ts';
 
-const BUILD_MS_MAX = 1_200_000;
+const WAIT_MS_MAX = 300_000;
 
 export function describeCompose(images: () => Promise<Images>) {
   const cleanup = new Cleanup();
@@ -27,8 +27,9 @@ export function describeCompose(images: () => Promise<Images>) {
     beforeAll(async () => {
       const built = await images();
       docker = built.docker;
-      stack = await composeStack(built.socketPath, built.folder);
+      stack = await composeStack(built, cleanup);
       cleanup.add(() => stack.compose('kill'));
+      await stack.up('prometheus', 'exec-metrics');
       await stack.up();
     }, BUILD_MS_MAX);
     afterAll(() => cleanup.run());
@@ -121,6 +122,37 @@ export function describeCompose(images: () => Promise<Images>) {
       await expect(stack.compose('run', '--rm', mount, 'setup')).rejects.toThrow('must be named');
     });
 
+    it(
+      "gets secure-cli-exec's metrics to Prometheus, with every other service's",
+      async () => {
+        const query = encodeURIComponent('count(up{job="toolplane"} == 1)');
+        await eventually(async () => {
+          const response = await fetch(`${stack.prometheusUrl}/api/v1/query?query=${query}`);
+          const { data }: Manifest = await response.json();
+          expect(data.result[0].value[1]).toBe(String(SERVICES.length));
+        }, WAIT_MS_MAX);
+      },
+      2 * WAIT_MS_MAX,
+    );
+
+    it("lets the gateway's container reach Prometheus, and not the commands'", async () => {
+      const addressesOf = async (service: string) => {
+        const format = '--format={{range .NetworkSettings.Networks}}{{.IPAddress}} {{end}}';
+        const id = await stack.compose('ps', '--quiet', service);
+        return (await docker('inspect', format, id)).split(' ');
+      };
+      const ask = (from: string, host: string, seconds: number) =>
+        stack.inside(from, 'curl', '-fsS', `-m${seconds}`, `http://${host}:9090/-/ready`);
+      const [prometheus] = await addressesOf('prometheus');
+      expect(await ask('tool-gateway', prometheus!, 60)).toContain('Ready');
+      const hosts = [prometheus!, ...(await addressesOf('exec-metrics'))];
+      await Promise.all(
+        hosts.map((host) =>
+          expect(ask('secure-cli-exec', host, 2)).rejects.toThrow(/curl: \((7|28)\)/),
+        ),
+      );
+    });
+
     it('reaps a process whose parent has gone', async () => {
       const pid = await stack.inside('policy', 'sh', '-c', 'sleep 0.2 >/dev/null & echo $!');
       await eventually(() => stack.inside('policy', 'test', '!', '-e', `/proc/${pid}`));
@@ -142,22 +174,27 @@ export function describeCompose(images: () => Promise<Images>) {
       expect(await inImage(image, each)).toBe('python3\ncurl\njq\nrg');
     });
 
-    it('stops cleanly, keeps its secrets and data, and makes new secrets once wiped', async () => {
-      const before = await secretsOf('policy');
-      await call('write_file', { path: 'kept.txt', content: 'still here' });
-      await stack.compose('stop');
-      const codes = await stack.compose('ps', '--all', '--format={{.ExitCode}}', ...SERVICES);
-      expect(codes.split('\n')).toEqual(SERVICES.map(() => '0'));
-      await stack.up();
-      expect(await secretsOf('policy')).toBe(before);
-      expect((await call('read_file', { path: 'kept.txt' })).for_llm).toContain('still here');
+    it(
+      'stops cleanly, keeps its secrets and data, and makes new secrets once wiped',
+      async () => {
+        const before = await secretsOf('policy');
+        await call('write_file', { path: 'kept.txt', content: 'still here' });
+        await stack.compose('down', 'prometheus', 'exec-metrics');
+        await stack.compose('stop');
+        const codes = await stack.compose('ps', '--all', '--format={{.ExitCode}}', ...SERVICES);
+        expect(codes.split('\n')).toEqual(SERVICES.map(() => '0'));
+        await stack.up();
+        expect(await secretsOf('policy')).toBe(before);
+        expect((await call('read_file', { path: 'kept.txt' })).for_llm).toContain('still here');
 
-      await stack.compose('down', '--volumes', '--timeout=1');
-      const remake = 'node /app/compose/setup.mjs && cat /secrets/policy/env';
-      const after = await stack.compose('run', '--rm', '--entrypoint=sh', 'setup', '-c', remake);
-      const values = (text: string) => text.match(/[0-9a-f]{64}/g)!;
-      expect(values(after)).toHaveLength(3);
-      expect(values(after).filter((value) => before.includes(value))).toEqual([]);
-    }, 400_000);
+        await stack.compose('down', '--volumes', '--timeout=1');
+        const remake = 'node /app/compose/setup.mjs && cat /secrets/policy/env';
+        const after = await stack.compose('run', '--rm', '--entrypoint=sh', 'setup', '-c', remake);
+        const values = (text: string) => text.match(/[0-9a-f]{64}/g)!;
+        expect(values(after)).toHaveLength(3);
+        expect(values(after).filter((value) => before.includes(value))).toEqual([]);
+      },
+      3 * WAIT_MS_MAX,
+    );
   });
 }

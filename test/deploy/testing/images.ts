@@ -10,18 +10,25 @@ import { Cleanup, PGVECTOR, run, TOOLS } from './programs.ts';
 const BASE_IMAGE = 'stand-in-node';
 export const NATS_IMAGE = 'stand-in-nats';
 export const POSTGRES_IMAGE = 'stand-in-postgres';
+export const PROMETHEUS_IMAGE = 'stand-in-prometheus';
 export const PAUSE_IMAGE = 'stand-in-pause';
+
+/** Generous, since it only ends a failing test: from cold, on a slow machine, beside others. */
+export const BUILD_MS_MAX = 2_400_000;
 
 const HOST_CERTIFICATES = '/etc/ssl/certs/ca-certificates.crt';
 /** The engine's own client. A newer one needs a plugin to use BuildKit. */
 const CLIENT = '/usr/bin/docker';
-const CACHE_SIZE = '4GB';
+/** Room for today's layers and the release's, or each test would push out the other's. */
+const CACHE_SIZE = '8GB';
 
 /** A target of the Dockerfile in a source tree, and the tag to give it. */
 export interface Build {
   tag: string;
   target: string;
   tree: string;
+  /** The tag of an earlier build. What that has installed is then not fetched or stored again. */
+  base?: string;
 }
 
 export const targetOf = (target: string): Build => ({ tag: target, target, tree: '.' });
@@ -36,12 +43,15 @@ function dockerAt({ socketPath, folder }: { socketPath: string; folder: string }
 /** No image can be pulled in CI, so these are made of this machine's programs. */
 async function buildStandIns(docker: Docker, parent: string) {
   const folder = await fs.mkdtemp(path.join(parent, 'stand-ins-'));
-  const entrypoint = 'test/deploy/testing/stand-ins/postgres-entrypoint';
+  const entrypoints = ['postgres', 'prometheus'].map(
+    (name) => `test/deploy/testing/stand-ins/${name}-entrypoint`,
+  );
   const files = [
     HOST_CERTIFICATES,
     path.join(NEWER_NATS.trixie, 'nats-server'),
     '/bin/busybox',
-    entrypoint,
+    '/usr/bin/prometheus',
+    ...entrypoints,
   ];
   await run('cp', ['--dereference', ...files, folder]);
   async function build(tag: string, context: string, lines: string[]) {
@@ -60,6 +70,14 @@ async function buildStandIns(docker: Docker, parent: string) {
     `FROM ${BASE_IMAGE}`,
     'COPY nats-server /usr/local/bin/',
     'COPY busybox /usr/local/bin/wget',
+  ]);
+  await build(PROMETHEUS_IMAGE, folder, [
+    `FROM ${BASE_IMAGE}`,
+    'COPY prometheus prometheus-entrypoint /usr/local/bin/',
+    'RUN install -d -o nobody /prometheus',
+    'USER nobody',
+    'WORKDIR /prometheus',
+    'ENTRYPOINT ["prometheus-entrypoint"]',
   ]);
   await build('stand-in-pgvector', PGVECTOR, [`FROM ${BASE_IMAGE}`, `COPY . ${PGVECTOR}`]);
   await build(POSTGRES_IMAGE, folder, [
@@ -84,22 +102,24 @@ async function takeTurn(lock: string, cleanup: Cleanup) {
  * Writes the builds and the stand-ins into an archive. All tests take turns at one store of layers,
  * in the cache, so a step is run again only when what it reads has changed.
  */
-export async function saveImages(archive: string, builds: Build[]) {
+export async function saveImages(archive: string, builds: Build[], more: string[] = []) {
   const store = path.join(await cacheFolder(), 'images');
   const cleanup = new Cleanup();
   try {
     await takeTurn(`${store}.lock`, cleanup);
-    const engine = await startBareEngine(store);
+    const engine = await startBareEngine({ dataRoot: store });
     cleanup.add(() => engine.stop());
     const docker = dockerAt(engine);
     await buildStandIns(docker, engine.folder);
-    const base = `--build-arg=BASE_IMAGE=${BASE_IMAGE}`;
-    await Promise.all(
-      builds.map(({ tag, target, tree }) =>
-        docker('build', '--network=host', base, `--target=${target}`, `--tag=${tag}`, tree),
-      ),
-    );
-    const tags = [NATS_IMAGE, POSTGRES_IMAGE, PAUSE_IMAGE, ...builds.map(({ tag }) => tag)];
+    const building = new Map<string, Promise<unknown>>();
+    async function build({ tag, target, tree, base = BASE_IMAGE }: Build) {
+      await building.get(base);
+      const flags = [`--build-arg=BASE_IMAGE=${base}`, `--target=${target}`, `--tag=${tag}`];
+      await docker('build', '--network=host', ...flags, tree);
+    }
+    for (const each of builds) building.set(each.tag, build(each));
+    await Promise.all(building.values());
+    const tags = [NATS_IMAGE, POSTGRES_IMAGE, PAUSE_IMAGE, ...more, ...building.keys()];
     await docker('save', `--output=${archive}`, ...tags);
     await docker('image', 'prune', '--force');
     await docker('builder', 'prune', '--force', `--keep-storage=${CACHE_SIZE}`);
@@ -115,10 +135,11 @@ export async function buildImages(cleanup: Cleanup) {
   const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-deploy-'));
   cleanup.add(() => fs.rm(folder, { recursive: true, force: true }));
   const archive = path.join(folder, 'images.tar');
-  await saveImages(archive, ['runtime', 'full', 'sandbox'].map(targetOf));
-  const engine = await startBareEngine();
+  await saveImages(archive, ['runtime', 'full', 'sandbox'].map(targetOf), [PROMETHEUS_IMAGE]);
+  const engine = await startBareEngine({ hasNetworks: true });
   cleanup.add(() => engine.stop());
   const docker = dockerAt(engine);
   await docker('load', `--input=${archive}`);
-  return { docker, folder, socketPath: engine.socketPath };
+  await fs.rm(archive);
+  return { docker, folder, socketPath: engine.socketPath, pid: engine.pid };
 }

@@ -1,6 +1,7 @@
 import { execFile, spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer } from 'node:net';
 import { PACKAGE_ROOT } from '#contracts';
 import { eventually } from '#testing';
 
@@ -50,12 +51,21 @@ export function startDaemon(program: string, words: string[], env = {}) {
   };
 }
 
+/** Below those that Linux hands out, so no other test is given one while its server is down. */
+const QUIET_PORTS = [20_000, 32_768] as const;
+
 export async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
+  const ports = new Set<number>();
+  while (ports.size < count) {
+    await eventually(async () => {
+      const port = randomInt(...QUIET_PORTS);
+      const server = createServer().listen(port, '127.0.0.1');
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      ports.add(port);
+    });
+  }
+  return [...ports];
 }
 
 /** Undoes set-up in reverse, however far it got. */

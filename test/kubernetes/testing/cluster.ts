@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs/promises';
-import { type AddressInfo, createServer, type Socket } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { eventually } from '#testing';
 import type { Manifest } from '../../deploy/testing/chart.ts';
+import { forward } from '../../deploy/testing/forward.ts';
 import { type Build, PAUSE_IMAGE, saveImages } from '../../deploy/testing/images.ts';
 import { type Cleanup, PATH, run } from '../../deploy/testing/programs.ts';
 
@@ -50,7 +50,7 @@ export class Cluster {
   /** Runs a program of this machine in the node's network. */
   run(program: string, words: string[], input?: string) {
     const env = { HOME: this.folder, KUBECONFIG: path.join(this.folder, 'kubeconfig') };
-    return run('nsenter', [...this.entry, program, ...words], { env, input });
+    return run('nsenter', [`--target=${this.pid}`, '--net', program, ...words], { env, input });
   }
 
   async kubectl(namespace: string, ...words: string[]): Promise<string> {
@@ -74,18 +74,8 @@ export class Cluster {
   }
 
   /** A port of this machine's loopback that leads to an address of the cluster. */
-  async forward(host: string, port: number): Promise<number> {
-    const sockets = new Set<Socket>();
-    const server = createServer((socket) => {
-      const relay = spawn('nsenter', [...this.entry, 'busybox', 'nc', host, String(port)]);
-      sockets.add(socket);
-      socket.on('error', () => undefined).on('close', () => relay.kill());
-      socket.pipe(relay.stdin.on('error', () => socket.destroy()));
-      relay.stdout.pipe(socket);
-    });
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    this.cleanup.add(() => (server.close(), sockets.forEach((socket) => socket.destroy())));
-    return (server.address() as AddressInfo).port;
+  forward(host: string, port: number): Promise<number> {
+    return forward(this.pid, host, port, this.cleanup);
   }
 
   /** For the message of a failure. */
@@ -95,10 +85,6 @@ export class Cluster {
       this.kubectl(namespace, ...words).catch((error: Error) => error.message),
     );
     return (await Promise.all(parts)).join('\n');
-  }
-
-  private get entry(): string[] {
-    return [`--target=${this.pid}`, '--net'];
   }
 
   /** Of the type `local`, to which the kubelet applies a pod's fsGroup as a volume driver would. */

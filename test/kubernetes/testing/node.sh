@@ -13,7 +13,7 @@ mkdir -p "$dir/cni"
 read_only() { mount -o remount,bind,ro "$1"; }
 start() { "$@" >"$dir/$1.log" 2>&1 </dev/null & }
 await() {
-  local deadline=$((SECONDS + 300))
+  local deadline=$((SECONDS + 600))
   until "$@" >/dev/null 2>&1; do
     ((SECONDS < deadline)) || { tail -n 10 "$dir"/*.log && echo "Never succeeded: $*" && exit 1; }
     sleep 0.5
@@ -100,11 +100,14 @@ start kube-apiserver --etcd-servers http://127.0.0.1:2379 --cert-dir "$dir/certs
   --service-account-issuer https://kubernetes.default.svc --service-cluster-ip-range 10.96.0.0/24 \
   --kubelet-preferred-address-types InternalIP
 await ctr version
-ctr -n k8s.io images import "$images" >/dev/null
-# An image whose tag is `latest` is always pulled, so each is also `NAME:local`.
-for image in $(ctr -n k8s.io images list --quiet | grep ':latest$'); do
-  ctr -n k8s.io images tag "$image" "${image%:*}:local" >/dev/null
-done
+{
+  ctr -n k8s.io images import "$images"
+  # An image whose tag is `latest` is always pulled, so each is also `NAME:local`.
+  for image in $(ctr -n k8s.io images list --quiet | grep ':latest$'); do
+    ctr -n k8s.io images tag "$image" "${image%:*}:local"
+  done
+} >/dev/null &
+importing=$!
 await kubectl get --raw /readyz
 # On a busy machine, a kubelet that is late to report is not a lost node.
 start kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --node-monitor-grace-period 1h \
@@ -117,6 +120,7 @@ await kubectl wait --for=condition=Ready node/node --timeout=0
 start kube-proxy --kubeconfig "$KUBECONFIG" --hostname-override node --cluster-cidr 10.88.0.0/24 --masquerade-all \
   --conntrack-max-per-core 0 --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0
 await kubectl get serviceaccount default
+wait "$importing"
 
 echo ready
 cat >/dev/null
