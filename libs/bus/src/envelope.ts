@@ -26,6 +26,8 @@ export interface Envelope {
   isAbandoned?: () => boolean;
   /** The sender's address. Only HTTP can tell that, too. */
   source?: string;
+  /** Where the reply goes. Only NATS has that. */
+  inbox?: string;
 }
 
 export function readRequest<Request>(

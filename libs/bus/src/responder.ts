@@ -92,7 +92,8 @@ export class Responder {
     };
     // Internal chatter that no call caused, such as polling, would bury the traces that matter.
     const traced = options.parent.traceparent || message.subject.startsWith('toolplane.v1.');
-    const work = (): Promise<unknown> => handler({ body: message.data, header });
+    const work = (): Promise<unknown> =>
+      handler({ body: message.data, header, inbox: message.reply });
     return traced ? inSpan(message.subject, options, work) : work();
   }
 

@@ -8,7 +8,7 @@ import {
   retryUntil,
   TenantCache,
 } from '#concurrency';
-import type { PlatformConfig, Snapshot } from '#config';
+import { makeSnapshot, type PlatformConfig, type Snapshot } from '#config';
 import { type Credentials, Fault, isFault, messageOf, Policy, type ServiceName } from '#contracts';
 import { Cipher } from '#event-store';
 import { Scrubber } from '#scrubber';
@@ -38,6 +38,10 @@ const textOf = (value: unknown): string =>
         .map(([key, child]) => `${key}\n${textOf(child)}`)
         .join('\n')
     : String(value);
+
+/** During a rollout, the policy service of the release before leaves out what it does not know. */
+const withDefaults = (snapshot: Snapshot): Snapshot =>
+  Object.hasOwn(snapshot.platform, 'identity') ? snapshot : makeSnapshot(snapshot);
 
 /** Those that this service may have. */
 export interface TenantSecrets {
@@ -122,7 +126,7 @@ export class ConfigCache {
     if (this.revision < revisionMin) await this.confirm();
     return this.cached(this.snapshots, tenant, async () => {
       const reply = await this.ask(() => this.bus.request(Policy.getSnapshot, { tenant }));
-      return { value: reply.snapshot as Snapshot, bytes: jsonBytes(reply) };
+      return { value: withDefaults(reply.snapshot as Snapshot), bytes: jsonBytes(reply) };
     });
   }
 
@@ -211,7 +215,7 @@ export class ConfigCache {
     if (revision < this.revision) return this.startOver();
     this.revision = revision;
     this.confirmedAtMs = askedAtMs;
-    if (platform) this.platformConfig = platform as PlatformConfig;
+    if (platform) this.platformConfig = withDefaults({ platform } as Snapshot).platform;
     for (const tenant of removed) this.known.delete(tenant);
     for (const tenant of changed) this.known.add(tenant);
     this.forget([...(platform ? this.known : changed), ...removed]);

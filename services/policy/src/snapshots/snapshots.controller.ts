@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { Handles } from '#bus';
+import { type Envelope, Handles, HandlesUnread, readRequest } from '#bus';
 import {
   Policy,
   type Credentials,
@@ -65,9 +65,12 @@ export class SnapshotsController {
     return this.snapshots.signInSecrets();
   }
 
-  @Handles(Policy.getCredentials)
-  credentials(request: CredentialsRequest): Promise<Credentials> {
-    return this.snapshots.credentials(request, ['secure_cli', 'custom_tools']);
+  /** The mcp-manager of the release before asks here too. No other service can read its inbox. */
+  @HandlesUnread([Policy.getCredentials])
+  credentials(envelope: Envelope): Promise<Credentials> {
+    const isForMcp = envelope.inbox?.startsWith('_INBOX.mcp-manager.');
+    const sections = isForMcp ? ['mcp_servers'] : ['secure_cli', 'custom_tools'];
+    return this.snapshots.credentials(readRequest(Policy.getCredentials, envelope), sections);
   }
 
   @Handles(Policy.getMcpCredentials)
