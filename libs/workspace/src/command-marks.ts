@@ -1,4 +1,5 @@
 import { mkdir, readdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
 
 import { type Disk, pooledDisk, volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
@@ -35,7 +36,8 @@ export async function markCommand(
   const { disk } = volumeAt(volumeRoot);
   for (const folder of folders) {
     await disk.makeEmpty(`${folder}/${name}`).catch(async () => {
-      await mkdir(folder, { mode: 0o700 }).catch(ignoring('EEXIST', ...NO_ROOM));
+      await mkdir(dirname(folder), { recursive: true }).catch(ignoring(...NO_ROOM));
+      await mkdir(folder, { mode: 0o700 }).catch(ignoring('EEXIST', 'ENOENT', ...NO_ROOM));
       await disk.makeEmpty(`${folder}/${name}`).catch(ignoring('ENOENT', ...NO_ROOM));
     });
   }

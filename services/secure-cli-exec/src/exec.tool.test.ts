@@ -18,6 +18,10 @@ function program(name: string, script: string) {
 }
 const exec = (command: string, agent = 'coder', more = {}) =>
   plane.as('acme', agent).call('exec', { command, ...more });
+async function approve(callId: string, wait_ms = 30_000) {
+  const path = `/v1/admin/tenants/acme/approvals/${callId}/approve`;
+  return (await plane.http('POST', path, { body: { wait_ms } })).body;
+}
 
 beforeAll(async () => {
   const agents = {
@@ -172,9 +176,14 @@ describe('a credentialed CLI', () => {
     const { call_id, state } = await exec('terraform apply');
     expect(state).toBe('awaiting_approval');
     await exec(`sleep 0.05; ${line}`);
-    const path = `/v1/admin/tenants/acme/approvals/${call_id}/approve`;
-    const { body } = await plane.http('POST', path, { body: { wait_ms: 30_000 } });
-    expect(body.for_llm).toContain(answer);
+    expect((await approve(call_id)).for_llm).toContain(answer);
+  });
+
+  it('runs when it is the first command of its workspace', async () => {
+    const { call } = plane.as('acme', 'coder', { user_id: 'first' });
+    await call('write_file', { path: 'main.tf', content: 'reviewed' });
+    const { call_id } = await call('exec', { command: 'terraform apply' });
+    expect((await approve(call_id)).for_llm).toBe('reviewed');
   });
 
   it('has the workspace to itself once it is approved', async () => {
@@ -183,8 +192,7 @@ describe('a credentialed CLI', () => {
       // The file system's clock is coarse.
       await call('exec', { command: 'sleep 0.05' });
       const { call_id } = await call('exec', { command: 'tofu apply' });
-      const path = `/v1/admin/tenants/acme/approvals/${call_id}/approve`;
-      return (await plane.http('POST', path, { body: { wait_ms } })).body;
+      return approve(call_id, wait_ms);
     }
     const { process_id } = (await call('exec', { command: 'cat', background: true })).structured;
     expect((await approved(30_000)).for_llm).toContain('Stop background processes');

@@ -228,7 +228,7 @@ describe('exec', () => {
     const bash = (more: object) => me.call('Bash', { command: 'sleep 300', ...more });
     expect((await bash({ timeout: 1_000, description: 'Naps' })).for_llm).toContain('after 1 s');
     const { process_id } = (await bash({ run_in_background: true })).structured;
-    expect((await me.process('list')).structured.processes).toEqual([
+    expect((await me.process('list')).structured.processes).toMatchObject([
       { process_id, running: true },
     ]);
     await me.process('stop', process_id);

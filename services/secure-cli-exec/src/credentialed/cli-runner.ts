@@ -81,19 +81,14 @@ export class CliRunner {
     const preset = presetFor(cli);
     const workspaceCode = workspaceCodeFor(cli, args);
     const isSealed = workspaceCode === 'never';
-    // A call that may run the workspace's code only with approval has it by now, for these files.
-    const isAlone = workspaceCode === 'ask';
     const setSeconds = grant?.timeout_seconds ?? cli.timeout_seconds;
     const seconds =
       request.askedSeconds ?? setSeconds ?? preset?.timeout_seconds ?? TIMEOUT_SECONDS;
     const timeoutMs = Math.min(seconds, setSeconds ?? ASKED_SECONDS_MAX) * 1000;
 
-    return this.commands.run(
-      { timeoutMs, workingDirectory, isAlone },
-      context,
-      async (job, output) => {
-        if (isAlone) await requireFilesUnchanged(binary, context);
-        return adapter.run({
+    const run = (): Promise<Result<ToolOutput>> =>
+      this.commands.run({ timeoutMs, workingDirectory }, context, (job, output) =>
+        adapter.run({
           binary,
           preset: cli.preset,
           program,
@@ -139,8 +134,10 @@ export class CliRunner {
               reach,
             );
           },
-        });
-      },
-    );
+        }),
+      );
+    if (workspaceCode !== 'ask') return run();
+    // The call has its approval by now, which is for the files as they were.
+    return this.commands.alone(context, () => requireFilesUnchanged(binary, context).then(run));
   }
 }

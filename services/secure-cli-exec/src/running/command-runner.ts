@@ -27,8 +27,6 @@ export interface JobRequest {
   workingDirectory?: string;
   /** For a fixed script, whose caller has counted what it writes against the quotas. */
   isCounted?: boolean;
-  /** Nothing else may change the workspace meanwhile. */
-  isAlone?: boolean;
 }
 
 export interface ShellRequest extends JobRequest, Asked {
@@ -108,13 +106,17 @@ export class CommandRunner {
     return this.withJob(request, context, async (job) => {
       const progress = LiveOutput.asProgress(context.progress, request.terminal);
       const outcome = await this.running
-        .during(job, context, () => work(job, progress.sinks), request.isAlone)
+        .during(job, context, () => work(job, progress.sinks))
         .finally(() => {
           progress.stop();
           return job.hosts.record(context);
         });
       return ok(present(outcome, job, request));
     });
+  }
+
+  alone<Value>(context: JobContext, work: () => Promise<Value>): Promise<Value> {
+    return this.running.alone(context, work);
   }
 
   withJob<Value>(
