@@ -238,15 +238,15 @@ describe('what reaches beyond a tenant', () => {
 
   it("lets an administrator lower a limit and grant the master's server, but not alter that", async () => {
     await adminOf(plane).patch('tenants/limits', {
-      tools: { rate_limit_per_hour: 1000 },
+      tools: { rate_limit_per_hour: 10_000 },
       mcp_servers: { local: stdio },
     });
     const server = 'tenants/limits/mcp-servers/local';
     const statuses = [
-      await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 500 } }),
+      await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 5_000 } }),
       await admin().put(`${server}/agent-grants/a`, {}),
       await admin().put(`${server}/credentials/ada`, { env: { API_TOKEN: 'her-token' } }),
-      await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 501 } }),
+      await admin().patch('tenants/limits', { tools: { rate_limit_per_hour: 5_001 } }),
       await admin().patch(server, { args: ['other.js'] }),
       await admin().patch(server, { env: { NODE_OPTIONS: '--version' } }),
       await admin().put(`${server}/credentials/ada`, { env: { NODE_OPTIONS: '--version' } }),
@@ -372,6 +372,6 @@ describe('what a master key wrote for a tenant', () => {
       agents: { b: { sandbox: { memory_mb: 50 } } },
     });
     const { tools } = (await adminOf(plane).get('tenants/limits')).value;
-    expect(tools).toEqual({ rate_limit_per_hour: 500 });
+    expect(tools).toEqual({ rate_limit_per_hour: 5_000 });
   });
 });
