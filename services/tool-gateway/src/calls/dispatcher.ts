@@ -1,4 +1,6 @@
 import { type Bus, failureOf } from '#bus';
+import type { Failure } from '#contracts';
+import { judgesPaths, objectionToLinks } from '#policy-engine';
 import type { ServiceSettings } from '#service';
 import {
   failedOutput,
@@ -6,6 +8,7 @@ import {
   type Reporter,
   runInvocation,
   type ToolOutput,
+  workspaceOf,
 } from '#tool-kit';
 import type { Extensions } from './extensions.ts';
 import type { OwnedCall } from './live-call.ts';
@@ -31,12 +34,31 @@ export class Dispatcher {
       tool.host === 'tool-gateway'
         ? runInvocation(this.extensions.runners, this.settings.workspaceRoot, invocation, reporter)
         : this.remote.run(tool, invocation, reporter);
+    const refusal = judgesPaths(tool, invocation) && (await this.judgeLinks(call));
+    if (refusal) return failedOutput(refusal);
     try {
       const output = await this.extensions.aroundRun(call, reporter, send);
       this.extensions.noteOutput(output, invocation);
       return await this.media.forward(output, invocation);
     } catch (error) {
       return failedOutput({ ...failureOf(error), code: 'outcome_unknown' });
+    }
+  }
+
+  /** Policy has judged the paths as text, without a look at the disk. */
+  private async judgeLinks({ tool, invocation }: OwnedCall): Promise<Failure | undefined> {
+    const { agent_id, user_id } = invocation.caller.context;
+    try {
+      const workspace = workspaceOf(
+        this.settings.workspaceRoot,
+        invocation.snapshot,
+        agent_id,
+        user_id,
+      );
+      const message = await objectionToLinks(tool, invocation, workspace);
+      return message ? { code: 'denied', message } : undefined;
+    } catch (error) {
+      return failureOf(error);
     }
   }
 }
