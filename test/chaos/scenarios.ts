@@ -33,6 +33,36 @@ const ruled = (scenario: string, verbs: string[]) =>
     await caller.send(call);
   };
 
+/** Its arguments depend on its clock and its random numbers, so a faulty replay diverges. */
+const scriptOf = (mark: string, isHeld: boolean) => ({
+  code: `
+    const file = () => (Date.now() + Math.floor(Math.random() * 100)) % 5 + '.marks';
+    const append = (path, mark) =>
+      tools.write_file({ path, content: mark + '\\n', append: true, deliver: false });
+    const steps = [
+      (mark) => append(file(), mark),
+      (mark) => tools.exec({ command: 'echo ' + mark + ' >> exec.marks; sleep 0.3' }),
+      (mark) => append(${isHeld} ? 'held.marks' : file(), mark),
+      (mark) => tools.mcp_bank__pay({ mark }),
+    ];
+    const outcomes = {};
+    for (const [index, step] of steps.entries()) {
+      const mark = '${mark}/' + (index + 1);
+      outcomes[mark] = await step(mark).then(() => 'ok', (error) => error.code);
+    }
+    return outcomes;`,
+});
+
+const scripted = (scenario: string, isHeld: boolean) =>
+  async function ({ cluster, caller }: Scene) {
+    const args = (mark: string) => scriptOf(mark, isHeld);
+    const call = caller.draft(scenario, 'run_code', args, { marks: false });
+    if ((await caller.send(call, 'awaiting_approval')).state === 'finished') return;
+    const route = `approvals/${call.id}%2F3/approve`;
+    await persist(route, () => cluster.admin(call.tenant, route, {}), isSettled);
+    await caller.send(call);
+  };
+
 async function claimRace({ caller }: Scene) {
   const create = (subject: string) => ({ action: 'create', subject });
   const task_id = (await caller.call('open task', 'team_tasks', create)).structured?.task_id;
@@ -100,6 +130,8 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
     },
   ],
   [2, claimRace],
+  [3, scripted('script', false)],
+  [2, scripted('held script', true)],
   [
     3,
     ({ caller }) =>

@@ -33,6 +33,8 @@ export interface ToolSpec extends ToolTraits {
   description: string;
   /** JSON Schema of the arguments. */
   parameters: JsonObject;
+  /** JSON Schema of the structured result, where an MCP server gives one. */
+  output?: JsonObject;
   /** JSON Schema of the tool's entry under `settings`. */
   settings?: JsonObject;
   capability: Capability;

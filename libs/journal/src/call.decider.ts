@@ -12,6 +12,7 @@ import {
   refuse,
   type Result,
 } from '#contracts';
+import type { ScriptNote } from './script-note.ts';
 
 /** What the judge saw and said. The arguments are scrubbed. */
 export interface OpeningPayload {
@@ -22,7 +23,7 @@ export interface OpeningPayload {
   steps: DecisionStep[];
   /** Why the call is held. */
   reason?: string;
-  /** A held call's real arguments, encrypted. */
+  /** The real arguments of a held call or a script, encrypted. */
   sealed?: string;
   /** A refused call's answer. */
   result?: CallResult;
@@ -38,6 +39,7 @@ export type CallEvent =
   | { type: 'started' | 'held' | 'refused'; data: CallOpened; payload?: OpeningPayload }
   | { type: 'approved'; data: CallApproved; payload?: undefined }
   | { type: 'noted'; data: { call_id: string; note: string }; payload?: undefined }
+  | ScriptNote
   | { type: 'finished'; data: CallFinished; payload?: EndingPayload };
 
 export type CallState =

@@ -71,6 +71,9 @@ export function excerptOfResult(result: CallResult): CallResult {
   return { ...rest, for_llm: `${rest.for_llm}\n${RESULT_CUT}`, media: [], truncated: true };
 }
 
+export const isExcerpt = ({ truncated, for_llm }: CallResult): boolean =>
+  truncated && for_llm.endsWith(RESULT_CUT);
+
 function withTextsCut(result: CallResult): CallResult {
   const { for_llm, for_user, error } = result;
   return {

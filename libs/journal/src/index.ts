@@ -7,7 +7,7 @@ export { decide, EXPIRED, type OpeningPayload } from './call.decider.ts';
 export { closeErasure, listErasures, openErasure } from './erasure-log.ts';
 export { erasePayloads, eraseTenantTraces, type Subject, untilRelayed } from './erasure.ts';
 export { type CallStream } from './event-row.ts';
-export { EXCERPT_CHARACTERS_MAX } from './excerpt.ts';
+export { EXCERPT_CHARACTERS_MAX, isExcerpt } from './excerpt.ts';
 export { ActivityReader, type RangeName, RANGES } from './history/activity-reader.ts';
 export { historyOf, listCalls } from './history/calls.ts';
 export {
@@ -26,6 +26,8 @@ export { OwnerLease } from './owner-lease.ts';
 export { newRecordId, recordIdAt, startOfRecord, timeOfRecord } from './record-id.ts';
 export { Retention } from './retention.ts';
 export { journalMigrations, rebuildJournal } from './schema.ts';
+export { newScriptHistory, ownerAwaiting, type ScriptHistory, ScriptLog } from './script-log.ts';
+export { scriptCallIdOf, type ScriptNote } from './script-note.ts';
 export { BudgetAccounts, spendingTenants } from './usage/budget-accounts.ts';
 export { BudgetLedger } from './usage/budget-ledger.ts';
 export { isExhausted, renewalOf, type Shortfall, type Spender } from './usage/budget.rules.ts';

@@ -1,8 +1,10 @@
 import { Batcher } from '#concurrency';
-import type { Caller, CallOpened, Progress, Question } from '#contracts';
+import type { Approval, Caller, CallOpened, Progress, Question } from '#contracts';
 import { type Database, textArray } from '#event-store';
 import { type CallState, evolve } from './call.decider.ts';
 import { type CallStream, fromRow } from './event-row.ts';
+import { AWAITING, ofAwaited } from './open-calls.ts';
+import type { ScriptNote } from './script-note.ts';
 
 /** Each may bring a result of 900 KiB with it. */
 const LOOKUPS_PER_QUERY_MAX = 64;
@@ -21,6 +23,8 @@ export interface CallRecord extends CallStream {
   question?: Question;
   /** Who made a call that was held, until that is erased. */
   heldFor?: Caller;
+  /** What a suspended script waits for. That call's progress and question count as the script's. */
+  awaited?: { callId?: string; recordId: string; approval?: Approval };
 }
 
 interface Row {
@@ -35,14 +39,17 @@ interface Row {
   payload: string | null;
   progress: string | null;
   question: string | null;
+  is_held: boolean | null;
 }
 
 /** `asked` has `place` and `record_id`. The arguments of a started call are left behind. */
 const eventsOf = (asked: string): string => `
-  SELECT asked.place, event.*,
-    (SELECT progress FROM gateway.open_calls WHERE record_id = asked.record_id) AS progress,
-    (SELECT question FROM gateway.open_calls WHERE record_id = asked.record_id) AS question
-  FROM (${asked}) AS asked, LATERAL (
+  SELECT asked.place, event.*, open.*
+  FROM (${asked}) AS asked LEFT JOIN LATERAL (
+    SELECT ${ofAwaited('progress')} AS progress, ${ofAwaited('question')} AS question,
+      ${ofAwaited('owner IS NULL')} AS is_held
+    FROM gateway.open_calls AS call WHERE record_id = asked.record_id LIMIT 1) AS open ON true,
+  LATERAL (
     SELECT stream_id, version, tenant, type, data, traceparent, person,
       CASE WHEN type <> 'call.started' THEN payload END AS payload
     FROM gateway.call_events WHERE stream_id = asked.record_id ORDER BY version) AS event
@@ -112,7 +119,7 @@ export class JournalReader {
 
 function fold(before: CallRecord | undefined, row: Row): CallRecord {
   const event = fromRow(row);
-  return {
+  const record: CallRecord = {
     recordId: row.stream_id,
     tenant: row.tenant,
     person: row.person ?? '',
@@ -125,4 +132,10 @@ function fold(before: CallRecord | undefined, row: Row): CallRecord {
     question: row.question ? (JSON.parse(row.question) as Question) : undefined,
     heldFor: event.type === 'held' ? event.payload?.caller : before?.heldFor,
   };
+  const { data, payload } = event as ScriptNote;
+  if (data.note === 'script_resumed') record.owner = data.owner;
+  if (data.note !== 'script_suspended') return record;
+  const approval = row.is_held ? payload?.approval : undefined;
+  const awaited = { callId: data.waits_for, recordId: data.owner.slice(AWAITING.length), approval };
+  return { ...record, awaited, heldFor: payload?.caller ?? record.heldFor };
 }

@@ -13,6 +13,7 @@ import type { CallRelay } from './call-relay.ts';
 import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
 import { excerptOfOpening, excerptOfResult } from './excerpt.ts';
 import type { JournalQuota } from './journal-quota.ts';
+import type { ScriptNote } from './script-note.ts';
 
 const BATCH_SIZE_MAX = 128;
 /** Below this, the fixed cost of a commit outweighs what overlapping gains. */
@@ -71,7 +72,8 @@ const ADVANCE_SQL = `
   WITH advanced AS (
     UPDATE gateway.open_calls
     SET version = version + 1, owner = coalesce($11, owner), deadline = coalesce($12, deadline)
-    WHERE record_id = $1 AND version = coalesce($10, version) RETURNING version
+    WHERE record_id = $1 AND version = coalesce($10, version)
+      AND ($13::text IS NULL OR owner = $13) RETURNING version
   ), appended AS (
     INSERT INTO gateway.call_events SELECT $1, version, $2, $3, $4, $5, $6, $7, $8, $9 FROM advanced)
   INSERT INTO gateway.call_events_outbox (stream_ids, versions)
@@ -161,13 +163,25 @@ export class JournalWriter {
       expectedVersion,
       data.owner,
       data.deadline,
+      null,
     ]);
   }
 
   /** Returns false if the call has ended. */
   note(stream: CallStream, callId: string, note: string, details: JsonObject): Promise<boolean> {
     const data = { ...details, call_id: callId, note };
-    return this.advance(stream, { type: 'noted', data }, [null, null, null]);
+    return this.advance(stream, { type: 'noted', data }, [null, null, null, null]);
+  }
+
+  /** Returns false if the script has ended, or is not at that version or with that owner. */
+  noteScript(
+    stream: CallStream,
+    note: ScriptNote,
+    expected: { version?: number; owner?: string },
+  ): Promise<boolean> {
+    const { owner, deadline } = note.data as Partial<CallApproved>;
+    this.count([toColumns(stream, note)]);
+    return this.advance(stream, note, [expected.version, owner, deadline, expected.owner]);
   }
 
   private async advance(stream: CallStream, event: CallEvent, more: unknown[]): Promise<boolean> {

@@ -4,6 +4,31 @@ import type { Subject } from './erasure.ts';
 
 const SWEEP_SIZE_MAX = 500;
 
+/** A suspended script is in no process. Its owner is this, and then the record that it waits for. */
+export const AWAITING = 'call:';
+
+/** These take a row of `open_calls` that is named `call`. */
+const IS_SUSPENDED = `starts_with(call.owner, '${AWAITING}')`;
+
+/** Reads the open call that a suspended script waits for, or else the call's own row. */
+export const ofAwaited = (value: string): string => `(
+  SELECT ${value} FROM gateway.open_calls AS awaited WHERE awaited.record_id = CASE
+    WHEN ${IS_SUSPENDED} THEN substr(call.owner, ${AWAITING.length + 1}) ELSE call.record_id END)`;
+
+export const STATE_OF_OPEN_CALL = `coalesce(${ofAwaited(`CASE
+  WHEN owner IS NULL THEN 'awaiting_approval' WHEN input_id IS NOT NULL THEN 'awaiting_input' END`)},
+  'running')`;
+
+const AMONG_SQL = `
+  SELECT record_id, CASE WHEN ${IS_SUSPENDED}
+    THEN ${ofAwaited('CASE WHEN owner IS NULL THEN record_id ELSE input_id END')}
+    ELSE input_id END AS need
+  FROM gateway.open_calls AS call WHERE record_id = ANY($1::text[])`;
+
+/** The events that say who has a call. */
+const IS_HANDOVER = `(type <> 'call.noted'
+  OR data::json->>'note' IN ('script_suspended', 'script_resumed'))`;
+
 export interface CallSelection {
   tenant: string;
   agentId?: string;
@@ -14,13 +39,21 @@ export interface CallSelection {
 export class OpenCalls {
   constructor(private readonly database: Database) {}
 
-  /** Those of the given calls that are still open, each with the id of its question, if any. */
+  /**
+   * Those of the given calls that are still open, each with what it has come to need of a person:
+   * the id of a question, or the record of a script's held call.
+   */
   async among(recordIds: string[]): Promise<Map<string, string | undefined>> {
-    const rows = await this.database.query<{ record_id: string; input_id: string | null }>(
-      'SELECT record_id, input_id FROM gateway.open_calls WHERE record_id = ANY($1::text[])',
-      [textArray(recordIds)],
-    );
-    return new Map(rows.map(({ record_id, input_id }) => [record_id, input_id ?? undefined]));
+    const rows = await this.database.query<{ record_id: string; need: string | null }>(AMONG_SQL, [
+      textArray(recordIds),
+    ]);
+    return new Map(rows.map(({ record_id, need }) => [record_id, need ?? undefined]));
+  }
+
+  /** Undefined for a call that has ended, and null for one that is held. */
+  async ownerOf(recordId: string): Promise<string | null | undefined> {
+    const sql = 'SELECT owner FROM gateway.open_calls WHERE record_id = $1';
+    return (await this.database.query<{ owner: string | null }>(sql, [recordId]))[0]?.owner;
   }
 
   matching({ tenant, agentId, runIds }: CallSelection): Promise<string[]> {
@@ -47,7 +80,10 @@ export class OpenCalls {
     );
   }
 
-  /** Held calls that have expired, and running ones that are long overdue or have a dead owner. */
+  /**
+   * Held calls that have expired, scripts whose wait is over, and running calls that are long
+   * overdue or have a dead owner.
+   */
   abandoned(
     overdueMs: number,
     trustLeases: boolean,
@@ -55,6 +91,7 @@ export class OpenCalls {
     return this.database.query(
       `SELECT record_id, version FROM gateway.open_calls AS call WHERE CASE
          WHEN owner IS NULL THEN deadline < now()
+         WHEN ${IS_SUSPENDED} THEN ${ofAwaited('true')} IS NULL
          ELSE $2 AND (deadline < now() - $1 * interval '1 ms' OR NOT EXISTS (
            SELECT FROM gateway.owners WHERE id = call.owner AND expires_at > now()))
        END LIMIT $3`,
@@ -101,8 +138,8 @@ export async function rebuildCallProjections(tx: Transaction): Promise<void> {
     SELECT stream_id, max(version), min(tenant),
       min(data::json->>'agent_id') FILTER (WHERE version = 1),
       min(nullif(data::json->>'run_id', '')) FILTER (WHERE version = 1),
-      min(data::json->>'owner') FILTER (WHERE type <> 'call.noted'),
+      (array_agg(data::json->>'owner' ORDER BY version DESC) FILTER (WHERE ${IS_HANDOVER}))[1],
       (array_agg(data::json->>'deadline' ORDER BY version DESC)
-        FILTER (WHERE type <> 'call.noted'))[1]::timestamptz
+        FILTER (WHERE ${IS_HANDOVER} AND data::json->>'deadline' IS NOT NULL))[1]::timestamptz
     FROM gateway.call_events GROUP BY stream_id HAVING count(outcome) = 0`);
 }

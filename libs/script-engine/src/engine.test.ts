@@ -33,11 +33,23 @@ describe('a script', () => {
     ['return 1 + 1', '2'],
     ['return "a\\0b\\ud800 é😀"', 'a\0b\ud800 é😀'],
     ['\uFEFFconst a = 1;\r\nreturn { a } // done', '{"a":1}'],
-    ['interface P { x: number }\nenum E { A }\nconst f = <T,>(p: T): T => p;\nreturn f<P>({ x: E.A } as P)!', '{"x":0}'],
+    [
+      'interface P { x: number }\nenum E { A }\nconst f = <T,>(p: T): T => p;\nreturn f<P>({ x: E.A } as P)!',
+      '{"x":0}',
+    ],
     ['return [new Map([["a", 1]]), new Set([2]), 3n]', '[{"a":1},[2],3]'],
-    ['return (await tools.a({ id: (await tools.a()).structured.id })).text', '{"id":1152921504606846977}'],
-    ['try { await tools.broken() } catch (e) { return [e.code, e instanceof Error] }', '["denied",true]'],
-    ['const t = Date.now(); await tools.a(); return [Date.now() - t, new Date().getHours()]', '[1,3]'],
+    [
+      'return (await tools.a({ id: (await tools.a()).structured.id })).text',
+      '{"id":1152921504606846977}',
+    ],
+    [
+      'try { await tools.broken() } catch (e) { return [e.code, e instanceof Error] }',
+      '["denied",true]',
+    ],
+    [
+      'const t = Date.now(); await tools.a(); return [Date.now() - t, new Date().getHours()]',
+      '[1,3]',
+    ],
     ['const f = () => f(); try { f() } catch (e) { return e.message }', 'stack overflow'],
     [
       'return [typeof process, typeof require, typeof fetch, typeof std, typeof os, tools.a.constructor("return typeof process")()].join()',
@@ -53,7 +65,12 @@ describe('a script', () => {
     ['import fs from "node:fs"', 'invalid_arguments', /SyntaxError/, 1],
     ['await import("node:fs")', 'tool_failed', /module/, undefined],
     ['await new Promise(() => {})', 'tool_failed', /nothing will settle/, undefined],
-    ['const a = []; for (;;) a.push("x".repeat(1e6) + a.length, new Uint8Array(1e6))', 'too_large', /memory/, undefined],
+    [
+      'const a = []; for (;;) a.push("x".repeat(1e6) + a.length, new Uint8Array(1e6))',
+      'too_large',
+      /memory/,
+      undefined,
+    ],
     ['const a = []; for (;;) a.push({ n: [1] })', 'too_large', /memory/, undefined],
     ['for (;;) try { tools.a() } catch {}', 'too_large', /50 calls/, undefined],
   ])('fails at %j', async (code, errorCode, message, line) => {

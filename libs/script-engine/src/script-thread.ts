@@ -7,7 +7,9 @@ const HEAP_MB_MAX = 256;
 const STACK_MB = 32;
 /** The engine stops itself, but not within one long step, such as a sort. */
 const OVERRUN_MS_MAX = 1_000;
-const ENTRY = import.meta.url.endsWith('.ts') ? './testing/source.worker.mjs' : './script.worker.js';
+const ENTRY = import.meta.url.endsWith('.ts')
+  ? './testing/source.worker.mjs'
+  : './script.worker.js';
 
 const failedTurn = (error: ScriptError): Turn => ({
   calls: [],

@@ -1,3 +1,4 @@
+import { withoutUntrustedMark } from '#tool-kit';
 import type { Evidence } from '../evidence.ts';
 import { repeated, streamsOf } from './tally.ts';
 
@@ -25,5 +26,17 @@ export function* outcomesAreTrue({ calls, marks }: Evidence) {
     if (!error && !seen.has(id)) yield `${scenario} ${id} succeeded, and had no effect`;
     if (error && seen.has(id) && !MAY_HAVE_ACTED.includes(error.code))
       yield `${scenario} ${id} took effect, but is ${error.code}: ${error.message}`;
+  }
+  for (const { id, outcome } of calls.filter(({ request }) => request.tool === 'run_code')) {
+    const { error, for_llm = '' } = outcome;
+    // These scripts catch every failure. One may never begin, or be paused past its CPU time.
+    const isExcused =
+      error?.code === 'timeout' || (error?.code === 'unavailable' && !seen.has(`${id}/1`));
+    if (error && !isExcused) yield `the script ${id} was not carried on: ${for_llm}`;
+    const told: Record<string, string> = error ? {} : JSON.parse(withoutUntrustedMark(for_llm));
+    for (const [mark, code] of Object.entries(told)) {
+      if (seen.has(mark) !== (code === 'ok') && !MAY_HAVE_ACTED.includes(code))
+        yield `a script was told that ${mark} is ${code}, which its mark belies`;
+    }
   }
 }

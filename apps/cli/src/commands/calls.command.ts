@@ -38,6 +38,8 @@ const queryOf = ({
   since,
 });
 
+const COLUMNS = ['STARTED', 'AGENT', 'TOOL', 'OUTCOME', 'TOOK', 'CALL ID', 'RECORD ID'];
+
 const rowOf = (call: CallSummary): string[] => [
   call.started_at,
   call.agent_id,
@@ -52,11 +54,7 @@ async function list(options: ListOptions): Promise<void> {
   const api = await Api.connect(options);
   const calls = await readPages<CallSummary>(api, routeOf(api), queryOf(options), options.limit);
   if (options.json) return printJson(calls);
-  printTable(
-    ['STARTED', 'AGENT', 'TOOL', 'OUTCOME', 'TOOK', 'CALL ID', 'RECORD ID'],
-    calls.map(rowOf),
-    'No calls.',
-  );
+  printTable(COLUMNS, calls.map(rowOf), 'No calls.');
 }
 
 const fetchCall = (api: Api, id: string): Promise<CallDetail> =>
@@ -70,8 +68,13 @@ async function show(id: string, options: ClientOptions): Promise<void> {
     `${call.tool} by ${call.agent_id}${context?.user_id ? ` for ${context.user_id}` : ''}: ${call.outcome || call.state}`,
   );
   if (asked_by) print(`Asked by ${asked_by}`);
+  if (call.script_call_id) print(`Made by the script ${call.script_call_id}`);
   print(`\nArguments\n${args === undefined ? '(erased)' : stringifyJson(args, 2)}`);
   print(`\nResult\n${result.for_llm}\n`);
+  if (detail.inner_calls?.length) {
+    printTable(COLUMNS, detail.inner_calls.map(rowOf), '');
+    print('');
+  }
   const judged = steps.map(({ step, effect, detail: why }) => [step, effect, why]);
   printTable(
     ['STEP', 'EFFECT', `DETAIL (REVISION ${detail.revision})`],

@@ -37,7 +37,9 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
   const link = useLinks();
   const send = useSend();
   const readsAll = useReadsAll();
-  const isHeld = call.state === 'awaiting_approval';
+  // A script waits for one of its calls, and that is the one to rule on.
+  const isHeld = call.state === 'awaiting_approval' && !result.approval?.call_id;
+  const { script_call_id: script } = call;
   const agent = <Link to={link(agentView(call.agent_id))}>{call.agent_id}</Link>;
   const redactions = <span className="hint">{plural(argument_redactions, 'secret')} removed</span>;
   async function cancel(): Promise<void> {
@@ -57,6 +59,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           Run: context?.run_id && (
             <Link to={link('runs', { open: context.run_id })}>{context.run_id}</Link>
           ),
+          Script: script && <Link to={link('calls', { open: script })}>{script}</Link>,
           Started: clockTime(call.started_at),
           Took: call.outcome && duration(call.duration_ms),
           'Call id': call.call_id && <Identifier id={call.call_id} label="the call id" />,
@@ -75,7 +78,19 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
       <Section title="Result">
         <Result result={result} />
       </Section>
-      {call.state === 'running' && (
+      {!!detail.inner_calls?.length && (
+        <Section title="The script's calls">
+          <ol className="timeline">
+            {detail.inner_calls.map(({ record_id, tool, outcome, state }) => (
+              <li key={record_id}>
+                <Link to={link('calls', { open: record_id })}>{tool}</Link>{' '}
+                <Status state={outcome || state} />
+              </li>
+            ))}
+          </ol>
+        </Section>
+      )}
+      {call.state !== 'finished' && !isHeld && (
         <div className="row">
           <Action
             label="Cancel the call"

@@ -25,6 +25,10 @@ export interface CallOpened {
   outcome?: string;
   /** The recorded arguments, or the caller's lists of tools, are only a part of what was sent. */
   is_excerpt?: boolean;
+  /** Set for a call of run_code, which another gateway carries on if its own is lost. */
+  is_script?: boolean;
+  /** The record of the script that made this call. Its call_id is this one's, up to the last "/". */
+  script_record_id?: string;
 }
 export const callOpenedShape: Shape<CallOpened> = {
   name: 'CallOpened',
@@ -42,6 +46,8 @@ export const callOpenedShape: Shape<CallOpened> = {
     ['deadline', 'string', 'optional'],
     ['outcome', 'string', 'optional'],
     ['is_excerpt', 'bool', 'optional'],
+    ['is_script', 'bool', 'optional'],
+    ['script_record_id', 'string', 'optional'],
   ],
 };
 

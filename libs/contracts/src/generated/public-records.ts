@@ -18,6 +18,8 @@ export interface CallSummary {
   /** ok or an error code; empty until it has finished. */
   outcome: string;
   duration_ms: number;
+  /** The script that made this call. */
+  script_call_id?: string;
 }
 export const callSummaryShape: Shape<CallSummary> = {
   name: 'CallSummary',
@@ -30,6 +32,7 @@ export const callSummaryShape: Shape<CallSummary> = {
     ['state', 'string'],
     ['outcome', 'string'],
     ['duration_ms', 'number'],
+    ['script_call_id', 'string', 'optional'],
   ],
 };
 
@@ -79,6 +82,8 @@ export interface CallDetail {
   is_excerpt?: boolean;
   /** The person or workload that made the call, or the name of its key. Empty once it is unknown. */
   asked_by: string;
+  /** A script's calls, in order. Those that were refused are among its events. */
+  inner_calls?: CallSummary[];
   /** What it changed in its workspace. Missing for a call that had no checkpoint. */
   changes?: FileChanges;
 }
@@ -97,6 +102,7 @@ export const callDetailShape: Shape<CallDetail> = {
     ['trace_id', 'string'],
     ['is_excerpt', 'bool', 'optional'],
     ['asked_by', 'string'],
+    ['inner_calls', () => callSummaryShape, 'list', true],
     ['changes', () => fileChangesShape, 'optional'],
   ],
 };

@@ -148,12 +148,15 @@ export const progressShape: Shape<Progress> = {
 export interface Approval {
   reason: string;
   expires_at: string;
+  /** For a script: the call of its own that is held, and on which a person rules. */
+  call_id?: string;
 }
 export const approvalShape: Shape<Approval> = {
   name: 'Approval',
   fields: [
     ['reason', 'string'],
     ['expires_at', 'string'],
+    ['call_id', 'string', 'optional'],
   ],
 };
 

@@ -1,8 +1,16 @@
-import { type CallDetail, type CallSummary, type JsonObject, parseMessage } from '#contracts';
+import {
+  type CallDetail,
+  type CallOpened,
+  type CallSummary,
+  type JsonObject,
+  parseMessage,
+} from '#contracts';
 import type { Sql } from '#event-store';
 import type { OpeningPayload } from '../call.decider.ts';
 import type { CallRecord } from '../journal-reader.ts';
+import { STATE_OF_OPEN_CALL } from '../open-calls.ts';
 import { startOfRecord } from '../record-id.ts';
+import { scriptCallIdOf } from '../script-note.ts';
 import type { Window } from '../window.ts';
 import { outcomesNamed } from './outcomes.ts';
 import { STRAGGLERS_SQL } from './tallies.ts';
@@ -33,16 +41,16 @@ const TALLIED = `
     ORDER BY stream_id DESC LIMIT $8) AS line
   ORDER BY minute DESC, record_id DESC LIMIT $8`;
 
+/** A search for held calls is for what a person can rule on, and so finds no script behind one. */
 const OPEN = `
   SELECT record_id, agent_id, data::json->>'tool', state, '', 0, data
-  FROM gateway.open_calls,
-    LATERAL (SELECT CASE WHEN owner IS NULL THEN 'awaiting_approval'
-      WHEN input_id IS NULL THEN 'running' ELSE 'awaiting_input' END) AS now(state),
+  FROM gateway.open_calls AS call, LATERAL (SELECT ${STATE_OF_OPEN_CALL}) AS now(state),
     LATERAL (SELECT data FROM gateway.call_events
       WHERE stream_id = record_id AND version = 1 LIMIT 1) AS opening
   WHERE tenant = $1 AND record_id >= $2 AND record_id < $3
     AND ($4 IS NULL OR agent_id = ANY($4)) AND ($5 IS NULL OR data::json->>'tool' = $5)
     AND ($6 IS NULL OR $6 = state) AND $7 IS NULL
+    AND ($6 IS DISTINCT FROM 'awaiting_approval' OR owner IS NULL)
   ORDER BY record_id DESC LIMIT $8`;
 
 const LIST_SQL = `
@@ -83,11 +91,15 @@ export async function listCalls(sql: Sql, search: CallSearch): Promise<CallSumma
   const { tenant, from, to, agentIds, tool, state, outcome, countMax } = search;
   const outcomes = outcome && outcomesNamed(outcome);
   const values = [tenant, from, to, agentIds, tool, state, outcomes, countMax];
-  return (await sql.query<ListRow>(LIST_SQL, values)).map(({ data, ...row }) => ({
-    ...row,
-    call_id: (JSON.parse(data) as { call_id: string }).call_id,
-    started_at: startOfRecord(row.record_id),
-  }));
+  return (await sql.query<ListRow>(LIST_SQL, values)).map(({ data, ...row }) => {
+    const opened = JSON.parse(data) as CallOpened;
+    return {
+      ...row,
+      call_id: opened.call_id,
+      started_at: startOfRecord(row.record_id),
+      script_call_id: scriptCallIdOf(opened),
+    };
+  });
 }
 
 /** The events that made the record, and what is left of the first one's payload. */

@@ -13,6 +13,7 @@ import {
   UsageEvents,
   UsageReader,
   Verifier,
+  ScriptLog,
 } from '#journal';
 import { Knowledge } from '#knowledge-tools';
 import { provide, ServiceSettings } from '#service';
@@ -53,7 +54,7 @@ import { UsageController } from './usage/usage.controller.ts';
     provide(ActivityReader, [Database, Clock]),
     provide(BridgedWarnings, [ConfigCache, Catalogue]),
     provide(BudgetStates, [Database, ConfigCache, UsageReader, Clock]),
-    provide(CallRecords, [Database, JournalReader]),
+    provide(CallRecords, [Database, JournalReader, ScriptLog]),
     provide(Exporter, [Database]),
     provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
     provide(StorageMeter, [

@@ -2,7 +2,7 @@ import { failureOf } from '#bus';
 import { planeTime } from '#concurrency';
 import { subjectOfHolder } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { type CallResult, type Failure, Fault, parseExactJson, unwrap } from '#contracts';
+import { type CallResult, type Failure, Fault, unwrap } from '#contracts';
 import { type CallRecord, decide, type OpenCalls } from '#journal';
 import { gauge, ATTRIBUTE } from '#telemetry';
 import type { Examined } from './attempt.ts';
@@ -11,7 +11,6 @@ import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
 import { resultOfRecord } from './results.ts';
 import { type Access, MASTER } from './access.ts';
-import type { Authenticator } from './authenticator.ts';
 
 /** A person's yes or no to a held call. However often it is approved, it runs once. */
 export class Approvals {
@@ -19,7 +18,6 @@ export class Approvals {
 
   constructor(
     private readonly config: ConfigCache,
-    private readonly authenticator: Authenticator,
     private readonly examiner: Examiner,
     private readonly starter: CallStarter,
     private readonly outcomes: CallOutcomes,
@@ -59,6 +57,11 @@ export class Approvals {
     if (command === 'approve' && hasAsked(approver, record)) {
       throw new Fault('denied', 'Whoever asked for a call cannot approve it. Someone else must.');
     }
+    // A ruling that is sent again must not fall on whichever call the script has come to next.
+    const awaitedId = record.awaited?.approval?.call_id;
+    if (awaitedId && !(command === 'approve' && record.opened.verdict === 'ask')) {
+      throw new Fault('conflict', `This script waits for its call ${awaitedId}. Rule on that one.`);
+    }
     const ruling = unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
     if (ruling.action === 'end') record = await this.outcomes.end(record, ruling.error, ending);
     if (ruling.action === 'start') {
@@ -87,27 +90,13 @@ export class Approvals {
     };
   }
 
-  /** The call with the very arguments that were held, judged under the configuration of now. */
-  private async restore({
-    recordId,
-    tenant,
-    traceparent,
-    opened,
-    state,
-  }: CallRecord): Promise<Examined> {
-    const payload = state.status === 'held' ? state.payload : undefined;
-    if (!payload?.sealed) throw new Fault('denied', 'Its arguments have been erased.');
-    const asker = { id: opened.key_id, name: payload.by ?? '' };
-    const access = await this.authenticator.reenter(tenant, asker, traceparent);
-    return this.examiner.examine({
-      access,
-      callId: opened.call_id,
-      named: true,
-      toolName: opened.tool,
-      fingerprint: opened.fingerprint ?? '',
-      caller: payload.caller,
-      args: parseExactJson(access.secrets.cipher.open(payload.sealed, recordId)),
-    });
+  private async restore(record: CallRecord): Promise<Examined> {
+    const { state, opened } = record;
+    const script = opened.script_record_id;
+    if (script && (await this.openCalls.ownerOf(script)) === undefined) {
+      throw new Fault('denied', 'The script that made it has ended.');
+    }
+    return this.examiner.restore(record, state.status === 'held' ? state.payload : undefined);
   }
 }
 

@@ -15,6 +15,7 @@ import { currentTrace } from '#telemetry';
 import { type Access, requireAgent } from './access.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { checkContext, checkId, requireId } from './identifiers.ts';
+import { isScriptTool } from './scripts/script-name.ts';
 
 /** A well-formed request for one call. No step changes it: each returns what it has learned. */
 export interface Attempt {
@@ -28,6 +29,8 @@ export interface Attempt {
   readonly args: unknown;
   readonly tool?: ToolSpec;
   readonly decision?: Decision;
+  /** The record of the script that makes the call. */
+  readonly script?: string;
 }
 
 /** An attempt that policy allows or holds. */
@@ -101,6 +104,8 @@ export function openingOf(
       revision: access.snapshot.revision,
       verdict: decision?.verdict ?? '',
       argument_redactions: args.redactions,
+      is_script: isScriptTool(attempt.tool) || undefined,
+      script_record_id: attempt.script,
     },
     // A step that refuses or holds may quote the arguments.
     payload: {

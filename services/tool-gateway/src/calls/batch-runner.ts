@@ -19,7 +19,7 @@ import { patienceFor } from './late-starts.ts';
 import { failedResult, notStartedResult } from './results.ts';
 
 const CALLS_MAX = 128;
-const SIDE_BY_SIDE_MAX = 8;
+export const SIDE_BY_SIDE_MAX = 8;
 const EXCERPT_CHARACTERS = 200;
 /** More than an excerpt and its ids can take, even when JSON escapes every character. */
 const EXCERPT_BYTES_MAX = 5_000;
@@ -102,7 +102,7 @@ function nextWave(entries: Entry[]): Entry[] {
   return entries.slice(0, Math.min(alone < 0 ? Infinity : Math.max(alone, 1), SIDE_BY_SIDE_MAX));
 }
 
-function sharesItsTurn(entry: Entry): boolean {
+export function sharesItsTurn(entry: Entry): boolean {
   if (!isAttempt(entry) || entry.failure || entry.decision.verdict !== 'allow') return false;
   const { capability, inferred, waits, source } = entry.tool;
   return capability === 'read-only' && !inferred && !waits && source !== 'mcp';

@@ -2,6 +2,7 @@ import { planeTime, within } from '#concurrency';
 import {
   type CallReference,
   type CallResult,
+  type CallSummary,
   type Failure,
   Fault,
   isFault,
@@ -15,10 +16,13 @@ import {
   type JournalReader,
   type JournalWriter,
   type OpenCalls,
+  type CallStream,
+  type ScriptLog,
   type Subject,
   timeOfRecord,
 } from '#journal';
 import { Scrubber } from '#scrubber';
+import { failedOutput } from '#tool-kit';
 import { type Access, coversCall, coversContext, nameInEvents } from './access.ts';
 import type { Attempt } from './attempt.ts';
 import type { CallOwner } from './call-owner.ts';
@@ -29,11 +33,12 @@ import { LateStarts, patienceFor } from './late-starts.ts';
 import type { LiveCall } from './live-call.ts';
 import {
   askingResult,
-  failedResult,
+  finishedResult,
   resultOfRecord,
   runningResult,
   unconfirmedResult,
 } from './results.ts';
+import { effectsOf } from './scripts/effects.ts';
 import type { Slots } from './slots.ts';
 
 /** NATS drops a reply that crosses accounts after about two minutes. */
@@ -70,6 +75,7 @@ export class CallOutcomes {
     private readonly writer: JournalWriter,
     private readonly openCalls: OpenCalls,
     private readonly held: HeldCalls,
+    private readonly scriptLog: ScriptLog,
   ) {}
 
   async get({ call_id, wait_ms = 0 }: CallReference, access: Access): Promise<CallResult> {
@@ -185,7 +191,13 @@ export class CallOutcomes {
     { by, scrubber = new Scrubber() }: Ending = {},
   ): Promise<CallRecord> {
     const { call_id, tool, agent_id } = record.opened;
-    const result = failedResult(call_id, failure, scrubber);
+    const isScript = record.opened.is_script && record.state.status === 'running';
+    const effects = isScript && effectsOf(await this.scriptLog.callsOf(record, call_id));
+    const told = effects && {
+      forLlm: `${failure.message}\n${effects.text}`,
+      structured: effects.structured,
+    };
+    const result = finishedResult(call_id, { ...failedOutput(failure), ...told }, scrubber);
     const data = {
       call_id,
       tool,
@@ -197,8 +209,20 @@ export class CallOutcomes {
     };
     if (await this.writer.close(record, data, result, record.version)) {
       this.owner.find(record.tenant, call_id)?.abort(failure);
+      // Only now, or the script could catch the cancelling of a call and go on.
+      if (isScript) await this.endCallsOf(record, call_id);
     }
     return this.reload(record);
+  }
+
+  /** Cancels a script's open calls. Returns all of its calls, as they stood before. */
+  async endCallsOf(script: CallStream, callId: string): Promise<CallSummary[]> {
+    const calls = await this.scriptLog.callsOf(script, callId);
+    for (const { record_id } of calls.filter(({ state }) => state !== 'finished')) {
+      const record = await this.reader.load(record_id);
+      if (record) await this.cancelRecord(record, 'the end of its script');
+    }
+    return calls;
   }
 
   isRunningHere({ tenant, opened }: CallRecord): boolean {

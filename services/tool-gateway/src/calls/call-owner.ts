@@ -10,6 +10,7 @@ import type { Dispatcher } from './dispatcher.ts';
 import type { Extensions } from './extensions.ts';
 import { LiveCall, type OwnedCall } from './live-call.ts';
 import { failedResult, finishedResult, resultOfRecord, runningResult } from './results.ts';
+import { isScriptTool } from './scripts/script-name.ts';
 import { billOf, type Metering } from './usage/metering.ts';
 
 const LAST_COMMIT_MS_MAX = 3_000;
@@ -31,6 +32,7 @@ export class CallOwner {
   private drainEndsAtMs = Date.now();
   private drainTimer?: NodeJS.Timeout;
   private stopped = false;
+  private runScript?: (live: LiveCall) => Promise<ToolOutput>;
 
   constructor(
     private readonly dispatcher: Dispatcher,
@@ -43,6 +45,10 @@ export class CallOwner {
 
   get calls(): Iterable<LiveCall> {
     return this.live.values();
+  }
+
+  runScriptsWith(run: (live: LiveCall) => Promise<ToolOutput>): void {
+    this.runScript = run;
   }
 
   find(tenant: string, callId: string): LiveCall | undefined {
@@ -64,9 +70,10 @@ export class CallOwner {
       }
     }
     if (!isClaimed) return undefined;
-    const live = this.begin(call, release, async (begun, result) =>
-      this.commit(begun, await result),
-    );
+    const live = this.begin(call, release, async (begun, pending) => {
+      const result = await pending;
+      return begun.left ?? this.commit(begun, result);
+    });
     this.live.set(keyOf(call.stream.tenant, call.callId), live);
     return live;
   }
@@ -108,6 +115,7 @@ export class CallOwner {
 
   private abortAll(): void {
     for (const live of this.live.values()) {
+      if (isScriptTool(live.call.tool)) live.leave(runningResult(live.call.callId));
       const message =
         'The gateway stopped during this call, which may or may not have taken effect.';
       live.abort({ code: 'outcome_unknown', message: `${message} Check before calling again.` });
@@ -123,12 +131,13 @@ export class CallOwner {
     const { tool, stream, callId } = call;
     const audit = (type: string, data: JsonObject): Promise<void> => this.note(call, type, data);
     const conduct = async (live: LiveCall, span: Span): Promise<CallResult> => {
-      void this.dispatcher.run(call, live).then((output) => live.finish(output));
+      const script = isScriptTool(tool) ? this.runScript?.(live) : undefined;
+      void (script ?? this.dispatcher.run(call, live)).then((output) => live.finish(output));
       const result = await record(live, this.resultOf(live));
       const settling = this.metering.settle(call, (result && live.bill) ?? {});
       if (settling) await settling;
       if (!result) return failedResult(callId, UNCLAIMED, call.scrubber);
-      measureCall(stream.tenant, tool, result, Date.now() - live.startedAtMs);
+      if (!live.left) measureCall(stream.tenant, tool, result, Date.now() - live.startedAtMs);
       if (span.isRecording()) describe(span, live, result);
       return result;
     };

@@ -103,8 +103,8 @@ export class CallPipeline {
       return this.held.handOver(result, live.call.stream, attempt.access);
     }
     try {
-      const isHeld = !attempt.failure && attempt.decision.verdict === 'ask';
-      return await this.startOrReplay(isHeld ? await this.held.enter(attempt) : attempt, waiting);
+      const identifying = attempt.failure ? undefined : this.held.identify(attempt);
+      return await this.startOrReplay(identifying ? await identifying : attempt, waiting);
     } catch (error) {
       return failedResult(attempt.callId, failureOf(error), attempt.access.secrets.scrubber);
     }
@@ -142,7 +142,7 @@ export class CallPipeline {
       return this.refusals.refuse(attempt, CONFLICT);
     const result = await this.outcomes.awaitRecord(
       known,
-      known.state.status === 'held' ? 0 : untilMs - performance.now(),
+      known.state.status === 'held' || known.awaited?.approval ? 0 : untilMs - performance.now(),
     );
     return this.held.handOver({ ...result, replayed: true }, known, attempt.access);
   }

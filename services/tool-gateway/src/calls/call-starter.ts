@@ -58,10 +58,30 @@ export class CallStarter {
     return this.owner.run(call, claim, await this.makeRoom(attempt, call));
   }
 
+  /** Takes up a script, unless another gateway or an outcome comes first. */
+  async resume(attempt: Admitted, record: CallRecord, spent_ms: number): Promise<void> {
+    const call = { ...ownedCallOf(attempt, record), isResumed: true };
+    const ownership = this.ownershipOf(call);
+    const data = { call_id: call.callId, note: 'script_resumed' as const, ...ownership, spent_ms };
+    let tries = 0;
+    const claim = async (): Promise<boolean> => {
+      tries += 1;
+      const note = { type: 'noted' as const, data };
+      if (await this.writer.noteScript(record, note, { version: record.version })) return true;
+      // An earlier try may have been committed, and its acknowledgement lost.
+      const now = tries > 1 ? await this.reader.load(record.recordId) : undefined;
+      return now?.version === record.version + 1 && now.owner === ownership.owner && !now.awaited;
+    };
+    const claimSurely = (): Promise<boolean> =>
+      retryUntil(claim, (error) => !isFault(error, 'unavailable') || this.sweeper.isStopped);
+    await this.owner.run(call, claimSurely, await this.makeRoom(attempt, call));
+  }
+
   private async run(attempt: Admitted, room: Room): Promise<Start> {
     const { stream, data, payload } = openingOf(attempt, room === 'excerpts');
     const call = ownedCallOf(attempt, stream);
     Object.assign(data, { fingerprint: attempt.fingerprint }, this.ownershipOf(call));
+    if (data.is_script) payload.sealed = sealedArgumentsOf(attempt, stream);
     let known: CallRecord | undefined;
     const claim = this.claiming(stream, async (ending) => {
       known = await this.record(attempt, stream, { type: 'started', data, payload }, ending);
@@ -79,7 +99,7 @@ export class CallStarter {
       planeTime.nowMs() + limitsFor(snapshot).approval_ttl_hours * 3_600_000,
     ).toISOString();
     const reason = secrets.scrubber.text(attempt.decision.reason).text;
-    const sealed = secrets.cipher.seal(stringifyJson(attempt.args), stream.recordId);
+    const sealed = sealedArgumentsOf(attempt, stream);
     const known = await this.record(attempt, stream, {
       type: 'held',
       data: { ...data, fingerprint: attempt.fingerprint, deadline },
@@ -138,6 +158,9 @@ export class CallStarter {
   }
 }
 
+const sealedArgumentsOf = ({ access, args }: Admitted, { recordId }: CallStream): string =>
+  access.secrets.cipher.seal(stringifyJson(args), recordId);
+
 function ownedCallOf(
   { access, tool, args, caller, callId, fingerprint }: Admitted,
   stream: CallStream,
@@ -145,7 +168,7 @@ function ownedCallOf(
   const { snapshot, secrets } = access;
   const deadlineMs = planeTime.nowMs() + tool.timeout_ms;
   const invocation = { recordId: stream.recordId, tool, args, caller, snapshot, deadlineMs };
-  return { stream, callId, fingerprint, tool, invocation, scrubber: secrets.scrubber };
+  return { stream, callId, fingerprint, tool, invocation, scrubber: secrets.scrubber, access };
 }
 
 /** Calls with no session key share one window for their agent and user. */

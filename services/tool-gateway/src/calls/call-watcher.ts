@@ -12,6 +12,8 @@ const CALLS_PER_QUERY_MAX = 250;
 interface Waiter {
   /** The question that the call had when the wait began. */
   inputId?: string;
+  /** Or the held call that a script had. */
+  heldId?: string;
   wake(): void;
 }
 
@@ -33,11 +35,12 @@ export class CallWatcher {
   ) {}
 
   /** Resolves when the call has an outcome or another question, the time is up, or this replica stops. */
-  async changed({ recordId, question }: CallRecord, waitMs: number): Promise<void> {
+  async changed({ recordId, question, awaited }: CallRecord, waitMs: number): Promise<void> {
     if (this.draining) return;
     const waiters = this.waiters.get(recordId) ?? new Set();
     this.waiters.set(recordId, waiters);
-    const waiter: Waiter = { inputId: question?.input_id, wake: () => undefined };
+    const heldId = awaited?.approval && awaited.recordId;
+    const waiter: Waiter = { inputId: question?.input_id, heldId, wake: () => undefined };
     waiters.add(waiter);
     await within(waitMs, new Promise<void>((resolve) => (waiter.wake = resolve)));
     waiters.delete(waiter);
@@ -88,9 +91,10 @@ export class CallWatcher {
     }
   }
 
-  private async goesOn(recordId: string, inputId?: string, live?: LiveCall): Promise<void> {
+  private async goesOn(recordId: string, need?: string, live?: LiveCall): Promise<void> {
     for (const waiter of this.waiters.get(recordId) ?? []) {
-      if (waiter.inputId !== inputId) waiter.wake();
+      // An approval is no news: whoever waits, waits on for the outcome.
+      if (need !== (waiter.inputId ?? (need && waiter.heldId))) waiter.wake();
     }
     if (live && live.latestProgress !== live.savedProgress) await this.saveProgress(live);
     const inquiry = live?.inquiry;

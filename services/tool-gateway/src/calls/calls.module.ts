@@ -13,6 +13,7 @@ import {
   OpenCalls,
   OwnerLease,
   Retention,
+  ScriptLog,
   Sealer,
   UsageEvents,
 } from '#journal';
@@ -45,6 +46,7 @@ import { MediaForwarder } from './runs/media-forwarder.ts';
 import { RunIdentities } from './runs/run-identities.ts';
 import { RunReaper } from './runs/run-reaper.ts';
 import { SupervisorClient } from './runs/supervisor-client.ts';
+import { Scripts } from './scripts/scripts.ts';
 import { Slots } from './slots.ts';
 import { Sweeper } from './sweeper.ts';
 import { Metering } from './usage/metering.ts';
@@ -71,6 +73,7 @@ const providers = [
   provide(JournalWriter, [Database, CallRelay, JournalQuota]),
   provide(JournalReader, [Database]),
   provide(OpenCalls, [Database]),
+  provide(ScriptLog, [Database, JournalWriter]),
   provide(OwnerLease, [Database, ServiceSettings]),
   provide(Retention, [Database, ConfigCache, Checkpoints]),
   provide(UsageEvents, [Database, Bus, ServiceSettings]),
@@ -92,6 +95,7 @@ const providers = [
     JournalWriter,
     OpenCalls,
     HeldCalls,
+    ScriptLog,
   ]),
   provide(Answers, [Bus, CallOwner, CallOutcomes]),
   provide(HeldCalls, [Database]),
@@ -119,7 +123,58 @@ const providers = [
     HeldCalls,
   ]),
   provide(BatchRunner, [CallPipeline, Examiner]),
-  provide(Approvals, [ConfigCache, Authenticator, Examiner, CallStarter, CallOutcomes, OpenCalls]),
+  provide(Approvals, [ConfigCache, Examiner, CallStarter, CallOutcomes, OpenCalls]),
+  provide(
+    Scripts,
+    [
+      CallPipeline,
+      Examiner,
+      Authenticator,
+      JournalReader,
+      ScriptLog,
+      OwnerLease,
+      OpenCalls,
+      CallOwner,
+      CallOutcomes,
+      HeldCalls,
+      CallStarter,
+      Sweeper,
+      Catalogue,
+      ServiceSettings,
+    ],
+    (
+      pipeline,
+      examiner,
+      authenticator,
+      reader,
+      log,
+      lease,
+      openCalls,
+      owner,
+      outcomes,
+      held,
+      starter,
+      sweeper,
+      catalogue,
+      settings,
+    ) =>
+      new Scripts({
+        pipeline,
+        examiner,
+        authenticator,
+        reader,
+        log,
+        lease,
+        openCalls,
+        owner,
+        outcomes,
+        held,
+        starter,
+        sweeper,
+        catalogue,
+        settings,
+      }),
+  ),
 ];
 
 /** The lease outlasts the calls that it covers, and the relay outlasts their events. */
@@ -134,6 +189,7 @@ export const callWorkers = [
   CallWatcher,
   OffSwitch,
   Answers,
+  Scripts,
   CallOwner,
   Approvals,
   OutcomeTeller,

@@ -1,5 +1,6 @@
-import { agentOf, type Snapshot } from '#config';
-import { type Caller, Fault, type ToolSpec } from '#contracts';
+import { agentOf, type Snapshot, subjectOfHolder } from '#config';
+import { type Caller, Fault, parseExactJson, type ToolSpec } from '#contracts';
+import type { CallRecord, OpeningPayload } from '#journal';
 import type { ServiceSettings } from '#service';
 import { type Attempt, type Examined, refusedBy } from './attempt.ts';
 import type { Authenticator } from './authenticator.ts';
@@ -10,7 +11,7 @@ import { judge } from './judge.ts';
 
 const NAME_SLOT = '{tool_name}';
 
-/** The steps that change nothing, which calls, dry runs and approvals share. None of them throws. */
+/** The steps that change nothing, which calls, dry runs and approvals share. */
 export class Examiner {
   constructor(
     private readonly callers: Callers,
@@ -19,7 +20,7 @@ export class Examiner {
     private readonly settings: ServiceSettings,
   ) {}
 
-  /** Finds the caller and the tool, validates the arguments, and judges. */
+  /** Finds the caller and the tool, validates the arguments, and judges. Never throws. */
   async examine(attempt: Attempt): Promise<Examined> {
     const { access, toolName } = attempt;
     let { caller, tool } = attempt;
@@ -52,6 +53,27 @@ export class Examiner {
     } catch (error) {
       return refusedBy(error, attempt);
     }
+  }
+
+  /** A recorded call with its very arguments, judged under the configuration of now. May throw. */
+  async restore(
+    { recordId, tenant, traceparent, opened }: CallRecord,
+    payload: OpeningPayload | undefined,
+  ): Promise<Examined> {
+    if (!payload?.sealed) throw new Fault('denied', 'Its arguments have been erased.');
+    const { key_id: id } = opened;
+    const asker = { id, name: payload.by ?? '', subject: subjectOfHolder(id) };
+    const access = await this.authenticator.reenter(tenant, asker, traceparent);
+    return this.examine({
+      access,
+      callId: opened.call_id,
+      named: true,
+      toolName: opened.tool,
+      fingerprint: opened.fingerprint ?? '',
+      caller: payload.caller,
+      args: parseExactJson(access.secrets.cipher.open(payload.sealed, recordId)),
+      script: opened.script_record_id,
+    });
   }
 
   private async resolveTool(

@@ -11,6 +11,7 @@ import {
 import type { CallStream } from '#journal';
 import { type Excerpt, scrubExcerpt, type Scrubber } from '#scrubber';
 import { failedOutput, type Invocation, type Reporter, type ToolOutput } from '#tool-kit';
+import type { Access } from './access.ts';
 import { Inquiry } from './questions/inquiry.ts';
 import type { Bill } from './usage/metering.ts';
 
@@ -23,6 +24,9 @@ export interface OwnedCall {
   scrubber: Scrubber;
   /** Its id, for a call under a budget. */
   reservation?: string;
+  access: Access;
+  /** A script that is run again, against its journal. */
+  isResumed?: boolean;
 }
 
 /** A call that this process has recorded as started, until its outcome is committed. */
@@ -39,6 +43,8 @@ export class LiveCall implements Reporter {
   savedProgress?: Progress;
   /** Made when the tool first asks, or someone waits for that. */
   inquiry?: Inquiry;
+  /** What a script's caller is told when the script goes on elsewhere, or later. */
+  left?: CallResult;
   private readonly controller = new AbortController();
   private readonly progressListeners: ((progress: Progress) => void)[] = [];
   private scrubValues?: Set<string>;
@@ -99,6 +105,13 @@ export class LiveCall implements Reporter {
 
   finish(output: ToolOutput): void {
     this.end(output);
+  }
+
+  /** Stops work on a script here, and gives it no outcome. */
+  leave(result: CallResult): void {
+    if (this.signal.aborted) return;
+    this.left = result;
+    this.abort({ code: 'cancelled', message: 'The script has left this gateway.' });
   }
 
   abort(failure: Failure): void {

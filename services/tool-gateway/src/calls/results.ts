@@ -94,6 +94,15 @@ export const heldResult = (callId: string, approval: Approval): CallResult => ({
   approval,
 });
 
+export const suspendedResult = (callId: string, approval: Approval): CallResult => ({
+  ...bare(
+    callId,
+    'awaiting_approval',
+    `The script waits: a person must approve its call ${approval.call_id} first. ${approval.reason}`,
+  ),
+  approval,
+});
+
 /** A batch can be sent again only if the calls ahead have ids, since those without would run twice. */
 export function notStartedResult(callId: string, canResend: boolean): CallResult {
   const advice = canResend
@@ -105,6 +114,7 @@ export function notStartedResult(callId: string, canResend: boolean): CallResult
 export function resultOfRecord(record: CallRecord): CallResult {
   const { state, progress, question } = record;
   const { call_id } = record.opened;
+  if (record.awaited?.approval) return suspendedResult(call_id, record.awaited.approval);
   if (state.status === 'running' && question) return askingResult(call_id, question);
   if (state.status === 'running') return runningResult(call_id, progress);
   if (state.status === 'held') return heldResult(call_id, state.approval);

@@ -1,6 +1,12 @@
 import { Repeater } from '#concurrency';
 import type { Failure } from '#contracts';
-import { EXPIRED, type JournalReader, type OpenCalls, type OwnerLease } from '#journal';
+import {
+  type CallRecord,
+  EXPIRED,
+  type JournalReader,
+  type OpenCalls,
+  type OwnerLease,
+} from '#journal';
 import type { CallOutcomes } from './call-outcomes.ts';
 import { measureAbandoned } from './call-metrics.ts';
 
@@ -21,9 +27,10 @@ const NEVER_RAN: Failure = {
     'The database failed as this call began, so it never ran. Call again under a new call_id.',
 };
 
-/** Gives an outcome to every open call that nobody else will. */
+/** Gives an outcome to every open call that nobody else will. A script is carried on instead. */
 export class Sweeper extends Repeater {
   private readonly doubtful = new Set<string>();
+  private resumeScript?: (record: CallRecord) => Promise<void>;
 
   constructor(
     private readonly openCalls: OpenCalls,
@@ -32,6 +39,14 @@ export class Sweeper extends Repeater {
     private readonly lease: OwnerLease,
   ) {
     super('Sweeping calls', SWEEP_MS, () => this.sweep());
+  }
+
+  get isStopped(): boolean {
+    return this.stopped;
+  }
+
+  resumeScriptsWith(resume: (record: CallRecord) => Promise<void>): void {
+    this.resumeScript = resume;
   }
 
   /** For a start that may have been committed, and will not run. Past the limit, it goes overdue. */
@@ -50,6 +65,9 @@ export class Sweeper extends Repeater {
   private async closeAbandoned(recordId: string, version: number): Promise<void> {
     const record = await this.reader.load(recordId);
     if (record?.version !== version) return;
+    if (record.state.status === 'running' && record.opened.is_script) {
+      return this.resumeScript?.(record);
+    }
     if (record.state.status === 'running') measureAbandoned(record.tenant);
     await this.outcomes.end(record, record.state.status === 'held' ? EXPIRED : OWNER_LOST);
   }

@@ -3013,6 +3013,7 @@ export interface components {
       trace_id: string;
       is_excerpt?: boolean;
       asked_by: string;
+      inner_calls: components["schemas"]["CallSummary"][];
       changes?: components["schemas"]["FileChanges"];
     };
     CallsCancelBody: {
@@ -3517,6 +3518,7 @@ export interface components {
     Approval: {
       reason: string;
       expires_at: string;
+      call_id?: string;
     };
     CallError: {
       code: string;
@@ -3576,6 +3578,7 @@ export interface components {
       state: string;
       outcome: string;
       duration_ms: number;
+      script_call_id?: string;
     };
     CallContext: {
       agent_id: string;

@@ -7,6 +7,8 @@ import {
   type JournalReader,
   listCalls,
   recordIdAt,
+  scriptCallIdOf,
+  type ScriptLog,
   startOfRecord,
 } from '#journal';
 import { resultOfRecord } from '../../calls/results.ts';
@@ -40,6 +42,7 @@ export class CallRecords {
   constructor(
     private readonly database: Database,
     private readonly reader: JournalReader,
+    private readonly scriptLog: ScriptLog,
   ) {}
 
   async list(tenant: string, principal: Principal, filter: CallFilter): Promise<CallSummaryPage> {
@@ -93,7 +96,11 @@ export class CallRecords {
         state: result.state,
         outcome: state.status === 'finished' ? state.outcome : '',
         duration_ms: Number(events.at(-1)?.data.duration_ms ?? 0),
+        script_call_id: scriptCallIdOf(opened),
       },
+      inner_calls: opened.is_script
+        ? await this.scriptLog.callsOf(record, opened.call_id)
+        : undefined,
       asked_by: payload.by ?? [MASTER, ...keys].find(({ id }) => id === opened.key_id)?.name ?? '',
       context: payload.caller?.context,
       args: payload.args,

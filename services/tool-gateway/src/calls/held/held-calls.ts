@@ -3,6 +3,8 @@ import type { Database } from '#event-store';
 import type { CallRecord, CallStream } from '#journal';
 import type { Access } from '../access.ts';
 import type { Admitted } from '../attempt.ts';
+import type { OwnedCall } from '../live-call.ts';
+import { isScriptTool } from '../scripts/script-name.ts';
 
 export interface HeldCall {
   tenant: string;
@@ -21,8 +23,37 @@ const THE_CALL = 'tenant = $1 AND call_id = $2';
 export class HeldCalls {
   constructor(private readonly database: Database) {}
 
-  /** Comes before the call is recorded. A request that is sent again takes the first one's id. */
-  async enter(attempt: Admitted): Promise<Admitted> {
+  /**
+   * Comes before the call is recorded. A request that is sent again takes the first one's id.
+   * Undefined where there is nothing to do, as for a script's call, whose outcome is the script's.
+   */
+  identify(attempt: Admitted): Promise<Admitted> | undefined {
+    if (attempt.script) return undefined;
+    if (attempt.decision.verdict === 'ask') return this.enter(attempt);
+    const mayBeHeld = attempt.access.client?.repeatsByContent && isScriptTool(attempt.tool);
+    return mayBeHeld ? this.recall(attempt) : undefined;
+  }
+
+  /** For a script that has come to a held call. */
+  async enterScript({ access, callId, fingerprint }: OwnedCall): Promise<void> {
+    const values = [access.tenant, callId, fingerprint];
+    const enter = `${ENTER} ON CONFLICT DO NOTHING RETURNING 1`;
+    // Of two twins that were sent at once, only one can be found by its content.
+    const isEntered =
+      access.client?.repeatsByContent &&
+      (await this.database.query(enter, [...values, true])).length > 0;
+    if (!isEntered) await this.database.query(enter, [...values, false]);
+  }
+
+  private async recall(attempt: Admitted): Promise<Admitted> {
+    const [row] = await this.database.query<{ call_id: string }>(
+      'SELECT call_id FROM gateway.held_calls WHERE tenant = $1 AND fingerprint = $2 AND by_content',
+      [attempt.access.tenant, attempt.fingerprint],
+    );
+    return row ? { ...attempt, callId: row.call_id, named: true } : attempt;
+  }
+
+  private async enter(attempt: Admitted): Promise<Admitted> {
     const { access, callId, fingerprint } = attempt;
     const byContent = access.client?.repeatsByContent ?? false;
     const onConflict = byContent
@@ -38,10 +69,10 @@ export class HeldCalls {
   /** Notes an outcome that goes to the key that asked. `/mcp` does so itself, if its client is still there. */
   async handOver(
     result: CallResult,
-    { tenant, opened }: CallStream & Partial<CallRecord>,
+    { tenant, opened, heldFor }: CallStream & Partial<CallRecord>,
     { principal, client }: Access,
   ): Promise<CallResult> {
-    const isOwed = opened?.verdict === 'ask' && opened.key_id === principal.id;
+    const isOwed = heldFor && opened?.key_id === principal.id;
     if (isOwed && !client && result.state === 'finished') {
       // At worst the session hears of it twice.
       await this.forget(tenant, result.call_id).catch(() => undefined);

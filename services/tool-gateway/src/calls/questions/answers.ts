@@ -46,7 +46,8 @@ export class Answers {
     const { input_id } = question;
     const responses = responsesOf(request, question);
     const { tenant, principal } = access;
-    const answer = { tenant, call_id, input_id, responses, by: principal.name };
+    const asker = record.awaited?.callId ?? call_id;
+    const answer = { tenant, call_id: asker, input_id, responses, by: principal.name };
     this.bus.notify(McpNotices.noteAnswer, answer);
     if ((await this.outcomes.afterChange(record, TAKING_MS_MAX)).question?.input_id === input_id) {
       throw new Fault('unavailable', 'The answer has not reached the call. Send it again.');

@@ -1,5 +1,5 @@
 import { mcpPrefixOf, type McpServerConfig, own, type Snapshot } from '#config';
-import type { ToolSpec } from '#contracts';
+import type { JsonObject, ToolSpec } from '#contracts';
 import type { ToolSource } from '../../../calls/catalogue/catalogue.ts';
 import type { AnnouncedTool, AnnouncedTools } from './announced-tools.ts';
 
@@ -71,7 +71,7 @@ const NONE: AnnouncedTool[] = [];
 const ANY_OBJECT = { type: 'object' };
 
 type Described = Pick<AnnouncedTool, 'server' | 'tool' | 'name' | 'status'> & {
-  definition: Pick<ToolSpec, 'description' | 'parameters'>;
+  definition: Pick<ToolSpec, 'description' | 'parameters'> & { output_schema?: JsonObject };
 };
 
 export function specOf(
@@ -84,6 +84,7 @@ export function specOf(
     name,
     description: definition.description,
     parameters: definition.parameters,
+    output: definition.output_schema,
     capability: 'mcp-bridged',
     groups: ['mcp', `mcp:${server}`],
     source: 'mcp',
