@@ -67,7 +67,7 @@ void open_credit(const struct options *options) {
 
 /* Returns false once the service has closed its socket. */
 bool take_order(void) {
-  enum { CREDIT, PACE };
+  enum { CREDIT, PACE, LIFT };
   uint64_t order[3];
   if (recv(CONTROL_FD, order, sizeof order, MSG_WAITALL) != sizeof order) return false;
   long first = le64toh(order[1]), second = le64toh(order[2]);
@@ -75,6 +75,7 @@ bool take_order(void) {
     set_pace(first);
     return true;
   }
+  if (le64toh(order[0]) == LIFT) return lift_veil(), true;
   credit = (struct usage){.bytes = first, .entries = second};
   revoked = revoked || first == 0;
   is_renewing = false;

@@ -28,6 +28,7 @@
  *
  *   0 BYTES FILES   new credit, in answer to `renew`. None, even unasked, ends the command at once
  *   1 RATE 0        the thousandths of a processor that it may keep busy, or 0 for no limit
+ *   2 0 0           the veil is lifted
  *
  * In a container it is given the options and the command as its own arguments instead. The command
  * then inherits its environment and its streams, and errors go to standard error.
@@ -67,6 +68,9 @@ struct options {
   struct strings environment;
   struct strings untrusted; /* Real paths of the agent's folders. Nothing in them is run. */
   struct strings helpers;   /* Patterns for the names of what a sealed command may start. */
+  struct strings listable;  /* Folders whose own entries' names may be read. */
+  struct strings veiled;    /* Patterns for the names that are hidden in the next. */
+  const char *veil;         /* A folder's real path. */
   const char *directory;
   const char *sandbox;  /* An id that the commands of one sandbox share, as they do the next four. */
   const char *home;     /* A folder that is closed to the command, around the next two. */
@@ -148,6 +152,10 @@ bool is_within(const char *path, const struct strings *folders);
 struct seccomp_notif;
 int judge_program(const struct seccomp_notif *call, const struct options *options);
 int judge_library(const struct seccomp_notif *call, const struct options *options);
+
+/* veil.c */
+void lift_veil(void);
+bool is_veiled(pid_t pid, const char *path, const struct options *options);
 
 /* signals.c */
 int judge_signal(const struct seccomp_notif *call);

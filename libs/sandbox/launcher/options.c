@@ -12,6 +12,9 @@ static const struct option KNOWN[] = {
     {"env", required_argument, NULL, 'e'},
     {"untrusted", required_argument, NULL, 'U'},
     {"helper", required_argument, NULL, 'H'},
+    {"list", required_argument, NULL, 'L'},
+    {"veil", required_argument, NULL, 'W'},
+    {"veiled", required_argument, NULL, 'N'},
     {"sealed", no_argument, NULL, 'S'},
     {"directory", required_argument, NULL, 'd'},
     {"sandbox", required_argument, NULL, 'b'},
@@ -66,6 +69,8 @@ struct options parse_options(struct strings words) {
       .environment = room_for(count),
       .untrusted = room_for(count),
       .helpers = room_for(count),
+      .listable = room_for(count),
+      .veiled = room_for(count),
       .directory = ".",
       .abi_max = INT_MAX,
   };
@@ -77,6 +82,9 @@ struct options parse_options(struct strings words) {
       case 'e': add(&options.environment, optarg); break;
       case 'U': add(&options.untrusted, optarg); break;
       case 'H': add(&options.helpers, optarg); break;
+      case 'L': add(&options.listable, optarg); break;
+      case 'W': options.veil = optarg; break;
+      case 'N': add(&options.veiled, optarg); break;
       case 'S': options.sealed = true; break;
       case 'd': options.directory = optarg; break;
       case 'b': options.sandbox = optarg; break;

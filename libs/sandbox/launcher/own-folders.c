@@ -187,9 +187,21 @@ static long answer_step(const struct seccomp_notif *call, const char *name,
   return LET_THROUGH;
 }
 
+/* Landlock would let it list every folder below as well. */
+static long open_listing(const struct seccomp_notif *call, const char *folder, int flags) {
+  int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (fd < 0) return -errno;
+  long answer = give_descriptor(call, fd, ANY_NUMBER, flags & O_CLOEXEC);
+  close(fd);
+  return answer;
+}
+
 static long answer_elsewhere(const struct seccomp_notif *call, const struct request *request,
                              char path[PATH_MAX], const struct options *options) {
   const char *rest;
+  if (request->kind == OPEN && request->flags & O_DIRECTORY)
+    for (char **folder = options->listable.items; *folder; folder++)
+      if (strcmp(path, *folder) == 0) return open_listing(call, path, request->flags);
   if (request->kind == OPEN) return open_process_file(call, path, request->flags);
   if (request->kind == MKDIR || call->data.nr == SYS_chdir) return answer_step(call, path, options);
   bool moves_in = request->kind >= LINK && read_path(call->pid, request->value, path) &&
@@ -201,6 +213,8 @@ long answer_path_call(const struct seccomp_notif *call, const struct options *op
   struct request request = decode(&call->data);
   char path[PATH_MAX], name[PATH_MAX];
   if (!read_path(call->pid, request.path, path)) return LET_THROUGH;
+  bool reads = request.kind < MKDIR && !(request.kind == OPEN && request.flags & O_WRONLY);
+  if (reads && is_veiled(call->pid, path, options)) return -ENOENT;
   const char *rest, *folder = own_folder_of(path, &rest, options);
   if (!folder) return answer_elsewhere(call, &request, path, options);
   if (request.kind == OPEN) return open_file(call, &request, folder, rest);

@@ -34,6 +34,11 @@ export class ReadPaths {
     this.private = privatePaths.map(realPath);
   }
 
+  /** Whether the names of a folder's own entries may be shown. */
+  mayList(folder: string): boolean {
+    return !this.secret.some((secret) => isWithin(realPath(folder), secret));
+  }
+
   resolve(paths: readonly string[]): string[] {
     const real = new Set(paths.filter((path) => existsSync(path)).map(realPath));
     return [...real].flatMap((path) => {

@@ -16,6 +16,13 @@ export interface Seal {
   helpers: string[];
 }
 
+/** Keeps a program that is starting from finding what an agent left for it. See launcher/veil.c. */
+export interface Veil {
+  /** Globs. A file or folder of such a name, anywhere in the workspace, seems not to exist. */
+  names: string[];
+  lifted: Promise<void>;
+}
+
 export interface SandboxCommand {
   /** The program and its arguments. No shell reads them. */
   argv: string[];
@@ -29,6 +36,9 @@ export interface SandboxCommand {
   mounts?: Mount[];
   /** Read-only paths from configuration. Whatever the sandbox hides stays hidden in them. */
   readPaths?: string[];
+  /** Folders that it may list, though not what lies below them. For `landlock`, as is the next. */
+  listPaths?: string[];
+  veil?: Veil;
   /** Without it, the command has only its sandbox's loopback. */
   network?: NetworkRules;
   /** How the launcher finds the gate from a container. The backend sets it. */

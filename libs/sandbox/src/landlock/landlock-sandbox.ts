@@ -59,7 +59,7 @@ export class LandlockSandbox implements Sandbox {
   }
 
   private flagsFor(command: SandboxCommand, home: SandboxHome): string[] {
-    const { workspace, mounts = [], readPaths = [] } = command;
+    const { workspace, mounts = [], readPaths = [], listPaths = [] } = command;
     const folders = [{ path: workspace.root, access: workspace.access }, ...mounts];
     const withAccess = (access: string): string[] =>
       folders.filter((folder) => folder.access === access).map(({ path }) => realPath(path));
@@ -68,6 +68,10 @@ export class LandlockSandbox implements Sandbox {
     return [
       ...this.abiFlags,
       ...repeatFlag('--read', [home.gitSettingsFile, ...readable]),
+      ...repeatFlag(
+        '--list',
+        listPaths.filter((path) => this.readPaths.mayList(path)),
+      ),
       ...repeatFlag('--write', [home.tmp, home.shm, ...withAccess('rw')]),
       ...repeatFlag('--device', [...DEVICES, ...(command.terminal ? ['/dev/tty'] : [])]),
       `--memory-mb-max=${command.memoryMbMax ?? 0}`,

@@ -50,14 +50,17 @@ export async function launch(
     ...streamFlags(command),
     ...(home === command.home ? [] : [`--scratch=${home.folder}`]),
   ];
-  const { allowance, seal, workspace, mounts = [] } = command;
+  const { allowance, seal, veil, workspace, mounts = [] } = command;
   const folders = seal ? [workspace.root, ...mounts.map(({ path }) => path)] : [];
   places.push(...sealFlags(seal, folders.map(realPath)));
   if (allowance) places.push(...flagsOf(allowance));
+  if (veil)
+    places.push(`--veil=${realPath(workspace.root)}`, ...repeatFlag('--veiled', veil.names));
   const words = [...flags, ...places, ...repeatFlag('--env', variables), '--', ...command.argv];
   const launched = requestLaunch(launcher, words);
   launched.onStart = command.onStart;
   if (allowance) launched.holdTo(allowance);
+  void veil?.lifted.then(() => launched.liftVeil());
 
   let lastResort: NodeJS.Timeout | undefined;
   const outcome = await collect(launched, command, () => {

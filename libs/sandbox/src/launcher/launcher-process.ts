@@ -4,7 +4,7 @@ import type { Allowance } from '../allowance.ts';
 
 const LENGTH_BYTES = 4;
 const NUMBER_BYTES = 8;
-const ORDERS = { credit: 0, pace: 1 };
+const ORDERS = { credit: 0, pace: 1, lift: 2 };
 /** What a launcher that was killed, and so reported nothing, is taken to have exited with. */
 const EXIT_KILLED = 137;
 
@@ -67,6 +67,10 @@ export class LauncherProcess {
     allowance.onPace((cpus) =>
       this.order(ORDERS.pace, cpus < Infinity ? Math.ceil(cpus * 1000) : 0),
     );
+  }
+
+  liftVeil(): void {
+    this.order(ORDERS.lift, 0);
   }
 
   stop(): void {
