@@ -44,8 +44,10 @@ export class PodContainer implements Container {
     for (const stream of [lifeline.stdout, lifeline.stderr]) stream.resume();
     this.gone = lifeline.closed.then(() => {
       this.hasEnded = true;
-      // If it ended by itself, the reaper takes what is left.
-      host.own.delete(name);
+      if (!host.own.delete(name)) return;
+      // It ended by itself or was cut off. Its status is read first, and the reaper makes up for a failure.
+      const remove = (): void => void host.namespace.remove(name).catch(() => undefined);
+      setTimeout(remove, STATUS_POLL_MS * STATUS_POLL_COUNT_MAX).unref();
     });
   }
 
@@ -87,6 +89,7 @@ export class PodContainer implements Container {
 
   /** Resolves once its processes have ended, which the cluster's own answer does not wait for. */
   async remove(): Promise<void> {
+    this.host.own.delete(this.name);
     this.lifeline.stdin.end();
     try {
       await this.host.namespace.remove(this.name);
