@@ -14,6 +14,7 @@ import { Cluster, WAIT_MS_MAX } from './testing/cluster.ts';
 import {
   Installation,
   type Loop,
+  LOOP_URL,
   type Release,
   startLoop,
   TENANTS,
@@ -109,7 +110,9 @@ describe("the chart with its defaults and the manual's examples, in a restricted
     const examples = ['GitOps', "Service accounts' tokens"].map(documentedValues);
     // The test starts the job itself, so its own time must never come.
     const never = { configure: { schedule: '0 0 31 2 *' } };
-    ({ plane, load } = await install('trial', TODAY, ...examples, never));
+    const sandbox = { backend: 'kubernetes', allowed_domains: [new URL(LOOP_URL).host] };
+    const pods = { config: { tenants: { acme: { agents: { podded: { sandbox } } } } } };
+    ({ plane, load } = await install('trial', TODAY, ...examples, never, pods));
   });
 
   it('is where an ordinary pod is refused', async () => {
@@ -170,6 +173,17 @@ describe("the chart with its defaults and the manual's examples, in a restricted
     expect((await call('read_file', { path: copy }, 'ada')).for_llm).toContain('plan');
     await call('heartbeat', { action: 'set_checklist', content: 'Water the plants' });
     expect((await call('read_file', { path: 'HEARTBEAT.md' })).for_llm).toContain('Water');
+  });
+
+  it("runs an agent's commands in a pod, on the services' volume and through their gate", async () => {
+    await call('write_file', { path: 'note', content: 'written\n', deliver: false }, 'podded');
+    const command = `cat note; curl -so page -w '%{http_code}\\n' ${LOOP_URL}/marks; hostname`;
+    const { for_llm } = await call('exec', { command }, 'podded');
+    expect(for_llm).toMatch(/^written\n200\nsandbox-/);
+    // The gateway reads names on its own mount.
+    expect((await call('list_files', {}, 'podded')).for_llm).toContain('page');
+    const ours = '--selector=app.kubernetes.io/name=toolplane';
+    expect(await cluster.list('trial', 'clusterroles,clusterrolebindings', ours)).toEqual([]);
   });
 
   it('fails no call while a pod of each service is deleted', async () => {

@@ -56,7 +56,8 @@ export class PodContainer implements Container {
     let lifeline: PodConnection | undefined;
     own.add(name);
     try {
-      await namespace.create({ ...pod, metadata: { ...pod.metadata, name } });
+      const { labels, annotations } = pod.metadata ?? {};
+      await namespace.create({ metadata: { name, labels, annotations }, spec: pod.spec });
       await awaitStart(namespace, name, host.startTimeoutMs);
       const streams = new URLSearchParams({ stdin: 'true', stdout: 'true' });
       lifeline = await namespace.open(name, 'attach', streams);
