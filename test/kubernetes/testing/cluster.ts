@@ -21,7 +21,8 @@ export class Cluster {
   private constructor(
     /** Holds `kubeconfig`, the servers' logs and `volumes/`. */
     readonly folder: string,
-    private readonly pid: number,
+    /** Of a process in its network. */
+    readonly pid: number,
     private readonly cleanup: Cleanup,
   ) {}
 

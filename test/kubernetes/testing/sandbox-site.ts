@@ -36,7 +36,7 @@ async function leadOut(cluster: Cluster, cleanup: Cleanup): Promise<string> {
     outer.on('error', () => inner.destroy()).pipe(inner);
   }).listen(socket);
   const words = [process.execPath, '-e', RELAY, NODE_ADDRESS, String(port), socket];
-  const relay = spawn('nsenter', [...cluster.entry, ...words]);
+  const relay = spawn('nsenter', [`--target=${cluster.pid}`, '--net', ...words]);
   cleanup.add(() => (relay.stdin.end(), server.close()));
   await once(relay.stdout, 'data');
   return `${NODE_ADDRESS}:${port}`;
