@@ -137,5 +137,5 @@ function fold(before: CallRecord | undefined, row: Row): CallRecord {
   if (data.note !== 'script_suspended') return record;
   const approval = row.is_held ? payload?.approval : undefined;
   const awaited = { callId: data.waits_for, recordId: data.owner.slice(AWAITING.length), approval };
-  return { ...record, awaited, heldFor: payload?.caller ?? record.heldFor };
+  return { ...record, owner: undefined, awaited, heldFor: payload?.caller ?? record.heldFor };
 }

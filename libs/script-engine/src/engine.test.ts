@@ -31,6 +31,8 @@ async function run(code: string, { seed = 'seed', cpuMs = 60_000, callsMax = 50 
 describe('a script', () => {
   it.each([
     ['return 1 + 1', '2'],
+    ['await tools.a()', ''],
+    ['async function main() { await tools.a(); return 7 }\nmain()', '7'],
     ['return "a\\0b\\ud800 é😀"', 'a\0b\ud800 é😀'],
     ['\uFEFFconst a = 1;\r\nreturn { a } // done', '{"a":1}'],
     [
@@ -62,6 +64,7 @@ describe('a script', () => {
     ['let a;\n\nlet a;', 'invalid_arguments', /SyntaxError/, 3],
     ['type A = {\n  a: 1 };\nawait tools.a();\nnull.x', 'tool_failed', /TypeError/, 4],
     ['\nawait tools.broken({})', 'tool_failed', /broken \(s\/1\) failed with denied: No/, 2],
+    ['(async () => {\nawait tools.a();\nnull.x })();', 'tool_failed', /TypeError/, 3],
     ['import fs from "node:fs"', 'invalid_arguments', /SyntaxError/, 1],
     ['await import("node:fs")', 'tool_failed', /module/, undefined],
     ['await new Promise(() => {})', 'tool_failed', /nothing will settle/, undefined],

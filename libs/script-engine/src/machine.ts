@@ -33,7 +33,11 @@ const WAITING_CHARACTERS_MAX = 16 * 2 ** 20;
 const MESSAGE_CHARACTERS_MAX = 3_000;
 const UNHEEDED_MAX = 10;
 const FILE = 'script.js';
-const LINE = /script\.js:(\d+)/;
+const LINES = /(?<=script\.js:)\d+/g;
+const HEAD = 'async () => ';
+/** QuickJS's JS_EVAL_FLAG_ASYNC. */
+const WITH_TOP_LEVEL_AWAIT = 1 << 7;
+const CALLERS_MAX = 3;
 
 const STUCK: ScriptError = {
   code: 'tool_failed',
@@ -114,13 +118,17 @@ export class Machine {
     this.mark = `bigint-${bytes.toString('hex', 16)}:`;
     const state = [0, 4, 8, 12].map((at) => bytes.readInt32LE(at));
     // Neither the wrapping nor taking out the types moves a line.
-    const source = transform(`(async () => {${code.replace(/^\uFEFF?#!/, '//')}\n})`, {
+    const wrapped = transform(`${HEAD}{${code.replace(/^\uFEFF?#!/, '//')}\n}`, {
       transforms: ['typescript'],
       disableESTransforms: true,
       keepUnusedImports: true,
-    });
-    const main = this.context.evalCode(source.code, FILE, { type: 'global' }).unwrap();
-    this.invoke('begin', main, this.context.newString(JSON.stringify([this.mark, ...state])));
+    }).code;
+    const { context } = this;
+    this.invoke('begin', context.newString(JSON.stringify([this.mark, ...state])));
+    // Without a return of its own, it runs as a block, whose last value may be that of `main()`.
+    const block = context.evalCode(wrapped.slice(HEAD.length), FILE, WITH_TOP_LEVEL_AWAIT);
+    if (!block.error) return this.invoke('followBlock', block.value);
+    this.invoke('follow', context.evalCode(`(${wrapped})()`, FILE, { type: 'global' }).unwrap());
   }
 
   private answer(answer: Answer): void {
@@ -145,7 +153,7 @@ export class Machine {
     const room = this.opening.limits.outputCharactersMax + 1;
     if (kind === 'call') this.request(detail, text);
     else if (kind === 'return') outcome.value = text.slice(0, room);
-    else if (kind === 'throw') this.fail('tool_failed', text, lineIn(detail));
+    else if (kind === 'throw') this.fail('tool_failed', text, linesIn(detail));
     else if (kind === 'unheeded') {
       outcome.unheeded ??= [];
       if (outcome.unheeded.length < UNHEEDED_MAX) outcome.unheeded.push(shortened(text));
@@ -179,24 +187,25 @@ export class Machine {
 
   /** For what the script could not catch: a mistake of syntax, a limit, or a fault of the engine. */
   private crash({ name, message, cause, loc }: Error & { loc?: { line: number } }): void {
-    const line = loc?.line ?? lineIn((cause as Error | undefined)?.stack ?? '');
-    if (this.outcome.error) this.outcome.error = { line, ...this.outcome.error };
+    const lines = loc ? [loc.line] : linesIn((cause as Error | undefined)?.stack ?? '');
+    if (this.outcome.error) this.outcome.error = { line: lines[0], ...this.outcome.error };
     const code = name === 'SyntaxError' ? 'invalid_arguments' : 'tool_failed';
-    this.fail(code, `${name}: ${message.replace(/ \(\d+:\d+\)$/, '')}`, line);
+    this.fail(code, `${name}: ${message.replace(/ \(\d+:\d+\)$/, '')}`, lines);
   }
 
-  private fail(code: ScriptError['code'], message: string, line?: number): void {
+  private fail(code: ScriptError['code'], message: string, [line, ...callers]: number[] = []): void {
     // With no memory left, the engine cannot even make the error that would say so.
     const isFull = this.memory.buffer.byteLength > 0.9 * MEMORY_MB_MAX * 2 ** 20;
     const isUnexplained = isFull && code === 'tool_failed' && line === undefined;
     this.outcome.error ??=
       isUnexplained || message === 'InternalError: out of memory'
         ? { ...outOfMemory, line }
-        : { code, message: shortened(message), line };
+        : { code, message: shortened(message), line, callers };
   }
 }
 
-const lineIn = (stack: string): number | undefined => Number(LINE.exec(stack)?.[1]) || undefined;
+const linesIn = (stack: string): number[] =>
+  [...new Set(stack.match(LINES))].slice(0, 1 + CALLERS_MAX).map(Number);
 
 const shortened = (text: string): string =>
   text.length > MESSAGE_CHARACTERS_MAX

@@ -58,7 +58,7 @@ export const PRELUDE = `(send) => {
     tool + ' (' + call_id + ') failed with ' + code + ': ' + message;
 
   return {
-    begin(main, json) {
+    begin(json) {
       let a, b, c, d;
       [mark, a, b, c, d] = parse(json);
       // The generator is sfc32.
@@ -67,7 +67,13 @@ export const PRELUDE = `(send) => {
         [a, b, c] = [b ^ (b >>> 9), (c + (c << 3)) | 0, (((c << 21) | (c >>> 11)) + sum) | 0];
         return (sum >>> 0) / 2 ** 32;
       };
-      main().then((value) => {
+    },
+    followBlock(block) {
+      this.follow(block.then(({ value }) =>
+        value instanceof Promise && !(value instanceof Call) ? value : undefined));
+    },
+    follow(main) {
+      main.then((value) => {
         hasReturned = true;
         tell('return', value === undefined ? '' : show(value));
       }).catch(fail);

@@ -29,6 +29,8 @@ export interface ScriptError {
   code: 'invalid_arguments' | 'tool_failed' | 'timeout' | 'too_large';
   message: string;
   line?: number;
+  /** The lines from which that one was reached, nearest first. */
+  callers?: number[];
 }
 
 export interface Ending {

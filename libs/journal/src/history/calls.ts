@@ -53,12 +53,19 @@ const OPEN = `
     AND ($6 IS DISTINCT FROM 'awaiting_approval' OR owner IS NULL)
   ORDER BY record_id DESC LIMIT $8`;
 
-const LIST_SQL = `
+const LINES = `
   (${SINCE_THE_MARK})
   UNION (${TALLIED})
   UNION (SELECT ${LINE} FROM (${STRAGGLERS_SQL}) AS late WHERE ${FINISHED})
   UNION (${OPEN})
   ORDER BY record_id DESC LIMIT $8`;
+
+/** Only a call's opening names its script, and the id of a script's call has a slash. */
+const LIST_SQL = `
+  SELECT record_id, agent_id, tool, state, outcome, duration_ms,
+    CASE WHEN strpos(data, '/') = 0 THEN data ELSE (
+      SELECT data FROM gateway.call_events WHERE stream_id = record_id AND version = 1) END AS data
+  FROM (${LINES}) AS line ORDER BY record_id DESC`;
 
 const EVENTS_SQL = `
   SELECT version, type, at, data, CASE version WHEN 1 THEN payload END AS payload

@@ -12,6 +12,7 @@ import type { LiveCall } from '../live-call.ts';
 import type { Sweeper } from '../sweeper.ts';
 import { patiently } from './inner-calls.ts';
 import type { ScriptSettings } from './run-code.tool.ts';
+import { isScriptTool } from './script-name.ts';
 import { ScriptRun, type ScriptRunParts } from './script-run.ts';
 import { scriptPack } from './script.pack.ts';
 
@@ -86,6 +87,7 @@ export class Scripts {
     try {
       const attempt = await examiner.restore(record, opening);
       if (attempt.failure) throw Fault.from(attempt.failure);
+      if (!isScriptTool(attempt.tool)) throw new Fault('denied', 'Another tool has taken its name.');
       const waitedMs = waitingSinceMs === undefined ? 0 : planeTime.nowMs() - waitingSinceMs;
       await starter.resume(attempt, record, spentMs + waitedMs);
       return undefined;

@@ -11,6 +11,7 @@ export interface ScriptFailure {
   code: ErrorCode;
   message: string;
   line?: number;
+  callers?: number[];
 }
 
 /** In a file or a command's output, the marks are content like any other. */
@@ -46,9 +47,10 @@ export class Transcript {
     return { forLlm: forLlm ? this.marked(forLlm) : SILENT, truncated };
   }
 
-  failure({ code, message, line }: ScriptFailure, effects: Effects): ToolOutput {
+  failure({ code, message, line, callers = [] }: ScriptFailure, effects: Effects): ToolOutput {
     const { text, truncated } = this.fit('');
-    const summary = `The script failed${line ? ` at line ${line}` : ''}. ${message}`;
+    const path = callers.map((caller) => `, called from line ${caller}`).join('');
+    const summary = `The script failed${line ? ` at line ${line}${path}` : ''}. ${message}`;
     const said = [summary, text && `It had logged:\n${text}`].filter(Boolean).join('\n');
     return {
       forLlm: `${this.marked(said)}\n${effects.text}`,
