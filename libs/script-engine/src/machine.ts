@@ -193,7 +193,11 @@ export class Machine {
     this.fail(code, `${name}: ${message.replace(/ \(\d+:\d+\)$/, '')}`, lines);
   }
 
-  private fail(code: ScriptError['code'], message: string, [line, ...callers]: number[] = []): void {
+  private fail(
+    code: ScriptError['code'],
+    message: string,
+    [line, ...callers]: number[] = [],
+  ): void {
     // With no memory left, the engine cannot even make the error that would say so.
     const isFull = this.memory.buffer.byteLength > 0.9 * MEMORY_MB_MAX * 2 ** 20;
     const isUnexplained = isFull && code === 'tool_failed' && line === undefined;

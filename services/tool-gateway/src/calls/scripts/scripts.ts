@@ -87,7 +87,8 @@ export class Scripts {
     try {
       const attempt = await examiner.restore(record, opening);
       if (attempt.failure) throw Fault.from(attempt.failure);
-      if (!isScriptTool(attempt.tool)) throw new Fault('denied', 'Another tool has taken its name.');
+      if (!isScriptTool(attempt.tool))
+        throw new Fault('denied', 'Another tool has taken its name.');
       const waitedMs = waitingSinceMs === undefined ? 0 : planeTime.nowMs() - waitingSinceMs;
       await starter.resume(attempt, record, spentMs + waitedMs);
       return undefined;
