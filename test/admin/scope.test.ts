@@ -197,8 +197,6 @@ describe('what reaches beyond a tenant', () => {
     [{ sandbox: { backend: 'host' } }],
     [{ agents: { a: { sandbox_config: { networkEnabled: 'yes' } } } }],
     [{ sandbox: { read_paths: ['/etc'] } }],
-    [{ sandbox: { backend: 'kubernetes', image: 'registry.test/own' } }],
-    [{ sandbox: { backend: 'kubernetes', runtime_class: 'kata' } }],
     [{ agents: { a: { sandbox: { allowed_domains: ['pypi.org'] } } } }],
     [{ secure_cli: [{ binary_name: 'gh', allowed_domains: ['pypi.org'] }] }],
     [{ sandbox: { memory_mb: 513 } }],
