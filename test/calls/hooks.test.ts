@@ -76,13 +76,13 @@ it('asks a hook on write_file about each file of a patch', async () => {
     `*** Begin Patch\n${paths.map((path) => `*** Add File: ${path}\n+x\n`).join('')}*** End Patch`;
   const apply = (...paths: string[]) => coder.call('apply_patch', { patch: patchOf(...paths) });
   answer = ({ args }) => (args.path === 'blocked' ? { verdict: 'deny' } : { args });
-  expect((await apply('first', 'blocked')).error.code).toBe('denied');
+  expect((await apply('patched', 'blocked')).error.code).toBe('denied');
   expect(heard.map(({ tool, args }) => `${tool} ${args.path}`)).toEqual([
-    'write_file first',
+    'write_file patched',
     'write_file blocked',
   ]);
-  expect((await apply('first', 'secret')).error.code).toBe('denied');
-  expect((await apply('first', 'second')).is_error).toBe(false);
+  expect((await apply('patched', 'secret')).error.code).toBe('denied');
+  expect((await apply('patched', 'second')).is_error).toBe(false);
   answer = ({ args }) => ({ args: { ...args, content: 'rewritten' } });
   expect((await apply('third')).for_llm).toContain('would alter');
 });

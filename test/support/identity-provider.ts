@@ -4,7 +4,6 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { exportJWK, generateKeyPair, type JWTPayload, SignJWT } from 'jose';
-import Provider from 'oidc-provider';
 
 const LOGIN_FORM = `<!doctype html><title>Company sign-in</title><link rel="icon" href="data:,">
   <form method="post"><input name="login" aria-label="Login"><button>Continue</button></form>`;
@@ -31,6 +30,8 @@ async function makeSigningKey() {
  * empty login declines.
  */
 export async function startIdentityProvider({ people = {}, configuration }: ProviderOptions = {}) {
+  // Every test file loads this module, and few need a provider.
+  const { default: Provider } = await import('oidc-provider');
   const state = { isDown: false, requests: [] as string[] };
   const server = createServer((request, response) => {
     state.requests.push(request.url!);
