@@ -65,6 +65,7 @@ describe('a script', () => {
     ['type A = {\n  a: 1 };\nawait tools.a();\nnull.x', 'tool_failed', /TypeError/, 4],
     ['\nawait tools.broken({})', 'tool_failed', /broken \(s\/1\) failed with denied: No/, 2],
     ['(async () => {\nawait tools.a();\nnull.x })();', 'tool_failed', /TypeError/, 3],
+    ['\nreturn null.x', 'tool_failed', /TypeError/, 2],
     ['import fs from "node:fs"', 'invalid_arguments', /SyntaxError/, 1],
     ['await import("node:fs")', 'tool_failed', /module/, undefined],
     ['await new Promise(() => {})', 'tool_failed', /nothing will settle/, undefined],
@@ -79,7 +80,7 @@ describe('a script', () => {
   ])('fails at %j', async (code, errorCode, message, line) => {
     const { error } = await run(code);
     expect(error).toMatchObject({ code: errorCode, message: expect.stringMatching(message) });
-    if (line) expect(error?.line).toBe(line);
+    if (line) expect([error?.line, ...(error?.callers ?? [])]).toEqual([line]);
   });
 
   it.each([
@@ -90,6 +91,9 @@ describe('a script', () => {
     expect((await run(code, { cpuMs: 100 })).error?.code).toBe('timeout');
     expect((await run('return 1')).value).toBe('1');
   });
+
+  it('is told where its time ran out', async () =>
+    expect((await run('let a;\nfor (;;) a = [a?.length]', { cpuMs: 1_000 })).error?.line).toBe(2));
 
   it('draws the same numbers from the same seed only', async () => {
     const draw = async (seed: string) =>

@@ -128,7 +128,8 @@ export class Machine {
     // Without a return of its own, it runs as a block, whose last value may be that of `main()`.
     const block = context.evalCode(wrapped.slice(HEAD.length), FILE, WITH_TOP_LEVEL_AWAIT);
     if (!block.error) return this.invoke('followBlock', block.value);
-    this.invoke('follow', context.evalCode(`(${wrapped})()`, FILE, { type: 'global' }).unwrap());
+    const main = context.evalCode(wrapped, FILE, { type: 'global' }).unwrap();
+    this.invoke('follow', context.callFunction(main, context.undefined).unwrap());
   }
 
   private answer(answer: Answer): void {
@@ -145,6 +146,8 @@ export class Machine {
 
   private hear(kind: string, marked: string, detail: string): void {
     const { outcome } = this;
+    // Where a limit stopped it shows in what it throws afterwards.
+    if (outcome.error && kind === 'throw') outcome.error.line ??= linesIn(detail)[0];
     if (outcome.error) return;
     const text = marked.includes(this.mark)
       ? marked.replace(new RegExp(`"${this.mark}(-?\\d+)"`, 'g'), '$1')
