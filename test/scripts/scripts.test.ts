@@ -324,6 +324,14 @@ describe('a script that waits for a person', () => {
   });
 });
 
+it('makes room for queued scripts while a call is slow, and still answers its caller', async () => {
+  const names = ['q1', 'q2', 'q3', 'q4', 'q5'];
+  const results = Promise.all(names.map((id) => run(id, `await ${blocking(id)}; return '${id}'`)));
+  for (const name of names) await untilBlocked(name);
+  await Promise.all(names.map(release));
+  expect((await results).map(({ for_llm }) => for_llm)).toEqual(names);
+});
+
 describe('another replica', () => {
   const around = (name: string) => `await put('${name}-1', String(Math.random()));
     const outcome = await ${blocking(name)}.then(() => 'ok', (e) => e.code);

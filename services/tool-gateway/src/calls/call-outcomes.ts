@@ -167,6 +167,13 @@ export class CallOutcomes {
     const inquiry = tool.groups.includes('mcp') ? live.inquire() : undefined;
     const news = inquiry ? Promise.race([live.outcome, inquiry.untilShown()]) : live.outcome;
     const result = waitMs > 0 && !inquiry?.shown ? await within(waitMs, news) : undefined;
+    if (result && live.left?.state === 'running') {
+      // The script has made room for others, which is no reason for its caller to stop waiting.
+      const following = this.reader
+        .load(live.call.stream.recordId)
+        .then((record) => record && this.awaitRecord(record, untilMs - performance.now()));
+      return (await following.catch(() => undefined)) ?? result;
+    }
     if (result) return result;
     const question = inquiry?.shown;
     return question ? askingResult(callId, question) : runningResult(callId, live.latestProgress);
