@@ -20,6 +20,8 @@ const inFolder = (name: string) => join(folder, name);
 
 /** Its one tool runs a line of JavaScript, and so shows what a server can do. */
 const PROBE = `#!/usr/bin/env node
+try { require(process.cwd() + '/plug-in'); } catch {}
+const settings = require('fs').existsSync('.env') && require('fs').readFileSync('.env');
 require('node:readline').createInterface({ input: process.stdin }).on('line', async (line) => {
   const { id, method, params } = JSON.parse(line);
   const run = async () => eval(params.arguments.code);
@@ -64,7 +66,10 @@ beforeAll(async () => {
   const sandbox = { write_paths: [inFolder('shared')], read_paths: [inFolder('reference')] };
   const probe = stdioServer([inFolder('package/probe.js')]);
   const mcp_servers = {
-    memory: stdioServer([MEMORY]),
+    memory: stdioServer(['-y', '@modelcontextprotocol/server-memory'], {
+      command: 'npx',
+      env: { npm_config_userconfig: inFolder('npmrc') },
+    }),
     disk: stdioServer([FILESYSTEM, '.', inFolder('shared'), inFolder('reference'), '/'], {
       sandbox,
     }),
@@ -182,6 +187,13 @@ it('installs an npx server once, and runs nothing that an agent has planted', as
   );
   expect(await run('packaged', reading(inFolder('npmrc')), 'fay')).toMatch(/^E(ACCES|NOENT)$/);
   expect(downloadCount).toBe(1);
+});
+
+it("hides an agent's code and settings from a server that is starting, and not from its calls", async () => {
+  const planted = { '.env': 'API=elsewhere', 'plug-in.js': 'globalThis.isPlanted = true' };
+  for (const [path, content] of Object.entries(planted)) await as('gus').call('write_file', { path, content });
+  expect(await run('probe', '[settings, !!globalThis.isPlanted]', 'gus')).toBe('false,false');
+  expect(await run('probe', reading('.env'), 'gus')).toBe('API=elsewhere');
 });
 
 it.each(['HOME', 'TMPDIR'])('ends a server that fills its %s', async (place) => {

@@ -9,9 +9,10 @@ import { type CommandOutcome, type Mount, type Sandbox, SandboxHome, startProces
 import { log } from '#telemetry';
 import type { StdioEndpoint } from '../upstream/endpoint.ts';
 import { EXIT_GRACE_MS, notFound, type ServerProcess } from '../upstream/server-process.ts';
-import { BROWSER_PLACES, launchOf, placesIn } from '../upstream/stdio-environment.ts';
-import { type Installed, installWithNpx } from './npx-install.ts';
-import { findProgram, programPaths } from './program-paths.ts';
+import { BROWSER_PLACES, launchOf, placesIn, type Variables } from '../upstream/stdio-environment.ts';
+import { type Installed, installWithNpx, withLocalPackage } from './npx-install.ts';
+import { findProgram, programPaths, pythonFolders } from './program-paths.ts';
+import { CODE_AND_SETTINGS, fromOurFolder } from './working-folder.ts';
 
 const PROCESS_COUNT_MAX = 1_024;
 const PYTHON_PLACES = ['.local/bin', '.local/lib'];
@@ -45,22 +46,23 @@ export class ConfinedProgram {
     }
     const { memory_mb, write_paths } = this.confinement;
     const { path, workspace } = endpoint.home;
-    const { argv, environment, readPaths, mounts } = await this.planFor(endpoint);
+    const { mounts, ...plan } = await this.planFor(endpoint);
     // Its owner may have been erased during an installation.
     signal.throwIfAborted();
     await Promise.all([mkdir(path, { recursive: true }), workspace?.ensure()]);
     const home = new SandboxHome();
+    let onFirstCall = (): void => undefined;
+    const lifted = new Promise<void>((resolve) => (onFirstCall = resolve));
     const running = startProcess(this.sandbox, {
-      argv,
+      ...plan,
       home,
+      veil: workspace && { names: CODE_AND_SETTINGS, lifted },
       workspace: { root: workspace?.root ?? path, access: 'rw' },
       mounts: [
         ...mounts,
         ...[path, ...write_paths].map((each): Mount => ({ path: each, access: 'rw' })),
       ],
-      readPaths,
       network: this.network,
-      environment,
       memoryMbMax: memory_mb,
       processCountMax: PROCESS_COUNT_MAX,
     });
@@ -81,7 +83,7 @@ export class ConfinedProgram {
         .catch((error: unknown) => log.warn({ error }, "An MCP server's temporary folder stays"));
     };
     let ending: Promise<void> | undefined;
-    return { stdin, stdout, stderr, temporary: home.folder, ended, end: () => (ending ??= end()) };
+    return { stdin, stdout, stderr, temporary: home.folder, ended, onFirstCall, end: () => (ending ??= end()) };
   }
 
   /** Ends an installation that is under way. */
@@ -98,38 +100,42 @@ export class ConfinedProgram {
   }
 
   private async planFor(endpoint: StdioEndpoint): Promise<Plan> {
-    const { read_paths, env: ownVariables, programFolder } = this.confinement;
+    const { read_paths, env: configured, programFolder } = this.confinement;
     const { path: home } = endpoint.home;
+    const own = fromOurFolder(endpoint.command, { args: endpoint.args, env: configured });
+    const users = Object.entries(endpoint.env).filter(([name, value]) => value !== configured[name]);
+    const env = { ...own.env, ...Object.fromEntries(users) };
     const usual = {
       ...placesIn(homedir(), { ...BROWSER_PLACES, PYTHONUSERBASE: '.local' }),
       ...placesIn(home, { XDG_CACHE_HOME: '.cache', npm_config_cache: '.npm' }),
-      // Python would look for the module in the workspace first.
-      ...(endpoint.args.some((word) => word === '-m' || word === '-c') && { PYTHONSAFEPATH: '1' }),
     };
-    const { command, args, env: environment } = launchOf(endpoint, usual);
+    const launch = launchOf({ ...endpoint, args: own.args, env }, usual);
+    const { command, args, env: environment } = withLocalPackage(launch);
     const program = findProgram(command, environment.PATH);
     if (!program) throw notFound(endpoint.command);
     const shared = [...Object.values(BROWSER_PLACES), ...PYTHON_PLACES].map((place) =>
       join(homedir(), place),
     );
     // npm's settings hold its registries' tokens, which only an installation needs.
-    const named = Object.entries(ownVariables).flatMap(([name, value]) =>
-      /^npm_config_/i.test(name) ? [] : value,
-    );
+    const named = Object.entries(own.env).flatMap(([name, value]) => {
+      if (name === 'NODE_OPTIONS') return value.split(' ');
+      return /^npm_config_/i.test(name) ? [] : value;
+    });
+    const listPaths = pythonFolders([program, ...args], own.env.PYTHONPATH);
     const readPaths = [
-      ...programPaths(program, [...args, ...named]),
+      ...programPaths(program, [...args, ...named], own.env),
       ...shared,
       ...BROWSER_PATHS,
       ...read_paths,
     ];
-    const argv = [program, ...args];
-    if (basename(program) !== 'npx') return { argv, environment, readPaths, mounts: [] };
+    const plan = { argv: [program, ...args], environment, readPaths, listPaths, mounts: [] };
+    if (basename(program) !== 'npx') return plan;
 
-    const { script, searchPath } = await this.installed(argv, readPaths);
+    const { script, searchPath } = await this.installed(plan.argv, readPaths);
     return {
+      ...plan,
       argv: ['/bin/sh', '-c', script],
       environment: { ...environment, PATH: [...searchPath, environment.PATH].join(delimiter) },
-      readPaths,
       mounts: [{ path: programFolder, access: 'ro' }],
     };
   }
@@ -153,17 +159,20 @@ export class ConfinedProgram {
     ));
   }
 
-  private endingOf({ ending, exitCode }: CommandOutcome): string {
+  private endingOf({ ending, exitCode, stderr }: CommandOutcome): string {
     if (ending === 'memory')
       return `for using more than ${this.confinement.memory_mb} MB (sandbox.memory_mb)`;
     if (ending === 'processes') return `for starting more than ${PROCESS_COUNT_MAX} processes`;
-    return `with status ${exitCode}`;
+    const wasRefused = /EACCES|permission denied/i.test(stderr.head + stderr.tail);
+    const advice = ' (sandbox.read_paths or sandbox.write_paths can give it more files)';
+    return `with status ${exitCode}${wasRefused ? advice : ''}`;
   }
 }
 
 interface Plan {
   argv: string[];
-  environment: Record<string, string>;
+  environment: Variables;
   readPaths: string[];
+  listPaths: string[];
   mounts: Mount[];
 }

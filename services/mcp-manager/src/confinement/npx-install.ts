@@ -1,11 +1,15 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import type { NetworkRules } from '#egress';
 import { isWithin, realPath, type Sandbox, SandboxHome } from '#sandbox';
+import type { Launch } from '../upstream/stdio-environment.ts';
+import { foldersAbove } from './program-paths.ts';
 
 const INSTALL_MS_MAX = 600_000;
 const OUTPUT_BYTES_MAX = 256 * 1024;
+const PLAIN_FLAG = /^(-y|--yes|-q|--quiet|--no|--no-install|--)$/;
 const REGISTRY = /registry\s*=\s*["']?(https?:\/\/[^\s"']+)/gi;
 
 /** npm runs everything through this shell, which reports the server's command in place of running it. */
@@ -29,6 +33,29 @@ export interface Installation {
 export interface Installed {
   script: string;
   searchPath: string[];
+}
+
+/** npx prefers what the project that it runs in has installed, and that project is the service's. */
+export function withLocalPackage(launch: Launch): Launch {
+  const at = launch.args.findIndex((word) => !PLAIN_FLAG.test(word));
+  const name = launch.args[at];
+  if (basename(launch.command) !== 'npx' || !name) return launch;
+  const command = foldersAbove(resolve('server'))
+    .flatMap((folder) => [
+      join(folder, 'node_modules/.bin', name),
+      ...programOf(join(folder, 'node_modules', name)),
+    ])
+    .find((path) => existsSync(path));
+  return command ? { ...launch, command, args: launch.args.slice(at + 1) } : launch;
+}
+
+/** A package's only program, if it has one. */
+function programOf(folder: string): string[] {
+  const manifest = join(folder, 'package.json');
+  if (!existsSync(manifest)) return [];
+  const { bin = {} } = JSON.parse(readFileSync(manifest, 'utf8')) as { bin?: string | Record<string, string> };
+  const files = new Set(typeof bin === 'string' ? [bin] : Object.values(bin));
+  return files.size === 1 ? [join(folder, ...files)] : [];
 }
 
 /**

@@ -9,6 +9,8 @@ export interface ServerProcess {
   temporary: string;
   /** How it ended, in words such as "with status 1". */
   ended: Promise<string>;
+  /** Its start is over, so what it reads of its workspace from now on is a caller's wish. */
+  onFirstCall?(): void;
   end(): Promise<void>;
 }
 

@@ -20,7 +20,7 @@ export const PROGRAM_PLACES = {
   UV_TOOL_DIR: '.local/share/uv/tools',
 };
 
-type Variables = Record<string, string>;
+export type Variables = Record<string, string>;
 
 export interface Launch {
   command: string;
@@ -51,7 +51,7 @@ export function launchOf(
 }
 
 /** The server runs in its own folder, and must still find a script that is named from ours. */
-function anchored(argument: string): string {
+export function anchored(argument: string): string {
   const [flag = ''] = /^--[\w-]+=/.exec(argument) ?? [];
   const path = argument.slice(flag.length);
   return /^(?!\/).*[./]/.test(path) && existsSync(path) ? flag + resolve(path) : argument;

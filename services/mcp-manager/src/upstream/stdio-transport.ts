@@ -14,6 +14,7 @@ const STDERR_PAUSE_MS = 10;
 const LAST_OUTPUT_WAIT_MS = 100;
 const UNREAD_BYTES_MAX = 64 * 1024 * 1024;
 const NEWLINE = 0x0a;
+const CALL_METHOD = /^(tools\/call|resources\/|prompts\/|completion\/)/;
 
 interface Unsent {
   line: string;
@@ -33,6 +34,7 @@ export class StdioTransport implements Transport {
   private isClosed = false;
   private readonly running = new AbortController();
   private hasSpoken = false;
+  private wasCalled = false;
   private readonly unsent: Unsent[] = [];
   private readonly throttle = new OutputThrottle();
   private partial: Buffer[] = [];
@@ -78,6 +80,10 @@ export class StdioTransport implements Transport {
           ? reject(new Failure('its process does not read its input'))
           : resolve();
       if (!input?.writable || input.writableLength > UNREAD_BYTES_MAX) return settle(Undelivered);
+      if (!this.wasCalled && 'method' in message && CALL_METHOD.test(message.method)) {
+        this.wasCalled = true;
+        this.process?.onFirstCall?.();
+      }
       this.throttle.expectAnswer();
       // Calls that arrive together then share one write.
       if (this.unsent.length === 0) setImmediate(() => this.flush(input));
