@@ -43,7 +43,8 @@ export class Inbox {
         this.waiting.delete(reply);
         resolve(message);
       };
-      const timer = setTimeout(settle, timeoutMs);
+      // After a stall of this process, the reply may be waiting in the socket. Timers run first.
+      const timer = setTimeout(() => setImmediate(settle), timeoutMs);
       this.waiting.set(reply, settle);
     });
   }

@@ -173,7 +173,7 @@ export class ConfigCache {
     const request = { tenant, resource, user_id: userId };
     const isMcp = resource.startsWith('mcp_servers/');
     const operation = isMcp ? Policy.getMcpCredentials : Policy.getCredentials;
-    return this.ask(() => this.bus.request(operation, request, { timeoutMs: REQUEST_TIMEOUT_MS }));
+    return this.ask(() => this.bus.request(operation, request));
   }
 
   private async cached<Value>(

@@ -7,7 +7,7 @@ import type { SignIns } from '../sign-in/user-tokens.ts';
 import { type ServerAccess, withCredential } from './server-access.ts';
 
 /** Within the second in which any change must be in force. */
-const NO_CREDENTIAL_MS = 500;
+const LOOK_UP_SHARED_MS = 500;
 
 export interface Person {
   userId: string;
@@ -17,7 +17,11 @@ export interface Person {
 
 /** What one caller adds to a server's access: their credential, their sign-in, and their name. */
 export class PersonalAccess {
-  private readonly usersWithout = new LRUCache<string, true>({ max: 1_000, ttl: NO_CREDENTIAL_MS });
+  /** Those under way, and those that found nothing. */
+  private readonly lookUps = new LRUCache<string, Promise<ServerAccess | undefined>>({
+    max: 1_000,
+    ttl: LOOK_UP_SHARED_MS,
+  });
 
   constructor(
     private readonly server: { tenant: string; name: string; access: ServerAccess },
@@ -40,13 +44,22 @@ export class PersonalAccess {
     userId: string,
     isRequired: boolean,
   ): Promise<ServerAccess | undefined> {
-    if (userId === '' || (!isRequired && this.usersWithout.has(userId))) return undefined;
+    if (userId === '') return undefined;
+    const shared = this.lookUps.get(userId);
+    const found = shared && (await shared);
+    if (found || (shared && !isRequired)) return found;
+    const lookUp = this.lookUp(userId);
+    this.lookUps.set(userId, lookUp);
+    const forget = (): boolean => this.lookUps.peek(userId) === lookUp && this.lookUps.delete(userId);
+    lookUp.then((access) => access && forget(), forget);
+    return lookUp;
+  }
+
+  private async lookUp(userId: string): Promise<ServerAccess | undefined> {
     const { tenant, name, access: shared } = this.server;
     const resource = secretPath('mcp_servers', name);
     const { user } = await this.parts.configCache.credentials(tenant, resource, userId);
-    const access = user.map((credential) => withCredential(shared, credential)).find(Boolean);
-    if (!access) this.usersWithout.set(userId, true);
-    return access;
+    return user.map((credential) => withCredential(shared, credential)).find(Boolean);
   }
 
   private async signInOf(target: SignInTarget, { userId, agentId }: Person): Promise<string> {

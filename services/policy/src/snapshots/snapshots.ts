@@ -129,6 +129,9 @@ export class Snapshots {
     if (!sections.includes(section)) {
       throw new Fault('denied', `The credentials of ${resource} are another service's.`);
     }
+    // mcp-manager has its servers' own secrets already, and asks this for every user who calls.
+    if (section === 'mcp_servers')
+      return { values: {}, user: await this.userCredentials.get(this.store.database, request) };
     return this.store.steadily(async (tx) => {
       const values = await this.store.vault.read(tx, tenant, { prefix: `${resource}/` });
       const user = user_id === '' ? [] : await this.userCredentials.get(tx, request);
