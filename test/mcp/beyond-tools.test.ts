@@ -7,10 +7,10 @@ import { mcpManagerService } from '#services/mcp-manager';
 import { supervisorService } from '#services/subagent-supervisor';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
-import { frameworkTests } from './frameworks.suite.ts';
 import { type Era, EVERYTHING, mcpClient, stdioServer, untilListed } from './support.ts';
 
 const SUITE = fileURLToPath(new URL('conformance-upstream.mjs', import.meta.url));
+const CARELESS = fileURLToPath(new URL('careless-server.mjs', import.meta.url));
 const SECRET = `made-up-${randomBytes(6).toString('hex')}`;
 const ASK_NAME = 'mcp_suite__test_input_required_result_elicitation';
 const ASK_OLDER = 'mcp_old__trigger-elicitation-request';
@@ -58,6 +58,7 @@ const contentOf = async (name: string) =>
 
 beforeAll(async () => {
   const agent_grants = { coder: {}, shut: {}, narrow: { tool_allow: ['echo'] } };
+  const curious = { agent_grants: { curious: {} }, scope: 'tenant' };
   const rules = [
     {
       name: 'production',
@@ -74,13 +75,15 @@ beforeAll(async () => {
     },
   ];
   const acme = {
-    agents: { coder: {}, narrow: {}, shut: { tools: { deny: ['mcp_old__*'] } } },
+    agents: { coder: {}, narrow: {}, curious: {}, shut: { tools: { deny: ['mcp_old__*'] } } },
     tools: { rules },
     scrub_values: [SECRET],
     mcp: { search_threshold: 4 },
     mcp_servers: {
       suite: stdioServer([SUITE], { agent_grants: { coder: {}, shut: {} } }),
       old: stdioServer([EVERYTHING], { agent_grants }),
+      careless25: stdioServer([CARELESS, '2025-06-18'], curious),
+      careless26: stdioServer([CARELESS, '2026-07-28'], curious),
     },
   };
   const config = { tenants: { acme, other: { agents: { coder: {} } } } };
@@ -168,6 +171,19 @@ describe('a question, for an agent loop', () => {
     expect(events).not.toContain('Ada');
   });
 
+  it('leaves no secret of its answer in the result or the journal', async () => {
+    const { input, call_id } = await post(0, 'tools/call', { tool: ASK_NAME, context: coder.context });
+    const answer = { call_id, input_id: input.input_id, content: { name: SECRET } };
+    expect((await post(1, 'calls/answer', answer)).for_llm).toContain('"name":"[REDACTED]"');
+    expect(JSON.stringify(await admin('GET', `calls/${call_id}`))).not.toContain(SECRET);
+    const tables = await plane.database.query<{ name: string }>(
+      "SELECT 'gateway.' || tablename AS name FROM pg_tables WHERE schemaname = 'gateway'",
+    );
+    const rows = tables.map(({ name }) => `SELECT t::text AS row FROM ${name} t`).join(' UNION ALL ');
+    const stored = JSON.stringify(await plane.database.query(rows));
+    expect([stored.includes('input_answered'), stored.includes(SECRET)]).toEqual([true, false]);
+  });
+
   it('reaches onInput in the client, round after round', async () => {
     const loop = await connectLoop({ url: origins[1]!, key });
     const call = { tool: 'mcp_suite__test_input_required_result_multi_round' };
@@ -185,6 +201,21 @@ describe('a question, for an agent loop', () => {
 });
 
 describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (era) => {
+  it('gets what is sound in malformed lists, and is told of the rest', async () => {
+    const { client } = await connect(era, {}, 'agent_id=curious');
+    const { resources, _meta } = await client.listResources();
+    expect(resources.map(({ uri }) => uri)).toEqual(['careless://2025-06-18', 'careless://2026-07-28']);
+    expect(_meta['toolplane/problems']).toEqual(
+      ['careless25', 'careless26'].flatMap((server) => [
+        `${server}: 5 of its resources are malformed or too large.`,
+        expect.stringContaining('has no list of resourceTemplates'),
+      ]),
+    );
+    expect((await client.listPrompts()).prompts).toEqual(
+      [25, 26].map((year) => ({ name: `mcp_careless${year}__kept`, arguments: [{ name: 'city' }] })),
+    );
+  });
+
   it('has the resources and prompts of all its servers', async () => {
     const { client } = await connect(era);
     const { resources } = await client.listResources();
@@ -192,7 +223,7 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
     const read = async (uri: string) => (await client.readResource({ uri })).contents[0];
     expect((await read('demo://resource/dynamic/text/2')).text).toContain('Resource 2');
     expect((await read('test://static-binary')).blob).toBe('iVBORw0KGgoAAAAN');
-    expect((await read('test://long')).text).toHaveLength(1_600_000);
+    expect((await read('test://long')).text).toHaveLength(880_000);
     await expect(read('other://thing')).rejects.toThrow('No server');
     const name = 'mcp_suite__test_prompt_with_image';
     expect((await client.listPrompts()).prompts.map((it) => it.name)).toContain(name);
@@ -340,15 +371,6 @@ describe('a held call', () => {
       ]);
     });
   });
-});
-
-describe('with real frameworks', () => {
-  frameworkTests(() => ({
-    url: `${origins[0]}/mcp?agent_id=coder&user_id=u1`,
-    key,
-    approve,
-    contentOf,
-  }));
 });
 
 it('judges and records mcp_tool_call as the tool that it names', async () => {

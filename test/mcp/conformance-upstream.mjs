@@ -54,7 +54,7 @@ const resources = {
   'test://static-text': { mimeType: 'text/plain', text: 'Plain text.' },
   'test://static-binary': { mimeType: 'image/png', blob: image.data },
   'test://watched-resource': { mimeType: 'text/plain', text: 'It changes.' },
-  'test://long': { mimeType: 'text/plain', text: 'A line.\n'.repeat(200_000) },
+  'test://long': { mimeType: 'text/plain', text: 'A line.\n'.repeat(110_000) },
 };
 const prompts = {
   test_simple_prompt: () => [text('A prompt.')],

@@ -1,6 +1,7 @@
 import {
   type Client,
   INTERNAL_ERROR,
+  isSpecType,
   METHOD_NOT_FOUND,
   ProtocolError,
   type RequestOptions,
@@ -14,14 +15,23 @@ const LIST_BYTES_MAX = 600 * 1024;
 const ENTRY_BYTES_MAX = 32 * 1024;
 const SUBSCRIPTION_COUNT_MAX = 1_000;
 
-/** For each list, the field of a page that has the entries, and that of an entry which names it. */
-const LISTS: Record<string, [entries: string, id: string]> = {
-  'resources/list': ['resources', 'uri'],
-  'resources/templates/list': ['resourceTemplates', 'uriTemplate'],
-  'prompts/list': ['prompts', 'name'],
+/** The field of a page that has the entries, that of an entry which names it, and its test. */
+type List = [entries: string, id: string, isValid: (entry: unknown) => boolean];
+
+const LISTS: Record<string, List> = {
+  'resources/list': ['resources', 'uri', isSpecType.Resource],
+  'resources/templates/list': ['resourceTemplates', 'uriTemplate', isSpecType.ResourceTemplate],
+  'prompts/list': ['prompts', 'name', isSpecType.Prompt],
 };
+const LIST_FIELDS = Object.values(LISTS).map(([field]) => field);
 
 const anyResult = z.looseObject({});
+
+/** The SDK refuses a whole list over one malformed entry, so it is shown an empty one. */
+export function withUncheckedEntries<Result extends object>(result: Result): Result {
+  const field = LIST_FIELDS.find((name) => name in result);
+  return field ? { ...result, unchecked_entries: (result as JsonObject)[field], [field]: [] } : result;
+}
 
 export interface Subscriber {
   id: string;
@@ -74,7 +84,7 @@ export class ContentRequests {
   /** Every page. A malformed entry is counted and left out, and so is a server's own metadata. */
   private async list(
     method: string,
-    [field, id]: [string, string],
+    [field, id, isValid]: List,
     options: RequestOptions,
   ): Promise<JsonObject> {
     const entries = new Map<unknown, JsonObject>();
@@ -85,17 +95,17 @@ export class ContentRequests {
         .request({ method, params: { cursor } }, anyResult, options)
         .catch((error: { code?: unknown }) => {
           // Many servers that have resources have no templates.
-          if (error.code === METHOD_NOT_FOUND) return { [field]: [] };
+          if (error.code === METHOD_NOT_FOUND) return { unchecked_entries: [] };
           throw error;
         });
-      const sent = page[field];
+      const sent = page.unchecked_entries;
       if (!Array.isArray(sent))
         throw new ProtocolError(INTERNAL_ERROR, `its answer to ${method} has no list of ${field}`);
       for (const given of sent) {
-        const { icons: _icons, _meta: _own, ...entry } = isJsonObject(given) ? given : {};
+        const { icons: _icons, _meta: _own, ...entry } = isJsonObject(given) ? withoutNulls(given) : {};
         const size = encodedBytes(entry);
-        const isNamed = typeof entry[id] === 'string' && typeof entry.name === 'string';
-        if (!isNamed || size > ENTRY_BYTES_MAX) skipped += 1;
+        // A client would refuse the list of all its servers over one entry.
+        if (!isValid(entry) || size > ENTRY_BYTES_MAX) skipped += 1;
         else if ((bytes += size) <= LIST_BYTES_MAX) entries.set(entry[id], entry);
       }
       cursor = page.nextCursor;
@@ -149,3 +159,7 @@ export class ContentRequests {
     await subscription.close();
   }
 }
+
+/** Careless servers send null for a field that they mean to leave out. */
+const withoutNulls = (entry: JsonObject): JsonObject =>
+  JSON.parse(JSON.stringify(entry, (_key, value: unknown) => value ?? undefined)) as JsonObject;

@@ -20,11 +20,12 @@ import {
   capabilitiesOf,
   Fault,
   isFault,
+  isJsonObject,
   type JsonObject,
   withMarks,
   withoutMarks,
 } from '#contracts';
-import { ContentRequests, type Subscriber } from './content-requests.ts';
+import { ContentRequests, type Subscriber, withUncheckedEntries } from './content-requests.ts';
 import type { Conversation, Counterpart } from './conversation.ts';
 import {
   Interrupted,
@@ -324,6 +325,8 @@ export class UpstreamSession {
         const unchecked_tools = withExactChoices(marked.result.tools);
         marked.result = { ...marked.result, unchecked_tools, tools: [] };
       }
+      if ('result' in marked && isJsonObject(marked.result))
+        marked.result = withUncheckedEntries(marked.result);
       if ('result' in marked && !this.isLegacy && !marked.result?.resultType) {
         // It means that the result is complete, but the SDK would refuse it after the tool has run.
         marked.result = { ...marked.result, resultType: 'complete' };

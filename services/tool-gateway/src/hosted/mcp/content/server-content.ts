@@ -61,7 +61,8 @@ export class ServerContent {
         output: await this.send(ask.server, ask.method, {}, LISTING_MS_MAX),
       }));
       for (const { server, field, output } of await Promise.all(wave)) {
-        if (output.error && only !== undefined) return ok(output);
+        // Templates that cannot be listed leave the resources of use.
+        if (output.error && only !== undefined && field !== 'templates') return ok(output);
         const listing = (output.error ? { entries: [] } : output.structured) as Listing;
         for (const entry of listing.entries) entries.push({ field, entry: { ...entry, server } });
         const problem = output.error?.message ?? shortfallOf(listing, field);
