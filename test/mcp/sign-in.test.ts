@@ -205,3 +205,11 @@ it('sends no token to a new address of the server', async () => {
     expect((await plane.http('GET', `${ADMIN}/mcp/sign-ins`)).body.items).toEqual([]),
   );
 });
+
+it('revokes the tokens of a tenant that is removed', async () => {
+  await new Visitor().signIn((await whoami('ivy', 'other')).error.url, 'ivy@notes');
+  const refreshToken = remote.seen.tokens.at(-1)!;
+  expect(await isLive(refreshToken)).toBe(true);
+  await plane.http('DELETE', '/v1/admin/tenants/other');
+  await eventually(async () => expect(await isLive(refreshToken)).toBe(false));
+});

@@ -31,6 +31,7 @@ it.each([
   ['publish', 'policy.get_mcp_secrets', ['mcp-manager', 'tool-gateway']],
   ['publish', 'policy.get_provider_secrets', ['media-workers', 'tool-gateway']],
   ['publish', 'policy.get_data_key', ['subagent-supervisor', 'team-board', 'tool-gateway']],
+  ['publish', 'removals.get_removed_key', ['mcp-manager', 'tool-gateway']],
   ['subscribe', 'policy.get_secrets', ['policy']],
   ['subscribe', 'host.run.mcp-manager', ['mcp-manager']],
   ['subscribe', 'host.follow.team-board.r1', ['team-board']],

@@ -20,6 +20,7 @@ import { SignInLinks } from './sign-in/sign-in-links.ts';
 import { SignInRecords } from './sign-in/sign-in-records.ts';
 import { SignInStore } from './sign-in/sign-in-store.ts';
 import { SignInsController } from './sign-in/sign-ins.controller.ts';
+import { TenantSignOut } from './sign-in/tenant-sign-out.ts';
 import { LINK_TIMING } from './upstream/link-timing.ts';
 
 const PROCESS_COUNT_MAX = 64;
@@ -46,6 +47,7 @@ const PROCESS_COUNT_MAX = 64;
     provide(SignInLinks, [Database, ConfigCache, Bus, Clock]),
     provide(SignInRecords, [Database, ConfigCache, SignInStore, SignInLinks]),
     provide(SignInFlow, [Database, ConfigCache, ServerPool, SignInLinks, SignInStore, Clock]),
+    provide(TenantSignOut, [Database, Bus]),
     provide(OwnerRecords, [ConfigCache, Holders, Visits, OwnedConnections, SignInRecords]),
     provide(
       ServerPool,

@@ -1,5 +1,6 @@
 // Generated from proto/toolplane/internal/v1/removals.proto.
 import { operation, type Shape } from '../shape.ts';
+import { type SecretsReply, secretsReplyShape } from './internal-policy.ts';
 import { type Done, doneShape } from './internal-policy.ts';
 
 export interface RemovalClaimant {
@@ -64,6 +65,17 @@ export const Removals = {
     nats: {"callers":["mcp-manager","media-workers","subagent-supervisor","team-board"]},
     request: removalClaimantShape,
     reply: removalClaimShape,
+    routes: [],
+  }),
+  /** The key to the removed tenant's stored text, until mcp-manager has finished its part. */
+  getRemovedKey: operation({
+    subject: 'toolplane.internal.v1.removals.get_removed_key',
+    summary: "The key to the removed tenant's stored text, until mcp-manager has finished its part.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {"callers":["mcp-manager"]},
+    request: removalShape,
+    reply: secretsReplyShape,
     routes: [],
   }),
   finish: operation({

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Clock, pause } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
-import type { Database, Sql } from '#event-store';
+import type { Cipher, Database, Sql } from '#event-store';
 import { Undelivered } from '../upstream/delivery-errors.ts';
 import { ClientIssuerRow, SignInRow } from './sign-in.entity.ts';
 import type { Authority, Grant, SignInTarget } from './sign-in.types.ts';
@@ -19,6 +19,9 @@ export interface SignIn {
 type Key = Pick<SignInRow, 'tenant' | 'server' | 'person'>;
 
 const placeOf = ({ server, person }: Key): string => `mcp.sign_ins/${server}/${person}`;
+
+export const grantIn = (row: SignInRow, cipher: Cipher): Grant =>
+  JSON.parse(cipher.open(row.sealed, placeOf(row))) as Grant;
 
 /** Users' tokens. They are read for each request, so a revocation holds on every replica at once. */
 export class SignInStore {
@@ -64,8 +67,7 @@ export class SignInStore {
   }
 
   async open(row: SignInRow): Promise<SignIn> {
-    const cipher = await this.config.cipherOf(row.tenant);
-    return { row, grant: JSON.parse(cipher.open(row.sealed, placeOf(row))) as Grant };
+    return { row, grant: grantIn(row, await this.config.cipherOf(row.tenant)) };
   }
 
   async save(
@@ -150,7 +152,7 @@ export class SignInStore {
       await this.discard(stale);
       return this.find(target, userId);
     }
-    const grant = { userId, authority, ...tokens };
+    const grant = { userId, authority, allowPrivate: target.allowPrivate, ...tokens };
     const renewal = { sealed: await this.seal(stale.row, grant), renewing_until: null };
     const { affected } = await rows.update(unchanged, renewal);
     if (affected) return { row: Object.assign(new SignInRow(), stale.row, renewal), grant };

@@ -35,4 +35,6 @@ export interface Tokens {
 export interface Grant extends Tokens {
   userId: string;
   authority: Authority;
+  /** As it was when the tokens came, for revoking them once the tenant's configuration is gone. */
+  allowPrivate: string[];
 }

@@ -3,9 +3,11 @@ import { Handles } from '#bus';
 import {
   type Done,
   type FinishedRemoval,
+  type Removal,
   type RemovalClaim,
   type RemovalClaimant,
   Removals,
+  type SecretsReply,
 } from '#contracts';
 import { RemovalClaims } from './removal-claims.ts';
 
@@ -16,6 +18,11 @@ export class RemovalsController {
   @Handles(Removals.claim)
   claim(claimant: RemovalClaimant): Promise<RemovalClaim> {
     return this.claims.claim(claimant);
+  }
+
+  @Handles(Removals.getRemovedKey)
+  async removedKey({ revision }: Removal): Promise<SecretsReply> {
+    return { values: {}, scrub_values: [], data_key: await this.claims.dataKeyOf(revision) };
   }
 
   @Handles(Removals.finish)
