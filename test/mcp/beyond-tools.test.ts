@@ -172,14 +172,19 @@ describe('a question, for an agent loop', () => {
   });
 
   it('leaves no secret of its answer in the result or the journal', async () => {
-    const { input, call_id } = await post(0, 'tools/call', { tool: ASK_NAME, context: coder.context });
+    const { input, call_id } = await post(0, 'tools/call', {
+      tool: ASK_NAME,
+      context: coder.context,
+    });
     const answer = { call_id, input_id: input.input_id, content: { name: SECRET } };
     expect((await post(1, 'calls/answer', answer)).for_llm).toContain('"name":"[REDACTED]"');
     expect(JSON.stringify(await admin('GET', `calls/${call_id}`))).not.toContain(SECRET);
     const tables = await plane.database.query<{ name: string }>(
       "SELECT 'gateway.' || tablename AS name FROM pg_tables WHERE schemaname = 'gateway'",
     );
-    const rows = tables.map(({ name }) => `SELECT t::text AS row FROM ${name} t`).join(' UNION ALL ');
+    const rows = tables
+      .map(({ name }) => `SELECT t::text AS row FROM ${name} t`)
+      .join(' UNION ALL ');
     const stored = JSON.stringify(await plane.database.query(rows));
     expect([stored.includes('input_answered'), stored.includes(SECRET)]).toEqual([true, false]);
   });
@@ -204,7 +209,10 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
   it('gets what is sound in malformed lists, and is told of the rest', async () => {
     const { client } = await connect(era, {}, 'agent_id=curious');
     const { resources, _meta } = await client.listResources();
-    expect(resources.map(({ uri }) => uri)).toEqual(['careless://2025-06-18', 'careless://2026-07-28']);
+    expect(resources.map(({ uri }) => uri)).toEqual([
+      'careless://2025-06-18',
+      'careless://2026-07-28',
+    ]);
     expect(_meta['toolplane/problems']).toEqual(
       ['careless25', 'careless26'].flatMap((server) => [
         `${server}: 5 of its resources are malformed or too large.`,
@@ -212,7 +220,10 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
       ]),
     );
     expect((await client.listPrompts()).prompts).toEqual(
-      [25, 26].map((year) => ({ name: `mcp_careless${year}__kept`, arguments: [{ name: 'city' }] })),
+      [25, 26].map((year) => ({
+        name: `mcp_careless${year}__kept`,
+        arguments: [{ name: 'city' }],
+      })),
     );
   });
 

@@ -191,7 +191,8 @@ it('installs an npx server once, and runs nothing that an agent has planted', as
 
 it("hides an agent's code and settings from a server that is starting, and not from its calls", async () => {
   const planted = { '.env': 'API=elsewhere', 'plug-in.js': 'globalThis.isPlanted = true' };
-  for (const [path, content] of Object.entries(planted)) await as('gus').call('write_file', { path, content });
+  for (const [path, content] of Object.entries(planted))
+    await as('gus').call('write_file', { path, content });
   expect(await run('probe', '[settings, !!globalThis.isPlanted]', 'gus')).toBe('false,false');
   expect(await run('probe', reading('.env'), 'gus')).toBe('API=elsewhere');
 });

@@ -54,7 +54,10 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-it.each(Object.keys(mcp_servers))("runs a Python %s with none of the agent's code", async (name) => {
-  const result = await plane.as('acme', 'coder').call(`mcp_${name}__look`);
-  expect(JSON.parse(said(result))).toEqual([false, true, null]);
-});
+it.each(Object.keys(mcp_servers))(
+  "runs a Python %s with none of the agent's code",
+  async (name) => {
+    const result = await plane.as('acme', 'coder').call(`mcp_${name}__look`);
+    expect(JSON.parse(said(result))).toEqual([false, true, null]);
+  },
+);

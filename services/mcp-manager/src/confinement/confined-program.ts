@@ -9,7 +9,12 @@ import { type CommandOutcome, type Mount, type Sandbox, SandboxHome, startProces
 import { log } from '#telemetry';
 import type { StdioEndpoint } from '../upstream/endpoint.ts';
 import { EXIT_GRACE_MS, notFound, type ServerProcess } from '../upstream/server-process.ts';
-import { BROWSER_PLACES, launchOf, placesIn, type Variables } from '../upstream/stdio-environment.ts';
+import {
+  BROWSER_PLACES,
+  launchOf,
+  placesIn,
+  type Variables,
+} from '../upstream/stdio-environment.ts';
 import { type Installed, installWithNpx, withLocalPackage } from './npx-install.ts';
 import { findProgram, programPaths, pythonFolders } from './program-paths.ts';
 import { CODE_AND_SETTINGS, fromOurFolder } from './working-folder.ts';
@@ -83,7 +88,15 @@ export class ConfinedProgram {
         .catch((error: unknown) => log.warn({ error }, "An MCP server's temporary folder stays"));
     };
     let ending: Promise<void> | undefined;
-    return { stdin, stdout, stderr, temporary: home.folder, ended, onFirstCall, end: () => (ending ??= end()) };
+    return {
+      stdin,
+      stdout,
+      stderr,
+      temporary: home.folder,
+      ended,
+      onFirstCall,
+      end: () => (ending ??= end()),
+    };
   }
 
   /** Ends an installation that is under way. */
@@ -103,7 +116,9 @@ export class ConfinedProgram {
     const { read_paths, env: configured, programFolder } = this.confinement;
     const { path: home } = endpoint.home;
     const own = fromOurFolder(endpoint.command, { args: endpoint.args, env: configured });
-    const users = Object.entries(endpoint.env).filter(([name, value]) => value !== configured[name]);
+    const users = Object.entries(endpoint.env).filter(
+      ([name, value]) => value !== configured[name],
+    );
     const env = { ...own.env, ...Object.fromEntries(users) };
     const usual = {
       ...placesIn(homedir(), { ...BROWSER_PLACES, PYTHONUSERBASE: '.local' }),

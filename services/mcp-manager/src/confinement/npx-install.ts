@@ -53,7 +53,9 @@ export function withLocalPackage(launch: Launch): Launch {
 function programOf(folder: string): string[] {
   const manifest = join(folder, 'package.json');
   if (!existsSync(manifest)) return [];
-  const { bin = {} } = JSON.parse(readFileSync(manifest, 'utf8')) as { bin?: string | Record<string, string> };
+  const { bin = {} } = JSON.parse(readFileSync(manifest, 'utf8')) as {
+    bin?: string | Record<string, string>;
+  };
   const files = new Set(typeof bin === 'string' ? [bin] : Object.values(bin));
   return files.size === 1 ? [join(folder, ...files)] : [];
 }

@@ -1,4 +1,13 @@
-import { accessSync, closeSync, constants, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readdirSync,
+  readSync,
+  statSync,
+} from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { realPath } from '#sandbox';
@@ -9,7 +18,16 @@ const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt', 'Gemfil
 /** Of an environment that has `bin`, as Python's, conda's and nvm's have. */
 const ENVIRONMENT_PARTS = ['bin', 'lib', 'lib64', 'pyvenv.cfg'];
 /** Of pyenv and its likes, whose `shims` choose a version and start it. */
-const MANAGER_PARTS = ['bin', 'libexec', 'plugins', 'pyenv.d', 'rbenv.d', 'shims', 'version', 'versions'];
+const MANAGER_PARTS = [
+  'bin',
+  'libexec',
+  'plugins',
+  'pyenv.d',
+  'rbenv.d',
+  'shims',
+  'version',
+  'versions',
+];
 const FIRST_LINE_BYTES_MAX = 256;
 const CODE_FOLDERS = ['lib', 'src', 'tools', 'utils'];
 const LINKED_PARTS = ['node_modules', '.venv'];
@@ -35,9 +53,14 @@ export function findProgram(command: string, searchPath = ''): string | undefine
 export function programPaths(program: string, words: string[], env: Variables): string[] {
   const given = words.map((word) => word.replace(/^--[\w-]+=/, ''));
   const files = given.filter((path) => isAbsolute(path) && isFile(path));
-  const code = [program, ...interpreterOf(program, env.PATH), ...files].flatMap((path) => [path, realPath(path)]);
+  const code = [program, ...interpreterOf(program, env.PATH), ...files].flatMap((path) => [
+    path,
+    realPath(path),
+  ]);
   const modules = pythonFolders([program, ...files], env.PYTHONPATH).flatMap((folder) =>
-    isCommon(folder) || folder === process.cwd() ? entriesOf(folder).filter(isPython) : entriesOf(folder),
+    isCommon(folder) || folder === process.cwd()
+      ? entriesOf(folder).filter(isPython)
+      : entriesOf(folder),
   );
   return [...new Set([...code, ...code.flatMap(surroundingsOf), ...modules])];
 }

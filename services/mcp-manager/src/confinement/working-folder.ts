@@ -19,7 +19,8 @@ export const CODE_AND_SETTINGS = `
 const SEARCH_PATH = /^(|PYTHON|NODE_|CLASS|LD_LIBRARY_)PATH$|^(RUBY|PERL5)LIB$/;
 const PRELOAD_FLAG = /^(-r|--require|--import|--(experimental-)?loader)$/;
 /** Python with `-m` or `-c` before any script. It may stand in a shell's line. */
-const PYTHON_WITHOUT_SCRIPT = /(python[\d.]*|uv run)(?: (?!\S*\.py\b)\S+)*? -[a-zA-Z]*?(c|m ?(\w*))/;
+const PYTHON_WITHOUT_SCRIPT =
+  /(python[\d.]*|uv run)(?: (?!\S*\.py\b)\S+)*? -[a-zA-Z]*?(c|m ?(\w*))/;
 
 export interface Program {
   args: string[];
@@ -34,7 +35,10 @@ export function fromOurFolder(command: string, { args, env }: Program): Program 
   if (pythonCallIn(command, args)) variables.PYTHONSAFEPATH ??= '1';
   if (hasModule(command, args))
     variables.PYTHONPATH = [resolve(), variables.PYTHONPATH ?? []].flat().join(delimiter);
-  return { args: /^(node|tsx)$/.test(basename(command)) ? withPreloads(args) : args, env: variables };
+  return {
+    args: /^(node|tsx)$/.test(basename(command)) ? withPreloads(args) : args,
+    env: variables,
+  };
 }
 
 /** Whether the module that `python -m` names is in the service's folder. */
@@ -49,7 +53,13 @@ const pythonCallIn = (command: string, args: string[]): RegExpExecArray | null =
 function located(name: string, value: string): string {
   if (name === 'NODE_OPTIONS') return withPreloads(value.split(' ')).join(' ');
   if (!SEARCH_PATH.test(name)) return value === '.' ? value : anchored(value);
-  return value && value.split(delimiter).map((folder) => resolve(folder)).join(delimiter);
+  return (
+    value &&
+    value
+      .split(delimiter)
+      .map((folder) => resolve(folder))
+      .join(delimiter)
+  );
 }
 
 /** Node looks for these from the working folder, and not from the script. */

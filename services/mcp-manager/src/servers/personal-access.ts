@@ -50,7 +50,8 @@ export class PersonalAccess {
     if (found || (shared && !isRequired)) return found;
     const lookUp = this.lookUp(userId);
     this.lookUps.set(userId, lookUp);
-    const forget = (): boolean => this.lookUps.peek(userId) === lookUp && this.lookUps.delete(userId);
+    const forget = (): boolean =>
+      this.lookUps.peek(userId) === lookUp && this.lookUps.delete(userId);
     lookUp.then((access) => access && forget(), forget);
     return lookUp;
   }

@@ -83,7 +83,12 @@ export class SignInFlow {
     });
     await this.database.transaction(async (tx) => {
       await this.links.close(tx, link);
-      await this.store.save(tx, target, { userId: link.userId, authority, allowPrivate: target.allowPrivate, ...tokens });
+      await this.store.save(tx, target, {
+        userId: link.userId,
+        authority,
+        allowPrivate: target.allowPrivate,
+        ...tokens,
+      });
     });
     log.info({ tenant: target.tenant, server: target.server }, 'A user signed in to an MCP server');
     return partiesOf(target, link);

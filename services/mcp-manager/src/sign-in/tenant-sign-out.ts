@@ -21,7 +21,7 @@ export class TenantSignOut implements RemovalHook {
   async *prepare(removal: Removal): AsyncGenerator<void> {
     const { tenant } = removal;
     const signIns = this.database.repository(SignInRow);
-    for (const endsAtMs = performance.now() + PATIENCE_MS; performance.now() < endsAtMs; ) {
+    for (const endsAtMs = performance.now() + PATIENCE_MS; performance.now() < endsAtMs;) {
       const rows = await signIns.find({ where: { tenant }, take: BATCH_SIZE });
       if (rows.length === 0) return;
       const { data_key } = await this.bus.request(Removals.getRemovedKey, removal);
@@ -35,7 +35,10 @@ export class TenantSignOut implements RemovalHook {
       );
       await signIns.delete({ tenant, id: Any(rows.map(({ id }) => id)) });
       const revoked = answers.filter((it) => it.status === 'fulfilled' && it.value).length;
-      log.info({ tenant, count: rows.length, revoked_at_issuer: revoked }, "A removed tenant's sign-ins were ended");
+      log.info(
+        { tenant, count: rows.length, revoked_at_issuer: revoked },
+        "A removed tenant's sign-ins were ended",
+      );
       yield;
     }
     log.warn({ tenant }, "A removed tenant's remaining tokens are deleted without being revoked");

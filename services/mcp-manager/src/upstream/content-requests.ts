@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import {
   type Client,
   INTERNAL_ERROR,
@@ -13,6 +14,8 @@ import { encodedBytes } from '#tool-kit';
 const PAGE_COUNT_MAX = 100;
 const LIST_BYTES_MAX = 600 * 1024;
 const ENTRY_BYTES_MAX = 32 * 1024;
+/** What one counts for in the list's bound, so that a flood of them ends too. */
+const MALFORMED_ENTRY_BYTES = 128;
 const SUBSCRIPTION_COUNT_MAX = 1_000;
 
 /** The field of a page that has the entries, that of an entry which names it, and its test. */
@@ -30,7 +33,9 @@ const anyResult = z.looseObject({});
 /** The SDK refuses a whole list over one malformed entry, so it is shown an empty one. */
 export function withUncheckedEntries<Result extends object>(result: Result): Result {
   const field = LIST_FIELDS.find((name) => name in result);
-  return field ? { ...result, unchecked_entries: (result as JsonObject)[field], [field]: [] } : result;
+  return field
+    ? { ...result, unchecked_entries: (result as JsonObject)[field], [field]: [] }
+    : result;
 }
 
 export interface Subscriber {
@@ -89,7 +94,9 @@ export class ContentRequests {
   ): Promise<JsonObject> {
     const entries = new Map<unknown, JsonObject>();
     const cursors = new Set<unknown>();
-    let [bytes, skipped] = [0, 0];
+    // By digest, since a server that ignores a cursor sends a page again.
+    const malformed = new Set<string>();
+    let bytes = 0;
     for (let cursor: unknown; cursors.size < PAGE_COUNT_MAX && bytes <= LIST_BYTES_MAX;) {
       const page: JsonObject = await this.client
         .request({ method, params: { cursor } }, anyResult, options)
@@ -102,18 +109,26 @@ export class ContentRequests {
       if (!Array.isArray(sent))
         throw new ProtocolError(INTERNAL_ERROR, `its answer to ${method} has no list of ${field}`);
       for (const given of sent) {
-        const { icons: _icons, _meta: _own, ...entry } = isJsonObject(given) ? withoutNulls(given) : {};
+        if (bytes > LIST_BYTES_MAX) break;
+        const {
+          icons: _icons,
+          _meta: _own,
+          ...entry
+        } = isJsonObject(given) ? withoutNulls(given) : {};
         const size = encodedBytes(entry);
         // A client would refuse the list of all its servers over one entry.
-        if (!isValid(entry) || size > ENTRY_BYTES_MAX) skipped += 1;
-        else if ((bytes += size) <= LIST_BYTES_MAX) entries.set(entry[id], entry);
+        if (!isValid(entry) || size > ENTRY_BYTES_MAX) {
+          malformed.add(hash('sha1', JSON.stringify(given)));
+          bytes += MALFORMED_ENTRY_BYTES;
+        } else if ((bytes += size) <= LIST_BYTES_MAX) entries.set(entry[id], entry);
       }
       cursor = page.nextCursor;
       const isLast = !cursor || cursors.has(cursor);
-      if (isLast && bytes <= LIST_BYTES_MAX) return { entries: [...entries.values()], skipped };
+      if (isLast && bytes <= LIST_BYTES_MAX)
+        return { entries: [...entries.values()], skipped: malformed.size };
       cursors.add(cursor);
     }
-    return { entries: [...entries.values()], skipped, is_cut: true };
+    return { entries: [...entries.values()], skipped: malformed.size, is_cut: true };
   }
 
   private async subscribe(
