@@ -234,6 +234,23 @@ describe('what reaches beyond a tenant', () => {
     expect(await admin().post('rollback', { revision })).toMatchObject(refused);
   });
 
+  it("keeps a tenant in the master's pods, with the master's image and runtime", async () => {
+    const clean = (await admin().get('tenants/limits')).value;
+    await adminOf(plane).patch('tenants/limits', { sandbox: { backend: 'kubernetes' } });
+    const changes = [
+      { image: 'registry.test/own' },
+      { runtime_class: 'kata' },
+      { backend: 'landlock' },
+      { memory_mb: 256 },
+    ];
+    const statuses = [];
+    for (const sandbox of changes) {
+      statuses.push((await admin().patch('tenants/limits', { sandbox })).status);
+    }
+    await adminOf(plane).put('tenants/limits', clean, '*');
+    expect(statuses).toEqual([403, 403, 403, 200]);
+  });
+
   it("lets an administrator lower a limit and grant the master's server, but not alter that", async () => {
     await adminOf(plane).patch('tenants/limits', {
       tools: { rate_limit_per_hour: 10_000 },
