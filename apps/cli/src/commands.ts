@@ -24,6 +24,7 @@ import { registerServe } from './commands/serve.command.ts';
 import { registerSettings } from './commands/settings.command.ts';
 import { registerSimulate } from './commands/simulate.command.ts';
 import { registerTasks } from './commands/tasks.command.ts';
+import { registerUndo } from './commands/undo.command.ts';
 import { registerUp } from './commands/up.command.ts';
 import { registerUsage } from './commands/usage.command.ts';
 
@@ -38,6 +39,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   registerConsole,
   registerCall,
   registerCalls,
+  registerUndo,
   registerApprovals,
   registerAgent,
   registerRuns,

@@ -158,8 +158,10 @@ export class History {
   }
 
   private async plan(visit: Visit, place: Place, target: Target): Promise<Plan> {
-    const { tree, gaps } = await visit.treeBefore(await this.numberOf(visit, place, target));
-    const plan = await planOf(visit.store.objects, (await visit.present()).tree, tree);
+    const number = await this.numberOf(visit, place, target);
+    const { tree: now } = await visit.present();
+    const { tree, gaps } = await visit.treeBefore(number);
+    const plan = await planOf(visit.store.objects, now, tree);
     const team = place.workspace.teamRoot
       ? [{ path: `${TEAM_FOLDER}/`, reason: 'the whole team shares it' }]
       : [];

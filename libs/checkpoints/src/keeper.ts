@@ -6,7 +6,7 @@ import { TEAM_FOLDER, type Workspace } from '#workspace';
 import { isFolder, isSame, reasonOf, wordsFor } from './entry.ts';
 import { heldPath, shownPath } from './io.ts';
 import type { Checkpoint, NamedFile } from './store.ts';
-import { between, changesOf } from './trees.ts';
+import { between, changesOf, type Difference } from './trees.ts';
 import type { Visit } from './visit.ts';
 import type { Place, Visits } from './visits.ts';
 
@@ -78,7 +78,8 @@ export class Keeper {
         ? this.endNamed(visit, checkpoint, isFailure(value))
         : this.endWhole(visit, checkpoint, isLarge, change.signal);
       // What is not noted now is worked out when someone asks.
-      return { value, warning, changes: await ending.catch(() => undefined) };
+      const found = await ending.catch(() => undefined);
+      return { value, warning: found ? warningFor(found) : warning, changes: found && changesOf(found) };
     } finally {
       await visit.leave();
     }
@@ -96,7 +97,7 @@ export class Keeper {
       return {
         checkpoint,
         isLarge,
-        warning: files ? warningFor(files) : warningOfRoom(scan?.leftOutCount),
+        warning: warningOfRoom(scan?.leftOutCount),
       };
     } catch (error) {
       signal?.throwIfAborted();
@@ -131,8 +132,7 @@ export class Keeper {
   private async endNamed(
     visit: Visit,
     checkpoint: Checkpoint,
-    hasFailed: boolean,
-  ): Promise<FileChanges> {
+    hasFailed: boolean): Promise<Difference[]> {
     const scanner = await visit.scanner();
     const files: NamedFile[] = [];
     for (const file of checkpoint.files ?? []) {
@@ -141,12 +141,11 @@ export class Keeper {
         after: hasFailed ? file.before : (await scanner.one(file.path)).entry,
       });
     }
-    const changed = files.filter(({ before, after }) => !isSame(before, after));
-    const changes = changesOf(
-      changed.map(({ path, before: from, after: to }) => ({ path, from, to })),
-    );
-    await visit.store.amend(checkpoint, { files, changes });
-    return changes;
+    const found = files
+      .map(({ path, before: from, after: to }) => ({ path, from, to }))
+      .filter(({ from, to }) => !isSame(from, to));
+    await visit.store.amend(checkpoint, { files, changes: changesOf(found) });
+    return found;
   }
 
   private async endWhole(
@@ -154,15 +153,15 @@ export class Keeper {
     checkpoint: Checkpoint,
     isLarge = false,
     signal?: AbortSignal,
-  ): Promise<FileChanges | undefined> {
+  ): Promise<Difference[] | undefined> {
     const { store } = visit;
     const endedBefore = await visit.nextNumber();
     await store.amend(checkpoint, { endedBefore });
     if (signal?.aborted || (isLarge && !(await hasCommands(store.workspace)))) return undefined;
     const { tree: after } = await visit.scan(signal);
-    const changes = changesOf(await between(store.objects, checkpoint.before ?? after, after));
-    await store.amend(checkpoint, { after, changes });
-    return changes;
+    const found = await between(store.objects, checkpoint.before ?? after, after);
+    await store.amend(checkpoint, { after, changes: changesOf(found) });
+    return found;
   }
 }
 
@@ -171,12 +170,10 @@ const warningOfRoom = (count = 0): string | undefined =>
     ? undefined
     : `The checkpoint had no room in the quota for ${count} of the files, so a change to those cannot be undone.`;
 
-function warningFor(files: NamedFile[]): string | undefined {
-  for (const { path, before } of files) {
-    const reason = reasonOf(before);
-    if (reason && reason !== 'ignored') {
-      return `No checkpoint was taken of ${shownPath(path)}, so this cannot be undone: ${wordsFor(reason)}.`;
-    }
-  }
-  return undefined;
+function warningFor(found: Difference[]): string | undefined {
+  const [first, ...more] = found.filter(({ from }) => ['room', 'large'].includes(reasonOf(from) ?? ''));
+  const reason = reasonOf(first?.from);
+  if (!first || !reason) return undefined;
+  const others = more.length > 0 ? ` The same goes for ${more.length} more.` : '';
+  return `No checkpoint was taken of ${shownPath(first.path)}, so its change cannot be undone: ${wordsFor(reason)}.${others}`;
 }

@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 
-import { Fault } from '#contracts';
-import { ENTRY_BYTES, ignoring } from '#workspace';
+import { Fault, isFault } from '#contracts';
+import { ENTRY_BYTES, ignoring, type Spend } from '#workspace';
 
 import { type Entry, isFolder } from './entry.ts';
 import type { Io } from './io.ts';
@@ -40,6 +40,7 @@ export class Objects {
   constructor(
     private readonly io: Io,
     readonly folder: string,
+    private readonly spender: () => Spend,
   ) {}
 
   pathOf(id: string): string {
@@ -55,26 +56,31 @@ export class Objects {
     return Boolean(stats?.size);
   }
 
+  /** For folders and links. */
   async put(type: 'blob' | 'tree', content: Buffer): Promise<string> {
+    const id = await this.putIfFits(type, content, OVERDRAFT_BYTES);
+    if (id) return id;
+    throw new Fault('quota_exceeded', 'the quota has no room for it');
+  }
+
+  /** What is in the store already always fits. */
+  async putIfFits(type: 'blob' | 'tree', content: Buffer, overdraftBytes = 0): Promise<string | undefined> {
     const bytes = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     const id = await idOf(bytes);
     if (await this.has(id)) return id;
-    if (this.roomBytes < -OVERDRAFT_BYTES)
-      throw new Fault('quota_exceeded', 'the quota has no room for it');
     const isSmall = bytes.length <= DIRECT_BYTES_MAX;
     const packed = isSmall ? zlib.deflateSync(bytes, FASTEST) : await deflate(bytes, FASTEST);
-    const { writeFile } = isSmall ? this.io : fs.promises;
-    const shelf = `${this.folder}/${id.slice(0, 2)}`;
-    const draft = `${shelf}/tmp_obj_${randomUUID()}`;
-    await writeFile(draft, packed).catch(async (error: unknown) => {
-      ignoring('ENOENT')(error);
-      // One level alone, so that nothing comes back after an erasure.
-      await this.io.mkdir(shelf).catch(ignoring('EEXIST'));
-      this.count(ENTRY_BYTES);
-      await writeFile(draft, packed);
-    });
-    await this.io.rename(draft, this.pathOf(id));
-    this.count(storedSize(packed.length));
+    if (storedSize(packed.length) > this.roomBytes + overdraftBytes) return undefined;
+    if (isSmall) await this.write(id, packed, this.io);
+    else {
+      // Calls that run side by side have each reckoned with the same room.
+      try {
+        await this.spender()(packed.length, () => this.write(id, packed, fs.promises));
+      } catch (error) {
+        if (isFault(error, 'quota_exceeded')) return undefined;
+        throw error;
+      }
+    }
     return id;
   }
 
@@ -116,6 +122,20 @@ export class Objects {
       });
     }
     return tree;
+  }
+
+  private async write(id: string, packed: Buffer, io: Io): Promise<void> {
+    const shelf = `${this.folder}/${id.slice(0, 2)}`;
+    const draft = `${shelf}/tmp_obj_${randomUUID()}`;
+    await io.writeFile(draft, packed).catch(async (error: unknown) => {
+      ignoring('ENOENT')(error);
+      // One level alone, so that nothing comes back after an erasure.
+      await io.mkdir(shelf).catch(ignoring('EEXIST'));
+      this.count(ENTRY_BYTES);
+      await io.writeFile(draft, packed);
+    });
+    await io.rename(draft, this.pathOf(id));
+    this.count(storedSize(packed.length));
   }
 
   private count(bytes: number): void {

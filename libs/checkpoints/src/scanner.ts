@@ -6,6 +6,7 @@ import type { UndoConfig } from '#config';
 import { Fault } from '#contracts';
 import {
   anchorOf,
+  ENTRY_BYTES,
   hasAllNamesUnder,
   ignoring,
   OPEN_FOLDER,
@@ -25,6 +26,8 @@ const DEPTH_MAX = 128;
 const SCAN_MS_MAX = 30_000;
 const LINK_SEARCHES_MAX = 16;
 const MIB = 1024 ** 2;
+/** Of files that seem not to fit, this much is read anyway: they may pack well, or be saved already. */
+const HOPEFUL_BYTES_MAX = 8 * MIB;
 const { S_IFDIR, S_IFLNK, S_IFREG } = fs.constants;
 const NOT_ASCII = /[\x80-\xff]/;
 const MAY_BE_ABSENT = { throwIfNoEntry: false };
@@ -68,6 +71,7 @@ export class Scanner {
   /** Files that the quota had no room for. */
   leftOutCount = 0;
   private linkSearches = 0;
+  private hopefulBytes = 0;
   private readonly pacer = new Pacer();
   private readonly endMs = performance.now() + SCAN_MS_MAX;
   private readonly root: string;
@@ -182,7 +186,10 @@ export class Scanner {
     }
     if (!stats.isFile()) return this.leaveOut(seen, stats, 'special');
     if (stats.size > config.max_file_mb * MIB) return this.leaveOut(seen, stats, 'large');
-    if (stats.size >= objects.roomBytes) return this.leaveOut(seen, stats, 'room');
+    if (stats.size >= objects.roomBytes) {
+      this.hopefulBytes += Math.max(stats.size, ENTRY_BYTES);
+      if (this.hopefulBytes > HOPEFUL_BYTES_MAX) return this.leaveOut(seen, stats, 'room');
+    }
     const { disk } = volumeAt(workspace.volumeRoot);
     const descriptor = await openInPlace(workspace.volumeRoot, path);
     try {
@@ -191,10 +198,8 @@ export class Scanner {
         return this.leaveOut(seen, opened, 'unreadable');
       if (opened.nlink > 1 && !(await this.isOnlyOurs(descriptor)))
         return this.leaveOut(seen, opened, 'linked');
-      const id = await objects.put(
-        'blob',
-        await new OpenFile(disk, descriptor, opened).read(0, opened.size),
-      );
+      const id = await objects.putIfFits('blob', await new OpenFile(disk, descriptor, opened).read(0, opened.size));
+      if (!id) return this.leaveOut(seen, opened, 'room');
       this.readCount += 1;
       this.note(seen, opened, { mode: S_IFREG | (opened.mode & PERMISSIONS), id });
     } finally {

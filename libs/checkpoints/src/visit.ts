@@ -74,8 +74,9 @@ export class Visit {
     return { tree: top?.id ?? '', gaps };
   }
 
-  /** One scan serves the whole visit. */
+  /** One scan serves the whole visit. A store that is past its budget must still be of use. */
   present(signal?: AbortSignal): Promise<Scan> {
+    this.store.objects.roomBytes = Math.max(0, this.store.objects.roomBytes);
     return (this.now ??= this.scan(signal));
   }
 

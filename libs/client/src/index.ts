@@ -1,4 +1,4 @@
-export { Calls, Deliveries, Fault, isFault, messageOf, Runs, Sessions, Tools } from '#contracts';
+export { Calls, Deliveries, Fault, isFault, messageOf, Runs, Sessions, Tools, Workspace } from '#contracts';
 export { headOf, parseExactJson, stringifyJson } from '#contracts';
 export type {
   CallResult,
@@ -10,6 +10,8 @@ export type {
   ListedTool,
   Operation,
   PromptFile,
+  Restoration,
+  WorkspaceCheckpoint,
 } from '#contracts';
 export type { Answer, CallOptions, Context, ToolCall } from './call.types.ts';
 export { connect, type ConnectOptions } from './connect.ts';

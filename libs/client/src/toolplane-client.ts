@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   type AppendedSession,
   type AppendSessionRequest,
@@ -9,9 +10,12 @@ import {
   type ListedTool,
   type Operation,
   type PromptFile,
+  type Restoration,
   Sessions,
   type Sparse,
   Tools,
+  Workspace,
+  type WorkspaceCheckpoint,
 } from '#contracts';
 import { CallRunner } from './call-runner.ts';
 import type { Answer, CallOptions, Context, ToolCall, Traced } from './call.types.ts';
@@ -82,6 +86,27 @@ export class ToolplaneClient {
   /** The files for the agent's prompt. */
   async promptFiles(context: Context, options: Traced = {}): Promise<PromptFile[]> {
     return (await this.repeatable(Prompt.get, { context }, options)).files;
+  }
+
+  /** The states that this caller's files can be put back to, newest first. */
+  async listCheckpoints(context: Context, options: Traced = {}): Promise<WorkspaceCheckpoint[]> {
+    const checkpoints: WorkspaceCheckpoint[] = [];
+    let page_token = '';
+    do {
+      const page = await this.repeatable(Workspace.checkpoints, { context, page_token }, options);
+      checkpoints.push(...page.items);
+      page_token = page.next_page_token;
+    } while (page_token);
+    return checkpoints;
+  }
+
+  /** Puts this caller's files back as they were before a call. Its own `call_id` undoes that. */
+  async restore(beforeCallId: string, context: Context, options: Traced & { dryRun?: boolean } = {}): Promise<Restoration> {
+    const request = { context, before_call_id: beforeCallId, dry_run: options.dryRun, call_id: randomUUID() };
+    for (;;) {
+      const restoration = await this.repeatable(Workspace.restore, request, options);
+      if (restoration.state === 'finished') return restoration;
+    }
   }
 
   /** Adds to a session's transcript. It is retried only when it has an `append_id`. */

@@ -2,7 +2,7 @@ export { replacedDuringAppend } from './append.ts';
 export { Checklist, CHECKLIST_BYTES_MAX } from './checklist.ts';
 export { checkpointedFolders, CHECKPOINTS_SUFFIX } from './checkpointed.ts';
 export { type CommandMark, markCommand } from './command-marks.ts';
-export { noRoom, type Room, type Unlisted } from './disk-quota.ts';
+export { noRoom, type Room, type Spend, type Unlisted } from './disk-quota.ts';
 export { anchorOf, directDisk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
 export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export { explain, ignoring, missing } from './faults.ts';

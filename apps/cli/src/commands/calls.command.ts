@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { type CallDetail, type CallSummary, type CancelledCalls, stringifyJson } from '#contracts';
+import { type CallDetail, type CallDiff, type CallSummary, type CancelledCalls, stringifyJson } from '#contracts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { wholeNumber } from '../support/options.ts';
-import { print, printJson, printTable } from '../support/output.ts';
+import { print, printChanges, printJson, printTable } from '../support/output.ts';
 import { readPages } from '../support/pages.ts';
 import { pastTime } from '../support/time-option.ts';
 
@@ -75,6 +75,11 @@ async function show(id: string, options: ClientOptions): Promise<void> {
     printTable(COLUMNS, detail.inner_calls.map(rowOf), '');
     print('');
   }
+  if (detail.changes?.count) {
+    print('Files');
+    printChanges(detail.changes);
+    print('');
+  }
   const judged = steps.map(({ step, effect, detail: why }) => [step, effect, why]);
   printTable(
     ['STEP', 'EFFECT', `DETAIL (REVISION ${detail.revision})`],
@@ -90,6 +95,14 @@ async function show(id: string, options: ClientOptions): Promise<void> {
     '',
   );
   if (detail.trace_id) print(`\nTrace ${detail.trace_id}`);
+}
+
+async function diff(id: string, options: ClientOptions): Promise<void> {
+  const api = await Api.connect(options);
+  const found = await api.request<CallDiff>('GET', routeOf(api) + path`/${id}/diff`);
+  if (options.json) return printJson(found);
+  print(found.diff.replace(/\n$/, '') || 'No file was changed.');
+  if (found.truncated) print('Some files are left out, to keep this short.');
 }
 
 async function tail(options: ListOptions): Promise<never> {
@@ -151,6 +164,7 @@ export function registerCalls(program: Command): void {
     .option('--limit <count>', 'how many', wholeNumber(100_000), 50)
     .action(list);
   clientCommand(calls, 'show <id>', 'show one call, by its call id or record id').action(show);
+  clientCommand(calls, 'diff <id>', 'show what one call changed in files, scrubbed').action(diff);
   filtered(clientCommand(calls, 'tail', 'follow calls as they happen')).action(tail);
   clientCommand(calls, 'cancel [call_id]', "end one call, or all of an agent's")
     .option('--agent <id>', 'every running or held call of this agent')

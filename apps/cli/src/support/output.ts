@@ -1,4 +1,4 @@
-import { stringifyJson } from '#contracts';
+import { type FileChanges, stringifyJson } from '#contracts';
 
 /** Agents write much of what is shown, and must not be able to steer the terminal. */
 export const printable = (text: string): string =>
@@ -27,4 +27,9 @@ export function printTable(header: string[], rows: (string | number)[][], empty:
         .trimEnd(),
     );
   }
+}
+
+export function printChanges({ files, count }: FileChanges): void {
+  for (const { change, path } of files) print(`${change.padEnd(11)}  ${path.replace(/\s/g, ' ')}`);
+  if (count > files.length) print(`and ${count - files.length} more`);
 }

@@ -13,7 +13,7 @@ export const undo = z.strictObject({
 export type UndoConfig = z.output<typeof undo>;
 
 export const UNDO_DEFAULTS: UndoConfig = {
-  enabled: false,
+  enabled: true,
   retention_days: 7,
   max_file_mb: 32,
   ignore: [
