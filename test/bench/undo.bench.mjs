@@ -26,7 +26,8 @@ await benchmark(async () => {
   for (const size of SIZES) {
     const user = `user-${size}`;
     const run = (as, command) => as('exec', { command }, user);
-    const write = (as) => as('write_file', { path: 'notes.txt', content: `${(writes += 1)}` }, user);
+    const write = (as) =>
+      as('write_file', { path: 'notes.txt', content: `${(writes += 1)}` }, user);
     fill(/\/\S+/.exec((await run(call, 'pwd')).for_llm)[0], size);
     const firstMs = await timeMs(async () => {
       for (let tries = 0; /checkpoint/.test((await run(call, 'true')).for_llm); tries += 1) {

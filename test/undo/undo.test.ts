@@ -15,7 +15,10 @@ import { measure } from '#workspace';
 import { CheckpointPruner } from '../../services/tool-gateway/src/hosted/undo/checkpoint-pruner.ts';
 
 const MIB = 1024 ** 2;
-const FILE_SERVER = path.join(PACKAGE_ROOT, 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
+const FILE_SERVER = path.join(
+  PACKAGE_ROOT,
+  'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js',
+);
 const secret = `made-up-${randomUUID()}`;
 const agents = { coder: {} };
 const clock = new TestClock();
@@ -32,9 +35,21 @@ beforeAll(async () => {
           agents,
           scrub_values: [secret],
           undo: { max_file_mb: 1 },
-          custom_tools: [{ name: 'get_stamp', description: 'Stamps.', parameters: { type: 'object', properties: {} }, command: 'echo stamp > stamp.txt' }],
+          custom_tools: [
+            {
+              name: 'get_stamp',
+              description: 'Stamps.',
+              parameters: { type: 'object', properties: {} },
+              command: 'echo stamp > stamp.txt',
+            },
+          ],
           mcp_servers: {
-            disk: { transport: 'stdio', command: process.execPath, args: [fs.realpathSync(FILE_SERVER), '.'], agent_grants: { coder: {} } },
+            disk: {
+              transport: 'stdio',
+              command: process.execPath,
+              args: [fs.realpathSync(FILE_SERVER), '.'],
+              agent_grants: { coder: {} },
+            },
           },
         },
         other: { agents },
@@ -52,7 +67,10 @@ function stateOf(folder: string | Buffer): Record<string, unknown> {
     const inner = Buffer.concat([Buffer.from(folder), Buffer.from('/'), name]);
     const stats = fs.lstatSync(inner);
     const read = stats.isSymbolicLink() ? fs.readlinkSync : fs.readFileSync;
-    return [name.toString('latin1'), [stats.mode, stats.isDirectory() ? stateOf(inner) : read(inner, 'latin1')]];
+    return [
+      name.toString('latin1'),
+      [stats.mode, stats.isDirectory() ? stateOf(inner) : read(inner, 'latin1')],
+    ];
   });
   return Object.fromEntries(entries);
 }
@@ -65,19 +83,28 @@ async function newUser(tenant = 'acme', user_id: string = randomUUID()) {
   const { root } = workspaceOf(plane.env.TOOLPLANE_WORKSPACE_ROOT, snapshot, 'coder', user_id);
   let sent = 0;
   const post = async (route: string, body: object) =>
-    (await plane.http('POST', `/v1/${route}`, { key, body: { context, ...body }, url: urls[sent++ % 2] })).body;
-  const call = (tool: string, args: object, more = {}) => post('tools/call', { tool, args, ...more });
+    (
+      await plane.http('POST', `/v1/${route}`, {
+        key,
+        body: { context, ...body },
+        url: urls[sent++ % 2],
+      })
+    ).body;
+  const call = (tool: string, args: object, more = {}) =>
+    post('tools/call', { tool, args, ...more });
   async function ok(tool: string, args: object): Promise<string> {
     const result = await call(tool, args);
     expect(result.error).toBeUndefined();
     return result.call_id;
   }
-  const admin = async (route: string) => (await plane.http('GET', `/v1/admin/tenants/${tenant}/calls/${route}`)).body;
+  const admin = async (route: string) =>
+    (await plane.http('GET', `/v1/admin/tenants/${tenant}/calls/${route}`)).body;
   return {
     ...{ context, key, root, post, call, ok, admin },
     write: (file: string, content: string) => ok('write_file', { path: file, content }),
     run: (command: string) => ok('exec', { command }),
-    restore: (before_call_id: string, more = {}) => post('workspace/restore', { before_call_id, ...more }),
+    restore: (before_call_id: string, more = {}) =>
+      post('workspace/restore', { before_call_id, ...more }),
     list: async () => (await post('workspace/checkpoints', {})).items,
     put(file: string, content: string | Buffer) {
       fs.mkdirSync(path.dirname(`${root}/${file}`), { recursive: true });
@@ -92,13 +119,27 @@ const told = ({ files }: any): string[] => files.map((file: any) => `${file.chan
 describe('a restore', () => {
   it("undoes a command's work in full, is journalled, and can be undone", async () => {
     const user = await newUser();
-    await user.run('mkdir -p src empty; echo a > src/a; echo b > b; echo k > key; chmod 600 key; ln -s src/a link; echo t > turns');
-    fs.writeFileSync(Buffer.concat([Buffer.from(`${user.root}/`), Buffer.of(0xff, 0x0a)]), 'odd name');
+    await user.run(
+      'mkdir -p src empty; echo a > src/a; echo b > b; echo k > key; chmod 600 key; ln -s src/a link; echo t > turns',
+    );
+    fs.writeFileSync(
+      Buffer.concat([Buffer.from(`${user.root}/`), Buffer.of(0xff, 0x0a)]),
+      'odd name',
+    );
     const before = user.state();
-    const id = await user.run('rm src/a link turns; rmdir src empty; mkdir turns; echo n > turns/n; echo c > b; chmod 755 key; echo s > src');
+    const id = await user.run(
+      'rm src/a link turns; rmdir src empty; mkdir turns; echo n > turns/n; echo c > b; chmod 755 key; echo s > src',
+    );
     const after = user.state();
     expect(told((await user.admin(id)).changes)).toEqual(
-      expect.arrayContaining(['modified b', 'deleted empty/', 'modified key', 'deleted link', 'deleted src/a', 'added turns/n']),
+      expect.arrayContaining([
+        'modified b',
+        'deleted empty/',
+        'modified key',
+        'deleted link',
+        'deleted src/a',
+        'added turns/n',
+      ]),
     );
 
     const preview = await user.restore(id, { dry_run: true });
@@ -106,7 +147,10 @@ describe('a restore', () => {
     const restored = await user.restore(id, { call_id: 'the-restore' });
     expect(restored.changes).toEqual(preview.changes);
     expect(user.state()).toEqual(before);
-    expect(await user.admin('the-restore')).toMatchObject({ call: { tool: 'workspace.restore', outcome: 'ok' }, changes: restored.changes });
+    expect(await user.admin('the-restore')).toMatchObject({
+      call: { tool: 'workspace.restore', outcome: 'ok' },
+      changes: restored.changes,
+    });
 
     await user.restore('the-restore');
     expect(await user.restore(id, { call_id: 'the-restore' })).toEqual(restored);
@@ -117,10 +161,15 @@ describe('a restore', () => {
 
   it('goes back to before any call, of whatever kind', async () => {
     const user = await newUser();
-    const patch = '*** Begin Patch\n*** Delete File: deep/er/a.txt\n*** Add File: p.txt\n+p\n*** End Patch';
+    const patch =
+      '*** Begin Patch\n*** Delete File: deep/er/a.txt\n*** Add File: p.txt\n+p\n*** End Patch';
     const upload = async () => {
       const url = `${urls[0]}/v1/files/in/up.bin?agent_id=coder&user_id=${user.context.user_id}`;
-      await fetch(url, { method: 'PUT', body: 'sent', headers: { authorization: `Bearer ${user.key}` } });
+      await fetch(url, {
+        method: 'PUT',
+        body: 'sent',
+        headers: { authorization: `Bearer ${user.key}` },
+      });
       return (await user.list())[0].call_id;
     };
     await user.write('first.txt', '1');
@@ -154,7 +203,12 @@ describe('a restore', () => {
 
   it("covers a repository's working files, and leaves alone what it does not cover", async () => {
     const user = await newUser();
-    const files = { '.git/HEAD': 'old', '.gitignore': '*', '.gitattributes': '* text eol=lf ident', 'a.txt': '$Id: 1 $\r\n' };
+    const files = {
+      '.git/HEAD': 'old',
+      '.gitignore': '*',
+      '.gitattributes': '* text eol=lf ident',
+      'a.txt': '$Id: 1 $\r\n',
+    };
     for (const [name, content] of Object.entries(files)) user.put(`repo/${name}`, content);
     user.put('shrinks', Buffer.alloc(MIB + 1));
     const id = await user.run('rm repo/a.txt; echo new > repo/.git/HEAD; echo small > shrinks');
@@ -163,11 +217,22 @@ describe('a restore', () => {
     user.put('large', Buffer.alloc(MIB + 1));
 
     const { not_covered } = await user.restore(id);
-    expect(not_covered.map((left: any) => left.path).sort()).toEqual(['app/node_modules/', 'large', 'repo/.git/', 'shrinks']);
+    expect(not_covered.map((left: any) => left.path).sort()).toEqual([
+      'app/node_modules/',
+      'large',
+      'repo/.git/',
+      'shrinks',
+    ]);
     const read = (file: string) => fs.readFileSync(`${user.root}/${file}`, 'utf8');
-    expect(['repo/a.txt', 'repo/.git/HEAD', 'shrinks'].map(read)).toEqual([files['a.txt'], 'new\n', 'small\n']);
+    expect(['repo/a.txt', 'repo/.git/HEAD', 'shrinks'].map(read)).toEqual([
+      files['a.txt'],
+      'new\n',
+      'small\n',
+    ]);
     expect(fs.readdirSync(`${user.root}/app`)).toEqual(['node_modules']);
-    expect((await user.call('write_file', { path: 'large', content: '' })).for_llm).toMatch(/No checkpoint.*too large/);
+    expect((await user.call('write_file', { path: 'large', content: '' })).for_llm).toMatch(
+      /No checkpoint.*too large/,
+    );
   });
 
   it('follows no link out of the workspace', async () => {
@@ -190,12 +255,19 @@ describe('a restore', () => {
     const id = await user.run('rm a z; echo m > m');
     const state = user.state();
     const store = `${user.root}.undo`;
-    const object = execFileSync('git', ['--git-dir', store, 'hash-object', '--stdin'], { input: 'z\n' }).toString().trim();
+    const object = execFileSync('git', ['--git-dir', store, 'hash-object', '--stdin'], {
+      input: 'z\n',
+    })
+      .toString()
+      .trim();
     fs.writeFileSync(`${store}/objects/${object.slice(0, 2)}/${object.slice(2)}`, 'damaged');
     expect((await user.restore(id)).error.message).toMatch(/Nothing was restored.*damaged/);
     expect(user.state()).toEqual(state);
 
-    fs.writeFileSync(`${store}/restoring`, JSON.parse(fs.readFileSync(`${store}/calls/3`, 'utf8')).before);
+    fs.writeFileSync(
+      `${store}/restoring`,
+      JSON.parse(fs.readFileSync(`${store}/calls/3`, 'utf8')).before,
+    );
     fs.writeFileSync(`${store}/turns/sole.dead`, '');
     fs.utimesSync(`${store}/turns/sole.dead`, 0, 0);
     user.put('a', 'a\n');
@@ -207,13 +279,20 @@ describe('a restore', () => {
   it('is refused while a command runs, in the foreground or the background', async () => {
     const user = await newUser();
     const id = await user.write('a', '1');
-    const running = await user.call('exec', { command: 'touch started; sleep 600' }, { wait_ms: 0 });
+    const running = await user.call(
+      'exec',
+      { command: 'touch started; sleep 600' },
+      { wait_ms: 0 },
+    );
     await eventually(() => expect(fs.existsSync(`${user.root}/started`)).toBe(true));
     expect((await user.restore(id)).error.code).toBe('conflict');
     await user.post('calls/cancel', { call_id: running.call_id });
-    await eventually(async () => expect(told((await user.admin(running.call_id)).changes)).toEqual(['added started']));
+    await eventually(async () =>
+      expect(told((await user.admin(running.call_id)).changes)).toEqual(['added started']),
+    );
 
-    const { process_id } = (await user.call('exec', { command: 'sleep 600', background: true })).structured;
+    const { process_id } = (await user.call('exec', { command: 'sleep 600', background: true }))
+      .structured;
     expect((await user.restore(id)).error.code).toBe('conflict');
     await user.ok('process', { action: 'stop', process_id });
     await eventually(async () => expect((await user.restore(id)).error).toBeUndefined());
@@ -229,7 +308,9 @@ describe('a restore', () => {
       for (const id of ids) expect((await stranger.restore(id)).error.code).toBe('not_found');
     }
     expect((await user.restore('')).error.code).toBe('bad_request');
-    expect((await user.call('workspace.restore', { before_call_id: ids[0] })).error.code).toBe('unknown_tool');
+    expect((await user.call('workspace.restore', { before_call_id: ids[0] })).error.code).toBe(
+      'unknown_tool',
+    );
   });
 });
 
@@ -246,7 +327,11 @@ describe("a call's changes", () => {
   it('are told apart in a workspace that is too large to scan twice', async () => {
     const user = await newUser();
     for (let index = 0; index <= 2_000; index += 1) user.put(`many/${index}`, '');
-    const ids = [await user.run('rm many/7'), await user.write('note', '1'), await user.run('echo 1 > many/8')];
+    const ids = [
+      await user.run('rm many/7'),
+      await user.write('note', '1'),
+      await user.run('echo 1 > many/8'),
+    ];
     const changes = await Promise.all(ids.map(async (id) => told((await user.admin(id)).changes)));
     expect(changes).toEqual([['deleted many/7'], ['added note'], ['modified many/8']]);
   });
@@ -255,7 +340,9 @@ describe("a call's changes", () => {
 it('is in the command line and the client', async () => {
   const user = await newUser();
   const id = await user.write('a', '1');
-  expect((await plane.cli(['undo', id, '--dry-run', '--tenant', 'acme'])).stdout).toMatch(/deleted +a\nWould restore 1 path/);
+  expect((await plane.cli(['undo', id, '--dry-run', '--tenant', 'acme'])).stdout).toMatch(
+    /deleted +a\nWould restore 1 path/,
+  );
   expect(Object.keys(user.state())).toEqual(['a']);
   const { stdout } = await plane.cli(['undo', id, '--tenant', 'acme']);
   expect(user.state()).toEqual({});
@@ -271,26 +358,34 @@ describe('checkpoints', () => {
   it('keep to a quarter of the quota, oldest out first, and say when there is no room', async () => {
     const user = await newUser('small');
     const ids: string[] = [];
-    for (let round = 0; round < 16; round += 1) ids.push(await user.write('a', randomBytes(200_000).toString('hex')));
+    for (let round = 0; round < 16; round += 1)
+      ids.push(await user.write('a', randomBytes(200_000).toString('hex')));
     expect((await measure(user.root, [`${user.root}.undo`])).bytes).toBeLessThan(2.1 * MIB);
     expect((await user.restore(ids[0]!)).error.code).toBe('not_found');
     expect((await user.restore(ids.at(-1)!)).changes.count).toBe(1);
 
     user.put('large', randomBytes(3 * MIB));
-    expect((await user.call('exec', { command: 'rm large' })).for_llm).toMatch(/No checkpoint was taken of large.*no room/);
+    expect((await user.call('exec', { command: 'rm large' })).for_llm).toMatch(
+      /No checkpoint was taken of large.*no room/,
+    );
   });
 
   it('let a call run if the store is broken, and the result says so', async () => {
     const user = await newUser();
     user.put('a', '1');
     fs.writeFileSync(`${user.root}.undo`, '');
-    expect((await user.call('exec', { command: 'echo ran' })).for_llm).toMatch(/ran\n[^]*No checkpoint was taken/);
+    expect((await user.call('exec', { command: 'echo ran' })).for_llm).toMatch(
+      /ran\n[^]*No checkpoint was taken/,
+    );
+    fs.rmSync(`${user.root}.undo`);
   });
 
   it('go with erasure', async () => {
     const user = await newUser();
     const id = await user.write('a', '1');
-    await plane.http('POST', '/v1/admin/tenants/acme/erasures', { body: { user_id: user.context.user_id } });
+    await plane.http('POST', '/v1/admin/tenants/acme/erasures', {
+      body: { user_id: user.context.user_id },
+    });
     expect(await user.list()).toEqual([]);
     expect((await user.admin(id)).changes).toBeUndefined();
     expect(fs.existsSync(path.dirname(user.root))).toBe(false);

@@ -79,7 +79,11 @@ export class Keeper {
         : this.endWhole(visit, checkpoint, isLarge, change.signal);
       // What is not noted now is worked out when someone asks.
       const found = await ending.catch(() => undefined);
-      return { value, warning: found ? warningFor(found) : warning, changes: found && changesOf(found) };
+      return {
+        value,
+        warning: found ? warningFor(found) : warning,
+        changes: found && changesOf(found),
+      };
     } finally {
       await visit.leave();
     }
@@ -132,7 +136,8 @@ export class Keeper {
   private async endNamed(
     visit: Visit,
     checkpoint: Checkpoint,
-    hasFailed: boolean): Promise<Difference[]> {
+    hasFailed: boolean,
+  ): Promise<Difference[]> {
     const scanner = await visit.scanner();
     const files: NamedFile[] = [];
     for (const file of checkpoint.files ?? []) {
@@ -171,7 +176,9 @@ const warningOfRoom = (count = 0): string | undefined =>
     : `The checkpoint had no room in the quota for ${count} of the files, so a change to those cannot be undone.`;
 
 function warningFor(found: Difference[]): string | undefined {
-  const [first, ...more] = found.filter(({ from }) => ['room', 'large'].includes(reasonOf(from) ?? ''));
+  const [first, ...more] = found.filter(({ from }) =>
+    ['room', 'large'].includes(reasonOf(from) ?? ''),
+  );
   const reason = reasonOf(first?.from);
   if (!first || !reason) return undefined;
   const others = more.length > 0 ? ` The same goes for ${more.length} more.` : '';

@@ -64,7 +64,11 @@ export class Objects {
   }
 
   /** What is in the store already always fits. */
-  async putIfFits(type: 'blob' | 'tree', content: Buffer, overdraftBytes = 0): Promise<string | undefined> {
+  async putIfFits(
+    type: 'blob' | 'tree',
+    content: Buffer,
+    overdraftBytes = 0,
+  ): Promise<string | undefined> {
     const bytes = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     const id = await idOf(bytes);
     if (await this.has(id)) return id;

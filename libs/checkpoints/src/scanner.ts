@@ -198,7 +198,10 @@ export class Scanner {
         return this.leaveOut(seen, opened, 'unreadable');
       if (opened.nlink > 1 && !(await this.isOnlyOurs(descriptor)))
         return this.leaveOut(seen, opened, 'linked');
-      const id = await objects.putIfFits('blob', await new OpenFile(disk, descriptor, opened).read(0, opened.size));
+      const id = await objects.putIfFits(
+        'blob',
+        await new OpenFile(disk, descriptor, opened).read(0, opened.size),
+      );
       if (!id) return this.leaveOut(seen, opened, 'room');
       this.readCount += 1;
       this.note(seen, opened, { mode: S_IFREG | (opened.mode & PERMISSIONS), id });

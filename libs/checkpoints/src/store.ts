@@ -67,7 +67,9 @@ export class Store {
   constructor(readonly workspace: Workspace) {
     this.folder = workspace.root + CHECKPOINTS_SUFFIX;
     this.io = ioOf(workspace.volumeRoot);
-    this.objects = new Objects(this.io, `${this.folder}/objects`, () => workspace.quota.spender(workspace.root));
+    this.objects = new Objects(this.io, `${this.folder}/objects`, () =>
+      workspace.quota.spender(workspace.root),
+    );
   }
 
   /** Turns come last, since a store that has them is taken to be whole. */

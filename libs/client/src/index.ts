@@ -1,4 +1,14 @@
-export { Calls, Deliveries, Fault, isFault, messageOf, Runs, Sessions, Tools, Workspace } from '#contracts';
+export {
+  Calls,
+  Deliveries,
+  Fault,
+  isFault,
+  messageOf,
+  Runs,
+  Sessions,
+  Tools,
+  Workspace,
+} from '#contracts';
 export { headOf, parseExactJson, stringifyJson } from '#contracts';
 export type {
   CallResult,

@@ -101,8 +101,17 @@ export class ToolplaneClient {
   }
 
   /** Puts this caller's files back as they were before a call. Its own `call_id` undoes that. */
-  async restore(beforeCallId: string, context: Context, options: Traced & { dryRun?: boolean } = {}): Promise<Restoration> {
-    const request = { context, before_call_id: beforeCallId, dry_run: options.dryRun, call_id: randomUUID() };
+  async restore(
+    beforeCallId: string,
+    context: Context,
+    options: Traced & { dryRun?: boolean } = {},
+  ): Promise<Restoration> {
+    const request = {
+      context,
+      before_call_id: beforeCallId,
+      dry_run: options.dryRun,
+      call_id: randomUUID(),
+    };
     for (;;) {
       const restoration = await this.repeatable(Workspace.restore, request, options);
       if (restoration.state === 'finished') return restoration;

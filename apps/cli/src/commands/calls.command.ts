@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { type CallDetail, type CallDiff, type CallSummary, type CancelledCalls, stringifyJson } from '#contracts';
+import {
+  type CallDetail,
+  type CallDiff,
+  type CallSummary,
+  type CancelledCalls,
+  stringifyJson,
+} from '#contracts';
 import { Api, clientCommand, type ClientOptions, path } from '../support/api.ts';
 import { wholeNumber } from '../support/options.ts';
 import { print, printChanges, printJson, printTable } from '../support/output.ts';
