@@ -3,8 +3,7 @@ import type { Cipher, Entry, Place, Sql, Transaction } from '#event-store';
 import { deliveriesTopic } from '../coordination/changes.ts';
 import { LeasedQueue, OPEN_PER_TENANT_MAX } from '../coordination/leased-queue.ts';
 import { cutToBytes } from '../coordination/text.ts';
-import { runningIn } from '../runs/run-queries.ts';
-import { sessionOf } from '../sessions/scope.ts';
+import { ownSession, runningIn } from '../runs/run-queries.ts';
 import {
   type DeliveryChange,
   deliveryDecider,
@@ -94,9 +93,9 @@ async function turnOf(
   order: DeliveryOrder,
 ): Promise<string> {
   const { agent_id: agentId, user_id, turn_id, run_id } = order.context;
-  const session = sessionOf(cipher, order.context);
-  const turn = turn_id || run_id || (await runningIn(sql, { tenant, agentId, session }));
-  const parts = [agentId, user_id, session, turn ?? order.key, order.channel, order.chatId];
+  const own = ownSession(cipher, tenant, order.context);
+  const turn = turn_id || run_id || (await runningIn(sql, own));
+  const parts = [agentId, user_id, own.session, turn ?? order.key, order.channel, order.chatId];
   return cipher.digest('turn', JSON.stringify(parts));
 }
 

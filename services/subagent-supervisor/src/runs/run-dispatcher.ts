@@ -12,11 +12,10 @@ import {
 import { currentTrace } from '#telemetry';
 import { claimedAgents, enabledAmong, requireEnabledAgent } from '../coordination/key-scope.ts';
 import { leaseMsOf } from '../coordination/leased-queue.ts';
-import { sessionOf } from '../sessions/scope.ts';
 import type { SessionStore } from '../sessions/session-store.ts';
 import type { LoopPresence } from './loop-presence.ts';
 import { noSuchRun, type RunQueue } from './run-queue.ts';
-import { nextReady, runningIn } from './run-queries.ts';
+import { nextReady, ownSession, runningIn } from './run-queries.ts';
 import { isRevoked } from './run-standing.ts';
 import type { Run } from './run.types.ts';
 
@@ -57,10 +56,10 @@ export class RunDispatcher {
     const { tenant } = scope;
     requireEnabledAgent(await this.config.snapshot(tenant), scope, context.agent_id);
     const leaseMs = leaseMsOf(lease_ms);
-    const session = sessionOf(await this.config.cipherOf(tenant), context);
+    const session = ownSession(await this.config.cipherOf(tenant), tenant, context);
     const order = { key: randomUUID(), kind: 'turn', context, message: '', maxRetries: 0 } as const;
     const run = await this.runs.transact(tenant, async (tx) => {
-      const other = await runningIn(tx, { tenant, agentId: context.agent_id, session });
+      const other = await runningIn(tx, session);
       if (other) {
         const busy = `This session is in the middle of run ${other}.`;
         throw new Fault('conflict', `${busy} Begin again when it has ended, or cancel it.`);

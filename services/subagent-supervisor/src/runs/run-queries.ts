@@ -1,18 +1,29 @@
-import type { KeyScope } from '#contracts';
-import type { Sql } from '#event-store';
+import type { CallContext, KeyScope } from '#contracts';
+import type { Cipher, Sql } from '#event-store';
+import { ownerOf, sessionOf } from '../sessions/scope.ts';
 
 export interface Session {
   tenant: string;
   /** Left out: whichever agent has a session of this name. */
   agentId?: string;
+  /** Left out: whichever user or group has. */
+  owner?: string;
   session: string;
 }
+
+/** Callers choose their session keys, so another user's session is not reached by naming it. */
+export const ownSession = (cipher: Cipher, tenant: string, context: CallContext): Session => ({
+  tenant,
+  agentId: context.agent_id,
+  owner: ownerOf(cipher, context),
+  session: sessionOf(cipher, context),
+});
 
 export async function runningIn(sql: Sql, where: Session): Promise<string | undefined> {
   const [row] = await sql.query<{ id: string }>(
     `SELECT id FROM supervisor.runs WHERE tenant = $1 AND session = $2 AND is_open
-       AND state = 'running' AND agent_id = coalesce($3, agent_id)`,
-    [where.tenant, where.session, where.agentId],
+       AND state = 'running' AND agent_id = coalesce($3, agent_id) AND owner = coalesce($4, owner)`,
+    [where.tenant, where.session, where.agentId, where.owner],
   );
   return row?.id;
 }
@@ -31,7 +42,7 @@ export async function nextReady(
        AND NOT EXISTS (
          SELECT FROM supervisor.runs other
          WHERE other.tenant = $1 AND other.session = run.session AND other.is_open
-           AND other.state = 'running' AND other.agent_id = run.agent_id)
+           AND other.state = 'running' AND other.agent_id = run.agent_id AND other.owner = run.owner)
        AND NOT EXISTS (
          SELECT FROM supervisor.waits
          WHERE waits.tenant = $1 AND run.reference = ANY(run_ids) AND held_until_ms > $3)

@@ -5,7 +5,7 @@ import { outsideRun } from '../runs/lineage.ts';
 import { refusalOf } from '../runs/run-directory.ts';
 import { RunRow } from '../runs/run.entity.ts';
 import type { RunQueue } from '../runs/run-queue.ts';
-import { runningIn } from '../runs/run-queries.ts';
+import { ownSession, runningIn } from '../runs/run-queries.ts';
 import type { Lineage } from '../runs/run.types.ts';
 import { ownerOf, sessionOf } from '../sessions/scope.ts';
 
@@ -22,9 +22,9 @@ export class Parentage {
 
   /** Under the tenant's lock, this keeps a child from slipping past its parent's cancellation. */
   async lineageOf(sql: Sql, { tenant, context, subagent, origins = [] }: Caller): Promise<Lineage> {
-    const session = sessionOf(await this.config.cipherOf(tenant), context);
+    const session = ownSession(await this.config.cipherOf(tenant), tenant, context);
     const runId =
-      context.run_id || (await runningIn(sql, { tenant, agentId: context.agent_id, session }));
+      context.run_id || (await runningIn(sql, session));
     const run = runId ? await this.runs.get(sql, tenant, runId) : undefined;
     const refusal = run && refusalOf(run);
     if (refusal) throw Fault.from(refusal);

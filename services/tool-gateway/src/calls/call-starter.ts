@@ -11,6 +11,7 @@ import type {
   OwnerLease,
   RateLimits,
 } from '#journal';
+import { confinedUser } from './access.ts';
 import { type Admitted, openingOf } from './attempt.ts';
 import type { CallOwner, Claim } from './call-owner.ts';
 import type { LiveCall, OwnedCall } from './live-call.ts';
@@ -172,13 +173,18 @@ function ownedCallOf(
 }
 
 /** Calls with no session key share one window for their agent and user. */
-function rateLimitsOf({ access, caller: { context } }: Admitted): RateLimits {
-  const limits = limitsFor(access.snapshot);
-  const session = context.session_key
-    ? `${access.tenant}/${context.session_key}`
-    : `${access.tenant}:${JSON.stringify([context.agent_id, context.user_id])}`;
+function windowOf({ access: { tenant, principal }, caller: { context } }: Admitted): string {
+  const { session_key, agent_id, user_id } = context;
+  if (!session_key) return `${tenant}:${JSON.stringify([agent_id, user_id])}`;
+  // One user's key must not use up another's window by naming their session.
+  if (confinedUser(principal)) return `${tenant}:${JSON.stringify([session_key, agent_id, user_id])}`;
+  return `${tenant}/${session_key}`;
+}
+
+function rateLimitsOf(admitted: Admitted): RateLimits {
+  const limits = limitsFor(admitted.access.snapshot);
   return {
-    session,
+    session: windowOf(admitted),
     perSession: limits.rate_limit_per_hour,
     perTenant: limits.tenant_rate_limit_per_hour,
   };
