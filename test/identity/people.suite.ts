@@ -44,6 +44,9 @@ export function describePeople(stage: Stage) {
           'tools.list',
           'context.get',
           'runs.begin',
+          'sessions.append',
+          'workspace.checkpoints',
+          'workspace.restore',
         ]) {
           expect([subject, (await loop.ask(subject, body)).error?.code]).toEqual([
             subject,
@@ -94,6 +97,32 @@ export function describePeople(stage: Stage) {
       expect((await theirs().ask('runs.cancel', session)).run_ids).toHaveLength(2);
     });
 
+    it("does not get into another's session by naming it", async () => {
+      const session_key = `named-${form}`;
+      const mine = stage.plane.as('acme', 'coder', { user_id: me, session_key }, await ownKeys[form](me));
+      const others = stage.plane.as('acme', 'coder', { user_id: other, session_key });
+      const first = (await mine.ask('runs.begin')).run;
+      const second = await others.ask('runs.begin');
+      expect(second.error).toBeUndefined();
+      expect((await mine.ask('runs.begin')).error.message).toContain(first.run_id);
+      await mine.ask('runs.cancel', { session_key });
+      await mine.call('spawn', { task: 'Mine' });
+      const ended = await others.ask('runs.cancel', { run_id: second.run.run_id });
+      expect(ended.run_ids).toEqual([second.run.run_id]);
+      expect((await mine.ask('runs.cancel', { session_key })).run_ids).toHaveLength(1);
+    });
+
+    it("neither sees nor undoes another's checkpoints", async () => {
+      const mine = stage.loop(await ownKeys[form](me));
+      const before_call_id = `change-${form}`;
+      await theirs().call('write_file', { path: 'b', content: 'theirs' }, { call_id: before_call_id });
+      const listed = async (loop: typeof mine) => JSON.stringify(await loop.ask('workspace.checkpoints'));
+      expect(await listed(theirs())).toContain(before_call_id);
+      expect(await listed(mine)).not.toContain(before_call_id);
+      expect((await mine.ask('workspace.restore', { before_call_id })).error.code).toBe('not_found');
+      expect((await theirs().call('read_file', { path: 'b' })).for_llm).toBe('theirs');
+    });
+
     it('leaves no trace of the user once they are erased', async () => {
       const key = await ownKeys[form](me);
       await as().post('tenants/acme/erasures', { user_id: me });
@@ -110,6 +139,17 @@ export function describePeople(stage: Stage) {
   });
 
   describe('a person', () => {
+    it("cannot use up the rate limit of another's session", async () => {
+      const limit = (rate_limit_per_hour: number | null) => as().patch('tenants/acme', { tools: { rate_limit_per_hour } }).then(stage.plane.settle);
+      const call = async (user_id: string, key?: string) =>
+        (await stage.plane.as('acme', 'coder', { user_id, session_key: 'scarce' }, key).call('datetime')).error?.code;
+      const token = await person('fay', 'staff');
+      await limit(1);
+      const codes = [await call('fay', token), await call('fay', token), await call('gil')];
+      await limit(null);
+      expect(codes).toEqual([undefined, 'rate_limited', undefined]);
+    });
+
     it('is named in history, in approvals and in the journal', async () => {
       const ada = await person('ada', 'admin');
       await as(ada).patch('tenants/acme', { description: 'Changed' });
@@ -128,19 +168,22 @@ export function describePeople(stage: Stage) {
       await hold(api_key, 'by-sub', 'ada');
       await hold(api_key, 'by-email', 'ada@example.com');
       await hold(admin_key, 'same-key');
+      await hold(api_key, 'by-claim', 'E7');
       const hers = (await stage.newKey({ kind: 'approver', user_id: 'ada' })).key;
       for (const [key, callId] of [
         [await person('ada', 'admin', { jti: 'another token' }), 'own'],
         [await person('ada', 'master'), 'own'],
         [await person('ada', 'approver'), 'by-sub'],
         [await person('ada', 'approver'), 'by-email'],
+        [await person('ada', 'approver', { sub: 'in another client' }), 'own'],
+        [await person('ada', 'approver', { employee: 'E7' }), 'by-claim'],
         [hers, 'by-sub'],
         [admin_key, 'same-key'],
       ]) {
         expect((await approve(key, callId)).error.message).toMatch(/^Whoever asked/);
       }
       const another = await person('cy', 'approver');
-      for (const callId of ['own', 'by-sub', 'by-email', 'same-key']) {
+      for (const callId of ['own', 'by-sub', 'by-email', 'by-claim', 'same-key']) {
         expect((await approve(another, callId)).is_error).toBe(false);
       }
     });

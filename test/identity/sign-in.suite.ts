@@ -67,20 +67,36 @@ export function describeSignIn(stage: Stage) {
       expect(JSON.stringify(shown)).not.toContain(stage.issuer.client_secret);
     });
 
-    it('works for the command line', async () => {
-      const XDG_CONFIG_HOME = path.join(stage.plane.servers.folder, 'home');
-      const env = { XDG_CONFIG_HOME, TOOLPLANE_URL: '' };
-      const cli = (...words: string[]) => stage.plane.cli(words, { key: '', env });
+    async function startLogin(home: string) {
+      const env = { XDG_CONFIG_HOME: path.join(stage.plane.servers.folder, home), TOOLPLANE_URL: '' };
       const login = spawn(process.execPath, [CLI, 'login', stage.url, '--no-browser'], { env });
       const exited = once(login, 'exit');
       let said = '';
       login.stderr.on('data', (text) => (said += text));
       await eventually(() => expect(said).toMatch(/http\S+\n/));
-      const page = await fetch(await stage.provider.signIn(/http\S+/.exec(said)![0], 'ada'));
+      const arrival = await stage.provider.signIn(/http\S+/.exec(said)![0], 'ada');
+      return { env, login, exited, arrival, said: () => said };
+    }
+
+    it('works for the command line when the address is pasted', async () => {
+      const { env, login, exited, arrival, said } = await startLogin('remote');
+      const onward = await fetch(arrival, { redirect: 'manual' });
+      login.stdin.write('http://127.0.0.1:1/?state=another&code=x\n');
+      await eventually(() => expect(said()).toContain('not the address of this sign-in'));
+      login.stdin.write(` ${onward.headers.get('location')}\r\n`);
+      expect(await exited).toEqual([0, null]);
+      const saved = fs.readFileSync(path.join(env.XDG_CONFIG_HOME, 'toolplane/login.json'), 'utf8');
+      expect((await stage.whoami(JSON.parse(saved).key)).name).toBe('ada@example.com');
+    });
+
+    it('works for the command line', async () => {
+      const { env, exited, arrival } = await startLogin('home');
+      const cli = (...words: string[]) => stage.plane.cli(words, { key: '', env });
+      const page = await fetch(arrival);
       expect(await page.text()).toContain('signed in');
       expect(await exited).toEqual([0, null]);
 
-      const file = path.join(XDG_CONFIG_HOME, 'toolplane/login.json');
+      const file = path.join(env.XDG_CONFIG_HOME, 'toolplane/login.json');
       const { key } = JSON.parse(fs.readFileSync(file, 'utf8'));
       expect(fs.statSync(file).mode & 0o777).toBe(0o600);
       const made = await cli('keys', 'create', 'hers', '--user', 'bo', '--expires', '7d', '--json');

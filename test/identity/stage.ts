@@ -27,6 +27,7 @@ export const BINDINGS = [
   })),
   { when: inGroup('staff'), role: 'agent', tenant: 'acme', user_claim: 'sub' },
   { when: inGroup('by-email'), role: 'agent', tenant: 'acme', user_claim: 'email' },
+  { when: inGroup('by-number'), role: 'agent', tenant: 'acme', user_claim: 'employee' },
   { when: 'claims.sub == "workload"', role: 'agent', tenant: 'globex' },
 ];
 

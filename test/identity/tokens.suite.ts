@@ -80,23 +80,28 @@ export function describeTokens(stage: Stage) {
 
     it('follows a rotation, and outlasts the issuer unless its key is unknown', async () => {
       const { provider } = stage;
+      const whoami = (token: string) => {
+        // Past the gap between two fetches of an issuer's keys.
+        stage.clock.advance(1_000);
+        return stage.whoami(token);
+      };
       const [cached, unseen] = [await agentToken({ jti: '1' }), await agentToken({ jti: '2' })];
-      expect((await stage.whoami(cached)).status).toBe(200);
+      expect((await whoami(cached)).status).toBe(200);
       await provider.rotateKey();
       const [first, second] = [await agentToken({ jti: '3' }), await agentToken({ jti: '4' })];
-      expect((await stage.whoami(first)).status).toBe(200);
-      expect((await stage.whoami(cached)).status).toBe(200);
-      expect(await stage.whoami(unseen)).toMatchObject(refusal(/no key of/));
+      expect((await whoami(first)).status).toBe(200);
+      expect((await whoami(cached)).status).toBe(200);
+      expect(await whoami(unseen)).toMatchObject(refusal(/no key of/));
 
       await provider.rotateKey();
       const newest = await agentToken();
       provider.state.isDown = true;
       stage.clock.advance(10 * MINUTE_MS);
       await stage.plane.apply({ tools: { approval_ttl_hours: 23 } });
-      expect((await stage.whoami(second)).status).toBe(200);
-      expect(await stage.whoami(newest)).toMatchObject({ error: { code: 'unavailable' } });
+      expect((await whoami(second)).status).toBe(200);
+      expect(await whoami(newest)).toMatchObject({ error: { code: 'unavailable' } });
       provider.state.isDown = false;
-      expect((await stage.whoami(newest)).status).toBe(200);
+      expect((await whoami(newest)).status).toBe(200);
     });
 
     it("is taken from an issuer with its own CA, which shows its keys only to a caller's token", async () => {

@@ -25,6 +25,7 @@ export class TenantCache<Value> {
   constructor(
     readonly bytesMax: number,
     private readonly idleMsMax?: number,
+    private readonly onDelete?: (key: string) => void,
   ) {}
 
   get bytes(): number {
@@ -65,6 +66,7 @@ export class TenantCache<Value> {
     share.bytes -= entry.bytes;
     this.heldBytes -= entry.bytes;
     if (share.entries.size === 0) this.shares.delete(tenant);
+    this.onDelete?.(key);
   }
 
   private evict(growing: Share<Value>): void {

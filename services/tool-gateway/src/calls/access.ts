@@ -14,6 +14,8 @@ export interface Principal {
   userId?: string;
   /** A token's `sub`. A key has none. */
   subject?: string;
+  /** Every id by which a loop may know a token's holder as its user. */
+  aliases?: string[];
   expiresAt?: Date;
 }
 

@@ -101,12 +101,14 @@ export class Approvals {
 }
 
 /** With the same key, as the same person, or as the user for whom a loop made the call. */
-function hasAsked({ principal, secrets }: Access, { opened, person }: CallRecord): boolean {
-  const { id, userId, subject, name } = principal;
+function hasAsked({ principal, secrets }: Access, { opened, person, state }: CallRecord): boolean {
+  const { id, userId, subject, name, aliases = [] } = principal;
   // All master keys are one, and tell nobody apart.
   if (id === MASTER.id) return false;
   if ((subjectOfHolder(id) ?? id) === (subjectOfHolder(opened.key_id) ?? opened.key_id))
     return true;
-  const ownIds = subject === undefined ? [userId] : [userId, subject, name];
-  return ownIds.some((each) => each && secrets.cipher.person(each) === person);
+  // Some issuers give one person another `sub` in each client.
+  const arePeople = subject !== undefined && subjectOfHolder(opened.key_id) !== undefined;
+  if (arePeople && state.status === 'held' && state.payload?.by === name) return true;
+  return [userId, ...aliases].some((each) => each && secrets.cipher.person(each) === person);
 }

@@ -72,7 +72,10 @@ export class Issuer {
     }
     const digest = this.cipher.digest('subject', JSON.stringify([issuer, subject])).slice(0, 22);
     const id = holderId(match.id, digest);
-    return { ...principalOfBinding(match.binding, id, name), userId, subject, expiresAt };
+    const asUser = this.bindings.map(({ binding }) => binding.user_claim);
+    const ids = [...names, ...asUser.map((claim) => claim && textOf(claims, claim))];
+    const aliases = [...new Set(ids)].filter((each): each is string => Boolean(each));
+    return { ...principalOfBinding(match.binding, id, name), userId, subject, aliases, expiresAt };
   }
 
   private async verifyWith(keys: JWTVerifyGetKey, token: string, now: Date): Promise<Claims> {

@@ -1,5 +1,4 @@
 import { decodeJwt } from 'jose';
-import { LRUCache } from 'lru-cache';
 import type { Bus } from '#bus';
 import { cacheBytes, type Clock } from '#concurrency';
 import type { IssuerConfig, PlatformConfig } from '#config';
@@ -9,10 +8,10 @@ import { Cipher } from '#event-store';
 import type { Principal } from '../access.ts';
 import { Issuer } from './issuer.ts';
 import { SigningKeys } from './signing-keys.ts';
+import { TokenCache } from './token-cache.ts';
 import { WrongKey } from './wrong-keys.ts';
 
 const TOKEN_LENGTH_MAX = 16 * 1024;
-const PRINCIPAL_BYTES = 600;
 const QUOTED_LENGTH_MAX = 200;
 
 interface Verified {
@@ -26,7 +25,7 @@ interface Verified {
 interface Trust {
   platform: PlatformConfig;
   issuers: Map<string, Issuer>;
-  verified: LRUCache<string, Verified>;
+  verified: TokenCache<Verified>;
 }
 
 /** The issuers that the platform trusts, and the tokens of theirs that have been verified. */
@@ -78,7 +77,7 @@ export class Issuers {
     const audiences = [claims.aud ?? []].flat().map(String);
     const isForApi = [issuer.config.audience].flat().some((own) => audiences.includes(own));
     const verified = { principal, audiences, isForApi };
-    cache.set(token, verified, { size: token.length + PRINCIPAL_BYTES });
+    cache.set(principal.tenant ?? '', token, verified);
     return verified;
   }
 
@@ -92,7 +91,7 @@ export class Issuers {
       this.signingKeys.set(routeOf(config), keys);
       return [config.issuer, new Issuer(config, keys, cipher)] as const;
     });
-    const verified = new LRUCache<string, Verified>({ maxSize: cacheBytes('tokens') });
+    const verified = new TokenCache<Verified>(cacheBytes('tokens'));
     return (this.trust = { platform, issuers: new Map(issuers), verified });
   }
 }

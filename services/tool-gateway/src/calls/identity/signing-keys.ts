@@ -50,8 +50,9 @@ export class SigningKeys {
 
   private async fetch(): Promise<JWTVerifyGetKey> {
     const { issuer, jwks_url } = this.issuer;
-    await pause(Math.max(this.nextFetchAtMs - performance.now(), 0));
-    this.nextFetchAtMs = performance.now() + FETCH_GAP_MS;
+    const gapLeftMs = this.nextFetchAtMs - this.clock.now().getTime();
+    await pause(Math.min(Math.max(gapLeftMs, 0), FETCH_GAP_MS));
+    this.nextFetchAtMs = this.clock.now().getTime() + FETCH_GAP_MS;
     try {
       const keys: unknown = await this.read(jwks_url ?? (await this.discover()));
       this.known = createLocalJWKSet(keys as JSONWebKeySet);
