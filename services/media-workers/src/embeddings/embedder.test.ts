@@ -11,13 +11,13 @@ const request = {
   api_base: '',
   texts: ['1', '2', '3'],
 };
-const run = (changes = {}) => embed(bench.uses.runner, bench.snapshot, { ...request, ...changes });
+const run = (changes = {}) => embed(bench.uses.runner, bench.snapshot, { ...request, ...changes }, bench.meter);
 const shuffled = ({ json }: Seen) => {
   const data = json.input.map((text: string, index: number) => ({
     index,
     embedding: [Number(text)],
   }));
-  return { json: { data: data.toReversed() } };
+  return { json: { data: data.toReversed(), usage: { prompt_tokens: 7 * data.length } } };
 };
 
 it('sends batches, and gives the vectors in the order of the texts', async () => {
@@ -26,6 +26,7 @@ it('sends batches, and gives the vectors in the order of the texts', async () =>
   bench.fake.on('POST /openai/embeddings', shuffled);
   const { vectors } = await run();
   expect(vectors.map((vector) => Buffer.from(vector, 'base64').readFloatLE())).toEqual([1, 2, 3]);
+  expect(bench.used.sort()).toEqual(['openai 14 input_tokens', 'openai 7 input_tokens']);
   expect(bench.fake.seen[0]!.headers.authorization).toBe(`Bearer ${keyOf('openai')}`);
   expect(bench.fake.seen.map(({ json }) => json)).toEqual([
     { model: 'small', input: ['1', '2'], encoding_format: 'float' },

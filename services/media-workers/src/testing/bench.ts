@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach } from '@jest/globals';
 import { makeSnapshot, secretPath } from '#config';
+import type { MeterReading } from '#contracts';
 import { LandlockSandbox } from '#sandbox';
 import { bindPack, runInvocation, workspaceOf } from '#tool-kit';
 import { ChainRunner } from '../chain/chain-runner.ts';
@@ -41,6 +42,7 @@ export class Bench {
   secrets: Record<string, string> = {};
   config: any;
   platform: any;
+  private readings: MeterReading[] = [];
   private readonly extractor = new ExtractorPool();
 
   constructor() {
@@ -63,6 +65,15 @@ export class Bench {
 
   get workspace() {
     return workspaceOf(this.root, this.snapshot, 'agent', this.user);
+  }
+
+  readonly meter = (reading: MeterReading) => void this.readings.push(reading);
+
+  /** Each unit that was metered, with its provider. */
+  get used() {
+    return this.readings.flatMap(({ provider, units }) =>
+      Object.entries(units).flatMap(([unit, count]) => (count ? `${provider} ${count} ${unit}` : [])),
+    );
   }
 
   giveKeys(...providers: string[]) {
@@ -88,7 +99,7 @@ export class Bench {
       snapshot: this.snapshot,
       deadlineMs: Infinity,
     };
-    const reporter = { signal, progress() {}, scrub() {}, meter() {}, async audit() {} };
+    const reporter = { signal, progress() {}, scrub() {}, meter: this.meter, async audit() {} };
     return runInvocation([bindPack(mediaPack, this.uses)], this.root, invocation, reporter);
   }
 
@@ -101,6 +112,7 @@ export class Bench {
     this.tenant = `t${randomUUID().slice(0, 8)}`;
     this.user = 'user';
     this.secrets = {};
+    this.readings = [];
     this.config = { agents: { agent: {} }, settings: {} };
     const network = { allow_private: ['127.0.0.1'] };
     this.platform = { providers: baseUrlsAt(this.fake.url), network };

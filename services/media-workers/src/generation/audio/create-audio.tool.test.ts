@@ -32,6 +32,7 @@ it('prefers ElevenLabs, since MiniMax is retiring its music', async () => {
   bench.fake.on('POST /elevenlabs/music', { body: MP3 });
   expect((await create()).structured).toMatchObject({ provider: 'elevenlabs' });
   expect(bench.fake.lines).toHaveLength(1);
+  expect(bench.used).toEqual([`elevenlabs ${bench.fake.seen[0]!.json.music_length_ms} media_ms`]);
 });
 
 it('falls through to ElevenLabs when MiniMax has closed its music', async () => {
@@ -49,6 +50,7 @@ it('falls through to ElevenLabs when MiniMax has closed its music', async () => 
     model_id: 'music_v2_5',
     force_instrumental: true,
   });
+  expect(bench.used).toEqual(['elevenlabs 12000 media_ms']);
 });
 
 it("makes effects with ElevenLabs alone, under the music chain's switch but not its model", async () => {

@@ -73,6 +73,7 @@ describe('voices', () => {
     bench.set('tts', { ...settings, openai: { model: 'gpt-4o-mini-tts' } });
     bench.fake.on('POST /minimax/v1/t2a_v2', { json: { data: { audio: MP3.toString('hex') } } });
     expect(await bench.savedBy(await speak())).toEqual(MP3);
+    expect(bench.used).toEqual(['minimax 5 characters']);
     const [, openAi, edge, miniMax] = bench.fake.seen;
     expect(openAi!.line).toBe('POST /openai/audio/speech');
     expect(openAi!.json).toEqual({

@@ -74,6 +74,7 @@ describe('adapters', () => {
       duration: 8,
       ratio: 'adaptive',
     });
+    expect(bench.used).toEqual(['minimax 8000 media_ms']);
   });
 
   it.each([
@@ -101,6 +102,7 @@ describe('adapters', () => {
       background: true,
     });
     expect(bench.fake.seen[2]!.line).toBe('GET /video?alt=media');
+    expect(bench.used).toEqual(['gemini 4000 media_ms']);
     expect(bench.fake.seen[2]!.headers['x-goog-api-key']).toBe(key);
   });
 
