@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { moneyOf, showMoney } from '#config';
+import { ConfigCache } from '#config-cache';
 import { countUsage, rebuildJournal, recordIdAt, Retention } from '#journal';
 import { mediaWorkersService } from '#services/media-workers';
 import { secureCliExecService } from '#services/secure-cli-exec';
@@ -11,6 +12,7 @@ import { baseUrlsAt } from '../../services/media-workers/src/testing/bench.ts';
 import { FakeProvider } from '../../services/media-workers/src/testing/fake-provider.ts';
 import { PNG } from '../../services/media-workers/src/testing/samples.ts';
 import { StorageMeter } from '../../services/tool-gateway/src/admin/usage/storage-meter.ts';
+import { adminOf } from '../admin/admin.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const FORMULA = '=1+1,"x"';
@@ -46,6 +48,8 @@ beforeAll(async () => {
         building: { agents, budgets: monthly(50) },
         capped: { agents, budgets: monthly(10) },
         late: { agents },
+        serving: { agents, budgets: monthly(0.5, 'user') },
+        leaving: { agents, budgets: [...monthly(9), ...monthly(0.2, 'user')] },
       },
     },
   });
@@ -225,6 +229,47 @@ describe('budgets', () => {
     );
   });
 
+  it('ends a background process once its budget is spent, and starts no other', async () => {
+    const ada = user('serving', 'ada');
+    const serve = { command: 'while :; do :; done', background: true };
+    const { process_id } = (await ada.call('exec', serve)).structured;
+    const { for_llm } = await ada.call('process', { action: 'output', process_id, wait_ms: 50_000 });
+    expect(for_llm).toMatch(/was ended, because this user's budget of 0.5 USD a month is spent. It renews at/);
+    expect((await ada.call('exec', serve)).error.code).toBe('quota_exceeded');
+    expect((await user('serving', 'bo').call('exec', { command: 'true' })).is_error).toBe(false);
+  });
+
+  it("keeps the tenant's sum through an erasure and a rebuild, and nothing after its removal", async () => {
+    const [ada, bo] = [user('leaving', 'ada'), user('leaving', 'bo')];
+    for (const each of [ada, ada, bo]) await each.call('datetime');
+    const tables = ['budget_accounts', 'budget_reservations', 'usage_events', 'usage_days', 'usage_people'];
+    const stored = async () =>
+      (await Promise.all(
+        tables.map((table) => plane.database.query(`SELECT * FROM gateway.${table} WHERE tenant = 'leaving'`)),
+      )).flat();
+    const spent = async () =>
+      (await report('leaving')).budgets.map(({ holders }) => holders.map((it) => [it.key, it.spent]));
+    const person = (await plane.gateway.get(ConfigCache).cipherOf('leaving')).person('ada');
+    await count();
+    await eventually(() => expect(percentsOf('leaving')).toEqual([80, 100]));
+    expect(JSON.stringify(await stored())).toContain(person);
+
+    await admin('POST', 'leaving', '/erasures', { user_id: 'ada' });
+    const left = [[['leaving', '0.3']], [['bo', '0.1']]];
+    expect(await spent()).toEqual(left);
+    const events = reached.filter(({ tenant }) => tenant === 'leaving');
+    for (const trace of [person, 'ada\\"', '"ada"']) {
+      expect(JSON.stringify([await stored(), events])).not.toContain(trace);
+    }
+
+    await plane.database.query(`UPDATE gateway.budget_accounts SET spent = 7 WHERE tenant = 'leaving'`);
+    await plane.database.transaction(rebuildJournal);
+    expect(await spent()).toEqual(left);
+
+    expect((await adminOf(plane).remove('tenants/leaving', '*')).status).toBe(200);
+    await eventually(async () => expect(await stored()).toEqual([]));
+  });
+
   it('counts what was spent before it was set', async () => {
     const ada = user('late', 'ada');
     await ada.call('wait', { timeMs: 100 });
@@ -252,24 +297,22 @@ describe('budgets', () => {
   });
 
   it("lets an administrator only tighten the master's budget, and set no price", async () => {
-    const apply = (text: string, key = plane.keys.capped!.admin_key) => {
-      const file = path.join(plane.servers.folder, `${Math.random()}.yaml`);
-      fs.writeFileSync(file, text);
-      return plane.cli(['apply', '-f', file], { key });
-    };
-    const withBudgets = (list: string) => apply(`tenants: { capped: { budgets: ${list} } }`);
-    const refused = await Promise.all([
-      withBudgets('[{ amount: 10.000000000001, period: month }]'),
-      withBudgets('[{ amount: 1, period: month, per: user }]'),
-      apply('prices: { calls: 0 }'),
-    ]);
-    for (const { stderr } of refused) expect(stderr).toContain('master key');
-    const { stderr } = await apply(
-      'prices: { calls: { exec: $5 }, sandbox: { cpu_secs: 1 } }',
-      plane.masterKey,
-    );
-    expect(stderr).toMatch(/cpu_secs.*cpu_second/);
-    await withBudgets('[{ amount: 9.999999999999, period: month }, { amount: 1e-7, period: day }]');
+    const apply = (document: object, key = plane.keys.capped!.admin_key) =>
+      adminOf(plane, key).post('apply', { document });
+    const withBudget = (budget: object) => apply({ tenants: { capped: { budgets: [budget] } } });
+    for (const { error } of [
+      await withBudget({ amount: '10.000000000001', period: 'month' }),
+      await withBudget({ amount: 1, period: 'month', per: 'user' }),
+      await apply({ prices: { calls: 0 } }),
+    ]) {
+      expect(error.message).toContain('master key');
+    }
+    const prices = { calls: { exec: '$5' }, sandbox: { cpu_secs: 1 } };
+    expect((await apply({ prices }, plane.masterKey)).error.message).toMatch(/cpu_secs.*cpu_second/);
+    const file = path.join(plane.servers.folder, 'budgets.yaml');
+    const list = '[{ amount: 9.999999999999, period: month }, { amount: 1e-7, period: day }]';
+    fs.writeFileSync(file, `tenants: { capped: { budgets: ${list} } }`);
+    await plane.cli(['apply', '-f', file], { key: plane.keys.capped!.admin_key });
     await plane.settle();
     const amounts = (await report('capped')).budgets.map(({ amount }) => amount);
     expect(amounts).toEqual(['9.999999999999', '0.0000001']);

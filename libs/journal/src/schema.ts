@@ -10,6 +10,7 @@ import { createTallies } from './migrations/create-tallies.migration.ts';
 import { createUsage } from './migrations/create-usage.migration.ts';
 import { openEndedCalls } from './migrations/open-ended-calls.migration.ts';
 import { rebuildCallProjections } from './open-calls.ts';
+import { rebuildBudgets } from './usage/budget-rebuild.ts';
 import { resetUsage } from './usage/usage-days.ts';
 
 /** The journal's tables lie in the gateway's schema, which lists these among its migrations. */
@@ -28,5 +29,6 @@ export const journalMigrations: Migration[] = [
 export async function rebuildJournal(tx: Transaction): Promise<void> {
   await resetTallies(tx);
   await resetUsage(tx);
+  await rebuildBudgets(tx);
   await rebuildCallProjections(tx);
 }

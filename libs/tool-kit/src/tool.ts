@@ -39,8 +39,11 @@ export interface ToolContext<Settings = JsonObject> {
   progress: (progress: Progress, part?: Excerpt) => void;
   /** Has the gateway remove a value from this call's result. The value is never stored. */
   scrub: (value: string) => void;
-  /** Reports what the tool has used. Work that outlives the call may go on reporting. */
-  meter: (reading: MeterReading) => void;
+  /**
+   * Reports what the tool has used. Work that outlives the call may go on reporting, and `onSpent`
+   * then hears if a budget has run out.
+   */
+  meter: (reading: MeterReading, onSpent?: (cause: string) => void) => void;
   /** Adds an event to the call's stream, and resolves once it is committed. Metadata only. */
   audit: (type: string, data: JsonObject) => Promise<void>;
   /**

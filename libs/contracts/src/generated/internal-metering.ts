@@ -1,7 +1,6 @@
 // Generated from proto/toolplane/internal/v1/metering.proto.
 import { operation, type Shape } from '../shape.ts';
 import { type Units, unitsShape } from './events-usage.ts';
-import { type Done, doneShape } from './internal-policy.ts';
 
 /** What a tool has used, and of which provider if any. */
 export interface MeterReading {
@@ -15,6 +14,17 @@ export const meterReadingShape: Shape<MeterReading> = {
     ['units', () => unitsShape],
     ['provider', 'string', 'optional'],
     ['model', 'string', 'optional'],
+  ],
+};
+
+export interface ReadingsReceipt {
+  /** Why the process that used them may not go on, to follow "because". */
+  stop_cause?: string;
+}
+export const readingsReceiptShape: Shape<ReadingsReceipt> = {
+  name: 'ReadingsReceipt',
+  fields: [
+    ['stop_cause', 'string', 'optional'],
   ],
 };
 
@@ -51,7 +61,7 @@ export const Metering = {
     reach: 'internal',
     nats: {"callers":["secure-cli-exec","media-workers"]},
     request: lateReadingsShape,
-    reply: doneShape,
+    reply: readingsReceiptShape,
     routes: [],
   }),
 };

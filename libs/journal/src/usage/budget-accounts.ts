@@ -1,5 +1,5 @@
 import { type Budget, type Money, moneyOf, showMoney } from '#config';
-import type { Sql } from '#event-store';
+import type { Sql, Transaction } from '#event-store';
 import { type Account, keyOf, renewalOf, type Spender } from './budget.rules.ts';
 
 const PERIODS = ['day', 'month'] as const;
@@ -80,6 +80,9 @@ const toJson = (rows: object[]): string =>
   JSON.stringify(rows, (_key, value: unknown) =>
     typeof value === 'bigint' ? showMoney(value) : value,
   );
+
+export const lockBudgets = (tx: Transaction, tenant: string): Promise<unknown> =>
+  tx.lock(`budgets of ${tenant}`);
 
 /** Some of a tenant's accounts, between reading and writing them under the tenant's lock. */
 export class BudgetAccounts {

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { Batcher, type Clock, Repeater } from '#concurrency';
-import { budgetsFor, type Money, moneyOf, showMoney, type Snapshot } from '#config';
+import { type Budget, budgetsFor, type Money, moneyOf, showMoney, type Snapshot } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
-import { abandonedReservations, BudgetAccounts, type Reservation } from './budget-accounts.ts';
+import { abandonedReservations, BudgetAccounts, lockBudgets, type Reservation } from './budget-accounts.ts';
 import {
   type Account,
   renewalOf,
@@ -93,6 +93,14 @@ export class BudgetLedger {
     await Promise.all(telling);
   }
 
+  /** The budget with nothing left that renews last, if there is one. */
+  async spentOf(snapshot: Snapshot, spender: Spender): Promise<Budget | undefined> {
+    const accounts = new BudgetAccounts(this.database, snapshot.tenant, this.clock.now());
+    await accounts.load([spender]);
+    const shortfalls = shortfallsOf(0n, budgetsFor(snapshot), (it) => accounts.of(it, spender));
+    return shortfalls.find(({ isReserved }) => !isReserved)?.budget;
+  }
+
   private async round(): Promise<void> {
     await Promise.all([...this.untold.keys()].map((tenant) => this.tell(tenant)));
     const abandoned = await abandonedReservations(this.database);
@@ -123,7 +131,7 @@ export class BudgetLedger {
     snapshot: Snapshot,
     orders: Order[],
   ): Promise<(Shortfall | undefined)[]> {
-    await tx.lock(`budgets of ${snapshot.tenant}`);
+    await lockBudgets(tx, snapshot.tenant);
     const now = this.clock.now();
     const accounts = new BudgetAccounts(tx, snapshot.tenant, now);
     const costs = new Map(orders.flatMap((it) => ('settle' in it ? [[it.settle, it.cost]] : [])));

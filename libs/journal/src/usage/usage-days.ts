@@ -2,6 +2,7 @@ import type { Database, Transaction } from '#event-store';
 import type { Subject } from '../erasure.ts';
 import { stepFromMark } from '../history/mark.ts';
 import { recordIdAt } from '../record-id.ts';
+import { lockBudgets } from './budget-accounts.ts';
 import {
   addLines,
   addToDays,
@@ -63,6 +64,8 @@ export function countUsage(database: Database, end: string): Promise<boolean> {
 export async function eraseUsage(database: Database, { tenant, person }: Subject): Promise<void> {
   await database.transaction(async (tx) => {
     await tx.lock(USAGE_LOCK);
+    // Or a settlement that has read the person's account would write it back.
+    await lockBudgets(tx, tenant);
     await tx.query(ERASE_SQL, [tenant, person, ERASED_PERSON]);
   });
 }

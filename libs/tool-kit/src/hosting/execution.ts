@@ -34,8 +34,8 @@ export class Execution implements Reporter {
   private news = false;
   private wake = (): void => undefined;
 
-  /** `sendLate` takes the readings that the result cannot carry. */
-  constructor(private readonly sendLate: (readings: MeterReading[]) => void) {}
+  /** `sendLate` takes the readings that the result cannot carry, and gives any cause to stop. */
+  constructor(private readonly sendLate: (readings: MeterReading[]) => Promise<string | undefined>) {}
 
   get signal(): AbortSignal {
     return this.controller.signal;
@@ -53,8 +53,8 @@ export class Execution implements Reporter {
 
   readonly scrub = (value: string): void => void this.scrubValues.add(value);
 
-  readonly meter = (reading: MeterReading): void => {
-    if (this.output) this.sendLate([reading]);
+  readonly meter = (reading: MeterReading, onSpent?: (cause: string) => void): void => {
+    if (this.output) void this.sendLate([reading]).then((cause) => cause && onSpent?.(cause));
     else this.readings.push(reading);
   };
 
@@ -98,7 +98,7 @@ export class Execution implements Reporter {
     this.output = fitOutput(output, OUTPUT_BYTES_MAX);
     // The gateway does not wait for a cancelled call's result.
     const isUnwanted = isFault(this.signal.reason, 'cancelled');
-    if (isUnwanted && this.readings.length > 0) this.sendLate(this.readings.splice(0));
+    if (isUnwanted && this.readings.length > 0) void this.sendLate(this.readings.splice(0));
     this.announce();
   }
 

@@ -20,10 +20,10 @@ export const lateReadingsOf = (
   readings,
 });
 
-/** Tells the gateway of usage that no call's result can carry. Never throws. */
-export async function sendReadings(bus: Bus, late: LateReadings): Promise<void> {
+/** Tells the gateway of usage that no call's result can carry. Gives any cause to stop, and never throws. */
+export async function sendReadings(bus: Bus, late: LateReadings): Promise<string | undefined> {
   const giveUpAtMs = Date.now() + PATIENCE_MS;
-  await retryUntil(
+  const receipt = await retryUntil(
     () => bus.request(Metering.record, late),
     (error) =>
       !isFault(error, 'unavailable', 'timeout') ||
@@ -32,4 +32,5 @@ export async function sendReadings(bus: Bus, late: LateReadings): Promise<void> 
   ).catch((error: unknown) => {
     if (!isFault(error, 'not_found')) log.warn({ error }, 'Some usage went unrecorded');
   });
+  return receipt?.stop_cause;
 }

@@ -77,7 +77,7 @@ export class ToolHost {
   private begin(message: InvocationMessage): Execution {
     const execution = new Execution(
       (readings) =>
-        void sendReadings(this.bus, lateReadingsOf(message.record_id, message, readings)),
+        sendReadings(this.bus, lateReadingsOf(message.record_id, message, readings)),
     );
     this.executions.set(message.record_id, execution);
     this.running.enter();

@@ -65,6 +65,9 @@ export class BackgroundProcess {
         input: this.input,
         output: this.output.sinks,
         keepsChildren: true,
+        onSpent: (cause) => {
+          if (!this.end) void this.stop(cause);
+        },
         onStart: (pid) => {
           this.pid = pid;
           resolve();

@@ -8,6 +8,7 @@ import type { Unlisted } from '#workspace';
 import { CommandAllowance, type Company, SLACK_BYTES } from './command-allowance.ts';
 import { paces } from './cpu-shares.ts';
 import type { JobContext } from './job.ts';
+import type { MeteredCommand } from './metered-run.ts';
 import { TemporaryFolder } from './temporary-folder.ts';
 
 const MIB = 1024 ** 2;
@@ -97,7 +98,7 @@ export class Allowances implements Company {
 
   private async run(
     sandbox: Sandbox,
-    command: SandboxCommand,
+    command: MeteredCommand,
     config: SandboxConfig,
     { caller, snapshot, workspace }: JobContext,
   ): Promise<CommandOutcome> {
@@ -110,6 +111,7 @@ export class Allowances implements Company {
     const memoryMbMax = quotasFor(snapshot).sandbox_memory_mb;
     const allowance = new CommandAllowance(tenant, memoryMbMax, workspace, config, temporary, this);
     allowance.cpusMax = writtenCpus(snapshot, caller.context.agent_id);
+    allowance.onCpu = command.onCpu;
     await allowance.open();
     const outcome = await this.during(allowance, () => sandbox.run({ ...command, allowance }));
     allowance.note({ unnamedBytes: 0 });

@@ -50,6 +50,7 @@ export class CommandAllowance implements Allowance {
   cpusMax = Infinity;
   /** Since the processors were last divided. */
   recentCpuMs = 0;
+  onCpu?: (usedMs: number) => void;
   /** Since it was last renewed. */
   hasRun = false;
   private pace = Infinity;
@@ -89,6 +90,7 @@ export class CommandAllowance implements Allowance {
 
   noteCpu(usedMs: number): void {
     this.recentCpuMs += usedMs;
+    this.onCpu?.(usedMs);
     this.hasRun = true;
   }
 

@@ -1,9 +1,9 @@
 import { allowPrivateFor, type SandboxConfig } from '#config';
 import type { NetworkRules } from '#egress';
-import type { CommandOutcome, Mount, Sandbox, SandboxCommand } from '#sandbox';
+import type { CommandOutcome, Mount, Sandbox } from '#sandbox';
 import type { ToolContext } from '#tool-kit';
 import { HostLog } from './host-log.ts';
-import { runMetered } from './metered-run.ts';
+import { type MeteredCommand, runMetered } from './metered-run.ts';
 
 /** Of each stream. Far more than is shown, so that a secret at a cut is still seen whole. */
 const CAPTURE_BYTES_MAX = 1024 * 1024;
@@ -15,7 +15,7 @@ export type JobContext = Pick<ToolContext, 'caller' | 'snapshot' | 'workspace' |
   Partial<Pick<ToolContext, 'meter'>>;
 
 export type Program = Pick<
-  SandboxCommand,
+  MeteredCommand,
   | 'argv'
   | 'environment'
   | 'compartment'
@@ -27,6 +27,7 @@ export type Program = Pick<
   | 'input'
   | 'output'
   | 'onStart'
+  | 'onSpent'
   | 'keepsChildren'
 >;
 

@@ -3,10 +3,10 @@ import { Handles } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import {
-  type Done,
   Fault,
   type LateReadings,
   Metering as MeteringOperations,
+  type ReadingsReceipt,
   Usage,
   type UsageInput,
   type UsageReport,
@@ -59,8 +59,8 @@ export class UsageController {
   }
 
   @Handles(MeteringOperations.record)
-  async record(late: LateReadings): Promise<Done> {
+  async record(late: LateReadings): Promise<ReadingsReceipt> {
     await this.metering.record(late);
-    return {};
+    return { stop_cause: await this.metering.causeToStop(late) };
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type Clock, retryUntil } from '#concurrency';
-import { budgetsFor, type Money, moneyOf, showMoney } from '#config';
+import { type Budget, budgetsFor, type Money, moneyOf, showMoney } from '#config';
 import type { ConfigCache } from '#config-cache';
 import {
   type CallFinished,
@@ -26,6 +26,7 @@ import { chargeFor, costAtMost, priceOfCall } from './pricing.ts';
 
 const RESERVED_RETRY_MS = 1_000;
 const LATE_PATIENCE_MS = 60_000;
+const A_BUSY_SECOND = { wall_ms: 1_000, cpu_ms: 1_000 };
 
 /** What a call's outcome records of its usage. */
 export type Bill = Pick<CallFinished, 'usage' | 'cost'>;
@@ -107,7 +108,26 @@ export class Metering {
     this.ledger.spend(tenant, { agentId: agent_id, person: recordedAs }, cost);
     await this.ledger.tell(tenant);
   }
+
+  /** For a process that has reported: it ends when a new one would find its budget spent. */
+  async causeToStop({ tenant, agent_id, user_id, readings }: LateReadings): Promise<string | undefined> {
+    const snapshot = await this.config.snapshot(tenant);
+    const { prices } = snapshot.platform;
+    const isPriced = readings.some(({ units }) => units.wall_ms) && costAtMost(prices, A_BUSY_SECOND) > 0n;
+    if (!isPriced || budgetsFor(snapshot).length === 0) return undefined;
+    const person = (await this.config.cipherOf(tenant)).person(user_id);
+    const budget = await this.ledger.spentOf(snapshot, { agentId: agent_id, person });
+    if (!budget) return undefined;
+    const renewal = renewalText(budget, this.clock.now());
+    return `this ${nameOf(budget, prices.currency)} is spent. It renews at ${renewal}`;
+  }
 }
+
+const nameOf = ({ per, amount, period }: Budget, currency: string): string =>
+  `${per}'s budget of ${showMoney(moneyOf(amount))} ${currency} a ${period}`;
+
+const renewalText = ({ period }: Budget, now: Date): string =>
+  renewalOf(period, now).toISOString().replace('.000', '');
 
 function refusalOf(
   { budget, account, isReserved }: Shortfall,
@@ -117,9 +137,9 @@ function refusalOf(
 ): Fault {
   const show = (money: Money): string => `${showMoney(money)} ${currency}`;
   const amount = moneyOf(budget.amount);
-  const name = `This ${budget.per}'s budget of ${show(amount)} a ${budget.period}`;
+  const name = `This ${nameOf(budget, currency)}`;
   const renewsAt = renewalOf(budget.period, now);
-  const renewal = `It renews at ${renewsAt.toISOString().replace('.000', '')}.`;
+  const renewal = `It renews at ${renewalText(budget, now)}.`;
   if (isReserved) {
     const advice = 'Nothing ran. Try again when they have ended.';
     const message = `${name} has no room beside the calls that are running. ${advice} ${renewal}`;
