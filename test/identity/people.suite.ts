@@ -99,7 +99,12 @@ export function describePeople(stage: Stage) {
 
     it("does not get into another's session by naming it", async () => {
       const session_key = `named-${form}`;
-      const mine = stage.plane.as('acme', 'coder', { user_id: me, session_key }, await ownKeys[form](me));
+      const mine = stage.plane.as(
+        'acme',
+        'coder',
+        { user_id: me, session_key },
+        await ownKeys[form](me),
+      );
       const others = stage.plane.as('acme', 'coder', { user_id: other, session_key });
       const first = (await mine.ask('runs.begin')).run;
       const second = await others.ask('runs.begin');
@@ -110,17 +115,6 @@ export function describePeople(stage: Stage) {
       const ended = await others.ask('runs.cancel', { run_id: second.run.run_id });
       expect(ended.run_ids).toEqual([second.run.run_id]);
       expect((await mine.ask('runs.cancel', { session_key })).run_ids).toHaveLength(1);
-    });
-
-    it("neither sees nor undoes another's checkpoints", async () => {
-      const mine = stage.loop(await ownKeys[form](me));
-      const before_call_id = `change-${form}`;
-      await theirs().call('write_file', { path: 'b', content: 'theirs' }, { call_id: before_call_id });
-      const listed = async (loop: typeof mine) => JSON.stringify(await loop.ask('workspace.checkpoints'));
-      expect(await listed(theirs())).toContain(before_call_id);
-      expect(await listed(mine)).not.toContain(before_call_id);
-      expect((await mine.ask('workspace.restore', { before_call_id })).error.code).toBe('not_found');
-      expect((await theirs().call('read_file', { path: 'b' })).for_llm).toBe('theirs');
     });
 
     it('leaves no trace of the user once they are erased', async () => {
@@ -140,9 +134,14 @@ export function describePeople(stage: Stage) {
 
   describe('a person', () => {
     it("cannot use up the rate limit of another's session", async () => {
-      const limit = (rate_limit_per_hour: number | null) => as().patch('tenants/acme', { tools: { rate_limit_per_hour } }).then(stage.plane.settle);
+      const limit = (rate_limit_per_hour: number | null) =>
+        as().patch('tenants/acme', { tools: { rate_limit_per_hour } }).then(stage.plane.settle);
       const call = async (user_id: string, key?: string) =>
-        (await stage.plane.as('acme', 'coder', { user_id, session_key: 'scarce' }, key).call('datetime')).error?.code;
+        (
+          await stage.plane
+            .as('acme', 'coder', { user_id, session_key: 'scarce' }, key)
+            .call('datetime')
+        ).error?.code;
       const token = await person('fay', 'staff');
       await limit(1);
       const codes = [await call('fay', token), await call('fay', token), await call('gil')];

@@ -68,7 +68,10 @@ export function describeSignIn(stage: Stage) {
     });
 
     async function startLogin(home: string) {
-      const env = { XDG_CONFIG_HOME: path.join(stage.plane.servers.folder, home), TOOLPLANE_URL: '' };
+      const env = {
+        XDG_CONFIG_HOME: path.join(stage.plane.servers.folder, home),
+        TOOLPLANE_URL: '',
+      };
       const login = spawn(process.execPath, [CLI, 'login', stage.url, '--no-browser'], { env });
       const exited = once(login, 'exit');
       let said = '';

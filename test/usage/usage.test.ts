@@ -233,8 +233,14 @@ describe('budgets', () => {
     const ada = user('serving', 'ada');
     const serve = { command: 'while :; do :; done', background: true };
     const { process_id } = (await ada.call('exec', serve)).structured;
-    const { for_llm } = await ada.call('process', { action: 'output', process_id, wait_ms: 50_000 });
-    expect(for_llm).toMatch(/was ended, because this user's budget of 0.5 USD a month is spent. It renews at/);
+    const { for_llm } = await ada.call('process', {
+      action: 'output',
+      process_id,
+      wait_ms: 50_000,
+    });
+    expect(for_llm).toMatch(
+      /was ended, because this user's budget of 0.5 USD a month is spent. It renews at/,
+    );
     expect((await ada.call('exec', serve)).error.code).toBe('quota_exceeded');
     expect((await user('serving', 'bo').call('exec', { command: 'true' })).is_error).toBe(false);
   });
@@ -242,13 +248,25 @@ describe('budgets', () => {
   it("keeps the tenant's sum through an erasure and a rebuild, and nothing after its removal", async () => {
     const [ada, bo] = [user('leaving', 'ada'), user('leaving', 'bo')];
     for (const each of [ada, ada, bo]) await each.call('datetime');
-    const tables = ['budget_accounts', 'budget_reservations', 'usage_events', 'usage_days', 'usage_people'];
+    const tables = [
+      'budget_accounts',
+      'budget_reservations',
+      'usage_events',
+      'usage_days',
+      'usage_people',
+    ];
     const stored = async () =>
-      (await Promise.all(
-        tables.map((table) => plane.database.query(`SELECT * FROM gateway.${table} WHERE tenant = 'leaving'`)),
-      )).flat();
+      (
+        await Promise.all(
+          tables.map((table) =>
+            plane.database.query(`SELECT * FROM gateway.${table} WHERE tenant = 'leaving'`),
+          ),
+        )
+      ).flat();
     const spent = async () =>
-      (await report('leaving')).budgets.map(({ holders }) => holders.map((it) => [it.key, it.spent]));
+      (await report('leaving')).budgets.map(({ holders }) =>
+        holders.map((it) => [it.key, it.spent]),
+      );
     const person = (await plane.gateway.get(ConfigCache).cipherOf('leaving')).person('ada');
     await count();
     await eventually(() => expect(percentsOf('leaving')).toEqual([80, 100]));
@@ -262,7 +280,9 @@ describe('budgets', () => {
       expect(JSON.stringify([await stored(), events])).not.toContain(trace);
     }
 
-    await plane.database.query(`UPDATE gateway.budget_accounts SET spent = 7 WHERE tenant = 'leaving'`);
+    await plane.database.query(
+      `UPDATE gateway.budget_accounts SET spent = 7 WHERE tenant = 'leaving'`,
+    );
     await plane.database.transaction(rebuildJournal);
     expect(await spent()).toEqual(left);
 
@@ -308,7 +328,9 @@ describe('budgets', () => {
       expect(error.message).toContain('master key');
     }
     const prices = { calls: { exec: '$5' }, sandbox: { cpu_secs: 1 } };
-    expect((await apply({ prices }, plane.masterKey)).error.message).toMatch(/cpu_secs.*cpu_second/);
+    expect((await apply({ prices }, plane.masterKey)).error.message).toMatch(
+      /cpu_secs.*cpu_second/,
+    );
     const file = path.join(plane.servers.folder, 'budgets.yaml');
     const list = '[{ amount: 9.999999999999, period: month }, { amount: 1e-7, period: day }]';
     fs.writeFileSync(file, `tenants: { capped: { budgets: ${list} } }`);

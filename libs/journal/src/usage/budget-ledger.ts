@@ -4,7 +4,12 @@ import { type Budget, budgetsFor, type Money, moneyOf, showMoney, type Snapshot 
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import type { Database, Transaction } from '#event-store';
-import { abandonedReservations, BudgetAccounts, lockBudgets, type Reservation } from './budget-accounts.ts';
+import {
+  abandonedReservations,
+  BudgetAccounts,
+  lockBudgets,
+  type Reservation,
+} from './budget-accounts.ts';
 import {
   type Account,
   renewalOf,

@@ -35,7 +35,9 @@ export class Execution implements Reporter {
   private wake = (): void => undefined;
 
   /** `sendLate` takes the readings that the result cannot carry, and gives any cause to stop. */
-  constructor(private readonly sendLate: (readings: MeterReading[]) => Promise<string | undefined>) {}
+  constructor(
+    private readonly sendLate: (readings: MeterReading[]) => Promise<string | undefined>,
+  ) {}
 
   get signal(): AbortSignal {
     return this.controller.signal;

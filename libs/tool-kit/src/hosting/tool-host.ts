@@ -75,9 +75,8 @@ export class ToolHost {
   }
 
   private begin(message: InvocationMessage): Execution {
-    const execution = new Execution(
-      (readings) =>
-        sendReadings(this.bus, lateReadingsOf(message.record_id, message, readings)),
+    const execution = new Execution((readings) =>
+      sendReadings(this.bus, lateReadingsOf(message.record_id, message, readings)),
     );
     this.executions.set(message.record_id, execution);
     this.running.enter();

@@ -11,7 +11,8 @@ const request = {
   api_base: '',
   texts: ['1', '2', '3'],
 };
-const run = (changes = {}) => embed(bench.uses.runner, bench.snapshot, { ...request, ...changes }, bench.meter);
+const run = (changes = {}) =>
+  embed(bench.uses.runner, bench.snapshot, { ...request, ...changes }, bench.meter);
 const shuffled = ({ json }: Seen) => {
   const data = json.input.map((text: string, index: number) => ({
     index,

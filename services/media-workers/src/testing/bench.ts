@@ -72,7 +72,9 @@ export class Bench {
   /** Each unit that was metered, with its provider. */
   get used() {
     return this.readings.flatMap(({ provider, units }) =>
-      Object.entries(units).flatMap(([unit, count]) => (count ? `${provider} ${count} ${unit}` : [])),
+      Object.entries(units).flatMap(([unit, count]) =>
+        count ? `${provider} ${count} ${unit}` : [],
+      ),
     );
   }
 

@@ -23,8 +23,7 @@ export class Parentage {
   /** Under the tenant's lock, this keeps a child from slipping past its parent's cancellation. */
   async lineageOf(sql: Sql, { tenant, context, subagent, origins = [] }: Caller): Promise<Lineage> {
     const session = ownSession(await this.config.cipherOf(tenant), tenant, context);
-    const runId =
-      context.run_id || (await runningIn(sql, session));
+    const runId = context.run_id || (await runningIn(sql, session));
     const run = runId ? await this.runs.get(sql, tenant, runId) : undefined;
     const refusal = run && refusalOf(run);
     if (refusal) throw Fault.from(refusal);

@@ -177,7 +177,8 @@ function windowOf({ access: { tenant, principal }, caller: { context } }: Admitt
   const { session_key, agent_id, user_id } = context;
   if (!session_key) return `${tenant}:${JSON.stringify([agent_id, user_id])}`;
   // One user's key must not use up another's window by naming their session.
-  if (confinedUser(principal)) return `${tenant}:${JSON.stringify([session_key, agent_id, user_id])}`;
+  if (confinedUser(principal))
+    return `${tenant}:${JSON.stringify([session_key, agent_id, user_id])}`;
   return `${tenant}/${session_key}`;
 }
 

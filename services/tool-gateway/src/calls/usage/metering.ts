@@ -110,10 +110,16 @@ export class Metering {
   }
 
   /** For a process that has reported: it ends when a new one would find its budget spent. */
-  async causeToStop({ tenant, agent_id, user_id, readings }: LateReadings): Promise<string | undefined> {
+  async causeToStop({
+    tenant,
+    agent_id,
+    user_id,
+    readings,
+  }: LateReadings): Promise<string | undefined> {
     const snapshot = await this.config.snapshot(tenant);
     const { prices } = snapshot.platform;
-    const isPriced = readings.some(({ units }) => units.wall_ms) && costAtMost(prices, A_BUSY_SECOND) > 0n;
+    const isPriced =
+      readings.some(({ units }) => units.wall_ms) && costAtMost(prices, A_BUSY_SECOND) > 0n;
     if (!isPriced || budgetsFor(snapshot).length === 0) return undefined;
     const person = (await this.config.cipherOf(tenant)).person(user_id);
     const budget = await this.ledger.spentOf(snapshot, { agentId: agent_id, person });
