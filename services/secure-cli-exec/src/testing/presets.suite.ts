@@ -288,21 +288,17 @@ describe('tofu, as the terraform preset', () => {
     expect(hasRun()).toBe(true);
   });
 
-  it('connects to a provider, which listens on a Unix socket', async () => {
-    const provider = `#!${process.execPath}
-      const path = process.env.TMPDIR + '/plugin';
-      require('net')
-        .createServer(() => process.exit(require('fs').writeFileSync('ran', '')))
-        .listen(path, () => console.log('1|6|unix|' + path + '|grpc|'));`;
-    const files = {
-      'main.tf': 'resource "mock_thing" "a" {}',
-      'plugins/terraform-provider-mock': provider,
-      tofurc: 'provider_installation {\n dev_overrides {\n "hashicorp/mock" = "plugins"\n }\n}',
-    };
-    const env = { TF_CLI_CONFIG_FILE: 'tofurc', TF_DISABLE_PLUGIN_TLS: '1' };
-    register('tofu', env, files, { preset: 'terraform' });
-    await agent.exec('tofu validate');
-    expect(hasRun()).toBe(true);
+  it('starts a real provider, which listens on a Unix socket', async () => {
+    const main = `terraform {
+      required_providers { random = { source = "registry.terraform.io/hashicorp/random" } }
+    }
+    resource "random_id" "a" { byte_length = 4 }
+    output "id" { value = random_id.a.hex }`;
+    register('tofu', { TF_IN_AUTOMATION: 'true' }, { 'main.tf': main }, { preset: 'terraform' });
+    await agent.run(`tofu init -plugin-dir=${PREFIX}/plugins`);
+    expect((await agent.run('tofu apply -auto-approve -no-color')).forLlm).toMatch(
+      /^id = "[0-9a-f]{8}"$/m,
+    );
   });
 
   it('runs none with workspace_code: never', async () => {
