@@ -100,7 +100,13 @@ async function newUser(tenant = 'acme', user_id: string = randomUUID()) {
   const admin = async (route: string) =>
     (await plane.http('GET', `/v1/admin/tenants/${tenant}/calls/${route}`)).body;
   return {
-    ...{ context, key, root, post, call, ok, admin },
+    context,
+    key,
+    root,
+    post,
+    call,
+    ok,
+    admin,
     write: (file: string, content: string) => ok('write_file', { path: file, content }),
     run: (command: string) => ok('exec', { command }),
     restore: (before_call_id: string, more = {}) =>

@@ -1,3 +1,3 @@
 export { History, type Restored, type Target } from './history.ts';
-export { type Change, Keeper, type Kept } from './keeper.ts';
+export { Keeper, type Kept } from './keeper.ts';
 export { type Place, Visits } from './visits.ts';

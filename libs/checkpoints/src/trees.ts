@@ -14,7 +14,7 @@ export interface Difference {
 }
 
 /** In an order in which they can be made: a folder comes before its contents, and goes after them. */
-export async function* differences(
+async function* differences(
   objects: Objects,
   { path, from, to }: Difference,
 ): AsyncGenerator<Difference> {
