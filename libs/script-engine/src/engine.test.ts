@@ -80,7 +80,8 @@ describe('a script', () => {
   ])('fails at %j', async (code, errorCode, message, line) => {
     const { error } = await run(code);
     expect(error).toMatchObject({ code: errorCode, message: expect.stringMatching(message) });
-    if (line) expect([error?.line, ...(error?.callers ?? [])]).toEqual([line]);
+    const lines = [error?.line, ...(error?.callers ?? [])];
+    expect(lines).toEqual(line ? [line] : expect.any(Array));
   });
 
   it.each([
