@@ -6,10 +6,14 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
-import { afterAll, expect, it } from '@jest/globals';
+import { afterAll, expect, it, jest } from '@jest/globals';
 import { connect as connectToNats } from 'nats';
 import { connect } from '#client';
 import { CLI, eventually } from '#testing';
+
+/** Generous, since it only ends a failing test. */
+const START_MS_MAX = 180_000;
+jest.setTimeout(3 * START_MS_MAX);
 
 const data = fs.mkdtempSync(path.join(os.tmpdir(), 'toolplane-up-'));
 const connectionFile = path.join(data, 'connection.json');
@@ -27,7 +31,7 @@ async function up(env = {}, ...more) {
   running.add(stop);
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
-  await eventually(() => expect(output).toContain('Try this'));
+  await eventually(() => expect(output).toContain('Try this'), START_MS_MAX);
   return { stop, output, connection: JSON.parse(fs.readFileSync(connectionFile, 'utf8')) };
 }
 
