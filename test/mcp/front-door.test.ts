@@ -171,7 +171,9 @@ describe.each(['1.x', '2.x'] as const)('a client of SDK %s, on two replicas', (e
     const impatience = new AbortController();
     const onprogress = () => impatience.abort(new Error('Request timed out'));
     const { call } = await connect(era);
-    await expect(call(request, { onprogress, signal: impatience.signal })).rejects.toThrow();
+    await expect(call(request, { onprogress, signal: impatience.signal })).rejects.toThrow(
+      'Request timed out',
+    );
 
     let reports = 0;
     const calling = call(request, { onprogress: () => (reports += 1) });
