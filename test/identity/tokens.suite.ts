@@ -36,6 +36,7 @@ export function describeTokens(stage: Stage) {
       [/expired/, () => ({ exp: stage.nowSeconds() - 1 })],
       [/expired/, () => ({ exp: stage.nowSeconds() - 600 })],
       [/missing required "exp"/, () => ({ exp: undefined })],
+      [/"exp" that is no time/, () => ({ exp: 1e20 })],
       [/not valid yet/, () => ({ nbf: stage.nowSeconds() + 600 })],
       [/No binding .* matches loop\. .*groups/, () => ({ groups: ['visitors'] })],
       [/"email", which must name the user/, () => ({ groups: ['by-email'] })],

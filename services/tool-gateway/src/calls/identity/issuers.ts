@@ -73,7 +73,11 @@ export class Issuers {
   private async verify(token: string, cache: Trust['verified']): Promise<Verified> {
     const issuer = await this.named(issuerOf(token));
     const claims = await issuer.verify(token, this.clock.now());
-    const principal = issuer.principalOf(claims, new Date((claims.exp ?? 0) * 1_000));
+    const expiresAt = new Date((claims.exp ?? 0) * 1_000);
+    if (Number.isNaN(expiresAt.getTime())) {
+      throw new Fault('unauthenticated', 'This token has an "exp" that is no time in seconds.');
+    }
+    const principal = issuer.principalOf(claims, expiresAt);
     const audiences = [claims.aud ?? []].flat().map(String);
     const isForApi = [issuer.config.audience].flat().some((own) => audiences.includes(own));
     const verified = { principal, audiences, isForApi };
