@@ -4,7 +4,7 @@ import { subjectOfHolder } from '#config';
 import type { ConfigCache } from '#config-cache';
 import { type CallResult, type Failure, Fault, unwrap } from '#contracts';
 import { type CallRecord, decide, type OpenCalls } from '#journal';
-import { gauge, ATTRIBUTE } from '#telemetry';
+import { gauge, ATTRIBUTE, inSpan } from '#telemetry';
 import type { Examined } from './attempt.ts';
 import type { CallOutcomes } from './call-outcomes.ts';
 import type { CallStarter } from './call-starter.ts';
@@ -79,7 +79,11 @@ export class Approvals {
     await this.config.confirm();
     const attempt = await this.restore(record).catch((error: unknown) => failureOf(error));
     if ('access' in attempt && !attempt.failure) {
-      await this.starter.startApproved(attempt, record, approver.principal);
+      const start = (): Promise<unknown> =>
+        this.starter.startApproved(attempt, record, approver.principal);
+      // A script's call belongs under the script, and not in its approver's trace.
+      const parent = { traceparent: record.traceparent };
+      await (attempt.script ? inSpan('start approved call', { parent }, start) : start());
       return undefined;
     }
     const failure = 'access' in attempt ? attempt.failure : attempt;
