@@ -63,6 +63,18 @@ it.each([
   expect(lists.map((tools) => verdictOf(tools, name))).toEqual(['allow', 'deny', 'deny', 'allow']);
 });
 
+it.each([
+  [['read_file'], ['deny', 'allow']],
+  [['list_files'], ['allow', 'deny']],
+  [['read_file', 'grep'], ['allow', 'allow']],
+  [['group:fs'], ['allow', 'allow']],
+])('lets no search past a hook on %j', (tools, verdicts) => {
+  const config = { hooks: [{ name: 'guard', tools }], agents: { coder: {} } };
+  const snapshot = makeSnapshot({ tenant: 'acme', config });
+  const verdict = (name) => decide({ args: {}, workspace }, caller, builtinNamed(name), snapshot).verdict;
+  expect(['grep', 'glob'].map(verdict)).toEqual(verdicts);
+});
+
 it('finds no mistake in a rule on the paths of a patch', () => {
   expect(ruleMistakes('args.path == "a"', [builtinNamed('apply_patch')])).toEqual([]);
 });

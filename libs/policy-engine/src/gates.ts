@@ -1,6 +1,8 @@
 import { agentOf, type Snapshot, subagentLimitsFor, teamOf } from '#config';
 import type { ToolSpec } from '#contracts';
 import { type Gate, step } from './decision.ts';
+import { matchesAny } from './entries.ts';
+import { plainToolOf } from './file-uses.ts';
 import { mcpGate } from './mcp-grants.ts';
 
 const SUBAGENT_DENY = [
@@ -71,4 +73,16 @@ const subagentGate: Gate = ({ subagent, context }, { name }, snapshot) => {
   );
 };
 
-export const GATES: Gate[] = [enabledGate, channelGate, requirementGate, subagentGate, mcpGate];
+/** A hook cannot be asked about each file that a search comes upon, so it must know of searches. */
+const hookGate: Gate = (_caller, tool, { tenant, config: { hooks } }) => {
+  const plain = hooks.length > 0 && tool.capability === 'read-only' && plainToolOf(tool);
+  if (!plain) return undefined;
+  const blind = hooks.find(
+    ({ enabled, tools }) => enabled && matchesAny(tools, plain) && !matchesAny(tools, tool),
+  );
+  if (!blind) return undefined;
+  const detail = `The hook ${blind.name} guards ${plain.name}, and does not name ${tool.name}.`;
+  return step('hook', 'removed', detail, ['tenants', tenant, 'hooks']);
+};
+
+export const GATES: Gate[] = [enabledGate, channelGate, requirementGate, subagentGate, hookGate, mcpGate];
