@@ -66,12 +66,16 @@ it.each([
 it.each([
   [['read_file'], ['deny', 'allow']],
   [['list_files'], ['allow', 'deny']],
-  [['read_file', 'grep'], ['allow', 'allow']],
+  [
+    ['read_file', 'grep'],
+    ['allow', 'allow'],
+  ],
   [['group:fs'], ['allow', 'allow']],
 ])('lets no search past a hook on %j', (tools, verdicts) => {
   const config = { hooks: [{ name: 'guard', tools }], agents: { coder: {} } };
   const snapshot = makeSnapshot({ tenant: 'acme', config });
-  const verdict = (name) => decide({ args: {}, workspace }, caller, builtinNamed(name), snapshot).verdict;
+  const verdict = (name) =>
+    decide({ args: {}, workspace }, caller, builtinNamed(name), snapshot).verdict;
   expect(['grep', 'glob'].map(verdict)).toEqual(verdicts);
 });
 

@@ -85,4 +85,11 @@ const hookGate: Gate = (_caller, tool, { tenant, config: { hooks } }) => {
   return step('hook', 'removed', detail, ['tenants', tenant, 'hooks']);
 };
 
-export const GATES: Gate[] = [enabledGate, channelGate, requirementGate, subagentGate, hookGate, mcpGate];
+export const GATES: Gate[] = [
+  enabledGate,
+  channelGate,
+  requirementGate,
+  subagentGate,
+  hookGate,
+  mcpGate,
+];
