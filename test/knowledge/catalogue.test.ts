@@ -4,7 +4,7 @@ import { builtinTools } from '#contracts';
 
 const PROMISED = {
   fs: 'read_file write_file edit apply_patch list_files glob grep send_file',
-  runtime: 'exec process wait',
+  runtime: 'exec process run_code wait',
   web: 'web_search web_fetch',
   memory: 'memory_search memory_get memory_expand',
   sessions: 'sessions_list sessions_history sessions_send session_status spawn',
