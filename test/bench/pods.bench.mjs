@@ -33,12 +33,11 @@ async function bareCommand(name) {
 }
 
 async function barePod(name) {
-  const { metadata, spec } = podFor(site, settings, { workspace });
-  const containers = [{ ...spec.containers[0], command: ['sleep', '300'], volumeMounts: [] }];
-  await namespace.create({
-    metadata: { ...metadata, name },
-    spec: { ...spec, containers, volumes: [] },
-  });
+  const pod = podFor(site, settings, { workspace });
+  pod.metadata.name = name;
+  pod.spec.volumes = [];
+  Object.assign(pod.spec.containers[0], { command: ['sleep', '300'], volumeMounts: [] });
+  await namespace.create(pod);
   await awaitStart(namespace, name, cluster.startTimeoutMs);
   await bareCommand(name);
 }

@@ -116,6 +116,7 @@ it('shows a view whose address gets its slash back while it is being trimmed', a
   });
   await go(page, '');
   await sees(page.getByRole('main'), 'Busiest tools');
+  expect(await page.getByRole('heading', { level: 1 }).innerText()).toBe('Overview');
 });
 
 it('signs in by the printed link, shares the session with a new tab, and signs out of both', async () => {

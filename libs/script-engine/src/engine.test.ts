@@ -81,7 +81,7 @@ describe('a script', () => {
     const { error } = await run(code);
     expect(error).toMatchObject({ code: errorCode, message: expect.stringMatching(message) });
     const lines = [error?.line, ...(error?.callers ?? [])];
-    expect(lines).toEqual(line ? [line] : expect.any(Array));
+    expect(line && lines).toEqual(line && [line]);
   });
 
   it.each([

@@ -1,4 +1,4 @@
 export { declarationsOf } from './declarations.ts';
 export type { ScriptThread } from './script-thread.ts';
 export { ScriptThreads } from './script-threads.ts';
-export type { Answer, Ending, RequestedCall, ScriptLimits, Turn } from './script.types.ts';
+export type { Answer, Ending, RequestedCall } from './script.types.ts';

@@ -38,6 +38,7 @@ const volume = {
     ownerReferences: [{ apiVersion: 'v1', kind: 'Namespace', name: namespace, uid }],
   },
   spec: {
+    // oxlint-disable-next-line typescript/no-misused-spread -- The client's models have no methods.
     ...source.spec,
     claimRef: { namespace, name: 'workspaces' },
     storageClassName: '',

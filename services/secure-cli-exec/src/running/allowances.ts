@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { isContainer, agentOf, quotasFor, type SandboxConfig, type Snapshot } from '#config';
 import { type ErrorCode, Fault } from '#contracts';
-import type { Allowance, CommandOutcome, Sandbox, SandboxCommand, SandboxHome } from '#sandbox';
+import type { Allowance, CommandOutcome, Sandbox, SandboxHome } from '#sandbox';
 import type { ServiceSettings } from '#service';
 import type { Unlisted } from '#workspace';
 import { CommandAllowance, type Company, SLACK_BYTES } from './command-allowance.ts';

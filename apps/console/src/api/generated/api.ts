@@ -748,7 +748,7 @@ export interface components {
       /** @default {} */
       sandbox?: {
         /** @enum {string} */
-        backend?: "landlock" | "docker" | "host";
+        backend?: "landlock" | "docker" | "kubernetes" | "host";
         /** @description Opens every public host. */
         network_enabled?: boolean;
         /** @description Hosts that commands may reach, each with an optional :port. */
@@ -765,17 +765,19 @@ export interface components {
         };
         image?: string;
         /**
-         * @description Docker only. With session, each has a container of its own.
+         * @description Containers only. With session, each has a container of its own.
          * @enum {string}
          */
         scope?: "session" | "agent" | "shared";
-        /** @description Outside docker it binds only where it is written. */
+        /** @description Outside a container it binds only where it is written. */
         cpus?: number;
-        /** @description Docker only; see settings.exec for the rest. */
+        /** @description Containers only; see settings.exec for the rest. */
         timeout_sec?: number;
         read_only_root?: boolean;
         tmpfs_size_mb?: number;
         user?: string;
+        /** @description Kubernetes only, such as gvisor or kata. */
+        runtime_class?: string;
         /** @description Runs once in each new container. */
         setup_command?: string;
         /** @description A sandbox ends when no call has used it for so long. */
@@ -1191,7 +1193,7 @@ export interface components {
       /** @default {} */
       sandbox?: {
         /** @enum {string} */
-        backend?: "landlock" | "docker" | "host";
+        backend?: "landlock" | "docker" | "kubernetes" | "host";
         /** @description Opens every public host. */
         network_enabled?: boolean;
         /** @description Hosts that commands may reach, each with an optional :port. */
@@ -1208,17 +1210,19 @@ export interface components {
         };
         image?: string;
         /**
-         * @description Docker only. With session, each has a container of its own.
+         * @description Containers only. With session, each has a container of its own.
          * @enum {string}
          */
         scope?: "session" | "agent" | "shared";
-        /** @description Outside docker it binds only where it is written. */
+        /** @description Outside a container it binds only where it is written. */
         cpus?: number;
-        /** @description Docker only; see settings.exec for the rest. */
+        /** @description Containers only; see settings.exec for the rest. */
         timeout_sec?: number;
         read_only_root?: boolean;
         tmpfs_size_mb?: number;
         user?: string;
+        /** @description Kubernetes only, such as gvisor or kata. */
+        runtime_class?: string;
         /** @description Runs once in each new container. */
         setup_command?: string;
         /** @description A sandbox ends when no call has used it for so long. */
@@ -1550,7 +1554,7 @@ export interface components {
           /** @default {} */
           sandbox?: {
             /** @enum {string} */
-            backend?: "landlock" | "docker" | "host";
+            backend?: "landlock" | "docker" | "kubernetes" | "host";
             /** @description Opens every public host. */
             network_enabled?: boolean;
             /** @description Hosts that commands may reach, each with an optional :port. */
@@ -1567,17 +1571,19 @@ export interface components {
             };
             image?: string;
             /**
-             * @description Docker only. With session, each has a container of its own.
+             * @description Containers only. With session, each has a container of its own.
              * @enum {string}
              */
             scope?: "session" | "agent" | "shared";
-            /** @description Outside docker it binds only where it is written. */
+            /** @description Outside a container it binds only where it is written. */
             cpus?: number;
-            /** @description Docker only; see settings.exec for the rest. */
+            /** @description Containers only; see settings.exec for the rest. */
             timeout_sec?: number;
             read_only_root?: boolean;
             tmpfs_size_mb?: number;
             user?: string;
+            /** @description Kubernetes only, such as gvisor or kata. */
+            runtime_class?: string;
             /** @description Runs once in each new container. */
             setup_command?: string;
             /** @description A sandbox ends when no call has used it for so long. */
@@ -2158,7 +2164,7 @@ export interface components {
       /** @default {} */
       sandbox?: {
         /** @enum {string} */
-        backend?: "landlock" | "docker" | "host";
+        backend?: "landlock" | "docker" | "kubernetes" | "host";
         /** @description Opens every public host. */
         network_enabled?: boolean;
         /** @description Hosts that commands may reach, each with an optional :port. */
@@ -2175,17 +2181,19 @@ export interface components {
         };
         image?: string;
         /**
-         * @description Docker only. With session, each has a container of its own.
+         * @description Containers only. With session, each has a container of its own.
          * @enum {string}
          */
         scope?: "session" | "agent" | "shared";
-        /** @description Outside docker it binds only where it is written. */
+        /** @description Outside a container it binds only where it is written. */
         cpus?: number;
-        /** @description Docker only; see settings.exec for the rest. */
+        /** @description Containers only; see settings.exec for the rest. */
         timeout_sec?: number;
         read_only_root?: boolean;
         tmpfs_size_mb?: number;
         user?: string;
+        /** @description Kubernetes only, such as gvisor or kata. */
+        runtime_class?: string;
         /** @description Runs once in each new container. */
         setup_command?: string;
         /** @description A sandbox ends when no call has used it for so long. */

@@ -47,7 +47,7 @@ interface Script {
   requireOwned(): Promise<void>;
 }
 
-export const diverged = (how: string): Fault =>
+const diverged = (how: string): Fault =>
   new Fault('conflict', `Its replay diverged from the journal, so it was stopped: ${how}`);
 
 const unreplayable = (callId: string, fate: string): Fault =>
