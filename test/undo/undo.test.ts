@@ -3,6 +3,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { Keeper, Visits } from '#checkpoints';
 import { connect } from '#client';
 import { ConfigCache } from '#config-cache';
 import { PACKAGE_ROOT } from '#contracts';
@@ -13,6 +14,7 @@ import { eventually, type Plane, startPlane, TestClock } from '#testing';
 import { workspaceOf } from '#tool-kit';
 import { measure } from '#workspace';
 import { CheckpointPruner } from '../../services/tool-gateway/src/hosted/undo/checkpoint-pruner.ts';
+import { Undo } from '../../services/tool-gateway/src/hosted/undo/undo.ts';
 
 const MIB = 1024 ** 2;
 const FILE_SERVER = path.join(
@@ -103,6 +105,7 @@ async function newUser(tenant = 'acme', user_id: string = randomUUID()) {
     context,
     key,
     root,
+    place: plane.gateway.get(Undo).placeOf(snapshot, context),
     post,
     call,
     ok,
@@ -184,6 +187,7 @@ describe('a restore', () => {
       () => user.write('deep/er/a.txt', 'one'),
       () => user.ok('read_file', { path: 'first.txt' }),
       () => user.ok('edit', { path: 'deep/er/a.txt', old_string: 'one', new_string: 'two' }),
+      () => user.ok('run_code', { code: 'await tools.exec({ command: "echo s > s" })' }),
       () => user.run('echo x > x; ln -s first.txt link'),
       () => user.write('link', 'through the link'),
       () => user.ok('get_stamp', {}),
@@ -239,6 +243,30 @@ describe('a restore', () => {
     expect((await user.call('write_file', { path: 'large', content: '' })).for_llm).toMatch(
       /No checkpoint.*too large/,
     );
+  });
+
+  it('keeps an ignored folder that was renamed, whose files were never saved', async () => {
+    const user = await newUser();
+    user.put('repo/.git/refs/main', 'the only copy');
+    const id = await user.run('mkdir aside; mv repo/.git aside/old; echo new > aside/new');
+    const { changes, not_covered } = await user.restore(id);
+    expect(told(changes)).toEqual(['deleted aside/new']);
+    expect(not_covered).toContainEqual({
+      path: 'aside/old/',
+      reason: 'it is the ignored folder repo/.git, renamed',
+    });
+    expect(fs.readFileSync(`${user.root}/aside/old/refs/main`, 'utf8')).toBe('the only copy');
+  });
+
+  it('takes its earlier steps back when a later one fails', async () => {
+    const user = await newUser();
+    for (const file of ['a/deleted', 'changed', 'team/own']) user.put(file, 'old');
+    const id = await user.run('rm a/deleted team/own; rmdir a team; echo new | tee added changed');
+    // No scan sees the link that a team's member gets, so it is in the way of the last steps.
+    fs.symlinkSync(`${user.root}.team`, `${user.root}/team`);
+    const state = user.state();
+    expect((await user.restore(id)).error.message).toMatch(/Nothing was restored.*team/);
+    expect(user.state()).toEqual(state);
   });
 
   it('follows no link out of the workspace', async () => {
@@ -384,6 +412,20 @@ describe('checkpoints', () => {
       /ran\n[^]*No checkpoint was taken/,
     );
     fs.rmSync(`${user.root}.undo`);
+  });
+
+  it("give up before a call's deadline, and let it run", async () => {
+    const user = await newUser();
+    // Large enough to be read off the thread, so the scan cannot end before a timer fires.
+    for (const name of 'abcdefgh') user.put(name, randomBytes(MIB));
+    const keeper = new Keeper(plane.gateway.get(Visits), clock);
+    const change = { callId: 'late', tool: 'exec', deadlineMs: 0 };
+    expect(await keeper.around(user.place, change, async () => 'ran')).toEqual({
+      value: 'ran',
+      warning: expect.stringMatching(/No checkpoint was taken.*took too long/),
+    });
+    await user.restore(await user.run('rm a h'));
+    expect(fs.readdirSync(user.root)).toHaveLength(8);
   });
 
   it('go with erasure', async () => {

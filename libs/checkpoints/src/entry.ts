@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { constants } from 'node:fs';
+import { constants, type Stats } from 'node:fs';
 
 const { S_IFDIR, S_IFLNK, S_IFMT } = constants;
 /** Git's mode for a submodule: the one kind of entry whose object need not be in the store. */
@@ -30,6 +30,10 @@ export const uncovered = (reason: Reason, version = ''): Entry => ({
   mode: UNCOVERED_MODE,
   id: ORDER.indexOf(reason) + hash('sha256', version).slice(1),
 });
+
+/** The same under any name. An inode's number alone is soon given to another. */
+export const ignoredFolder = ({ ino, birthtimeMs }: Stats): Entry =>
+  uncovered('ignored', `${ino} ${birthtimeMs}`);
 
 export const reasonOf = (entry?: Entry): Reason | undefined =>
   entry?.mode === UNCOVERED_MODE ? ORDER[Number(entry.id[0])] : undefined;

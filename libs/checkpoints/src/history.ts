@@ -161,7 +161,7 @@ export class History {
     const number = await this.numberOf(visit, place, target);
     const { tree: now } = await visit.present();
     const { tree, gaps } = await visit.treeBefore(number);
-    const plan = await planOf(visit.store.objects, now, tree);
+    const plan = await planOf(visit.store, now, tree);
     const team = place.workspace.teamRoot
       ? [{ path: `${TEAM_FOLDER}/`, reason: 'the whole team shares it' }]
       : [];

@@ -1,10 +1,12 @@
-import type { Clock } from '#concurrency';
+import { type Clock, planeTime, within } from '#concurrency';
 import { type FileChanges, isFault } from '#contracts';
 import { log } from '#telemetry';
 import { TEAM_FOLDER, type Workspace } from '#workspace';
 
 import { isFolder, isSame, reasonOf, wordsFor } from './entry.ts';
 import { heldPath, shownPath } from './io.ts';
+import type { Scan } from './memory.ts';
+import { SCAN_MS_MAX, tooSlow } from './scanner.ts';
 import type { Checkpoint, NamedFile } from './store.ts';
 import { between, changesOf, type Difference } from './trees.ts';
 import type { Visit } from './visit.ts';
@@ -12,6 +14,8 @@ import type { Place, Visits } from './visits.ts';
 
 /** In a larger workspace, the next checkpoint also serves to tell what a command changed. */
 const RESCANNED_ENTRIES_MAX = 2_000;
+/** Of the time that a call has left, so that no scan makes it miss its deadline. */
+const SCAN_TIME_SHARE = 1 / 5;
 
 export interface Change {
   callId: string;
@@ -19,6 +23,7 @@ export interface Change {
   /** As the agent wrote them. Left out, any file may change. */
   paths?: string[];
   signal?: AbortSignal;
+  deadlineMs?: number;
 }
 
 export interface Kept<Value> {
@@ -49,6 +54,17 @@ const notTaken = (cause: string): string =>
 const hasCommands = async (workspace: Workspace): Promise<boolean> =>
   (await workspace.commandsNear('.')).length > 0;
 
+/** The wait for another call's scan counts too. */
+async function scanInTime(visit: Visit, { signal, deadlineMs = Infinity }: Change): Promise<Scan> {
+  const allowedMs = Math.min(
+    SCAN_MS_MAX,
+    Math.max(0, deadlineMs - planeTime.nowMs()) * SCAN_TIME_SHARE,
+  );
+  const scan = await within(allowedMs, visit.scan(signal, performance.now() + allowedMs));
+  if (!scan) throw tooSlow();
+  return scan;
+}
+
 /** Takes a checkpoint before a change, and notes afterwards what changed. */
 export class Keeper {
   constructor(
@@ -76,7 +92,7 @@ export class Keeper {
       if (!checkpoint) return { value, warning };
       const ending = checkpoint.files
         ? this.endNamed(visit, checkpoint, isFailure(value))
-        : this.endWhole(visit, checkpoint, isLarge, change.signal);
+        : this.endWhole(visit, checkpoint, change, isLarge);
       // What is not noted now is worked out when someone asks.
       const found = await ending.catch(() => undefined);
       return {
@@ -89,12 +105,15 @@ export class Keeper {
     }
   }
 
-  private async take(visit: Visit, { callId, tool, paths, signal }: Change): Promise<Taken> {
+  private async take(visit: Visit, change: Change): Promise<Taken> {
+    const { callId, tool, paths, signal } = change;
     const call = { callId, tool, takenAtMs: this.clock.now().getTime() };
     try {
       // While a command runs, other files change too, and no later checkpoint would show how they were.
       const scan =
-        !paths || (await hasCommands(visit.store.workspace)) ? await visit.scan(signal) : undefined;
+        !paths || (await hasCommands(visit.store.workspace))
+          ? await scanInTime(visit, change)
+          : undefined;
       const files = paths && (await this.named(visit, paths));
       const checkpoint = await visit.record({ ...call, before: scan?.tree, files });
       const isLarge = (scan?.entryCount ?? 0) > RESCANNED_ENTRIES_MAX;
@@ -156,14 +175,15 @@ export class Keeper {
   private async endWhole(
     visit: Visit,
     checkpoint: Checkpoint,
+    change: Change,
     isLarge = false,
-    signal?: AbortSignal,
   ): Promise<Difference[] | undefined> {
     const { store } = visit;
     const endedBefore = await visit.nextNumber();
     await store.amend(checkpoint, { endedBefore });
-    if (signal?.aborted || (isLarge && !(await hasCommands(store.workspace)))) return undefined;
-    const { tree: after } = await visit.scan(signal);
+    if (change.signal?.aborted || (isLarge && !(await hasCommands(store.workspace))))
+      return undefined;
+    const { tree: after } = await scanInTime(visit, change);
     const found = await between(store.objects, checkpoint.before ?? after, after);
     await store.amend(checkpoint, { after, changes: changesOf(found) });
     return found;

@@ -50,8 +50,10 @@ export class Memory {
         if (readCount >= SHARED_FROM_READS) await this.save(store, known);
         return known.last;
       } finally {
+        // A scan that was cut short has not counted all that is remembered.
+        const count = Math.max(scanner.entryCount, known.last?.entryCount ?? 0);
         this.seen.delete(store.folder);
-        this.seen.set(store.folder, known, { size: (scanner.entryCount + 1) * ENTRY_MEMORY_BYTES });
+        this.seen.set(store.folder, known, { size: (count + 1) * ENTRY_MEMORY_BYTES });
       }
     });
   }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { chmod, lchown, mkdir, rename, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 
+import { Pacer } from '#concurrency';
 import type { UncoveredPath } from '#contracts';
 import {
   anchorOf,
@@ -18,6 +19,7 @@ import {
 import {
   type Entry,
   folderEntry,
+  ignoredFolder,
   isFolder,
   isLink,
   joined,
@@ -49,22 +51,59 @@ async function* uncoveredIn(
   }
 }
 
+/**
+ * Ignored folders that have got another name since, as by `mv .git old`, with the names that they
+ * had. What they hold looks new, but is the only copy.
+ */
+async function renamedIgnored(
+  { objects, io, workspace }: Store,
+  differences: Difference[],
+  wanted: string,
+): Promise<Map<string, string>> {
+  const oldPaths = new Map<string | undefined, string>();
+  for await (const { path, from } of uncoveredIn(objects, folderEntry(wanted)))
+    if (reasonOf(from) === 'ignored') oldPaths.set(from?.id, path);
+  const renamed = new Map<string, string>();
+  if (oldPaths.size === 0) return renamed;
+  const folders = new Set(
+    differences.flatMap(({ path, from }) => (from ? [path, ...foldersAbove(path)] : [])),
+  );
+  const pacer = new Pacer();
+  for (const path of folders) {
+    await pacer.pace();
+    const stats = await io
+      .lstat(systemPath(`${heldPath(workspace.root)}/${path}`))
+      .catch(() => undefined);
+    const oldPath = stats?.isDirectory() && oldPaths.get(ignoredFolder(stats).id);
+    if (oldPath && oldPath !== path) renamed.set(path, oldPath);
+  }
+  return renamed;
+}
+
+const foldersAbove = (path: string): string[] =>
+  path.includes('/') ? [posix.dirname(path), ...foldersAbove(posix.dirname(path))] : [];
+
 /** What either tree does not cover stays as it is, and so do the folders that hold it. */
-export async function planOf(objects: Objects, now: string, wanted: string): Promise<Plan> {
+export async function planOf(store: Store, now: string, wanted: string): Promise<Plan> {
+  const { objects } = store;
+  const differences = await between(objects, now, wanted);
+  const renamed = await renamedIgnored(store, differences, wanted);
   const steps: Difference[] = [];
   const left = new Map<string, string>();
-  const staying = new Set<string>();
+  const staying = new Set([...renamed.keys()].flatMap(foldersAbove));
+  for (const [path, oldPath] of renamed)
+    left.set(`${shownPath(path)}/`, `it is the ignored folder ${shownPath(oldPath)}, renamed`);
   const leave = (difference: Difference): boolean => {
     const reason = reasonOf(difference.to) ?? reasonOf(difference.from);
     const gone = difference.from ? '' : ', and is gone';
     if (reason) left.set(pathShownOf(difference), wordsFor(reason) + gone);
     return reason !== undefined;
   };
-  for (const difference of await between(objects, now, wanted)) {
+  for (const difference of differences) {
     const { path, from, to } = difference;
+    if ([path, ...foldersAbove(path)].some((each) => renamed.has(each))) continue;
     if (leave(difference)) {
-      for (let above = path; from && above !== '.'; above = posix.dirname(above))
-        staying.add(above);
+      if (from) for (const each of [path, ...foldersAbove(path)]) staying.add(each);
     } else if (!staying.has(path)) steps.push(difference);
     else if (to)
       left.set(shownPath(path), 'a folder that holds something not covered is in its place');

@@ -17,13 +17,21 @@ import {
   type Workspace,
 } from '#workspace';
 
-import { type Entry, isFolder, isSame, PERMISSIONS, type Reason, uncovered } from './entry.ts';
+import {
+  type Entry,
+  ignoredFolder,
+  isFolder,
+  isSame,
+  PERMISSIONS,
+  type Reason,
+  uncovered,
+} from './entry.ts';
 import { heldPath, type Io, openInPlace, systemPath } from './io.ts';
 import type { Objects } from './objects.ts';
 
 const ENTRIES_MAX = 200_000;
 const DEPTH_MAX = 128;
-const SCAN_MS_MAX = 30_000;
+export const SCAN_MS_MAX = 30_000;
 const LINK_SEARCHES_MAX = 16;
 const MIB = 1024 ** 2;
 /** Of files that seem not to fit, this much is read anyway: they may pack well, or be saved already. */
@@ -62,7 +70,12 @@ export interface ScanSetting {
   /** Objects may have gone since the last scan. */
   isDoubtful?: boolean;
   signal?: AbortSignal;
+  /** When to give up, by `performance.now`. */
+  endMs?: number;
 }
+
+export const tooSlow = (): Fault =>
+  new Fault('timeout', 'reading the files took too long. The next try goes on from there');
 
 /** One pass over a workspace, or over some of its files, that saves whatever is new. It follows no link. */
 export class Scanner {
@@ -73,11 +86,12 @@ export class Scanner {
   private linkSearches = 0;
   private hopefulBytes = 0;
   private readonly pacer = new Pacer();
-  private readonly endMs = performance.now() + SCAN_MS_MAX;
+  private readonly endMs: number;
   private readonly root: string;
   private readonly ignored: Set<string>;
 
   constructor(private readonly setting: ScanSetting) {
+    this.endMs = setting.endMs ?? performance.now() + SCAN_MS_MAX;
     this.root = heldPath(setting.workspace.root);
     this.ignored = new Set(['.git', ...setting.config.ignore]);
   }
@@ -114,7 +128,7 @@ export class Scanner {
   private async update(seen: Seen, path: string, stats: Stats, depth: number): Promise<boolean> {
     try {
       if (!stats.isDirectory()) await this.leaf(seen, path, stats);
-      else if (this.ignored.has(seen.name)) this.note(seen, stats, uncovered('ignored'), false);
+      else if (this.ignored.has(seen.name)) this.note(seen, stats, ignoredFolder(stats), false);
       else if (depth >= DEPTH_MAX) this.leaveOut(seen, stats, 'unreadable');
       else await this.folder(seen, path, stats, depth);
       return true;
@@ -248,8 +262,7 @@ export class Scanner {
     this.setting.signal?.throwIfAborted();
     if (this.entryCount > ENTRIES_MAX)
       throw new Fault('too_large', `the workspace has over ${ENTRIES_MAX} files`);
-    if (performance.now() > this.endMs)
-      throw new Fault('timeout', `reading the files took over ${SCAN_MS_MAX / 1000} s`);
+    if (performance.now() > this.endMs) throw tooSlow();
   }
 }
 

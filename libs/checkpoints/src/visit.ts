@@ -25,8 +25,8 @@ export class Visit {
     private readonly memory: Memory,
   ) {}
 
-  scan(signal?: AbortSignal): Promise<Scan> {
-    return this.memory.scan(this.store, this.tally.era, () => this.setting(signal));
+  scan(signal?: AbortSignal, endMs?: number): Promise<Scan> {
+    return this.memory.scan(this.store, this.tally.era, () => this.setting(signal, endMs));
   }
 
   async scanner(): Promise<Scanner> {
@@ -133,7 +133,7 @@ export class Visit {
     try {
       // What it has put in place is in the store already, so this scan needs no room.
       this.store.objects.roomBytes = Infinity;
-      const { steps } = await planOf(this.store.objects, (await this.scan()).tree, wanted);
+      const { steps } = await planOf(this.store, (await this.scan()).tree, wanted);
       const restorer = new Restorer(this.store, steps);
       await restorer.stage(Infinity);
       await restorer.publish(() => this.turn.renew());
@@ -152,7 +152,7 @@ export class Visit {
     await this.turn.leave();
   }
 
-  private async setting(signal?: AbortSignal): Promise<ScanSetting> {
+  private async setting(signal?: AbortSignal, endMs?: number): Promise<ScanSetting> {
     const { workspace, io, objects } = this.store;
     return {
       workspace,
@@ -160,6 +160,7 @@ export class Visit {
       objects,
       config: this.config,
       signal,
+      endMs,
       startMs: await this.turn.volumeTimeMs(),
     };
   }

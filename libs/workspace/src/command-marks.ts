@@ -1,4 +1,4 @@
-import { mkdir, readdir } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
 import { type Disk, pooledDisk, volumeAt } from './disk.ts';
@@ -45,8 +45,13 @@ export async function markCommand(
 }
 
 /** The commands that could have this file open. The path has its links resolved. */
-export async function commandsNear(roots: Roots, resolved: string): Promise<CommandMark[]> {
+export async function commandsNear(
+  roots: Roots & { volumeRoot: string },
+  resolved: string,
+): Promise<CommandMark[]> {
   const area = (below(TEAM_FOLDER, resolved) && roots.teamRoot) ?? roots.root;
-  const names = await readdir(`${area}.commands`).catch(ignoring('ENOENT'));
+  const names = await volumeAt(roots.volumeRoot)
+    .disk.names(`${area}.commands`)
+    .catch(ignoring('ENOENT'));
   return (names ?? []).map((name) => markIn([`${area}.commands`], name));
 }

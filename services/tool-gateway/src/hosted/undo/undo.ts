@@ -107,14 +107,20 @@ export class Undo {
   }
 
   private async keep(
-    { callId, tool, invocation: { snapshot, caller } }: OwnedCall,
+    { callId, tool, invocation: { snapshot, caller, deadlineMs } }: OwnedCall,
     reach: string[] | 'any',
     signal: AbortSignal,
     run: () => Promise<ToolOutput>,
   ): Promise<ToolOutput> {
     const place = this.placeOf(snapshot, caller.context);
     if (!place.config.enabled) return run();
-    const change = { callId, tool: tool.name, paths: reach === 'any' ? undefined : reach, signal };
+    const change = {
+      callId,
+      tool: tool.name,
+      paths: reach === 'any' ? undefined : reach,
+      signal,
+      deadlineMs,
+    };
     const sending = (): Promise<ToolOutput> =>
       run().catch((error: unknown) =>
         failedOutput({ ...failureOf(error), code: 'outcome_unknown' }),
