@@ -10,6 +10,8 @@ const MIB = 1024 ** 2;
 /** Of a disk that is too small for the quotas, so that whoever comes next finds room too. */
 const TENANT_SHARE = 4 / 5;
 const WORKSPACE_SHARE = 2 / 3;
+/** With this much left, nothing waits for a routine measurement. */
+const AMPLE: Usage = { bytes: 256 * MIB, entries: 20_000 };
 const NOT_WRITTEN = 'nothing was written';
 const DISK_FULL = 'The disk is full, but for a reserve that the servers need';
 
@@ -99,7 +101,13 @@ export class DiskQuota {
     unlisted: Unlisted,
     use: (room: Room) => Value,
   ): Promise<Value> {
-    await Promise.all(accounts.map(({ meter }) => meter.keepFresh()));
+    await Promise.all(
+      accounts.map((account) =>
+        account.meter.keepFresh((space) =>
+          fits(AMPLE, this.roomOf(account, account.meter.usage(space), 0, space).left),
+        ),
+      ),
+    );
     const measured = new Set<Account>();
     for (;;) {
       const space = await spaceAt(this.volumeRoot);

@@ -7,6 +7,8 @@ const FRESH_MS_MIN = 100;
 const FRESH_PER_COST = 50;
 /** Nobody waits for a slower one unless the answer depends on it. */
 const WAITED_COST_MS_MAX = 20;
+/** By then the call that asked has usually been answered. */
+const DEFERRED_MS = 100;
 
 interface Reading {
   usage: Usage;
@@ -30,6 +32,7 @@ export class Meter {
   private reading?: Reading;
   private walking?: Promise<Reading>;
   private next?: Promise<Reading>;
+  private deferred?: NodeJS.Timeout;
 
   private constructor(
     private readonly volumeRoot: string,
@@ -45,10 +48,21 @@ export class Meter {
     return meter;
   }
 
-  /** Space that another frees meanwhile hides growth, so a reading does not last. */
-  async keepFresh(): Promise<void> {
+  /**
+   * Space that another frees meanwhile hides growth, so a reading does not last. Far from a limit the
+   * walk is put off, since checkpoints give even a small workspace hundreds of entries.
+   */
+  async keepFresh(isFarFromLimit: (space: Space) => boolean): Promise<void> {
     const { reading } = this;
     if (reading && performance.now() < reading.staleAtMs) return;
+    if (reading && isFarFromLimit(await spaceAt(this.volumeRoot))) {
+      this.deferred ??= setTimeout(() => {
+        void (this.walking ?? this.measure())
+          .catch(() => (this.reading = undefined))
+          .finally(() => (this.deferred = undefined));
+      }, DEFERRED_MS).unref();
+      return;
+    }
     const walking = this.walking ?? this.measure();
     if (!reading || reading.costMs <= WAITED_COST_MS_MAX) await walking;
     else walking.catch(() => (this.reading = undefined));
