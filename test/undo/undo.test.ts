@@ -258,6 +258,22 @@ describe('a restore', () => {
     expect(fs.readFileSync(`${user.root}/aside/old/refs/main`, 'utf8')).toBe('the only copy');
   });
 
+  it('opens what a command closed to its owner, and closes it again when undone', async () => {
+    const user = await newUser();
+    for (const file of ['a/b/kept', 'a/b/gone']) user.put(file, 'old');
+    const before = user.state();
+    const id = await user.run(
+      'rm a/b/gone; mkdir -p n/m; touch n/m/x; chmod 0 a/b/kept n/m n; chmod 644 a/b a',
+    );
+    const { call_id, not_covered } = await user.restore(id);
+    expect([user.state(), not_covered]).toEqual([before, []]);
+    expect((await user.restore(call_id)).error).toBeUndefined();
+    const modeOf = (name: string) => fs.statSync(`${user.root}/${name}`).mode & 0o777;
+    expect(['a', 'n'].map(modeOf)).toEqual([0o644, 0]);
+    await user.restore(id);
+    expect(user.state()).toEqual(before);
+  });
+
   it('takes its earlier steps back when a later one fails', async () => {
     const user = await newUser();
     for (const file of ['a/deleted', 'changed', 'team/own']) user.put(file, 'old');

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 
-import { directDisk, OPEN_FILE, volumeAt } from '#workspace';
+import { anchorOf, directDisk, ignoring, OPEN_FILE, PATH_ONLY, volumeAt } from '#workspace';
+
+export const MODE_BITS = 0o7777;
 
 type Name =
   | 'appendFile'
@@ -54,4 +56,41 @@ export async function openInPlace(
   if (fs.readlinkSync(`/proc/self/fd/${descriptor}`, 'latin1') === path) return descriptor;
   await disk.close(descriptor);
   throw Object.assign(new Error('The path has changed.'), { code: 'ELOOP', syscall: 'open' });
+}
+
+/** Holds what is at this very path, whatever its permissions. */
+export async function holding<Value>(
+  volumeRoot: string,
+  path: string,
+  use: (anchor: string, stats: fs.Stats) => Promise<Value>,
+  flags = OPEN_FILE,
+): Promise<Value> {
+  const { disk } = volumeAt(volumeRoot);
+  const descriptor = await openInPlace(volumeRoot, path, flags | PATH_ONLY);
+  try {
+    return await use(anchorOf(descriptor, path), await disk.stat(descriptor));
+  } finally {
+    await disk.close(descriptor);
+  }
+}
+
+/** Gives the owner some permissions for a while. A command can take them away, as with `chmod -R 644`. */
+export function withPermissions<Value>(
+  volumeRoot: string,
+  path: string,
+  seen: fs.Stats,
+  bits: number,
+  use: () => Promise<Value>,
+): Promise<Value> {
+  // A file's other names may lie outside the workspace.
+  if ((seen.mode & bits) === bits || (seen.isFile() && seen.nlink > 1)) return use();
+  return holding(volumeRoot, path, async (anchor, { ino, mode }) => {
+    if (ino !== seen.ino) return use();
+    const setMode = (to: number): Promise<void> =>
+      fs.promises
+        .chmod(systemPath(anchor), to & MODE_BITS)
+        .catch(ignoring('EPERM', 'EROFS', 'ENOENT'));
+    await setMode(mode | bits);
+    return use().finally(() => setMode(mode));
+  });
 }

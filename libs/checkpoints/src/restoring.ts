@@ -1,11 +1,10 @@
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import { chmod, lchown, mkdir, rename, rmdir, symlink, unlink, writeFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 
 import { Pacer } from '#concurrency';
 import type { UncoveredPath } from '#contracts';
 import {
-  anchorOf,
   ENTRY_BYTES,
   explain,
   ignoring,
@@ -13,7 +12,6 @@ import {
   OPEN_FOLDER,
   removeTree,
   spaceAt,
-  volumeAt,
 } from '#workspace';
 
 import {
@@ -27,13 +25,12 @@ import {
   reasonOf,
   wordsFor,
 } from './entry.ts';
-import { heldPath, openInPlace, shownPath, systemPath } from './io.ts';
+import { heldPath, holding, MODE_BITS, shownPath, systemPath } from './io.ts';
 import { type Objects, storedSize } from './objects.ts';
 import type { Store } from './store.ts';
 import { between, type Difference, pathShownOf } from './trees.ts';
 
 const OWNER_MAY_CHANGE = 0o700;
-const MODE_BITS = 0o7777;
 
 export interface Plan {
   steps: Difference[];
@@ -116,6 +113,8 @@ export async function planOf(store: Store, now: string, wanted: string): Promise
 export class Restorer {
   private readonly staging: string;
   private readonly root: string;
+  private readonly opened = new Set<string>();
+  private readonly toClose = new Map<string, number>();
 
   constructor(
     private readonly store: Store,
@@ -154,11 +153,19 @@ export class Restorer {
 
   /** `fence` is called before each step, and throws to stop. */
   async publish(fence: () => Promise<void>): Promise<void> {
+    // The workspace's own folder stays open: no checkpoint has its mode, and no call works without it.
+    await this.open('.');
+    this.toClose.delete('.');
     for (const [index, step] of this.steps.entries()) {
       await fence();
       await this.make(step, `${this.staging}/${index}`).catch((error: unknown) => {
         throw explain(error, shownPath(step.path));
       });
+    }
+    const innerFirst = [...this.toClose].sort(([one], [other]) => other.length - one.length);
+    for (const [path, mode] of innerFirst) {
+      await fence();
+      await this.inFolder(path, (anchor) => chmod(systemPath(anchor), mode));
     }
   }
 
@@ -167,40 +174,38 @@ export class Restorer {
   }
 
   private async make({ path, from, to }: Difference, draft: string): Promise<void> {
-    const whole = `${this.root}/${path}`;
+    for (const folder of foldersAbove(path).toReversed()) await this.open(folder);
     if (!(isFolder(from) && to)) {
-      await this.inFolder(posix.dirname(whole), async (anchor, { mode, uid, gid }) => {
-        const target = systemPath(`${anchor}/${posix.basename(whole)}`);
-        const isClosed = (mode & OWNER_MAY_CHANGE) !== OWNER_MAY_CHANGE;
-        if (isClosed) await chmod(systemPath(anchor), mode | OWNER_MAY_CHANGE);
-        try {
-          if (!to) return await (isFolder(from) ? rmdir(target) : unlink(target));
-          await (isFolder(to) ? mkdir(target) : rename(draft, target));
-          // A container may work as another user than this service.
-          if (uid !== process.getuid?.())
-            await lchown(target, uid, gid).catch(ignoring('EPERM', 'EINVAL'));
-        } finally {
-          if (isClosed) await chmod(systemPath(anchor), mode & MODE_BITS);
-        }
+      await this.inFolder(posix.dirname(path), async (anchor, { uid, gid }) => {
+        const target = systemPath(`${anchor}/${posix.basename(path)}`);
+        if (!to) return isFolder(from) ? rmdir(target) : unlink(target);
+        await (isFolder(to) ? mkdir(target) : rename(draft, target));
+        // A container may work as another user than this service.
+        if (uid !== process.getuid?.())
+          await lchown(target, uid, gid).catch(ignoring('EPERM', 'EINVAL'));
       });
     }
-    if (!to || !isFolder(to)) return;
-    await this.inFolder(whole, (anchor, { mode }) =>
-      chmod(systemPath(anchor), (mode & MODE_BITS & ~PERMISSIONS) | (to.mode & PERMISSIONS)),
-    );
+    this.toClose.delete(path);
+    if (to && isFolder(to)) await this.open(path, to.mode & PERMISSIONS);
   }
 
-  private async inFolder(
+  /** Lets the steps work in a folder. It has `permissions`, or else its own, once they are made. */
+  private async open(path: string, permissions?: number): Promise<void> {
+    if (permissions === undefined && this.opened.has(path)) return;
+    await this.inFolder(path, async (anchor, stats) => {
+      const mode = stats.mode & MODE_BITS;
+      const wanted = permissions === undefined ? mode : (mode & ~PERMISSIONS) | permissions;
+      const working = wanted | OWNER_MAY_CHANGE;
+      if (working !== mode) await chmod(systemPath(anchor), working);
+      if (working !== wanted) this.toClose.set(path, wanted);
+    });
+    this.opened.add(path);
+  }
+
+  private inFolder(
     path: string,
     use: (anchor: string, stats: fs.Stats) => Promise<void>,
   ): Promise<void> {
-    const { volumeRoot } = this.store.workspace;
-    const { disk } = volumeAt(volumeRoot);
-    const descriptor = await openInPlace(volumeRoot, path, OPEN_FOLDER);
-    try {
-      await use(anchorOf(descriptor, path), await disk.stat(descriptor));
-    } finally {
-      await disk.close(descriptor);
-    }
+    return holding(this.store.workspace.volumeRoot, posix.join(this.root, path), use, OPEN_FOLDER);
   }
 }

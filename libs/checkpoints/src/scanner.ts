@@ -26,7 +26,7 @@ import {
   type Reason,
   uncovered,
 } from './entry.ts';
-import { heldPath, type Io, openInPlace, systemPath } from './io.ts';
+import { heldPath, type Io, openInPlace, systemPath, withPermissions } from './io.ts';
 import type { Objects } from './objects.ts';
 
 const ENTRIES_MAX = 200_000;
@@ -36,7 +36,7 @@ const LINK_SEARCHES_MAX = 16;
 const MIB = 1024 ** 2;
 /** Of files that seem not to fit, this much is read anyway: they may pack well, or be saved already. */
 const HOPEFUL_BYTES_MAX = 8 * MIB;
-const { S_IFDIR, S_IFLNK, S_IFREG } = fs.constants;
+const { S_IFDIR, S_IFLNK, S_IFREG, S_IRUSR, S_IXUSR } = fs.constants;
 const NOT_ASCII = /[\x80-\xff]/;
 const MAY_BE_ABSENT = { throwIfNoEntry: false };
 const GONE = ['ENOENT', 'ENOTDIR'];
@@ -140,7 +140,13 @@ export class Scanner {
     }
   }
 
-  private async folder(seen: Seen, path: string, stats: Stats, depth: number): Promise<void> {
+  private folder(seen: Seen, path: string, stats: Stats, depth: number): Promise<void> {
+    return withPermissions(this.setting.workspace.volumeRoot, path, stats, S_IRUSR | S_IXUSR, () =>
+      this.contents(seen, path, stats, depth),
+    );
+  }
+
+  private async contents(seen: Seen, path: string, stats: Stats, depth: number): Promise<void> {
     const { io, objects, isDoubtful } = this.setting;
     let { id } = seen;
     // If this scan is cut short, the next must not trust the old tree.
@@ -205,7 +211,9 @@ export class Scanner {
       if (this.hopefulBytes > HOPEFUL_BYTES_MAX) return this.leaveOut(seen, stats, 'room');
     }
     const { disk } = volumeAt(workspace.volumeRoot);
-    const descriptor = await openInPlace(workspace.volumeRoot, path);
+    const descriptor = await withPermissions(workspace.volumeRoot, path, stats, S_IRUSR, () =>
+      openInPlace(workspace.volumeRoot, path),
+    );
     try {
       const opened = await disk.stat(descriptor);
       if (!opened.isFile() || opened.size > config.max_file_mb * MIB)

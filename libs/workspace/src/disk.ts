@@ -85,6 +85,8 @@ const NO_FOLLOW = process.platform === 'darwin' ? MACOS_NO_FOLLOW_ANY : O_NOFOLL
 /** Without O_NONBLOCK, opening a FIFO would wait for a writer. */
 export const OPEN_FILE = O_RDONLY | O_NONBLOCK | O_NOCTTY | NO_FOLLOW;
 export const OPEN_FOLDER = OPEN_FILE | O_DIRECTORY;
+/** Linux's O_PATH, which opens even what may not be read. */
+export const PATH_ONLY = process.platform === 'linux' ? 0o10000000 : 0;
 
 /** A path that keeps meaning this open folder, whatever is renamed or linked in its place. */
 export const anchorOf = (descriptor: number, path: string): string =>

@@ -3,7 +3,7 @@ export { Checklist, CHECKLIST_BYTES_MAX } from './checklist.ts';
 export { checkpointedFolders, CHECKPOINTS_SUFFIX } from './checkpointed.ts';
 export { type CommandMark, markCommand } from './command-marks.ts';
 export { noRoom, type Room, type Spend, type Unlisted } from './disk-quota.ts';
-export { anchorOf, directDisk, OPEN_FILE, OPEN_FOLDER, volumeAt } from './disk.ts';
+export { anchorOf, directDisk, OPEN_FILE, OPEN_FOLDER, PATH_ONLY, volumeAt } from './disk.ts';
 export { eraseTenantFiles, eraseUserFiles, removeTree } from './erase.ts';
 export { explain, ignoring, missing } from './faults.ts';
 export { hasAllNamesUnder } from './hard-links.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 
-import { anchorOf, directDisk, OPEN_FOLDER, volumeAt } from './disk.ts';
+import { anchorOf, directDisk, OPEN_FOLDER, PATH_ONLY, volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
 
 /** What a file or a folder counts as at least, so that empty ones are not free. */
@@ -12,8 +12,7 @@ const LISTING = { encoding: 'latin1', bufferSize: 256 } as const;
 /** How long a walk keeps the thread before calls get their turn. */
 const TURN_MS = 2;
 const OWNER_MAY_LIST = 0o500;
-const LINUX_PATH_ONLY = 0o10000000;
-const OPEN_UNREAD = OPEN_FOLDER | (process.platform === 'linux' ? LINUX_PATH_ONLY : 0);
+const OPEN_UNREAD = OPEN_FOLDER | PATH_ONLY;
 const CHANGED_MEANWHILE = ignoring('ENOENT', 'ENOTDIR', 'ELOOP', 'ESTALE', 'EACCES', 'EPERM');
 
 export interface Usage {

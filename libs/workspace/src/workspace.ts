@@ -252,7 +252,8 @@ export class Workspace {
 
   /** The running commands that could have this file open, on whichever replica. */
   async commandsNear(path: string): Promise<CommandMark[]> {
-    return commandsNear(this, await this.resolve(path));
+    // The top needs no walk, which would fail if a command has closed it.
+    return commandsNear(this, path === '.' ? path : await this.resolve(path));
   }
 
   async copyTo(
