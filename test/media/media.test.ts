@@ -92,6 +92,14 @@ it('asks no provider for media that a full workspace could not keep', async () =
   expect((await call('create_image', { prompt: 'a fox' })).is_error).toBe(false);
 });
 
+it('removes a generated image when its call is undone', async () => {
+  const { call, ask } = artist({ user_id: 'regretful' });
+  fake.on(IMAGES, { json: { data: [{ b64_json: PNG.toString('base64') }] } });
+  const { call_id, media } = await call('create_image', { prompt: 'a fox' });
+  const { changes } = await ask('workspace.restore', { before_call_id: call_id });
+  expect(changes.files).toEqual([{ path: media[0]!.path, change: 'deleted' }]);
+});
+
 it.each([
   ['telegram', ['create_forum_topic']],
   ['feishu', ['list_group_members']],

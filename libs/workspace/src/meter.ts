@@ -32,7 +32,7 @@ export class Meter {
   private reading?: Reading;
   private walking?: Promise<Reading>;
   private next?: Promise<Reading>;
-  private deferred?: NodeJS.Timeout;
+  private isWalkDeferred = false;
 
   private constructor(
     private readonly volumeRoot: string,
@@ -56,10 +56,12 @@ export class Meter {
     const { reading } = this;
     if (reading && performance.now() < reading.staleAtMs) return;
     if (reading && isFarFromLimit(await spaceAt(this.volumeRoot))) {
-      this.deferred ??= setTimeout(() => {
+      if (this.isWalkDeferred) return;
+      this.isWalkDeferred = true;
+      setTimeout(() => {
         void (this.walking ?? this.measure())
           .catch(() => (this.reading = undefined))
-          .finally(() => (this.deferred = undefined));
+          .finally(() => (this.isWalkDeferred = false));
       }, DEFERRED_MS).unref();
       return;
     }
