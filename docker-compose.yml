@@ -235,6 +235,7 @@ services:
     command:
       - --agent
       - --config.file=/etc/prometheus/exec-metrics.yml
+      - --storage.agent.path=/prometheus
       - --web.listen-address=127.0.0.1:9090
     networks: [default, exec]
     volumes: ['./deploy/observability/exec-metrics.yml:/etc/prometheus/exec-metrics.yml:ro']
