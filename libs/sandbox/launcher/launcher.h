@@ -122,6 +122,7 @@ struct options parse_options(struct strings words);
 
 /* report.c */
 void report(const char *line);
+void hang_up(void);
 _Noreturn void fail(const char *attempt);
 
 /* child.c */

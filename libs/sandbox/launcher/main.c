@@ -61,5 +61,6 @@ int main(int count, char **words) {
   int exit_code = launch(parse_options(read_request()));
   fflush(stdout);
   dprintf(CONTROL_FD, "cpu-ms %ld\nexit %d\n", reaped_cpu_ms(), exit_code);
+  hang_up();
   return exit_code;
 }

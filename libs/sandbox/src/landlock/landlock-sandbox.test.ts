@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { unwrap } from '#contracts';
+import { eventually } from '#testing';
 import { itConfinesFiles, itConfinesProcesses } from '../testing/confinement.suite.ts';
 import { itLasts } from '../testing/lasting.suite.ts';
 import { itHasItsOwnLoopback, itReachesHostsByName } from '../testing/network.suite.ts';
@@ -23,6 +25,17 @@ itConfinesFiles(bench);
 itConfinesProcesses(bench);
 
 itReachesHostsByName(bench);
+
+it('loses no output or exit code to a write that comes just after the end', async () => {
+  const command = bench.start('echo ready; read -r line; echo done; exit 3');
+  await eventually(() => expect(command.out).toBe('ready\n'));
+  command.stdin.write('go\n');
+  // Holds this thread, so that the command ends unheard.
+  execFileSync('sleep', ['0.3']);
+  command.stdin.write('late\n');
+  expect((await command.exited).exitCode).toBe(3);
+  await eventually(() => expect(command.out).toBe('ready\ndone\n'));
+});
 
 describe.each([
   ['this kernel', undefined],
