@@ -84,7 +84,11 @@ beforeAll(async () => {
   });
   const documented = documentedCoder();
   const allowed_domains = [new URL(registry.url).host];
-  const coder = { ...documented, sandbox: { ...documented.sandbox, allowed_domains } };
+  const coder = {
+    ...documented,
+    tools: { ...documented.tools, also_allow: [HOLDER.name] },
+    sandbox: { ...documented.sandbox, allowed_domains },
+  };
   const docker = { backend: 'docker', image: engine.image };
   const agents = {
     landlock: coder,
