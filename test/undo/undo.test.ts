@@ -211,6 +211,15 @@ describe('a restore', () => {
     }
   });
 
+  it("takes no checkpoint for a server's tool that only reads", async () => {
+    const user = await newUser();
+    await user.write('a', 'a');
+    const before = await user.list();
+    user.put('b', 'b');
+    await user.ok('mcp_disk__read_text_file', { path: 'a' });
+    expect(await user.list()).toEqual(before);
+  });
+
   it("covers a repository's working files, and leaves alone what it does not cover", async () => {
     const user = await newUser();
     const files = {

@@ -8,6 +8,8 @@ export interface McpDefinition {
   output_schema?: Record<string, unknown>;
   /** Of the three fields above, whatever the order of their keys. */
   digest: string;
+  /** The server's readOnlyHint. It spares the tool a checkpoint, and earns it no right. */
+  read_only?: boolean;
 }
 export const mcpDefinitionShape: Shape<McpDefinition> = {
   name: 'McpDefinition',
@@ -16,6 +18,7 @@ export const mcpDefinitionShape: Shape<McpDefinition> = {
     ['parameters', 'object'],
     ['output_schema', 'object', 'optional'],
     ['digest', 'string'],
+    ['read_only', 'bool', 'optional'],
   ],
 };
 

@@ -52,6 +52,8 @@ export interface ToolUpstream {
   method?: string;
   /** It only gives the link at which a user signs in, so an allow list need not name it. */
   signs_in?: boolean;
+  /** Whether the server says that it changes nothing. */
+  read_only?: boolean;
 }
 export const toolUpstreamShape: Shape<ToolUpstream> = {
   name: 'ToolUpstream',
@@ -61,6 +63,7 @@ export const toolUpstreamShape: Shape<ToolUpstream> = {
     ['held', 'bool', 'optional'],
     ['method', 'string', 'optional'],
     ['signs_in', 'bool', 'optional'],
+    ['read_only', 'bool', 'optional'],
   ],
 };
 

@@ -129,7 +129,7 @@ const changedFields = (before: McpDefinition, after: McpDefinition): string[] =>
   FIELDS.filter((field) => canonicalJson(before[field]) !== canonicalJson(after[field]));
 
 const summaryOf = ({ name, prefix, status, definition, proposed }: McpTool): string =>
-  [name, prefix, status, definition.digest, proposed?.digest].join();
+  [name, prefix, status, definition.digest, definition.read_only, proposed?.digest].join();
 
 /** In as few events as fit in messages, so that a server's tools nearly always appear together. */
 function announce(tools: McpTool[]): CatalogueEvent[] {

@@ -31,6 +31,7 @@ const entrySchema = z.object({
     .union([jsonObject, z.tuple([]).transform(() => ({}))], 'must be an object')
     .nullish(),
   outputSchema: jsonObject.optional().catch(undefined),
+  annotations: z.object({ readOnlyHint: z.boolean() }).optional().catch(undefined),
 });
 
 type Mending = (schema: JsonObject) => JsonObject;
@@ -100,7 +101,8 @@ function read(entry: unknown, secrets: Secrets): { name: string; definition: Mcp
     ...(data.outputSchema && { output_schema: withoutSecrets(data.outputSchema, secrets) }),
   };
   const digest = createHash('sha256').update(canonicalJson(fields)).digest('hex').slice(0, 32);
-  return { name: data.name, definition: { ...fields, digest: `sha256:${digest}` } };
+  const hint = data.annotations?.readOnlyHint && { read_only: true };
+  return { name: data.name, definition: { ...fields, digest: `sha256:${digest}`, ...hint } };
 }
 
 /** A sound schema stays as the server wrote it. The digest is always of what the server wrote. */

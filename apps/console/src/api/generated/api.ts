@@ -3846,6 +3846,7 @@ export interface components {
         [key: string]: unknown;
       };
       digest: string;
+      read_only?: boolean;
     };
     BudgetHolder: {
       key: string;

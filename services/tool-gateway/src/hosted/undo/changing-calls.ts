@@ -20,6 +20,7 @@ export const leavesFilesAlone = (tool: string): boolean =>
 export function reachOf({ tool, args, snapshot }: Invocation): string[] | 'any' | undefined {
   if (tool.source === 'custom') return 'any';
   if (tool.source === 'mcp') {
+    if (tool.upstream?.read_only) return undefined;
     const server = tool.upstream && own(snapshot.config.mcp_servers, tool.upstream.server);
     // A process that the tenant shares has no workspace.
     return server?.transport === 'stdio' && server.scope !== 'tenant' ? 'any' : undefined;

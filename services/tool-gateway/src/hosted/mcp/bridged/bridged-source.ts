@@ -1,5 +1,5 @@
 import { mcpPrefixOf, type McpServerConfig, own, type Snapshot } from '#config';
-import type { JsonObject, ToolSpec } from '#contracts';
+import type { ToolSpec } from '#contracts';
 import type { ToolSource } from '../../../calls/catalogue/catalogue.ts';
 import type { AnnouncedTool, AnnouncedTools } from './announced-tools.ts';
 
@@ -71,7 +71,7 @@ const NONE: AnnouncedTool[] = [];
 const ANY_OBJECT = { type: 'object' };
 
 type Described = Pick<AnnouncedTool, 'server' | 'tool' | 'name' | 'status'> & {
-  definition: Pick<ToolSpec, 'description' | 'parameters'> & { output_schema?: JsonObject };
+  definition: Omit<AnnouncedTool['definition'], 'digest'>;
 };
 
 export function specOf(
@@ -90,6 +90,11 @@ export function specOf(
     source: 'mcp',
     host: 'mcp-manager',
     timeout_ms: max_timeout_sec ? max_timeout_sec * 1_000 : usualCeilingMs,
-    upstream: { server, tool, ...(status === 'held' && { held: true }) },
+    upstream: {
+      server,
+      tool,
+      ...(status === 'held' && { held: true }),
+      ...(definition.read_only && { read_only: true }),
+    },
   };
 }
