@@ -1,7 +1,13 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { expect } from '@jest/globals';
-import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import {
+  type Browser,
+  type BrowserContextOptions,
+  chromium,
+  type Locator,
+  type Page,
+} from 'playwright-core';
 
 const AXE = fs.readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const WAIT_MS_MAX = 60_000;
@@ -40,6 +46,22 @@ export async function show(page: Page, path: string) {
     history.pushState(null, '', to);
     dispatchEvent(new PopStateEvent('popstate'));
   }, path);
+}
+
+export const sees = (where: Page | Locator, text: string) =>
+  where.getByText(text).filter({ visible: true }).first().waitFor();
+export const press = (where: Page | Locator, name: string) =>
+  where.getByRole('button', { name, exact: true }).click();
+export const field = (where: Page | Locator, label: string) =>
+  where.getByLabel(label, { exact: true });
+
+/** Presses a button, and then the one of the same name in the question that it asks. */
+export async function confirm(page: Page, name: string, note?: string) {
+  await press(page, name);
+  const question = page.getByRole('dialog', { name, exact: true });
+  if (note) await question.getByRole('textbox').fill(note);
+  await press(question, name);
+  await question.waitFor({ state: 'detached' });
 }
 
 export async function expectAccessible(page: Page) {
