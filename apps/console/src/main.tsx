@@ -10,8 +10,10 @@ import { takeIssuersAnswer } from './api/company-sign-in.ts';
 import { startSession } from './api/session.ts';
 import { App } from './shell/app.tsx';
 import { applyTheme, storedTheme } from './shell/theme.ts';
+import { ignoreRepeatedPresses } from './ui/repeats.ts';
 
 applyTheme(storedTheme());
+ignoreRepeatedPresses();
 await takeIssuersAnswer();
 startSession();
 

@@ -22,6 +22,10 @@ export class ApiError extends Error {
   }
 }
 
+/** Whether the thing has changed or gone since it was shown. */
+export const isOvertaken = (error: Error): boolean =>
+  error instanceof ApiError && ['conflict', 'not_found'].includes(error.code);
+
 function urlOf(template: string, parameters: JsonObject): string {
   const query = new URLSearchParams();
   let path = template;

@@ -7,15 +7,16 @@ import {
   useQueryClient,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { createContext, useContext } from 'react';
+import { createContext, useContext, useEffect, useRef } from 'react';
 import { useParams } from 'react-router';
-import { announce } from '../ui/toasts.tsx';
+import { announce, type News } from '../ui/toasts.tsx';
 import { type Input, isObject, type Reply, request, type Route } from './client.ts';
 import type { Actor } from './generated/api.ts';
 
 export const LIVE_MS = 2_000;
 export const SLOW_MS = 10_000;
 const PAGE_SIZE_MAX = 500;
+const WHOLE_LIST_PAGES_MAX = 10;
 /** By then a change has reached whichever replica answers next. */
 const IN_FORCE_MS = 1_200;
 
@@ -35,6 +36,16 @@ interface ReadOptions {
   keepLast?: boolean;
 }
 
+interface ListOptions extends ReadOptions {
+  /** Reads on to the end by itself, for a view that counts, groups or searches the items. */
+  whole?: boolean;
+  /** Stops refreshing after "Load more", for a fast list whose rows would run from the reader. */
+  restsWhenExtended?: boolean;
+}
+
+/** What to say once a change is made: a fixed text, or what the answer shows to have happened. */
+export type Done<Answer> = string | ((answer: Answer) => string | News);
+
 interface Settling<Data> {
   /** Stops refreshing once this holds. */
   until?: (data: Data) => boolean;
@@ -48,6 +59,8 @@ export interface Loadable<Data> {
 
 export interface List<Item> extends Loadable<Item[]> {
   loadMore?: () => void;
+  /** When it was last read, in epoch milliseconds. */
+  readAt?: number;
   /** Whether pages after the first are shown. */
   isExtended?: boolean;
   /** Goes back to the first page alone. */
@@ -77,22 +90,23 @@ export function useRead<Name extends Route>(
   });
 }
 
-/** Refreshes only while one page is shown, so that rows stay still for someone who reads back. */
+/** A refresh reads every page that is shown again. */
 export function useList<Name extends ListRoute>(
   route: Name,
   input: Input<Name>,
-  { refreshMs, enabled, keepLast }: ReadOptions = {},
+  { refreshMs, enabled, keepLast, whole, restsWhenExtended }: ListOptions = {},
 ): List<ItemOf<Name>> {
   const tenant = useTenant();
   const queries = useQueryClient();
-  const queryKey = [tenant, route, input, 'pages'];
+  const queryKey = [tenant, route, input, whole ? 'whole' : 'pages'];
+  const readPage = (page_token?: string): Promise<Page<ItemOf<Name>>> =>
+    request(tenant, route, { ...(whole && { page_size: PAGE_SIZE_MAX }), ...input, page_token });
   const query = useInfiniteQuery({
     queryKey,
-    queryFn: ({ pageParam: page_token }) =>
-      request<Page<ItemOf<Name>>>(tenant, route, { ...input, page_token }),
+    queryFn: ({ pageParam }) => (whole ? readOn(readPage, pageParam) : readPage(pageParam)),
     initialPageParam: '',
     getNextPageParam: (page) => page.next_page_token || undefined,
-    refetchInterval: ({ state }) => (state.data?.pages.length ?? 0) <= 1 && refreshMs,
+    refetchInterval: ({ state }) => !(restsWhenExtended && state.data?.pages[1]) && refreshMs,
     gcTime: 0,
     enabled,
     placeholderData: keepLast ? keepPreviousData : undefined,
@@ -101,10 +115,23 @@ export function useList<Name extends ListRoute>(
     data: query.data?.pages.flatMap((page) => page.items),
     error: query.error,
     refetch: query.refetch,
+    readAt: query.dataUpdatedAt,
     loadMore: query.hasNextPage ? () => void query.fetchNextPage() : undefined,
     isExtended: (query.data?.pages.length ?? 0) > 1,
     rewind: () => void queries.resetQueries({ queryKey }),
   };
+}
+
+async function readOn<Item>(
+  readPage: (token?: string) => Promise<Page<Item>>,
+  first: string,
+): Promise<Page<Item>> {
+  let all = await readPage(first);
+  for (let pages = 1; all.next_page_token && pages < WHOLE_LIST_PAGES_MAX; pages += 1) {
+    const next = await readPage(all.next_page_token);
+    all = { ...next, items: [...all.items, ...next.items] };
+  }
+  return all;
 }
 
 export function useSend(): Send {
@@ -112,30 +139,52 @@ export function useSend(): Send {
   return (route, input) => request(tenant, route, input);
 }
 
-/** Makes a change, says `done` with any warnings, and reads all that is on screen again. */
+/**
+ * Makes a change, says `done` with any warnings, and reads all that is on screen again. `mutate`
+ * does nothing while a change is on its way. A failure whose view has gone is announced instead.
+ */
 export function useWrite<Answer, Argument = void>(
   write: (argument: Argument) => Promise<Answer>,
-  done?: string,
+  done?: Done<Answer>,
 ): UseMutationResult<Answer, Error, Argument> {
   const queries = useQueryClient();
-  return useMutation({
+  // `isPending` turns true only at the next render, which a second press can beat.
+  const isSending = useRef(false);
+  const isShown = useRef(false);
+  useEffect(() => {
+    isShown.current = true;
+    return () => void (isShown.current = false);
+  }, []);
+  const mutation = useMutation({
     mutationFn: write,
     onSuccess(answer) {
+      const news = typeof done === 'function' ? done(answer) : done;
+      if (typeof news === 'object') announce(news.text, news.tone);
+      else if (news) announce(news);
       const warnings = isObject(answer) && Array.isArray(answer.warnings) ? answer.warnings : [];
-      if (done) announce(done);
       for (const warning of warnings) announce(String(warning), 'warning');
     },
+    onError({ message }) {
+      if (!isShown.current) announce(message, 'bad');
+    },
     onSettled() {
+      isSending.current = false;
       const readAgain = (): void => void queries.invalidateQueries();
       readAgain();
       setTimeout(readAgain, IN_FORCE_MS);
     },
   });
+  const mutate: typeof mutation.mutate = (...given) => {
+    if (isSending.current) return;
+    isSending.current = true;
+    mutation.mutate(...given);
+  };
+  return { ...mutation, mutate };
 }
 
 export function useAgentNames(): string[] {
   const enabled = useReadsAll();
-  const agents = useList('GET ~/agents', { page_size: PAGE_SIZE_MAX }, { enabled });
+  const agents = useList('GET ~/agents', {}, { enabled, whole: true });
   return agents.data?.map(({ name }) => name) ?? [];
 }
 
@@ -146,7 +195,7 @@ export function useToolNames(agentId = ''): string[] {
 
 export function useTenantNames(): string[] {
   const enabled = useIsMaster();
-  const tenants = useList('GET /v1/admin/tenants', { page_size: PAGE_SIZE_MAX }, { enabled });
+  const tenants = useList('GET /v1/admin/tenants', {}, { enabled, whole: true });
   return tenants.data?.map(({ name }) => name) ?? [];
 }
 

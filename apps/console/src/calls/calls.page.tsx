@@ -55,7 +55,11 @@ export function CallsPage(): ReactNode {
   const calls = useList(
     'GET ~/calls',
     { ...filters, page_size: PAGE_SIZE },
-    { refreshMs: !isPaused && !address.get('open') && LIVE_MS, keepLast: true },
+    {
+      refreshMs: !isPaused && !address.get('open') && LIVE_MS,
+      keepLast: true,
+      restsWhenExtended: true,
+    },
   );
   const live = calls.isExtended ? (
     <button type="button" onClick={calls.rewind}>

@@ -16,7 +16,6 @@ export function App(): ReactNode {
   return (
     <BrowserRouter useTransitions={false}>
       {key ? <Session key={key} /> : <SignIn {...news} />}
-      <Toasts />
     </BrowserRouter>
   );
 }
@@ -35,6 +34,7 @@ function Session(): ReactNode {
   return (
     <QueryClientProvider client={queries}>
       <SignedIn />
+      <Toasts />
     </QueryClientProvider>
   );
 }

@@ -1,8 +1,10 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import { useIsViewer, useWrite } from '../api/hooks.ts';
+import { isOvertaken } from '../api/client.ts';
+import { type Done, useIsViewer, useWrite } from '../api/hooks.ts';
 import { useAddress } from './address.ts';
 import { Problem } from './states.tsx';
+import { announce } from './toasts.tsx';
 
 interface ModalProps {
   label: string;
@@ -67,13 +69,12 @@ export function Drawer({ title, aside, children }: DrawerProps): ReactNode {
   );
 }
 
-interface ActionProps {
+interface ActionProps<Answer> {
   /** Holds back the answer to `confirm` while what it shows is still on its way. */
   isLoading?: boolean;
   label: string;
-  /** Said once it has worked, unless `run` speaks for itself. */
-  done?: string;
-  run: (note: string) => Promise<unknown>;
+  done?: Done<Answer>;
+  run: (note: string) => Promise<Answer>;
   look?: string;
   /** What will happen, to be confirmed first. */
   confirm?: ReactNode;
@@ -81,16 +82,20 @@ interface ActionProps {
   note?: string;
 }
 
-/** A button that makes a change. A refusal is shown in a dialog, as a confirmation is. */
-export function Action(props: ActionProps): ReactNode {
+/** A button that makes a change. Its question stays open only for a failure that a retry may mend. */
+export function Action<Answer>(props: ActionProps<Answer>): ReactNode {
   const { label, done, run, look, confirm, note, isLoading } = props;
   const [isAsking, setAsking] = useState(false);
   const [text, setText] = useState('');
   const write = useWrite(run, done);
   if (useIsViewer()) return null;
   const close = (): void => setAsking(false);
-  const act = (): void =>
-    write.mutate(text.trim(), { onSuccess: close, onError: () => setAsking(true) });
+  function onError(error: Error): void {
+    if (confirm && !isOvertaken(error)) return;
+    close();
+    announce(error.message, 'bad');
+  }
+  const act = (): void => write.mutate(text.trim(), { onSuccess: close, onError });
   function begin(): void {
     write.reset();
     setText('');

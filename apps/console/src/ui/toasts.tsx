@@ -1,43 +1,70 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { X } from 'lucide-react';
+import { type ReactNode, useEffect, useState, useSyncExternalStore } from 'react';
+import { createPortal } from 'react-dom';
 
-const SHOWN_MS = { good: 4_000, warning: 15_000 };
+const GOOD_NEWS_MS = 6_000;
 const TOASTS_MAX = 4;
 
-interface Toast {
-  id: number;
+/** Good news fades. Anything else stays until it is dismissed. */
+export interface News {
   text: string;
-  tone: keyof typeof SHOWN_MS;
+  tone: 'good' | 'warning' | 'bad';
 }
 
-let show: ((toast: Toast) => void) | undefined;
-let lastId = 0;
+let show: ((news: News) => void) | undefined;
 
-export function announce(text: string, tone: Toast['tone'] = 'good'): void {
-  lastId += 1;
-  show?.({ id: lastId, text, tone });
+export function announce(text: string, tone: News['tone'] = 'good'): void {
+  show?.({ text, tone });
 }
+
+/** Good news gives way first. */
+function withNews(shown: News[], news: News): News[] {
+  const others = shown.filter(({ text }) => text !== news.text);
+  const spare = others.find(({ tone }) => tone === 'good') ?? others[0];
+  return [...others.filter((each) => others.length < TOASTS_MAX || each !== spare), news];
+}
+
+function watchDialogs(onChange: () => void): () => void {
+  const observer = new MutationObserver(onChange);
+  observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ['open'] });
+  return () => observer.disconnect();
+}
+
+/** Nothing outside the topmost dialog can be clicked or is read aloud. */
+const topLayer = (): Element =>
+  [...document.querySelectorAll('dialog:modal')].at(-1) ?? document.body;
+
+const lift = (region: HTMLElement | null): void => {
+  if (region?.isConnected) region.showPopover();
+};
 
 export function Toasts(): ReactNode {
-  const [toasts, setToasts] = useState<Toast[]>([]);
-  const region = useRef<HTMLDivElement>(null);
+  const [shown, setShown] = useState<News[]>([]);
+  const dismiss = (news: News): void => setShown((all) => all.filter((each) => each !== news));
   useEffect(() => {
-    region.current?.showPopover();
-    show = (toast) => {
-      // Showing it anew lifts it above an open drawer.
-      region.current?.hidePopover();
-      region.current?.showPopover();
-      setToasts((all) => [...all, toast].slice(-TOASTS_MAX));
-      const dismiss = (): void => setToasts((all) => all.filter((each) => each !== toast));
-      setTimeout(dismiss, SHOWN_MS[toast.tone]);
+    show = (news) => {
+      setShown((all) => withNews(all, news));
+      if (news.tone === 'good') setTimeout(() => dismiss(news), GOOD_NEWS_MS);
     };
   }, []);
-  return (
-    <div ref={region} className="toasts" popover="manual" role="status">
-      {toasts.map(({ id, text, tone }) => (
-        <p key={id} className={`toast ${tone}`}>
-          {text}
-        </p>
+  return createPortal(
+    <div ref={lift} className="toasts" popover="manual" role="status" aria-label="Messages">
+      {shown.map((news) => (
+        <div key={news.text} className={`toast ${news.tone}`}>
+          <p role={news.tone === 'bad' ? 'alert' : undefined}>{news.text}</p>
+          {news.tone !== 'good' && (
+            <button
+              type="button"
+              className="icon"
+              aria-label="Dismiss"
+              onClick={() => dismiss(news)}
+            >
+              <X />
+            </button>
+          )}
+        </div>
       ))}
-    </div>
+    </div>,
+    useSyncExternalStore(watchDialogs, topLayer),
   );
 }
