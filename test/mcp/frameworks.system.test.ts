@@ -143,7 +143,7 @@ it('LangChain calls what the search finds, and gets the outcome of a held call',
     expect(await turn('mcp_tool_search', { query: 'sum of two numbers' })).toContain(
       'mcp_old__get-sum',
     );
-    const sum = { name: 'mcp_old__get-sum', arguments: { a: 20, b: 22 } };
+    const sum = { name: 'mcp_old__get-sum', arguments: '{"a": 20, "b": 22}' };
     expect(await turn('mcp_tool_call', sum)).toContain('is 42');
 
     const append = { path: 'prod/chain', content: '#', append: true };

@@ -55,12 +55,15 @@ export const callErrorShape: Shape<CallError> = {
 export interface ListToolsRequest {
   context: CallContext;
   page_token: string;
+  /** Asks for the built-in tools' schemas in the form of OpenAI's strict mode. */
+  strict?: boolean;
 }
 export const listToolsRequestShape: Shape<ListToolsRequest> = {
   name: 'ListToolsRequest',
   fields: [
     ['context', () => callContextShape],
     ['page_token', 'string'],
+    ['strict', 'bool', 'optional'],
   ],
 };
 
@@ -71,6 +74,8 @@ export interface ListedTool {
   parameters: Record<string, unknown>;
   capability: string;
   groups: string[];
+  /** Whether `parameters` has the form of OpenAI's strict mode. */
+  strict?: boolean;
 }
 export const listedToolShape: Shape<ListedTool> = {
   name: 'ListedTool',
@@ -80,6 +85,7 @@ export const listedToolShape: Shape<ListedTool> = {
     ['parameters', 'object'],
     ['capability', 'string'],
     ['groups', 'string', 'list'],
+    ['strict', 'bool', 'optional'],
   ],
 };
 

@@ -31,7 +31,10 @@ const input = z.strictObject({
     .describe('The whole SKILL.md, with name and description in its front matter.'),
   find: wholeText.optional().describe('For patch: text that occurs once in SKILL.md.'),
   replace: wholeText.optional().describe('For patch: what to put in its place.'),
-  files: z.record(z.string(), wholeText).optional().describe('Further files to set: path to text.'),
+  files: z
+    .record(z.string(), wholeText)
+    .optional()
+    .describe('Further files to set: the text of each, named by its path.'),
   visibility,
 });
 type Args = z.output<typeof input>;

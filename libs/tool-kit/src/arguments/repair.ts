@@ -55,7 +55,8 @@ function mend(parent: JsonObject, key: string, error: ErrorObject): boolean {
   if (value === null) return !Array.isArray(parent) && delete parent[key];
   if (error.keyword !== 'type') return false;
   for (const type of [error.params.type as string | string[]].flat()) {
-    const converted = convert(value, type);
+    const isPairs = type === 'object' && Array.isArray(value) && error.parentSchema?.propertyNames;
+    const converted = isPairs ? fromPairs(value) : convert(value, type);
     if (converted === undefined) continue;
     parent[key] = converted;
     return true;
@@ -65,6 +66,15 @@ function mend(parent: JsonObject, key: string, error: ErrorObject): boolean {
 
 const isExactInteger = (value: unknown): value is number | bigint =>
   typeof value === 'bigint' || Number.isSafeInteger(value);
+
+/** Models are shown a map as a list of `name` and `value`. A name that repeats has two readings. */
+function fromPairs(list: unknown[]): JsonObject | undefined {
+  const pairs = list
+    .filter(isJsonObject)
+    .filter((it) => typeof it.name === 'string' && Object.keys(it).sort().join() === 'name,value');
+  const map = Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+  return Object.keys(map).length === list.length ? map : undefined;
+}
 
 function convert(value: unknown, type: string): unknown {
   if (type === 'string') return isExactInteger(value) ? String(value) : undefined;

@@ -42,10 +42,10 @@ export class ToolsController {
   ) {}
 
   @Serves(Tools.list)
-  async list({ context, page_token }: ListToolsRequest, access: Access): Promise<ToolList> {
-    checkContext(context);
-    const caller = await this.callers.resolve(context, access);
-    return pageOfTools(await this.catalogue.listed(access.snapshot, caller), page_token);
+  async list(request: ListToolsRequest, access: Access): Promise<ToolList> {
+    checkContext(request.context);
+    const caller = await this.callers.resolve(request.context, access);
+    return pageOfTools(await this.catalogue.listed(access.snapshot, caller), request);
   }
 
   @Serves(Tools.call, asResult)

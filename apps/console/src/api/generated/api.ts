@@ -2922,6 +2922,7 @@ export interface components {
     ListToolsRequest: {
       context?: components["schemas"]["CallContextInput"];
       page_token?: string;
+      strict?: boolean;
     };
     ToolList: {
       tools: components["schemas"]["ListedTool"][];
@@ -3512,6 +3513,7 @@ export interface components {
       };
       capability: string;
       groups: string[];
+      strict?: boolean;
     };
     Media: {
       path: string;

@@ -3,6 +3,7 @@ import type { Snapshot } from '#config';
 import { builtinTools, type Caller, type ToolSpec } from '#contracts';
 import { availability, isDisplaced } from '#policy-engine';
 import { INDIRECT_CALL } from './indirect-call.ts';
+import { hasOwnSchema, portableSchema } from './model-schemas.ts';
 
 const SUGGESTION_DISTANCE_MAX = 3;
 
@@ -77,7 +78,9 @@ export class Catalogue {
   async listed(snapshot: Snapshot, caller: Caller): Promise<ToolSpec[]> {
     let tools = await this.allowed(snapshot, caller);
     for (const present of this.presenters) tools = await present(tools, snapshot, caller);
-    return tools;
+    return tools.map((tool) =>
+      hasOwnSchema(tool) ? { ...tool, parameters: portableSchema(tool.parameters) } : tool,
+    );
   }
 
   /** An allowed tool whose name is a near miss. */
