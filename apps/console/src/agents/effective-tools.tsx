@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { ToolExplanation } from '../api/generated/api.ts';
-import { listOf, useIsViewer, useRead } from '../api/hooks.ts';
+import { listOf, useMay, useRead } from '../api/hooks.ts';
 import { useAddress, useLinks } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { Drawer } from '../ui/dialogs.tsx';
@@ -22,7 +22,7 @@ const COLUMNS: Column<ToolExplanation>[] = [
 export function EffectiveTools({ agent }: { agent: string }): ReactNode {
   const address = useAddress();
   const link = useLinks();
-  const isViewer = useIsViewer();
+  const mayCall = useMay('POST /v1/tools/call');
   const [provider, group_id, user_id] = ['provider', 'group_id', 'user_id'].map(address.get);
   const input = { agent, provider, group_id, user_id };
   const explanation = useRead('GET ~/agents/{agent}/explain', input, { keepLast: true });
@@ -59,7 +59,7 @@ export function EffectiveTools({ agent }: { agent: string }): ReactNode {
             <Steps steps={open.steps.length > 0 ? open.steps : [open.decisive]} />
           </Section>
           <div className="row">
-            {!isViewer && (
+            {mayCall && (
               <Link
                 className="button"
                 to={link('playground', { agent_id: agent, tool: open.tool })}

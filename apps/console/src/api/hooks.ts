@@ -12,6 +12,7 @@ import { useParams } from 'react-router';
 import { announce, type News } from '../ui/toasts.tsx';
 import { type Input, isObject, type Reply, request, type Route } from './client.ts';
 import type { Actor } from './generated/api.ts';
+import { CHANGE_TENANT, may } from './roles.ts';
 
 export const LIVE_MS = 2_000;
 export const SLOW_MS = 10_000;
@@ -70,8 +71,8 @@ export interface List<Item> extends Loadable<Item[]> {
 export const ActorContext = createContext<Actor>({ kind: '', tenant: '', key_id: '', name: '' });
 
 export const useActor = (): Actor => useContext(ActorContext);
-export const useReadsAll = (): boolean => ['master', 'admin', 'viewer'].includes(useActor().kind);
-export const useIsViewer = (): boolean => useActor().kind === 'viewer';
+/** Whatever leads to a route is shown only if this holds. */
+export const useMay = (route: Route = CHANGE_TENANT): boolean => may(useActor().kind, route);
 export const useIsMaster = (): boolean => useActor().kind === 'master';
 export const useTenant = (): string => useParams().tenant ?? '';
 
@@ -183,13 +184,13 @@ export function useWrite<Answer, Argument = void>(
 }
 
 export function useAgentNames(): string[] {
-  const enabled = useReadsAll();
+  const enabled = useMay('GET ~/agents');
   const agents = useList('GET ~/agents', {}, { enabled, whole: true });
   return agents.data?.map(({ name }) => name) ?? [];
 }
 
 export function useToolNames(agentId = ''): string[] {
-  const tools = useRead('GET ~/tools', { agent_id: agentId }, { enabled: useReadsAll() });
+  const tools = useRead('GET ~/tools', { agent_id: agentId }, { enabled: useMay('GET ~/tools') });
   return tools.data?.items.map(({ name }) => name) ?? [];
 }
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { useReadsAll } from '../api/hooks.ts';
+import { useMay } from '../api/hooks.ts';
 import { TabbedPage } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { LoadMore } from '../ui/table.tsx';
@@ -15,7 +15,7 @@ export function ApprovalsPage(): ReactNode {
       title="Approvals"
       about="Nothing here runs until a person says so."
       view="approvals"
-      tabs={useReadsAll() ? [held, access] : [held]}
+      tabs={useMay('GET ~/mcp/requests') ? [held, access] : [held]}
     />
   );
 }

@@ -52,6 +52,7 @@ export function Ruling({ callId: call_id, tool, args }: RulingProps): ReactNode 
     <div className="row">
       <Action
         label="Approve"
+        needs="POST ~/approvals/{call_id}/approve"
         look="primary"
         done={`Approved ${tool}.`}
         confirm={
@@ -66,6 +67,7 @@ export function Ruling({ callId: call_id, tool, args }: RulingProps): ReactNode 
       />
       <Action
         label="Reject"
+        needs="POST ~/approvals/{call_id}/reject"
         look="danger"
         done={`Rejected ${tool}.`}
         confirm="The call ends as denied, and the model is told why."

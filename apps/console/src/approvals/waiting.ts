@@ -1,5 +1,5 @@
 import type { CallDetail, McpAccessRequest } from '../api/generated/api.ts';
-import { type List, useActor, useReadsAll, useList } from '../api/hooks.ts';
+import { type List, useActor, useMay, useList } from '../api/hooks.ts';
 
 const REFRESH_MS = 4_000;
 const PAGE_SIZE = 25;
@@ -24,7 +24,7 @@ export function useWaiting(): Waiting {
   const requests = useList(
     'GET ~/mcp/requests',
     { status: 'pending', page_size: PAGE_SIZE },
-    { refreshMs: REFRESH_MS, enabled: useReadsAll() },
+    { refreshMs: REFRESH_MS, enabled: useMay('GET ~/mcp/requests') },
   );
   const data = [...(calls.data ?? []), ...(requests.data ?? [])];
   const loadMore = calls.loadMore ?? requests.loadMore;

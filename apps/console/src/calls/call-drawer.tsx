@@ -2,7 +2,7 @@ import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { CallDetail } from '../api/generated/api.ts';
-import { LIVE_MS, useReadsAll, useRead, useSend } from '../api/hooks.ts';
+import { LIVE_MS, useMay, useRead, useSend } from '../api/hooks.ts';
 import { Ruling } from '../approvals/held-call.tsx';
 import { agentView, useLinks } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
@@ -36,7 +36,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
   const { call, context, args, argument_redactions, verdict, steps, result, events } = detail;
   const link = useLinks();
   const send = useSend();
-  const readsAll = useReadsAll();
+  const readsAll = useMay('GET ~');
   // A script waits for one of its calls, and that is the one to rule on.
   const isHeld = call.state === 'awaiting_approval' && !result.approval?.call_id;
   const { script_call_id: script } = call;
@@ -56,9 +56,13 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           'Asked by': detail.asked_by,
           Session: context?.session_key,
           Channel: context?.channel,
-          Run: context?.run_id && (
-            <Link to={link('runs', { open: context.run_id })}>{context.run_id}</Link>
-          ),
+          Run:
+            context?.run_id &&
+            (readsAll ? (
+              <Link to={link('runs', { open: context.run_id })}>{context.run_id}</Link>
+            ) : (
+              context.run_id
+            )),
           Script: script && <Link to={link('calls', { open: script })}>{script}</Link>,
           Started: clockTime(call.started_at),
           Took: call.outcome && duration(call.duration_ms),
@@ -74,7 +78,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           <Arguments value={args} whole={isHeld} />
         )}
       </Section>
-      {isHeld && readsAll && <Ruling callId={call.call_id} tool={call.tool} args={args} />}
+      {isHeld && <Ruling callId={call.call_id} tool={call.tool} args={args} />}
       <Section title="Result">
         <Result result={result} />
       </Section>
@@ -94,6 +98,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
         <div className="row">
           <Action
             label="Cancel the call"
+            needs="POST ~/calls/cancel"
             look="danger"
             confirm="The tool is stopped. What it has already done stays done."
             run={cancel}
@@ -140,7 +145,7 @@ function Identifier({ id, label }: { id: string; label: string }): ReactNode {
 }
 
 function Trace({ id }: { id: string }): ReactNode {
-  const status = useRead('GET /v1/admin/status', {}, { enabled: useReadsAll() });
+  const status = useRead('GET /v1/admin/status', {}, { enabled: useMay('GET /v1/admin/status') });
   const template = status.data?.trace_url ?? '';
   if (!/^https?:\/\//.test(template)) return <Identifier id={id} label="the trace id" />;
   const url = template.replaceAll('{trace_id}', encodeURIComponent(id));

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { JsonObject } from '../api/client.ts';
-import { useIsViewer } from '../api/hooks.ts';
+import { useMay } from '../api/hooks.ts';
 import { Fields } from './fields.tsx';
 import { JsonEditor } from './json-editor.tsx';
 import type { Schema } from './schema.ts';
@@ -71,9 +71,7 @@ export function Form({ onSubmit, footer, children }: FormProps): ReactNode {
       }}
     >
       {children}
-      <footer>
-        {useIsViewer() ? <p className="muted">A viewer cannot save changes.</p> : footer}
-      </footer>
+      <footer>{useMay() ? footer : <p className="muted">A viewer cannot save changes.</p>}</footer>
     </form>
   );
 }

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { JsonObject } from '../api/client.ts';
-import { useIsViewer, useTenant, useWrite } from '../api/hooks.ts';
+import { useMay, useTenant, useWrite } from '../api/hooks.ts';
 import { type Stored, useDraft } from '../forms/draft.ts';
 import { Form, SchemaForm } from '../forms/schema-form.tsx';
 import { useApiSchema, without } from '../forms/schema.ts';
@@ -90,7 +90,7 @@ export function Replay({ value, place }: ReplayProps): ReactNode {
     enabled: false,
     gcTime: 0,
   });
-  if (useIsViewer()) return null;
+  if (!useMay('POST ~/simulate')) return null;
   const button = (
     <button type="button" disabled={isFetching} onClick={() => void refetch()}>
       {isFetching ? 'Replaying…' : 'Replay'}

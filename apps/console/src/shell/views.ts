@@ -24,7 +24,9 @@ import { PlatformPage } from '../access/platform.page.tsx';
 import { SecretsPage } from '../access/secrets.page.tsx';
 import { TenantsPage } from '../access/tenants.page.tsx';
 import { AgentsPage } from '../agents/agents.page.tsx';
+import type { Route } from '../api/client.ts';
 import { useActor } from '../api/hooks.ts';
+import { CHANGE_TENANT, may } from '../api/roles.ts';
 import { ApprovalsPage } from '../approvals/approvals.page.tsx';
 import { CallsPage } from '../calls/calls.page.tsx';
 import { ServersPage } from '../mcp/servers.page.tsx';
@@ -42,33 +44,31 @@ export interface View {
   path: string;
   Icon: LucideIcon;
   Page: ComponentType;
-  /** The kinds of key that see it, besides the master's. By default, `admin` and `viewer`. */
-  kinds?: string[];
+  /** Those who may use this route see it. By default, those who may read the tenant. */
+  needs?: Route;
 }
 
 // oxfmt-ignore
 const VIEWS: View[] = [
   { group: '', title: 'Overview', path: '', Icon: LayoutDashboard, Page: OverviewPage },
-  { group: '', title: 'Calls', path: 'calls', Icon: Activity, Page: CallsPage, kinds: ['admin', 'viewer', 'agent'] },
-  { group: '', title: 'Approvals', path: 'approvals', Icon: ShieldCheck, Page: ApprovalsPage, kinds: ['admin', 'viewer', 'approver'] },
+  { group: '', title: 'Calls', path: 'calls', Icon: Activity, Page: CallsPage, needs: 'GET ~/calls' },
+  { group: '', title: 'Approvals', path: 'approvals', Icon: ShieldCheck, Page: ApprovalsPage, needs: 'GET ~/approvals' },
   { group: 'Configure', title: 'Agents', path: 'agents', Icon: Bot, Page: AgentsPage },
   { group: 'Configure', title: 'Policy', path: 'policy', Icon: Scale, Page: PolicyPage },
   { group: 'Configure', title: 'Tools', path: 'tools', Icon: Wrench, Page: ToolsPage },
   { group: 'Configure', title: 'MCP servers', path: 'mcp', Icon: Plug, Page: ServersPage },
-  { group: 'Configure', title: 'Playground', path: 'playground', Icon: FlaskConical, Page: PlaygroundPage, kinds: ['admin'] },
+  { group: 'Configure', title: 'Playground', path: 'playground', Icon: FlaskConical, Page: PlaygroundPage, needs: CHANGE_TENANT },
   { group: 'Work', title: 'Board', path: 'board', Icon: SquareKanban, Page: BoardPage },
   { group: 'Work', title: 'Runs', path: 'runs', Icon: GitFork, Page: RunsPage },
   { group: 'Work', title: 'Schedules', path: 'schedules', Icon: CalendarClock, Page: SchedulesPage },
   { group: 'Administer', title: 'Keys', path: 'keys', Icon: KeyRound, Page: KeysPage },
   { group: 'Administer', title: 'Secrets', path: 'secrets', Icon: LockKeyhole, Page: SecretsPage },
   { group: 'Administer', title: 'History', path: 'history', Icon: History, Page: HistoryPage },
-  { group: 'Administer', title: 'Tenants', path: 'tenants', Icon: Building2, Page: TenantsPage, kinds: [] },
-  { group: 'Administer', title: 'Platform', path: 'platform', Icon: Server, Page: PlatformPage, kinds: [] },
+  { group: 'Administer', title: 'Tenants', path: 'tenants', Icon: Building2, Page: TenantsPage, needs: 'DELETE ~' },
+  { group: 'Administer', title: 'Platform', path: 'platform', Icon: Server, Page: PlatformPage, needs: 'GET /v1/admin/platform' },
 ];
 
 export function useViews(): View[] {
   const { kind } = useActor();
-  return VIEWS.filter(
-    ({ kinds = ['admin', 'viewer'] }) => kind === 'master' || kinds.includes(kind),
-  );
+  return VIEWS.filter(({ needs = 'GET ~' }) => may(kind, needs));
 }

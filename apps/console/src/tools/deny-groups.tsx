@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { DenyGroupState } from '../api/generated/api.ts';
-import { listOf, useIsViewer, useRead, useSend, useWrite } from '../api/hooks.ts';
+import { listOf, useMay, useRead, useSend, useWrite } from '../api/hooks.ts';
 import { Toolbar } from '../ui/page.tsx';
 import { Problem } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
@@ -27,7 +27,7 @@ const STOPS: Record<string, string> = {
 /** The tenant's switches, or one agent's. */
 export function DenyGroups({ agent }: { agent?: string }): ReactNode {
   const send = useSend();
-  const isViewer = useIsViewer();
+  const mayChange = useMay();
   const groups = useRead('GET ~/deny-groups', { agent_id: agent });
   const set = useWrite(
     (shell_deny_groups: Record<string, boolean | null>): Promise<unknown> =>
@@ -46,7 +46,7 @@ export function DenyGroups({ agent }: { agent?: string }): ReactNode {
           role="switch"
           aria-label={group}
           checked={denied}
-          disabled={isViewer}
+          disabled={!mayChange}
           onChange={() => set.mutate({ [group]: !denied })}
         />
       ),
@@ -59,7 +59,7 @@ export function DenyGroups({ agent }: { agent?: string }): ReactNode {
       cell: ({ group, tier }) => (
         <span className="row">
           <Tier tier={tier} />
-          {!isViewer && tier === (agent ? 'agent' : 'tenant') && (
+          {mayChange && tier === (agent ? 'agent' : 'tenant') && (
             <button
               type="button"
               className="quiet"

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
-import { isOvertaken } from '../api/client.ts';
-import { type Done, useIsViewer, useWrite } from '../api/hooks.ts';
+import { isOvertaken, type Route } from '../api/client.ts';
+import { type Done, useMay, useWrite } from '../api/hooks.ts';
 import { useAddress } from './address.ts';
 import { Problem } from './states.tsx';
 import { announce } from './toasts.tsx';
@@ -55,6 +55,8 @@ interface DrawerProps {
 /** Shows what the address names under `open`, or a form when it says `new`. */
 export function Drawer({ title, aside, children }: DrawerProps): ReactNode {
   const close = useCloseDrawer();
+  const isNew = useAddress().get('new') !== '';
+  if (!useMay() && isNew) return null;
   return (
     <Modal label={title} look="drawer" onClose={close}>
       <header>
@@ -76,6 +78,8 @@ interface ActionProps<Answer> {
   done?: Done<Answer>;
   run: (note: string) => Promise<Answer>;
   look?: string;
+  /** The route that it uses, if that is not for every administrator and them alone. */
+  needs?: Route;
   /** What will happen, to be confirmed first. */
   confirm?: ReactNode;
   /** Asks for a line of text with this label. */
@@ -88,7 +92,7 @@ export function Action<Answer>(props: ActionProps<Answer>): ReactNode {
   const [isAsking, setAsking] = useState(false);
   const [text, setText] = useState('');
   const write = useWrite(run, done);
-  if (useIsViewer()) return null;
+  if (!useMay(props.needs)) return null;
   const close = (): void => setAsking(false);
   function onError(error: Error): void {
     if (confirm && !isOvertaken(error)) return;

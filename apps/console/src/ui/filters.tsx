@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useId, useState } from 'react';
 import { Link } from 'react-router';
-import { useIsViewer } from '../api/hooks.ts';
+import { useMay } from '../api/hooks.ts';
 import { useAddress } from './address.ts';
 import { words } from './format.ts';
 
@@ -103,7 +103,7 @@ export function Suggestions({
 
 export function NewButton({ noun }: { noun: string }): ReactNode {
   const address = useAddress();
-  if (useIsViewer()) return null;
+  if (!useMay()) return null;
   return (
     <Link className="button primary" to={address.with({ new: '1', open: '' })}>
       <Plus /> New {noun}
