@@ -1,5 +1,6 @@
 const TESTS = '\\.test\\.tsx?$|/testing/|^test/';
 const WIRING = ['\\.(module|controller|filter|decorator|strategy)\\.ts$', '^libs/service/'];
+const ADAPTERS = '^clients/typescript/src/adapters/';
 const GATEWAY = '^services/tool-gateway/src/';
 /** Each may import those before it. The files beside them put the rooms together. */
 const ROOMS = ['calls', 'front-ends', 'hosted', 'admin'];
@@ -31,7 +32,7 @@ export default {
       'Import another project as #name or #services/name, never by a path into it.',
       { path: '^((?:apps|services|libs)/[^/]+/)' },
       {
-        path: '^(apps|services|libs)/',
+        path: '^(apps|services|libs|clients)/',
         pathNot: '^$1',
         dependencyTypesNot: ['aliased-subpath-import'],
       },
@@ -52,12 +53,15 @@ export default {
     ),
     forbid(
       'client-loads-no-server-code',
-      'toolplane/client may load the contracts and a NATS connection, and nothing else.',
-      { path: '^libs/(client|contracts)/' },
-      {
-        pathNot: '^libs/(client|contracts)/|node_modules/@nats-io/(transport-node|nats-core)/',
-        dependencyTypesNot: ['core'],
-      },
+      "The client imports only its own files: no package, and none of Node's modules.",
+      { path: '^clients/', pathNot: [ADAPTERS, '/build\\.mjs$'] },
+      { pathNot: '^clients/' },
+    ),
+    forbid(
+      'adapter-loads-only-its-framework',
+      "An adapter imports the client, and the client's peer dependencies.",
+      { path: ADAPTERS },
+      { pathNot: '^clients/', dependencyTypesNot: ['npm-peer'] },
     ),
     forbid(
       'product-needs-no-development-package',
@@ -76,7 +80,7 @@ export default {
   })),
   options: {
     doNotFollow: { path: ['node_modules', TESTS] },
-    exclude: { path: '^dist/|\\.test\\.tsx?$' },
+    exclude: { path: '^(clients/typescript/)?dist/|\\.test\\.tsx?$' },
     tsPreCompilationDeps: true,
     preserveSymlinks: true,
     enhancedResolveOptions: {

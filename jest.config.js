@@ -26,7 +26,12 @@ export default {
   roots: ['<rootDir>'],
   testMatch: [system ? '**/*.system.test.ts' : '**/*.test.ts'],
   testPathIgnorePatterns: ['/node_modules/', ...(system ? [] : ['\\.system\\.test\\.ts$'])],
-  modulePathIgnorePatterns: ['<rootDir>/dist/', '<rootDir>/.toolplane/', '<rootDir>/.nx/'],
+  modulePathIgnorePatterns: [
+    '<rootDir>/dist/',
+    '<rootDir>/clients/typescript/dist/',
+    '<rootDir>/.toolplane/',
+    '<rootDir>/.nx/',
+  ],
   transform: { '\\.ts$': ['@swc/jest', swc], [REQUIRED_ES_MODULE]: '@swc/jest' },
   transformIgnorePatterns: [`^(?!.*${REQUIRED_ES_MODULE}).*/node_modules/`],
   extensionsToTreatAsEsm: ['.ts'],

@@ -1,5 +1,5 @@
-// Writes libs/contracts/src/generated from proto/. The types keep the wire's snake_case, so a
-// message is sent with JSON.stringify and needs no conversion on the call path.
+// Writes the types of proto/: the public ones into the client, the others into libs/contracts.
+// They keep the wire's snake_case, so a message is sent with JSON.stringify and needs no conversion.
 // protobuf-es reads the declarations, but its messages cannot carry ours: its `fromJson` refuses a
 // number as an id, which callers may send, and a bigint in a call's arguments. It would also cost
 // a call about 1.5 µs more (`npm run bench -- wire`).
@@ -9,6 +9,7 @@ import { createFileRegistry, fromBinary, ScalarType } from '@bufbuild/protobuf';
 import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
 import { declarationOf, optionOf } from './contracts/declaration.mjs';
 
+const PUBLIC_FOLDER = 'clients/typescript/src/wire/generated';
 const FOLDER = 'libs/contracts/src/generated';
 const KNOWN_TYPES = {
   [ScalarType.STRING]: ['string', 'string'],
@@ -28,6 +29,12 @@ function moduleName(file) {
   const [, area, name] = /^toolplane\/(?:(\w+)\/)?v1\/(\w+)$/.exec(file.name);
   return `${area ?? 'public'}-${name.replaceAll('_', '-')}.ts`;
 }
+
+const isPublic = (file) => file.proto.package === 'toolplane.v1';
+
+/** How `importer`, or a file beside those that are not public, names `file`. */
+const specifierOf = (file, importer) =>
+  isPublic(file) && !(importer && isPublic(importer)) ? '#wire' : `./${moduleName(file)}`;
 
 function commentAt(file, ...path) {
   const place = file.proto.sourceCodeInfo.location.find((at) => at.path.join() === path.join());
@@ -95,11 +102,13 @@ function renderService(service, index, use) {
 
 function renderFile(file) {
   const helpers = file.services.length > 0 ? '{ operation, type Shape }' : 'type { Shape }';
-  const imports = new Set([`import ${helpers} from '../shape.ts';`]);
+  const imports = new Set([
+    `import ${helpers} from '${isPublic(file) ? '../shape.ts' : '#wire'}';`,
+  ]);
   const use = (message) => {
     if (message.file === file) return message;
     const names = `type ${message.name}, ${shapeName(message)}`;
-    imports.add(`import { ${names} } from './${moduleName(message.file)}';`);
+    imports.add(`import { ${names} } from '${specifierOf(message.file, file)}';`);
     return message;
   };
   const parts = [
@@ -113,11 +122,19 @@ function renderList(files) {
   const services = files.flatMap((file) => file.services);
   const nameOf = (service) => service.name.replace(/Service$/, '');
   return `// Generated from proto/.
-import type { Operation } from '../shape.ts';
-${services.map((each) => `import { ${nameOf(each)} } from './${moduleName(each.file)}';\n`).join('')}
+import type { Operation } from '#wire';
+${services.map((each) => `import { ${nameOf(each)} } from '${specifierOf(each.file)}';\n`).join('')}
 export const OPERATIONS: readonly Operation[] = [
 ${services.map((each) => `  ...Object.values(${nameOf(each)}),\n`).join('')}];
 `;
+}
+
+function writeFolder(folder, modules) {
+  fs.rmSync(folder, { recursive: true, force: true });
+  fs.mkdirSync(folder, { recursive: true });
+  for (const [name, text] of modules) fs.writeFileSync(`${folder}/${name}`, text);
+  const exported = modules.map(([name]) => `export * from './${name}';\n`);
+  fs.writeFileSync(`${folder}/index.ts`, exported.sort((a, b) => a.localeCompare(b)).join(''));
 }
 
 const image = execFileSync('node_modules/.bin/buf', [
@@ -130,10 +147,9 @@ const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, image));
 const files = [...registry.files].filter(
   ({ name }) => name.startsWith('toolplane/') && name !== 'toolplane/v1/options',
 );
-fs.rmSync(FOLDER, { recursive: true, force: true });
-fs.mkdirSync(FOLDER, { recursive: true });
-for (const file of files) fs.writeFileSync(`${FOLDER}/${moduleName(file)}`, renderFile(file));
-const exported = files.map((file) => `export * from './${moduleName(file)}';\n`);
-exported.push("export * from './operations.ts';\n");
-fs.writeFileSync(`${FOLDER}/operations.ts`, renderList(files));
-fs.writeFileSync(`${FOLDER}/index.ts`, exported.sort((a, b) => a.localeCompare(b)).join(''));
+const moduleOf = (file) => [moduleName(file), renderFile(file)];
+writeFolder(PUBLIC_FOLDER, files.filter(isPublic).map(moduleOf));
+writeFolder(FOLDER, [
+  ...files.filter((file) => !isPublic(file)).map(moduleOf),
+  ['operations.ts', renderList(files)],
+]);

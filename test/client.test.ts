@@ -124,5 +124,5 @@ it('loads no server code', () => {
     cwd: PACKAGE_ROOT,
   });
   const areas = String(loaded).match(/(dist\/\w+|node_modules)\/[^/]+/g);
-  expect([...new Set(areas)].sort()).toEqual(['dist/libs/client', 'dist/libs/contracts']);
+  expect([...new Set(areas)].sort()).toEqual(['dist/clients/typescript']);
 });

@@ -14,6 +14,7 @@ export const CHECKS = {
   unused: program('.bin/knip', '--no-progress'),
   types: program('typescript-native/bin/tsc', '-p', 'tsconfig.json', '--noEmit'),
   'console-types': program('typescript-native/bin/tsc', '-p', 'apps/console'),
+  'client-types': program('typescript-native/bin/tsc', '-p', 'clients/typescript', '--noEmit'),
   format: program('.bin/oxfmt', '--check'),
   cycles: async () => (await import('./project-cycles.mjs')).findProjectCycles(),
   schemas: async () => (await import('./schema-ownership.mjs')).findForeignSchemas(),

@@ -10,7 +10,7 @@ export function findUnlistedSuffixes() {
   const listed = [...section.matchAll(/^\|[^|]*/gm)].flatMap(
     ([cell]) => cell.match(/\.\w+/g) ?? [],
   );
-  return [...listProjects(), 'scripts', 'test']
+  return [...listProjects(), 'examples', 'scripts', 'test']
     .flatMap(filesUnder)
     .filter((file) => /\.(tsx?|m?js)$/.test(file) && !file.includes('/generated/'))
     .flatMap((file) =>

@@ -1,4 +1,4 @@
-// Reads the options of proto/toolplane/v1/options.proto into what libs/contracts/src/route.ts types.
+// Reads the options of proto/toolplane/v1/options.proto into what the client's wire/route.ts types.
 import { getOption, ScalarType, toJson } from '@bufbuild/protobuf';
 
 const METHODS = ['get', 'post', 'put', 'delete'];

@@ -2,21 +2,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { CHECKS } from '../checks/checks.mjs';
-import { filesUnder, foldersIn, listProjects } from './projects.mjs';
+import { filesUnder, foldersIn, listProjects, projectOf } from './projects.mjs';
 
 const IMPORT = /\b(?:from|import)\s*\(?\s*'((?:#|\.\.\/)[\w./-]+)'/g;
 const EVERYTHING = ['**/*'];
+const CONTRACTS = ['proto/**/*', 'scripts/generate-contracts.mjs', 'scripts/contracts/*'];
 
 /** Projects that one starts or serves, without importing them. */
 const RUNS = {
   'services/tool-gateway': ['apps/console'],
   'test/bench': ['apps/cli'],
+  'test/clients': ['clients/python', 'examples'],
   'test/support': ['apps/cli'],
 };
 
 /** Files outside a project that it reads, or is generated from. */
 const READS = {
-  'libs/contracts': ['proto/**/*', 'scripts/generate-contracts.mjs', 'scripts/contracts/*'],
+  'clients/python': ['proto/**/*'],
+  'clients/typescript': CONTRACTS,
+  'libs/contracts': CONTRACTS,
   scripts: ['*', '.*'],
   'test/deploy': ['deploy/**/*', 'docs/*.md', 'Dockerfile', '.dockerignore', 'docker-compose.yml'],
   // The manual names files all over the repository.
@@ -31,7 +35,9 @@ const READS = {
 
 /** `test` comes last, since it has only the files that none of its folders has. */
 const listFolders = () =>
-  [...listProjects(), 'scripts', ...foldersIn('test'), 'test'].filter(fs.existsSync);
+  [...listProjects(), 'clients/python', 'examples', 'scripts', ...foldersIn('test'), 'test'].filter(
+    fs.existsSync,
+  );
 
 const ownerOf = (file, folders) => folders.find((folder) => `${file}/`.startsWith(`${folder}/`));
 
@@ -44,7 +50,7 @@ const codeOf = (folder, folders) =>
 function nameOf(folder) {
   const name = path.basename(folder);
   const namesakes = listProjects().filter((other) => path.basename(other) === name);
-  return folder.startsWith('test/') || namesakes.length > 1 ? folder.replace('/', '-') : name;
+  return /^(test|clients)\//.test(folder) || namesakes.length > 1 ? folder.replace('/', '-') : name;
 }
 
 const inputsOf = (globs) => globs.map((glob) => `{workspaceRoot}/${glob}`);
@@ -66,7 +72,7 @@ function describe(folder, folders) {
   }
   return {
     name: nameOf(folder),
-    projectType: layer === 'libs' ? 'library' : 'application',
+    projectType: ['libs', 'clients'].includes(layer) ? 'library' : 'application',
     tags: [`layer:${layer}`],
     namedInputs: { outside: inputsOf(READS[folder] ?? []) },
     targets,
@@ -94,8 +100,7 @@ function describeRepository() {
 
 function pathOf(specifier, importer) {
   if (specifier === '#testing') return 'test/support';
-  if (specifier.startsWith('#'))
-    return specifier.replace('#', specifier.includes('/') ? '' : 'libs/');
+  if (specifier.startsWith('#')) return projectOf(specifier.slice(1));
   return path.join(path.dirname(importer), specifier).replace(/^dist\//, '');
 }
 

@@ -10,7 +10,8 @@ for (const register of COMMANDS) register(program);
 const { scripts } = JSON.parse(fs.readFileSync(path.join(PACKAGE_ROOT, 'package.json'), 'utf8'));
 
 const INVOCATION = /(?:^|[;&|(] *)(?:\w+=\S+ )*(?:npx )?toolplane ((?:\\\||[^;&|)>\n])*)/gm;
-const SOURCE_PATH = /(?<![\w./-])(?:\.ci|apps|deploy|libs|proto|scripts|services|test)\/\S*/g;
+const SOURCE_PATH =
+  /(?<![\w./-])(?:\.ci|apps|clients|deploy|examples|libs|proto|scripts|services|test)\/\S*/g;
 /** Paths in examples of agents' work, and in other people's packages. */
 const NOT_OURS = /^(deploy\/(prod|\/)|test\/test-pages)/;
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from './tool-spec.ts';
+import { isJsonObject, type JsonObject } from '#wire';
 
 /**
  * A part of an MCP result that is not text. It keeps its place in `for_llm` as one line, which a

@@ -1,4 +1,4 @@
-import { stringifyJson } from './exact-json.ts';
+import { stringifyJson } from '#wire';
 
 /** A spreadsheet runs a cell that starts so, even after spaces, and even in quotes. */
 const FORMULA = /^[\t\r\n]|^[\s\p{Cc}]*[=+\-@＝＋－＠]/u;

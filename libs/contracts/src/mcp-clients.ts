@@ -1,5 +1,4 @@
-import type { CallContext } from './generated/public-tools.ts';
-import { isJsonObject, type JsonObject } from './tool-spec.ts';
+import { type CallContext, isJsonObject, type JsonObject } from '#wire';
 
 const ANSWERABLE = ['elicitation', 'elicitation.url', 'sampling', 'sampling.tools', 'roots'];
 

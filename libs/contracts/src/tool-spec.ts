@@ -1,10 +1,5 @@
+import type { JsonObject, ServiceName } from '#wire';
 import type { ToolUpstream } from './generated/internal-hosts.ts';
-import type { ServiceName } from './service-names.ts';
-
-export type JsonObject = Record<string, unknown>;
-
-export const isJsonObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const CAPABILITIES = ['read-only', 'mutating', 'async', 'mcp-bridged'] as const;
 export type Capability = (typeof CAPABILITIES)[number];

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/calls.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 import { type Units, unitsShape } from './events-usage.ts';
 
 /** The data of call.started, call.held and call.refused: the event that opens a call's stream. */

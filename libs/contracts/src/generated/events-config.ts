@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/config.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 /** The data of config.changed, config.removed and config.access_changed (a key or a user's credential). The platform's own events carry the tenant _platform. */
 export interface ConfigRevised {

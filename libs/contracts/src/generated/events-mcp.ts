@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/mcp.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 /** What an MCP server says of one tool. */
 export interface McpDefinition {

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/runs.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 /** run.queued. Sessions and their owners appear as keyed digests. Times are Unix milliseconds. */
 export interface RunQueued {

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/schedules.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 /** Times are Unix milliseconds. */
 export interface ScheduleTiming {

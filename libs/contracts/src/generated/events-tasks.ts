@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/tasks.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 /** Every event of a task says who brought it about, and when. The CloudEvent's subject is the task. */
 export interface TaskStamp {

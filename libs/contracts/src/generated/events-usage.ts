@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/events/v1/usage.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 /** What was used, in whole numbers. A unit that was not used is left out. */
 export interface Units {

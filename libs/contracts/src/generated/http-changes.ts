@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/http/v1/changes.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type CallInput, callInputShape } from './http-journal.ts';
 
 export interface CallDiff {

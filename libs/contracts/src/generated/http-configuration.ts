@@ -1,10 +1,10 @@
 // Generated from proto/toolplane/http/v1/configuration.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type Actor, actorShape } from './internal-admin.ts';
 import { type ChangeReport, changeReportShape } from './internal-admin.ts';
 import { type ExportedConfig, exportedConfigShape } from './internal-admin.ts';
 import { type Explanation, explanationShape } from './internal-admin.ts';
-import { type SimulationPage, simulationPageShape } from './public-audit.ts';
+import { type SimulationPage, simulationPageShape } from '#wire';
 import { type ResourceWrite, resourceWriteShape } from './internal-admin.ts';
 
 export interface NoInput {

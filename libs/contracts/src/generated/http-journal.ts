@@ -1,17 +1,17 @@
 // Generated from proto/toolplane/http/v1/journal.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type Actor, actorShape } from './internal-admin.ts';
-import { type CallSummaryPage, callSummaryPageShape } from './public-records.ts';
-import { type CallDetail, callDetailShape } from './public-records.ts';
-import { type CancelledCalls, cancelledCallsShape } from './public-records.ts';
+import { type CallSummaryPage, callSummaryPageShape } from '#wire';
+import { type CallDetail, callDetailShape } from '#wire';
+import { type CancelledCalls, cancelledCallsShape } from '#wire';
 import { type PageInput, pageInputShape } from './http-configuration.ts';
-import { type CallDetailPage, callDetailPageShape } from './public-records.ts';
-import { type CallResult, callResultShape } from './public-tools.ts';
-import { type AuditPage, auditPageShape } from './public-audit.ts';
+import { type CallDetailPage, callDetailPageShape } from '#wire';
+import { type CallResult, callResultShape } from '#wire';
+import { type AuditPage, auditPageShape } from '#wire';
 import { type TenantInput, tenantInputShape } from './http-configuration.ts';
-import { type AuditHead, auditHeadShape } from './public-audit.ts';
-import { type Erasure, erasureShape } from './public-audit.ts';
-import { type ErasurePage, erasurePageShape } from './public-audit.ts';
+import { type AuditHead, auditHeadShape } from '#wire';
+import { type Erasure, erasureShape } from '#wire';
+import { type ErasurePage, erasurePageShape } from '#wire';
 
 export interface CallsInput {
   tenant: string;

@@ -1,20 +1,20 @@
 // Generated from proto/toolplane/http/v1/knowledge.proto.
-import { operation, type Shape } from '../shape.ts';
-import { type VaultNotes, vaultNotesShape } from './public-knowledge.ts';
-import { type VaultPaths, vaultPathsShape } from './public-knowledge.ts';
-import { type GraphRecords, graphRecordsShape } from './public-knowledge.ts';
-import { type GraphEntityIds, graphEntityIdsShape } from './public-knowledge.ts';
-import { type SkillUpload, skillUploadShape } from './public-knowledge.ts';
-import { type VaultPage, vaultPageShape } from './public-knowledge.ts';
-import { type SavedVaultNotes, savedVaultNotesShape } from './public-knowledge.ts';
-import { type RemovedKnowledge, removedKnowledgeShape } from './public-knowledge.ts';
-import { type SavedGraphRecords, savedGraphRecordsShape } from './public-knowledge.ts';
+import { operation, type Shape } from '#wire';
+import { type VaultNotes, vaultNotesShape } from '#wire';
+import { type VaultPaths, vaultPathsShape } from '#wire';
+import { type GraphRecords, graphRecordsShape } from '#wire';
+import { type GraphEntityIds, graphEntityIdsShape } from '#wire';
+import { type SkillUpload, skillUploadShape } from '#wire';
+import { type VaultPage, vaultPageShape } from '#wire';
+import { type SavedVaultNotes, savedVaultNotesShape } from '#wire';
+import { type RemovedKnowledge, removedKnowledgeShape } from '#wire';
+import { type SavedGraphRecords, savedGraphRecordsShape } from '#wire';
 import { type PageInput, pageInputShape } from './http-configuration.ts';
-import { type SkillPage, skillPageShape } from './public-knowledge.ts';
-import { type SavedSkillUpload, savedSkillUploadShape } from './public-knowledge.ts';
-import { type SkillVersion, skillVersionShape } from './public-knowledge.ts';
+import { type SkillPage, skillPageShape } from '#wire';
+import { type SavedSkillUpload, savedSkillUploadShape } from '#wire';
+import { type SkillVersion, skillVersionShape } from '#wire';
 import { type Streamed, streamedShape } from './http-journal.ts';
-import { type UploadedFile, uploadedFileShape } from './public-knowledge.ts';
+import { type UploadedFile, uploadedFileShape } from '#wire';
 
 /** With none of these, the scope is `shared`: every agent of the tenant. */
 export interface KnowledgeScope {

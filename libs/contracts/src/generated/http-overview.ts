@@ -1,11 +1,11 @@
 // Generated from proto/toolplane/http/v1/overview.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type NoInput, noInputShape } from './http-configuration.ts';
-import { type InstallationStatus, installationStatusShape } from './public-overview.ts';
+import { type InstallationStatus, installationStatusShape } from '#wire';
 import { type DiagnosisReport, diagnosisReportShape } from './internal-diagnosis.ts';
-import { type Activity, activityShape } from './public-overview.ts';
-import { type DenyGroupStates, denyGroupStatesShape } from './public-overview.ts';
-import { type CataloguedTools, cataloguedToolsShape } from './public-overview.ts';
+import { type Activity, activityShape } from '#wire';
+import { type DenyGroupStates, denyGroupStatesShape } from '#wire';
+import { type CataloguedTools, cataloguedToolsShape } from '#wire';
 import { type TenantInput, tenantInputShape } from './http-configuration.ts';
 import { type McpServerList, mcpServerListShape } from './internal-mcp.ts';
 

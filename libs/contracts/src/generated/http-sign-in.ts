@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/http/v1/sign_in.proto.
-import type { Shape } from '../shape.ts';
+import type { Shape } from '#wire';
 
 export interface SignInIssuers {
   /** Those at which people can sign in. */

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/http/v1/usage.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 
 export interface UsageInput {
   tenant: string;

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/admin.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type SnapshotMessage, snapshotMessageShape } from './internal-policy.ts';
 
 export interface Actor {

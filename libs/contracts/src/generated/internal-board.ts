@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/board.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 
 export interface ListTasksRequest {
   tenant: string;

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/container.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type Caller, callerShape } from './internal-hosts.ts';
 
 export interface ContainerFileRequest {

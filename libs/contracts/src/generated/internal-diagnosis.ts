@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/diagnosis.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 
 export interface ExamineRequest {
 }

@@ -1,8 +1,8 @@
 // Generated from proto/toolplane/internal/v1/hosts.proto.
-import { operation, type Shape } from '../shape.ts';
-import { type CallContext, callContextShape } from './public-tools.ts';
+import { operation, type Shape } from '#wire';
+import { type CallContext, callContextShape } from '#wire';
 import { type OutputMessage, outputMessageShape } from './internal-tool-output.ts';
-import { type Progress, progressShape } from './public-tools.ts';
+import { type Progress, progressShape } from '#wire';
 import { type OutputPart, outputPartShape } from './internal-tool-output.ts';
 import { type MeterReading, meterReadingShape } from './internal-metering.ts';
 

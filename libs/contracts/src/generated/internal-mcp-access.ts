@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/mcp_access.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type Actor, actorShape } from './internal-admin.ts';
 
 export interface McpAccessAsk {

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/mcp_sign_ins.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type TenantReference, tenantReferenceShape } from './internal-policy.ts';
 
 export interface McpAddressRequest {

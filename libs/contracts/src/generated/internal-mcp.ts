@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/mcp.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type McpTool, mcpToolShape } from './events-mcp.ts';
 import { type TenantReference, tenantReferenceShape } from './internal-policy.ts';
 import { type Done, doneShape } from './internal-policy.ts';

@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/metering.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type Units, unitsShape } from './events-usage.ts';
 
 /** What a tool has used, and of which provider if any. */

@@ -1,26 +1,26 @@
 // Generated from proto/toolplane/internal/v1/supervisor.proto.
-import { operation, type Shape } from '../shape.ts';
-import { type CallContext, callContextShape } from './public-tools.ts';
-import { type Media, mediaShape } from './public-tools.ts';
-import { type CallError, callErrorShape } from './public-tools.ts';
-import { type LeasedDelivery, leasedDeliveryShape } from './public-runs.ts';
-import { type ClaimRunRequest, claimRunRequestShape } from './public-runs.ts';
-import { type BeginRunRequest, beginRunRequestShape } from './public-runs.ts';
-import { type RenewRunRequest, renewRunRequestShape } from './public-runs.ts';
-import { type FinishRunRequest, finishRunRequestShape } from './public-runs.ts';
-import { type CancelRunsRequest, cancelRunsRequestShape } from './public-runs.ts';
-import { type ClaimDeliveryRequest, claimDeliveryRequestShape } from './public-runs.ts';
-import { type AckDeliveryRequest, ackDeliveryRequestShape } from './public-runs.ts';
-import { type AppendSessionRequest, appendSessionRequestShape } from './public-runs.ts';
-import { type CancelledRuns, cancelledRunsShape } from './public-runs.ts';
+import { operation, type Shape } from '#wire';
+import { type CallContext, callContextShape } from '#wire';
+import { type Media, mediaShape } from '#wire';
+import { type CallError, callErrorShape } from '#wire';
+import { type LeasedDelivery, leasedDeliveryShape } from '#wire';
+import { type ClaimRunRequest, claimRunRequestShape } from '#wire';
+import { type BeginRunRequest, beginRunRequestShape } from '#wire';
+import { type RenewRunRequest, renewRunRequestShape } from '#wire';
+import { type FinishRunRequest, finishRunRequestShape } from '#wire';
+import { type CancelRunsRequest, cancelRunsRequestShape } from '#wire';
+import { type ClaimDeliveryRequest, claimDeliveryRequestShape } from '#wire';
+import { type AckDeliveryRequest, ackDeliveryRequestShape } from '#wire';
+import { type AppendSessionRequest, appendSessionRequestShape } from '#wire';
+import { type CancelledRuns, cancelledRunsShape } from '#wire';
 import { type Done, doneShape } from './internal-policy.ts';
 import { type CopyIds, copyIdsShape } from './internal-board.ts';
-import { type RunOffer, runOfferShape } from './public-runs.ts';
-import { type RunRenewal, runRenewalShape } from './public-runs.ts';
-import { type FinishedRun, finishedRunShape } from './public-runs.ts';
-import { type DeliveryOffer, deliveryOfferShape } from './public-runs.ts';
-import { type AckedDelivery, ackedDeliveryShape } from './public-runs.ts';
-import { type AppendedSession, appendedSessionShape } from './public-runs.ts';
+import { type RunOffer, runOfferShape } from '#wire';
+import { type RunRenewal, runRenewalShape } from '#wire';
+import { type FinishedRun, finishedRunShape } from '#wire';
+import { type DeliveryOffer, deliveryOfferShape } from '#wire';
+import { type AckedDelivery, ackedDeliveryShape } from '#wire';
+import { type AppendedSession, appendedSessionShape } from '#wire';
 
 export interface StartRunRequest {
   tenant: string;

@@ -1,7 +1,7 @@
 // Generated from proto/toolplane/internal/v1/tool_output.proto.
-import type { Shape } from '../shape.ts';
-import { type Media, mediaShape } from './public-tools.ts';
-import { type LogMessage, logMessageShape } from './public-tools.ts';
+import type { Shape } from '#wire';
+import { type Media, mediaShape } from '#wire';
+import { type LogMessage, logMessageShape } from '#wire';
 
 /** What a tool produced, before the gateway scrubs it and cuts it to size. */
 export interface OutputMessage {

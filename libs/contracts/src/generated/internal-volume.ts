@@ -1,5 +1,5 @@
 // Generated from proto/toolplane/internal/v1/volume.proto.
-import { operation, type Shape } from '../shape.ts';
+import { operation, type Shape } from '#wire';
 import { type Done, doneShape } from './internal-policy.ts';
 
 export interface WorkspaceOwner {

@@ -1,14 +1,14 @@
 // Generated from proto/.
-import type { Operation } from '../shape.ts';
+import type { Operation } from '#wire';
 import { Policy } from './internal-policy.ts';
 import { Admin } from './internal-admin.ts';
 import { Resources } from './internal-admin.ts';
 import { Keys } from './internal-admin.ts';
 import { UserCredentials } from './internal-admin.ts';
 import { Configuration } from './http-configuration.ts';
-import { Tools } from './public-tools.ts';
-import { Calls } from './public-tools.ts';
-import { Workspace } from './public-workspace.ts';
+import { Tools } from '#wire';
+import { Calls } from '#wire';
+import { Workspace } from '#wire';
 import { Records } from './http-journal.ts';
 import { HeldCalls } from './http-journal.ts';
 import { Audit } from './http-journal.ts';
@@ -37,13 +37,13 @@ import { Providers } from './internal-media.ts';
 import { Removals } from './internal-removals.ts';
 import { Sandboxes } from './internal-sandboxes.ts';
 import { Schedules } from './internal-schedules.ts';
-import { Runs } from './public-runs.ts';
-import { Deliveries } from './public-runs.ts';
-import { Sessions } from './public-runs.ts';
+import { Runs } from '#wire';
+import { Deliveries } from '#wire';
+import { Sessions } from '#wire';
 import { Supervisor } from './internal-supervisor.ts';
 import { Loop } from './internal-supervisor.ts';
 import { Volume } from './internal-volume.ts';
-import { Context } from './public-context.ts';
+import { Context } from '#wire';
 
 export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Policy),
