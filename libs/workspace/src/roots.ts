@@ -1,17 +1,32 @@
-import { mkdir, readdir, symlink, unlink } from 'node:fs/promises';
+import { chmod, mkdir, readdir, stat, symlink, unlink } from 'node:fs/promises';
 
 import { volumeAt } from './disk.ts';
-import { ignoring } from './faults.ts';
+import { explain, ignoring } from './faults.ts';
 import type { FolderEntry } from './folder-page.ts';
 import { below, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
 import type { Roots } from './walk.ts';
+
+const OWNER_MAY_ALL = 0o700;
 
 export async function makeRoots({ root, teamRoot }: Roots): Promise<void> {
   await mkdir(root, { recursive: true });
   if (teamRoot) await mkdir(teamRoot, { recursive: true });
 }
 
-export async function linkRoots(roots: Roots, volume: string): Promise<void> {
+/** After `chmod -R 644 .` no command could start, not even the one that would mend it. */
+export function linkRoots(roots: Roots, volume: string): Promise<void> {
+  return makeLinks(roots, volume)
+    .catch(async (error: unknown) => {
+      ignoring('EACCES')(error);
+      await chmod(roots.root, (await stat(roots.root)).mode | OWNER_MAY_ALL);
+      await makeLinks(roots, volume);
+    })
+    .catch((error: unknown) => {
+      throw explain(error, 'the workspace');
+    });
+}
+
+async function makeLinks(roots: Roots, volume: string): Promise<void> {
   const { root, teamRoot, skillsRoot } = roots;
   const { disk } = volumeAt(volume);
   for (const folder of [root, teamRoot, skillsRoot]) if (folder) await disk.makeFolders(folder);

@@ -38,6 +38,23 @@ it('has room for a writer that comes before the volume has a folder', async () =
   expect(await read('a.txt', first)).toBe('x');
 });
 
+it('opens a workspace that a command has closed to its owner', async () => {
+  // Permissions do not bind root.
+  const user = process.geteuid();
+  if (user === 0) {
+    execFileSync('chown', ['-R', '65534', volume]);
+    process.seteuid(65_534);
+  }
+  try {
+    fs.chmodSync(workspace.root, 0o644);
+    await expect(read('notes/a.txt')).rejects.toMatchObject(refusal(/permissions/));
+    await workspace.ensure();
+    expect(await read('notes/a.txt')).toBe('inside');
+  } finally {
+    process.seteuid(user);
+  }
+});
+
 describe('paths', () => {
   it('takes every spelling that stays inside', async () => {
     link('notes', 'relative');
