@@ -1,5 +1,5 @@
 export type { RemovalHook, ServiceDefinition, Worker } from './definition.ts';
-export { provide, provideToolHost } from './provide.ts';
+export { provide, provideNamed, provideToolHost } from './provide.ts';
 export { ServiceSettings } from './settings.ts';
 export { type RunningService, startService } from './start-service.ts';
 export { type Diagnostician, found } from './diagnosis/finding.ts';

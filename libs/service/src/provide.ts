@@ -30,6 +30,20 @@ export function provide(
   };
 }
 
+/** For a class that has so many parts that it takes them by name. */
+export function provideNamed<Parts extends object>(
+  Class: new (parts: Parts) => unknown,
+  tokens: NoInfer<{ [Name in keyof Parts]: Token<Parts[Name]> }>,
+): Provider {
+  const names = Object.keys(tokens);
+  return {
+    provide: Class,
+    inject: Object.values(tokens) as InjectionToken[],
+    useFactory: (...made: unknown[]) =>
+      new Class(Object.fromEntries(names.map((name, at) => [name, made[at]])) as Parts),
+  };
+}
+
 /** Hosts tools behind NATS. List `ToolHost` among the service's workers too. */
 export function provideToolHost<Parts extends unknown[]>(
   parts: [...Tokens<Parts>],

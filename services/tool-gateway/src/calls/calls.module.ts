@@ -17,7 +17,7 @@ import {
   Sealer,
   UsageEvents,
 } from '#journal';
-import { provide, ServiceSettings } from '#service';
+import { provide, provideNamed, ServiceSettings } from '#service';
 import { Approvals } from './approvals.ts';
 import { Catalogue } from './catalogue/catalogue.ts';
 import { Authenticator } from './authenticator.ts';
@@ -124,57 +124,22 @@ const providers = [
   ]),
   provide(BatchRunner, [CallPipeline, Examiner]),
   provide(Approvals, [ConfigCache, Examiner, CallStarter, CallOutcomes, OpenCalls]),
-  provide(
-    Scripts,
-    [
-      CallPipeline,
-      Examiner,
-      Authenticator,
-      JournalReader,
-      ScriptLog,
-      OwnerLease,
-      OpenCalls,
-      CallOwner,
-      CallOutcomes,
-      HeldCalls,
-      CallStarter,
-      Sweeper,
-      Catalogue,
-      ServiceSettings,
-    ],
-    (
-      pipeline,
-      examiner,
-      authenticator,
-      reader,
-      log,
-      lease,
-      openCalls,
-      owner,
-      outcomes,
-      held,
-      starter,
-      sweeper,
-      catalogue,
-      settings,
-    ) =>
-      new Scripts({
-        pipeline,
-        examiner,
-        authenticator,
-        reader,
-        log,
-        lease,
-        openCalls,
-        owner,
-        outcomes,
-        held,
-        starter,
-        sweeper,
-        catalogue,
-        settings,
-      }),
-  ),
+  provideNamed(Scripts, {
+    pipeline: CallPipeline,
+    examiner: Examiner,
+    authenticator: Authenticator,
+    reader: JournalReader,
+    log: ScriptLog,
+    lease: OwnerLease,
+    openCalls: OpenCalls,
+    owner: CallOwner,
+    outcomes: CallOutcomes,
+    held: HeldCalls,
+    starter: CallStarter,
+    sweeper: Sweeper,
+    catalogue: Catalogue,
+    settings: ServiceSettings,
+  }),
 ];
 
 /** The lease outlasts the calls that it covers, and the relay outlasts their events. */
