@@ -63,6 +63,8 @@ it('starts, shows a call to paste, recovers from kill -9 with the same keys, and
   await first.stop('SIGKILL');
   const second = await up();
   expect(second.output).toMatch(/Sandbox +landlock/);
+  expect(second.output).toMatch(/A sample check[^]*The verdict is allow/);
+  expect(cli('calls', 'list').stdout.match(/datetime/g)).toHaveLength(1);
   expect(second.connection.tenants).toEqual(first.connection.tenants);
   expect(cli('call', 'read_file', '{"path": "hello.txt"}').stdout).toBe('Hello\n');
 

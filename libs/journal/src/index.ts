@@ -3,13 +3,13 @@ export { EXPORT_FORMATS, Exporter, type ExportFormat } from './audit/exporter.ts
 export { Sealer } from './audit/sealer.ts';
 export { Verifier } from './audit/verifier.ts';
 export { CallRelay } from './call-relay.ts';
-export { decide, EXPIRED, type OpeningPayload } from './call.decider.ts';
+export { decide, EXPIRED, type OpeningPayload, type Ruling } from './call.decider.ts';
 export { closeErasure, listErasures, openErasure } from './erasure-log.ts';
 export { erasePayloads, eraseTenantTraces, type Subject, untilRelayed } from './erasure.ts';
 export { type CallStream } from './event-row.ts';
 export { EXCERPT_CHARACTERS_MAX, isExcerpt } from './excerpt.ts';
 export { ActivityReader, type RangeName, RANGES } from './history/activity-reader.ts';
-export { historyOf, listCalls } from './history/calls.ts';
+export { findRefusal, historyOf, listCalls } from './history/calls.ts';
 export {
   countFinished,
   firstOpenings,

@@ -19,6 +19,9 @@ export interface CallRecord extends CallStream {
   version: number;
   /** The process that last took the call. */
   owner?: string;
+  approved?: { by: string; atMs: number };
+  /** Who rejected or cancelled it. */
+  endedBy?: string;
   progress?: Progress;
   question?: Question;
   /** Who made a call that was held, until that is erased. */
@@ -37,6 +40,7 @@ interface Row {
   traceparent: string | null;
   person: string | null;
   payload: string | null;
+  approved_at: Date | null;
   progress: string | null;
   question: string | null;
   is_held: boolean | null;
@@ -51,7 +55,8 @@ const eventsOf = (asked: string): string => `
     FROM gateway.open_calls AS call WHERE record_id = asked.record_id LIMIT 1) AS open ON true,
   LATERAL (
     SELECT stream_id, version, tenant, type, data, traceparent, person,
-      CASE WHEN type <> 'call.started' THEN payload END AS payload
+      CASE WHEN type <> 'call.started' THEN payload END AS payload,
+      CASE WHEN type = 'call.approved' THEN at END AS approved_at
     FROM gateway.call_events WHERE stream_id = asked.record_id ORDER BY version) AS event
   ORDER BY asked.place, event.version`;
 
@@ -128,6 +133,11 @@ function fold(before: CallRecord | undefined, row: Row): CallRecord {
     state: evolve(before?.state ?? { status: 'running' }, event),
     version: row.version,
     owner: event.type === 'started' || event.type === 'approved' ? event.data.owner : before?.owner,
+    approved:
+      event.type === 'approved'
+        ? { by: event.data.by, atMs: Number(row.approved_at) }
+        : before?.approved,
+    endedBy: event.type === 'finished' ? event.data.by : undefined,
     progress: row.progress ? (JSON.parse(row.progress) as Progress) : undefined,
     question: row.question ? (JSON.parse(row.question) as Question) : undefined,
     heldFor: event.type === 'held' ? event.payload?.caller : before?.heldFor,

@@ -55,9 +55,22 @@ const noteCopies: Migration = {
     CREATE INDEX ON board.tasks USING gin (copies);`,
 };
 
+const noteActivity: Migration = {
+  name: 'NoteTaskActivity',
+  at: '2026-12-31T20:00:00Z',
+  sql: `
+    ALTER TABLE board.tasks ADD COLUMN active_at_ms bigint NOT NULL DEFAULT 0;
+    UPDATE board.tasks AS task SET active_at_ms = coalesce((
+      SELECT (data::json->'stamp'->>'at_ms')::numeric FROM board.events AS event
+      WHERE event.tenant = task.tenant AND stream_type = 'task' AND stream_id = task.id
+        AND type NOT IN ('task.lead_told', 'task.run_started', 'task.run_closed')
+      ORDER BY version DESC LIMIT 1), 0);
+    CREATE INDEX ON board.tasks (tenant, active_at_ms, position);`,
+};
+
 export const boardSchema: Schema = {
   name: 'board',
-  migrations: [createTasks, noteCopies],
+  migrations: [createTasks, noteCopies, noteActivity],
   entities: [TaskRow, ErrandRow],
   events: { streamTypes: ['task'], projections: [taskProjection] },
 };

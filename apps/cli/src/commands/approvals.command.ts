@@ -33,7 +33,7 @@ async function rule(
     body,
   });
   if (options.json) printJson(result);
-  else print(result.for_llm);
+  else print(result.ruling?.took_effect === false ? result.ruling.message : result.for_llm);
   return result;
 }
 

@@ -28,6 +28,7 @@ interface SimulateOptions extends ClientOptions {
   since?: string;
   until?: string;
   prune?: boolean;
+  againstSaved?: boolean;
   failOn?: Failure[];
 }
 
@@ -37,6 +38,7 @@ export function registerSimulate(program: Command): void {
     .option('--since <time>', `a span such as 24h, or a date (default: ${DEFAULT_SINCE})`, pastTime)
     .option('--until <time>', 'a span or a date (default: now)', pastTime)
     .option('--prune', 'as "apply --prune" would leave things')
+    .option('--against-saved', 'compare with the saved configuration, not the recorded verdicts')
     .option('--fail-on <kinds>', `exit with 1 on: ${Object.keys(FAILURES).join(', ')}`, failures)
     .action(simulate);
 }
@@ -58,7 +60,7 @@ async function simulate(options: SimulateOptions): Promise<void> {
   const source = await readConfigSource(options.file);
   const api = await Api.connect(options);
   const { prune, since = pastTime(DEFAULT_SINCE), until } = options;
-  const body = { packed: await pack(source), prune, since, until };
+  const body = { packed: await pack(source), prune, since, until, against_saved: options.againstSaved };
 
   const report = new SimulationReport();
   const tenants = await tenantsOf(api, source.document);

@@ -22,6 +22,6 @@ export function registerUp(program: Command): void {
     .option('--nats-port <port>', '0 picks a free one (default: 4222 if it is free)', port)
     .option('--nats-url <url>', 'use this NATS server')
     .option('--database-url <url>', 'use this Postgres database')
-    .option('--sample', 'make one sample call once it is ready')
+    .option('--sample', 'show a sample: a call on a first start with no file, else a policy check')
     .action(async (options: UpOptions) => (await import('../up/up.ts')).up(options));
 }

@@ -5,6 +5,8 @@ import { type ConnectionFile, connectionPath, DATA_FOLDER } from '../support/con
 import { print } from '../support/output.ts';
 import { signInLink } from '../support/sign-in-link.ts';
 
+type Sample = 'call' | 'check';
+
 const quoted = (word: string): string =>
   /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -18,7 +20,7 @@ export async function printBanner(
   folder: string,
   connection: ConnectionFile,
   config: ConfigCache,
-  sample = false,
+  sample?: Sample,
 ): Promise<void> {
   const { sandbox } = await config.platform();
   const command = process.env.npm_lifecycle_event ? 'npx toolplane' : 'toolplane';
@@ -38,7 +40,7 @@ export async function printBanner(
   const [tenant, keys] = Object.entries(connection.tenants)[0] ?? [];
   const agent = tenant && Object.keys((await config.snapshot(tenant)).config.agents)[0];
   if (!tenant || !keys || !agent) return;
-  if (sample) await sampleCall({ ...connection, ...keys }, keys.api_key, agent);
+  if (sample) await printSample(sample, { ...connection, ...keys }, keys.api_key, agent);
   const flags = [
     ...data,
     tenant !== 'default' && `--tenant ${tenant}`,
@@ -50,15 +52,16 @@ export async function printBanner(
 `);
 }
 
-async function sampleCall(connection: ConnectionFile, key: string, agent: string): Promise<void> {
+async function printSample(sample: Sample, connection: ConnectionFile, key: string, agent: string): Promise<void> {
   const { nats_url: servers, nats_user: user, nats_password: pass } = connection;
   const client = await connect({ key, nats: { servers, ...(user && { user, pass }) } });
+  const request = [{ tool: 'datetime' }, { agent_id: agent, session_key: 'sample' }] as const;
   try {
-    const result = await client.call(
-      { tool: 'datetime' },
-      { agent_id: agent, session_key: 'sample' },
-    );
-    print(`A sample call of datetime over NATS, as agent ${agent}:\n\n  ${result.for_llm}\n`);
+    const answer =
+      sample === 'call'
+        ? (await client.call(...request)).for_llm
+        : `The verdict is ${(await client.check(...request)).verdict}. Nothing ran or was recorded.`;
+    print(`A sample ${sample} of datetime over NATS, as agent ${agent}:\n\n  ${answer}\n`);
   } finally {
     await client.close();
   }

@@ -72,6 +72,7 @@ async function start(
   if (await dropStoredHostFlag(bus)) {
     console.error('An earlier start had stored its --sandbox host. That is undone.');
   }
+  const isFirstTry = !source && (await config.tenants()).length === 0;
   const { report } = await prepareInstallation(bus, { source, secret });
   if (report) printReport(report);
   await config.confirm();
@@ -85,7 +86,9 @@ async function start(
   const connection = await keeper.start();
   config.onChange(() => keeper.wake());
   onStop(() => keeper.stop());
-  await printBanner(folder, connection, config, options.sample);
+  // A call would stay in the journal, which is harmless only in a tenant made for trying out.
+  const sample = isFirstTry ? 'call' : 'check';
+  await printBanner(folder, connection, config, options.sample ? sample : undefined);
   const findings = (await services.get('secure-cli-exec')?.get(SandboxInspector).inspect()) ?? [];
   for (const { message } of findings.filter(({ isUnusable }) => isUnusable)) {
     console.error(`${message} You can choose another with --sandbox.`);

@@ -2,7 +2,7 @@ import type { Clock } from '#concurrency';
 import type { Activity, ActivityPoint, ToolActivity } from '#contracts';
 import type { Database } from '#event-store';
 import { recordIdAt } from '../record-id.ts';
-import { OUTCOME_GROUPS } from './outcomes.ts';
+import { OUTCOME_GROUPS, UNTIMED_OUTCOMES } from './outcomes.ts';
 import { BIN_SQL, durationOfBin, STRAGGLERS_SQL } from './tallies.ts';
 
 const MINUTE_MS = 60_000;
@@ -17,7 +17,7 @@ export const RANGES = {
 };
 export type RangeName = keyof typeof RANGES;
 
-/** Takes the tenant, the first minute, its first id, the step in minutes and the refusals. */
+/** Takes the tenant, the first minute, its first id, the step in minutes and the untimed outcomes. */
 const ACTIVITY_SQL = `
   WITH untallied AS (
     SELECT gateway.minute_of(stream_id) AS minute, tool, outcome, ${BIN_SQL} AS bin,
@@ -63,7 +63,7 @@ export class ActivityReader {
       startMs / MINUTE_MS,
       recordIdAt(startMs),
       stepMinutes,
-      OUTCOME_GROUPS.refused,
+      UNTIMED_OUTCOMES,
     ]);
     const byPoint = groupBy(rows, ({ point }) => Math.min(point, points - 1));
     return {

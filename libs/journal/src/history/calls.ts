@@ -67,6 +67,15 @@ const LIST_SQL = `
       SELECT data FROM gateway.call_events WHERE stream_id = record_id AND version = 1) END AS data
   FROM (${LINES}) AS line ORDER BY record_id DESC`;
 
+/** A refusal claims no call id, and an index of them would cost every flood. */
+const REFUSAL_SEARCH_CALLS_MAX = 100_000;
+
+const REFUSAL_SQL = `
+  SELECT stream_id FROM (
+    SELECT stream_id, version, data FROM gateway.call_events
+    WHERE tenant = $1 AND outcome IS NOT NULL ORDER BY stream_id DESC LIMIT $3) AS recent
+  WHERE version = 1 AND strpos(data, $2) > 0 LIMIT 1`;
+
 const EVENTS_SQL = `
   SELECT version, type, at, data, CASE version WHEN 1 THEN payload END AS payload
   FROM gateway.call_events WHERE stream_id = $1 AND version <= $2 ORDER BY version`;
@@ -107,6 +116,17 @@ export async function listCalls(sql: Sql, search: CallSearch): Promise<CallSumma
       script_call_id: scriptCallIdOf(opened),
     };
   });
+}
+
+/** The record id of the newest refusal of a call id, among the tenant's recent calls. */
+export async function findRefusal(
+  sql: Sql,
+  tenant: string,
+  callId: string,
+): Promise<string | undefined> {
+  const values = [tenant, `"call_id":${JSON.stringify(callId)}`, REFUSAL_SEARCH_CALLS_MAX];
+  const [row] = await sql.query<{ stream_id: string }>(REFUSAL_SQL, values);
+  return row?.stream_id;
 }
 
 /** The events that made the record, and what is left of the first one's payload. */

@@ -17,5 +17,8 @@ export const OUTCOME_GROUPS = {
   refused: ERROR_CODES.filter((code) => !FAILURES.includes(code)),
 } satisfies Record<string, readonly string[]>;
 
+/** These say nothing of how long a tool takes: it never ran, or was not let finish. */
+export const UNTIMED_OUTCOMES: readonly string[] = [...OUTCOME_GROUPS.refused, 'cancelled'];
+
 export const outcomesNamed = (name: string): readonly string[] =>
   new Map(Object.entries(OUTCOME_GROUPS)).get(name) ?? [name];

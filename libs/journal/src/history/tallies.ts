@@ -4,7 +4,7 @@ import { pruneBudgetAccounts } from '../usage/budget-accounts.ts';
 import { countUsage } from '../usage/usage-days.ts';
 import { pruneUsageEvents } from '../usage/usage-events.ts';
 import { settledAt, stepFromMark } from './mark.ts';
-import { OUTCOME_GROUPS } from './outcomes.ts';
+import { UNTIMED_OUTCOMES } from './outcomes.ts';
 
 const LOCK = 'gateway tallies';
 const ROUND_MS = 60_000;
@@ -77,7 +77,7 @@ export class Tallies {
       async (tx) =>
         (await tx.tryLock(LOCK)) &&
         stepFromMark(tx, 'gateway.tally_mark', settled, (from, to) =>
-          tx.query(STEP_SQL, [from, to, OUTCOME_GROUPS.refused]),
+          tx.query(STEP_SQL, [from, to, UNTIMED_OUTCOMES]),
         ),
     );
     return (await countUsage(this.database, settled)) || hasMore;

@@ -98,7 +98,8 @@ export function checkArguments(
     errors = errorsOf();
   }
   if (errors.length > 0 && (!isBridged || isReadByPolicy())) {
-    return refuse('invalid_arguments', `${tool.name}: ${describeErrors(errors)}`);
+    const problems = describeErrors(errors, tool.source === 'builtin');
+    return refuse('invalid_arguments', `${tool.name}: ${problems}`);
   }
   restoreRequired(nulls, errors);
   if (tool.source !== 'builtin' || !holdsLargeNumber(args)) return ok(args);

@@ -18,14 +18,19 @@ const typeName = (type: unknown): string =>
     .join(' or ');
 
 /** Names each field that is wrong and what was expected. Values are never quoted. */
-export function describeErrors(errors: ErrorObject[]): string {
-  const sentences = [...new Set(errors.slice(0, 50).map(describe))].slice(0, ERRORS_SHOWN_MAX);
+export function describeErrors(errors: ErrorObject[], isBuiltIn: boolean): string {
+  const all = errors.slice(0, 50).map((error) => describe(error, isBuiltIn));
+  const sentences = [...new Set(all)].slice(0, ERRORS_SHOWN_MAX);
   return `${sentences.join('; ')}. Correct the arguments and call again.`;
 }
 
-function describe(error: ErrorObject): string {
+function describe(error: ErrorObject, isBuiltIn: boolean): string {
   const { keyword, params, parentSchema } = error;
   const field = (...more: string[]): string => [...pathOf(error), ...more].join('.') || 'arguments';
+  // Our own descriptions give a field's form in words. Those of others need not.
+  if (keyword === 'pattern' && isBuiltIn && parentSchema?.description) {
+    return `${field()} has the wrong form (${parentSchema.description})`;
+  }
   switch (keyword) {
     case 'required': {
       const type: unknown = parentSchema?.properties?.[params.missingProperty]?.type;

@@ -39,7 +39,8 @@ export const accessRequestDecider: Decider<
     // Saying the same again changes nothing, and does not bring back a grant that was removed since.
     if (request.status === status) return ok([]);
     if (request.status !== 'pending') {
-      return refuse('conflict', `This request was ${request.status} already. File a new one.`);
+      const { status: verdict, reviewed_by } = request;
+      return refuse('conflict', `This request was already ${verdict} by ${reviewed_by}.`);
     }
     if (status === 'approved' && request.scope === 'user' && request.user_id === '') {
       return refuse(

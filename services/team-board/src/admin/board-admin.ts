@@ -41,21 +41,28 @@ export class BoardAdmin {
     private readonly config: ConfigCache,
   ) {}
 
-  async list({ tenant, page_token, limit, ...filter }: ListTasksRequest): Promise<TaskRecords> {
+  async list(request: ListTasksRequest): Promise<TaskRecords> {
+    const { tenant, page_token, limit, order, ...filter } = request;
     if (filter.status && !STATUS_FILTERS.some((status) => status === filter.status)) {
       throw new Fault('bad_request', `status must be one of ${STATUS_FILTERS.join(', ')}.`);
     }
-    if (!/^\d{0,15}$/.test(page_token)) {
+    if (!['', 'created', 'updated'].includes(order)) {
+      throw new Fault('bad_request', 'order must be created or updated.');
+    }
+    const byUpdate = order === 'updated';
+    if (page_token && !(byUpdate ? /^\d{1,15}\.\d{1,15}$/ : /^\d{1,15}$/).test(page_token)) {
       throw new Fault('bad_request', 'page_token must come from an earlier page.');
     }
+    const [beforePosition, beforeActiveAtMs] = page_token ? page_token.split('.').map(Number) : [];
     const { tasks, hasMore } = await this.finder.find(
       tenant,
-      { ...filter, beforePosition: page_token ? Number(page_token) : undefined },
-      { order: 'newest', offset: 0, limit: Math.min(limit || PAGE_SIZE, PAGE_SIZE_MAX) },
+      { ...filter, beforePosition, beforeActiveAtMs },
+      { order: byUpdate ? 'updated' : 'newest', offset: 0, limit: Math.min(limit || PAGE_SIZE, PAGE_SIZE_MAX) },
     );
+    const last = hasMore ? tasks.at(-1) : undefined;
     return {
       items: tasks.map((task) => recordOf(task, LISTED_CHARACTERS_MAX)),
-      next_page_token: hasMore ? String(tasks.at(-1)?.origin.position) : '',
+      next_page_token: last ? [last.origin.position, ...(byUpdate ? [last.activeAtMs] : [])].join('.') : '',
     };
   }
 
@@ -82,11 +89,23 @@ export class BoardAdmin {
       return await this.ledger.transact(tenant, async (tx) => {
         const task = await this.ledger.get(tx, tenant, task_id);
         if (change.type === 'assign') requireAssignable(teams[task.origin.team], change.assignee);
+        // Only a repeat may pass for a cancelling. Another would lose its reason unsaid.
+        if (change.type === 'cancel' && task.status === 'cancelled' && change.text !== task.reason) {
+          throw new Fault('tool_failed', 'This task had already been cancelled.');
+        }
         return recordOf(await this.ledger.apply(tx, task, change, OPERATOR));
       });
     } catch (error) {
-      throw isFault(error, 'tool_failed') ? new Fault('conflict', error.message) : error;
+      if (!isFault(error, 'tool_failed')) throw error;
+      throw new Fault('conflict', `${error.message} ${await this.whoMoved(tenant, task_id)}`);
     }
+  }
+
+  private async whoMoved(tenant: string, id: string): Promise<string> {
+    const history = historyOf(await this.events.read<TaskEvent>(this.database, 'task', { tenant, id }));
+    const move = history.findLast(({ status }, index) => status !== history[index - 1]?.status);
+    const who = move?.by === 'operator' ? 'an operator' : move?.by || 'the board';
+    return `Its status was set by ${who}.`;
   }
 
   async findCopies({ tenant, ids }: CopyIds): Promise<CopyIds> {

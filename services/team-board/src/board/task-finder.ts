@@ -14,6 +14,8 @@ export interface TaskFilter {
   /** Only tasks listed for this group or user, or else asked for by this person. */
   viewer?: { audience: string; person: string };
   beforePosition?: number;
+  /** Goes with `beforePosition`, in the order `updated`. */
+  beforeActiveAtMs?: number;
 }
 
 export interface TaskPage {
@@ -24,6 +26,7 @@ export interface TaskPage {
 
 const ORDERS = {
   newest: 'position DESC',
+  updated: 'active_at_ms DESC, position DESC',
   urgency: 'is_open DESC, priority DESC, CASE WHEN is_open THEN position ELSE -position END',
   relevance: `(SELECT count(*) FROM unnest(subject_terms) AS term WHERE term = ANY($5)) DESC,
               position DESC`,
@@ -38,7 +41,7 @@ export class TaskFinder {
 
   async find(
     tenant: string,
-    { team = '', status = '', owner = '', query = '', viewer, beforePosition }: TaskFilter,
+    { team = '', status = '', owner = '', query = '', viewer, ...start }: TaskFilter,
     { order, offset, limit }: TaskPage,
   ): Promise<{ tasks: Task[]; hasMore: boolean }> {
     const terms = termsOf(await this.config.cipherOf(tenant), query);
@@ -50,7 +53,8 @@ export class TaskFinder {
          AND ($4 IN ('', 'all', status) OR ($4 = 'active' AND is_open))
          AND (cardinality($5::text[]) = 0 OR terms @> $5)
          AND ($6::text IS NULL OR audience = $6 OR person = nullif($7, ''))
-         AND ($8::bigint IS NULL OR position < $8)
+         AND ($8::bigint IS NULL OR $11::bigint IS NOT NULL OR position < $8)
+         AND ($11 IS NULL OR (active_at_ms, position) < ($11, $8))
        ORDER BY ${ORDERS[order]} OFFSET $9 LIMIT $10`,
       [
         tenant,
@@ -60,9 +64,10 @@ export class TaskFinder {
         terms,
         viewer?.audience,
         viewer?.person,
-        beforePosition,
+        start.beforePosition,
         offset,
         limit + 1,
+        start.beforeActiveAtMs,
       ],
     );
     return {

@@ -21,6 +21,7 @@ export class TaskRow {
   @Column('text', { array: true }) subject_terms!: string[];
   @Column('text', { array: true }) terms!: string[];
   @Column('text', { array: true, nullable: true }) copies!: string[] | null;
+  @Column('bigint') active_at_ms!: number;
 }
 
 @Entity('board.errands')

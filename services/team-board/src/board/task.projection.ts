@@ -37,6 +37,7 @@ export const taskProjection: Projection<TaskState | undefined> = {
       subject_terms: termsOf(cipher, task.brief?.subject ?? ''),
       terms: termsOf(cipher, searchableText(task)),
       copies: task.attachments.flatMap((path) => keptIdOf(path) ?? []),
+      active_at_ms: task.activeAtMs,
     });
     const errands = errandsOf(task).map(({ kind, agentId, dueAtMs }): ErrandRow => ({
       tenant,

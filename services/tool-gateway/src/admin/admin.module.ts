@@ -56,7 +56,7 @@ import { UsageController } from './usage/usage.controller.ts';
     provide(BudgetStates, [Database, ConfigCache, UsageReader, Clock]),
     provide(CallRecords, [Database, JournalReader, ScriptLog]),
     provide(Exporter, [Database]),
-    provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings]),
+    provide(Simulator, [Database, PolicyClient, Catalogue, ServiceSettings, ConfigCache]),
     provide(StorageMeter, [
       Metering,
       UsageEvents,

@@ -2,14 +2,15 @@ import { failureOf } from '#bus';
 import { planeTime } from '#concurrency';
 import { subjectOfHolder } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { type CallResult, type Failure, Fault, unwrap } from '#contracts';
-import { type CallRecord, decide, type OpenCalls } from '#journal';
+import { type CallResult, type Failure, Fault } from '#contracts';
+import { type CallRecord, decide, type OpenCalls, type Ruling } from '#journal';
 import { gauge, ATTRIBUTE, inSpan } from '#telemetry';
 import type { Examined } from './attempt.ts';
 import type { CallOutcomes } from './call-outcomes.ts';
 import type { CallStarter } from './call-starter.ts';
 import type { Examiner } from './examiner.ts';
 import { resultOfRecord } from './results.ts';
+import { reportOf, type RulingCommand } from './held/ruling-report.ts';
 import { type Access, MASTER } from './access.ts';
 
 /** A person's yes or no to a held call. However often it is approved, it runs once. */
@@ -44,7 +45,7 @@ export class Approvals {
   }
 
   async rule(
-    command: 'approve' | 'reject',
+    command: RulingCommand,
     callId: string,
     approver: Access,
     { reason = '', waitMs = 0 } = {},
@@ -62,16 +63,20 @@ export class Approvals {
     if (awaitedId && !(command === 'approve' && record.opened.verdict === 'ask')) {
       throw new Fault('conflict', `This script waits for its call ${awaitedId}. Rule on that one.`);
     }
-    const ruling = unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
+    const ruling = rulingOn(record, command, reason);
     if (ruling.action === 'end') record = await this.outcomes.end(record, ruling.error, ending);
     if (ruling.action === 'start') {
       const failure = await this.startHeld(record, approver);
-      if (failure) return resultOfRecord(await this.outcomes.end(record, failure, ending));
+      if (failure) {
+        record = await this.outcomes.end(record, failure, ending);
+        return { ...resultOfRecord(record), ruling: reportOf(record, command, ending.by) };
+      }
       record = await this.outcomes.reload(record);
     }
     // Someone else may have ruled the other way in the meantime.
-    unwrap(decide(command, record.state, new Date(planeTime.nowMs()), reason));
-    return this.outcomes.awaitRecord(record, waitMs);
+    rulingOn(record, command, reason);
+    const report = reportOf(record, command, ruling.action === 'none' ? undefined : ending.by);
+    return { ...(await this.outcomes.awaitRecord(record, waitMs)), ruling: report };
   }
 
   /** Returns why the call may no longer run, if so. Throws when it is worth approving again. */
@@ -102,6 +107,12 @@ export class Approvals {
     }
     return this.examiner.restore(record, state.status === 'held' ? state.payload : undefined);
   }
+}
+
+function rulingOn(record: CallRecord, command: RulingCommand, reason: string): Ruling {
+  const ruling = decide(command, record.state, new Date(planeTime.nowMs()), reason);
+  if (ruling.ok) return ruling.value;
+  throw new Fault('conflict', reportOf(record, command).message);
 }
 
 /** With the same key, as the same person, or as the user for whom a loop made the call. */

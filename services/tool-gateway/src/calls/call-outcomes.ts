@@ -13,6 +13,7 @@ import {
   type CallRecord,
   type CallSelection,
   decide,
+  EXPIRED,
   type JournalReader,
   type JournalWriter,
   type OpenCalls,
@@ -61,6 +62,12 @@ export interface Waiting {
 interface Ending {
   by?: string;
   scrubber?: Scrubber;
+}
+
+/** Waiting for a person is no part of a call's duration. */
+function runningMsOf({ state, approved, recordId }: CallRecord): number {
+  if (state.status === 'held') return 0;
+  return Math.max(planeTime.nowMs() - (approved?.atMs ?? timeOfRecord(recordId)), 0);
 }
 
 /** Waits for, reads and ends calls that have been recorded, whichever replica runs them. */
@@ -210,9 +217,9 @@ export class CallOutcomes {
       tool,
       agent_id,
       outcome: failure.code,
-      duration_ms: Math.max(planeTime.nowMs() - timeOfRecord(record.recordId), 0),
+      duration_ms: runningMsOf(record),
       redactions: result.redactions,
-      by,
+      by: failure === EXPIRED ? undefined : by,
     };
     if (await this.writer.close(record, data, result, record.version)) {
       this.owner.find(record.tenant, call_id)?.abort(failure);

@@ -100,6 +100,7 @@ function recordOf(schedule: Schedule, charactersMax = Infinity): ScheduleRecord 
     enabled: plan.enabled,
     removed,
     schedule: describeTiming(plan.timing),
+    time_zone: plan.timing.time_zone,
     message: cut(brief?.message ?? '', charactersMax),
     channel: brief?.deliver ? brief.channel : '',
     chat_id: brief?.deliver ? brief.chatId : '',

@@ -26,7 +26,8 @@ const job = z
     name: z
       .string()
       .max(100)
-      .regex(/^[a-z0-9][a-z0-9_-]*$/, 'must be a lower-case slug, such as daily-report'),
+      .regex(/^[a-z0-9][a-z0-9_-]*$/)
+      .describe('A lower-case slug, such as daily-report.'),
     schedule,
     message: z.string().min(1).max(MESSAGE_CHARACTERS_MAX).describe('What you are told each time.'),
     enabled: z.boolean(),

@@ -36,7 +36,7 @@ export function problemWith(timing: ScheduleTiming, nowMs: number): string | und
     return 'active_hours must be two different times, such as 08:00-22:00 or 22:00-06:00.';
   }
   if (kind === 'at' && at_ms <= nowMs) {
-    return `at or atMs (${isoOf(at_ms)}) must be in the future. It is now ${nowMs} (${isoOf(nowMs)}).`;
+    return `The job's time, ${isoOf(at_ms)}, must be in the future. It is now ${isoOf(nowMs)}.`;
   }
   if (kind !== 'cron') return undefined;
   const named = `The cron expression ${JSON.stringify(expression)}`;

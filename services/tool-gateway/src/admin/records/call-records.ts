@@ -3,6 +3,7 @@ import { type CallDetail, type CallSummaryPage, Fault } from '#contracts';
 import type { Database } from '#event-store';
 import {
   type CallRecord,
+  findRefusal,
   historyOf,
   type JournalReader,
   listCalls,
@@ -62,12 +63,12 @@ export class CallRecords {
     return { items, next_page_token: rows.length > size ? (items.at(-1)?.record_id ?? '') : '' };
   }
 
-  /** Takes a call id or, since a refusal has no other, a record id. */
+  /** Takes a call id or a record id. */
   async show(access: Access, id: string): Promise<CallDetail> {
     const { tenant, snapshot } = access;
-    const record = (await this.reader.find(tenant, id)) ?? (await this.reader.load(id));
-    if (record?.tenant !== tenant || !coversCall(access, record.opened.agent_id, record.person)) {
-      throw new Fault('not_found', 'No call has this id. A refused call goes by its record id.');
+    const record = await this.find(tenant, id);
+    if (!record || !coversCall(access, record.opened.agent_id, record.person)) {
+      throw new Fault('not_found', 'No call has this id. An old refusal goes by its record id.');
     }
     return this.detailOf(record, snapshot);
   }
@@ -80,6 +81,13 @@ export class CallRecords {
       if (record) details.push(await this.detailOf(record, snapshot));
     }
     return details;
+  }
+
+  private async find(tenant: string, id: string): Promise<CallRecord | undefined> {
+    const record = (await this.reader.find(tenant, id)) ?? (await this.reader.load(id));
+    if (record?.tenant === tenant) return record;
+    const refusal = await findRefusal(this.database, tenant, id);
+    return refusal ? this.reader.load(refusal) : undefined;
   }
 
   private async detailOf(record: CallRecord, { keys }: Snapshot): Promise<CallDetail> {
