@@ -26,6 +26,10 @@ export class ApiError extends Error {
 export const isOvertaken = (error: Error): boolean =>
   error instanceof ApiError && ['conflict', 'not_found'].includes(error.code);
 
+/** Whether the request may have been carried out all the same. */
+export const isUnanswered = (error: unknown): error is ApiError =>
+  error instanceof ApiError && error.code === UNREACHABLE;
+
 function urlOf(template: string, parameters: JsonObject): string {
   const query = new URLSearchParams();
   let path = template;

@@ -10,7 +10,7 @@ import {
 import { createContext, useContext, useEffect, useRef } from 'react';
 import { useParams } from 'react-router';
 import { announce, type News } from '../ui/toasts.tsx';
-import { type Input, isObject, type Reply, request, type Route } from './client.ts';
+import { ApiError, type Input, isObject, isUnanswered, type Reply, request, type Route } from './client.ts';
 import type { Actor } from './generated/api.ts';
 import { CHANGE_TENANT, may } from './roles.ts';
 
@@ -140,6 +140,11 @@ export function useSend(): Send {
   return (route, input) => request(tenant, route, input);
 }
 
+function rethrowWithDoubt(error: unknown): never {
+  if (!isUnanswered(error)) throw error;
+  throw new ApiError(error.code, 'Toolplane did not answer, so this may or may not have been done.');
+}
+
 /**
  * Makes a change, says `done` with any warnings, and reads all that is on screen again. `mutate`
  * does nothing while a change is on its way. A failure whose view has gone is announced instead.
@@ -157,7 +162,7 @@ export function useWrite<Answer, Argument = void>(
     return () => void (isShown.current = false);
   }, []);
   const mutation = useMutation({
-    mutationFn: write,
+    mutationFn: (argument: Argument) => write(argument).catch(rethrowWithDoubt),
     onSuccess(answer) {
       const news = typeof done === 'function' ? done(answer) : done;
       if (typeof news === 'object') announce(news.text, news.tone);

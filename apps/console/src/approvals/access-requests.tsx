@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { McpAccessRequest } from '../api/generated/api.ts';
-import { SLOW_MS, useList, useSend } from '../api/hooks.ts';
+import { SLOW_MS, useActor, useList, useSend } from '../api/hooks.ts';
 import { useAddress } from '../ui/address.ts';
 import { Ago, Tags } from '../ui/badges.tsx';
 import { Action } from '../ui/dialogs.tsx';
@@ -9,6 +9,7 @@ import { Section, Toolbar } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { LoadMore } from '../ui/table.tsx';
 import { Exact, Facts } from '../ui/text.tsx';
+import type { News } from '../ui/toasts.tsx';
 
 const STATUSES = ['pending', 'approved', 'rejected'] as const;
 
@@ -40,6 +41,13 @@ function AccessRequest({ request }: { request: McpAccessRequest }): ReactNode {
   const send = useSend();
   const who = `the ${scope} ${scope === 'user' ? request.user_id : request.agent_id}`;
   const tools = <Tags items={tool_allow} none="All of its tools" />;
+  const me = useActor().name;
+  const review = (verb: 'approve' | 'reject', done: string) => async (note: string): Promise<News> => {
+    const now = await send(`POST ~/mcp/requests/{id}/${verb}`, { id, body: { note } });
+    if (now.reviewed_by === me && now.note === note) return { tone: 'good', text: done };
+    const text = `${now.reviewed_by} had already ${now.status} this request, so you changed nothing.`;
+    return { tone: 'warning', text };
+  };
   return (
     <Section card title={`${server}, for ${who}`} aside={<Ago at={request.requested_at} />}>
       <div className="stack tight">
@@ -56,7 +64,7 @@ function AccessRequest({ request }: { request: McpAccessRequest }): ReactNode {
             <Action
               label="Approve"
               look="primary"
-              done="Granted."
+              done={(news) => news}
               confirm={
                 <>
                   <p>{`This grants ${who} these tools of ${server}:`}</p>
@@ -64,15 +72,15 @@ function AccessRequest({ request }: { request: McpAccessRequest }): ReactNode {
                 </>
               }
               note="Note"
-              run={(note) => send('POST ~/mcp/requests/{id}/approve', { id, body: { note } })}
+              run={review('approve', 'Granted.')}
             />
             <Action
               label="Reject"
               look="danger"
-              done="Rejected."
+              done={(news) => news}
               confirm={`Nothing is granted to ${who}.`}
               note="Note"
-              run={(note) => send('POST ~/mcp/requests/{id}/reject', { id, body: { note } })}
+              run={review('reject', 'Rejected.')}
             />
           </div>
         )}

@@ -6,6 +6,10 @@ import { Action } from '../ui/dialogs.tsx';
 import { plural } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { Arguments, Exact, Facts } from '../ui/text.tsx';
+import { rulingNews } from './ruling-news.ts';
+
+/** Long enough to hear of a call that fails as soon as it starts. */
+const WAIT_MS = 1_000;
 
 export function HeldCall({ detail }: { detail: CallDetail }): ReactNode {
   const { call, context, args, argument_redactions, result } = detail;
@@ -54,7 +58,7 @@ export function Ruling({ callId: call_id, tool, args }: RulingProps): ReactNode 
         label="Approve"
         needs="POST ~/approvals/{call_id}/approve"
         look="primary"
-        done={`Approved ${tool}.`}
+        done={rulingNews('Approved', tool)}
         confirm={
           <>
             <p>
@@ -63,13 +67,13 @@ export function Ruling({ callId: call_id, tool, args }: RulingProps): ReactNode 
             <Arguments whole value={args} />
           </>
         }
-        run={() => send('POST ~/approvals/{call_id}/approve', { call_id, body: {} })}
+        run={() => send('POST ~/approvals/{call_id}/approve', { call_id, body: { wait_ms: WAIT_MS } })}
       />
       <Action
         label="Reject"
         needs="POST ~/approvals/{call_id}/reject"
         look="danger"
-        done={`Rejected ${tool}.`}
+        done={rulingNews('Rejected', tool)}
         confirm="The call ends as denied, and the model is told why."
         note="Reason"
         run={(reason) => send('POST ~/approvals/{call_id}/reject', { call_id, body: { reason } })}

@@ -2,17 +2,17 @@ import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { CallDetail } from '../api/generated/api.ts';
-import { LIVE_MS, useMay, useRead, useSend } from '../api/hooks.ts';
+import { LIVE_MS, useActor, useMay, useRead, useSend } from '../api/hooks.ts';
 import { Ruling } from '../approvals/held-call.tsx';
 import { agentView, useLinks } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { Action, Drawer } from '../ui/dialogs.tsx';
-import { clockTime, duration, plural } from '../ui/format.ts';
+import { clockTime, duration, plural, words } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Steps } from '../ui/steps.tsx';
 import { Arguments, Code, CopyButton, Facts } from '../ui/text.tsx';
-import { announce } from '../ui/toasts.tsx';
+import type { News } from '../ui/toasts.tsx';
 import { Result } from './result.tsx';
 
 export function CallDrawer({ id }: { id: string }): ReactNode {
@@ -39,13 +39,14 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
   const readsAll = useMay('GET ~');
   // A script waits for one of its calls, and that is the one to rule on.
   const isHeld = call.state === 'awaiting_approval' && !result.approval?.call_id;
+  const isRefusal = events[0]?.type === 'call.refused';
   const { script_call_id: script } = call;
   const agent = <Link to={link(agentView(call.agent_id))}>{call.agent_id}</Link>;
   const redactions = <span className="hint">{plural(argument_redactions, 'secret')} removed</span>;
-  async function cancel(): Promise<void> {
-    const { call_ids } = await send('POST ~/calls/cancel', { body: { call_id: call.call_id } });
-    if (call_ids.length > 0) announce('Cancelled.');
-    else announce('The call had already ended, so nothing was cancelled.', 'warning');
+  const me = useActor().name;
+  async function cancel(): Promise<News> {
+    await send('POST ~/calls/cancel', { body: { call_id: call.call_id } });
+    return cancelNews(await send('GET ~/calls/{id}', { id: call.record_id }), me);
   }
   return (
     <>
@@ -67,6 +68,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           Started: clockTime(call.started_at),
           Took: call.outcome && duration(call.duration_ms),
           'Call id': call.call_id && <Identifier id={call.call_id} label="the call id" />,
+          'Record id': isRefusal && <Identifier id={call.record_id} label="the record id" />,
           Trace: detail.trace_id && <Trace id={detail.trace_id} />,
         }}
       />
@@ -101,6 +103,7 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
             needs="POST ~/calls/cancel"
             look="danger"
             confirm="The tool is stopped. What it has already done stays done."
+            done={(news) => news}
             run={cancel}
           />
         </div>
@@ -133,6 +136,13 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
       </Section>
     </>
   );
+}
+
+function cancelNews({ call, events }: CallDetail, me: string): News {
+  const by = events.at(-1)?.data.by;
+  if (call.outcome === 'cancelled' && by === me) return { tone: 'good', text: 'Cancelled.' };
+  const ending = `${words(call.outcome)}${typeof by === 'string' ? `, by ${by}` : ''}`;
+  return { tone: 'warning', text: `The call had already ended: ${ending}.` };
 }
 
 function Identifier({ id, label }: { id: string; label: string }): ReactNode {

@@ -8,6 +8,7 @@ import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { SelectFilter, TextFilter, TimeFilter } from '../ui/filters.tsx';
 import { clockTime, duration } from '../ui/format.ts';
+import { Live } from '../ui/live.tsx';
 import { Page, Toolbar } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
@@ -52,11 +53,14 @@ export function CallsPage(): ReactNode {
   const [isPaused, setPaused] = useState(false);
   const filters: Filters = Object.fromEntries(FILTERS.map((name) => [name, address.get(name)]));
   const isFiltered = Object.values(filters).some(Boolean);
+  const agents = useAgentNames();
+  const agent = agents.find((it) => it === filters.agent_id);
+  const isStill = isPaused || address.get('open') !== '';
   const calls = useList(
     'GET ~/calls',
     { ...filters, page_size: PAGE_SIZE },
     {
-      refreshMs: !isPaused && !address.get('open') && LIVE_MS,
+      refreshMs: !isStill && LIVE_MS,
       keepLast: true,
       restsWhenExtended: true,
     },
@@ -67,7 +71,7 @@ export function CallsPage(): ReactNode {
     </button>
   ) : (
     <>
-      <Status state={isPaused ? 'paused' : 'active'} label={isPaused ? 'Paused' : 'Live'} />
+      {isStill ? <Status state="paused" label="Paused" /> : <Live list={calls} />}
       <button type="button" onClick={() => setPaused(!isPaused)}>
         {isPaused ? <Play /> : <Pause />} {isPaused ? 'Resume' : 'Pause'}
       </button>
@@ -76,8 +80,8 @@ export function CallsPage(): ReactNode {
   return (
     <Page title="Calls" about="Every call and refusal in the journal, newest first." actions={live}>
       <Toolbar>
-        <TextFilter name="tool" label="Tool" options={useToolNames()} />
-        <TextFilter name="agent_id" label="Agent" options={useAgentNames()} />
+        <TextFilter name="tool" label="Tool" options={useToolNames(agent)} />
+        <TextFilter name="agent_id" label="Agent" options={agents} />
         <SelectFilter name="outcome" label="Outcome" any="Any outcome" options={OUTCOMES} />
         <SelectFilter name="state" label="State" any="Any state" options={STATES} />
         <TimeFilter name="since" label="From" />

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { McpServerConfig } from '../api/generated/api.ts';
 import { listOf, SLOW_MS, useList, useRead, useSend } from '../api/hooks.ts';
 import type { ResourceKind } from '../forms/resource-drawer.tsx';
 import { ResourceList } from '../forms/resource-list.tsx';
@@ -6,6 +7,7 @@ import { UserCredentials } from '../tools/user-credentials.tsx';
 import { Ago, Status, Tag, Tags } from '../ui/badges.tsx';
 import { Action } from '../ui/dialogs.tsx';
 import { NewButton } from '../ui/filters.tsx';
+import { everyAgentBut } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Exact, Facts } from '../ui/text.tsx';
@@ -23,6 +25,17 @@ const SERVER: ResourceKind = {
     ...(transport === 'openapi' ? [] : ['spec', 'spec_url']),
   ],
 };
+
+/** An agent's own grant goes before the one for every agent, so a switched-off one shuts it out. */
+function holdersOf({ agent_grants = {}, user_grants = {} }: McpServerConfig): string[] {
+  const named = (grants: typeof agent_grants, isOn: boolean): string[] =>
+    Object.keys(grants).filter((id) => (grants[id]?.enabled ?? true) === isOn);
+  const everyAgent = everyAgentBut(named(agent_grants, false));
+  return [
+    ...named(agent_grants, true).map((id) => (id === '*' ? everyAgent : id)),
+    ...named(user_grants, true).map((id) => `user ${id}`),
+  ];
+}
 
 export function ServersPage(): ReactNode {
   const stored = useList('GET ~/mcp-servers', {});
@@ -67,12 +80,7 @@ export function ServersPage(): ReactNode {
           {
             title: 'Granted to',
             look: 'wide',
-            cell: ({ value }) => (
-              <Tags
-                none="No one"
-                items={Object.keys({ ...value.agent_grants, ...value.user_grants })}
-              />
-            ),
+            cell: ({ value }) => <Tags none="No one" items={holdersOf(value)} />,
           },
           { title: 'Tools', look: 'wide number', cell: ({ now }) => now?.tool_count },
         ]}

@@ -20,12 +20,18 @@ const PERCENTILES: Series[] = [
 
 export const sumOf = ({ ok, failed, refused }: Counts): number => ok + failed + refused;
 
-export function CallsChart({ activity: { points, step_ms } }: { activity: Activity }): ReactNode {
+/** Links to the calls behind a number, which counts only those that have finished. */
+export function useCountedCalls(): (filter: Record<string, string>) => string {
   const link = useLinks();
+  return (filter) => link('calls', { ...filter, state: 'finished' });
+}
+
+export function CallsChart({ activity: { points, step_ms } }: { activity: Activity }): ReactNode {
+  const linkToCalls = useCountedCalls();
   const navigate = useNavigate();
   function showCalls({ at }: ActivityPoint): void {
     const until = new Date(Date.parse(at) + step_ms).toISOString();
-    void navigate(link('calls', { since: at, until }));
+    void navigate(linkToCalls({ since: at, until }));
   }
   const highest = Math.max(...points.map(sumOf));
   return (
@@ -72,6 +78,7 @@ export function LatencyChart({ activity: { points } }: { activity: Activity }): 
 
 export function BusiestTools({ activity: { tools, total } }: { activity: Activity }): ReactNode {
   const link = useLinks();
+  const linkToCalls = useCountedCalls();
   const most = Math.max(...tools.map(sumOf));
   if (tools.length === 0) {
     return (
@@ -84,7 +91,7 @@ export function BusiestTools({ activity: { tools, total } }: { activity: Activit
     <ul className="lines">
       {tools.map((tool) => (
         <li key={tool.tool} className="ranked">
-          <Link className="mono" to={link('calls', { tool: tool.tool, since: total.at })}>
+          <Link className="mono" to={linkToCalls({ tool: tool.tool, since: total.at })}>
             {tool.tool}
           </Link>
           <span className="meter">

@@ -24,7 +24,7 @@ export function WaitingForYou(): ReactNode {
   ];
   return (
     <Section card title="Waiting for a person">
-      <Problem error={calls.error} />
+      <Problem error={calls.error ?? requests.error ?? reviews.error ?? servers.error} />
       <ul className="lines">
         {queues.map(({ name, size, to }) => (
           <li key={name}>

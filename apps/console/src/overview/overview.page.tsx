@@ -2,11 +2,11 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Activity } from '../api/generated/api.ts';
 import { SLOW_MS, useRead } from '../api/hooks.ts';
-import { useAddress, useLinks } from '../ui/address.ts';
+import { useAddress } from '../ui/address.ts';
 import { count, duration } from '../ui/format.ts';
 import { Page, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { BusiestTools, CallsChart, LatencyChart, sumOf } from './charts.tsx';
+import { BusiestTools, CallsChart, LatencyChart, sumOf, useCountedCalls } from './charts.tsx';
 import { McpHealth, ServiceHealth, WaitingForYou } from './health.tsx';
 
 const RANGES = ['1h', '6h', '24h', '7d', '30d'] as const;
@@ -57,7 +57,7 @@ export function OverviewPage(): ReactNode {
 }
 
 function Totals({ activity: { total } }: { activity: Activity }): ReactNode {
-  const link = useLinks();
+  const linkToCalls = useCountedCalls();
   const all = sumOf(total);
   const share = (part: number): string => `${((100 * part) / (all || 1)).toFixed(1)}%`;
   const figures = [
@@ -78,7 +78,7 @@ function Totals({ activity: { total } }: { activity: Activity }): ReactNode {
   return (
     <div className="totals">
       {figures.map(({ name, value, note, outcome }) => (
-        <Link key={name} to={link('calls', { outcome, since: total.at })}>
+        <Link key={name} to={linkToCalls({ outcome, since: total.at })}>
           <span>{name}</span>
           <strong>{count(value)}</strong>
           <span className="hint">{all > 0 ? note : 'in this period'}</span>

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { JsonObject } from '../api/client.ts';
-import { useMay, useTenant, useWrite } from '../api/hooks.ts';
+import { useMay, useRead, useTenant, useWrite } from '../api/hooks.ts';
 import { type Stored, useDraft } from '../forms/draft.ts';
 import { Form, SchemaForm } from '../forms/schema-form.tsx';
 import { useApiSchema, without } from '../forms/schema.ts';
@@ -81,11 +81,12 @@ export function PolicyEditor({
 
 type ReplayProps = { value: JsonObject } & Required<Pick<PolicyEditorProps, 'place'>>;
 
-/** An answer is shown only while the draft is the one that it was asked about. */
+/** An answer is shown only while the draft and the saved policy are those that it compared. */
 export function Replay({ value, place }: ReplayProps): ReactNode {
   const tenant = useTenant();
+  const saved = useRead('GET ~', {}).data?.version;
   const { data, error, isFetching, refetch } = useQuery({
-    queryKey: [tenant, 'simulation', value],
+    queryKey: [tenant, 'simulation', saved, value],
     queryFn: () => simulate(tenant, (stored) => place(value, stored)),
     enabled: false,
     gcTime: 0,
@@ -103,7 +104,7 @@ export function Replay({ value, place }: ReplayProps): ReactNode {
         <Effect simulation={data} />
       ) : (
         <p className="muted">
-          See which recent calls would be judged differently. Nothing runs and nothing is saved.
+          See which recent calls the draft would judge differently from the saved policy. Nothing runs and nothing is saved.
         </p>
       )}
     </Section>

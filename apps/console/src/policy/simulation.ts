@@ -15,7 +15,7 @@ export interface Simulation {
   isPartial: boolean;
 }
 
-/** Replays the tenant's recent calls as if `propose` had replaced its whole configuration. */
+/** Judges the tenant's recent calls by its saved configuration, and by what `propose` makes of it. */
 export async function simulate(
   tenant: string,
   propose: (stored: JsonObject) => JsonObject,
@@ -26,7 +26,7 @@ export async function simulate(
   const pages: Page[] = [];
   let page_token: string | undefined;
   do {
-    const body = { document, prune: true, since, page_token };
+    const body = { document, prune: true, against_saved: true, since, page_token };
     const page = await request<Page>(tenant, 'POST ~/simulate', { body });
     pages.push(page);
     page_token = page.next_page_token;

@@ -25,7 +25,7 @@ function useChoices(text: string): { name: string; kind: string; to: string }[] 
   found.sort((left, right) => leads(right.name) - leads(left.name));
   const call = { name: text, kind: 'Call with this id', to: link('calls', { open: text }) };
   const offersCall = text && views.some(({ path }) => path === 'calls');
-  return [...found, ...(offersCall ? [call] : [])].slice(0, CHOICES_MAX);
+  return offersCall ? [...found.slice(0, CHOICES_MAX - 1), call] : found.slice(0, CHOICES_MAX);
 }
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {

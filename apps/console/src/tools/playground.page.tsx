@@ -1,20 +1,23 @@
+import { useMutation } from '@tanstack/react-query';
 import { Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { JsonObject } from '../api/client.ts';
+import { isUnanswered, type JsonObject } from '../api/client.ts';
 import type { CallResult, CataloguedTool } from '../api/generated/api.ts';
-import { LIVE_MS, useAgentNames, useRead, useSend, useWrite } from '../api/hooks.ts';
+import { LIVE_MS, useAgentNames, useRead, useSend } from '../api/hooks.ts';
 import { Result } from '../calls/result.tsx';
 import { Form, SchemaForm } from '../forms/schema-form.tsx';
 import { readSchema } from '../forms/schema.ts';
+import { Suggested } from '../forms/suggested.tsx';
 import { useAddress, useLinks } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { SelectFilter, TextFilter } from '../ui/filters.tsx';
+import { json } from '../ui/format.ts';
 import { Page, Section, Toolbar } from '../ui/page.tsx';
 import { Empty, Loaded, Problem } from '../ui/states.tsx';
 import { Steps } from '../ui/steps.tsx';
+import { type TrialCall, useTrialCall } from './trial-call.ts';
 
-const WAIT_MS = 3_000;
 const FIRST_TOOL = 'datetime';
 
 interface Caller {
@@ -61,43 +64,58 @@ function Trial({ tool, caller }: { tool: CataloguedTool; caller: Caller }): Reac
   const [args, setArgs] = useState<JsonObject>({});
   const context = { ...caller, session_key: `console:${caller.agent_id}` };
   const body = { tool: tool.name, args, context };
-  const call = useWrite(() => send('POST /v1/tools/call', { body: { ...body, wait_ms: WAIT_MS } }));
-  const check = useWrite(() => send('POST /v1/tools/check', { body }));
+  const call = useTrialCall();
+  const check = useMutation({
+    mutationFn: (asked: TrialCall) => send('POST /v1/tools/check', { body: asked }),
+  });
+  // A verdict holds only for what was asked. A result is a fact, and says whose it is.
+  const checked = json(check.variables) === json(body) ? check : undefined;
+  const isResendSafe = isUnanswered(call.error) && json(call.variables) === json(body);
+  function checkPolicy({ currentTarget }: MouseEvent<HTMLButtonElement>): void {
+    if (currentTarget.form?.reportValidity()) check.mutate(body);
+  }
+  function run(): void {
+    check.reset();
+    call.mutate(body);
+  }
   const footer = (
     <>
       <button className="primary" disabled={call.isPending}>
         <Play /> Run
       </button>
-      <button type="button" onClick={() => check.mutate(undefined, { onSettled: call.reset })}>
+      <button type="button" onClick={checkPolicy}>
         Check policy only
       </button>
     </>
   );
-  function run(): void {
-    check.reset();
-    call.mutate();
-  }
   return (
     <div className="columns">
-      <Form onSubmit={run} footer={footer}>
-        <p className="muted prose">{tool.description}</p>
-        <SchemaForm
-          label="Arguments"
-          schema={readSchema(tool.parameters)}
-          value={args}
-          onChange={setArgs}
-        />
-      </Form>
+      {/* Text that is not yet JSON changes no argument, but outdates the verdict too. */}
+      <div onInput={check.reset}>
+        <Form onSubmit={run} footer={footer}>
+          <p className="muted prose">{tool.description}</p>
+          <Suggested>
+            <SchemaForm
+              label="Arguments"
+              schema={readSchema(tool.parameters)}
+              value={args}
+              onChange={setArgs}
+            />
+          </Suggested>
+        </Form>
+      </div>
       <div className="stack pinned" aria-live="polite">
-        <Problem error={call.error ?? check.error} />
-        {call.data && <Outcome key={call.submittedAt} first={call.data} />}
-        {check.data && (
-          <Section card title="Verdict" aside={<Status state={check.data.verdict} />}>
-            <Steps steps={check.data.steps} />
+        <Problem error={checked?.error} />
+        {checked?.data && (
+          <Section card title="Verdict" aside={<Status state={checked.data.verdict} />}>
+            <Steps steps={checked.data.steps} />
           </Section>
         )}
+        <Problem error={call.error} />
+        {isResendSafe && <p className="muted">Press Run to find out. It will not run twice.</p>}
+        {call.data && <Outcome key={call.submittedAt} first={call.data} asked={call.variables} />}
         {call.isPending && <div className="loading" role="status" aria-label="Running" />}
-        {call.isIdle && check.isIdle && (
+        {call.isIdle && !checked && (
           <Empty title="The result appears here">Ctrl-Enter runs it too.</Empty>
         )}
       </div>
@@ -106,7 +124,7 @@ function Trial({ tool, caller }: { tool: CataloguedTool; caller: Caller }): Reac
 }
 
 /** Follows a call that is held or still running to its end. */
-function Outcome({ first }: { first: CallResult }): ReactNode {
+function Outcome({ first, asked }: { first: CallResult; asked: TrialCall }): ReactNode {
   const link = useLinks();
   const { call_id } = first;
   const later = useRead(
@@ -121,13 +139,13 @@ function Outcome({ first }: { first: CallResult }): ReactNode {
   const result = later.data ?? first;
   const state = result.error?.code ?? (result.state === 'finished' ? 'ok' : result.state);
   return (
-    <Section card title="Result" aside={<Status state={state} />}>
+    <Section card title={`Result as ${asked.context?.agent_id}`} aside={<Status state={state} />}>
       <Result result={result} />
       <Problem error={later.error} />
       {result.state === 'awaiting_approval' ? (
         <Link to={link('approvals')}>Decide it in Approvals</Link>
       ) : (
-        <Link to={link('calls', result.is_error ? {} : { open: call_id })}>
+        <Link to={link('calls', { open: call_id })}>
           See it in the journal
         </Link>
       )}

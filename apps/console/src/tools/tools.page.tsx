@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import type { SecureCliConfig } from '../api/generated/api.ts';
 import { useList } from '../api/hooks.ts';
 import type { ResourceKind } from '../forms/resource-drawer.tsx';
 import { ResourceList } from '../forms/resource-list.tsx';
 import { Enabled, Tags } from '../ui/badges.tsx';
+import { everyAgentBut } from '../ui/format.ts';
 import { TabbedPage } from '../ui/page.tsx';
 import { BuiltInSettings } from './built-in-settings.tsx';
 import { DenyGroups } from './deny-groups.tsx';
@@ -53,6 +55,13 @@ function CustomTools(): ReactNode {
   );
 }
 
+function holdersOf({ is_global, grants = [] }: SecureCliConfig): string[] {
+  const all = grants.map((it) => (typeof it === 'string' ? { agent_id: it, enabled: true } : it));
+  const named = (isOn: boolean): string[] =>
+    all.filter(({ enabled = true }) => enabled === isOn).map(({ agent_id }) => agent_id);
+  return is_global ? [everyAgentBut(named(false))] : named(true);
+}
+
 function Clis(): ReactNode {
   return (
     <ResourceList
@@ -69,15 +78,7 @@ function Clis(): ReactNode {
         {
           title: 'Granted to',
           look: 'wide',
-          cell: ({ value: { is_global, grants = [] } }) =>
-            is_global ? (
-              'Every agent'
-            ) : (
-              <Tags
-                items={grants.map((it) => (typeof it === 'string' ? it : it.agent_id))}
-                none="No agent"
-              />
-            ),
+          cell: ({ value }) => <Tags items={holdersOf(value)} none="No agent" />,
         },
         { title: 'State', cell: ({ value }) => <Enabled value={value.enabled} /> },
       ]}

@@ -42,7 +42,8 @@ export function TextFilter({ name, label, options = [] }: FilterProps): ReactNod
   const suggestions = useId();
   const value = address.get(name);
   const [typed, setTyped] = useState<string>();
-  const commit = useEffectEvent(() => address.set({ [name]: typed }, { replace: true }));
+  const apply = (): void => address.set({ [name]: typed }, { replace: true });
+  const commit = useEffectEvent(apply);
   if (typed === value) setTyped(undefined);
   useEffect(() => {
     if (typed === undefined) return undefined;
@@ -59,6 +60,8 @@ export function TextFilter({ name, label, options = [] }: FilterProps): ReactNod
         spellCheck={false}
         value={typed ?? value}
         onChange={({ target }) => setTyped(target.value)}
+        // A button pressed right after typing must act on what was typed.
+        onBlur={() => typed !== undefined && apply()}
       />
       <Suggestions id={suggestions} options={options} />
     </>

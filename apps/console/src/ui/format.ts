@@ -41,6 +41,22 @@ export function clockTime(at: string, { seconds = true } = {}): string {
   });
 }
 
+/** The date and the time on the clocks of a zone, by default the reader's. */
+export const zonedTime = (at: string, timeZone?: string): string =>
+  new Date(at).toLocaleString('en', {
+    weekday: 'short',
+    month: 'short',
+    day: 'numeric',
+    ...(new Date(at).getFullYear() !== new Date().getFullYear() && { year: 'numeric' }),
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+    timeZone,
+  });
+
+export const everyAgentBut = (agents: string[]): string =>
+  agents.length > 0 ? `Every agent but ${agents.join(', ')}` : 'Every agent';
+
 export const words = (name: string): string => name.replaceAll('_', ' ');
 
 export const json = (value: unknown): string => JSON.stringify(value, null, 2) ?? '';

@@ -46,6 +46,7 @@ export function Loaded<Data>({ from, children }: LoadedProps<Data>): ReactNode {
   return (
     <>
       <Problem error={error} retry={refetch} />
+      {data !== undefined && error && <p className="hint">What follows may be out of date.</p>}
       {data !== undefined && children(data)}
       {data === undefined && !error && (
         <div className="loading" role="status" aria-label="Loading" />

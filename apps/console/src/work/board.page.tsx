@@ -2,19 +2,20 @@ import { Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { TaskRecord } from '../api/generated/api.ts';
-import { type List, useList } from '../api/hooks.ts';
+import { type List, listOf, useList } from '../api/hooks.ts';
+import { sizeOf } from '../approvals/waiting.ts';
 import type { ResourceKind } from '../forms/resource-drawer.tsx';
 import { ResourceList } from '../forms/resource-list.tsx';
 import { useAddress } from '../ui/address.ts';
 import { Ago, Status, Tags } from '../ui/badges.tsx';
 import { SelectFilter, TextFilter } from '../ui/filters.tsx';
 import { TabbedPage, Toolbar } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Empty, Loaded, Problem } from '../ui/states.tsx';
 import { LoadMore } from '../ui/table.tsx';
-import { TaskDrawer, TaskName } from './task-drawer.tsx';
+import { BOARD_MS, TaskDrawer, TaskName } from './task-drawer.tsx';
 
 const TEAM: ResourceKind = { noun: 'team', route: '~/teams', schema: 'TeamConfig' };
-const LIVE = { refreshMs: 4_000, keepLast: true };
+const LIVE = { refreshMs: BOARD_MS, keepLast: true };
 const ENDED_PAGE_SIZE = 15;
 const LANES = {
   Waiting: ['pending', 'blocked'],
@@ -38,13 +39,16 @@ export function BoardPage(): ReactNode {
 
 function Board(): ReactNode {
   const address = useAddress();
-  const teams = useList('GET ~/teams', {}).data?.map(({ name }) => name);
+  const teams = useList('GET ~/teams', {}, { whole: true }).data?.map(({ name }) => name);
   const filter = { team: address.get('team'), query: address.get('q') };
-  const active = useList('GET ~/tasks', { ...filter, status: 'active' }, LIVE);
-  const ended = { ...filter, page_size: ENDED_PAGE_SIZE };
+  const active = useList('GET ~/tasks', { ...filter, status: 'active' }, { ...LIVE, whole: true });
+  const ended = { ...filter, order: 'updated', page_size: ENDED_PAGE_SIZE };
   const done = useList('GET ~/tasks', { ...ended, status: 'completed' }, LIVE);
   const cancelled = useList('GET ~/tasks', { ...ended, status: 'cancelled' }, LIVE);
   const hasCancelled = Boolean(cancelled.data?.length);
+  // The lists are read at different moments, and a task that has ended stays so.
+  const endedIds = new Set([done, cancelled].flatMap(({ data = [] }) => data.map(({ task_id }) => task_id)));
+  const open = listOf(active, (tasks) => tasks.filter(({ task_id }) => !endedIds.has(task_id)));
   const boardOf = (tasks: TaskRecord[]): ReactNode =>
     tasks.length === 0 && !done.data?.length && !hasCancelled ? (
       <Empty title="No tasks">
@@ -70,7 +74,8 @@ function Board(): ReactNode {
         <TextFilter name="q" label="Search tasks" />
         <SelectFilter name="team" label="Team" any="Every team" options={teams} show={String} />
       </Toolbar>
-      <Loaded from={active}>{boardOf}</Loaded>
+      <Problem error={active.error ? null : (done.error ?? cancelled.error)} />
+      <Loaded from={open}>{boardOf}</Loaded>
       {address.get('open') && <TaskDrawer id={address.get('open')} />}
     </>
   );
@@ -89,7 +94,7 @@ function Lane({
   return (
     <section aria-label={title}>
       <h2>
-        {title} <span className="muted">{list.data?.length}</span>
+        {title} <span className="muted">{sizeOf(list)}</span>
       </h2>
       {list.data?.map((task) => (
         <Link key={task.task_id} className="task" to={address.with({ open: task.task_id })}>

@@ -7,11 +7,12 @@ import { useAddress } from '../ui/address.ts';
 import { Ago, Status, Tag } from '../ui/badges.tsx';
 import { Action, Drawer } from '../ui/dialogs.tsx';
 import { SelectFilter, TextFilter } from '../ui/filters.tsx';
-import { clockTime, words } from '../ui/format.ts';
+import { clockTime, plural, words } from '../ui/format.ts';
 import { Page, Toolbar } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Facts, Texts } from '../ui/text.tsx';
+import type { News } from '../ui/toasts.tsx';
 import { asTree, type PlacedRun } from './run-tree.ts';
 
 const INDENT_PX = 20;
@@ -89,6 +90,15 @@ function RunDrawer({ id }: { id: string }): ReactNode {
     { id },
     { refreshMs: LIVE_MS, until: ({ ended_at }) => ended_at !== '' },
   );
+  async function cancel(): Promise<News> {
+    const { run_ids } = await send('POST ~/runs/{id}/cancel', { id });
+    if (run_ids.includes(id)) return { tone: 'good', text: 'Cancelled.' };
+    const { state, cause } = await send('GET ~/runs/{id}', { id });
+    const ending = ['finished', state].includes(cause) ? state : `${state} (${words(cause)})`;
+    const others =
+      run_ids.length > 0 ? `Cancelled ${plural(run_ids.length, 'run')} under it.` : 'You cancelled nothing.';
+    return { tone: 'warning', text: `The run had already ended: ${ending}. ${others}` };
+  }
   return (
     <Drawer title={run.data?.label || 'Run'} aside={run.data && <Status state={run.data.state} />}>
       <Loaded from={run}>
@@ -113,9 +123,9 @@ function RunDrawer({ id }: { id: string }): ReactNode {
                 <Action
                   label="Cancel the run"
                   look="danger"
-                  done="Cancelled."
+                  done={(news) => news}
                   confirm="The runs that it started are cancelled too."
-                  run={() => send('POST ~/runs/{id}/cancel', { id })}
+                  run={cancel}
                 />
               </div>
             )}

@@ -3,17 +3,28 @@ import { Link } from 'react-router';
 import type { ScheduleDetail, ScheduleRecord } from '../api/generated/api.ts';
 import { SLOW_MS, useAgentNames, useList, useRead, useSend } from '../api/hooks.ts';
 import { useAddress, useLinks } from '../ui/address.ts';
-import { Ago, Enabled, Status } from '../ui/badges.tsx';
+import { Enabled, Status } from '../ui/badges.tsx';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
 import { SelectFilter, TextFilter } from '../ui/filters.tsx';
-import { clockTime } from '../ui/format.ts';
+import { clockTime, zonedTime } from '../ui/format.ts';
 import { Page, Section, Toolbar } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Exact, Facts, Texts } from '../ui/text.tsx';
 
+const nextRunOf = ({ next_run_at, time_zone }: ScheduleRecord): string =>
+  next_run_at && `${zonedTime(next_run_at, time_zone)} ${time_zone}`;
+
 const COLUMNS: Column<ScheduleRecord>[] = [
-  { title: 'Name', look: 'name', cell: ({ name, kind }) => name || kind },
+  {
+    title: 'Name',
+    look: 'name',
+    cell: ({ name, kind, schedule }) => (
+      <>
+        {name || kind} <span className="narrow mono hint">{schedule}</span>
+      </>
+    ),
+  },
   { title: 'Agent', look: 'wide', cell: ({ agent_id }) => agent_id },
   { title: 'Schedule', look: 'wide mono muted fill', cell: ({ schedule }) => schedule },
   {
@@ -21,7 +32,7 @@ const COLUMNS: Column<ScheduleRecord>[] = [
     look: 'wide',
     cell: ({ last_status }) => (last_status ? <Status state={last_status} /> : '–'),
   },
-  { title: 'Next', look: 'wide', cell: ({ next_run_at }) => <Ago at={next_run_at} /> },
+  { title: 'Next', look: 'wide', cell: (schedule) => nextRunOf(schedule) || '–' },
   { title: 'State', cell: ({ enabled }) => <Enabled value={enabled} /> },
 ];
 
@@ -81,7 +92,8 @@ function Schedule({ schedule, runs }: ScheduleDetail): ReactNode {
           Agent: schedule.agent_id,
           User: schedule.user_id,
           Schedule: <code>{schedule.schedule}</code>,
-          Next: schedule.next_run_at && clockTime(schedule.next_run_at),
+          Next: nextRunOf(schedule),
+          'In your time': schedule.next_run_at && zonedTime(schedule.next_run_at),
           'Delivers to': [schedule.channel, schedule.chat_id].join(' ').trim(),
           Runs: schedule.run_count,
         }}
@@ -91,7 +103,7 @@ function Schedule({ schedule, runs }: ScheduleDetail): ReactNode {
           <Action label="Run now" done="Queued a run." run={steer('run')} />
           <Action
             label={schedule.enabled ? 'Disable' : 'Enable'}
-            done="Saved."
+            done={({ enabled }) => (enabled ? 'Enabled.' : 'Disabled.')}
             run={steer(schedule.enabled ? 'disable' : 'enable')}
           />
           <Action
@@ -104,7 +116,7 @@ function Schedule({ schedule, runs }: ScheduleDetail): ReactNode {
         </div>
       )}
       <Texts of={{ Message: schedule.message }} />
-      <Section title="Recent runs">
+      <Section title="Recent runs" aside={<span className="hint">In your time</span>}>
         {runs.length === 0 && <p className="muted">It has not run yet.</p>}
         <ol className="timeline">
           {runs.map(({ run_id, status, fired_at, result, error }) => (

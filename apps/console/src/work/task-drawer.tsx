@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { TaskDetail, TaskRecord } from '../api/generated/api.ts';
-import { SLOW_MS, useRead, useSend } from '../api/hooks.ts';
+import { useList, useRead, useSend } from '../api/hooks.ts';
 import { useAddress, useLinks } from '../ui/address.ts';
 import { Ago, Status, Tags } from '../ui/badges.tsx';
 import { Action, Drawer } from '../ui/dialogs.tsx';
@@ -10,8 +10,14 @@ import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Exact, Facts, Texts } from '../ui/text.tsx';
 
+export const BOARD_MS = 4_000;
+
+const hasEnded = ({ status }: TaskRecord): boolean =>
+  status === 'completed' || status === 'cancelled';
+
 export function TaskName({ id, withStatus }: { id: string; withStatus?: boolean }): ReactNode {
-  const task = useRead('GET ~/tasks/{id}', { id }).data?.task;
+  const refreshMs = withStatus ? BOARD_MS : false;
+  const task = useRead('GET ~/tasks/{id}', { id }, { refreshMs, until: (it) => hasEnded(it.task) }).data?.task;
   return (
     <>
       {task?.subject ?? id} {withStatus && task && <Status state={task.status} />}
@@ -20,7 +26,7 @@ export function TaskName({ id, withStatus }: { id: string; withStatus?: boolean 
 }
 
 export function TaskDrawer({ id }: { id: string }): ReactNode {
-  const detail = useRead('GET ~/tasks/{id}', { id }, { refreshMs: SLOW_MS });
+  const detail = useRead('GET ~/tasks/{id}', { id }, { refreshMs: BOARD_MS });
   const task = detail.data?.task;
   return (
     <Drawer title={task?.subject ?? 'Task'} aside={task && <Status state={task.status} />}>
@@ -91,13 +97,16 @@ function Task({ task, comments, attachments, history, has_more_history }: TaskDe
   );
 }
 
-function Steering({ task: { task_id: id, status, result } }: { task: TaskRecord }): ReactNode {
+function Steering({ task }: { task: TaskRecord }): ReactNode {
+  const { task_id: id, status, result } = task;
+  const teams = useList('GET ~/teams', {}, { whole: true }).data;
+  const team = teams?.find(({ name }) => name === task.team)?.value;
   const send = useSend();
   const steer =
     (action: string, field = 'text') =>
     (note: string) =>
       send('POST ~/tasks/{id}/{action}', { id, action, body: note ? { [field]: note } : {} });
-  if (status === 'completed' || status === 'cancelled') return null;
+  if (hasEnded(task)) return null;
   const awaitsVerdict = status === 'in_review' || (status === 'stale' && result !== '');
   return (
     <div className="row">
@@ -116,12 +125,13 @@ function Steering({ task: { task_id: id, status, result } }: { task: TaskRecord 
       {['failed', 'stale'].includes(status) && (
         <Action label="Retry" done="Handed out again." run={steer('retry')} />
       )}
-      {status !== 'in_review' && (
+      {status !== 'in_review' && team && (
         <Action
           label="Assign"
           done="Assigned."
           confirm="The last owner's run is stopped."
           note="Member"
+          choices={team.members?.filter((member) => member !== team.lead) ?? []}
           run={steer('assign', 'assignee')}
         />
       )}

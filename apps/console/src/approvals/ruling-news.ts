@@ -1,0 +1,15 @@
+import type { CallResult } from '../api/generated/api.ts';
+import { words } from '../ui/format.ts';
+import type { News } from '../ui/toasts.tsx';
+
+/** The server accepts a ruling that changes nothing, so its report decides what is said. */
+export const rulingNews =
+  (verb: 'Approved' | 'Rejected', tool: string) =>
+  ({ ruling, error }: CallResult): News => {
+    if (!ruling?.took_effect) {
+      const dropped = verb === 'Rejected' ? ' Your reason was not recorded.' : '';
+      return { tone: 'warning', text: `${tool}: ${ruling?.message}${dropped}` };
+    }
+    if (verb === 'Rejected' || !error) return { tone: 'good', text: `${verb} ${tool}.` };
+    return { tone: 'warning', text: `Approved ${tool}. It then ended as ${words(error.code)}.` };
+  };
