@@ -96,6 +96,11 @@ describe('a held call', () => {
       code: 'denied',
       message: expect.stringContaining('expired'),
     });
+    expect((await rule('reject', 'expired', { tenant: 'hasty' })).body.ruling).toEqual({
+      took_effect: false,
+      by: '',
+      message: expect.stringContaining('expired'),
+    });
     expect(await written('rejected')).toBeUndefined();
   });
 

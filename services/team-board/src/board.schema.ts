@@ -61,8 +61,8 @@ const noteActivity: Migration = {
   sql: `
     ALTER TABLE board.tasks ADD COLUMN active_at_ms bigint NOT NULL DEFAULT 0;
     UPDATE board.tasks AS task SET active_at_ms = coalesce((
-      SELECT (data::json->'stamp'->>'at_ms')::numeric FROM board.events AS event
-      WHERE event.tenant = task.tenant AND stream_type = 'task' AND stream_id = task.id
+      SELECT (data::json->'stamp'->>'at_ms')::numeric FROM board.events
+      WHERE stream_id = 'task/' || task.tenant || '/' || task.id
         AND type NOT IN ('task.lead_told', 'task.run_started', 'task.run_closed')
       ORDER BY version DESC LIMIT 1), 0);
     CREATE INDEX ON board.tasks (tenant, active_at_ms, position);`,

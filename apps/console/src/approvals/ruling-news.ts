@@ -7,8 +7,8 @@ export const rulingNews =
   (verb: 'Approved' | 'Rejected', tool: string) =>
   ({ ruling, error }: CallResult): News => {
     if (!ruling?.took_effect) {
-      const dropped = verb === 'Rejected' ? ' Your reason was not recorded.' : '';
-      return { tone: 'warning', text: `${tool}: ${ruling?.message}${dropped}` };
+      const text = `${tool}: ${ruling?.message}`;
+      return { tone: 'warning', text: verb === 'Rejected' ? `${text}\nYour rejection and its reason were not recorded.` : text };
     }
     if (verb === 'Rejected' || !error) return { tone: 'good', text: `${verb} ${tool}.` };
     return { tone: 'warning', text: `Approved ${tool}. It then ended as ${words(error.code)}.` };

@@ -7,7 +7,6 @@ import { UserCredentials } from '../tools/user-credentials.tsx';
 import { Ago, Status, Tag, Tags } from '../ui/badges.tsx';
 import { Action } from '../ui/dialogs.tsx';
 import { NewButton } from '../ui/filters.tsx';
-import { everyAgentBut } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Exact, Facts } from '../ui/text.tsx';
@@ -30,7 +29,8 @@ const SERVER: ResourceKind = {
 function holdersOf({ agent_grants = {}, user_grants = {} }: McpServerConfig): string[] {
   const named = (grants: typeof agent_grants, isOn: boolean): string[] =>
     Object.keys(grants).filter((id) => (grants[id]?.enabled ?? true) === isOn);
-  const everyAgent = everyAgentBut(named(agent_grants, false));
+  const shutOut = named(agent_grants, false).join(', ');
+  const everyAgent = shutOut ? `Every agent but ${shutOut}` : 'Every agent';
   return [
     ...named(agent_grants, true).map((id) => (id === '*' ? everyAgent : id)),
     ...named(user_grants, true).map((id) => `user ${id}`),

@@ -13,7 +13,7 @@ const OUTCOMES = [
   { name: 'Succeeded', tone: 'accent', of: ({ ok }: Counts) => ok },
 ];
 
-const PERCENTILES: Series[] = [
+const PERCENTILES: Series<ActivityPoint>[] = [
   { name: 'Median', tone: 'accent', of: ({ p50_ms }) => p50_ms },
   { name: '95th percentile', tone: 'teal', of: ({ p95_ms }) => p95_ms },
 ];

@@ -1,23 +1,24 @@
-import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react';
-import type { ActivityPoint } from '../api/generated/api.ts';
+import { type KeyboardEvent, type MouseEvent, type ReactNode, useState } from 'react';
 import { clockTime } from '../ui/format.ts';
 import { Section } from '../ui/page.tsx';
 
+/** On a phone a bar is far narrower than a finger. */
+const FINGER_REACH_PX = 20;
 const MOVES: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
 
-export interface Series {
+export interface Series<Point> {
   name: string;
   tone: string;
-  of: (point: ActivityPoint) => number | undefined;
+  of: (point: Point) => number | undefined;
 }
 
-interface PlotProps {
+interface PlotProps<Point> {
   title: string;
-  points: ActivityPoint[];
-  series: Series[];
+  points: Point[];
+  series: Series<Point>[];
   highest: number;
   show: (value: number) => string;
-  onPick?: (point: ActivityPoint) => void;
+  onPick?: (point: Point) => void;
   /** Draws with one unit across for each point, and `heightOf` down from the top. */
   children: (heightOf: (value: number) => number) => ReactNode;
 }
@@ -30,7 +31,7 @@ function ceilingOf(value: number): number {
 }
 
 /** Axes, a legend, and the values of the point under the pointer or the arrow keys. */
-export function Plot({
+export function Plot<Point extends { at: string }>({
   title,
   points,
   series,
@@ -38,14 +39,27 @@ export function Plot({
   show,
   onPick,
   children,
-}: PlotProps): ReactNode {
+}: PlotProps<Point>): ReactNode {
   const [index, setIndex] = useState<number>();
   const point = index === undefined ? undefined : points[index];
   const top = ceilingOf(highest);
   const choose = (next: number): void => setIndex(Math.min(Math.max(next, 0), points.length - 1));
-  function follow({ clientX, currentTarget }: PointerEvent): void {
+  /** The point under the pointer. A finger gets the nearest within its reach that shows anything. */
+  function indexAt({ clientX, currentTarget }: MouseEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect();
-    choose(Math.floor(((clientX - left) / width) * points.length));
+    const stepPx = width / points.length;
+    const distanceOf = (place: number): number => Math.abs(left + (place + 0.5) * stepPx - clientX);
+    const reachPx = matchMedia('(pointer: coarse)').matches ? FINGER_REACH_PX : 0;
+    const [nearest] = points
+      .flatMap((each, place) => (series.some(({ of }) => of(each)) ? place : []))
+      .filter((place) => distanceOf(place) < reachPx)
+      .sort((one, other) => distanceOf(one) - distanceOf(other));
+    return nearest ?? Math.floor((clientX - left) / stepPx);
+  }
+  function pick(event: MouseEvent): void {
+    const place = indexAt(event);
+    choose(place);
+    if (points[place]) onPick?.(points[place]);
   }
   function steer({ key }: KeyboardEvent): void {
     if (MOVES[key]) choose((index ?? points.length) + MOVES[key]);
@@ -70,11 +84,11 @@ export function Plot({
           role="group"
           aria-label={`${title}. The arrow keys read each point.`}
           tabIndex={0}
-          onPointerMove={follow}
-          onPointerLeave={() => setIndex(undefined)}
+          onPointerMove={(event) => choose(indexAt(event))}
+          onPointerLeave={({ pointerType }) => pointerType === 'mouse' && setIndex(undefined)}
           onBlur={() => setIndex(undefined)}
           onKeyDown={steer}
-          onClick={() => point && onPick?.(point)}
+          onClick={pick}
         >
           <svg viewBox={`0 0 ${points.length} 100`} preserveAspectRatio="none" aria-hidden>
             <path

@@ -4,7 +4,6 @@ import { useList } from '../api/hooks.ts';
 import type { ResourceKind } from '../forms/resource-drawer.tsx';
 import { ResourceList } from '../forms/resource-list.tsx';
 import { Enabled, Tags } from '../ui/badges.tsx';
-import { everyAgentBut } from '../ui/format.ts';
 import { TabbedPage } from '../ui/page.tsx';
 import { BuiltInSettings } from './built-in-settings.tsx';
 import { DenyGroups } from './deny-groups.tsx';
@@ -56,10 +55,8 @@ function CustomTools(): ReactNode {
 }
 
 function holdersOf({ is_global, grants = [] }: SecureCliConfig): string[] {
-  const all = grants.map((it) => (typeof it === 'string' ? { agent_id: it, enabled: true } : it));
-  const named = (isOn: boolean): string[] =>
-    all.filter(({ enabled = true }) => enabled === isOn).map(({ agent_id }) => agent_id);
-  return is_global ? [everyAgentBut(named(false))] : named(true);
+  if (is_global) return ['Every agent'];
+  return grants.flatMap((it) => (typeof it === 'string' ? it : it.enabled === false ? [] : it.agent_id));
 }
 
 function Clis(): ReactNode {

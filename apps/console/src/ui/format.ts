@@ -54,9 +54,6 @@ export const zonedTime = (at: string, timeZone?: string): string =>
     timeZone,
   });
 
-export const everyAgentBut = (agents: string[]): string =>
-  agents.length > 0 ? `Every agent but ${agents.join(', ')}` : 'Every agent';
-
 export const words = (name: string): string => name.replaceAll('_', ' ');
 
 export const json = (value: unknown): string => JSON.stringify(value, null, 2) ?? '';

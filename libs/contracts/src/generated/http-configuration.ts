@@ -123,6 +123,8 @@ export interface SimulateInput {
   /** Calls made before this time, in ISO form. */
   until?: string;
   page_token?: string;
+  /** Compares with the verdicts that the saved configuration gives now, and not with those on record. */
+  against_saved: boolean;
 }
 export const simulateInputShape: Shape<SimulateInput> = {
   name: 'SimulateInput',
@@ -136,6 +138,7 @@ export const simulateInputShape: Shape<SimulateInput> = {
     ['since', 'string', 'optional'],
     ['until', 'string', 'optional'],
     ['page_token', 'string', 'optional'],
+    ['against_saved', 'bool'],
   ],
 };
 
@@ -230,7 +233,7 @@ export const Configuration = {
     request: simulateInputShape,
     reply: simulationPageShape,
     routes: [
-      {"id":"Simulation_simulate","summary":"Replays past calls under a proposed configuration, page by page.","method":"POST","path":"/v1/admin/tenants/{tenant}/simulate","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"document","in":"body","field":"document","type":"object","description":"The configuration. Give this, text or packed."},{"name":"text","in":"body","field":"text","type":"string","description":"The configuration as YAML or JSON text, with no variables."},{"name":"packed","in":"body","field":"packed","type":"string","description":"JSON of { document, origins }, gzipped, in base64."},{"name":"prune","in":"body","field":"prune","type":"bool","description":"Removes what the named tenants leave out."},{"name":"since","in":"body","field":"since","type":"string","description":"Calls made at or after this time, in ISO form."},{"name":"until","in":"body","field":"until","type":"string","description":"Calls made before this time, in ISO form."},{"name":"page_token","in":"body","field":"page_token","type":"string"}]},
+      {"id":"Simulation_simulate","summary":"Replays past calls under a proposed configuration, page by page.","method":"POST","path":"/v1/admin/tenants/{tenant}/simulate","keys":["admin","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"document","in":"body","field":"document","type":"object","description":"The configuration. Give this, text or packed."},{"name":"text","in":"body","field":"text","type":"string","description":"The configuration as YAML or JSON text, with no variables."},{"name":"packed","in":"body","field":"packed","type":"string","description":"JSON of { document, origins }, gzipped, in base64."},{"name":"prune","in":"body","field":"prune","type":"bool","description":"Removes what the named tenants leave out."},{"name":"since","in":"body","field":"since","type":"string","description":"Calls made at or after this time, in ISO form."},{"name":"until","in":"body","field":"until","type":"string","description":"Calls made before this time, in ISO form."},{"name":"page_token","in":"body","field":"page_token","type":"string"},{"name":"against_saved","in":"body","field":"against_saved","type":"bool","description":"Compares with the verdicts that the saved configuration gives now, and not with those on record."}]},
     ],
   }),
   /** Puts or patches. Each section's routes come from the gateway's resources.ts. */

@@ -12,6 +12,8 @@ export interface ListTasksRequest {
   query: string;
   limit: number;
   page_token: string;
+  /** created, the default, or updated: the time by which the newest come first. */
+  order: string;
 }
 export const listTasksRequestShape: Shape<ListTasksRequest> = {
   name: 'ListTasksRequest',
@@ -23,6 +25,7 @@ export const listTasksRequestShape: Shape<ListTasksRequest> = {
     ['query', 'string'],
     ['limit', 'uint'],
     ['page_token', 'string'],
+    ['order', 'string'],
   ],
 };
 
@@ -233,7 +236,7 @@ export const Board = {
     request: listTasksRequestShape,
     reply: taskRecordsShape,
     routes: [
-      {"id":"Tasks_list","summary":"Lists the tasks on a tenant's boards, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"team","in":"query","field":"team","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"A status, or active for all that are neither completed nor cancelled."},{"name":"owner","in":"query","field":"owner","type":"string","description":"An agent's id."},{"name":"query","in":"query","field":"query","type":"string","description":"Words that the task's text must all contain."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
+      {"id":"Tasks_list","summary":"Lists the tasks on a tenant's boards, newest first.","method":"GET","path":"/v1/admin/tenants/{tenant}/tasks","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"path","field":"tenant","type":"string"},{"name":"team","in":"query","field":"team","type":"string"},{"name":"status","in":"query","field":"status","type":"string","description":"A status, or active for all that are neither completed nor cancelled."},{"name":"owner","in":"query","field":"owner","type":"string","description":"An agent's id."},{"name":"query","in":"query","field":"query","type":"string","description":"Words that the task's text must all contain."},{"name":"order","in":"query","field":"order","type":"string","description":"created, the default, or updated: the time by which the newest come first."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"limit","type":"uint"}],"scrub":["*"]},
     ],
   }),
   /** A task with its comments, its attachments and a page of its history. */

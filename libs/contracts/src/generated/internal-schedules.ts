@@ -67,6 +67,8 @@ export interface ScheduleRecord {
   run_count: number;
   /** The run that is queued or under way. */
   run_id: string;
+  /** The IANA zone in which its times are meant. */
+  time_zone: string;
 }
 export const scheduleRecordShape: Shape<ScheduleRecord> = {
   name: 'ScheduleRecord',
@@ -87,6 +89,7 @@ export const scheduleRecordShape: Shape<ScheduleRecord> = {
     ['last_status', 'string'],
     ['run_count', 'uint'],
     ['run_id', 'string'],
+    ['time_zone', 'string'],
   ],
 };
 

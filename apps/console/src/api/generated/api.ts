@@ -2911,6 +2911,8 @@ export interface components {
       until?: string;
       /** @description The next_page_token of the page before. */
       page_token?: string;
+      /** @description Compares with the verdicts that the saved configuration gives now, and not with those on record. */
+      against_saved?: boolean;
     };
     SimulationPage: {
       counts: components["schemas"]["SimulationCounts"];
@@ -2953,6 +2955,7 @@ export interface components {
       error?: components["schemas"]["CallError"];
       input?: components["schemas"]["Question"];
       logs: components["schemas"]["LogMessage"][];
+      ruling?: components["schemas"]["RulingReport"];
     };
     BatchRequest: {
       calls?: components["schemas"]["BatchedCallInput"][];
@@ -3312,6 +3315,7 @@ export interface components {
       last_status: string;
       run_count: number;
       run_id: string;
+      time_zone: string;
     };
     ClaimRunRequest: {
       agent_ids?: string[];
@@ -3552,6 +3556,11 @@ export interface components {
       level: string;
       logger?: string;
       data: unknown;
+    };
+    RulingReport: {
+      took_effect: boolean;
+      by: string;
+      message: string;
     };
     BatchedCallInput: {
       tool?: string;
@@ -5312,6 +5321,8 @@ export interface operations {
         owner?: string;
         /** @description Words that the task's text must all contain. */
         query?: string;
+        /** @description created, the default, or updated: the time by which the newest come first. */
+        order?: string;
         /** @description The next_page_token of the page before. */
         page_token?: string;
         /** @description Left out: 100. */
@@ -8591,6 +8602,7 @@ export type RuleConfig = components['schemas']['RuleConfig'];
 export type RuleResource = components['schemas']['RuleResource'];
 export type RuleResourcePage = components['schemas']['RuleResourcePage'];
 export type RuleWritten = components['schemas']['RuleWritten'];
+export type RulingReport = components['schemas']['RulingReport'];
 export type RunOffer = components['schemas']['RunOffer'];
 export type RunRecord = components['schemas']['RunRecord'];
 export type RunRecords = components['schemas']['RunRecords'];

@@ -7,7 +7,7 @@ export interface ActivityPoint {
   ok: number;
   failed: number;
   refused: number;
-  /** Of the calls that ran, to within a tenth. Missing when none did. */
+  /** Of the calls that ran and were not cancelled, to within a tenth. Missing when there is none. */
   p50_ms?: number;
   p95_ms?: number;
 }

@@ -227,6 +227,8 @@ export interface CallResult {
   error?: CallError;
   input?: Question;
   logs?: LogMessage[];
+  /** Only in the reply to approving or rejecting a held call. */
+  ruling?: RulingReport;
 }
 export const callResultShape: Shape<CallResult> = {
   name: 'CallResult',
@@ -248,6 +250,24 @@ export const callResultShape: Shape<CallResult> = {
     ['error', () => callErrorShape, 'optional'],
     ['input', () => questionShape, 'optional'],
     ['logs', () => logMessageShape, 'list', true],
+    ['ruling', () => rulingReportShape, 'optional'],
+  ],
+};
+
+export interface RulingReport {
+  /** False if the call had been settled before, or could not run though it was approved. */
+  took_effect: boolean;
+  /** Who settled the call. Empty if it expired, or was never held. */
+  by: string;
+  /** What became of the call, for a person. */
+  message: string;
+}
+export const rulingReportShape: Shape<RulingReport> = {
+  name: 'RulingReport',
+  fields: [
+    ['took_effect', 'bool'],
+    ['by', 'string'],
+    ['message', 'string'],
   ],
 };
 
