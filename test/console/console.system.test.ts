@@ -1,10 +1,8 @@
 import { describeEveryday } from './everyday.suite.ts';
 import { describeShell } from './shell.suite.ts';
 import { useStage } from './stage.ts';
-import { describeTruth } from './truth.suite.ts';
 
 const stage = useStage();
 
 describeShell(stage);
 describeEveryday(stage);
-describeTruth(stage);

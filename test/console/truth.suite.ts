@@ -80,7 +80,10 @@ const describeOutcomes = (stage: Stage) =>
 
     it('does not claim to have cancelled a run, a task or a call that had ended', async () => {
       const t = await stage.tenant(TEAM);
-      const { run } = await t.loops.ask('runs.begin', { context: t.coder.context, lease_ms: 300_000 });
+      const { run } = await t.loops.ask('runs.begin', {
+        context: t.coder.context,
+        lease_ms: 300_000,
+      });
       const page = await t.open(`runs?open=${run.run_id}`);
       const drawer = page.locator('dialog.drawer');
       await confirmAfter(drawer, 'Cancel the run', () => t.loops.finish(run));
@@ -103,7 +106,9 @@ const describeOutcomes = (stage: Stage) =>
     });
 
     it('shows a verdict only for what is in the Playground, and runs a call once', async () => {
-      const t = await stage.tenant({ agents: { coder: {}, reader: { tools: { deny: ['write_file'] } } } });
+      const t = await stage.tenant({
+        agents: { coder: {}, reader: { tools: { deny: ['write_file'] } } },
+      });
       const page = await t.open('playground?tool=write_file&agent_id=coder');
       const verdict = cardOf(page, 'Verdict');
       await press(page, 'JSON');
@@ -132,8 +137,12 @@ const describeOutcomes = (stage: Stage) =>
       await sees(page, 'may or may not have been done');
       await run.click();
       await sees(page, 'Result as coder');
-      expect(sent.filter((route) => route.startsWith('tools/'))).toEqual(Array(3).fill('tools/call'));
-      expect((await t.loops.as('coder', { user_id: '' }).call('read_file', { path: 'log' })).for_llm).toBe('xx');
+      expect(sent.filter((route) => route.startsWith('tools/'))).toEqual(
+        Array(3).fill('tools/call'),
+      );
+      expect(
+        (await t.loops.as('coder', { user_id: '' }).call('read_file', { path: 'log' })).for_llm,
+      ).toBe('xx');
     });
 
     it('makes one key however fast Create is pressed', async () => {
@@ -167,12 +176,20 @@ const describeOutcomes = (stage: Stage) =>
 
     it('lists no grant that is switched off', async () => {
       const [on, off] = [{}, { enabled: false }];
-      const server = { transport: 'streamable-http', url: 'http://127.0.0.1:1/mcp', enabled: false };
+      const server = {
+        transport: 'streamable-http',
+        url: 'http://127.0.0.1:1/mcp',
+        enabled: false,
+      };
       const t = await stage.tenant({
         agents: TEAM.agents,
         secure_cli: [{ binary_name: 'gh', grants: ['coder', { agent_id: 'writer', ...off }] }],
         mcp_servers: {
-          docs: { ...server, agent_grants: { '*': on, writer: off }, user_grants: { u1: on, u2: off } },
+          docs: {
+            ...server,
+            agent_grants: { '*': on, writer: off },
+            user_grants: { u1: on, u2: off },
+          },
         },
       });
       const page = await t.open('tools/clis');
@@ -206,7 +223,8 @@ const describeNumbers = (stage: Stage) =>
 
     it('counts every open task, follows their changes, and puts the last done first', async () => {
       const t = await stage.tenant(TEAM);
-      const create = (subject: string, more = {}) => tasks(t, 'lead', { action: 'create', subject, ...more });
+      const create = (subject: string, more = {}) =>
+        tasks(t, 'lead', { action: 'create', subject, ...more });
       const work = (action: string, task_id: string) =>
         tasks(t, 'coder', { action, task_id, ...(action === 'complete' && { result: 'Done' }) });
       const [older, newer] = [await create('Older'), await create('Newer')];
@@ -223,11 +241,21 @@ const describeNumbers = (stage: Stage) =>
       await work('complete', older);
       await sees(page.getByRole('dialog').getByRole('link'), 'completed');
       await eventually(async () =>
-        expect(await lanes()).toEqual(['Waiting 53', 'In progress 0', 'Needs attention 1', 'Done 2']),
+        expect(await lanes()).toEqual([
+          'Waiting 53',
+          'In progress 0',
+          'Needs attention 1',
+          'Done 2',
+        ]),
       );
-      expect(await page.locator('[aria-label=Done] strong').allInnerTexts()).toEqual(['Older', 'Newer']);
+      expect(await page.locator('[aria-label=Done] strong').allInnerTexts()).toEqual([
+        'Older',
+        'Newer',
+      ]);
       const first = await t.stored('/tasks?status=completed&order=updated&page_size=1');
-      const next = await t.stored(`/tasks?status=completed&order=updated&page_token=${first.next_page_token}`);
+      const next = await t.stored(
+        `/tasks?status=completed&order=updated&page_token=${first.next_page_token}`,
+      );
       expect(next.items.map(({ subject }) => subject)).toEqual(['Newer']);
 
       await press(page, 'Assign');
@@ -272,8 +300,14 @@ const describeWayfinding = (stage: Stage) =>
     it("gives a job's next run in its own zone and the reader's, on a phone too", async () => {
       const t = await stage.tenant();
       const schedule = { kind: 'cron', expr: '30 9 29 2 *', tz: 'Europe/Berlin' };
-      await t.coder.call('cron', { action: 'add', job: { name: 'leap', message: 'Report.', schedule } });
-      const page = await t.open('schedules', undefined, { ...PHONE, timezoneId: 'America/New_York' });
+      await t.coder.call('cron', {
+        action: 'add',
+        job: { name: 'leap', message: 'Report.', schedule },
+      });
+      const page = await t.open('schedules', undefined, {
+        ...PHONE,
+        timezoneId: 'America/New_York',
+      });
       await sees(page.getByRole('table'), '30 9 29 2 * (Europe/Berlin)');
       await page.getByRole('link', { name: 'leap' }).tap();
       await sees(page.getByRole('dialog'), 'In your time');

@@ -60,7 +60,13 @@ async function simulate(options: SimulateOptions): Promise<void> {
   const source = await readConfigSource(options.file);
   const api = await Api.connect(options);
   const { prune, since = pastTime(DEFAULT_SINCE), until } = options;
-  const body = { packed: await pack(source), prune, since, until, against_saved: options.againstSaved };
+  const body = {
+    packed: await pack(source),
+    prune,
+    since,
+    until,
+    against_saved: options.againstSaved,
+  };
 
   const report = new SimulationReport();
   const tenants = await tenantsOf(api, source.document);

@@ -52,7 +52,12 @@ export async function printBanner(
 `);
 }
 
-async function printSample(sample: Sample, connection: ConnectionFile, key: string, agent: string): Promise<void> {
+async function printSample(
+  sample: Sample,
+  connection: ConnectionFile,
+  key: string,
+  agent: string,
+): Promise<void> {
   const { nats_url: servers, nats_user: user, nats_password: pass } = connection;
   const client = await connect({ key, nats: { servers, ...(user && { user, pass }) } });
   const request = [{ tool: 'datetime' }, { agent_id: agent, session_key: 'sample' }] as const;

@@ -10,7 +10,15 @@ import {
 import { createContext, useContext, useEffect, useRef } from 'react';
 import { useParams } from 'react-router';
 import { announce, type News } from '../ui/toasts.tsx';
-import { ApiError, type Input, isObject, isUnanswered, type Reply, request, type Route } from './client.ts';
+import {
+  ApiError,
+  type Input,
+  isObject,
+  isUnanswered,
+  type Reply,
+  request,
+  type Route,
+} from './client.ts';
 import type { Actor } from './generated/api.ts';
 import { CHANGE_TENANT, may } from './roles.ts';
 
@@ -142,7 +150,10 @@ export function useSend(): Send {
 
 function rethrowWithDoubt(error: unknown): never {
   if (!isUnanswered(error)) throw error;
-  throw new ApiError(error.code, 'Toolplane did not answer, so this may or may not have been done.');
+  throw new ApiError(
+    error.code,
+    'Toolplane did not answer, so this may or may not have been done.',
+  );
 }
 
 /**

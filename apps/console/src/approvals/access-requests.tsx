@@ -42,12 +42,14 @@ function AccessRequest({ request }: { request: McpAccessRequest }): ReactNode {
   const who = `the ${scope} ${scope === 'user' ? request.user_id : request.agent_id}`;
   const tools = <Tags items={tool_allow} none="All of its tools" />;
   const me = useActor().name;
-  const review = (verb: 'approve' | 'reject', done: string) => async (note: string): Promise<News> => {
-    const now = await send(`POST ~/mcp/requests/{id}/${verb}`, { id, body: { note } });
-    if (now.reviewed_by === me && now.note === note) return { tone: 'good', text: done };
-    const text = `${now.reviewed_by} had already ${now.status} this request, so you changed nothing.`;
-    return { tone: 'warning', text };
-  };
+  const review =
+    (verb: 'approve' | 'reject', done: string) =>
+    async (note: string): Promise<News> => {
+      const now = await send(`POST ~/mcp/requests/{id}/${verb}`, { id, body: { note } });
+      if (now.reviewed_by === me && now.note === note) return { tone: 'good', text: done };
+      const text = `${now.reviewed_by} had already ${now.status} this request, so you changed nothing.`;
+      return { tone: 'warning', text };
+    };
   return (
     <Section card title={`${server}, for ${who}`} aside={<Ago at={request.requested_at} />}>
       <div className="stack tight">

@@ -67,7 +67,9 @@ export function Ruling({ callId: call_id, tool, args }: RulingProps): ReactNode 
             <Arguments whole value={args} />
           </>
         }
-        run={() => send('POST ~/approvals/{call_id}/approve', { call_id, body: { wait_ms: WAIT_MS } })}
+        run={() =>
+          send('POST ~/approvals/{call_id}/approve', { call_id, body: { wait_ms: WAIT_MS } })
+        }
       />
       <Action
         label="Reject"

@@ -8,7 +8,11 @@ export const rulingNews =
   ({ ruling, error }: CallResult): News => {
     if (!ruling?.took_effect) {
       const text = `${tool}: ${ruling?.message}`;
-      return { tone: 'warning', text: verb === 'Rejected' ? `${text}\nYour rejection and its reason were not recorded.` : text };
+      return {
+        tone: 'warning',
+        text:
+          verb === 'Rejected' ? `${text}\nYour rejection and its reason were not recorded.` : text,
+      };
     }
     if (verb === 'Rejected' || !error) return { tone: 'good', text: `${verb} ${tool}.` };
     return { tone: 'warning', text: `Approved ${tool}. It then ended as ${words(error.code)}.` };

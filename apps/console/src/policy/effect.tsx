@@ -20,7 +20,8 @@ export function Effect({ simulation }: { simulation: Simulation }): ReactNode {
   return (
     <div className="stack tight">
       <p>
-        Replayed {plural(simulation.count('calls'), 'call')} from the last {DAYS_REPLAYED} days, against the saved policy.
+        Replayed {plural(simulation.count('calls'), 'call')} from the last {DAYS_REPLAYED} days,
+        against the saved policy.
         {unknown > 0 && ` ${count(unknown)} cannot be judged, having been scrubbed, cut or erased.`}
       </p>
       {simulation.isPartial && (

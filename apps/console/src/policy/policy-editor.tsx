@@ -104,7 +104,8 @@ export function Replay({ value, place }: ReplayProps): ReactNode {
         <Effect simulation={data} />
       ) : (
         <p className="muted">
-          See which recent calls the draft would judge differently from the saved policy. Nothing runs and nothing is saved.
+          See which recent calls the draft would judge differently from the saved policy. Nothing
+          runs and nothing is saved.
         </p>
       )}
     </Section>

@@ -145,9 +145,7 @@ function Outcome({ first, asked }: { first: CallResult; asked: TrialCall }): Rea
       {result.state === 'awaiting_approval' ? (
         <Link to={link('approvals')}>Decide it in Approvals</Link>
       ) : (
-        <Link to={link('calls', { open: call_id })}>
-          See it in the journal
-        </Link>
+        <Link to={link('calls', { open: call_id })}>See it in the journal</Link>
       )}
     </Section>
   );

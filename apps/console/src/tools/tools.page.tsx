@@ -56,7 +56,9 @@ function CustomTools(): ReactNode {
 
 function holdersOf({ is_global, grants = [] }: SecureCliConfig): string[] {
   if (is_global) return ['Every agent'];
-  return grants.flatMap((it) => (typeof it === 'string' ? it : it.enabled === false ? [] : it.agent_id));
+  return grants.flatMap((it) =>
+    typeof it === 'string' ? it : it.enabled === false ? [] : it.agent_id,
+  );
 }
 
 function Clis(): ReactNode {

@@ -20,7 +20,9 @@ export function useTrialCall(): UseMutationResult<CallResult, Error, TrialCall> 
     const key = JSON.stringify(call);
     const call_id = unanswered.get(key) ?? newCallId();
     unanswered.set(key, call_id);
-    const result = await send('POST /v1/tools/call', { body: { ...call, call_id, wait_ms: WAIT_MS } });
+    const result = await send('POST /v1/tools/call', {
+      body: { ...call, call_id, wait_ms: WAIT_MS },
+    });
     unanswered.delete(key);
     return result;
   });

@@ -47,7 +47,9 @@ function Board(): ReactNode {
   const cancelled = useList('GET ~/tasks', { ...ended, status: 'cancelled' }, LIVE);
   const hasCancelled = Boolean(cancelled.data?.length);
   // The lists are read at different moments, and a task that has ended stays so.
-  const endedIds = new Set([done, cancelled].flatMap(({ data = [] }) => data.map(({ task_id }) => task_id)));
+  const endedIds = new Set(
+    [done, cancelled].flatMap(({ data = [] }) => data.map(({ task_id }) => task_id)),
+  );
   const open = listOf(active, (tasks) => tasks.filter(({ task_id }) => !endedIds.has(task_id)));
   const boardOf = (tasks: TaskRecord[]): ReactNode =>
     tasks.length === 0 && !done.data?.length && !hasCancelled ? (

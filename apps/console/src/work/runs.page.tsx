@@ -96,7 +96,9 @@ function RunDrawer({ id }: { id: string }): ReactNode {
     const { state, cause } = await send('GET ~/runs/{id}', { id });
     const ending = ['finished', state].includes(cause) ? state : `${state} (${words(cause)})`;
     const others =
-      run_ids.length > 0 ? `Cancelled ${plural(run_ids.length, 'run')} under it.` : 'You cancelled nothing.';
+      run_ids.length > 0
+        ? `Cancelled ${plural(run_ids.length, 'run')} under it.`
+        : 'You cancelled nothing.';
     return { tone: 'warning', text: `The run had already ended: ${ending}. ${others}` };
   }
   return (

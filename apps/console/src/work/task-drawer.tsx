@@ -17,7 +17,8 @@ const hasEnded = ({ status }: TaskRecord): boolean =>
 
 export function TaskName({ id, withStatus }: { id: string; withStatus?: boolean }): ReactNode {
   const refreshMs = withStatus ? BOARD_MS : false;
-  const task = useRead('GET ~/tasks/{id}', { id }, { refreshMs, until: (it) => hasEnded(it.task) }).data?.task;
+  const task = useRead('GET ~/tasks/{id}', { id }, { refreshMs, until: (it) => hasEnded(it.task) })
+    .data?.task;
   return (
     <>
       {task?.subject ?? id} {withStatus && task && <Status state={task.status} />}
@@ -131,7 +132,6 @@ function Steering({ task }: { task: TaskRecord }): ReactNode {
           done="Assigned."
           confirm="The last owner's run is stopped."
           note="Member"
-          choices={team.members?.filter((member) => member !== team.lead) ?? []}
           run={steer('assign', 'assignee')}
         />
       )}

@@ -19,18 +19,24 @@ const typeName = (type: unknown): string =>
 
 /** Names each field that is wrong and what was expected. Values are never quoted. */
 export function describeErrors(errors: ErrorObject[], isBuiltIn: boolean): string {
-  const all = errors.slice(0, 50).map((error) => describe(error, isBuiltIn));
+  const all = errors
+    .slice(0, 50)
+    .map((error) => describe(error, isBuiltIn ? formOf(error, errors) : undefined));
   const sentences = [...new Set(all)].slice(0, ERRORS_SHOWN_MAX);
   return `${sentences.join('; ')}. Correct the arguments and call again.`;
 }
 
-function describe(error: ErrorObject, isBuiltIn: boolean): string {
+/** Our own descriptions give a pattern in words, where those of others need not. */
+function formOf({ keyword, instancePath }: ErrorObject, errors: ErrorObject[]): string | undefined {
+  if (keyword !== 'pattern') return undefined;
+  // One of several alternatives has its description on the field, which has an error of its own.
+  return errors.find((each) => each.instancePath === instancePath && each.parentSchema?.description)
+    ?.parentSchema?.description;
+}
+
+function describe(error: ErrorObject, form?: string): string {
   const { keyword, params, parentSchema } = error;
   const field = (...more: string[]): string => [...pathOf(error), ...more].join('.') || 'arguments';
-  // Our own descriptions give a field's form in words. Those of others need not.
-  if (keyword === 'pattern' && isBuiltIn && parentSchema?.description) {
-    return `${field()} has the wrong form (${parentSchema.description})`;
-  }
   switch (keyword) {
     case 'required': {
       const type: unknown = parentSchema?.properties?.[params.missingProperty]?.type;
@@ -45,6 +51,7 @@ function describe(error: ErrorObject, isBuiltIn: boolean): string {
     case 'enum':
       return `${field()} must be one of ${JSON.stringify(params.allowedValues)}`;
     default:
+      if (form) return `${field()} has the wrong form (${form})`;
       return `${field()} ${error.message ?? 'is not valid'}`;
   }
 }

@@ -57,12 +57,18 @@ export class BoardAdmin {
     const { tasks, hasMore } = await this.finder.find(
       tenant,
       { ...filter, beforePosition, beforeActiveAtMs },
-      { order: byUpdate ? 'updated' : 'newest', offset: 0, limit: Math.min(limit || PAGE_SIZE, PAGE_SIZE_MAX) },
+      {
+        order: byUpdate ? 'updated' : 'newest',
+        offset: 0,
+        limit: Math.min(limit || PAGE_SIZE, PAGE_SIZE_MAX),
+      },
     );
     const last = hasMore ? tasks.at(-1) : undefined;
     return {
       items: tasks.map((task) => recordOf(task, LISTED_CHARACTERS_MAX)),
-      next_page_token: last ? [last.origin.position, ...(byUpdate ? [last.activeAtMs] : [])].join('.') : '',
+      next_page_token: last
+        ? [last.origin.position, ...(byUpdate ? [last.activeAtMs] : [])].join('.')
+        : '',
     };
   }
 
@@ -90,7 +96,11 @@ export class BoardAdmin {
         const task = await this.ledger.get(tx, tenant, task_id);
         if (change.type === 'assign') requireAssignable(teams[task.origin.team], change.assignee);
         // Only a repeat may pass for a cancelling. Another would lose its reason unsaid.
-        if (change.type === 'cancel' && task.status === 'cancelled' && change.text !== task.reason) {
+        if (
+          change.type === 'cancel' &&
+          task.status === 'cancelled' &&
+          change.text !== task.reason
+        ) {
           throw new Fault('tool_failed', 'This task had already been cancelled.');
         }
         return recordOf(await this.ledger.apply(tx, task, change, OPERATOR));
@@ -102,7 +112,9 @@ export class BoardAdmin {
   }
 
   private async whoMoved(tenant: string, id: string): Promise<string> {
-    const history = historyOf(await this.events.read<TaskEvent>(this.database, 'task', { tenant, id }));
+    const history = historyOf(
+      await this.events.read<TaskEvent>(this.database, 'task', { tenant, id }),
+    );
     const move = history.findLast(({ status }, index) => status !== history[index - 1]?.status);
     const who = move?.by === 'operator' ? 'an operator' : move?.by || 'the board';
     return `Its status was set by ${who}.`;
