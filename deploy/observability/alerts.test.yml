@@ -79,10 +79,15 @@ tests:
         values: '0+5x20'
       - series: 'toolplane_refusals_total{toolplane_tenant="beta", error_type="overloaded"}'
         values: '0 50x20'
+      - series: 'toolplane_requests_shed_total{toolplane_tenant="flood", reason="line"}'
+        values: '0+500x20'
     alert_rule_test:
       - eval_time: 15m
         alertname: ToolplaneOverloaded
         exp_alerts:
+          - exp_labels: { severity: warning, toolplane_tenant: flood }
+            exp_annotations:
+              summary: Calls of flood are turned away for lack of room.
           - exp_labels: { severity: warning, toolplane_tenant: acme }
             exp_annotations:
               summary: Calls of acme are turned away for lack of room.

@@ -38,6 +38,7 @@ groups:
         expr: |
           sum by (toolplane_tenant) (
             rate(toolplane_refusals_total{error_type="overloaded"}[5m])
+            or rate(toolplane_requests_shed_total[5m])
             or rate(gen_ai_execute_tool_duration_count{error_type="overloaded"}[5m])
           ) > 0
         for: 10m

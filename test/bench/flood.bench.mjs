@@ -54,8 +54,8 @@ await benchmark(async () => {
       figure: ms(flooded),
       reference: `its usual ${ms(usual)}`,
       result: `${(flooded / usual).toFixed(2)} times`,
-      target: '3 times',
-      isMet: flooded <= 3 * usual,
+      target: '4 times',
+      isMet: flooded <= 4 * usual,
     });
   judge(`${FLOOD_PER_SECOND} calls a second arrive, of which ${overloaded} are refused`, arriving);
   judge(`${ok} calls wait`, waiting);

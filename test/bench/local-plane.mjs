@@ -46,22 +46,27 @@ export function startNode(args, options) {
   return { child, stop };
 }
 
-/** Sends tool calls as an agent loop does: each with an id, from many sessions. */
+/** Sends tool calls as an agent loop does: each with an id, from many sessions. `send` gives failures too. */
 export async function connectCaller({ url, user, password }) {
   const nats = await connect({ servers: url, user, pass: password, noAsyncTraces: true });
   atEnd(() => nats.close());
   let sent = 0;
-  return (key, subject = 'toolplane.v1.tools.call') => {
+  const callerWith = (key, subject = 'toolplane.v1.tools.call') => {
     const options = { headers: headers(), timeout: REPLY_MS_MAX };
     options.headers.set('Authorization', `Bearer ${key}`);
-    return async (tool, args, user_id = 'user') => {
+    const send = async (tool, args, user_id = 'user') => {
       const context = { agent_id: 'agent', user_id, session_key: `s${(sent += 1) % SESSIONS}` };
       const body = JSON.stringify({ call_id: randomUUID(), tool, args, context });
-      const result = (await nats.request(subject, Buffer.from(body), options)).json();
+      return (await nats.request(subject, Buffer.from(body), options)).json();
+    };
+    const call = async (...request) => {
+      const result = await send(...request);
       if (result.error) throw Object.assign(new Error(result.error.message), result.error);
       return result;
     };
+    return Object.assign(call, { send });
   };
+  return Object.assign(callerWith, { ping: () => nats.flush() });
 }
 
 /** Runs `toolplane up`. `call` is for the tenant `bench`, and throws what a call fails with. */
@@ -87,7 +92,8 @@ export async function startLocalPlane(
   const { nats_url: url, nats_user: user, nats_password: password, tenants } = connection;
   const callerWith = await connectCaller({ url, user, password });
   const callAs = (tenant) => callerWith(tenants[tenant].api_key);
-  return { data, connection, readyMs, pid: child.pid, call: callAs('bench'), callAs, child, stop };
+  const calling = { call: callAs('bench'), callAs, ping: callerWith.ping };
+  return { data, connection, readyMs, pid: child.pid, ...calling, child, stop };
 }
 
 /** For a benchmark that needs only the `structured` part of results. */

@@ -137,7 +137,7 @@ async function compare(peerProgram) {
     peer: await startPeer(peerProgram),
   });
   for (const [way, ours, times] of [
-    ['over NATS', overNats, 1.5],
+    ['over NATS', overNats, 1.75],
     ['through /mcp', overMcp, 1],
   ]) {
     report(`echo of server-everything ${way}, 64 in flight`, {

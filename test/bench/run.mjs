@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 const SUFFIX = '.bench.mjs';
 /** The others take long, or measure one library, and run when named. */
-const USUAL = ['calls', 'mcp', 'exec', 'flood', 'footprint'];
+const USUAL = ['calls', 'mcp', 'exec', 'flood', 'overload', 'footprint'];
 
 const [chosen, ...args] = process.argv.slice(2);
 const names = readdirSync(new URL('.', import.meta.url))

@@ -218,6 +218,60 @@ describe("a tenant's share", () => {
     expect(body.call_ids.sort()).toEqual(['busy', 'idle']);
     await eventually(async () => expect((await narrow.call('datetime')).is_error).toBe(false));
   });
+
+  it('sheds a flood on every front end, and never says of a retry that nothing ran', async () => {
+    const narrow = plane.as('narrow', 'coder');
+    const done = append('shed', 'done');
+    const key = plane.keys.narrow!.api_key;
+    const post = (path, body) => plane.http('POST', path, { key, body });
+    await narrow.ask('tools.call', done);
+    await narrow.ask('tools.call', { ...blocking('full'), wait_ms: 0 });
+
+    const doubt = expect.stringMatching(/max_concurrent_calls.* sent before, it may have run/);
+    const error = { code: 'overloaded', message: doubt, retry_after_ms: 250 };
+    const shed = { call_id: 'done', state: '', for_llm: doubt, is_error: true, error };
+    const params = { name: done.tool, arguments: done.args, _meta: { idempotencyKey: 'done' } };
+
+    const told = new Set<string>();
+    const ending = new AbortController();
+    const flood = Array.from({ length: 200 }, async () => {
+      while (!ending.signal.aborted) {
+        const reply = await narrow.ask('tools.call', done);
+        told.add(reply.replayed ? `replayed ${reply.state}` : `${reply.error.code} ${reply.state}`);
+      }
+    });
+    const comesTo = (send, expected) =>
+      eventually(async () => expect(await send()).toMatchObject(expected));
+    try {
+      await Promise.all([
+        comesTo(() => narrow.ask('tools.call', done), shed),
+        comesTo(() => narrow.ask('tools.batch', { calls: [done] }), { error }),
+        comesTo(() => post('/v1/tools/call', { ...done, context: narrow.context }), {
+          status: 503,
+          body: shed,
+        }),
+        comesTo(() => post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params }), {
+          body: { result: { isError: true, content: [{ text: doubt }] } },
+        }),
+      ]);
+      expect(
+        await Promise.all([
+          narrow.ask('tools.call', { ...blocking('full'), wait_ms: 0 }),
+          narrow.ask('calls.get', { call_id: 'done' }),
+          coder.call('datetime'),
+        ]),
+      ).toMatchObject([{ state: 'running' }, { is_error: false }, { is_error: false }]);
+    } finally {
+      ending.abort();
+      await Promise.all(flood);
+    }
+    expect(told).toEqual(new Set(['replayed finished', 'overloaded ']));
+
+    expect((await narrow.ask('calls.cancel', { call_id: 'full' })).error.code).toBe('cancelled');
+    await eventually(async () =>
+      expect((await narrow.call('read_file', { path: 'shed' })).for_llm).toBe('#'),
+    );
+  });
 });
 
 describe('the journal', () => {

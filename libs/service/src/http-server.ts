@@ -77,7 +77,7 @@ async function sendMetrics({ headers }: IncomingMessage, response: ServerRespons
 }
 
 function turnAway(response: ServerResponse): void {
-  const message = 'This replica is not taking requests. Nothing ran; send the request again.';
+  const message = 'This replica is not taking requests, and has not read this one. Send it again.';
   response
     .writeHead(503, { 'content-type': 'application/json', 'retry-after': '1' })
     .end(JSON.stringify({ error: { code: 'unavailable', message } }));

@@ -13,6 +13,7 @@ const recordDuration = histogram(
 );
 const countRedactions = counter('toolplane.redactions', 'Secrets removed from results');
 const countRefusals = counter('toolplane.refusals', 'Calls that were refused before they ran');
+const countShed = counter('toolplane.requests.shed', 'Requests that were shed at the door');
 const countAbandoned = counter('toolplane.abandoned_calls', 'Calls that a dead gateway left open');
 const countCost = counter('toolplane.usage.cost', 'What was charged, in the currency of prices');
 const countUnits = counter('toolplane.usage.units', 'What was used, by unit');
@@ -63,6 +64,10 @@ export function measureRefusal(
     reason: refusing?.step ?? code,
     journalled,
   });
+}
+
+export function measureShed(tenant: string, reason: string): void {
+  countShed(1, { [ATTRIBUTE.tenant]: tenant, reason });
 }
 
 export function measureAbandoned(tenant: string): void {

@@ -17,7 +17,8 @@ import type { Examiner } from './examiner.ts';
 import type { HeldCalls } from './held/held-calls.ts';
 import type { Quotas } from './quotas.ts';
 import type { Refusals } from './refusals.ts';
-import { failedResult, heldResult } from './results.ts';
+import { failedResult, heldResult, shedResult, withDoubt } from './results.ts';
+import type { Slots } from './slots.ts';
 
 const CONFLICT: Failure = {
   code: 'conflict',
@@ -46,6 +47,7 @@ export class CallPipeline {
     private readonly refusals: Refusals,
     private readonly reader: JournalReader,
     private readonly held: HeldCalls,
+    private readonly slots: Slots,
   ) {}
 
   /** Throws only for a malformed request. Any other refusal is a result. */
@@ -106,7 +108,7 @@ export class CallPipeline {
       const identifying = attempt.failure ? undefined : this.held.identify(attempt);
       return await this.startOrReplay(identifying ? await identifying : attempt, waiting);
     } catch (error) {
-      return failedResult(attempt.callId, failureOf(error), attempt.access.secrets.scrubber);
+      return unsettled(attempt, failureOf(error));
     }
   }
 
@@ -130,7 +132,10 @@ export class CallPipeline {
     waiting: Waiting,
   ): Promise<CallResult> {
     const known = await this.findKnown(attempt);
-    return known ? this.replay(attempt, known, waiting) : this.refusals.refuse(attempt, failure);
+    if (known) return this.replay(attempt, known, waiting);
+    if (failure.code !== 'overloaded') return this.refusals.refuse(attempt, failure);
+    const message = `${failure.message} Nothing ran; try again shortly.`;
+    return this.refusals.refuse(attempt, { ...failure, message });
   }
 
   private async replay(
@@ -148,6 +153,15 @@ export class CallPipeline {
   }
 
   private async findKnown({ named, access, callId }: Attempt): Promise<CallRecord | undefined> {
-    return named ? this.reader.findUnlikely(access.tenant, callId) : undefined;
+    if (!named) return undefined;
+    const release = this.slots.lookUp(access.tenant);
+    return this.reader.findUnlikely(access.tenant, callId).finally(release);
   }
+}
+
+/** The answer when the journal could not say, or be asked, what became of the call's id. */
+function unsettled({ callId, named, access }: Attempt, failure: Failure): CallResult {
+  if (failure.code === 'overloaded') return shedResult(callId, failure);
+  const isInDoubt = named && failure.code === 'unavailable';
+  return failedResult(callId, isInDoubt ? withDoubt(failure) : failure, access.secrets.scrubber);
 }

@@ -31,6 +31,7 @@ import { CallStarter } from './call-starter.ts';
 import { CallWatcher } from './call-watcher.ts';
 import { Callers } from './callers.ts';
 import { Dispatcher } from './dispatcher.ts';
+import { Door } from './door.ts';
 import { Examiner } from './examiner.ts';
 import { Extensions } from './extensions.ts';
 import { HeldCalls } from './held/held-calls.ts';
@@ -121,7 +122,9 @@ const providers = [
     Refusals,
     JournalReader,
     HeldCalls,
+    Slots,
   ]),
+  provide(Door, [Slots, CallOwner, Authenticator]),
   provide(BatchRunner, [CallPipeline, Examiner]),
   provide(Approvals, [ConfigCache, Examiner, CallStarter, CallOutcomes, OpenCalls]),
   provideNamed(Scripts, {

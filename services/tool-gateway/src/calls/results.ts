@@ -69,6 +69,25 @@ export function finishedResult(callId: string, raw: ToolOutput, scrubber: Scrubb
 export const failedResult = (callId: string, failure: Failure, scrubber: Scrubber): CallResult =>
   finishedResult(callId, failedOutput(failure), scrubber);
 
+/** For a failure that came before the journal was asked about the call. */
+export const withDoubt = (failure: Failure): Failure => ({
+  ...failure,
+  message:
+    `${failure.message} This request started nothing, but if the call was sent before, it may ` +
+    'have run. Send it again shortly, with the same call_id if it has one.',
+});
+
+/** It has no state, since none is known. The failure quotes no caller, so it needs no scrubbing. */
+export function shedResult(callId: string, failure: Failure): CallResult {
+  const error = withDoubt(failure);
+  const result = bare(callId, '', error.message);
+  result.is_error = true;
+  result.error = error;
+  return result;
+}
+
+export const isShed = ({ state }: CallResult): boolean => state === '';
+
 export const runningResult = (callId: string, progress?: Progress): CallResult => ({
   ...bare(callId, 'running', 'The call is still running. Ask for it again by its call_id.'),
   ...(progress && { progress }),

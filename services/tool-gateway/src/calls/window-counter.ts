@@ -13,11 +13,19 @@ export class WindowCounter {
   }
 
   admit(key: string): boolean {
+    const count = this.countOf(key) + 1;
+    this.counts.set(key, count);
+    return count <= this.countMax;
+  }
+
+  isSpent(key: string): boolean {
+    return this.countOf(key) >= this.countMax;
+  }
+
+  private countOf(key: string): number {
     const window = Math.floor(performance.now() / this.windowMs);
     if (window !== this.window) this.counts.clear();
     this.window = window;
-    const count = (this.counts.get(key) ?? 0) + 1;
-    this.counts.set(key, count);
-    return count <= this.countMax;
+    return this.counts.get(key) ?? 0;
   }
 }

@@ -9,6 +9,7 @@ import { CallOutcomes } from '../calls/call-outcomes.ts';
 import { CallPipeline } from '../calls/call-pipeline.ts';
 import { Callers } from '../calls/callers.ts';
 import { Catalogue } from '../calls/catalogue/catalogue.ts';
+import { Door } from '../calls/door.ts';
 import { SpareAccounts } from '../calls/spare-accounts.ts';
 import { Issuers } from '../calls/identity/issuers.ts';
 import { SignIns } from '../calls/identity/sign-ins.ts';
@@ -33,7 +34,7 @@ const HELD_WAIT_MS = 20_000;
 
 const providers = [
   provide(Handlers, [ModulesContainer]),
-  provide(PublicOperations, [Authenticator, Handlers]),
+  provide(PublicOperations, [Authenticator, Handlers, Door]),
   provide(KeyLogins, [ServiceSettings, ConfigCache, Authenticator, SpareAccounts]),
   provide(PolicyClient, [Bus, ConfigCache]),
   provide(Forwarder, [Bus, ConfigCache, PolicyClient]),
@@ -52,6 +53,7 @@ const providers = [
       CallOutcomes,
       Answers,
       HeldCalls,
+      Door,
     ],
     (
       bus,
@@ -64,6 +66,7 @@ const providers = [
       outcomes,
       answers,
       held,
+      door,
     ) => {
       const { workspaceRoot } = settings;
       const heldWaitMs = settings.wholeNumber('TOOLPLANE_MCP_HELD_WAIT_MS', HELD_WAIT_MS);
@@ -75,6 +78,7 @@ const providers = [
         outcomes,
         answers,
         held,
+        door,
         workspaceRoot,
         heldWaitMs,
       };

@@ -188,7 +188,8 @@ export class InnerCalls {
       // What examining or a hook has refused stays refused: sending it again would pass the hook.
       const mayPass = !attempt.failure && PASSING.includes(result.error?.code ?? '');
       if (result.error && !(mayPass && performance.now() < givesUpAtMs)) {
-        return { result, isNewRefusal: true };
+        // One that was shed has now been looked up.
+        return { result: { ...result, state: 'finished' }, isNewRefusal: true };
       }
       await pause(pauseMs, signal);
       if (!attempt.failure) attempt = await examiner.reexamine(attempt);

@@ -7,6 +7,7 @@ import {
   type CallContext,
   type Caller,
   type CallResult,
+  Fault,
   isFault,
   type ToolSpec,
 } from '#contracts';
@@ -16,9 +17,10 @@ import { workspaceOf } from '#tool-kit';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
 import type { CallPipeline } from '../../calls/call-pipeline.ts';
 import type { Callers } from '../../calls/callers.ts';
+import type { Door } from '../../calls/door.ts';
 import type { HeldCalls } from '../../calls/held/held-calls.ts';
 import type { Answers } from '../../calls/questions/answers.ts';
-import { failedResult } from '../../calls/results.ts';
+import { failedResult, isShed, shedResult } from '../../calls/results.ts';
 import type { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import type { Access } from '../../calls/access.ts';
 import type { Authenticator } from '../../calls/authenticator.ts';
@@ -37,6 +39,7 @@ export interface VisitorParts {
   outcomes: CallOutcomes;
   answers: Answers;
   held: HeldCalls;
+  door: Door;
   workspaceRoot: string;
   heldWaitMs: number;
 }
@@ -48,6 +51,8 @@ export interface Admission {
   /** Shows only this server's tools, under the server's own names for them. */
   server?: string;
   trace: TraceCarrier;
+  /** The size of the request's body. */
+  bytes: number;
 }
 
 /** Takes an MCP client's requests down the same path as any other caller's. */
@@ -87,6 +92,16 @@ export class GatewayVisitor implements Visitor {
         server,
         prefix: only ? '' : asToolOf(server, name, snapshot).name.slice(0, -name.length),
       }));
+  }
+
+  async awaitTurn(): Promise<void> {
+    const { access, bytes } = this.admission;
+    const shed = await this.parts.door.pass<Fault | undefined>(
+      { access, bytes },
+      () => undefined,
+      (failure) => Fault.from(failure),
+    );
+    if (shed) throw shed;
   }
 
   async listTools(): Promise<ToolSpec[]> {
@@ -200,9 +215,9 @@ export class GatewayVisitor implements Visitor {
   }
 
   private async start(tool: string, call: VisitorCall): Promise<CallResult> {
-    const { context } = this.admission;
+    const { access, context, bytes } = this.admission;
     const { args, callId: call_id, canAnswer, isNamed, isTask, onProgress } = call;
-    const access = { ...this.admission.access, client: { canAnswer, repeatsByContent: !isNamed } };
+    const client = { canAnswer, repeatsByContent: !isNamed };
     const request = {
       tool,
       args,
@@ -210,9 +225,15 @@ export class GatewayVisitor implements Visitor {
       call_id,
       wait_ms: isTask ? LATER_WAIT_MS : FIRST_WAIT_MS,
     };
-    const starting = this.parts.pipeline.call(request, access, onProgress);
+    const starting = this.parts.door.pass(
+      { access, bytes, calls: 1, callId: call_id },
+      (admitted) => this.parts.pipeline.call(request, { ...admitted, client }, onProgress),
+      (failure) => shedResult(call_id, failure),
+    );
     this.recording = starting;
-    return this.follow(await starting, call);
+    const first = await starting;
+    // There is no call to follow. The request ends here, and its text says what is not known.
+    return isShed(first) ? { ...first, state: 'finished' } : this.follow(first, call);
   }
 
   /** Marked as a client's, so that reading an outcome does not count as having delivered it. */

@@ -93,7 +93,7 @@ export class McpEndpoint {
   private async loadHandler(): Promise<RequestHandler> {
     const { RequestHandler } = await import('./request-handler.ts');
     return new RequestHandler({
-      admit: (request) => this.admit(request),
+      admit: (request, bytes) => this.admit(request, bytes),
       challenge: (request) => this.challenge(request),
       allowedHosts: parseAllowedHosts(this.settings.env[ALLOWED_HOSTS_VARIABLE]),
       cancellations: this.cancellations,
@@ -108,7 +108,7 @@ export class McpEndpoint {
     return challengeOf(issuers, publicUrlOf(request, this.settings), hadToken);
   }
 
-  private async admit(request: IncomingMessage): Promise<GatewayVisitor> {
+  private async admit(request: IncomingMessage, bytes: number): Promise<GatewayVisitor> {
     const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
     const sent = headerOf(request);
     const header = (name: string): string =>
@@ -121,6 +121,6 @@ export class McpEndpoint {
     const caller = await this.parts.callers.resolve(context, access);
     const server = query.get('server') ?? undefined;
     const trace = { traceparent: sent('traceparent'), tracestate: sent('tracestate') };
-    return new GatewayVisitor({ access, context, caller, server, trace }, this.parts);
+    return new GatewayVisitor({ access, context, caller, server, trace, bytes }, this.parts);
   }
 }

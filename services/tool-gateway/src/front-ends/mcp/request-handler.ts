@@ -31,6 +31,8 @@ const REFUSED = -32_000;
 const SESSION_ID_LENGTH_MAX = 128;
 const REASON_LENGTH_MAX = 200;
 const SUBSCRIPTION_COUNT_MAX = 100;
+/** The requests that are new work, though they make no call. */
+const BROWSING = /^(initialize|server\/discover|tools\/list)$/;
 const NEVER_ABORTED = new AbortController().signal;
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   unauthenticated: 401,
@@ -43,7 +45,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 
 export interface RequestHandlerParts {
   /** Throws a `Fault` when the key or the context will not do. */
-  admit(request: IncomingMessage): Promise<Visitor>;
+  admit(request: IncomingMessage, bytes: number): Promise<Visitor>;
   /** The `WWW-Authenticate` of a 401. */
   challenge(request: IncomingMessage): Promise<string>;
   allowedHosts: readonly string[];
@@ -64,7 +66,7 @@ export class RequestHandler {
     try {
       const refusal = foreignness(request, this.parts.allowedHosts);
       if (refusal) throw new Fault('denied', refusal);
-      const visitor = await this.parts.admit(request);
+      const visitor = await this.parts.admit(request, bytes.length);
       if (request.method === 'POST') return await this.post(request, response, bytes, visitor);
       if (wantsNotices(request)) return await this.streamNotices(response, visitor);
       response.setHeader('Allow', 'POST');
@@ -73,6 +75,9 @@ export class RequestHandler {
       if (!isFault(error) || response.headersSent) throw error;
       if (error.code === 'unauthenticated') {
         response.setHeader('WWW-Authenticate', await this.parts.challenge(request));
+      }
+      if (error.retryAfterMs) {
+        response.setHeader('Retry-After', Math.ceil(error.retryAfterMs / 1000));
       }
       sendError(response, STATUSES[error.code] ?? 400, REFUSED, error.message, error.failure);
     }
@@ -114,6 +119,9 @@ export class RequestHandler {
     const plainCall = asPlainCall(request, message, visit.calledSchema);
     if (plainCall) return servePlainCall(plainCall, visit, response);
 
+    if (typeof message.method === 'string' && BROWSING.test(message.method)) {
+      await visitor.awaitTurn();
+    }
     const handler = createMcpHandler(({ era }) => new ProtocolServer(visit, era === 'modern'));
     const { requestId } = params;
     const isRequestId = typeof requestId === 'string' || typeof requestId === 'number';

@@ -35,6 +35,8 @@ export interface Visitor {
   readonly subscriber: string;
   /** The only server that the client is shown, if so. */
   readonly server?: string;
+  /** For a request that makes no call. Throws `overloaded` if it is shed. */
+  awaitTurn(): Promise<void>;
   /** Checks the key again, since a stream may outlive it. */
   listTools(): Promise<ToolSpec[]>;
   findTool(name: string): Promise<ToolSpec | undefined>;
