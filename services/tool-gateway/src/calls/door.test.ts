@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, it, jest } from '@jest/globals';
 import { makeSnapshot } from '#config';
 import { Fault } from '#contracts';
+import { metricsPage, startTelemetry } from '#telemetry';
 import { Door } from './door.ts';
 import { Slots } from './slots.ts';
 import { accessOf } from './testing/attempts.ts';
@@ -77,6 +78,14 @@ it('sheds calls past a share only after 100 refusals in a second, and while it i
   release = slots.work(narrow.snapshot);
   now.mockReturnValue(1_000);
   expect(await knock(narrow)).toBe('served');
+});
+
+it('counts what it sheds, by tenant and reason', async () => {
+  const telemetry = await startTelemetry('test', (line) => line);
+  const shed = await shedOf(times(1_100, () => knock(acme)));
+  const page = await metricsPage().finally(() => telemetry.stop());
+  expect(shed).toBe(44);
+  expect(page).toContain('toolplane_requests_shed_total{toolplane_tenant="acme",reason="line"} 44');
 });
 
 it('checks the key again for a request that has waited', async () => {
