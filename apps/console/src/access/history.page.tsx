@@ -1,6 +1,6 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import type { HistoryEntry } from '../api/generated/api.ts';
-import { useIsMaster, useList, useRead, useSend, useTenant } from '../api/hooks.ts';
+import type { ReactNode } from 'react';
+import type { ChangeReport, HistoryEntry } from '../api/generated/api.ts';
+import { useIsMaster, useList, useSend, useTenant } from '../api/hooks.ts';
 import { useAddress } from '../ui/address.ts';
 import { Ago, Tag } from '../ui/badges.tsx';
 import { Changes } from '../ui/changes.tsx';
@@ -8,7 +8,7 @@ import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
 import { SelectFilter } from '../ui/filters.tsx';
 import { clockTime } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Facts } from '../ui/text.tsx';
 
@@ -63,8 +63,8 @@ export function HistoryPage(): ReactNode {
 function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
   const send = useSend();
   const close = useCloseDrawer();
-  const [shown, setShown] = useState<number>();
   const body = { revision: entry.revision, tenant: entry.tenant || undefined };
+  const scope = entry.tenant ? `the tenant ${entry.tenant}` : 'the platform and every tenant';
   return (
     <Drawer title={`Revision ${entry.revision}`}>
       <Facts
@@ -79,15 +79,20 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
       <div className="row">
         <Action
           label="Return to this revision"
-          done={`Returned to revision ${entry.revision}.`}
-          confirm={<Rehearsal body={body} onShown={setShown} />}
-          isLoading={shown === undefined}
-          run={async () => {
-            const bound = { ...body, if_revision: shown };
+          confirm={`This takes ${scope} back, as a new revision. No key or secret comes back.`}
+          preview={{
+            read: () => send('POST /v1/admin/rollback', { body: { ...body, dry_run: true } }),
+            show: (report) => <Rehearsal {...report} />,
+          }}
+          run={async (_note, shown) => {
+            const bound = { ...body, if_revision: shown?.revision };
             const report = await send('POST /v1/admin/rollback', { body: bound });
             close();
             return report;
           }}
+          done={({ saved }) =>
+            saved ? `Returned to revision ${entry.revision}.` : 'There was nothing to take back.'
+          }
         />
       </div>
       <Changes {...entry} />
@@ -95,23 +100,15 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
   );
 }
 
-interface RehearsalProps {
-  body: { revision: number; tenant?: string };
-  /** Told the revision against which the changes on screen were worked out. */
-  onShown: (revision?: number) => void;
-}
-
-function Rehearsal({ body, onShown }: RehearsalProps): ReactNode {
-  const rehearsal = useRead('POST /v1/admin/rollback', { body: { ...body, dry_run: true } });
-  const revision = rehearsal.data?.revision;
-  useEffect(() => onShown(revision), [onShown, revision]);
+function Rehearsal({ warnings, ...report }: ChangeReport): ReactNode {
   return (
     <>
-      <p>
-        This takes {body.tenant ? `the tenant ${body.tenant}` : 'the platform and every tenant'}{' '}
-        back, as a new revision. Keys and secrets stay as they are.
-      </p>
-      <Loaded from={rehearsal}>{(report) => <Changes {...report} />}</Loaded>
+      {warnings.map((warning) => (
+        <p key={warning} className="notice warning">
+          {warning}
+        </p>
+      ))}
+      <Changes {...report} />
     </>
   );
 }

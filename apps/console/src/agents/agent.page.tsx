@@ -10,6 +10,7 @@ import { Enabled } from '../ui/badges.tsx';
 import { Action } from '../ui/dialogs.tsx';
 import { TabbedPage } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
+import { forgetUnsaved } from '../ui/unsaved.tsx';
 import { EffectiveTools } from './effective-tools.tsx';
 
 export function AgentPage(): ReactNode {
@@ -49,9 +50,10 @@ export function AgentPage(): ReactNode {
         done={`Removed ${agent}.`}
         confirm={`Calls that name ${agent} will be refused, and keys for it alone are revoked. Its journal and workspaces stay.`}
         run={() =>
-          send('DELETE ~/agents/{agent}', { agent, 'if-match': stored.data.version }).then(() =>
-            navigate(link('agents')),
-          )
+          send('DELETE ~/agents/{agent}', { agent, 'if-match': stored.data.version }).then(() => {
+            forgetUnsaved();
+            return navigate(link('agents'));
+          })
         }
       />
     </>

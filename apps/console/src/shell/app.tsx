@@ -1,6 +1,6 @@
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { BrowserRouter, Navigate, Route, Routes } from 'react-router';
+import { createBrowserRouter, Navigate, Route, RouterProvider, Routes } from 'react-router';
 import { ActorContext, useActor, useList, useRead } from '../api/hooks.ts';
 import { signOut } from '../api/company-sign-in.ts';
 import { useSession } from '../api/session.ts';
@@ -12,12 +12,14 @@ import { Frame } from './frame.tsx';
 import { SignIn } from './sign-in.tsx';
 
 export function App(): ReactNode {
+  // Only this kind of router can hold back a navigation.
+  const [router] = useState(() => createBrowserRouter([{ path: '*', Component: Entrance }]));
+  return <RouterProvider router={router} useTransitions={false} />;
+}
+
+function Entrance(): ReactNode {
   const { key, ...news } = useSession();
-  return (
-    <BrowserRouter useTransitions={false}>
-      {key ? <Session key={key} /> : <SignIn {...news} />}
-    </BrowserRouter>
-  );
+  return key ? <Session key={key} /> : <SignIn {...news} />;
 }
 
 /** Each key has a cache of its own, so nothing read with one is shown to the next. */

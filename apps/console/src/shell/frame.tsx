@@ -3,8 +3,10 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { Navigate, Route, Routes, useLocation } from 'react-router';
 import { useTenant } from '../api/hooks.ts';
 import { useLinks } from '../ui/address.ts';
-import { Modal } from '../ui/dialogs.tsx';
+import { Modal } from '../ui/modal.tsx';
 import { NoSuchPage } from '../ui/page.tsx';
+import { Questions } from '../ui/question.tsx';
+import { UnsavedGuard } from '../ui/unsaved.tsx';
 import { Boundary } from './boundary.tsx';
 import { Palette } from './palette.tsx';
 import { Brand, Sidebar } from './sidebar.tsx';
@@ -58,12 +60,14 @@ export function Frame(): ReactNode {
           </Routes>
         </Boundary>
       </main>
+      <Questions />
       {overlay === 'palette' && <Palette onClose={close} />}
       {overlay === 'menu' && (
         <Modal label="Menu" look="menu" onClose={close}>
           {sidebar}
         </Modal>
       )}
+      <UnsavedGuard />
     </div>
   );
 }

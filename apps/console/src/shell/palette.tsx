@@ -2,7 +2,7 @@ import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { useAgentNames, useTenantNames, useToolNames } from '../api/hooks.ts';
 import { agentView, homeOf, useLinks } from '../ui/address.ts';
-import { Modal } from '../ui/dialogs.tsx';
+import { Modal } from '../ui/modal.tsx';
 import { useViews } from './views.ts';
 
 const CHOICES_MAX = 9;

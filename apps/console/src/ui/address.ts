@@ -1,4 +1,4 @@
-import { useSearchParams } from 'react-router';
+import { type Location, useSearchParams } from 'react-router';
 import { useTenant } from '../api/hooks.ts';
 
 type Values = Record<string, string | undefined>;
@@ -27,6 +27,12 @@ export function useAddress(): Address {
     with: (changes) => queryOf(changes, query) || '?',
     set: (changes, options) => setQuery(queryOf(changes, query), options),
   };
+}
+
+/** The view and the drawer that an address shows, whatever its filters. */
+export function placeOf({ pathname, search }: Location): string {
+  const query = new URLSearchParams(search);
+  return [pathname, query.get('open'), query.get('new')].join(' ');
 }
 
 export const homeOf = (tenant: string): string => `/console/${encodeURIComponent(tenant)}`;

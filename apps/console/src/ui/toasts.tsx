@@ -1,6 +1,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useState, useSyncExternalStore } from 'react';
 import { createPortal } from 'react-dom';
+import { topDialog } from './modal.tsx';
 
 const GOOD_NEWS_MS = 6_000;
 const TOASTS_MAX = 4;
@@ -31,8 +32,7 @@ function watchDialogs(onChange: () => void): () => void {
 }
 
 /** Nothing outside the topmost dialog can be clicked or is read aloud. */
-const topLayer = (): Element =>
-  [...document.querySelectorAll('dialog:modal')].at(-1) ?? document.body;
+const topLayer = (): Element => topDialog() ?? document.body;
 
 const lift = (region: HTMLElement | null): void => {
   if (region?.isConnected) region.showPopover();
