@@ -126,6 +126,25 @@ async function newUser(tenant = 'acme', user_id: string = randomUUID()) {
 const told = ({ files }: any): string[] => files.map((file: any) => `${file.change} ${file.path}`);
 
 describe('a restore', () => {
+  it('changes no more than the dry run whose plan it is given', async () => {
+    const user = await newUser();
+    const id = await user.write('a', 'one');
+    const planNow = async () => (await user.restore(id, { dry_run: true })).plan;
+    for (const [file, content] of [
+      ['a', 'edited again'],
+      ['b', 'new'],
+    ] as const) {
+      const if_plan = await planNow();
+      user.put(file, content);
+      const before = user.state();
+      expect((await user.restore(id, { if_plan })).error.code).toBe('conflict');
+      expect(user.state()).toEqual(before);
+    }
+    expect((await user.restore(id, { if_plan: '' })).error.code).toBe('conflict');
+    const restored = await user.restore(id, { if_plan: await planNow() });
+    expect(told(restored.changes)).toEqual(['deleted a', 'deleted b']);
+  });
+
   it("undoes a command's work in full, is journalled, and can be undone", async () => {
     const user = await newUser();
     await user.run(

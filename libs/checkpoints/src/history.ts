@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+
 import type { Clock } from '#concurrency';
 import {
   type CallDiff,
@@ -40,6 +42,8 @@ export interface RestoreCall {
   callId: string;
   tool: string;
   signal: AbortSignal;
+  /** The `plan` of a preview, which must still hold. */
+  ifPlan?: string;
   /** Throws if a command runs in the workspace. */
   requireIdle(): Promise<void>;
 }
@@ -110,15 +114,15 @@ export class History {
     return diff;
   }
 
-  async preview(place: Place, target: Target): Promise<Restored> {
+  async preview(place: Place, target: Target): Promise<Restored & { plan: string }> {
     const plan = await this.reading(place, (visit) => this.plan(visit, place, target));
     if (!plan) throw noCheckpoint(target.callId);
-    return reportOf(plan);
+    return { ...reportOf(plan), plan: digestOf(plan) };
   }
 
   /** The present is checkpointed first, under the restore's own id. */
   async restore(place: Place, target: Target, call: RestoreCall): Promise<Restored> {
-    const { callId, tool, signal } = call;
+    const { callId, tool, signal, ifPlan } = call;
     await call.requireIdle();
     const visit = await this.visits.sole(place, SOLE_WAIT_MS);
     if (!visit) {
@@ -131,6 +135,12 @@ export class History {
       await call.requireIdle();
       const { tree: before } = await visit.present(signal);
       const plan = await this.plan(visit, place, target);
+      if (ifPlan !== undefined && ifPlan !== digestOf(plan)) {
+        throw new Fault(
+          'conflict',
+          'The files have changed since the preview, so nothing was restored.',
+        );
+      }
       const checkpoint = await visit.record({
         callId,
         tool,
@@ -219,6 +229,15 @@ export class History {
     return read(visit).finally(() => visit.leave());
   }
 }
+
+/** Covers contents too, so a file that was edited again makes another plan. */
+const digestOf = ({ steps }: Plan): string =>
+  hash(
+    'sha256',
+    JSON.stringify(
+      steps.map(({ path, from, to }) => [path, from?.mode, from?.id, to?.mode, to?.id]),
+    ),
+  ).slice(0, 32);
 
 const reportOf = ({ steps, notCovered }: Plan): Restored => ({
   changes: changesOf(steps),

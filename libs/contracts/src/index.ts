@@ -12,3 +12,4 @@ export * from './run-session.ts';
 export * from './tool-spec.ts';
 export * from './version.ts';
 export * from './mcp-clients.ts';
+export * from './sandbox-order.ts';

@@ -16,6 +16,7 @@ export {
   type Openings,
   type StoredOpening,
 } from './history/openings.ts';
+export { argumentsOf, type Origin, originsOf } from './history/origins.ts';
 export { OUTCOME_GROUPS } from './history/outcomes.ts';
 export { Tallies } from './history/tallies.ts';
 export { JournalQuota } from './journal-quota.ts';

@@ -10,6 +10,8 @@ export * from './http-configuration.ts';
 export * from './http-journal.ts';
 export * from './http-knowledge.ts';
 export * from './http-overview.ts';
+export * from './http-sandboxes.ts';
+export * from './http-sessions.ts';
 export * from './http-sign-in.ts';
 export * from './http-usage.ts';
 export * from './internal-admin.ts';

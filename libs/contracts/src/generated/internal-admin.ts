@@ -261,6 +261,8 @@ export interface TenantSummary {
   description: string;
   revision: number;
   agent_count: number;
+  /** A master key disabled it, so only a master key can enable it. */
+  suspended: boolean;
 }
 export const tenantSummaryShape: Shape<TenantSummary> = {
   name: 'TenantSummary',
@@ -270,6 +272,7 @@ export const tenantSummaryShape: Shape<TenantSummary> = {
     ['description', 'string'],
     ['revision', 'uint'],
     ['agent_count', 'uint'],
+    ['suspended', 'bool'],
   ],
 };
 

@@ -22,6 +22,9 @@ import { Diagnosis } from './internal-diagnosis.ts';
 import { Mcp } from './internal-mcp.ts';
 import { McpNotices } from './internal-mcp.ts';
 import { Overview } from './http-overview.ts';
+import { Sandboxes } from './internal-sandboxes.ts';
+import { LiveSandboxes } from './http-sandboxes.ts';
+import { Timelines } from './http-sessions.ts';
 import { Usage } from './http-usage.ts';
 import { Board } from './internal-board.ts';
 import { Metering } from './internal-metering.ts';
@@ -35,7 +38,6 @@ import { McpCallers } from './internal-mcp-sign-ins.ts';
 import { Embeddings } from './internal-media.ts';
 import { Providers } from './internal-media.ts';
 import { Removals } from './internal-removals.ts';
-import { Sandboxes } from './internal-sandboxes.ts';
 import { Schedules } from './internal-schedules.ts';
 import { Runs } from '#wire';
 import { Deliveries } from '#wire';
@@ -68,6 +70,9 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Mcp),
   ...Object.values(McpNotices),
   ...Object.values(Overview),
+  ...Object.values(Sandboxes),
+  ...Object.values(LiveSandboxes),
+  ...Object.values(Timelines),
   ...Object.values(Usage),
   ...Object.values(Board),
   ...Object.values(Metering),
@@ -81,7 +86,6 @@ export const OPERATIONS: readonly Operation[] = [
   ...Object.values(Embeddings),
   ...Object.values(Providers),
   ...Object.values(Removals),
-  ...Object.values(Sandboxes),
   ...Object.values(Schedules),
   ...Object.values(Runs),
   ...Object.values(Deliveries),

@@ -56,10 +56,11 @@ export class ResourceEditor {
       order: { scope: 'ASC' },
       take: sizeOf(request) + 1,
     });
-    const tenants = rows.map(({ scope, revision, document }) => ({
+    const tenants = rows.map(({ scope, revision, document, suspended }) => ({
       name: scope,
       revision,
       enabled: document.enabled !== false,
+      suspended,
       description: typeof document.description === 'string' ? document.description : '',
       agent_count: Object.keys(document.agents ?? {}).length,
     }));

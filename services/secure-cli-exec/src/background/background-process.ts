@@ -18,6 +18,8 @@ const END_OF_INPUT = '\u0004';
 /** A command that runs on after the call that started it. */
 export class BackgroundProcess {
   readonly id: string;
+  /** Of the call that started it. */
+  readonly recordId: string;
   readonly isShell: boolean;
   readonly bySubagent: boolean;
   /** What confines it, and the revision of the configuration that said so. */
@@ -40,8 +42,9 @@ export class BackgroundProcess {
 
   constructor(
     readonly request: { command: string; terminal?: boolean },
-    { caller, snapshot }: JobContext,
+    { caller, snapshot, recordId }: JobContext & { recordId: string },
   ) {
+    this.recordId = recordId;
     this.isShell = runsItsInput(request.command);
     this.id = (this.isShell ? SHELL_PROCESS_PREFIX : 'p-') + randomBytes(4).toString('hex');
     this.bySubagent = caller.subagent !== undefined;

@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+
 import { InFlight, KeyedQueue } from '#concurrency';
 import type { Snapshot } from '#config';
 import { Fault } from '#contracts';
@@ -23,6 +25,8 @@ const lossOf = (ids: string[], cause: string): string =>
 
 /** One workspace's sandbox on this replica. While nothing runs in it, it has no process. */
 export class LastingSandbox {
+  /** Its workspace's next sandbox has another. */
+  readonly id: string;
   readonly home: SandboxHome;
   readonly processes = new Map<string, BackgroundProcess>();
   /** The calls that are using it. */
@@ -41,7 +45,9 @@ export class LastingSandbox {
     readonly startedAtMs: number,
     /** What the one before it left to be told. */
     inherited: string,
+    replica: string,
   ) {
+    this.id = `${randomBytes(6).toString('hex')}-${replica}`;
     this.home = new SandboxHome(owner.agentId);
     this.usedAtMs = this.confirmedAtMs = startedAtMs;
     this.notices = inherited ? [inherited] : [];

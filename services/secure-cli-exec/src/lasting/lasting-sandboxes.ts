@@ -1,12 +1,21 @@
 import { type Clock, KeyedQueue, Repeater, within } from '#concurrency';
 import { agentOf, sandboxFor, type Snapshot } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { type EndSandboxesRequest, Fault, isFault } from '#contracts';
+import {
+  type EndSandboxesRequest,
+  Fault,
+  firstSandboxes,
+  isFault,
+  type SandboxList,
+  type SandboxReference,
+  type SandboxSearch,
+} from '#contracts';
 import type { Worker } from '#service';
 import { log } from '#telemetry';
 import { SandboxClaim } from '#workspace';
 import type { JobContext } from '../running/job.ts';
 import { LastingSandbox } from './lasting-sandbox.ts';
+import { viewOf } from './sandbox-view.ts';
 
 const SWEEP_INTERVAL_MS = 500;
 const SANDBOXES_PER_TENANT_MAX = 1_000;
@@ -76,7 +85,7 @@ export class LastingSandboxes implements Worker {
 
   /** For one more background process. */
   makeRoom(tenant: string): void {
-    const sandboxes = [...(this.tenants.get(tenant)?.values() ?? [])];
+    const sandboxes = this.allOf(tenant);
     if (sandboxes.flatMap(({ running }) => running).length >= RUNNING_PER_TENANT_MAX) {
       const cause = `This tenant has its limit of ${RUNNING_PER_TENANT_MAX} background processes.`;
       throw new Fault('overloaded', `${cause} Stop one with the tool process, or try again later.`);
@@ -91,11 +100,37 @@ export class LastingSandboxes implements Worker {
   }
 
   async endAll({ tenant, user_id }: EndSandboxesRequest): Promise<number> {
-    const doomed = [...(this.tenants.get(tenant)?.values() ?? [])].filter(
+    const doomed = this.allOf(tenant).filter(
       ({ owner }) => user_id === undefined || owner.userId === user_id,
     );
     await Promise.all(doomed.map((sandbox) => this.end(sandbox, 'its data was erased')));
     return doomed.length;
+  }
+
+  list({ tenant, agent_id, user_id }: SandboxSearch): SandboxList {
+    const found = this.allOf(tenant).filter(
+      ({ owner: { agentId, userId }, isEnding }) =>
+        !isEnding && (agent_id ?? agentId) === agentId && (user_id ?? userId) === userId,
+    );
+    const items = firstSandboxes(found.map((sandbox) => viewOf(sandbox, this.replica)));
+    return { items, count: found.length, warnings: [] };
+  }
+
+  /** False if it had ended already. */
+  async stopOne({ tenant, id, process_id }: SandboxReference): Promise<boolean> {
+    const sandbox = this.allOf(tenant).find((each) => each.id === id && !each.isEnding);
+    if (!sandbox) return false;
+    if (process_id === undefined) {
+      await this.end(sandbox, 'an administrator ended it');
+      return true;
+    }
+    const process = sandbox.running.find((each) => each.id === process_id && !each.stopCause);
+    await process?.stop('an administrator stopped it');
+    return process !== undefined;
+  }
+
+  private allOf(tenant: string): LastingSandbox[] {
+    return [...(this.tenants.get(tenant)?.values() ?? [])];
   }
 
   private get nowMs(): number {
@@ -141,7 +176,13 @@ export class LastingSandboxes implements Worker {
       if (!oldest) throw new Fault('overloaded', "All of this tenant's sandboxes are busy.", 1_000);
       void this.end(oldest, 'its tenant has too many');
     }
-    const sandbox = new LastingSandbox({ tenant, agentId, userId }, claim, this.nowMs, inherited);
+    const sandbox = new LastingSandbox(
+      { tenant, agentId, userId },
+      claim,
+      this.nowMs,
+      inherited,
+      this.replica,
+    );
     this.tenants.set(tenant, own.set(context.workspace.root, sandbox));
     sandbox.visits.enter();
     return sandbox;

@@ -70,7 +70,10 @@ export class CommandRunner {
   }
 
   /** Answers once the command runs. It holds its tenant's slot no longer than that. */
-  async startShell(request: ShellRequest, call: CallContext): Promise<Result<ToolOutput>> {
+  async startShell(
+    request: ShellRequest,
+    call: CallContext & Pick<ToolContext, 'recordId'>,
+  ): Promise<Result<ToolOutput>> {
     const { caller, snapshot, workspace } = call;
     requireNoNul(request);
     const sandbox = this.lasting.of(call);

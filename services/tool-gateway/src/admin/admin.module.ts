@@ -33,6 +33,8 @@ import { OverviewController } from './overview/overview.controller.ts';
 import { ApprovalsController } from './records/approvals.controller.ts';
 import { CallRecords } from './records/call-records.ts';
 import { CallsController } from './records/calls.controller.ts';
+import { TimelinesController } from './records/timelines.controller.ts';
+import { SandboxesController } from './sandboxes.controller.ts';
 import { Simulator } from './simulation/simulator.ts';
 import { BudgetStates } from './usage/budget-states.ts';
 import { StorageMeter } from './usage/storage-meter.ts';
@@ -48,6 +50,8 @@ import { UsageController } from './usage/usage.controller.ts';
     ErasureController,
     KnowledgeController,
     OverviewController,
+    SandboxesController,
+    TimelinesController,
     UsageController,
   ],
   providers: [

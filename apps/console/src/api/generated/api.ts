@@ -209,6 +209,22 @@ export interface paths {
     /** Gives the health of each MCP server. */
     get: operations["McpServers_list"];
   };
+  "/v1/admin/tenants/{tenant}/sandboxes": {
+    /** Lists the sandboxes that exist now, with their background processes. Busy ones come first. */
+    get: operations["LiveSandboxes_list"];
+  };
+  "/v1/admin/tenants/{tenant}/sandboxes/{id}/stop": {
+    /** Ends a sandbox with all that runs in it, or one of its processes. The workspace's files stay. */
+    post: operations["LiveSandboxes_stop"];
+  };
+  "/v1/admin/tenants/{tenant}/sessions": {
+    /** Lists the sessions that made calls, the latest first. A later page may name one again. */
+    get: operations["Timelines_list"];
+  };
+  "/v1/admin/tenants/{tenant}/sessions/calls": {
+    /** Lists one session's calls, newest first, with the files that each changed. */
+    get: operations["Timelines_show"];
+  };
   "/v1/admin/tenants/{tenant}/usage": {
     /** Says what a tenant used and what that cost, and how its budgets stand. */
     get: operations["Usage_report"];
@@ -2999,6 +3015,7 @@ export interface components {
       before_call_id?: string;
       dry_run?: boolean;
       call_id?: string;
+      if_plan?: string;
     };
     Restoration: {
       call_id: string;
@@ -3007,6 +3024,7 @@ export interface components {
       changes: components["schemas"]["FileChanges"];
       not_covered: components["schemas"]["UncoveredPath"][];
       not_covered_count: number;
+      plan?: string;
     };
     CallSummaryPage: {
       items: components["schemas"]["CallSummary"][];
@@ -3189,6 +3207,26 @@ export interface components {
     McpServerList: {
       items: components["schemas"]["McpServerHealth"][];
       warnings: string[];
+    };
+    SandboxList: {
+      items: components["schemas"]["LiveSandbox"][];
+      count: number;
+      warnings: string[];
+    };
+    LiveSandboxesStopBody: {
+      /** @description Only this process. */
+      process_id?: string;
+    };
+    SandboxStop: {
+      stopped: boolean;
+    };
+    RecentSessionPage: {
+      items: components["schemas"]["RecentSession"][];
+      next_page_token: string;
+    };
+    TimelinePage: {
+      items: components["schemas"]["TimelineEntry"][];
+      next_page_token: string;
     };
     UsageReport: {
       items: components["schemas"]["UsageItem"][];
@@ -3460,6 +3498,7 @@ export interface components {
       description: string;
       revision: number;
       agent_count: number;
+      suspended: boolean;
     };
     EffectiveSettings: {
       tool: string;
@@ -3728,6 +3767,28 @@ export interface components {
       groups: string[];
       source: string;
     };
+    LiveSandbox: {
+      id: string;
+      agent_id: string;
+      user_id: string;
+      replica: string;
+      started_at: string;
+      used_at: string;
+      running_calls: number;
+      processes: components["schemas"]["SandboxProcess"][];
+    };
+    RecentSession: {
+      session_key: string;
+      user_id: string;
+      last_call: components["schemas"]["CallSummary"];
+    };
+    TimelineEntry: {
+      call: components["schemas"]["CallSummary"];
+      user_id: string;
+      gist: string;
+      problem: string;
+      changes?: components["schemas"]["FileChanges"];
+    };
     UsageItem: {
       key: string;
       calls: number;
@@ -3858,6 +3919,16 @@ export interface components {
       };
       digest: string;
       read_only?: boolean;
+    };
+    SandboxProcess: {
+      id: string;
+      record_id: string;
+      started_at: string;
+      command: string;
+      state: string;
+      pid?: number;
+      exit_code?: number;
+      stop_cause: string;
     };
     BudgetHolder: {
       key: string;
@@ -5267,6 +5338,121 @@ export interface operations {
       200: {
         content: {
           "application/json": components["schemas"]["McpServerList"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the sandboxes that exist now, with their background processes. Busy ones come first. */
+  LiveSandboxes_list: {
+    parameters: {
+      query?: {
+        agent_id?: string;
+        user_id?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SandboxList"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Ends a sandbox with all that runs in it, or one of its processes. The workspace's files stay. */
+  LiveSandboxes_stop: {
+    parameters: {
+      path: {
+        tenant: string;
+        id: string;
+      };
+    };
+    requestBody: {
+      content: {
+        "application/json": components["schemas"]["LiveSandboxesStopBody"];
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["SandboxStop"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists the sessions that made calls, the latest first. A later page may name one again. */
+  Timelines_list: {
+    parameters: {
+      query?: {
+        agent_id?: string;
+        /** @description A part of the session's key, or of its user's id. */
+        search?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["RecentSessionPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** Lists one session's calls, newest first, with the files that each changed. */
+  Timelines_show: {
+    parameters: {
+      query: {
+        agent_id: string;
+        session_key?: string;
+        /** @description Counts only if there is no session_key. */
+        user_id?: string;
+        /** @description Calls that began before then. */
+        until?: string;
+        /** @description The next_page_token of the page before. */
+        page_token?: string;
+      };
+      path: {
+        tenant: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["TimelinePage"];
         };
       };
       /** @description Refused. */
@@ -8546,6 +8732,8 @@ export type LinkWritten = components['schemas']['LinkWritten'];
 export type ListToolsRequest = components['schemas']['ListToolsRequest'];
 export type ListedTool = components['schemas']['ListedTool'];
 export type ListedVaultNote = components['schemas']['ListedVaultNote'];
+export type LiveSandbox = components['schemas']['LiveSandbox'];
+export type LiveSandboxesStopBody = components['schemas']['LiveSandboxesStopBody'];
 export type LogMessage = components['schemas']['LogMessage'];
 export type McpAccepted = components['schemas']['McpAccepted'];
 export type McpAccessApproveBody = components['schemas']['McpAccessApproveBody'];
@@ -8592,6 +8780,8 @@ export type ProviderStatus = components['schemas']['ProviderStatus'];
 export type ProvidersReport = components['schemas']['ProvidersReport'];
 export type ProvidersTestBody = components['schemas']['ProvidersTestBody'];
 export type Question = components['schemas']['Question'];
+export type RecentSession = components['schemas']['RecentSession'];
+export type RecentSessionPage = components['schemas']['RecentSessionPage'];
 export type RekeyReport = components['schemas']['RekeyReport'];
 export type Removal = components['schemas']['Removal'];
 export type RemovedKnowledge = components['schemas']['RemovedKnowledge'];
@@ -8607,6 +8797,9 @@ export type RunOffer = components['schemas']['RunOffer'];
 export type RunRecord = components['schemas']['RunRecord'];
 export type RunRecords = components['schemas']['RunRecords'];
 export type RunRenewal = components['schemas']['RunRenewal'];
+export type SandboxList = components['schemas']['SandboxList'];
+export type SandboxProcess = components['schemas']['SandboxProcess'];
+export type SandboxStop = components['schemas']['SandboxStop'];
 export type SavedGraphRecords = components['schemas']['SavedGraphRecords'];
 export type SavedSkillUpload = components['schemas']['SavedSkillUpload'];
 export type SavedVaultNote = components['schemas']['SavedVaultNote'];
@@ -8658,6 +8851,8 @@ export type TenantSettingsResourcePage = components['schemas']['TenantSettingsRe
 export type TenantSettingsWritten = components['schemas']['TenantSettingsWritten'];
 export type TenantSummary = components['schemas']['TenantSummary'];
 export type TenantWritten = components['schemas']['TenantWritten'];
+export type TimelineEntry = components['schemas']['TimelineEntry'];
+export type TimelinePage = components['schemas']['TimelinePage'];
 export type ToolActivity = components['schemas']['ToolActivity'];
 export type ToolExplanation = components['schemas']['ToolExplanation'];
 export type ToolList = components['schemas']['ToolList'];

@@ -80,6 +80,8 @@ export interface RestoreRequest {
   dry_run: boolean;
   /** The restore's own id, as for any call: sending it again gives the first outcome. */
   call_id: string;
+  /** A dry run's plan. The restore fails with conflict if it would now change anything else. */
+  if_plan?: string;
 }
 export const restoreRequestShape: Shape<RestoreRequest> = {
   name: 'RestoreRequest',
@@ -88,6 +90,7 @@ export const restoreRequestShape: Shape<RestoreRequest> = {
     ['before_call_id', 'string'],
     ['dry_run', 'bool'],
     ['call_id', 'string'],
+    ['if_plan', 'string', 'optional'],
   ],
 };
 
@@ -114,6 +117,8 @@ export interface Restoration {
   /** The first of the paths that were left as they are. */
   not_covered: UncoveredPath[];
   not_covered_count: number;
+  /** Of a dry run: stands for exactly these changes, in if_plan. */
+  plan?: string;
 }
 export const restorationShape: Shape<Restoration> = {
   name: 'Restoration',
@@ -124,6 +129,7 @@ export const restorationShape: Shape<Restoration> = {
     ['changes', () => fileChangesShape],
     ['not_covered', () => uncoveredPathShape, 'list'],
     ['not_covered_count', 'uint'],
+    ['plan', 'string', 'optional'],
   ],
 };
 

@@ -16,12 +16,9 @@ import { Authenticator } from '../../calls/authenticator.ts';
 import { CallOutcomes } from '../../calls/call-outcomes.ts';
 import { checkId } from '../../calls/identifiers.ts';
 import { Serves } from '../../front-ends/serves.decorator.ts';
-import { leavesFilesAlone } from '../../hosted/undo/changing-calls.ts';
 import { Undo } from '../../hosted/undo/undo.ts';
 import { CallRecords } from './call-records.ts';
-
-const hasRun = (events: CallDetail['events']): boolean =>
-  events.some(({ type }) => type === 'call.finished');
+import { changesOf } from './changed-files.ts';
 
 @Controller()
 export class CallsController {
@@ -43,12 +40,7 @@ export class CallsController {
     checkId('id', id);
     const access = await this.authenticator.enter(principal, tenant);
     const detail = await this.records.show(access, id);
-    const { call, context, changes, events } = detail;
-    if (changes || !context || !hasRun(events) || leavesFilesAlone(call.tool)) return detail;
-    // The call was cut short, or its workspace is too large to be looked through twice.
-    const place = this.undo.placeOf(access.snapshot, context);
-    const found = await this.undo.history.changesOf(place, call.call_id).catch(() => undefined);
-    return { ...detail, changes: found && access.secrets.scrubber.json(found).value };
+    return { ...detail, changes: await changesOf(detail, access, this.undo) };
   }
 
   @Serves(Changes.diff)

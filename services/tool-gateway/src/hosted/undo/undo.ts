@@ -152,6 +152,7 @@ export class Undo {
       callId,
       tool: RESTORE.name,
       signal,
+      ifPlan: args.if_plan as string | undefined,
       requireIdle,
     });
     return {

@@ -16,7 +16,7 @@ import { JournalReader, startOfRecord } from '#journal';
 import type { Access } from '../../calls/access.ts';
 import { attemptOf } from '../../calls/attempt.ts';
 import { CallPipeline, waitMsOf } from '../../calls/call-pipeline.ts';
-import { checkContext, requireId } from '../../calls/identifiers.ts';
+import { checkContext, checkId, requireId } from '../../calls/identifiers.ts';
 import { Serves } from '../../front-ends/serves.decorator.ts';
 import { readerFor } from '../knowledge/reader.ts';
 import { leavesFilesAlone } from './changing-calls.ts';
@@ -52,19 +52,20 @@ export class WorkspaceController {
 
   @Serves(Workspace.restore)
   async restore(request: RestoreRequest, access: Access): Promise<Restoration> {
-    const { context, before_call_id, dry_run, call_id } = request;
+    const { context, before_call_id, dry_run, call_id, if_plan } = request;
     const place = this.placeOf(context, access);
     requireId('before_call_id', before_call_id);
+    checkId('if_plan', if_plan ?? '');
     const target = await this.targetOf(request, access);
     if (dry_run) {
-      const restored = access.secrets.scrubber.json(
-        await this.undo.history.preview(place, target),
-      ).value;
+      const { plan, ...preview } = await this.undo.history.preview(place, target);
+      const restored = access.secrets.scrubber.json(preview).value;
       return {
         call_id: '',
         state: 'finished',
         summary: summaryOf(restored, before_call_id, true),
         ...restored,
+        plan,
       };
     }
     const attempt = attemptOf(
@@ -73,7 +74,11 @@ export class WorkspaceController {
       access,
     );
     const started_at = target.startedAtMs && new Date(target.startedAtMs).toISOString();
-    const args = { before_call_id, ...(started_at && { started_at }) };
+    const args = {
+      before_call_id,
+      ...(started_at && { started_at }),
+      ...(if_plan !== undefined && { if_plan }),
+    };
     // Like an upload, it is the loop's doing and not the model's, so tool policy has no say.
     const decision = { verdict: 'allow' as const, reason: '', steps: [] };
     const untilMs = performance.now() + waitMsOf({});
