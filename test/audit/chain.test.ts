@@ -4,6 +4,7 @@ import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane } from '#testing';
 import { adminOf } from '../admin/admin.ts';
 import { sealed, verify } from './audit.ts';
+import { describeRelay, RELAY_TENANTS } from './relay.suite.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const EVENTS = 'gateway.call_events';
@@ -35,7 +36,7 @@ const names = [...TAMPERINGS.map(({ tenant }) => tenant), 'busy', 'cut', 'tail',
 
 let plane: Plane;
 beforeAll(async () => {
-  const tenants = Object.fromEntries(names.map((name) => [name, { agents: { a: {} } }]));
+  const tenants = Object.fromEntries([...names, ...RELAY_TENANTS].map((name) => [name, { agents: { a: {} } }]));
   plane = await startPlane({ config: { tenants } });
 });
 afterAll(() => plane?.stop());
@@ -143,6 +144,8 @@ describe('an export', () => {
     expect((await adminOf(plane).get('tenants/sheet/audit/export?format=xls')).status).toBe(400);
   });
 });
+
+describeRelay(() => plane);
 
 // Last, since it drops every tenant's calls.
 it('goes on from a checkpoint after retention', async () => {

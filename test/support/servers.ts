@@ -24,6 +24,8 @@ export interface Servers {
   restartPostgres(options?: Restart): Promise<void>;
   /** Freezes a server while the work lasts. Its connections stay open. */
   whilePaused<Value>(server: 'nats' | 'postgres', work: () => Promise<Value>): Promise<Value>;
+  /** NATS goes on carrying requests while the work lasts, and its streams keep what they hold. */
+  withoutJetStream<Value>(work: () => Promise<Value>): Promise<Value>;
   stop(): Promise<void>;
 }
 
@@ -84,6 +86,20 @@ export async function startServers(): Promise<Servers> {
         return await work();
       } finally {
         signal('CONT');
+      }
+    },
+    async withoutJetStream(work) {
+      const file = path.join(folder, 'nats', 'nats.conf');
+      const config = await fs.readFile(file, 'utf8');
+      const reload = async (text: string) => {
+        await fs.writeFile(file, text);
+        process.kill((await startingNats).pid, 'SIGHUP');
+      };
+      await reload(config.replace('"jetstream": "enabled"', '"jetstream": "disabled"'));
+      try {
+        return await work();
+      } finally {
+        await reload(config);
       }
     },
     stop,

@@ -6,7 +6,7 @@ import { ok, refuse } from '#contracts';
 import { eventually } from '../../../test/support/eventually.ts';
 import { startLossyProxy } from '../../../test/support/lossy-proxy.ts';
 import { startServers } from '../../../test/support/servers.ts';
-import { Cipher, Database, EventConsumer, EventStore, migrate, Relay } from './index.ts';
+import { Cipher, Database, EventConsumer, EventStore, migrate, Outbox, Relay } from './index.ts';
 
 const seats = {
   streamType: 'room',
@@ -59,7 +59,7 @@ const rooms = () => database.query('SELECT * FROM hall.rooms ORDER BY id');
 
 describe('the event store', () => {
   it('migrates once however many start at once, and bounds statements', async () => {
-    expect(applied.flat()).toEqual(['CreateEventTables', 'CreateRooms']);
+    expect(applied.flat()).toEqual(['CreateEventTables', 'CreateOwedPurges', 'CreateRooms']);
     expect(await database.query('SHOW statement_timeout')).toEqual([{ statement_timeout: '30s' }]);
   });
 
@@ -179,7 +179,7 @@ describe('the event store', () => {
   it('publishes every event, fills a wiped stream again, and has each handled once', async () => {
     await seat('a room, with "odd" text');
     const bus = await Bus.connect('hall', { url: servers.nats.url, ...servers.nats.service });
-    const relay = new Relay(database, bus, { name: 'hall.events', streamTypes: ['room'] });
+    const relay = new Relay(database, bus, new Outbox({ name: 'hall.events', streamTypes: ['room'] }));
     let failures = 1;
     const consumer = new EventConsumer(database, bus, {
       name: 'listener',

@@ -28,6 +28,13 @@ export {
   pruneHandledEvents,
 } from './jetstream/event-consumer.ts';
 export { type Entry, isId, Ledger, type Place } from './ledger.ts';
-export { type EventTable, Relay } from './jetstream/relay.ts';
-export { purgeTenantEvents } from './jetstream/streams.ts';
+export {
+  type Commit,
+  COMMIT_COLUMNS,
+  COMMITS_PER_ROUND_MAX,
+  Outbox,
+  type Taken,
+} from './jetstream/outbox.ts';
+export { purgeOrOwe } from './jetstream/purges.ts';
+export { Relay } from './jetstream/relay.ts';
 export { outboxTablesSql } from './tables.ts';

@@ -47,3 +47,15 @@ export const eventTablesMigration = (schema: string): Migration => ({
       PRIMARY KEY (consumer, event_id)
     );`,
 });
+
+export const owedPurgesMigration = (schema: string): Migration => ({
+  name: 'CreateOwedPurges',
+  at: '2026-01-01T00:01:00Z',
+  sql: `
+    -- The tenants that were removed while JetStream was down, and whose events it may still hold.
+    CREATE TABLE ${schema}.owed_purges (
+      stream_type text NOT NULL,
+      removed_tenant text NOT NULL,
+      PRIMARY KEY (stream_type, removed_tenant)
+    );`,
+});

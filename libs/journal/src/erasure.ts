@@ -1,9 +1,6 @@
-import { pause } from '#concurrency';
 import type { Sql } from '#event-store';
 import type { OpeningPayload } from './call.decider.ts';
 import { type Window, windowsOf } from './window.ts';
-
-const RELAY_CHECK_MS = 100;
 
 const THEIRS = `tenant = $1 AND person = $2 AND stream_id >= $3 AND stream_id < $4
   AND payload IS NOT NULL`;
@@ -57,18 +54,6 @@ export function sessionKeyIn(payload: string): string | undefined {
   } catch {
     // A payload that was tampered with must still be erased.
     return undefined;
-  }
-}
-
-/** Yields until every event that is in the outbox now has been sealed and published. */
-export async function* untilRelayed(sql: Sql): AsyncGenerator<void> {
-  const [newest] = await sql.query<{ id: number | null }>(
-    'SELECT max(id) AS id FROM gateway.call_events_outbox',
-  );
-  const waiting = 'SELECT FROM gateway.call_events_outbox WHERE id <= $1 LIMIT 1';
-  while ((await sql.query(waiting, [newest?.id])).length > 0) {
-    await pause(RELAY_CHECK_MS);
-    yield;
   }
 }
 

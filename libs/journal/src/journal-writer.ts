@@ -77,7 +77,7 @@ const ADVANCE_SQL = `
   ), appended AS (
     INSERT INTO gateway.call_events SELECT $1, version, $2, $3, $4, $5, $6, $7, $8, $9 FROM advanced)
   INSERT INTO gateway.call_events_outbox (stream_ids, versions)
-  SELECT ARRAY[$1], ARRAY[version] FROM advanced RETURNING id`;
+  SELECT ARRAY[$1], ARRAY[version] FROM advanced RETURNING versions[1] AS version`;
 
 /** Appends to calls' streams. Concurrent calls share a commit, and each resolves only after it. */
 export class JournalWriter {
@@ -108,7 +108,7 @@ export class JournalWriter {
     async (rows) => {
       await this.commit(REFUSE_SQL, rows, 'refuse_calls');
       this.count(rows);
-      this.relay.wake();
+      this.relay.wake(rows.map((row) => toEventRow(row, 1)));
       return [];
     },
   );
@@ -185,8 +185,9 @@ export class JournalWriter {
   }
 
   private async advance(stream: CallStream, event: CallEvent, more: unknown[]): Promise<boolean> {
-    const rows = await this.database.query(ADVANCE_SQL, [...toColumns(stream, event), ...more]);
-    this.relay.wake();
+    const columns = toColumns(stream, event);
+    const rows = await this.database.query<{ version: number }>(ADVANCE_SQL, [...columns, ...more]);
+    this.relay.wake(rows.map(({ version }) => toEventRow(columns, version)));
     return rows.length > 0;
   }
 

@@ -1,11 +1,17 @@
-import { randomUUID } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { planeTime } from '#concurrency';
 import { timeOfRecord } from '#tool-kit';
 
 export { timeOfRecord };
 
 const SEQUENCE_MAX = 0xfff;
+/** The first digit of an id that is all random. `gateway.lane_of` reads the same. */
+const LANE_PLACE = 20;
 
+export const LANES = 16;
+
+/** Every record of this process gets it, so that each replica has a lane of the relay to itself. */
+let ownLane = randomInt(LANES);
 let latest = { timeMs: 0, prefix: '', sequence: 0 };
 
 /**
@@ -18,7 +24,16 @@ export function newRecordId(): string {
   const sequence = Math.min(latest.sequence++, SEQUENCE_MAX)
     .toString(16)
     .padStart(3, '0');
-  return `${latest.prefix}-7${sequence}${randomUUID().slice(18)}`;
+  const random = randomUUID();
+  const tail = random.slice(18, LANE_PLACE) + ownLane.toString(16) + random.slice(LANE_PLACE + 1);
+  return `${latest.prefix}-7${sequence}${tail}`;
+}
+
+export const laneOf = (recordId: string): number => parseInt(recordId.charAt(LANE_PLACE), 16);
+
+/** Call when another replica is found in a lane. If it is this one's too, new records go elsewhere. */
+export function leaveLane(lane: number): void {
+  if (lane === ownLane) ownLane = (lane + randomInt(1, LANES)) % LANES;
 }
 
 export const startOfRecord = (recordId: string): string =>

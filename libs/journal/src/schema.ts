@@ -9,6 +9,7 @@ import { createRateWindows } from './migrations/create-rate-windows.migration.ts
 import { createTallies } from './migrations/create-tallies.migration.ts';
 import { createUsage } from './migrations/create-usage.migration.ts';
 import { openEndedCalls } from './migrations/open-ended-calls.migration.ts';
+import { shareTheRelay } from './migrations/share-the-relay.migration.ts';
 import { rebuildCallProjections } from './open-calls.ts';
 import { rebuildBudgets } from './usage/budget-rebuild.ts';
 import { resetUsage } from './usage/usage-days.ts';
@@ -24,6 +25,7 @@ export const journalMigrations: Migration[] = [
   openEndedCalls,
   addQuestions,
   createUsage,
+  shareTheRelay,
 ];
 
 export async function rebuildJournal(tx: Transaction): Promise<void> {

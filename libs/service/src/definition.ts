@@ -19,6 +19,8 @@ export interface Worker {
 }
 
 export interface RemovalHook {
+  /** Those that the service publishes from tables of its own, beside its schema's streams. */
+  streamTypes?: string[];
   /** Runs before the tenant's rows are deleted, and may run again. It yields after each short step. */
   prepare(removal: Removal): AsyncIterable<void>;
 }

@@ -2,7 +2,7 @@ import { Bus, Responder } from '#bus';
 import { type Clock, planeTime, Repeater, retryUntil, within } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import { messageOf } from '#contracts';
-import { type Cipher, Database, EventStore, migrate, Relay } from '#event-store';
+import { type Cipher, Database, EventStore, migrate, Outbox, Relay } from '#event-store';
 import { log } from '#telemetry';
 import type { ServiceDefinition } from './definition.ts';
 import type { ServiceSettings } from './settings.ts';
@@ -42,7 +42,7 @@ export class Infrastructure {
     const schema = definition.schemas?.find(({ events }) => events);
     if (!schema?.events || !database) return;
     const table = { name: `${schema.name}.events`, streamTypes: schema.events.streamTypes };
-    const relay = new Relay(database, bus, table, settings.natsReplicas);
+    const relay = new Relay(database, bus, new Outbox(table), settings.natsReplicas);
     this.relay = relay;
     this.events = new EventStore(
       schema,

@@ -7,7 +7,7 @@ import {
   type Database,
   deleteTenantRows,
   forgetHandledEvents,
-  purgeTenantEvents,
+  purgeOrOwe,
 } from '#event-store';
 import { log } from '#telemetry';
 import type { RemovalHook, ServiceDefinition } from './definition.ts';
@@ -67,8 +67,10 @@ export class TenantPurger extends Repeater {
     for (const { name, events } of this.definition.schemas ?? []) {
       yield* deleteTenantRows(this.database, name, removal.tenant);
       if (!events) continue;
-      for (const streamType of events.streamTypes) {
-        await purgeTenantEvents(this.bus.connection, streamType, removal.tenant);
+      for (const streamType of [...events.streamTypes, ...(this.hook?.streamTypes ?? [])]) {
+        const purge = { stream_type: streamType, removed_tenant: removal.tenant };
+        await purgeOrOwe(this.bus.connection, this.database, name, purge);
+        yield;
       }
       await forgetHandledEvents(this.database, name, removal.tenant);
     }

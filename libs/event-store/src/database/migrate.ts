@@ -1,6 +1,6 @@
 import { DataSource, MigrationExecutor, type MigrationInterface, type QueryRunner } from 'typeorm';
 import type { Projection } from '../decider.ts';
-import { eventTablesMigration } from '../tables.ts';
+import { eventTablesMigration, owedPurgesMigration } from '../tables.ts';
 import {
   type DatabaseSettings,
   dataSourceOptions,
@@ -54,7 +54,7 @@ const TIMEOUTS_SQL = `
   END $$`;
 
 const migrationsOf = ({ name, events, migrations }: Schema): Migration[] =>
-  events ? [eventTablesMigration(name), ...migrations] : migrations;
+  events ? [eventTablesMigration(name), owedPurgesMigration(name), ...migrations] : migrations;
 
 /** TypeORM keeps a migration's time at the end of its name. */
 const withoutTime = ({ name }: { name: string }): string => name.replace(/\d{13}$/, '');

@@ -2,25 +2,26 @@ import type { PubAck } from '@nats-io/jetstream';
 import { createInbox, type MsgHdrs, type NatsConnection } from '@nats-io/transport-node';
 import { within } from '#concurrency';
 import { eventIdOf, type EventRow, streamTypeOf, subjectOf, toCloudEvent } from './cloud-event.ts';
+import type { Taken } from './outbox.ts';
 
 const ACKNOWLEDGE_MS_MAX = 5_000;
 
 type Acknowledgement = PubAck & { error?: { description: string } };
 
 /**
- * Publishes the events and waits until JetStream has stored them all. One relay writes to a stream
- * at a time, so when the first and the last event are as far apart there as they are here, those
- * between have arrived too. Otherwise all go again, each asking for its own acknowledgement.
+ * Publishes the events and waits until JetStream has stored them all. While one relay alone writes to
+ * a stream, and the first and the last event are as far apart there as they are here, those between
+ * have arrived too. Otherwise each asks for its own acknowledgement.
  */
 export async function publishAll(
   connection: NatsConnection,
   service: string,
-  rows: EventRow[],
+  { rows, isShared }: Taken,
 ): Promise<void> {
   const [first, last] = [rows[0], rows.at(-1)];
   if (!first || !last) return;
   const prefix = `${streamTypeOf(first)}.`;
-  if (first !== last && rows.every(({ type }) => type.startsWith(prefix))) {
+  if (!isShared && first !== last && rows.every(({ type }) => type.startsWith(prefix))) {
     const [from, to] = await publish(connection, service, rows, new Set([first, last]));
     const fresh = from && to && !from.duplicate && !to.duplicate;
     if (fresh && to.seq - from.seq === rows.length - 1) return;

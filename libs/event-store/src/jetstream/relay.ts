@@ -2,47 +2,37 @@ import type { Bus } from '#bus';
 import { pause, Repeater } from '#concurrency';
 import { gauge } from '#telemetry';
 import type { Database, Transaction } from '../database/database.ts';
-import type { EventRow } from './cloud-event.ts';
-import { Outbox } from './outbox.ts';
+import type { EventTable, Outbox, Taken } from './outbox.ts';
 import { publishAll } from './publish.ts';
+import { purge, takeOwedPurges } from './purges.ts';
 import { ensureStream } from './streams.ts';
 
 const POLL_MS = 1_000;
 const STREAM_CHECK_MS = 3_000;
-const COMMITS_PER_ROUND_MAX = 64;
+const TURN_WAIT_MS = 25;
 const REFILL_PAGE_SIZE = 1_000;
-
-export interface EventTable {
-  /** With its schema. */
-  name: string;
-  streamTypes: string[];
-  /** How long to let commits gather before a round, on a table where throughput matters most. */
-  gatherMs?: number;
-  /** Sees each event once, in the transaction that takes it off the outbox. */
-  onRelayed?(tx: Transaction, rows: EventRow[]): Promise<void>;
-}
 
 /**
  * Publishes a table's events to JetStream, at least once. It empties an outbox rather than follow
- * a position, since positions are not in commit order. One replica relays at a time, which keeps
- * each stream in order. A JetStream stream that was wiped is filled again from the table.
+ * a position, since positions are not in commit order. A JetStream stream that was wiped is filled
+ * again from the table.
  */
 export class Relay {
   private static readonly refused = new Set<Relay>();
   private readonly repeater: Repeater;
-  private readonly outbox: Outbox;
+  private readonly table: EventTable;
   private streamsCheckedAt = 0;
-  private refilling = false;
+  private refill: 'none' | 'possible' | 'queued' = 'none';
   private withdrawGauge?: () => void;
 
   constructor(
     private readonly database: Database,
     private readonly bus: Bus,
-    private readonly table: EventTable,
+    private readonly outbox: Outbox,
     private readonly replicas = 1,
   ) {
-    this.outbox = new Outbox(table.name);
-    this.repeater = new Repeater(`Relaying ${table.name}`, POLL_MS, () => this.round());
+    this.table = outbox.table;
+    this.repeater = new Repeater(`Relaying ${this.table.name}`, POLL_MS, () => this.round());
   }
 
   /** Whether NATS answers a relay of this process, and JetStream does not take its events. */
@@ -67,9 +57,8 @@ export class Relay {
     );
   }
 
-  /** Call after a commit. Its events, if given exactly as stored, need not be read back. */
-  wake(committed: EventRow[] = []): void {
-    this.outbox.remember(committed);
+  /** Call after a commit. */
+  wake(): void {
     this.repeater.wake();
   }
 
@@ -81,21 +70,35 @@ export class Relay {
 
   private async round(): Promise<boolean> {
     if (!this.bus.isConnected) return false;
-    const more = await this.database
-      .transaction(async (tx) => {
-        if (!(await tx.tryLock(`relay ${this.table.name}`))) return false;
-        if (Date.now() - this.streamsCheckedAt > STREAM_CHECK_MS) await this.checkStreams(tx);
-        if (await this.publishOutbox(tx)) return true;
-        if (this.refilling) this.refilling = await this.queueRefill(tx);
-        return this.refilling;
-      })
-      .catch((error: unknown) => {
-        this.streamsCheckedAt = 0;
-        throw error;
-      });
-    Relay.refused.delete(this);
-    if (!more && this.table.gatherMs) await pause(this.table.gatherMs);
-    return more;
+    try {
+      const hasMore = await this.relay();
+      Relay.refused.delete(this);
+      return hasMore;
+    } catch (error) {
+      this.streamsCheckedAt = 0;
+      throw error;
+    }
+  }
+
+  /** Returns whether more may be waiting. */
+  private async relay(): Promise<boolean> {
+    if (Date.now() - this.streamsCheckedAt > STREAM_CHECK_MS) {
+      await this.tendStreams((tx) => this.checkStreams(tx));
+    }
+    // Another replica is at it, and may not have made the streams yet.
+    if (this.streamsCheckedAt === 0) return false;
+    const { rows, hasMore } = await this.database.transaction((tx) => this.publishOutbox(tx));
+    if (hasMore && rows.length === 0) await pause(TURN_WAIT_MS);
+    if (hasMore || this.refill === 'none') return hasMore;
+    this.refill = (await this.tendStreams((tx) => this.queueRefill(tx))) ? 'queued' : 'none';
+    return this.refill === 'queued';
+  }
+
+  /** Does nothing while another replica tends them. */
+  private tendStreams<Value>(work: (tx: Transaction) => Promise<Value>): Promise<Value | false> {
+    return this.database.transaction(
+      async (tx) => (await tx.tryLock(`streams of ${this.table.name}`)) && work(tx),
+    );
   }
 
   private ask<Value>(request: Promise<Value>): Promise<Value> {
@@ -115,17 +118,19 @@ export class Relay {
          SET epoch = $2, refill_stream_id = '', refill_version = 0 WHERE known.epoch <> $2`,
         [streamType, epoch],
       );
+      for (const owed of await takeOwedPurges(tx, name, streamType)) {
+        await this.ask(purge(this.bus.connection, owed));
+      }
     }
-    this.refilling = true;
+    if (this.refill === 'none') this.refill = 'possible';
     this.streamsCheckedAt = Date.now();
   }
 
-  /** Returns whether more may be waiting. */
-  private async publishOutbox(tx: Transaction): Promise<boolean> {
-    const { rows, fresh, commits } = await this.outbox.take(tx, COMMITS_PER_ROUND_MAX);
-    await this.ask(publishAll(this.bus.connection, this.bus.name, rows));
-    if (fresh.length > 0) await this.table.onRelayed?.(tx, fresh);
-    return commits === COMMITS_PER_ROUND_MAX;
+  private async publishOutbox(tx: Transaction): Promise<Taken> {
+    const taken = await this.outbox.take(tx, this.refill === 'queued');
+    if (this.refill === 'queued') this.refill = 'possible';
+    await this.ask(publishAll(this.bus.connection, this.bus.name, taken));
+    return taken;
   }
 
   /** Puts the next page of a wiped stream's events in the outbox. Returns whether there was one. */

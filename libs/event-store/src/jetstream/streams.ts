@@ -36,15 +36,3 @@ export async function ensureStream(
   });
   return info.config.description ?? info.created;
 }
-
-export async function purgeTenantEvents(
-  connection: NatsConnection,
-  streamType: string,
-  tenant: string,
-): Promise<void> {
-  const { streams } = await jetstreamManager(connection, { checkAPI: false });
-  const filter = `toolplane.events.${tenant}.${streamType}.*`;
-  await streams.purge(jetStreamNameOf(streamType), { filter }).catch((error: unknown) => {
-    if (!isMissingStream(error)) throw error;
-  });
-}

@@ -1,5 +1,6 @@
 import type { CallFinished } from '#contracts';
 import type { EventRow } from '#event-store';
+import { IS_SEALED } from '../call-outbox.ts';
 import { erasedUntil } from '../erasure-log.ts';
 import { timeOfRecord } from '../record-id.ts';
 import { type Inspection, report } from './inspection.ts';
@@ -33,7 +34,7 @@ const ENTRIES_SQL = `
 const UNSEALED_SQL = `
   SELECT stream_id, version
   FROM gateway.call_events_outbox, unnest(stream_ids, versions) AS mark(stream_id, version)
-  WHERE NOT refill AND stream_id = ANY($1)`;
+  WHERE NOT ${IS_SEALED} AND stream_id = ANY($1)`;
 
 const recordIdOf = (entry: string): string => entry.slice(0, entry.indexOf(' '));
 

@@ -1,6 +1,6 @@
 import type { Bus } from '#bus';
 import type { BudgetReached, UsageMetered } from '#contracts';
-import { type Database, Relay, type Sql } from '#event-store';
+import { type Database, Outbox, Relay, type Sql } from '#event-store';
 import type { ServiceSettings } from '#service';
 import { addLines, ERASED_PERSON, linesOfReadings } from './lines.ts';
 import { USAGE_LOCK } from './usage-days.ts';
@@ -41,7 +41,7 @@ export class UsageEvents extends Relay {
     settings: ServiceSettings,
   ) {
     const table = { name: 'gateway.usage_events', streamTypes: ['usage'] };
-    super(store, bus, table, settings.natsReplicas);
+    super(store, bus, new Outbox(table), settings.natsReplicas);
   }
 
   /**

@@ -1,7 +1,7 @@
 import type { Bus } from '#bus';
 import type { Removal } from '#contracts';
-import { type Database, purgeTenantEvents } from '#event-store';
-import { eraseTenantTraces, type OpenCalls, untilRelayed } from '#journal';
+import type { Database } from '#event-store';
+import { eraseTenantTraces, type OpenCalls, withdrawEvents } from '#journal';
 import type { RemovalHook, ServiceSettings } from '#service';
 import { eraseTenantFiles } from '#workspace';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
@@ -9,6 +9,8 @@ import { endSandboxes } from './sandbox-ender.ts';
 
 /** What removing a tenant takes in the gateway, beyond deleting the rows that name it. */
 export class TenantEraser implements RemovalHook {
+  readonly streamTypes = ['call', 'usage'];
+
   constructor(
     private readonly database: Database,
     private readonly bus: Bus,
@@ -23,12 +25,10 @@ export class TenantEraser implements RemovalHook {
       yield;
     }
     // An event that is still in the outbox would be sealed and published after the rest has gone.
-    yield* untilRelayed(this.database);
-    await purgeTenantEvents(this.bus.connection, 'call', tenant);
+    yield* withdrawEvents(this.database, tenant);
     await eraseTenantTraces(this.database, tenant);
     await endSandboxes(this.bus, this.settings.workspaceRoot, naming_key, { tenant });
     await eraseTenantFiles(this.settings.workspaceRoot, naming_key, tenant);
-    await purgeTenantEvents(this.bus.connection, 'usage', tenant);
     yield;
   }
 }
