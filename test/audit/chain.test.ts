@@ -36,7 +36,9 @@ const names = [...TAMPERINGS.map(({ tenant }) => tenant), 'busy', 'cut', 'tail',
 
 let plane: Plane;
 beforeAll(async () => {
-  const tenants = Object.fromEntries([...names, ...RELAY_TENANTS].map((name) => [name, { agents: { a: {} } }]));
+  const tenants = Object.fromEntries(
+    [...names, ...RELAY_TENANTS].map((name) => [name, { agents: { a: {} } }]),
+  );
   plane = await startPlane({ config: { tenants } });
 });
 afterAll(() => plane?.stop());

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { headers, type Msg, type MsgHdrs, type Subscription } from '@nats-io/transport-node';
 import { InFlight, planeTime, within } from '#concurrency';
-import { type Failure, Fault, stringifyJson, VERSION } from '#contracts';
+import { type Failure, Fault, stringifyKept, VERSION } from '#contracts';
 import { ATTRIBUTE, inSpan, log, SpanKind } from '#telemetry';
 import type { Bus } from './bus.ts';
 import { answerDiscovery, type EndpointStats } from './discovery.ts';
@@ -98,7 +98,7 @@ export class Responder {
   }
 
   private reply(message: Msg, body: unknown, head?: MsgHdrs): void {
-    const payload = Buffer.from(stringifyJson(body));
+    const payload = Buffer.from(stringifyKept(body));
     if (payload.length > this.bus.payloadBytesMax) {
       throw new Fault('too_large', `The reply is ${payload.length} bytes. Ask for less at once.`);
     }

@@ -9,6 +9,7 @@ export * from './manifest.ts';
 export * from './result.ts';
 export * from './mcp-addresses.ts';
 export * from './run-session.ts';
+export * from './stringify-once.ts';
 export * from './tool-spec.ts';
 export * from './version.ts';
 export * from './mcp-clients.ts';

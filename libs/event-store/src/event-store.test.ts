@@ -179,7 +179,11 @@ describe('the event store', () => {
   it('publishes every event, fills a wiped stream again, and has each handled once', async () => {
     await seat('a room, with "odd" text');
     const bus = await Bus.connect('hall', { url: servers.nats.url, ...servers.nats.service });
-    const relay = new Relay(database, bus, new Outbox({ name: 'hall.events', streamTypes: ['room'] }));
+    const relay = new Relay(
+      database,
+      bus,
+      new Outbox({ name: 'hall.events', streamTypes: ['room'] }),
+    );
     let failures = 1;
     const consumer = new EventConsumer(database, bus, {
       name: 'listener',

@@ -1,8 +1,8 @@
-import { hash, randomUUID } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { planeTime } from '#concurrency';
-import { parseMessage, stringifyJson } from '#contracts';
 import type { Column, EventRow } from '#event-store';
 import type { CallEvent } from './call.decider.ts';
+import { readPayload, writePayload } from './payload.ts';
 
 /** What all the events of one call have in common. */
 export interface CallStream {
@@ -16,12 +16,22 @@ export interface CallStream {
 
 const PAYLOAD_COLUMN = 8;
 
-let formatted = { timeMs: 0, text: '' };
+const MINUTE_MS = 60_000;
+const MINUTES_FORMATTED_MAX = 64;
 
-/** Formatting a date is slow, and the events of one commit mostly share a millisecond. */
-function isoOf(timeMs: number): string {
-  if (timeMs !== formatted.timeMs) formatted = { timeMs, text: new Date(timeMs).toISOString() };
-  return formatted.text;
+const formattedMinutes = new Map<number, string>();
+
+/** As `toISOString`, which is slow, for a time that is near the others that it is given. */
+export function isoOf(timeMs: number): string {
+  const minute = Math.floor(timeMs / MINUTE_MS);
+  let prefix = formattedMinutes.get(minute);
+  if (prefix === undefined) {
+    if (formattedMinutes.size === MINUTES_FORMATTED_MAX) formattedMinutes.clear();
+    prefix = new Date(minute * MINUTE_MS).toISOString().slice(0, -'00.000Z'.length);
+    formattedMinutes.set(minute, prefix);
+  }
+  const digits = String(100_000 + Math.floor(timeMs - minute * MINUTE_MS));
+  return `${prefix}${digits.slice(1, 3)}.${digits.slice(3)}Z`;
 }
 
 /**
@@ -30,17 +40,16 @@ function isoOf(timeMs: number): string {
  */
 export function toColumns(
   stream: CallStream,
-  { type, data, payload }: CallEvent,
+  event: CallEvent,
   timeMs = planeTime.nowMs(),
 ): (string | null)[] {
-  // The salt is erased with the payload, after which the digest cannot confirm a guess.
-  const text = payload ? `{"salt":"${randomUUID()}",${stringifyJson(payload).slice(1)}` : null;
+  const text = writePayload(event);
   return [
     stream.recordId,
     stream.tenant,
-    `call.${type}`,
+    `call.${event.type}`,
     isoOf(timeMs),
-    JSON.stringify(data),
+    JSON.stringify(event.data),
     stream.traceparent || null,
     stream.person || null,
     text && hash('sha256', text, 'base64url'),
@@ -58,6 +67,6 @@ export const payloadSizeOf = (columns: Column): number => columns[PAYLOAD_COLUMN
 
 export function fromRow(row: { type: string; data: string; payload: string | null }): CallEvent {
   const type = row.type.slice('call.'.length);
-  const payload: unknown = row.payload ? parseMessage(row.payload) : undefined;
+  const payload: unknown = row.payload ? readPayload(row.payload, row.type) : undefined;
   return { type, data: JSON.parse(row.data), payload } as CallEvent;
 }

@@ -7,7 +7,7 @@ export { CallRelay } from './call-relay.ts';
 export { decide, EXPIRED, type OpeningPayload, type Ruling } from './call.decider.ts';
 export { closeErasure, listErasures, openErasure } from './erasure-log.ts';
 export { erasePayloads, eraseTenantTraces, type Subject } from './erasure.ts';
-export { type CallStream } from './event-row.ts';
+export { type CallStream, isoOf } from './event-row.ts';
 export { EXCERPT_CHARACTERS_MAX, isExcerpt } from './excerpt.ts';
 export { ActivityReader, type RangeName, RANGES } from './history/activity-reader.ts';
 export { findRefusal, historyOf, listCalls } from './history/calls.ts';

@@ -7,7 +7,7 @@ import type {
   FileChanges,
   JsonObject,
 } from '#contracts';
-import { type Column, type Database, textArray } from '#event-store';
+import { type Column, type Database, type EventRow, textArray } from '#event-store';
 import type { CallEvent, OpeningPayload } from './call.decider.ts';
 import type { CallRelay } from './call-relay.ts';
 import { type CallStream, payloadSizeOf, toColumns, toEventRow } from './event-row.ts';
@@ -52,6 +52,8 @@ export interface Ending {
 /** The rows of a call's first event, and of its outcome if it has one already. */
 type Opening = [Column] | [Column, Column];
 
+type Refusal = Obstacle & { place: number };
+
 type Written = [place: number, version: number][];
 
 const placeholders = (count: number): string =>
@@ -82,15 +84,20 @@ const ADVANCE_SQL = `
 /** Appends to calls' streams. Concurrent calls share a commit, and each resolves only after it. */
 export class JournalWriter {
   private readonly openings = batcher('opening calls', sizeOfOpening, async (calls) => {
-    const rows = calls.map(([start, end]) =>
-      start.concat(ENDING_COLUMNS.map((column) => end?.[column] ?? null)),
-    );
-    const refused = await this.commit<Obstacle & { place: number }>(OPEN_SQL, rows, 'open_calls');
-    const answers = Array.from<Obstacle | undefined>({ length: rows.length });
+    const columns = [
+      ...columnsOf(calls.map(([start]) => start)),
+      ...ENDING_COLUMNS.map((column) => textArray(calls.map(([, end]) => end?.[column] ?? null))),
+    ];
+    const refused = await this.database.query<Refusal>(OPEN_SQL, columns, 'open_calls');
+    const answers = calls.map((): Obstacle | undefined => undefined);
     for (const obstacle of refused) answers[obstacle.place - 1] = obstacle;
-    const opened = calls.filter((_call, index) => !answers[index]);
-    this.count(opened.flat());
-    this.relay.wake(opened.flatMap((call) => call.map((row, index) => toEventRow(row, index + 1))));
+    const events: EventRow[] = [];
+    calls.forEach((rows, index) => {
+      if (answers[index]) return;
+      this.count(rows);
+      events.push(...rows.map((row, place) => toEventRow(row, place + 1)));
+    });
+    this.relay.wake(events);
     return answers;
   });
   private readonly closings = batcher('recording outcomes', payloadSizeOf, async (rows) => {
@@ -196,12 +203,12 @@ export class JournalWriter {
   }
 
   private commit<Row = never>(sql: string, rows: Column[], name: string): Promise<Row[]> {
-    const columns = rows[0]?.map((_value, index) =>
-      textArray(rows.map((row) => row[index] ?? null)),
-    );
-    return this.database.query<Row>(sql, columns, name);
+    return this.database.query<Row>(sql, columnsOf(rows), name);
   }
 }
+
+const columnsOf = (rows: Column[]): Buffer[] =>
+  (rows[0] ?? []).map((_value, index) => textArray(rows.map((row) => row[index] ?? null)));
 
 function rowOfEnding(stream: CallStream, { data, result, changes }: Ending): (string | null)[] {
   const payload = { result: stream.keepsExcerpts ? excerptOfResult(result) : result, changes };

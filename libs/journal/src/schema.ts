@@ -8,6 +8,7 @@ import { createJournal } from './migrations/create-journal.migration.ts';
 import { createRateWindows } from './migrations/create-rate-windows.migration.ts';
 import { createTallies } from './migrations/create-tallies.migration.ts';
 import { createUsage } from './migrations/create-usage.migration.ts';
+import { indexBriefSeals } from './migrations/index-brief-seals.migration.ts';
 import { openEndedCalls } from './migrations/open-ended-calls.migration.ts';
 import { shareTheRelay } from './migrations/share-the-relay.migration.ts';
 import { rebuildCallProjections } from './open-calls.ts';
@@ -21,6 +22,7 @@ export const journalMigrations: Migration[] = [
   createCallCommits,
   createTallies,
   createAuditTables,
+  indexBriefSeals,
   createJournalDays,
   openEndedCalls,
   addQuestions,

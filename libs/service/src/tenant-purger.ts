@@ -3,12 +3,7 @@ import type { Bus } from '#bus';
 import { pause, Repeater } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { type Removal, type RemovalClaim, Removals } from '#contracts';
-import {
-  type Database,
-  deleteTenantRows,
-  forgetHandledEvents,
-  purgeOrOwe,
-} from '#event-store';
+import { type Database, deleteTenantRows, forgetHandledEvents, purgeOrOwe } from '#event-store';
 import { log } from '#telemetry';
 import type { RemovalHook, ServiceDefinition } from './definition.ts';
 

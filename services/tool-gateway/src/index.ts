@@ -1,4 +1,4 @@
-import { parseJson, stringifyJson } from '#contracts';
+import { parseJson, stringifyKept } from '#contracts';
 import { Tallies } from '#journal';
 import { knowledgeSchema } from '#knowledge-tools';
 import type { ServiceDefinition } from '#service';
@@ -47,7 +47,7 @@ export const gatewayService: ServiceDefinition = {
     app.useBodyParser(JSON_TYPES, {}, (_request, body, done) =>
       done(null, body.length === 0 ? undefined : parseJson(body)),
     );
-    fastify.setReplySerializer((reply) => stringifyJson(reply));
+    fastify.setReplySerializer((reply) => stringifyKept(reply));
     fastify.get('/openapi.json', (_request, reply) =>
       reply.type('application/json').send(openApiJson()),
     );

@@ -1,5 +1,5 @@
 import type { Cipher, Database, Sql } from '#event-store';
-import { readCheckpoint, readHead, readLink } from './chain-store.ts';
+import { readCheckpoint, readHead, readLink, sealsBetweenSql } from './chain-store.ts';
 import { signCheckpoint } from './seal.ts';
 import type { Sealer } from './sealer.ts';
 
@@ -14,9 +14,8 @@ export class Checkpoints {
 
   async advance(beforeMs: number): Promise<void> {
     const tenants = await this.database.query<{ tenant: string }>(
-      `SELECT DISTINCT tenant FROM gateway.audit_seals
-       WHERE int8range(first_ms, last_ms, '[]') && int8range(NULL, $1)`,
-      [beforeMs],
+      `SELECT DISTINCT tenant FROM gateway.audit_seals WHERE ${sealsBetweenSql('0', '$1::bigint')}`,
+      [beforeMs - 1],
     );
     for (const { tenant } of tenants) {
       const cipher = await this.sealer.cipherOf(tenant);

@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject, parseMessage, stringifyJson, csvLine } from '#contracts';
 import type { Database, EventRow } from '#event-store';
+import { readPayload } from '../payload.ts';
 import { AT_SQL, type Window, windowsOf } from '../window.ts';
 
 export const EXPORT_FORMATS = ['jsonl', 'csv'] as const;
@@ -54,8 +55,12 @@ const lineOf = (event: Exported, format: ExportFormat): string =>
   format === 'csv' ? csvLine(COLUMNS.map((name) => event[name])) : `${stringifyJson(event)}\n`;
 
 function exported(row: Row, opening: Exported | undefined): Exported {
-  const data = objectIn(row.data);
-  const { salt: _salt, sealed: _sealed, ...payload } = objectIn(row.payload ?? '{}');
+  const data = objectIn(row.data, parseMessage);
+  const {
+    salt: _salt,
+    sealed: _sealed,
+    ...payload
+  } = objectIn(row.payload ?? '{}', (text) => readPayload(text, row.type));
   const context = isJsonObject(payload.caller) ? payload.caller.context : undefined;
   return {
     at: row.at,
@@ -76,9 +81,9 @@ function exported(row: Row, opening: Exported | undefined): Exported {
 }
 
 /** A journal that was tampered with is the one that most needs exporting. */
-function objectIn(text: string): JsonObject {
+function objectIn(text: string, read: (text: string) => unknown): JsonObject {
   try {
-    const value: unknown = parseMessage(text);
+    const value = read(text);
     return isJsonObject(value) ? value : { unreadable: text };
   } catch {
     return { unreadable: text };

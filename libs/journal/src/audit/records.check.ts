@@ -3,6 +3,7 @@ import type { EventRow } from '#event-store';
 import { IS_SEALED } from '../call-outbox.ts';
 import { erasedUntil } from '../erasure-log.ts';
 import { timeOfRecord } from '../record-id.ts';
+import { sealsBetweenSql } from './chain-store.ts';
 import { type Inspection, report } from './inspection.ts';
 import { AT_SQL, firstWindow, JOURNAL_END, type Window } from '../window.ts';
 import { entryOf, eventKeyOf } from './seal.ts';
@@ -29,7 +30,7 @@ const EVENTS_SQL = `
 const ENTRIES_SQL = `
   SELECT entry COLLATE "C" AS entry
   FROM gateway.audit_seals, unnest(string_to_array(entries, E'\\n')) AS entry
-  WHERE tenant = $1 AND int8range(first_ms, last_ms, '[]') && int8range($4, $5, '[]')
+  WHERE tenant = $1 AND ${sealsBetweenSql('$4::bigint', '$5::bigint')}
     AND entry COLLATE "C" >= $2 AND entry COLLATE "C" < $3 ORDER BY 1 LIMIT $6`;
 const UNSEALED_SQL = `
   SELECT stream_id, version
@@ -75,7 +76,7 @@ async function sealedEntries(
   { from, to }: Window,
 ): Promise<{ entries: string[]; to: string }> {
   const fromMs = timeOfRecord(from) || 0;
-  const toMs = timeOfRecord(to) >= fromMs ? timeOfRecord(to) : null;
+  const toMs = timeOfRecord(to) >= fromMs ? timeOfRecord(to) : Number.MAX_SAFE_INTEGER;
   const values = [tenant, from, to, fromMs, toMs, ENTRIES_PER_STEP_MAX];
   const entries = (await sql.query<{ entry: string }>(ENTRIES_SQL, values)).map((row) => row.entry);
   const cut = recordIdOf(entries[ENTRIES_PER_STEP_MAX - 1] ?? '');

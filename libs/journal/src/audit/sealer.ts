@@ -2,8 +2,8 @@ import { LRUCache } from 'lru-cache';
 import type { ConfigCache } from '#config-cache';
 import { isFault } from '#contracts';
 import { type Cipher, type EventRow, textArray, type Transaction } from '#event-store';
-import { readHead } from './chain-store.ts';
-import { type Link, type Seal, sealOf } from './seal.ts';
+import { readHeads } from './chain-store.ts';
+import { GENESIS, type Link, type Seal, sealOf } from './seal.ts';
 
 const TENANTS_REMEMBERED_MAX = 10_000;
 
@@ -18,7 +18,7 @@ const INSERT_SQL = `
   ON CONFLICT DO NOTHING RETURNING tenant`;
 const COLUMNS = ['tenant', 'sequence', 'first_ms', 'last_ms', 'entries', 'mac', 'after'] as const;
 
-/** Adds a seal to each tenant's chain in each round of the relay, which one replica runs at a time. */
+/** Adds a seal to each tenant's chain in each round of sealing, at which replicas take turns. */
 export class Sealer {
   private readonly heads = new LRUCache<string, Link>({ max: TENANTS_REMEMBERED_MAX });
   /** A tenant's key never changes. Keeping it lets sealing outlast the tenant, or the policy service. */
@@ -36,7 +36,7 @@ export class Sealer {
     await this.append(tx, waiting);
     // Those that are left had a head that was out of date.
     await this.append(tx, waiting);
-    if (waiting.size > 0) throw new Error('An audit chain moved while the relay held its lock.');
+    if (waiting.size > 0) throw new Error("An audit chain moved during this replica's turn.");
   }
 
   /** Undefined for a tenant that has been removed. */
@@ -54,13 +54,15 @@ export class Sealer {
   /** Takes the tenants that it is done with out of `waiting`. */
   private async append(tx: Transaction, waiting: Map<string, EventRow[]>): Promise<void> {
     const seals: (Seal & { tenant: string; after: string })[] = [];
+    const unknown = [...waiting.keys()].filter((tenant) => !this.heads.has(tenant));
+    const read = await readHeads(tx, unknown);
     for (const [tenant, rows] of waiting) {
-      const cipher = await this.cipherOf(tenant);
+      const cipher = this.ciphers.get(tenant) ?? (await this.cipherOf(tenant));
       if (!cipher) {
         waiting.delete(tenant);
         continue;
       }
-      const head = this.heads.get(tenant) ?? (await readHead(tx, tenant));
+      const head = this.heads.get(tenant) ?? read.get(tenant) ?? GENESIS;
       // Should the commit's acknowledgement be lost, only the database knows the head.
       this.heads.delete(tenant);
       seals.push({ tenant, after: head.mac, ...sealOf(cipher, head, rows) });

@@ -1,14 +1,9 @@
-import {
-  type CallDetail,
-  type CallOpened,
-  type CallSummary,
-  type JsonObject,
-  parseMessage,
-} from '#contracts';
+import { type CallDetail, type CallOpened, type CallSummary, type JsonObject } from '#contracts';
 import type { Sql } from '#event-store';
 import type { OpeningPayload } from '../call.decider.ts';
 import type { CallRecord } from '../journal-reader.ts';
 import { STATE_OF_OPEN_CALL } from '../open-calls.ts';
+import { readPayload } from '../payload.ts';
 import { startOfRecord } from '../record-id.ts';
 import { scriptCallIdOf } from '../script-note.ts';
 import type { Window } from '../window.ts';
@@ -135,6 +130,7 @@ export async function historyOf(
   { recordId, version }: CallRecord,
 ): Promise<{ events: CallDetail['events']; payload: Partial<OpeningPayload> }> {
   const rows = await sql.query<EventRow>(EVENTS_SQL, [recordId, version]);
+  const [first] = rows;
   return {
     events: rows.map(({ type, at, data, ...row }) => ({
       version: row.version,
@@ -142,6 +138,8 @@ export async function historyOf(
       at: at.toISOString(),
       data: JSON.parse(data) as JsonObject,
     })),
-    payload: parseMessage(rows[0]?.payload ?? '{}') as Partial<OpeningPayload>,
+    payload: (first?.payload
+      ? readPayload(first.payload, first.type)
+      : {}) as Partial<OpeningPayload>,
   };
 }

@@ -7,7 +7,7 @@ import {
   Fault,
   headOf,
   MESSAGE_BYTES_MAX,
-  stringifyJson,
+  stringifyKept,
 } from '#contracts';
 import { withEndMark } from '#tool-kit';
 import type { Access } from './access.ts';
@@ -112,7 +112,7 @@ export function sharesItsTurn(entry: Entry): boolean {
 function fitResults(results: CallResult[]): CallResult[] {
   const sized = results.map((result) => ({
     result,
-    bytes: Buffer.byteLength(stringifyJson(result)) + 1,
+    bytes: Buffer.byteLength(stringifyKept(result)) + 1,
   }));
   let excess = sized.reduce((sum, { bytes }) => sum + bytes, 100) - MESSAGE_BYTES_MAX;
   for (const entry of sized.toSorted((a, b) => b.bytes - a.bytes)) {

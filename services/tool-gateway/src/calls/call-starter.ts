@@ -1,15 +1,16 @@
 import { planeTime, retryUntil } from '#concurrency';
 import { limitsFor } from '#config';
 import { type Approval, Fault, isFault, stringifyJson } from '#contracts';
-import type {
-  CallRecord,
-  CallStream,
-  Ending,
-  JournalReader,
-  JournalWriter,
-  Obstacle,
-  OwnerLease,
-  RateLimits,
+import {
+  type CallRecord,
+  type CallStream,
+  type Ending,
+  isoOf,
+  type JournalReader,
+  type JournalWriter,
+  type Obstacle,
+  type OwnerLease,
+  type RateLimits,
 } from '#journal';
 import { confinedUser } from './access.ts';
 import { type Admitted, openingOf } from './attempt.ts';
@@ -123,7 +124,7 @@ export class CallStarter {
   }
 
   private ownershipOf({ invocation }: OwnedCall): { owner: string; deadline: string } {
-    return { owner: this.lease.owner, deadline: new Date(invocation.deadlineMs).toISOString() };
+    return { owner: this.lease.owner, deadline: isoOf(invocation.deadlineMs) };
   }
 
   /** A claim that failed for an outage may have been committed, and then nobody would end the call. */
