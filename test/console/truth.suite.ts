@@ -124,7 +124,7 @@ const describeOutcomes = (stage: Stage) =>
       await editor.fill('{"path": ');
       await verdict.waitFor({ state: 'detached' });
       const sent: string[] = [];
-      page.on('request', (request) => sent.push(request.url().split('/v1/')[1]!));
+      page.on('request', (request) => sent.push(new URL(request.url()).pathname));
       await press(page, 'Check policy only');
 
       await editor.fill(args);
@@ -137,8 +137,8 @@ const describeOutcomes = (stage: Stage) =>
       await sees(page, 'may or may not have been done');
       await run.click();
       await sees(page, 'Result as coder');
-      expect(sent.filter((route) => route.startsWith('tools/'))).toEqual(
-        Array(3).fill('tools/call'),
+      expect(sent.filter((route) => route.startsWith('/v1/tools/'))).toEqual(
+        Array(3).fill('/v1/tools/call'),
       );
       expect(
         (await t.loops.as('coder', { user_id: '' }).call('read_file', { path: 'log' })).for_llm,

@@ -132,6 +132,7 @@ function Steering({ task }: { task: TaskRecord }): ReactNode {
           done="Assigned."
           confirm="The last owner's run is stopped."
           note="Member"
+          choices={team.members?.filter((member) => member !== team.lead) ?? []}
           run={steer('assign', 'assignee')}
         />
       )}
