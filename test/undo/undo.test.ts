@@ -135,7 +135,7 @@ describe('a restore', () => {
       ['b', 'new'],
     ] as const) {
       const if_plan = await planNow();
-      user.put(file, content);
+      await user.write(file, content);
       const before = user.state();
       expect((await user.restore(id, { if_plan })).error.code).toBe('conflict');
       expect(user.state()).toEqual(before);
