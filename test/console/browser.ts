@@ -64,14 +64,57 @@ export async function confirm(page: Page, name: string, note?: string) {
   await question.waitFor({ state: 'detached' });
 }
 
-export async function expectAccessible(page: Page) {
+/** axe's rules whose result depends on colours, or on what a narrow screen hides or scrolls. */
+const RULES_OF_LOOKS = [
+  'color-contrast',
+  'link-in-text-block',
+  'scrollable-region-focusable',
+  'button-name',
+  'link-name',
+  'label',
+];
+
+interface Scope {
+  rules?: string[];
+  /** Leaves out the navigation, which is the same beside every view. */
+  contentOnly?: boolean;
+}
+
+export async function expectAccessible(page: Page, scope: Scope = {}) {
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
-  const faults = await page.evaluate(async () => {
-    const { violations } = await (window as any).axe.run({ resultTypes: ['violations'] });
+  const faults = await page.evaluate(async ({ rules, contentOnly }) => {
+    const { violations } = await (window as any).axe.run(
+      contentOnly ? { exclude: ['.frame > aside'] } : document,
+      { resultTypes: ['violations'], selectors: false, ...(rules && { runOnly: rules }) },
+    );
     const found = violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
     const frames = [document.documentElement, ...document.querySelectorAll('dialog')];
     const overflows = frames.some((it) => it.scrollWidth > it.clientWidth);
     return overflows ? [...found, 'It scrolls sideways.'] : found;
-  });
+  }, scope);
   expect({ url: page.url(), faults }).toEqual({ url: page.url(), faults: [] });
+}
+
+/**
+ * Checks what is on screen, dark and narrow and then light and wide, without loading it again. With
+ * `TOOLPLANE_SCREENSHOTS` it also checks the other two looks, and saves all four under `name`.
+ */
+export async function expectGoodLooks(page: Page, name: string, { whole = false } = {}) {
+  const { TOOLPLANE_SCREENSHOTS: folder } = process.env;
+  const others = folder
+    ? ([
+        ['light', NARROW],
+        ['dark', WIDE],
+      ] as const)
+    : [];
+  for (const [colorScheme, viewport] of [['dark', NARROW], ...others, ['light', WIDE]] as const) {
+    await Promise.all([page.emulateMedia({ colorScheme }), page.setViewportSize(viewport)]);
+    if (folder)
+      await page.screenshot({ path: `${folder}/${viewport.width}-${colorScheme}-${name}.png` });
+    const isUsual = colorScheme === 'light' && viewport === WIDE;
+    await expectAccessible(page, {
+      contentOnly: !whole,
+      rules: whole || isUsual ? undefined : RULES_OF_LOOKS,
+    });
+  }
 }

@@ -1,4 +1,5 @@
 import { describeEveryday } from './everyday.suite.ts';
+import { describePages } from './pages.suite.ts';
 import { describeShell } from './shell.suite.ts';
 import { useStage } from './stage.ts';
 import { describeTruth } from './truth.suite.ts';
@@ -8,3 +9,4 @@ const stage = useStage();
 describeShell(stage);
 describeEveryday(stage);
 describeTruth(stage);
+describePages(stage);

@@ -1,52 +1,111 @@
-import fs from 'node:fs';
-import { describe, expect, it } from '@jest/globals';
+import { beforeAll, describe, expect, it } from '@jest/globals';
 import type { Page } from 'playwright-core';
-import { expectAccessible, field, NARROW, press, sees, show, WIDE } from './browser.ts';
+import { confirm, expectAccessible, expectGoodLooks, field, press, sees } from './browser.ts';
 import type { Stage } from './stage.ts';
-import { viewsOf } from './views.ts';
+import { allViews, visitView } from './views.ts';
 import { useWorld } from './world.ts';
 
-const { TOOLPLANE_SCREENSHOTS: screenshots } = process.env;
-const LOOKS = [
-  ['light', WIDE],
-  ['dark', NARROW],
-  ...(screenshots
-    ? ([
-        ['dark', WIDE],
-        ['light', NARROW],
-      ] as const)
-    : []),
-] as const;
+/** All that a viewer may press. None of it changes anything. */
+const READING = /^(Close|Copy .*|Pause|Load more|\d+[hd]|By \w+|Verify|Export)$/;
+const NOT_FOR_VIEWERS = /^(playground|tenants|platform)|new=/;
+/** Where a view's usual text is a part of a form or a button. */
+const READ_ONLY_TEXTS = {
+  'agents/coder/policy': 'web_fetch',
+  'policy?open=releases-need-a-person': 'startsWith',
+  'policy/limits': 'Product engineering',
+  'tools?open=exec': 'Nothing is set',
+  'tools/custom?open=count_words': 'wc -w',
+  'tools/clis?open=gh': 'git.acme.example',
+  keys: 'local admin',
+};
 
 export const describeShell = (stage: Stage) =>
   describe('the shell', () => {
     // The master lands at the tenant whose name comes first.
     const world = useWorld(stage, 'acme');
 
-    it.each(LOOKS)(
-      'shows every view accessibly: %s, %j',
-      async (colorScheme, viewport) => {
-        const page = await world.open('', stage.plane.masterKey, { colorScheme, viewport });
-        for (const [view, text] of Object.entries(viewsOf(world))) {
-          await world.go(page, view);
-          await sees(
-            view.includes('?open') ? page.getByRole('dialog') : page.getByRole('main'),
-            text,
-          );
-          await page.waitForFunction(() => !document.querySelector('.loading'));
-          if (screenshots) {
-            fs.mkdirSync(screenshots, { recursive: true });
-            const name = view.replace(/=.*/, '').replace(/\W/g, '-') || 'overview';
-            await page.screenshot({
-              path: `${screenshots}/${viewport.width}-${colorScheme}-${name}.png`,
-            });
-          }
-          expect(await page.getByRole('alert').allInnerTexts()).toEqual([]);
-          await expectAccessible(page);
-        }
-      },
-      300_000,
-    );
+    let views: [view: string, text: string][];
+    beforeAll(async () => void (views = Object.entries(await allViews(world))));
+
+    it('shows every view accessibly, light and wide, and dark and narrow', async () => {
+      const page = await world.open('', stage.plane.masterKey);
+      for (const [view, text] of views) {
+        await visitView(world, page, view, text);
+        expect(await page.getByRole('alert').allInnerTexts()).toEqual([]);
+        const name = view.replace(/=.*/, '').replace(/\W/g, '-') || 'overview';
+        await expectGoodLooks(page, name, { whole: view === '' });
+      }
+      const linked = await page
+        .getByRole('navigation', { name: 'Pages' })
+        .getByRole('link')
+        .evaluateAll((links) =>
+          links.map((link) => link.getAttribute('href')!.split('/')[3] ?? ''),
+        );
+      expect(new Set(views.map(([view]) => view.split(/[/?]/)[0]))).toEqual(new Set(linked));
+    }, 600_000);
+
+    it('shows a viewer no button, field or link that cannot work, in any view', async () => {
+      const page = await world.open('', (await world.newKey('viewer')).key);
+      const faults: string[] = [];
+      page.on('response', (it) => it.status() === 403 && faults.push(`refused: ${it.url()}`));
+      for (const [view, text] of views.filter(([it]) => !NOT_FOR_VIEWERS.test(it))) {
+        await visitView(world, page, view, READ_ONLY_TEXTS[view] ?? text);
+        const { buttons, links, fields } = await page.evaluate(() => {
+          const all = (selector: string) => [...document.querySelectorAll(selector)];
+          const nameOf = (it: Element) => it.ariaLabel ?? it.textContent!.trim();
+          return {
+            buttons: all('main button').map(nameOf),
+            links: all('a[href^="/console"]').map((it) => it.getAttribute('href')!),
+            fields: all('form :is(input, select, textarea), [role=switch]:enabled').map(
+              (it) => it.outerHTML,
+            ),
+          };
+        });
+        const offered = [
+          ...buttons.filter((name) => !READING.test(name)),
+          ...links.filter((to) => NOT_FOR_VIEWERS.test(to.replace('/console/acme/', ''))),
+          ...fields,
+          ...(await page.getByRole('alert').allInnerTexts()),
+        ];
+        faults.push(...offered.map((it) => `${view}: ${it}`));
+      }
+      expect(faults).toEqual([]);
+      await visitView(world, page, 'keys', 'local admin');
+      await world.go(page, 'keys?new=1');
+      expect(await page.getByRole('dialog').count()).toBe(0);
+    }, 300_000);
+
+    it("leads a key from another tenant's address to its own, with links that work", async () => {
+      const { page } = await stage.visit(
+        `${stage.origin}/console/other/agents/old?open=exec`,
+        world.adminKey,
+      );
+      await field(page, 'Key').fill(world.adminKey);
+      await press(page, 'Sign in');
+      await sees(page, 'This key belongs to the tenant acme, so you see that and not other.');
+      await page.getByRole('link', { name: 'writer' }).waitFor();
+      expect(page.url()).toBe(`${stage.origin}/console/acme/agents`);
+      expect(await page.locator('a[href*="/other"]').count()).toBe(0);
+      expect(await field(page, 'Tenant').locator('option').allInnerTexts()).toEqual(['acme']);
+    });
+
+    it("tells a disabled tenant's administrator, and offers to enable it only if they can", async () => {
+      const tenant = await stage.tenant();
+      const disable = (key?: string) =>
+        stage.plane.http('PATCH', `/v1/admin/tenants/${tenant.name}`, {
+          key,
+          body: { enabled: false },
+        });
+      await disable(tenant.adminKey);
+      const page = await tenant.open('keys');
+      await sees(page, `${tenant.name} is disabled.`);
+      await expectGoodLooks(page, 'disabled');
+      await confirm(page, 'Enable the tenant');
+      await page.getByText('is disabled.').waitFor({ state: 'detached' });
+      await disable();
+      await sees(page, 'Only a master key can enable it again.');
+      expect(await page.getByRole('button', { name: 'Enable the tenant' }).count()).toBe(0);
+    });
 
     it('shows a view whose address gets its slash back while it is being trimmed', async () => {
       const page = await world.open('calls');
@@ -101,7 +160,5 @@ export const describeShell = (stage: Stage) =>
       expect(await pagesOf(agent)).toEqual(['Calls']);
       const admin = await world.open('tenants');
       await sees(admin, 'No such page');
-      await show(admin, '/console/other/agents');
-      await sees(admin, 'This key belongs to the tenant acme.');
     });
   });

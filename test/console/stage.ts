@@ -7,6 +7,7 @@ import { launch, show, type Visit, visit } from './browser.ts';
 
 const PLATFORM = {
   sandbox: { backend: 'host' },
+  prices: { calls: { exec: 0.25, write_file: 0.02, list_files: 0.001 } },
   tools: { rate_limit_per_hour: 0, shell_deny_groups: { network_recon: false } },
 };
 

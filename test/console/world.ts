@@ -23,6 +23,10 @@ const tenantOf = (TOOLS_FILE: string) => ({
       },
     ],
   },
+  budgets: [
+    { amount: 40, period: 'month' },
+    { amount: 1, period: 'day', per: 'agent' },
+  ],
   agents: {
     coder: { description: 'Writes and tests code', tools: { deny: ['web_fetch'] } },
     lead: { description: 'Plans the work and hands it out' },

@@ -6,6 +6,7 @@ import { plural } from '../ui/format.ts';
 import { TabbedPage, Toolbar } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Table } from '../ui/table.tsx';
+import { CompanySignIn } from './company-sign-in.tsx';
 
 const STATES = ['failed', 'warning', 'ok'];
 
@@ -17,6 +18,7 @@ export function PlatformPage(): ReactNode {
       view="platform"
       tabs={[
         { title: 'Configuration', path: '', content: <Configuration /> },
+        { title: 'Company sign-in', path: 'sign-in', content: <CompanySignIn /> },
         { title: 'Diagnosis', path: 'diagnosis', content: <Diagnosis /> },
       ]}
     />
@@ -31,7 +33,6 @@ function Configuration(): ReactNode {
         <PolicyEditor
           stored={stored}
           schema="PlatformConfig"
-          hidden={[]}
           save={(body, version) => send('PUT /v1/admin/platform', { body, 'if-match': version })}
         />
       )}

@@ -47,37 +47,65 @@ function segmentOf(name: string): string {
   throw new ApiError('bad_request', `"${name}" cannot be a name here.`);
 }
 
-/** `input` holds the path's and the query's parameters, `if-match`, `if-none-match` and `body`. */
-export async function request<Answer>(
-  tenant: string,
-  route: string,
-  input: object = {},
-): Promise<Answer> {
+function urlAndOptions(tenant: string, route: string, input: object): [string, RequestInit] {
   const [method, template = ''] = route.split(' ');
   const given: JsonObject = { ...input };
   const { body, 'if-match': version, 'if-none-match': none, ...parameters } = given;
   const url = template.startsWith('~')
     ? urlOf(`/v1/admin/tenants/{tenant}${template.slice(1)}`, { ...parameters, tenant })
     : urlOf(template, parameters);
-  const key = currentKey();
-  const headers = new Headers({ authorization: `Bearer ${key}` });
+  const headers = new Headers({ authorization: `Bearer ${currentKey()}` });
   if (tenant) headers.set('toolplane-tenant', encodeURIComponent(tenant));
   if (typeof version === 'string') headers.set('if-match', version);
   if (typeof none === 'string') headers.set('if-none-match', none);
   if (body !== undefined) headers.set('content-type', 'application/json');
+  return [url, { method, headers, body: JSON.stringify(body), cache: 'no-store' }];
+}
 
-  const signal = AbortSignal.timeout(REQUEST_MS_MAX);
-  const sent = { method, headers, signal, body: JSON.stringify(body), cache: 'no-store' } as const;
-  const response = await fetch(url, sent).catch(() => {
+/** Throws unless the answer begins as a success. */
+async function respond(
+  tenant: string,
+  route: string,
+  input: object,
+  signal?: AbortSignal,
+): Promise<Response> {
+  const key = currentKey();
+  const [url, options] = urlAndOptions(tenant, route, input);
+  const response = await fetch(url, { ...options, signal }).catch(() => {
     throw new ApiError(UNREACHABLE, 'Toolplane does not answer. Check that it is running.');
   });
-  const answer: (Answer & { error?: CallError }) | undefined = await response
-    .text()
-    .then((text) => JSON.parse(text, showsCalls(template) ? keepDigits : undefined))
-    .catch(() => undefined);
-  if (response.ok && answer) return answer;
+  if (response.ok) return response;
+  const answer = (await response.json().catch(() => undefined)) as
+    | { error?: CallError }
+    | undefined;
   const { code = UNREACHABLE, message = `The server answered with status ${response.status}.` } =
     answer?.error ?? {};
   if (code === 'unauthenticated') dropKey(key, message);
   throw new ApiError(code, message);
 }
+
+function brokeOff(): never {
+  throw new ApiError(UNREACHABLE, "Toolplane's answer broke off.");
+}
+
+/** `input` holds the path's and the query's parameters, `if-match`, `if-none-match` and `body`. */
+export async function request<Answer>(
+  tenant: string,
+  route: string,
+  input: object = {},
+): Promise<Answer> {
+  const response = await respond(tenant, route, input, AbortSignal.timeout(REQUEST_MS_MAX));
+  const reviver = showsCalls(route.split(' ')[1] ?? '') ? keepDigits : undefined;
+  return response
+    .text()
+    .then((text) => JSON.parse(text, reviver) as Answer)
+    .catch(brokeOff);
+}
+
+/** All of a file, however long that takes, or none of it. */
+export const download = async (tenant: string, route: string, input: object): Promise<Blob> =>
+  (await respond(tenant, route, input)).blob().catch(brokeOff);
+
+/** `randomUUID` is missing where the console is served over plain HTTP. */
+export const newCallId = (): string =>
+  `console-${[...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join('')}`;

@@ -221,3 +221,10 @@ export function listOf<Data, Item>(from: Loadable<Data>, pick: (data: Data) => I
   const { data, error, refetch } = from;
   return { data: data === undefined ? undefined : pick(data), error, refetch };
 }
+
+/** Shows items that are already at hand as a list. */
+export const fixedList = <Item>(data: Item[]): List<Item> => ({
+  data,
+  error: null,
+  refetch: () => data,
+});

@@ -4,6 +4,9 @@ import { Link } from 'react-router';
 import type { CallDetail } from '../api/generated/api.ts';
 import { LIVE_MS, useActor, useMay, useRead, useSend } from '../api/hooks.ts';
 import { Ruling } from '../approvals/held-call.tsx';
+import { CallDiff, FileList } from '../sessions/changed-files.tsx';
+import { sessionQueryAt } from '../sessions/session-link.ts';
+import { UndoButton } from '../sessions/undo.tsx';
 import { agentView, useLinks } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { Action, Drawer } from '../ui/dialogs.tsx';
@@ -55,7 +58,14 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
           Agent: readsAll ? agent : call.agent_id,
           User: context?.user_id,
           'Asked by': detail.asked_by,
-          Session: context?.session_key,
+          Session:
+            readsAll && context ? (
+              <Link to={link('sessions/timeline', sessionQueryAt(context, call.started_at))}>
+                {context.session_key || 'Its timeline'}
+              </Link>
+            ) : (
+              context?.session_key
+            ),
           Channel: context?.channel,
           Run:
             context?.run_id &&
@@ -84,6 +94,12 @@ function Call({ detail }: { detail: CallDetail }): ReactNode {
       <Section title="Result">
         <Result result={result} />
       </Section>
+      {context && !!detail.changes?.count && (
+        <Section title="Changed files" aside={<UndoButton call={call} session={context} />}>
+          <FileList changes={detail.changes} />
+          <CallDiff id={call.record_id} />
+        </Section>
+      )}
       {!!detail.inner_calls?.length && (
         <Section title="The script's calls">
           <ol className="timeline">

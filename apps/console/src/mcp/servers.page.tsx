@@ -11,6 +11,7 @@ import { Page } from '../ui/page.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Exact, Facts } from '../ui/text.tsx';
 import { ChangedTools } from './changed-tools.tsx';
+import { useMcpTabs } from './tabs.ts';
 
 const SERVER: ResourceKind = {
   noun: 'MCP server',
@@ -50,6 +51,7 @@ export function ServersPage(): ReactNode {
     <Page
       title="MCP servers"
       about="A server's tools reach only the agents and users that it is granted to."
+      tabs={useMcpTabs()}
       actions={<NewButton noun={SERVER.noun} />}
     >
       <Problem error={health.error} retry={health.refetch} />

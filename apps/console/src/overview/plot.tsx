@@ -17,15 +17,19 @@ interface PlotProps<Point> {
   points: Point[];
   series: Series<Point>[];
   highest: number;
+  /** The smallest step of the values. By default 1. */
+  least?: number;
   show: (value: number) => string;
+  /** Names a point by its `at`. By default that is a time, and the last point is now. */
+  nameOf?: (at: string) => string;
   onPick?: (point: Point) => void;
   /** Draws with one unit across for each point, and `heightOf` down from the top. */
   children: (heightOf: (value: number) => number) => ReactNode;
 }
 
-/** A round number whose half is whole, and no less than the value. */
-function ceilingOf(value: number): number {
-  const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
+/** A round number whose half is a whole number of steps, and no less than the value. */
+function ceilingOf(value: number, least: number): number {
+  const power = 10 ** Math.floor(Math.log10(Math.max(value, least)));
   const rounds = [2, 4, 6, 8, 10].map((factor) => factor * power);
   return rounds.find((round) => round >= value) ?? value;
 }
@@ -36,13 +40,15 @@ export function Plot<Point extends { at: string }>({
   points,
   series,
   highest,
+  least = 1,
   show,
+  nameOf,
   onPick,
   children,
 }: PlotProps<Point>): ReactNode {
   const [index, setIndex] = useState<number>();
   const point = index === undefined ? undefined : points[index];
-  const top = ceilingOf(highest);
+  const top = ceilingOf(highest, least);
   const choose = (next: number): void => setIndex(Math.min(Math.max(next, 0), points.length - 1));
   /** The point under the pointer. A finger gets the nearest within its reach that shows anything. */
   function indexAt({ clientX, currentTarget }: MouseEvent): number {
@@ -70,7 +76,7 @@ export function Plot<Point extends { at: string }>({
       {name}
     </span>
   ));
-  const timeOf = (at = ''): string => clockTime(at, { seconds: false });
+  const timeOf = (at = ''): string => nameOf?.(at) ?? clockTime(at, { seconds: false });
   return (
     <Section card title={title} aside={<div className="row hint">{legend}</div>}>
       <div className="plot">
@@ -114,7 +120,7 @@ export function Plot<Point extends { at: string }>({
         <div className="times hint">
           <span>{timeOf(points[0]?.at)}</span>
           <span>{timeOf(points[points.length >> 1]?.at)}</span>
-          <span>now</span>
+          <span>{nameOf ? timeOf(points.at(-1)?.at) : 'now'}</span>
         </div>
       </div>
     </Section>

@@ -17,7 +17,10 @@ interface PolicyEditorProps {
   /** The name of its schema in the API's description. */
   schema: string;
   /** Keys that the form leaves to other views. */
-  hidden: string[];
+  hidden?: string[];
+  /** Or else the only keys that it shows, under this `label`. */
+  only?: string[];
+  label?: string;
   save: (value: JsonObject, version?: string) => Promise<unknown>;
   /** Puts the edited value into the tenant's configuration. Without it there is no replay. */
   place?: (value: JsonObject, tenant: JsonObject) => JsonObject;
@@ -26,7 +29,9 @@ interface PolicyEditorProps {
 export function PolicyEditor({
   stored,
   schema: name,
-  hidden,
+  hidden = [],
+  only,
+  label = 'Configuration',
   save,
   place,
 }: PolicyEditorProps): ReactNode {
@@ -56,8 +61,13 @@ export function PolicyEditor({
           {(it) => (
             <Suggested>
               <SchemaForm
-                label="Configuration"
-                schema={without(it, hidden)}
+                label={label}
+                schema={without(
+                  it,
+                  only
+                    ? Object.keys(it.properties ?? {}).filter((key) => !only.includes(key))
+                    : hidden,
+                )}
                 value={draft.value}
                 onChange={draft.edit}
               />

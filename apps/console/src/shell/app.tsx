@@ -10,6 +10,7 @@ import { Loaded, Problem } from '../ui/states.tsx';
 import { Toasts } from '../ui/toasts.tsx';
 import { Frame } from './frame.tsx';
 import { SignIn } from './sign-in.tsx';
+import { OwnTenantOnly } from './tenant-notices.tsx';
 
 export function App(): ReactNode {
   // Only this kind of router can hold back a navigation.
@@ -47,7 +48,14 @@ function SignedIn(): ReactNode {
     return (
       <ActorContext value={actor}>
         <Routes>
-          <Route path="/console/:tenant/*" element={<Frame />} />
+          <Route
+            path="/console/:tenant/*"
+            element={
+              <OwnTenantOnly>
+                <Frame />
+              </OwnTenantOnly>
+            }
+          />
           <Route path="*" element={<Landing />} />
         </Routes>
       </ActorContext>

@@ -10,6 +10,7 @@ import { UnsavedGuard } from '../ui/unsaved.tsx';
 import { Boundary } from './boundary.tsx';
 import { Palette } from './palette.tsx';
 import { Brand, Sidebar } from './sidebar.tsx';
+import { DisabledNotice } from './tenant-notices.tsx';
 import { useViews } from './views.ts';
 
 export function Frame(): ReactNode {
@@ -50,6 +51,7 @@ export function Frame(): ReactNode {
         </button>
       </header>
       <main id="content" tabIndex={-1}>
+        <DisabledNotice />
         <Boundary key={tenant} place={pathname}>
           <Routes>
             {start && <Route index element={<Navigate replace to={link(start)} />} />}

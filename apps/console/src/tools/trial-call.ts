@@ -1,16 +1,12 @@
 import type { UseMutationResult } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { Input } from '../api/client.ts';
+import { type Input, newCallId } from '../api/client.ts';
 import type { CallResult } from '../api/generated/api.ts';
 import { useSend, useWrite } from '../api/hooks.ts';
 
 const WAIT_MS = 3_000;
 
 export type TrialCall = Input<'POST /v1/tools/call'>['body'];
-
-/** `randomUUID` is missing where the console is served over plain HTTP. */
-const newCallId = (): string =>
-  `console-${[...crypto.getRandomValues(new Uint32Array(3))].map((part) => part.toString(36)).join('')}`;
 
 /** A call keeps its id until it is answered, so that sending it again cannot run it twice. */
 export function useTrialCall(): UseMutationResult<CallResult, Error, TrialCall> {
