@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from './cluster.ts';
 
 const WAIT_MS = 2_000;
-const RESEND_MS = 400;
+const RESEND_MS = { first: 200, most: 2_000 };
 /** Only ends a run that has failed. */
 const PATIENCE_MS = 240_000;
 /** These may be a refusal or a recorded outcome. Sending the call again tells which. */
@@ -22,26 +22,36 @@ export interface Call {
   id: string;
   scenario: string;
   tenant: string;
-  request: { tool: string; args: object; context: object };
+  request: { tool: string; args: object; context: { user_id: string; session_key: string } };
   /** Whether success leaves the mark somewhere. */
   marks: boolean;
   replies: Reply[];
 }
 
 export const isPassing = (reply: Reply) => PASSING.has(reply.error?.code ?? '') && !reply.replayed;
-/** For what reads or rules on a call: an error beside a state is the call's outcome, and stays. */
-export const isSettled = (reply: Reply) => reply.state !== undefined || !isPassing(reply);
+/** For what reads a call: an error beside a state is the call's outcome, and stays. */
+export const isSettled = (reply: Reply) => Boolean(reply.state) || !isPassing(reply);
+/** Outcomes that admit that the tool may have acted. Every other failure says that it did not. */
+export const isInDoubt = (code = '') => ['outcome_unknown', 'timeout', 'cancelled'].includes(code);
 export const isOk = (reply: Reply) => reply.state === 'finished' && !reply.error;
+
+let movedAtMs = 0;
+
+/** While the traffic moves, a call may only be losing the race for a slot, and is not stuck. */
+export const renewPatience = () => void (movedAtMs = performance.now());
 
 export async function persist<Answer extends Reply>(
   what: string,
   send: () => Promise<Answer>,
   isFinal = (answer: Answer) => !isPassing(answer),
 ) {
-  for (const giveUpAtMs = Date.now() + PATIENCE_MS; ; await sleep(RESEND_MS)) {
+  const begunAtMs = performance.now();
+  for (let restMs = RESEND_MS.first; ; restMs = Math.min(restMs * 2, RESEND_MS.most)) {
     const answer = await send();
     if (isFinal(answer)) return answer;
-    if (Date.now() > giveUpAtMs) throw new Error(`${what} is stuck at ${JSON.stringify(answer)}`);
+    if (performance.now() > Math.max(begunAtMs, movedAtMs) + PATIENCE_MS)
+      throw new Error(`${what} is stuck at ${JSON.stringify(answer)}`);
+    await sleep(restMs);
   }
 }
 
@@ -75,11 +85,16 @@ export class Caller {
     return reply;
   }
 
-  /** Sends the call again until it has finished, or has reached the given state. */
-  send(call: Call, state = 'finished') {
+  /** Sends the call again until it has finished. `rule` is asked each time that it is found held. */
+  send(call: Call, rule?: () => Promise<unknown>) {
     const isFinal = (reply: Reply) =>
-      !isPassing(reply) && [state, 'finished'].includes(reply.state ?? 'finished');
-    return persist(`${call.scenario} ${call.id}`, () => this.sendOnce(call), isFinal);
+      !isPassing(reply) && (reply.state || 'finished') === 'finished';
+    const send = async () => {
+      const reply = await this.sendOnce(call);
+      if (reply.state === 'awaiting_approval') await rule?.();
+      return reply;
+    };
+    return persist(`${call.scenario} ${call.id}`, send, isFinal);
   }
 
   call(...draft: Parameters<Caller['draft']>) {

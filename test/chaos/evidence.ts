@@ -1,12 +1,14 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { jetstreamManager } from '@nats-io/jetstream';
 import pLimit from 'p-limit';
 import type { CloudEvent } from '#event-store';
 import { CLI, eventually } from '#testing';
 import { loadSchemas } from '../../apps/cli/src/services.ts';
+import { sleepers } from './background.ts';
 import { type Call, isSettled, persist, type Reply } from './caller.ts';
 import type { Cluster } from './cluster.ts';
 import type { Loops } from './loops.ts';
@@ -14,7 +16,10 @@ import type { Outside } from './outside.ts';
 import type { Scene } from './scenarios.ts';
 
 /** Only ends a run that has failed. */
-const SETTLE_MS_MAX = 180_000;
+const SETTLE_MS_MAX = 300_000;
+const SETTLE_POLL_MS = 200;
+const DAY_MS = 24 * 3_600_000;
+const TENANTS = ['acme', 'thrifty', 'keeper', 'limited', 'narrow'];
 const JOURNAL = { events: 'gateway.call_events', projections: ['call_ids', 'open_calls'] };
 
 export interface Event {
@@ -29,6 +34,10 @@ export interface Event {
 export interface Witnesses extends Scene {
   loops: Loops;
   outside: Outside;
+  /** The kind of each fault that was inflicted. */
+  faults: string[];
+  /** What never finished, or broke in the run itself. */
+  troubles: string[];
 }
 
 export interface Evidence {
@@ -36,6 +45,11 @@ export interface Evidence {
   calls: (Call & { outcome: Reply })[];
   /** One entry each time that a side effect was seen, away from the journal. */
   marks: string[];
+  faults: string[];
+  /** The marks of the background processes that are alive. */
+  sleepers: string[];
+  /** Each tenant's usage report. */
+  usage: Map<string, any>;
   runs: any[];
   tasks: any[];
   loops: Pick<Loops, 'leases' | 'finished'>;
@@ -47,7 +61,11 @@ export interface Evidence {
 }
 
 const sourced = (await loadSchemas()).filter(({ events }) => events?.streamTypes.length);
-const EVENT_TABLES = [JOURNAL.events, ...sourced.map(({ name }) => `${name}.events`)];
+const EVENT_TABLES = [
+  JOURNAL.events,
+  'gateway.usage_events',
+  ...sourced.map(({ name }) => `${name}.events`),
+];
 const PROJECTIONS = [
   ...JOURNAL.projections.map((table) => `gateway.${table}`),
   ...sourced.flatMap(({ events }) => events!.projections.flatMap(({ tables }) => tables)),
@@ -55,6 +73,8 @@ const PROJECTIONS = [
 
 const UNFINISHED = [
   'gateway.open_calls',
+  // One whose call never began lapses after minutes, and has cost nothing.
+  'gateway.budget_reservations WHERE record_id IN (SELECT record_id FROM gateway.call_ids)',
   'supervisor.runs WHERE is_open',
   'supervisor.deliveries WHERE is_open',
   'supervisor.schedules WHERE due_at_ms IS NOT NULL OR run_id IS NOT NULL',
@@ -78,15 +98,23 @@ async function rowsOf({ database }: Cluster, sources: string[]) {
 /** Waits until the plane, by itself, has nothing left to do. */
 export function untilQuiet(cluster: Cluster) {
   return eventually(async () => {
-    const left = await rowsOf(cluster, UNFINISHED);
-    if (left.length > 0) throw new Error(`Never finished:\n${left.slice(0, 10).join('\n')}`);
+    const left = await rowsOf(
+      cluster,
+      UNFINISHED.map((source) => `${source} LIMIT 3`),
+    );
+    if (left.length === 0) return;
+    await sleep(SETTLE_POLL_MS);
+    throw new Error(`Never finished:\n${left.join('\n')}`);
   }, SETTLE_MS_MAX);
 }
 
-export async function gather(witnesses: Witnesses): Promise<Evidence> {
-  const { cluster, caller, loops, outside } = witnesses;
-  const limit = pLimit(16);
-  const calls = await limit.map(caller.calls, async (call) => {
+/** The outcomes among `earlier` are not asked for again. */
+export async function gather(
+  witnesses: Witnesses,
+  earlier: Evidence['calls'] = [],
+): Promise<Evidence> {
+  const { cluster, caller, loops, outside, faults, troubles } = witnesses;
+  const later = await pLimit(48).map(caller.calls.slice(earlier.length), async (call) => {
     const get = () => cluster.ask(call.tenant, 'calls.get', { call_id: call.id });
     return { ...call, outcome: await persist(`calls.get ${call.id}`, get, isSettled) };
   });
@@ -98,19 +126,44 @@ export async function gather(witnesses: Witnesses): Promise<Evidence> {
     ...runs.filter(({ kind }) => kind === 'subagent' || kind === 'cron').map((run) => run.message),
     ...tasks.map(({ subject }) => subject),
   ].filter((mark) => mark.startsWith('mark-'));
+  const { leases, finished } = loops;
+  const told = {
+    calls: [...earlier, ...later],
+    marks,
+    runs,
+    tasks,
+    faults,
+    loops: { leases, finished },
+  };
+  // A plane that never became quiet is still looked at, once.
+  const settle = () => troubles.length > 0 || untilQuiet(cluster);
   for (;;) {
-    await untilQuiet(cluster);
+    await settle();
     const events = await eventsOf(cluster);
-    await untilQuiet(cluster);
+    await settle();
     const published = await publishedBy(cluster);
+    const usage = await usageOf(cluster);
     const live = await rowsOf(cluster, PROJECTIONS);
     const rebuild = [CLI, 'migrate', '--rebuild-projections'];
     await promisify(execFile)(process.execPath, rebuild, { env: cluster.env });
     const projections = { live, rebuilt: await rowsOf(cluster, PROJECTIONS) };
     // An event that came meanwhile would make the two differ with good reason.
-    if ((await eventsOf(cluster)).length !== events.length) continue;
-    return { calls, marks, runs, tasks, loops, events, published, projections };
+    if (troubles.length === 0 && (await countEvents(cluster)) !== events.length) continue;
+    return { ...told, sleepers: await sleepers(), usage, events, published, projections };
   }
+}
+
+async function usageOf(cluster: Cluster) {
+  const since = new Date(Date.now() - 3 * DAY_MS).toISOString().slice(0, 10);
+  const reportOf = (tenant: string) =>
+    persist(`the usage of ${tenant}`, () => cluster.admin(tenant, `usage?since=${since}`));
+  return new Map(await Promise.all(TENANTS.map(async (it) => [it, await reportOf(it)] as const)));
+}
+
+async function countEvents({ database }: Cluster) {
+  const counts = EVENT_TABLES.map((table) => `(SELECT count(*) FROM ${table})`);
+  return (await database.query<{ count: number }>(`SELECT ${counts.join(' + ')} AS count`))[0]!
+    .count;
 }
 
 async function listAll(cluster: Cluster, what: string) {
@@ -129,8 +182,8 @@ async function marksInFiles(root: string) {
   const names = (await fs.readdir(root, { recursive: true })).filter(
     (name) => name.endsWith('.marks') && !/(\/results|-sent)\//.test(name),
   );
-  const texts = await Promise.all(names.map((name) => fs.readFile(path.join(root, name), 'utf8')));
-  return texts.flatMap((text) => text.split('\n'));
+  const texts = await pLimit(16).map(names, (name) => fs.readFile(path.join(root, name), 'utf8'));
+  return texts.flatMap((text) => text.split('\n')).map((line) => line.trimEnd());
 }
 
 function eventsOf({ database }: Cluster) {

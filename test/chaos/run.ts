@@ -1,68 +1,64 @@
-import fs from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '#testing';
 import { Caller } from './caller.ts';
-import { groupBy } from './checks/tally.ts';
 import type { Cluster } from './cluster.ts';
-import { type Evidence, untilQuiet, type Witnesses } from './evidence.ts';
-import { inflictAll, planFaults } from './faults.ts';
+import { untilQuiet, type Witnesses } from './evidence.ts';
+import { inflictAll, nameOf, planFaults } from './faults.ts';
 import { Loops } from './loops.ts';
 import type { Options } from './options.ts';
 import type { Outside } from './outside.ts';
 import { seeded } from './random.ts';
-import { playTraffic, startTicking } from './traffic.ts';
+import type { Records } from './records.ts';
+import { startTicking, Traffic } from './traffic.ts';
 
-/** Plays the traffic under the faults, and then lets the plane finish what it has begun. */
+const TOOLS_MS_MAX = 240_000;
+const POLL_MS = 100;
+
+const untilToolsCame = (cluster: Cluster) =>
+  eventually(async () => {
+    for (const tenant of ['acme', 'thrifty']) {
+      const { tools } = await cluster.ask(tenant, 'tools.list', { context: { agent_id: 'main' } });
+      if (!tools.some(({ name }) => name === 'mcp_bank__pay')) throw new Error('No MCP tool came.');
+    }
+  }, TOOLS_MS_MAX);
+
+/**
+ * Plays the traffic under the faults, and then lets the plane finish what it has begun. What goes
+ * wrong on the way is noted among the troubles, so that the evidence is gathered all the same.
+ */
 export async function runChaos(
   cluster: Cluster,
   outside: Outside,
   options: Options,
-  say: (line: string) => void,
+  records?: Records,
 ): Promise<Witnesses> {
   const caller = new Caller(cluster);
   const scene = { cluster, caller, random: seeded(options.seed, 'traffic') };
   const loops = new Loops({ ...scene, random: seeded(options.seed, 'loops') });
-  await eventually(async () => {
-    const { tools } = await cluster.ask('acme', 'tools.list', { context: { agent_id: 'main' } });
-    if (!tools.some(({ name }) => name === 'mcp_bank__pay')) throw new Error('No MCP tool came.');
+  const [faults, troubles]: [string[], string[]] = [[], []];
+  const note = (error: unknown) => void troubles.push(String(error));
+  const traffic = new Traffic(scene, options, troubles);
+  if (!cluster.disks) records?.say('No disk is filled in this run: that needs root on Linux.');
+  await untilToolsCame(cluster);
+  const stopTicking = await startTicking(scene);
+  loops.start(note);
+
+  const plan = planFaults(scene, options.faults, seeded(options.seed, 'faults'));
+  const inflicting = inflictAll(plan, async (fault, index) => {
+    // So that the faults are spread over all of the calls.
+    const dueAt = (options.calls * index) / options.faults;
+    while (caller.calls.length < dueAt && !traffic.isOver) await sleep(POLL_MS);
+    if (records?.isToldToStop) traffic.stop();
+    if (traffic.isOver) return false;
+    faults.push(nameOf(fault));
+    const progress = `${caller.calls.length} calls, ${traffic.waiting} scenarios under way, ${troubles.length} troubles`;
+    records?.say(`fault ${index + 1}: ${nameOf(fault)}, ${fault.ms} ms (${progress})`);
+    return true;
   });
-  const failures: unknown[] = [];
-  loops.start((error) => failures.push(error));
-  try {
-    const stopTicking = await startTicking(scene);
-    const plan = planFaults(cluster, options.faults, seeded(options.seed, 'faults'));
-    const faults = inflictAll(plan, (line) => say(`${line} (${caller.calls.length} calls so far)`));
-    await playTraffic(scene, options, faults);
-    await stopTicking();
-    await untilQuiet(cluster);
-  } finally {
-    await loops.stop();
-  }
-  if (failures.length > 0) throw failures[0];
-  return { ...scene, loops, outside };
-}
-
-export function summaryOf({ calls, marks, runs, tasks, events, projections }: Evidence) {
-  const tally = (keys: string[]) =>
-    [...groupBy(keys, (key) => key)].map(([key, all]) => `${all.length} ${key}`).join(', ');
-  const endOf = ({ outcome, replies }: Evidence['calls'][number]) =>
-    outcome.state ? (outcome.error?.code ?? 'ok') : `refused as ${replies.at(-1)!.error?.code}`;
-  return [
-    `${calls.length} calls, sent ${calls.flatMap(({ replies }) => replies).length} times`,
-    ...[...groupBy(calls, ({ scenario }) => scenario)].map(
-      ([scenario, group]) => `  ${scenario}: ${tally(group.map(endOf))}`,
-    ),
-    `in all: ${tally(calls.map(endOf))}`,
-    `${runs.length} runs: ${tally(runs.map(({ kind, state }) => `${kind} ${state}`))}`,
-    `${tasks.length} tasks: ${tally(tasks.map(({ status }) => status))}`,
-    `${marks.length} side effects, ${events.length} events, ${projections.live.length} projected rows`,
-  ].join('\n');
-}
-
-export async function saveLogs({ members }: Cluster) {
-  const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-chaos-'));
-  for (const { name, log } of members)
-    await fs.writeFile(path.join(folder, `${name.replace(' ', '-')}.log`), log);
-  return folder;
+  await traffic.play(inflicting.catch((error: unknown) => (note(error), traffic.stop())));
+  records?.say(`The traffic has ended, after ${caller.calls.length} calls.`);
+  await stopTicking().catch(note);
+  await untilQuiet(cluster).catch(note);
+  await loops.stop();
+  return { ...scene, loops, outside, faults, troubles };
 }

@@ -1,4 +1,5 @@
-import { type Caller, isOk, isSettled, persist } from './caller.ts';
+import { keepProcess } from './background.ts';
+import { type Caller, isOk } from './caller.ts';
 import type { Cluster } from './cluster.ts';
 import type { Random } from './random.ts';
 import { TEAMMATES } from './tenants.ts';
@@ -18,49 +19,59 @@ export const appendTo = (name: string) => (mark: string) => ({
   append: true,
   deliver: false,
 });
-const echo = (mark: string) => ({ command: `echo ${mark} >> exec.marks; sleep 0.3` });
+/** Lines of one width never cross a block, so a full disk takes all of a mark or none. */
+const SHELL_APPEND = 'printf "%-31s\\n" MARK >> exec.marks && sleep 0.3';
+const echo = (mark: string) => ({ command: SHELL_APPEND.replace('MARK', mark) });
+/** A name that changes every so many calls, so that no workspace or limit lasts the whole run. */
+const passing = ({ caller }: Scene, name: string, calls: number) =>
+  `${name}-${Math.floor(caller.calls.length / calls)}`;
+const someone = (scene: Scene) => ({
+  context: { user_id: passing(scene, `user${scene.random.between(1, 3)}`, 3_000) },
+});
+const someMarks = ({ random }: Scene) => `${random.between(1, 3)}`;
+const spending = (scene: Scene, name: string) => ({
+  tenant: 'thrifty',
+  context: { user_id: passing(scene, name, 700) },
+});
 const someSession = ({ random }: Scene) => ({ session_key: `chat-${random.between(1, 20)}` });
 
 /** Two people rule on one held call at the same moment. */
 const ruled = (scenario: string, verbs: string[]) =>
-  async function ({ cluster, caller }: Scene) {
-    const call = caller.draft(scenario, 'write_file', appendTo('held'));
-    if ((await caller.send(call, 'awaiting_approval')).state === 'finished') return;
-    await times(verbs.length, (index) => {
-      const route = `approvals/${call.id}/${verbs[index]}`;
-      return persist(route, () => cluster.admin(call.tenant, route, {}), isSettled);
-    });
-    await caller.send(call);
+  function (scene: Scene) {
+    const { cluster, caller } = scene;
+    const call = caller.draft(scenario, 'write_file', appendTo('held'), someone(scene));
+    const rule = (verb: string) => cluster.admin(call.tenant, `approvals/${call.id}/${verb}`, {});
+    return caller.send(call, () => Promise.all(verbs.map(rule)));
   };
 
 /** Its arguments depend on its clock and its random numbers, so a faulty replay diverges. */
-const scriptOf = (mark: string, isHeld: boolean) => ({
+export const scriptOf = (mark: string, isHeld: boolean) => ({
   code: `
     const file = () => (Date.now() + Math.floor(Math.random() * 100)) % 5 + '.marks';
     const append = (path, mark) =>
       tools.write_file({ path, content: mark + '\\n', append: true, deliver: false });
     const steps = [
       (mark) => append(file(), mark),
-      (mark) => tools.exec({ command: 'echo ' + mark + ' >> exec.marks; sleep 0.3' }),
+      (mark) => tools.exec({ command: ${JSON.stringify(SHELL_APPEND)}.replace('MARK', mark) }),
       (mark) => append(${isHeld} ? 'held.marks' : file(), mark),
       (mark) => tools.mcp_bank__pay({ mark }),
     ];
     const outcomes = {};
     for (const [index, step] of steps.entries()) {
       const mark = '${mark}/' + (index + 1);
-      outcomes[mark] = await step(mark).then(() => 'ok', (error) => error.code);
+      outcomes[mark] = await step(mark).then(() => ({}), ({ code, message }) => ({ code, message }));
     }
     return outcomes;`,
 });
 
 const scripted = (scenario: string, isHeld: boolean) =>
-  async function ({ cluster, caller }: Scene) {
+  function (scene: Scene) {
+    const { cluster, caller } = scene;
     const args = (mark: string) => scriptOf(mark, isHeld);
-    const call = caller.draft(scenario, 'run_code', args, { marks: false });
-    if ((await caller.send(call, 'awaiting_approval')).state === 'finished') return;
-    const route = `approvals/${call.id}%2F3/approve`;
-    await persist(route, () => cluster.admin(call.tenant, route, {}), isSettled);
-    await caller.send(call);
+    const call = caller.draft(scenario, 'run_code', args, { marks: false, ...someone(scene) });
+    return caller.send(call, () =>
+      cluster.admin(call.tenant, `approvals/${call.id}%2F3/approve`, {}),
+    );
   };
 
 async function claimRace({ caller }: Scene) {
@@ -78,26 +89,67 @@ async function claimRace({ caller }: Scene) {
 /** What is done, and how often against the others. */
 export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown>][] = [
   [
-    60,
-    ({ caller, random }) =>
-      caller.call('append', 'write_file', appendTo(`${random.between(1, 9)}`)),
+    140,
+    (scene) => {
+      const args = () => ({ path: `${someMarks(scene)}.marks`, limit: 3 });
+      return scene.caller.call('read', 'read_file', args, { marks: false, ...someone(scene) });
+    },
   ],
   [
-    20,
-    ({ caller }) => {
-      const call = caller.draft('sent thrice at once', 'write_file', appendTo('thrice'));
+    60,
+    (scene) =>
+      scene.caller.call('append', 'write_file', appendTo(someMarks(scene)), someone(scene)),
+  ],
+  [
+    12,
+    (scene) => {
+      const { caller } = scene;
+      const call = caller.draft(
+        'sent thrice at once',
+        'write_file',
+        appendTo('thrice'),
+        someone(scene),
+      );
       return times(3, () => caller.send(call));
     },
   ],
-  [12, ({ caller }) => caller.call('exec', 'exec', echo)],
+  [6, (scene) => scene.caller.call('exec', 'exec', echo, someone(scene))],
+  [1, (scene) => keepProcess(scene)],
   [20, ({ caller }) => caller.call('MCP', 'mcp_bank__pay', (mark) => ({ mark }))],
-  [5, ({ caller }) => caller.call('image', 'create_image', (prompt) => ({ prompt }))],
+  [
+    2,
+    (scene) => scene.caller.call('image', 'create_image', (prompt) => ({ prompt }), someone(scene)),
+  ],
+  [
+    3,
+    (scene) =>
+      times(4, () =>
+        scene.caller.call(
+          'priced call',
+          'mcp_bank__pay',
+          (mark) => ({ mark }),
+          spending(scene, 'payer'),
+        ),
+      ),
+  ],
+  [
+    1,
+    (scene) =>
+      times(3, () =>
+        scene.caller.call(
+          'priced unit',
+          'create_image',
+          (prompt) => ({ prompt }),
+          spending(scene, 'painter'),
+        ),
+      ),
+  ],
   [6, ruled('approved twice', ['approve', 'approve'])],
   [4, ruled('approved and rejected', ['approve', 'reject'])],
   [
     12,
     (scene) => {
-      const context = { session_key: `chat-${Math.floor(scene.caller.calls.length / 800)}` };
+      const context = { session_key: passing(scene, 'chat', 1_200) };
       const options = { tenant: 'limited', context };
       return scene.caller.call('rate-limited', 'write_file', appendTo('limited'), options);
     },
@@ -130,8 +182,8 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
     },
   ],
   [2, claimRace],
-  [3, scripted('script', false)],
-  [2, scripted('held script', true)],
+  [2, scripted('script', false)],
+  [1, scripted('held script', true)],
   [
     3,
     ({ caller }) =>

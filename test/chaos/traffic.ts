@@ -1,23 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOk, persist } from './caller.ts';
+import { isOk, persist, renewPatience } from './caller.ts';
 import type { Options } from './options.ts';
 import { seeded } from './random.ts';
 import { SCENARIOS, type Scene } from './scenarios.ts';
 
-/** A slow or broken plane slows the traffic down, as it would real agents. */
-const UNDER_WAY_MAX = 400;
-const TICK_MS = 20;
+/** Seconds' worth of scenarios. So a slow or broken plane slows the traffic, as it would real agents. */
+const UNDER_WAY_SECONDS = 4;
+const TROUBLES_MAX = 20;
+const REFUSALS = ['concurrent subagents', 'budget of'];
+const TICK_MS = 50;
 /** Only ends a run that has failed. */
 const COVERAGE_MS_MAX = 240_000;
 
 /** What has never succeeded or never been refused yet. A check that saw neither would be empty. */
 function uncovered({ caller }: Scene): string[] {
-  const wanted = new Set(['rate_limited', 'overloaded', 'concurrent subagents']);
+  const wanted = new Set(['rate_limited', 'overloaded', ...REFUSALS]);
   for (const { scenario } of caller.calls) wanted.add(scenario);
   for (const { scenario, replies } of caller.calls) {
     for (const { error } of replies) {
       wanted.delete(error?.code ?? '');
-      if (error?.message?.includes('concurrent subagents')) wanted.delete('concurrent subagents');
+      for (const words of REFUSALS) if (error?.message?.includes(words)) wanted.delete(words);
     }
     // Whichever ruling comes first stands.
     if (replies.some(isOk) || scenario === 'approved and rejected') wanted.delete(scenario);
@@ -25,32 +27,62 @@ function uncovered({ caller }: Scene): string[] {
   return [...wanted];
 }
 
-/** Plays scenarios until the faults are over, enough calls were made, and everything was covered. */
-export async function playTraffic(scene: Scene, options: Options, faults: Promise<unknown>) {
-  const order = seeded(options.seed, 'order');
-  const deck = SCENARIOS.flatMap(([weight, play]) => Array<typeof play>(weight).fill(play));
-  const underWay = new Set<Promise<unknown>>();
-  const failures: unknown[] = [];
-  const fail = (error: unknown) => void failures.push(error);
-  let calmSinceMs = Infinity;
-  const over = faults.catch(fail).then(() => (calmSinceMs = Date.now()));
+export class Traffic {
+  private readonly underWay = new Set<Promise<unknown>>();
+  private isStopped = false;
 
-  for (let enoughAtMs = Infinity; failures.length === 0;) {
-    for (const play of order.shuffled(deck)) {
-      while (underWay.size >= UNDER_WAY_MAX) await sleep(TICK_MS);
-      const playing = play(scene).catch(fail);
-      underWay.add(playing);
-      void playing.then(() => underWay.delete(playing));
-      await sleep(1_000 / options.rate);
-    }
-    if (calmSinceMs === Infinity || scene.caller.calls.length < options.calls) continue;
-    enoughAtMs = Math.min(enoughAtMs, Date.now());
-    const missing = uncovered(scene);
-    if (missing.length === 0) break;
-    if (Date.now() > enoughAtMs + COVERAGE_MS_MAX) fail(new Error(`Never seen: ${missing.join()}`));
+  constructor(
+    private readonly scene: Scene,
+    private readonly options: Options,
+    private readonly troubles: string[],
+  ) {}
+
+  get isOver() {
+    return this.isStopped || this.troubles.length >= TROUBLES_MAX;
   }
-  await Promise.all([over, ...underWay]);
-  if (failures.length > 0) throw failures[0];
+
+  get waiting() {
+    return this.underWay.size;
+  }
+
+  stop() {
+    this.isStopped = true;
+  }
+
+  /** Plays scenarios until the faults are over, enough calls were made, and everything was covered. */
+  async play(faults: Promise<unknown>) {
+    const { scene, options } = this;
+    const order = seeded(options.seed, 'order');
+    const deck = SCENARIOS.flatMap(([weight, play]) => Array<typeof play>(weight).fill(play));
+    let isCalm = false;
+    const over = faults.then(() => (isCalm = true));
+    for (let enoughAtMs = Infinity; !this.isOver;) {
+      await this.deal(order.shuffled(deck));
+      if (!isCalm || scene.caller.calls.length < options.calls) continue;
+      enoughAtMs = Math.min(enoughAtMs, performance.now());
+      const missing = uncovered(scene);
+      if (missing.length === 0) break;
+      if (performance.now() < enoughAtMs + COVERAGE_MS_MAX) continue;
+      this.troubles.push(`Never seen: ${missing.join()}`);
+      break;
+    }
+    await Promise.all([over, ...this.underWay]);
+  }
+
+  private async deal(deck: ((scene: Scene) => Promise<unknown>)[]) {
+    const { rate } = this.options;
+    const perTick = Math.ceil((rate * TICK_MS) / 1_000);
+    while (deck.length > 0 && !this.isOver) {
+      const room = rate * UNDER_WAY_SECONDS - this.underWay.size;
+      for (const play of deck.splice(0, Math.min(perTick, room))) {
+        const playing: Promise<unknown> = play(this.scene)
+          .then(renewPatience, (error: unknown) => this.troubles.push(String(error)))
+          .then(() => this.underWay.delete(playing));
+        this.underWay.add(playing);
+      }
+      await sleep((perTick * 1_000) / rate);
+    }
+  }
 }
 
 /** Adds a job that fires every second, and returns what stops it. */

@@ -1,19 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { eventually, type Plane, startPlane } from '#testing';
+import { skewedBy } from '../support/skewed-clock.ts';
 import { failure, loopsOf } from './stage.ts';
-
-/** Gives a process a wrong time of day, as a wrong system clock does. */
-function skewedBy(ms: number) {
-  const code = `
-    const Real = Date;
-    globalThis.Date = class extends Real {
-      constructor(...given) { super(...(given.length ? given : [Real.now() + ${ms}])); }
-      static now() { return Real.now() + ${ms}; }
-    };
-    Object.defineProperty(performance, "timeOrigin", { value: performance.timeOrigin + ${ms} });`;
-  return { NODE_OPTIONS: `--import data:text/javascript,${encodeURIComponent(code)}` };
-}
 
 let plane: Plane;
 let tenants = 0;

@@ -14,7 +14,7 @@ export type LossyProxy = Awaited<ReturnType<typeof startLossyProxy>>;
 /** Stands before a loopback server, and can cut its connections or drop an answer that it gave. */
 export async function startLossyProxy(serverUrl: string) {
   const url = new URL(serverUrl);
-  const port = Number(url.port);
+  let port = Number(url.port);
   const sockets = new Set<net.Socket>();
   let trap: Trap | undefined;
   let losses = 0;
@@ -54,6 +54,8 @@ export async function startLossyProxy(serverUrl: string) {
     /** Breaks every connection, and each new one until `mend`. */
     cut,
     mend: () => void ([severed, trap] = [false, undefined]),
+    /** New connections go to another server. */
+    redirect: (otherUrl: string) => void (port = Number(new URL(otherUrl).port)),
     stop: () => {
       server.close();
       cut();

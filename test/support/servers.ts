@@ -4,12 +4,20 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { type LocalNats, type LocalPostgres, startNats, startPostgres } from '#local-servers';
+import { startStandby } from './standby.ts';
 
 interface Restart {
   /** Runs while the server is down. */
   meanwhile?: () => unknown;
   /** Ends it with no chance to finish or flush anything. */
   crash?: boolean;
+}
+
+interface Failover {
+  /** Runs while the standby is synchronous. `cutOff` leaves the commits after it hanging. */
+  before: (cutOff: () => void) => unknown;
+  /** Runs while the primary is gone, and the standby only reads. */
+  meanwhile: () => unknown;
 }
 
 export interface Servers {
@@ -22,6 +30,10 @@ export interface Servers {
   /** Both come back on the same port, with the same passwords. `wipe` loses JetStream's disk. */
   restartNats(options?: Restart & { wipe?: boolean }): Promise<void>;
   restartPostgres(options?: Restart): Promise<void>;
+  /** Starts Postgres again if it has ended by itself. */
+  revivePostgres(): Promise<void>;
+  /** Loses Postgres and its disk, and promotes a standby. That changes the database's URLs. */
+  failOverPostgres(steps: Failover): Promise<void>;
   /** Freezes a server while the work lasts. Its connections stay open. */
   whilePaused<Value>(server: 'nats' | 'postgres', work: () => Promise<Value>): Promise<Value>;
   /** NATS goes on carrying requests while the work lasts, and its streams keep what they hold. */
@@ -38,10 +50,13 @@ async function end(server: LocalNats | LocalPostgres, crashSignal?: NodeJS.Signa
 }
 
 /** Starts a real NATS server and a real Postgres that belong to the caller alone. */
-export async function startServers(): Promise<Servers> {
+export async function startServers(
+  /** Folders for their data, in place of `folder`. */
+  homes: { nats?: string; postgres?: string } = {},
+): Promise<Servers> {
   const folder = await fs.realpath(await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-test-')));
-  const natsOptions = { folder, secret: randomBytes(32) };
-  const postgresOptions = { folder, disposable: true };
+  const natsOptions = { folder: homes.nats ?? folder, secret: randomBytes(32) };
+  const postgresOptions = { folder: homes.postgres ?? folder, disposable: true };
   let startingNats = startNats(natsOptions);
   let startingPostgres = startPostgres(postgresOptions);
 
@@ -57,14 +72,15 @@ export async function startServers(): Promise<Servers> {
       throw error;
     },
   );
-  return {
+  let { port } = postgres;
+  const servers: Servers = {
     databaseUrl: postgres.url,
     superuserUrl: postgres.superuserUrl,
     nats: { url: nats.url, port: nats.port, service: nats.service, client: nats.client },
     folder,
     async restartNats({ wipe = false, meanwhile, crash } = {}) {
       await end(await startingNats, crash && 'SIGKILL');
-      if (wipe) await fs.rm(path.join(folder, 'nats'), { recursive: true });
+      if (wipe) await fs.rm(path.join(natsOptions.folder, 'nats'), { recursive: true });
       await meanwhile?.();
       startingNats = startNats({ ...natsOptions, port: nats.port });
       await startingNats;
@@ -72,8 +88,30 @@ export async function startServers(): Promise<Servers> {
     async restartPostgres({ meanwhile, crash } = {}) {
       await end(await startingPostgres, crash && 'SIGQUIT');
       await meanwhile?.();
-      startingPostgres = startPostgres({ ...postgresOptions, port: postgres.port });
+      startingPostgres = startPostgres({ ...postgresOptions, port });
       await startingPostgres;
+    },
+    async revivePostgres() {
+      const { pid } = await startingPostgres;
+      if (spawnSync('kill', ['-0', `${pid}`]).status !== 0) await servers.restartPostgres();
+    },
+    async failOverPostgres({ before, meanwhile }) {
+      const primary = await startingPostgres;
+      const lostFolder = postgresOptions.folder;
+      const standbyFolder = await fs.mkdtemp(path.join(homes.postgres ?? folder, 'standby-'));
+      const { server, cutOff, promote } = await startStandby(primary, lostFolder, standbyFolder);
+      try {
+        await before(cutOff);
+      } finally {
+        cutOff();
+        await end(primary, 'SIGQUIT');
+        startingPostgres = Promise.resolve(server);
+      }
+      await fs.rm(path.join(lostFolder, 'postgres'), { recursive: true });
+      [postgresOptions.folder, port] = [standbyFolder, server.port];
+      [servers.databaseUrl, servers.superuserUrl] = [server.url, server.superuserUrl];
+      await meanwhile();
+      await promote();
     },
     async whilePaused(server, work) {
       const { pid } = await (server === 'nats' ? startingNats : startingPostgres);
@@ -104,4 +142,5 @@ export async function startServers(): Promise<Servers> {
     },
     stop,
   };
+  return servers;
 }

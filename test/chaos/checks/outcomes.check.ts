@@ -51,6 +51,7 @@ export function* oneOutcomeEach({ calls, events, runs, tasks }: Evidence) {
       .filter(({ task_id, status }) => dispatched.has(task_id) || status === 'completed')
       .map(({ task_id }) => task_id),
   ];
-  for (const id of owed) if (!news.includes(id)) yield `nobody was told how ${id} ended`;
+  const told = new Set(news);
+  for (const id of owed) if (!told.has(id)) yield `nobody was told how ${id} ended`;
   for (const id of repeated(news)) yield `the end of ${id} was reported twice`;
 }

@@ -89,7 +89,9 @@ async function offerVectors(superuserUrl: string): Promise<void> {
   });
   await client.connect();
   try {
-    const found = await client.query("SELECT FROM pg_available_extensions WHERE name = 'vector'");
+    const found = await client.query(
+      "SELECT FROM pg_available_extensions WHERE name = 'vector' AND installed_version IS NULL",
+    );
     if (found.rowCount === 1) await client.query('CREATE EXTENSION IF NOT EXISTS vector');
   } finally {
     await client.end();

@@ -1,0 +1,68 @@
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { eventually } from '#testing';
+
+/** In memory, of which only what is written is taken. */
+const SIZE = '4g';
+const FILLER_BYTES = 8 * 2 ** 20;
+const BLOCK = Buffer.alloc(2 ** 20);
+const REFILL_MS = 50;
+/** The pipe closes when the run's process dies, however it dies. */
+const TETHER = 'read -r _; umount --lazy "$1"; rmdir "$1"';
+
+const mount = (...words: string[]) => promisify(execFile)('mount', words);
+
+async function fill(filler: fs.FileHandle) {
+  try {
+    for (;;) await filler.write(BLOCK);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOSPC') throw error;
+  }
+}
+
+async function mountDisk(stops: (() => unknown)[]) {
+  const folder = await fs.realpath(await fs.mkdtemp(path.join(os.tmpdir(), 'toolplane-disk-')));
+  const tether = spawn('sh', ['-c', TETHER, 'disk', folder], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  const released = once(tether, 'exit');
+  stops.push(() => (tether.stdin.end(), released));
+  await mount('-t', 'tmpfs', '-o', `size=${SIZE}`, 'tmpfs', folder);
+  const resize = (size: string | number) => mount('-o', `remount,size=${size}`, folder);
+
+  /** Shrinks it to little more than it holds, and takes the rest, also what is freed meanwhile. */
+  async function fillFor(ms: number) {
+    await eventually(async () => {
+      const { blocks, bfree, bsize } = await fs.statfs(folder);
+      await resize((blocks - bfree) * bsize + FILLER_BYTES);
+    });
+    const file = path.join(folder, 'filler');
+    const filler = await fs.open(file, 'a');
+    try {
+      await fill(filler);
+      for (const endMs = performance.now() + ms; performance.now() < endMs; await fill(filler))
+        await sleep(REFILL_MS);
+    } finally {
+      await filler.close();
+      await resize(SIZE);
+      await fs.rm(file);
+    }
+  }
+  return { folder, fillFor };
+}
+
+/** File systems of the run's own, which it may fill. Only root on Linux can make them. */
+export async function mountDisks(stops: (() => unknown)[]) {
+  if (process.platform !== 'linux' || process.getuid!() !== 0) return undefined;
+  return {
+    workspaces: await mountDisk(stops),
+    nats: await mountDisk(stops),
+    postgres: await mountDisk(stops),
+  };
+}
