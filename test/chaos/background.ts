@@ -6,6 +6,8 @@ import type { Cluster } from './cluster.ts';
 import type { Scene } from './scenarios.ts';
 
 export const LOSE_SANDBOXES = 'lose the sandboxes of';
+/** A full disk ends a process. It is then not among those that a sandbox loses. */
+export const MAYBE_CUT_SHORT = 'background, by a full disk';
 
 const LIFE_MS = [500, 5_000] as const;
 /** A length that tells this run's processes from all others. The call's number follows it. */
@@ -28,7 +30,7 @@ export function startProcess({ caller }: Scene) {
     const context = { user_id: `keeper-${caller.calls.length}` };
     const options = { tenant: 'keeper', context, marks: false };
     const call = caller.draft('background', 'exec', args, options);
-    return { ...(await caller.send(call)), id: call.id, options };
+    return { ...(await caller.send(call)), call, options };
   };
   return persist('a background process', start, isOk);
 }
@@ -38,7 +40,8 @@ export async function keepProcess(
   scene: Scene,
   meanwhile = (): Promise<unknown> => sleep(scene.random.between(...LIFE_MS)),
 ) {
-  const { id, options, structured } = await startProcess(scene);
+  const begunAtMs = performance.now();
+  const { call, options, structured } = await startProcess(scene);
   const { process_id } = structured;
   await meanwhile();
   let wasTold = false;
@@ -51,7 +54,8 @@ export async function keepProcess(
   const isGone = (reply: Reply) => isOk(reply) || reply.error?.code === 'tool_failed';
   if (processes.length > 0)
     await persist('a stop', () => act({ action: 'stop', process_id }), isGone);
-  return { id, wasTold };
+  if (scene.cluster.disks?.workspaces.wasFullSince(begunAtMs)) call.scenario = MAYBE_CUT_SHORT;
+  return { id: call.id, wasTold };
 }
 
 export async function restartExec({ members }: Cluster, meanwhile: () => Promise<unknown>) {

@@ -14,6 +14,7 @@ const options = readOptions();
 /** A last resort: most waits inside have a limit of their own, which says what was stuck. */
 const RUN_MS_MAX = options.isFull ? 24 * 3_600_000 : 900_000;
 const BREACHES_SHOWN_MAX = 20;
+const DAY_MS = 24 * 3_600_000;
 const REPLY_MS_MAX = 90_000;
 
 const records = options.isFull ? new Records() : undefined;
@@ -76,6 +77,31 @@ describe('after sabotage, the checker no longer finds that', () => {
   it.each(promises)('%s', (promise) => {
     const breaches = [...CHECKS[promise](spoiled)].join('\n');
     for (const words of expected.get(promise)!) expect(breaches).toContain(words);
+  });
+});
+
+describe('in a calm', () => {
+  const exec = (user_id: string, args: object) =>
+    witnesses.caller.call('calm', 'exec', () => args, { context: { user_id } });
+
+  it('a full disk starts no process whose loss could not be told', async () => {
+    if (!cluster.disks) return expect(options.isFull).toBe(true);
+    const start = () => exec('late', { command: 'sleep 600', background: true });
+    const { error } = await cluster.disks.workspaces.whileFull(start);
+    expect(error?.message).toContain('could not be noted');
+  });
+
+  it('a step of the clock during a call changes nothing of its duration', async () => {
+    const running = exec('timed', { command: 'touch begun; until [ -e end ]; do sleep 0.1; done' });
+    await eventually(async () =>
+      expect(await exec('timed', { command: 'ls begun' })).not.toHaveProperty('error'),
+    );
+    for (const member of cluster.members) member.setClock(DAY_MS);
+    await exec('timed', { command: 'touch end' });
+    expect(await running).not.toHaveProperty('error');
+    const longest = `SELECT max((data::json->>'duration_ms')::bigint) AS ms FROM gateway.call_events`;
+    const [{ ms }] = await cluster.database.query<any>(longest);
+    expect(ms).toBeLessThan(DAY_MS);
   });
 });
 

@@ -1,9 +1,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync, writeSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { eventually } from '#testing';
 
@@ -17,9 +17,9 @@ const TETHER = 'read -r _; umount --lazy "$1"; rmdir "$1"';
 
 const mount = (...words: string[]) => promisify(execFile)('mount', words);
 
-async function fill(filler: fs.FileHandle) {
+function fill(filler: number) {
   try {
-    for (;;) await filler.write(BLOCK);
+    for (;;) writeSync(filler, BLOCK);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ENOSPC') throw error;
   }
@@ -36,25 +36,30 @@ async function mountDisk(stops: (() => unknown)[]) {
   await mount('-t', 'tmpfs', '-o', `size=${SIZE}`, 'tmpfs', folder);
   const resize = (size: string | number) => mount('-o', `remount,size=${size}`, folder);
 
+  let fullUntilMs = -Infinity;
+
   /** Shrinks it to little more than it holds, and takes the rest, also what is freed meanwhile. */
-  async function fillFor(ms: number) {
+  async function whileFull<Value>(work: () => Promise<Value>) {
+    fullUntilMs = Infinity;
     await eventually(async () => {
       const { blocks, bfree, bsize } = await fs.statfs(folder);
       await resize((blocks - bfree) * bsize + FILLER_BYTES);
     });
     const file = path.join(folder, 'filler');
-    const filler = await fs.open(file, 'a');
+    const filler = openSync(file, 'a');
+    const refilling = setInterval(() => fill(filler), REFILL_MS);
     try {
-      await fill(filler);
-      for (const endMs = performance.now() + ms; performance.now() < endMs; await fill(filler))
-        await sleep(REFILL_MS);
+      fill(filler);
+      return await work();
     } finally {
-      await filler.close();
+      clearInterval(refilling);
+      closeSync(filler);
       await resize(SIZE);
       await fs.rm(file);
+      fullUntilMs = performance.now();
     }
   }
-  return { folder, fillFor };
+  return { folder, whileFull, wasFullSince: (atMs: number) => fullUntilMs >= atMs };
 }
 
 /** File systems of the run's own, which it may fill. Only root on Linux can make them. */

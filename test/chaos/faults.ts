@@ -105,16 +105,16 @@ function serverFaults({ servers, disks, database, followPostgres }: Cluster): Fa
       crash: (ms) => servers.restartNats({ crash: true, ...meanwhile(ms) }),
       pause: (ms) => servers.whilePaused('nats', () => sleep(ms)),
       'fill the disk of':
-        disks && ((ms) => disks.nats.fillFor(ms).then(() => servers.restartNats())),
+        disks && ((ms) => disks.nats.whileFull(() => sleep(ms)).then(() => servers.restartNats())),
     }),
     ...on('Postgres', {
       restart: (ms) => servers.restartPostgres(meanwhile(ms)),
       crash: (ms) => servers.restartPostgres({ crash: true, ...meanwhile(ms) }),
       pause: (ms) => servers.whilePaused('postgres', () => sleep(ms)),
-      'fill the disk of': disks && ((ms) => disks.postgres.fillFor(ms).then(revivePostgres)),
+      'fill the disk of': disks && ((ms) => disks.postgres.whileFull(() => sleep(ms)).then(revivePostgres)),
       'fail over': failOver,
     }),
-    ...on('the workspaces', { 'fill the disk of': disks?.workspaces.fillFor }),
+    ...on('the workspaces', { 'fill the disk of': disks && ((ms) => disks.workspaces.whileFull(() => sleep(ms))) }),
   ];
 }
 

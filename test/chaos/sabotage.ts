@@ -112,7 +112,7 @@ export const SABOTAGE: Record<Promised, (scene: Witnesses) => Promise<string | s
     const survivor = await startProcess(scene);
     return [
       `nobody was told that the process of ${id} was lost`,
-      `the process of ${survivor.id} lives on`,
+      `the process of ${survivor.call.id} lives on`,
     ];
   },
 

@@ -41,14 +41,7 @@ export function configFor(outsideUrl: string) {
         ...outside,
       },
       thrifty: { agents, budgets, ...outside },
-      // A full disk ends the commands that can write, and these should end only by being lost.
-      keeper: {
-        agents,
-        sandbox: {
-          workspace_access: 'ro',
-          ...(process.platform === 'linux' && { backend: 'landlock' }),
-        },
-      },
+      keeper: { agents, sandbox: { backend: process.platform === 'linux' ? 'landlock' : 'host' } },
       limited: { agents, tools: { rate_limit_per_hour: LIMITS.callsPerHour } },
       narrow: { agents, tools: { max_concurrent_calls: LIMITS.concurrentCalls } },
       flood: { agents },

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MAYBE_CUT_SHORT } from './background.ts';
 import { isOk, persist, renewPatience } from './caller.ts';
 import type { Options } from './options.ts';
 import { seeded } from './random.ts';
@@ -24,6 +25,7 @@ function uncovered({ caller }: Scene): string[] {
     // Whichever ruling comes first stands.
     if (replies.some(isOk) || scenario === 'approved and rejected') wanted.delete(scenario);
   }
+  wanted.delete(MAYBE_CUT_SHORT);
   return [...wanted];
 }
 

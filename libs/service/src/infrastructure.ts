@@ -121,10 +121,10 @@ function waitFor<Value>(
   patienceMs: number,
   reach: () => Promise<Value>,
 ): Promise<Value> {
-  const giveUpAtMs = Date.now() + patienceMs;
+  const giveUpAtMs = performance.now() + patienceMs;
   let reported = '';
   const giveUp = (error: unknown): boolean => {
-    if (Date.now() >= giveUpAtMs) return true;
+    if (performance.now() >= giveUpAtMs) return true;
     if (messageOf(error) !== reported) log.warn(`Waiting for ${what}: ${messageOf(error)}`);
     reported = messageOf(error);
     return false;

@@ -19,8 +19,8 @@ export async function throughOutages<Value>(
     } catch (error) {
       if (!(error instanceof DatabaseFault) || capability === 'read-only') throw error;
       if (!resumable && !error.inDoubt) throw error;
-      giveUpAtMs ??= Date.now() + OUTAGE_MS_MAX;
-      if (resumable && !call.signal.aborted && Date.now() < giveUpAtMs) continue;
+      giveUpAtMs ??= performance.now() + OUTAGE_MS_MAX;
+      if (resumable && !call.signal.aborted && performance.now() < giveUpAtMs) continue;
       const doubt = `${name} may or may not have taken effect: check before calling it again.`;
       throw new Fault('outcome_unknown', `${error.message} ${doubt}`);
     }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { lstat, readdir, utimes } from 'node:fs/promises';
 import { posix } from 'node:path';
 
+import { planeTime } from '#concurrency';
 import { Fault } from '#contracts';
 
 import { volumeAt } from './disk.ts';
@@ -45,7 +46,8 @@ export async function keepCopy(
     const id = digest.digest('hex').slice(0, ID_LENGTH);
     const { store, prefix } = storeOf(reader, isAttachment);
     // A copy that is wanted again is young again, so that no sweep takes it meanwhile.
-    await utimes(`${store.root}/${id}`, new Date(), new Date()).catch(ignoring('ENOENT'));
+    const now = new Date(planeTime.nowMs());
+    await utimes(`${store.root}/${id}`, now, now).catch(ignoring('ENOENT'));
     if (!(await store.stat(`${id}/${name}`))) {
       await store.write(`${id}/${name}`, unchanged(file, name, id));
     }

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { constants } from 'node:fs';
-import { mkdir, readdir, readFile, rename, rm, unlink, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rename, rm, unlink, writeFile } from 'node:fs/promises';
 
 import { volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
@@ -48,13 +47,26 @@ export class SandboxClaim {
   }
 
   async readNote(): Promise<string> {
-    return (await readFile(this.file, 'utf8').catch(ignoring('ENOENT'))) ?? '';
+    return (await readFile(this.file, 'utf8').catch(ignoring('ENOENT')))?.trimEnd() ?? '';
   }
 
-  /** It makes no file, so it cannot bring back a claim that has passed to another. */
-  async writeNote(note: string): Promise<void> {
-    const flag = constants.O_WRONLY | constants.O_TRUNC;
-    await writeFile(this.file, note, { flag }).catch(ignoring('ENOENT', ...NO_ROOM));
+  /**
+   * Says whether it was written. It makes no file, so it cannot bring back a claim that has passed
+   * to another. It writes over the old note, which so is lost neither to a full disk nor to a crash.
+   */
+  async writeNote(note: string): Promise<boolean> {
+    const file = await open(this.file, 'r+').catch(ignoring('ENOENT'));
+    if (!file) return false;
+    try {
+      await file.writeFile(note.padEnd((await file.stat()).size));
+      await file.truncate(Buffer.byteLength(note));
+      return true;
+    } catch (error) {
+      ignoring(...NO_ROOM)(error);
+      return false;
+    } finally {
+      await file.close();
+    }
   }
 
   async release(): Promise<void> {

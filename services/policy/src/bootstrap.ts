@@ -31,10 +31,10 @@ export async function prepareInstallation(
   const apply = async (given: ConfigSource, if_changed: boolean): Promise<ChangeReport> => {
     const request = { actor: STARTER, packed: await pack(given), if_changed };
     // A tenant that was just removed holds on to its name for a moment.
-    const giveUpAtMs = Date.now() + APPLY_TIMEOUT_MS;
+    const giveUpAtMs = performance.now() + APPLY_TIMEOUT_MS;
     return retryUntil(
       () => bus.request(Admin.apply, request, options),
-      (error) => !isFault(error, 'conflict') || Date.now() > giveUpAtMs,
+      (error) => !isFault(error, 'conflict') || performance.now() > giveUpAtMs,
     );
   };
   const report = source && (await apply(source, true));

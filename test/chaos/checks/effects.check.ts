@@ -5,7 +5,7 @@ import { groupBy, repeated, streamsOf } from './tally.ts';
 
 /** A command that a full disk has ended says that it was running. */
 const mayHaveActed = ({ code, message = '' }: Partial<NonNullable<Reply['error']>>) =>
-  isInDoubt(code) || (code === 'quota_exceeded' && /command was ended/.test(message));
+  isInDoubt(code) || (code === 'quota_exceeded' && /command was cut short/.test(message));
 
 export function* noEffectTwice({ marks, loops, events, runs }: Evidence) {
   for (const mark of repeated(marks)) yield `${mark} took effect more than once`;

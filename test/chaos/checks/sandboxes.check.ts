@@ -1,4 +1,4 @@
-import { LOSE_SANDBOXES, tellsOfLoss } from '../background.ts';
+import { LOSE_SANDBOXES, MAYBE_CUT_SHORT, tellsOfLoss } from '../background.ts';
 import { isInDoubt, isOk, type Reply } from '../caller.ts';
 import type { Evidence } from '../evidence.ts';
 import { groupBy } from './tally.ts';
@@ -16,10 +16,11 @@ export function fatesOf({ calls }: Evidence) {
       const outcomes = later.map(({ outcome }) => outcome);
       const missedAt = outcomes.findIndex(missesProcess);
       const soFar = outcomes.slice(0, missedAt + 1);
-      const { id, outcome } = start!;
+      const { id, scenario, outcome } = start!;
       if (missedAt < 0) return { id, fate: 'stopped' };
       if (soFar.some((it) => tellsOfLoss(it, outcome.structured.process_id)))
         return { id, fate: 'lost and told' };
+      if (scenario === MAYBE_CUT_SHORT) return { id, fate: 'in doubt' };
       // The answer that told of it may be the one that went missing, or the process was stopped.
       return {
         id,

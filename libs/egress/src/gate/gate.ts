@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type ListenOptions, type Server, type Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '#concurrency';
 import { parseAddress } from '../address-classifier.ts';
 import { Deadline } from '../deadline.ts';
 import { dial } from '../dialler.ts';
@@ -125,9 +125,7 @@ export class Gate {
   /** Resolves once every host that the command tried has been noted. */
   async dismiss(pass: Pass): Promise<void> {
     this.passes.delete(pass.token);
-    if (pass.dials.size > 0) {
-      await Promise.race([Promise.all(pass.dials), sleep(LAST_DIALS_MS_MAX)]);
-    }
+    if (pass.dials.size > 0) await within(LAST_DIALS_MS_MAX, Promise.all(pass.dials));
     if (pass.dials.size === 0) return void setTimeout(() => pass.end(), LINGER_MS).unref();
     pass.end();
     await Promise.all(pass.dials);

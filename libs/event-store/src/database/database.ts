@@ -188,10 +188,10 @@ export class Database implements Sql {
 
   /** Undefined when the database stays out of reach. */
   private readBack(proof: (tx: Transaction) => Promise<boolean>): Promise<boolean | undefined> {
-    const deadline = Date.now() + READ_BACK_MS_MAX;
+    const deadline = performance.now() + READ_BACK_MS_MAX;
     return retryUntil(
       () => this.attempt(proof),
-      () => Date.now() > deadline,
+      () => performance.now() > deadline,
     ).catch(() => undefined);
   }
 }

@@ -22,12 +22,12 @@ export const lateReadingsOf = (
 
 /** Tells the gateway of usage that no call's result can carry. Gives any cause to stop, and never throws. */
 export async function sendReadings(bus: Bus, late: LateReadings): Promise<string | undefined> {
-  const giveUpAtMs = Date.now() + PATIENCE_MS;
+  const giveUpAtMs = performance.now() + PATIENCE_MS;
   const receipt = await retryUntil(
     () => bus.request(Metering.record, late),
     (error) =>
       !isFault(error, 'unavailable', 'timeout') ||
-      Date.now() > giveUpAtMs ||
+      performance.now() > giveUpAtMs ||
       bus.connection.isClosed(),
   ).catch((error: unknown) => {
     if (!isFault(error, 'not_found')) log.warn({ error }, 'Some usage went unrecorded');

@@ -46,7 +46,7 @@ export class RemoteTools {
     reporter: Reporter,
     retry?: { patienceMs?: number; lost?: ToolOutput; holder?: string },
   ): Promise<ToolOutput> {
-    const giveUpAtMs = Date.now() + (retry?.patienceMs ?? 0);
+    const giveUpAtMs = performance.now() + (retry?.patienceMs ?? 0);
     let state: ExecutionState | undefined;
     while (!state) {
       try {
@@ -54,7 +54,7 @@ export class RemoteTools {
       } catch (error) {
         if (isFault(error, 'too_large', 'overloaded')) return failedOutput(error.failure);
         if (!isFault(error, 'unavailable')) return lost(tool, error);
-        if (Date.now() >= giveUpAtMs || reporter.signal.aborted) return retry?.lost ?? down(tool);
+        if (performance.now() >= giveUpAtMs || reporter.signal.aborted) return retry?.lost ?? down(tool);
         await pause(HOST_RETURN_POLL_MS, reporter.signal);
       }
     }

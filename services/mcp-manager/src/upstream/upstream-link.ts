@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import { planeTime } from '#concurrency';
 import type { Fault } from '#contracts';
 import {
   PROCESS_ENDED,
@@ -39,7 +40,7 @@ export class UpstreamLink {
   health: LinkHealth = {
     state: 'connecting',
     reason: '',
-    since: new Date(),
+    since: new Date(planeTime.nowMs()),
     failures: 0,
     protocolVersion: '',
   };
@@ -233,7 +234,7 @@ export class UpstreamLink {
 
   private report(state: LinkHealth['state'], reason: string): void {
     const { failures, session, health } = this;
-    const since = state === health.state ? health.since : new Date();
+    const since = state === health.state ? health.since : new Date(planeTime.nowMs());
     const protocolVersion = session?.protocolVersion ?? '';
     this.health = { state, reason, since, failures: session ? 0 : failures, protocolVersion };
     this.listener.onHealth(this.health);

@@ -93,10 +93,10 @@ export class TelegramDeliveries {
       .catch((error: unknown) => ({ error: messageOf(error) }))
       .finally(() => clearTimeout(timer));
     const request = { delivery_id: delivery.delivery_id, lease: delivery.lease, ...outcome };
-    const giveUpAt = Date.now() + ACK_MS_MAX;
+    const giveUpAt = performance.now() + ACK_MS_MAX;
     await retryUntil(
       () => this.bus.request(Loop.ackDelivery, { scope: { tenant }, request }),
-      (error) => !isFault(error, 'unavailable', 'timeout') || Date.now() > giveUpAt,
+      (error) => !isFault(error, 'unavailable', 'timeout') || performance.now() > giveUpAt,
     );
   }
 

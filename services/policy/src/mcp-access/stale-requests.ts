@@ -1,3 +1,4 @@
+import { planeTime } from '#concurrency';
 import { unwrap, type Actor } from '#contracts';
 import type { Transaction } from '#event-store';
 import type { ConfigStore } from '../configuration/config-store.ts';
@@ -18,7 +19,7 @@ export async function rejectRequestsFor(
   const command: AccessCommand = {
     type: 'review',
     status: 'rejected',
-    data: { tool_allow: [], reviewed_by: actor.name, reviewed_at: new Date().toISOString() },
+    data: { tool_allow: [], reviewed_by: actor.name, reviewed_at: new Date(planeTime.nowMs()).toISOString() },
     note: 'Its agent or its server was removed.',
   };
   for (const { id, user_id, agent_id, server } of rows.map((row) => openRequest(row, cipher))) {

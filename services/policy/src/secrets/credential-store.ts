@@ -1,3 +1,4 @@
+import { planeTime } from '#concurrency';
 import {
   namesAt,
   normalise,
@@ -56,7 +57,7 @@ export class CredentialStore {
     const unseen = unseenIn(user_id);
     if (unseen) throw new Fault('bad_request', `The user's id ${unseen}.`);
     const credential = readCredential(request.credential);
-    const entry = { user_id, updated_at: new Date().toISOString(), credential };
+    const entry = { user_id, updated_at: new Date(planeTime.nowMs()).toISOString(), credential };
     await this.store.exclusively(async (tx) => {
       guardProgram(actor, await this.requireResource(tx, request), request, credential);
       const path = this.pathOf(request, credential.host_scope);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { planeTime } from '#concurrency';
 import { secretsOf, type UserCredential } from '#config';
 import type { JsonObject } from '#contracts';
 import type { Sql } from '#event-store';
@@ -16,7 +17,7 @@ const shelfOf = (scope: string): string => `${scope}:retired`;
 const shelvesOf = (scope: string): string[] => [scope, credentialScopeOf(scope)].map(shelfOf);
 
 /** Paths begin with the time of retirement, so those before this one have lapsed. */
-const cutoff = (): string => new Date(Date.now() - KEPT_MS).toISOString();
+const cutoff = (): string => new Date(planeTime.nowMs() - KEPT_MS).toISOString();
 
 /**
  * Secrets that were replaced or removed. Files and logs still hold them, and they often still
@@ -66,7 +67,7 @@ export class RetiredSecrets {
   /** Takes each value with the person whose it was, if any. */
   private async add(sql: Sql, scope: string, owners: Map<string, string>): Promise<void> {
     const shelf = shelfOf(scope);
-    const now = new Date().toISOString();
+    const now = new Date(planeTime.nowMs()).toISOString();
     // The person comes third, as in a credential's path, which is how erasure finds it.
     const entries = [...owners].map(([value, person]): [string, string] => [
       `${now}/${randomUUID()}/${person}`,

@@ -12,6 +12,9 @@ import { confinementOf } from './confinement.ts';
 const RUNNING_MAX = 16;
 const ENDED_KEPT_MAX = 16;
 const SERVER_STOPPED = 'the server that held it stopped';
+const UNNOTED =
+  'The background process did not start, since it could not be noted on the disk. That disk is ' +
+  'full, or the sandbox is moving between servers. Try again later.';
 
 export interface SandboxOwner {
   tenant: string;
@@ -108,7 +111,9 @@ export class LastingSandbox {
     for (const { id } of ended.slice(0, -ENDED_KEPT_MAX)) this.processes.delete(id);
     this.processes.set(process.id, process);
     void process.ended.then(() => this.note());
-    return this.note();
+    return this.note().then((isNoted) => {
+      if (!isNoted) throw new Fault('unavailable', UNNOTED);
+    });
   }
 
   /** Ends the processes that started under other terms than are now in force. */
@@ -136,7 +141,9 @@ export class LastingSandbox {
     for (const stop of this.stops) stop();
     await Promise.all([this.visits.idle(), ...running.map((process) => process.stop(cause))]);
     await this.home.end();
-    await this.noting.run('', () => (note ? this.claim.writeNote(note) : this.claim.release()));
+    await this.noting.run('', async () => {
+      await (note ? this.claim.writeNote(note) : this.claim.release());
+    });
   }
 
   private noteFor(cause: string): string {
@@ -144,11 +151,13 @@ export class LastingSandbox {
     return [...this.notices, ...(ids.length > 0 ? [lossOf(ids, cause)] : [])].join(' ');
   }
 
-  private async note(): Promise<void> {
-    await this.noting
-      .run('', async () => {
-        if (!this.ending) await this.claim.writeNote(this.noteFor(SERVER_STOPPED));
-      })
-      .catch((error: unknown) => log.warn({ error }, "A sandbox's processes could not be noted"));
+  /** One that is ending writes its own last note. */
+  private note(): Promise<boolean> {
+    return this.noting
+      .run('', async () => this.isEnding || this.claim.writeNote(this.noteFor(SERVER_STOPPED)))
+      .catch((error: unknown) => {
+        log.warn({ error }, "A sandbox's processes could not be noted");
+        return false;
+      });
   }
 }

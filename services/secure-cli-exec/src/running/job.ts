@@ -85,7 +85,7 @@ export class Job {
     mode: { network: NetworkRules; isolated?: boolean },
   ): Promise<CommandOutcome> {
     const { config, context } = this;
-    this.deadlineMs ??= Date.now() + this.timeoutMs;
+    this.deadlineMs ??= performance.now() + this.timeoutMs;
     return runMetered(this.sandbox, context.meter, {
       ...program,
       ...mode,
@@ -93,7 +93,7 @@ export class Job {
       workingDirectory: this.workingDirectory,
       mounts: this.mounts(),
       readPaths: [...config.read_paths, ...(program.readPaths ?? [])],
-      timeoutMs: Math.max(0, this.deadlineMs - Date.now()),
+      timeoutMs: Math.max(0, Math.round(this.deadlineMs - performance.now())),
       outputBytesMax: program.input ? READ_AS_IT_COMES_BYTES : CAPTURE_BYTES_MAX,
       memoryMbMax: config.memory_mb,
       processCountMax: config.max_processes,

@@ -61,9 +61,9 @@ export class RemoteWorkspace {
 }
 
 function patiently<Reply>(ask: () => Promise<Reply>): Promise<Reply> {
-  const giveUpAtMs = Date.now() + GATEWAY_RETURN_MS_MAX;
+  const giveUpAtMs = performance.now() + GATEWAY_RETURN_MS_MAX;
   return retryUntil(
     ask,
-    (error) => !isFault(error, 'unavailable', 'timeout') || Date.now() > giveUpAtMs,
+    (error) => !isFault(error, 'unavailable', 'timeout') || performance.now() > giveUpAtMs,
   );
 }

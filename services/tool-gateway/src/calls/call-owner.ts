@@ -29,7 +29,7 @@ const keyOf = (tenant: string, callId: string): string => `${tenant}/${callId}`;
 export class CallOwner {
   private readonly live = new Map<string, LiveCall>();
   private readonly inFlight = new InFlight();
-  private drainEndsAtMs = Date.now();
+  private drainEndsAtMs = performance.now();
   private drainTimer?: NodeJS.Timeout;
   private stopped = false;
   private runScript?: (live: LiveCall) => Promise<ToolOutput>;
@@ -101,12 +101,12 @@ export class CallOwner {
   start(): void {}
 
   drain(timeoutMs: number): void {
-    this.drainEndsAtMs = Date.now() + timeoutMs;
+    this.drainEndsAtMs = performance.now() + timeoutMs;
     this.drainTimer = setTimeout(() => this.abortAll(), timeoutMs);
   }
 
   async stop(): Promise<void> {
-    await within(Math.max(this.drainEndsAtMs - Date.now(), 0), this.inFlight.idle());
+    await within(Math.max(this.drainEndsAtMs - performance.now(), 0), this.inFlight.idle());
     clearTimeout(this.drainTimer);
     this.abortAll();
     await within(LAST_COMMIT_MS_MAX, this.inFlight.idle());
@@ -137,7 +137,7 @@ export class CallOwner {
       const settling = this.metering.settle(call, (result && live.bill) ?? {});
       if (settling) await settling;
       if (!result) return failedResult(callId, UNCLAIMED, call.scrubber);
-      if (!live.left) measureCall(stream.tenant, tool, result, Date.now() - live.startedAtMs);
+      if (!live.left) measureCall(stream.tenant, tool, result, performance.now() - live.startedAtMs);
       if (span.isRecording()) describe(span, live, result);
       return result;
     };
@@ -220,7 +220,7 @@ function endingOf(live: LiveCall, result: CallResult): Ending {
     tool: call.tool.name,
     agent_id: call.invocation.caller.context.agent_id,
     outcome: result.error?.code ?? 'ok',
-    duration_ms: Date.now() - startedAtMs,
+    duration_ms: Math.round(performance.now() - startedAtMs),
     redactions: result.redactions,
     usage: live.bill.usage,
     cost: live.bill.cost,

@@ -144,7 +144,7 @@ export class CallStarter {
     ending?: Ending,
   ): Promise<CallRecord | undefined> {
     const limits = rateLimitsOf(attempt);
-    const giveUpAtMs = Date.now() + RECORD_MS_MAX;
+    const giveUpAtMs = performance.now() + RECORD_MS_MAX;
     const open = async (): Promise<CallRecord | undefined> => {
       const refused = await this.writer.open(stream, event, limits, ending);
       if (!refused) return undefined;
@@ -156,7 +156,7 @@ export class CallStarter {
       const isOurs = known.recordId === stream.recordId && known.version === (ending ? 2 : 1);
       return isOurs ? undefined : known;
     };
-    return retryUntil(open, (error) => !isFault(error, 'unavailable') || Date.now() > giveUpAtMs);
+    return retryUntil(open, (error) => !isFault(error, 'unavailable') || performance.now() > giveUpAtMs);
   }
 }
 

@@ -74,7 +74,7 @@ export class CallWatcher {
 
   private async poll(): Promise<void> {
     const long = new Map<string, LiveCall>();
-    const startedBeforeMs = Date.now() - POLL_MS;
+    const startedBeforeMs = performance.now() - POLL_MS;
     for (const live of this.owner.calls) {
       if (live.startedAtMs < startedBeforeMs) long.set(live.call.stream.recordId, live);
     }

@@ -31,7 +31,7 @@ export interface OwnedCall {
 
 /** A call that this process has recorded as started, until its outcome is committed. */
 export class LiveCall implements Reporter {
-  readonly startedAtMs = Date.now();
+  readonly startedAtMs = performance.now();
   /** What the tool produced, or why it was cut short: whichever came first. */
   readonly output: Promise<ToolOutput>;
   /** The committed outcome. */

@@ -29,11 +29,11 @@ export class MediaForwarder {
     // The chat gets the copy that a tool has kept. The caller hears of the file itself.
     const files = output.media?.map((file) => ({ ...file, path: originalOf(file.path) }));
     const shown = deliver ? { ...output, media: files } : output;
-    const giveUpAtMs = Date.now() + SUPERVISOR_RETURN_MS_MAX;
+    const giveUpAtMs = performance.now() + SUPERVISOR_RETURN_MS_MAX;
     try {
       await retryUntil(
         () => this.bus.request(Supervisor.offerMedia, offer),
-        (error) => !isOutOfReach(error) || Date.now() > giveUpAtMs,
+        (error) => !isOutOfReach(error) || performance.now() > giveUpAtMs,
       );
       return shown;
     } catch (error) {

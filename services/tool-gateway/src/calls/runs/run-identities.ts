@@ -39,7 +39,7 @@ export class RunIdentities {
 
   async of(tenant: string, name: RunName): Promise<RunIdentity> {
     const known = this.entry(tenant, keyOf(name));
-    if (known.identity && Date.now() - known.confirmedAtMs < CONFIRMED_MS) return known.identity;
+    if (known.identity && performance.now() - known.confirmedAtMs < CONFIRMED_MS) return known.identity;
     known.asking ??= this.confirm(known, tenant, name).finally(() => (known.asking = undefined));
     return known.asking;
   }
@@ -51,19 +51,19 @@ export class RunIdentities {
 
   private entry(tenant: string, key: string): Known {
     let known = this.known.get(tenant, key);
-    if (!known) this.known.set(tenant, key, (known = { confirmedAtMs: 0 }), 0);
+    if (!known) this.known.set(tenant, key, (known = { confirmedAtMs: -Infinity }), 0);
     return known;
   }
 
   private async confirm(known: Known, tenant: string, name: RunName): Promise<RunIdentity> {
-    const askedAtMs = Date.now();
+    const askedAtMs = performance.now();
     const standIn = askedAtMs - known.confirmedAtMs < UNCONFIRMED_MS_MAX && known.identity;
     const request = { tenant, run_id: name.run_id, session_key: name.session_key };
     try {
       const identity = await retryUntil(
         () => this.bus.request(Supervisor.resolveRun, request, { timeoutMs: REPLY_MS_MAX }),
         (error) =>
-          !isOutOfReach(error) || !!standIn || Date.now() - askedAtMs > SUPERVISOR_RETURN_MS_MAX,
+          !isOutOfReach(error) || !!standIn || performance.now() - askedAtMs > SUPERVISOR_RETURN_MS_MAX,
       );
       // A refusal is not kept, since a run that was taken back may be claimed again.
       known.identity = identity.refusal ? undefined : identity;

@@ -87,10 +87,10 @@ export class Metering {
   readonly recordLater = ({ invocation }: OwnedCall, readings: MeterReading[]): void => {
     if (readings.length === 0) return;
     const late = lateReadingsOf(invocation.recordId, invocation, readings);
-    const giveUpAtMs = Date.now() + LATE_PATIENCE_MS;
+    const giveUpAtMs = performance.now() + LATE_PATIENCE_MS;
     retryUntil(
       () => this.record(late),
-      (error) => !isFault(error, 'unavailable') || Date.now() > giveUpAtMs,
+      (error) => !isFault(error, 'unavailable') || performance.now() > giveUpAtMs,
     ).catch((error: unknown) => log.warn({ error }, "A call's usage went unrecorded"));
   };
 

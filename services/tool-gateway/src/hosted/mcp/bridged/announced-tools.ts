@@ -40,7 +40,7 @@ export class AnnouncedTools {
   start(): void {
     this.stopListening = this.bus.listen(McpNotices.noteTools, ({ tenant }) => {
       const entry = this.entries.get(tenant, ONLY);
-      if (entry) entry.checkedAtMs = 0;
+      if (entry) entry.checkedAtMs = -Infinity;
       for (const listener of this.listeners) listener(tenant);
     });
   }
@@ -55,9 +55,9 @@ export class AnnouncedTools {
 
   async of(tenant: string): Promise<AnnouncedTool[]> {
     const earlier = this.entries.get(tenant, ONLY);
-    if (earlier && Date.now() - earlier.checkedAtMs <= RECHECK_MS)
+    if (earlier && performance.now() - earlier.checkedAtMs <= RECHECK_MS)
       return (await earlier.copy).tools;
-    const entry = { copy: this.read(tenant, earlier?.copy), checkedAtMs: Date.now() };
+    const entry = { copy: this.read(tenant, earlier?.copy), checkedAtMs: performance.now() };
     this.entries.set(tenant, ONLY, entry, 0);
     try {
       const { tools, bytes } = await entry.copy;
