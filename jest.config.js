@@ -44,5 +44,7 @@ export default {
   maxWorkers: system ? 1 : workers,
   // Node never frees the ES modules that a test file loaded.
   workerIdleMemoryLimit: '1GB',
+  // On a busy machine a worker that holds a gigabyte needs more than the default 500 ms to exit.
+  workerGracefulExitTimeout: 4_000,
   testTimeout: 120_000,
 };

@@ -69,8 +69,10 @@ describe('after sabotage, the checker no longer finds that', () => {
   const expected = new Map<Promised, string[]>();
   let spoiled: Evidence;
   beforeAll(async () => {
-    for (const promise of promises)
+    for (const promise of promises) {
+      records?.say(`sabotage: ${promise}`);
       expected.set(promise, [await SABOTAGE[promise](witnesses)].flat());
+    }
     spoiled = await gather(witnesses, evidence.calls);
   }, RUN_MS_MAX);
 

@@ -21,16 +21,16 @@ const OPENING: [name: string, ms: number][] = [
   ['fill the disk of the workspaces', 2_500],
   ['wipe the disk of NATS', 300],
   ['fail over Postgres', 1_000],
-  ['set the clock of tool-gateway 2', 2_500],
   ['pause NATS', 6_000],
-  [LOSE_SANDBOXES, 300],
   ['fill the disk of Postgres', 2_500],
   ['lose answers to commits tool-gateway 2', 2_500],
   ['fill the disk of NATS', 2_500],
+  ['set the clock of tool-gateway 2', 2_500],
+  ['kill subagent-supervisor', 300],
+  [LOSE_SANDBOXES, 300],
+  ['cut from NATS mcp-manager', 2_500],
   ['pause secure-cli-exec', 11_000],
   ['crash Postgres', 300],
-  ['kill subagent-supervisor', 300],
-  ['cut from NATS mcp-manager', 2_500],
   ['pause Postgres', 6_000],
   ['cut at a commit team-board', 2_500],
 ];
@@ -111,10 +111,13 @@ function serverFaults({ servers, disks, database, followPostgres }: Cluster): Fa
       restart: (ms) => servers.restartPostgres(meanwhile(ms)),
       crash: (ms) => servers.restartPostgres({ crash: true, ...meanwhile(ms) }),
       pause: (ms) => servers.whilePaused('postgres', () => sleep(ms)),
-      'fill the disk of': disks && ((ms) => disks.postgres.whileFull(() => sleep(ms)).then(revivePostgres)),
+      'fill the disk of':
+        disks && ((ms) => disks.postgres.whileFull(() => sleep(ms)).then(revivePostgres)),
       'fail over': failOver,
     }),
-    ...on('the workspaces', { 'fill the disk of': disks && ((ms) => disks.workspaces.whileFull(() => sleep(ms))) }),
+    ...on('the workspaces', {
+      'fill the disk of': disks && ((ms) => disks.workspaces.whileFull(() => sleep(ms))),
+    }),
   ];
 }
 

@@ -50,9 +50,13 @@ export class Records {
     this.write('evidence.v8', serialize(evidence));
     this.say(summaryOf(evidence));
     for (const [promise, check] of Object.entries(CHECKS)) {
-      const breaches = [...check(evidence)];
-      const verdict = `${promise}: ${breaches.length} breaches`;
-      this.say([verdict, ...breaches.slice(0, BREACHES_SAID_MAX)].join('\n  '));
+      try {
+        const breaches = [...check(evidence)];
+        const verdict = `${promise}: ${breaches.length} breaches`;
+        this.say([verdict, ...breaches.slice(0, BREACHES_SAID_MAX)].join('\n  '));
+      } catch (error) {
+        this.say(`${promise}: the check itself failed with ${String(error)}`);
+      }
     }
   }
 

@@ -1,5 +1,8 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
-import { migrate } from '#event-store';
+import { Bus } from '#bus';
+import { retryUntil } from '#concurrency';
+import { ConfigCache } from '#config-cache';
+import { Database, migrate } from '#event-store';
 import { freePort } from '#local-servers';
 import { ServiceSettings } from '#service';
 import { policyService } from '#services/policy';
@@ -22,6 +25,31 @@ async function probes(url: string) {
 }
 const untilProbes = (url: string, expected: string) =>
   eventually(async () => expect(await probes(url)).toBe(expected));
+
+it('tries nothing again on the connections of a service that has stopped', async () => {
+  const service = await plane.start(boardService);
+  const [bus, database, config] = [
+    service.get(Bus),
+    service.get(Database),
+    service.get(ConfigCache),
+  ];
+  await service.stop();
+  const attempts: (() => Promise<unknown>)[] = [
+    () => bus.exchange('toolplane.v1.tools.list', '{}', 1_000),
+    () => config.credentials('acme', 'cli/git', 'u1'),
+    () => database.query('SELECT'),
+    () => database.transaction((tx) => tx.query('SELECT')),
+  ];
+  for (const attempt of attempts) {
+    let tries = 0;
+    const retrying = retryUntil(
+      () => ((tries += 1), attempt()),
+      () => tries > 1,
+    );
+    await expect(retrying).rejects.toMatchObject({ code: 'unavailable' });
+    expect(tries).toBe(1);
+  }
+});
 
 it('runs and starts on a database where the next release has added a column to every table', async () => {
   await exercise(plane);

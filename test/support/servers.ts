@@ -127,7 +127,7 @@ export async function startServers(
       }
     },
     async withoutJetStream(work) {
-      const file = path.join(folder, 'nats', 'nats.conf');
+      const file = path.join(natsOptions.folder, 'nats', 'nats.conf');
       const config = await fs.readFile(file, 'utf8');
       const reload = async (text: string) => {
         await fs.writeFile(file, text);

@@ -17,7 +17,7 @@ import {
   type Sparse,
   stringifyJson,
 } from '#contracts';
-import { planeTime, within } from '#concurrency';
+import { asFinal, planeTime, within } from '#concurrency';
 import { currentTrace, log } from '#telemetry';
 import { DEADLINE_HEADER, TIME_HEADER } from './envelope.ts';
 import { Inbox } from './inbox.ts';
@@ -155,7 +155,10 @@ export class Bus {
     timeout: number,
     asksTime: boolean,
   ): Promise<Msg> {
-    if (!this.isConnected) throw new Fault('unavailable', 'The connection to NATS is down.');
+    if (!this.isConnected) {
+      const down = new Fault('unavailable', 'The connection to NATS is down.');
+      throw this.connection.isClosed() ? asFinal(down) : down;
+    }
     const payload = Buffer.from(body);
     if (payload.length > this.payloadBytesMax) {
       const limit = `NATS carries at most ${this.payloadBytesMax}`;

@@ -6,4 +6,4 @@ export { KeyedQueue } from './keyed-queue.ts';
 export { Pacer } from './pacer.ts';
 export { Repeater } from './repeater.ts';
 export { jsonBytes, TenantCache } from './tenant-cache.ts';
-export { pause, retryUntil, within } from './waiting.ts';
+export { asFinal, isFinal, pause, retryUntil, within } from './waiting.ts';

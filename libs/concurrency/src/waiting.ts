@@ -24,6 +24,16 @@ export function within<Value>(ms: number, work: Promise<Value>): Promise<Value |
   });
 }
 
+const finals = new WeakSet<Error>();
+
+/** For what a closed connection throws. A retry would only keep a stopped service's process alive. */
+export function asFinal(error: Error): Error {
+  finals.add(error);
+  return error;
+}
+
+export const isFinal = (error: unknown): boolean => finals.has(error as Error);
+
 /** Tries again, with growing pauses, for as long as `giveUp` says no. */
 export async function retryUntil<Value>(
   attempt: () => Promise<Value>,
@@ -33,7 +43,7 @@ export async function retryUntil<Value>(
     try {
       return await attempt();
     } catch (error) {
-      if (giveUp(error)) throw error;
+      if (isFinal(error) || giveUp(error)) throw error;
     }
     await sleep(pauseMs);
   }

@@ -3,6 +3,7 @@ import {
   Batcher,
   cacheBytes,
   type Clock,
+  isFinal,
   jsonBytes,
   Repeater,
   retryUntil,
@@ -243,7 +244,7 @@ export class ConfigCache {
     try {
       return await request();
     } catch (error) {
-      if (!isFault(error) || isFault(error, 'not_found', 'internal')) throw error;
+      if (!isFault(error) || isFault(error, 'not_found', 'internal') || isFinal(error)) throw error;
       const cause = messageOf(error);
       throw new Fault('unavailable', `The policy service cannot confirm the rules. ${cause}`);
     }

@@ -21,7 +21,7 @@ function chargesIn(events: Event[]): Charge[] {
     tenant,
     tool,
     month: monthOf(at),
-    cost: moneyOf(data.cost ?? 0),
+    cost: moneyOf(data.cost ?? '0'),
   });
   const ran = acceptedIn(events).filter((stream) =>
     stream.some(({ type }) => /started|approved/.test(type)),
@@ -68,7 +68,7 @@ export function* usageEqualsJournal({ events, usage }: Evidence) {
     const byTool = groupBy(own, ({ tool }) => tool);
     const reported = new Map<string, any>(items.map((item) => [item.key, item]));
     for (const tool of new Set([...byTool.keys(), ...reported.keys()])) {
-      const { calls = 0, cost = 0 } = reported.get(tool) ?? {};
+      const { calls = 0, cost = '0' } = reported.get(tool) ?? {};
       const counted = byTool.get(tool) ?? [];
       const said = line(Number(calls), moneyOf(cost));
       const truth = line(counted.filter(({ call }) => call).length, costOf(counted));
@@ -78,7 +78,7 @@ export function* usageEqualsJournal({ events, usage }: Evidence) {
     // A budget starts afresh with the month.
     if (new Set(events.map(({ at }) => at.getUTCMonth())).size > 1) continue;
     for (const { holders } of budgets.filter(({ per }) => per === 'tenant')) {
-      const spent = holders[0]?.spent ?? 0;
+      const spent = holders[0]?.spent ?? '0';
       if (moneyOf(spent) !== costOf(own))
         yield `${tenant}'s budget has counted ${spent}, and the journal ${showMoney(costOf(own))}`;
     }

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { DataSource, type DataSourceOptions, type ObjectLiteral, type QueryRunner } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
-import { retryUntil } from '#concurrency';
+import { asFinal, retryUntil } from '#concurrency';
 import { DatabaseFault } from '#contracts';
 import { log } from '#telemetry';
 import { isDeadlock, isDiskFull, translate } from './errors.ts';
@@ -130,12 +130,17 @@ export class Database implements Sql {
     return this.source.destroy();
   }
 
+  private requireOpen(): void {
+    if (this.pool.ending) throw asFinal(new DatabaseFault('The database is closed.'));
+  }
+
   private async send(
     client: pg.Pool | pg.PoolClient,
     text: string,
     values?: unknown[],
     name?: string,
   ): Promise<pg.QueryResult> {
+    if (client === this.pool) this.requireOpen();
     try {
       const prepared = this.settings.preparedStatements ? name : undefined;
       return await client.query({ text, values, name: prepared });
@@ -146,6 +151,7 @@ export class Database implements Sql {
   }
 
   private async attempt<Value>(work: (tx: Transaction) => Promise<Value>): Promise<Value> {
+    this.requireOpen();
     const runner = this.source.createQueryRunner();
     const ending: Ending = { actions: [] };
     let done: { value: Value } | undefined;

@@ -21,7 +21,7 @@ export class Relay {
   private static readonly refused = new Set<Relay>();
   private readonly repeater: Repeater;
   private readonly table: EventTable;
-  private streamsCheckedAt = 0;
+  private streamsCheckedAt = -Infinity;
   private refill: 'none' | 'possible' | 'queued' = 'none';
   private withdrawGauge?: () => void;
 
@@ -75,18 +75,18 @@ export class Relay {
       Relay.refused.delete(this);
       return hasMore;
     } catch (error) {
-      this.streamsCheckedAt = 0;
+      this.streamsCheckedAt = -Infinity;
       throw error;
     }
   }
 
   /** Returns whether more may be waiting. */
   private async relay(): Promise<boolean> {
-    if (Date.now() - this.streamsCheckedAt > STREAM_CHECK_MS) {
+    if (performance.now() - this.streamsCheckedAt > STREAM_CHECK_MS) {
       await this.tendStreams((tx) => this.checkStreams(tx));
     }
     // Another replica is at it, and may not have made the streams yet.
-    if (this.streamsCheckedAt === 0) return false;
+    if (this.streamsCheckedAt === -Infinity) return false;
     const { rows, hasMore } = await this.database.transaction((tx) => this.publishOutbox(tx));
     if (hasMore && rows.length === 0) await pause(TURN_WAIT_MS);
     if (hasMore || this.refill === 'none') return hasMore;
@@ -123,7 +123,7 @@ export class Relay {
       }
     }
     if (this.refill === 'none') this.refill = 'possible';
-    this.streamsCheckedAt = Date.now();
+    this.streamsCheckedAt = performance.now();
   }
 
   private async publishOutbox(tx: Transaction): Promise<Taken> {

@@ -25,10 +25,7 @@ export async function sendReadings(bus: Bus, late: LateReadings): Promise<string
   const giveUpAtMs = performance.now() + PATIENCE_MS;
   const receipt = await retryUntil(
     () => bus.request(Metering.record, late),
-    (error) =>
-      !isFault(error, 'unavailable', 'timeout') ||
-      performance.now() > giveUpAtMs ||
-      bus.connection.isClosed(),
+    (error) => !isFault(error, 'unavailable', 'timeout') || performance.now() > giveUpAtMs,
   ).catch((error: unknown) => {
     if (!isFault(error, 'not_found')) log.warn({ error }, 'Some usage went unrecorded');
   });

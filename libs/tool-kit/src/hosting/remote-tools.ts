@@ -54,7 +54,8 @@ export class RemoteTools {
       } catch (error) {
         if (isFault(error, 'too_large', 'overloaded')) return failedOutput(error.failure);
         if (!isFault(error, 'unavailable')) return lost(tool, error);
-        if (performance.now() >= giveUpAtMs || reporter.signal.aborted) return retry?.lost ?? down(tool);
+        if (performance.now() >= giveUpAtMs || reporter.signal.aborted)
+          return retry?.lost ?? down(tool);
         await pause(HOST_RETURN_POLL_MS, reporter.signal);
       }
     }
