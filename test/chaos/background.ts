@@ -58,6 +58,16 @@ export async function keepProcess(
   return { id: call.id, wasTold };
 }
 
+/** A process that lives, as after a start in doubt, would go on adding its usage to the journal. */
+export async function stopSleepers({ caller }: Scene, ids: string[]) {
+  for (const { tenant, request } of caller.calls.filter(({ id }) => ids.includes(id))) {
+    const options = { tenant, context: request.context, marks: false };
+    const act = (args: object) => caller.call('process', 'process', () => args, options);
+    const { structured } = await persist('a list', () => act({ action: 'list' }), isOk);
+    for (const { process_id } of structured.processes) await act({ action: 'stop', process_id });
+  }
+}
+
 export async function restartExec({ members }: Cluster, meanwhile: () => Promise<unknown>) {
   const replicas = members.filter(({ service }) => service === 'secure-cli-exec');
   await Promise.all(replicas.map((member) => member.end()));

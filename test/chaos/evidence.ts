@@ -8,7 +8,7 @@ import pLimit from 'p-limit';
 import type { CloudEvent } from '#event-store';
 import { CLI, eventually } from '#testing';
 import { loadSchemas } from '../../apps/cli/src/services.ts';
-import { sleepers } from './background.ts';
+import { sleepers, stopSleepers } from './background.ts';
 import { type Call, isSettled, persist, type Reply } from './caller.ts';
 import type { Cluster } from './cluster.ts';
 import type { Loops } from './loops.ts';
@@ -114,6 +114,8 @@ export async function gather(
   earlier: Evidence['calls'] = [],
 ): Promise<Evidence> {
   const { cluster, caller, loops, outside, faults, troubles } = witnesses;
+  const alive = await sleepers();
+  await stopSleepers(witnesses, alive);
   const later = await pLimit(48).map(caller.calls.slice(earlier.length), async (call) => {
     const get = () => cluster.ask(call.tenant, 'calls.get', { call_id: call.id });
     return { ...call, outcome: await persist(`calls.get ${call.id}`, get, isSettled) };
@@ -143,13 +145,16 @@ export async function gather(
     await settle();
     const published = await publishedBy(cluster);
     const usage = await usageOf(cluster);
+    // An event that came meanwhile would make these differ with good reason.
+    const hasMoved = async () =>
+      troubles.length === 0 && (await countEvents(cluster)) !== events.length;
     const live = await rowsOf(cluster, PROJECTIONS);
+    if (await hasMoved()) continue;
     const rebuild = [CLI, 'migrate', '--rebuild-projections'];
     await promisify(execFile)(process.execPath, rebuild, { env: cluster.env });
     const projections = { live, rebuilt: await rowsOf(cluster, PROJECTIONS) };
-    // An event that came meanwhile would make the two differ with good reason.
-    if (troubles.length === 0 && (await countEvents(cluster)) !== events.length) continue;
-    return { ...told, sleepers: await sleepers(), usage, events, published, projections };
+    if (await hasMoved()) continue;
+    return { ...told, sleepers: alive, usage, events, published, projections };
   }
 }
 

@@ -19,7 +19,11 @@ export async function rejectRequestsFor(
   const command: AccessCommand = {
     type: 'review',
     status: 'rejected',
-    data: { tool_allow: [], reviewed_by: actor.name, reviewed_at: new Date(planeTime.nowMs()).toISOString() },
+    data: {
+      tool_allow: [],
+      reviewed_by: actor.name,
+      reviewed_at: new Date(planeTime.nowMs()).toISOString(),
+    },
     note: 'Its agent or its server was removed.',
   };
   for (const { id, user_id, agent_id, server } of rows.map((row) => openRequest(row, cipher))) {

@@ -137,7 +137,8 @@ export class CallOwner {
       const settling = this.metering.settle(call, (result && live.bill) ?? {});
       if (settling) await settling;
       if (!result) return failedResult(callId, UNCLAIMED, call.scrubber);
-      if (!live.left) measureCall(stream.tenant, tool, result, performance.now() - live.startedAtMs);
+      if (!live.left)
+        measureCall(stream.tenant, tool, result, performance.now() - live.startedAtMs);
       if (span.isRecording()) describe(span, live, result);
       return result;
     };

@@ -156,7 +156,10 @@ export class CallStarter {
       const isOurs = known.recordId === stream.recordId && known.version === (ending ? 2 : 1);
       return isOurs ? undefined : known;
     };
-    return retryUntil(open, (error) => !isFault(error, 'unavailable') || performance.now() > giveUpAtMs);
+    return retryUntil(
+      open,
+      (error) => !isFault(error, 'unavailable') || performance.now() > giveUpAtMs,
+    );
   }
 }
 

@@ -39,7 +39,8 @@ export class RunIdentities {
 
   async of(tenant: string, name: RunName): Promise<RunIdentity> {
     const known = this.entry(tenant, keyOf(name));
-    if (known.identity && performance.now() - known.confirmedAtMs < CONFIRMED_MS) return known.identity;
+    if (known.identity && performance.now() - known.confirmedAtMs < CONFIRMED_MS)
+      return known.identity;
     known.asking ??= this.confirm(known, tenant, name).finally(() => (known.asking = undefined));
     return known.asking;
   }
@@ -63,7 +64,9 @@ export class RunIdentities {
       const identity = await retryUntil(
         () => this.bus.request(Supervisor.resolveRun, request, { timeoutMs: REPLY_MS_MAX }),
         (error) =>
-          !isOutOfReach(error) || !!standIn || performance.now() - askedAtMs > SUPERVISOR_RETURN_MS_MAX,
+          !isOutOfReach(error) ||
+          !!standIn ||
+          performance.now() - askedAtMs > SUPERVISOR_RETURN_MS_MAX,
       );
       // A refusal is not kept, since a run that was taken back may be claimed again.
       known.identity = identity.refusal ? undefined : identity;
