@@ -407,6 +407,56 @@ it('rolls back the configuration, but no key and no secret', async () => {
   ]);
 });
 
+it("names the secrets and users' credentials that a rollback removes, and gives one revision", async () => {
+  const { revision } = await master.put('tenants/losing', {});
+  await master.put('tenants/losing/secure-cli/gh', { env: { TOKEN: 'some-value' } });
+  await master.put('tenants/losing/secure-cli/gh/credentials/u1', { env: { TOKEN: 'their-own' } });
+  const { warnings } = await master.post('rollback', { tenant: 'losing', revision, dry_run: true });
+  expect(warnings).toEqual([
+    expect.stringContaining(
+      "secure_cli.gh has users' own credentials, which this rollback removes",
+    ),
+    expect.stringContaining('secure_cli.gh.env.TOKEN is a secret, which this rollback removes'),
+  ]);
+
+  const { items } = await master.get('history?tenant=losing');
+  expect(await master.get(`history/${revision}?tenant=losing`)).toMatchObject(items.at(-1));
+  const stranger = adminOf(plane, plane.keys.acme!.admin_key);
+  expect((await stranger.get(`history/${revision}?tenant=losing`)).status).toBe(403);
+  expect((await stranger.get(`history/${revision}`)).status).toBe(404);
+  expect((await master.get('history/newest?tenant=losing')).status).toBe(404);
+});
+
+it('lets no allow list come to mean everything by being emptied', async () => {
+  const listing = (lists: Record<string, unknown[]> = {}) => ({
+    agents: { a: {} },
+    keys: { loop: { key: `sha256:${'1'.repeat(64)}`, agent_ids: lists.agent_ids ?? ['a'] } },
+    tools: {
+      allow: lists.allow ?? ['edit'],
+      command_keyword_allowlist: [
+        { id: 'k', command: 'gh', keywords: ['x'], subcommands: lists.subcommands ?? ['issue'] },
+      ],
+    },
+    settings: {
+      web_fetch: { allowed_domains: lists.allowed_domains ?? ['a.example'] },
+      read_image: { providers: lists.providers ?? [{ provider: 'openai' }] },
+    },
+  });
+  expect((await master.create('tenants/listing', listing())).status).toBe(200);
+  expect((await master.create('tenants/listing', {})).status).toBe(409);
+  for (const list of ['agent_ids', 'allow', 'subcommands', 'allowed_domains', 'providers']) {
+    const emptied = listing({ [list]: [] });
+    expect(await master.put('tenants/listing', emptied, '*')).toMatchObject(refusal(400, list));
+    const document = { tenants: { listing: emptied } };
+    expect(await master.post('apply', { document })).toMatchObject(refusal(400, list));
+  }
+  const route = 'tenants/listing/settings/web_fetch';
+  const shut = { policy: 'allowlist', allowed_domains: [] };
+  expect((await master.put(route, shut, '*')).status).toBe(200);
+  const lifted = { keys: { loop: { agent_ids: null } } };
+  expect((await master.patch('tenants/listing', lifted)).status).toBe(200);
+});
+
 describe('the command line', () => {
   const FILE = `tenants:
   coded:

@@ -135,7 +135,7 @@ export const describeEveryday = (stage: Stage) =>
       await page.getByText("Users' own credentials").click();
       await press(page, "Set a user's credential");
       await field(page, 'User id').fill('u1');
-      await page.getByRole('button', { name: 'JSON' }).first().click();
+      await press(page.getByRole('dialog', { name: "A user's credential" }), 'JSON');
       await field(page, 'Credential as JSON').fill(
         JSON.stringify({ env: { GH_TOKEN: `${TOKEN}1` } }),
       );

@@ -64,6 +64,7 @@ export const ROLE_TABLE: Record<string, readonly Role[]> = {
   'POST /v1/admin/apply': ADMINS,
   'GET /v1/admin/export': READERS,
   'GET /v1/admin/history': READERS,
+  'GET /v1/admin/history/{revision}': READERS,
   'POST /v1/admin/rollback': ADMINS,
   'GET /v1/admin/tenants': READERS,
 

@@ -40,7 +40,7 @@ export * from './snapshot/secret-path.ts';
 export * from './snapshot/snapshot.ts';
 export * from './snapshot/token-holder.ts';
 
-export { carryOver } from './document/carry-over.ts';
+export { carryOver, OPEN_WHEN_EMPTY } from './document/carry-over.ts';
 export { diff, merge, same, tidy, type Difference } from './document/merge.ts';
 export { normalise } from './document/normalise.ts';
 export * from './document/path.ts';

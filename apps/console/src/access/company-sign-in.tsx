@@ -62,7 +62,7 @@ export function CompanySignIn(): ReactNode {
             stored={stored}
             schema="PlatformConfig"
             only={['identity']}
-            save={(body, version) => send('PUT /v1/admin/platform', { body, 'if-match': version })}
+            save={(body, condition) => send('PUT /v1/admin/platform', { body, ...condition })}
           />
         </>
       )}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ChangeReport, HistoryEntry } from '../api/generated/api.ts';
-import { useIsMaster, useList, useSend, useTenant } from '../api/hooks.ts';
+import { useIsMaster, useList, useRead, useSend, useTenant } from '../api/hooks.ts';
 import { useAddress } from '../ui/address.ts';
 import { Ago, Tag } from '../ui/badges.tsx';
 import { Changes } from '../ui/changes.tsx';
@@ -8,7 +8,7 @@ import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
 import { SelectFilter } from '../ui/filters.tsx';
 import { clockTime } from '../ui/format.ts';
 import { Page } from '../ui/page.tsx';
-import { Empty } from '../ui/states.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Facts } from '../ui/text.tsx';
 
@@ -36,7 +36,7 @@ export function HistoryPage(): ReactNode {
     'GET /v1/admin/history',
     isMaster && address.get('scope') ? {} : { tenant },
   );
-  const open = history.data?.find((entry) => keyOf(entry) === address.get('open'));
+  const [revision = '', scope] = address.get('open').split('.');
   return (
     <Page
       title="History"
@@ -55,8 +55,17 @@ export function HistoryPage(): ReactNode {
         linkOf={(entry) => address.with({ open: keyOf(entry) })}
         empty={<Empty title="Nothing has changed yet" />}
       />
-      {open && <Revision entry={open} />}
+      {revision && <RevisionDrawer revision={revision} tenant={scope ?? tenant} />}
     </Page>
+  );
+}
+
+function RevisionDrawer(input: { revision: string; tenant: string }): ReactNode {
+  const entry = useRead('GET /v1/admin/history/{revision}', input);
+  return (
+    <Drawer title={`Revision ${input.revision}`}>
+      <Loaded from={entry}>{(it) => <Revision entry={it} />}</Loaded>
+    </Drawer>
   );
 }
 
@@ -66,7 +75,7 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
   const body = { revision: entry.revision, tenant: entry.tenant || undefined };
   const scope = entry.tenant ? `the tenant ${entry.tenant}` : 'the platform and every tenant';
   return (
-    <Drawer title={`Revision ${entry.revision}`}>
+    <>
       <Facts
         of={{
           Of: entry.tenant || 'The platform',
@@ -96,7 +105,7 @@ function Revision({ entry }: { entry: HistoryEntry }): ReactNode {
         />
       </div>
       <Changes {...entry} />
-    </Drawer>
+    </>
   );
 }
 

@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import type { JsonObject } from '../api/client.ts';
 import type { KeysCreateBody, KeyInfo } from '../api/generated/api.ts';
-import { useActor, useList, useSend, useWrite } from '../api/hooks.ts';
-import { Form, SchemaForm } from '../forms/schema-form.tsx';
+import { useActor, useList, useSend } from '../api/hooks.ts';
+import { useDraft } from '../forms/draft.ts';
+import { SaveForm } from '../forms/save-form.tsx';
+import { SchemaForm } from '../forms/schema-form.tsx';
 import { useApiSchema } from '../forms/schema.ts';
 import { Suggested } from '../forms/suggested.tsx';
 import { useAddress } from '../ui/address.ts';
@@ -10,7 +11,7 @@ import { Ago, Status, Tag, Tags } from '../ui/badges.tsx';
 import { Action, Drawer } from '../ui/dialogs.tsx';
 import { NewButton } from '../ui/filters.tsx';
 import { Page } from '../ui/page.tsx';
-import { Empty, Loaded, Problem } from '../ui/states.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
 import { Code } from '../ui/text.tsx';
 
@@ -72,36 +73,38 @@ function Revoke({ info: { id, name } }: { info: KeyInfo }): ReactNode {
 }
 
 function NewKey(): ReactNode {
-  const send = useSend();
-  const schema = useApiSchema('KeysCreateBody');
-  const [body, setBody] = useState<JsonObject>({});
-  const create = useWrite(() => send('POST ~/keys', { body: body as KeysCreateBody }));
-  const footer = (
-    <>
-      <Problem error={create.error} />
-      <button className="primary" disabled={create.isPending}>
-        Create
-      </button>
-    </>
-  );
+  const [key, setKey] = useState('');
   return (
     <Drawer title="New key">
-      {create.data ? (
+      {key ? (
         <>
           <p className="notice warning" role="status">
             Copy it now. It cannot be shown again.
           </p>
-          <Code whole value={create.data.key} label="the key" />
+          <Code whole value={key} label="the key" />
         </>
       ) : (
-        <Form onSubmit={() => create.mutate()} footer={footer}>
-          <Suggested>
-            <Loaded from={schema}>
-              {(it) => <SchemaForm label="Key" schema={it} value={body} onChange={setBody} />}
-            </Loaded>
-          </Suggested>
-        </Form>
+        <KeyForm onCreated={setKey} />
       )}
     </Drawer>
+  );
+}
+
+function KeyForm({ onCreated }: { onCreated: (key: string) => void }): ReactNode {
+  const send = useSend();
+  const schema = useApiSchema('KeysCreateBody');
+  const { value, edit } = useDraft({ value: {} });
+  return (
+    <SaveForm
+      label="Create"
+      save={() => send('POST ~/keys', { body: value as KeysCreateBody })}
+      onSaved={({ key }) => onCreated(key)}
+    >
+      <Suggested>
+        <Loaded from={schema}>
+          {(it) => <SchemaForm label="Key" schema={it} value={value} onChange={edit} />}
+        </Loaded>
+      </Suggested>
+    </SaveForm>
   );
 }

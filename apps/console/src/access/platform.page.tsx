@@ -33,7 +33,7 @@ function Configuration(): ReactNode {
         <PolicyEditor
           stored={stored}
           schema="PlatformConfig"
-          save={(body, version) => send('PUT /v1/admin/platform', { body, 'if-match': version })}
+          save={(body, condition) => send('PUT /v1/admin/platform', { body, ...condition })}
         />
       )}
     </Loaded>

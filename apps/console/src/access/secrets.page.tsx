@@ -1,15 +1,20 @@
 import { type ReactNode, useState } from 'react';
-import { listOf, useList, useRead, useSend, useWrite } from '../api/hooks.ts';
+import { listOf, useList, useRead, useSend } from '../api/hooks.ts';
+import { type Stored, useDraft, useStored } from '../forms/draft.ts';
 import { SecretInput } from '../forms/plain-fields.tsx';
 import { NameField } from '../forms/resource-drawer.tsx';
-import { Form } from '../forms/schema-form.tsx';
+import { SaveForm } from '../forms/save-form.tsx';
+import { MASK } from '../forms/schema.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
 import { NewButton } from '../ui/filters.tsx';
 import { TabbedPage } from '../ui/page.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
 import { Table } from '../ui/table.tsx';
+import { useUnsaved } from '../ui/unsaved.tsx';
+
+const NONE: Stored = { value: {} };
 
 export function SecretsPage(): ReactNode {
   const address = useAddress();
@@ -26,7 +31,11 @@ export function SecretsPage(): ReactNode {
           { title: 'Providers', path: 'providers', content: <Providers /> },
         ]}
       />
-      {(open || address.get('new')) && <SecretDrawer key={open} stored={open} />}
+      {(open || address.get('new')) && (
+        <Drawer title={open || 'New secret'}>
+          {open ? <StoredSecret key={open} name={open} /> : <SecretForm name="" stored={NONE} />}
+        </Drawer>
+      )}
     </>
   );
 }
@@ -67,43 +76,51 @@ function Providers(): ReactNode {
   );
 }
 
-function SecretDrawer({ stored }: { stored: string }): ReactNode {
+function StoredSecret({ name }: { name: string }): ReactNode {
+  return (
+    <Loaded from={useStored('~/secrets/{name}', { name })}>
+      {(it) => <SecretForm name={name} stored={it ? { ...it, value: { value: MASK } } : NONE} />}
+    </Loaded>
+  );
+}
+
+function SecretForm({ name: givenName, stored }: { name: string; stored: Stored }): ReactNode {
   const send = useSend();
   const close = useCloseDrawer();
-  const [name, setName] = useState(stored);
-  const [value, setValue] = useState('');
-  const read = useRead('GET ~/secrets/{name}', { name: stored }, { enabled: stored !== '' });
-  const condition = stored ? { 'if-match': read.data?.version } : { 'if-none-match': '*' };
-  const save = useWrite(
-    () => send('PUT ~/secrets/{name}', { name, body: { value }, ...condition }),
-    `Saved ${name}.`,
-  );
-  const footer = (
-    <>
-      <Problem error={save.error} />
-      <button className="primary" disabled={save.isPending}>
-        {stored ? 'Replace' : 'Create'}
-      </button>
-      {stored && (
-        <Action
-          label="Remove"
-          look="danger"
-          done={`Removed ${name}.`}
-          confirm="A rollback cannot bring a secret back."
-          run={() => send('DELETE ~/secrets/{name}', { name, ...condition }).then(close)}
-        />
-      )}
-    </>
+  const draft = useDraft(stored, { isBlind: true });
+  const [name, setName] = useState(givenName);
+  useUnsaved(name !== givenName);
+  const { value: typed } = draft.value;
+  const value = typeof typed === 'string' && typed !== MASK ? typed : '';
+  const remove = stored.version && (
+    <Action
+      label="Remove"
+      look="danger"
+      done={`Removed ${name}.`}
+      confirm="A rollback cannot bring a secret back."
+      run={() => send('DELETE ~/secrets/{name}', { name, ...draft.condition }).then(close)}
+    />
   );
   return (
-    <Drawer title={stored || 'New secret'}>
-      <Form onSubmit={() => save.mutate(undefined, { onSuccess: close })} footer={footer}>
-        {!stored && <NameField value={name} onChange={setName} />}
-        <label className="field">
-          Value
-          <SecretInput label="Value" value={value} onChange={setValue} />
-        </label>
-      </Form>
-    </Drawer>
+    <SaveForm
+      isShort
+      label={stored.version ? 'Replace' : 'Create'}
+      save={() => send('PUT ~/secrets/{name}', { name, body: { value }, ...draft.condition })}
+      done={`Saved ${name}.`}
+      onSaved={close}
+      draft={draft}
+      actions={remove}
+    >
+      {!givenName && <NameField value={name} onChange={setName} />}
+      <label className="field">
+        Value
+        <SecretInput
+          isRequired
+          label="Value"
+          value={value}
+          onChange={(it) => draft.edit(it ? { value: it } : draft.base)}
+        />
+      </label>
+    </SaveForm>
   );
 }

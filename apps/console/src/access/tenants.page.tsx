@@ -1,16 +1,17 @@
 import { type ReactNode, useState } from 'react';
 import { request } from '../api/client.ts';
 import type { TenantSummary } from '../api/generated/api.ts';
-import { useList, useWrite } from '../api/hooks.ts';
+import { useList } from '../api/hooks.ts';
 import { NameField } from '../forms/resource-drawer.tsx';
-import { Form } from '../forms/schema-form.tsx';
+import { SaveForm } from '../forms/save-form.tsx';
 import { homeOf, useAddress } from '../ui/address.ts';
 import { Enabled } from '../ui/badges.tsx';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
 import { NewButton } from '../ui/filters.tsx';
 import { Page } from '../ui/page.tsx';
-import { Empty, Problem } from '../ui/states.tsx';
+import { Empty } from '../ui/states.tsx';
 import { type Column, Table } from '../ui/table.tsx';
+import { useUnsaved } from '../ui/unsaved.tsx';
 
 const COLUMNS: Column<TenantSummary>[] = [
   { title: 'Name', look: 'name', cell: ({ name }) => name },
@@ -69,21 +70,14 @@ function Actions({ name, enabled, revision }: TenantSummary): ReactNode {
 function NewTenant(): ReactNode {
   const close = useCloseDrawer();
   const [name, setName] = useState('');
-  const create = useWrite(() => request(name, 'PUT ~', { body: {} }), `Created ${name}.`);
-  const footer = (
-    <>
-      <Problem error={create.error} />
-      <button className="primary" disabled={create.isPending}>
-        Create
-      </button>
-    </>
-  );
+  useUnsaved(name !== '');
+  const create = (): Promise<unknown> => request(name, 'PUT ~', { body: {}, 'if-none-match': '*' });
   return (
     <Drawer title="New tenant">
-      <Form onSubmit={() => create.mutate(undefined, { onSuccess: close })} footer={footer}>
+      <SaveForm isShort label="Create" save={create} done={`Created ${name}.`} onSaved={close}>
         <NameField value={name} onChange={setName} />
         <p className="hint">1 to 63 letters, digits, hyphens or underscores.</p>
-      </Form>
+      </SaveForm>
     </Drawer>
   );
 }

@@ -27,9 +27,7 @@ export function AgentPage(): ReactNode {
           stored={it}
           schema="AgentConfig"
           hidden={['settings', 'shell_deny_groups']}
-          save={(body, version) =>
-            send('PUT ~/agents/{agent}', { agent, body, 'if-match': version })
-          }
+          save={(body, condition) => send('PUT ~/agents/{agent}', { agent, body, ...condition })}
           place={(value, { agents, ...tenant }) => ({
             ...tenant,
             agents: { ...(isObject(agents) && agents), [agent]: value },

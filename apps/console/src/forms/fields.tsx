@@ -1,19 +1,20 @@
 import { Plus } from 'lucide-react';
 import { type ComponentType, type ReactNode, useContext, useId, useState } from 'react';
 import { isObject, type JsonObject } from '../api/client.ts';
-import { JsonEditor } from './json-editor.tsx';
+import { Adder } from './adder.tsx';
+import { JsonEditor, keepBrokenJson } from './json-editor.tsx';
+import { useListEditing, WordsField } from './lists.tsx';
 import {
-  Adder,
   ChoiceField,
   NumberField,
   RemoveButton,
-  SuggestionContext,
+  SecretField,
   SwitchField,
   TextField,
-  WordsField,
 } from './plain-fields.tsx';
-import { type FieldProps, ownValue, type Schema, valuesOf, withKey } from './schema.ts';
+import { type FieldProps, isSecret, ownValue, type Schema, valuesOf, withKey } from './schema.ts';
 import { holdsSecrets, SecretEntries } from './secret-entries.tsx';
+import { SuggestionContext } from './suggested.tsx';
 
 const OPEN_AT_FIRST = /^(tools|grants|agent_grants)$/;
 
@@ -24,7 +25,7 @@ function controlOf(schema: Schema): ComponentType<FieldProps> {
   if (schema.enum) return ChoiceField;
   if (schema.type === 'boolean') return schema.default === undefined ? ChoiceField : SwitchField;
   if (schema.type === 'integer' || schema.type === 'number') return NumberField;
-  if (schema.type === 'string') return TextField;
+  if (schema.type === 'string') return isSecret(schema) ? SecretField : TextField;
   if (schema.items?.type === 'string') return WordsField;
   if (objectForm(schema.items)) return ListField;
   if (holdsSecrets(schema)) return SecretEntries;
@@ -56,11 +57,8 @@ export function Fields({ schema, value, onChange }: FieldsProps): ReactNode {
   );
 }
 
-function Field({
-  isRequired,
-  ...props
-}: Omit<FieldProps, 'id'> & { isRequired?: boolean }): ReactNode {
-  const { name, schema, value } = props;
+function Field(props: Omit<FieldProps, 'id'>): ReactNode {
+  const { name, schema, isRequired, value } = props;
   const id = useId();
   const [isOpen, setOpen] = useState(value !== undefined || isRequired || OPEN_AT_FIRST.test(name));
   const Control = controlOf(schema);
@@ -70,7 +68,7 @@ function Field({
   if (Control === ObjectField || Control === ListField || Control === MapField) {
     return (
       <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-        <summary>
+        <summary onClick={keepBrokenJson}>
           {name} {value === undefined && <span className="hint">not set</span>}
         </summary>
         {isOpen && (
@@ -108,9 +106,10 @@ function ObjectField({ schema, value, onChange }: FieldProps): ReactNode {
   return <Fields schema={schema} value={object} onChange={(it) => onChange(unlessEmpty(it))} />;
 }
 
-function ListField({ name, schema, value, onChange }: FieldProps): ReactNode {
+function ListField(props: FieldProps): ReactNode {
+  const { name, schema, onChange } = props;
   const itemSchema = objectForm(schema.items) ?? {};
-  const items: unknown[] = Array.isArray(value) ? value : [];
+  const { items, remove, notes } = useListEditing(props);
   // An item given as plain text is short for its one required key.
   const expand = (item: unknown): JsonObject =>
     isObject(item) ? item : { [itemSchema.required?.[0] ?? 'name']: item };
@@ -120,10 +119,7 @@ function ListField({ name, schema, value, onChange }: FieldProps): ReactNode {
         <div key={index} className="item">
           <header>
             <span className="muted">{index + 1}</span>
-            <RemoveButton
-              what={`item ${index + 1} of ${name}`}
-              onClick={() => onChange(items.length > 1 ? items.toSpliced(index, 1) : undefined)}
-            />
+            <RemoveButton what={`item ${index + 1} of ${name}`} onClick={() => remove(index)} />
           </header>
           <Fields
             schema={itemSchema}
@@ -132,6 +128,7 @@ function ListField({ name, schema, value, onChange }: FieldProps): ReactNode {
           />
         </div>
       ))}
+      {notes}
       <button type="button" onClick={() => onChange([...items, {}])}>
         <Plus /> Add to {name}
       </button>
@@ -163,6 +160,7 @@ function MapField({ id, name, schema, value, onChange }: FieldProps): ReactNode 
             id={`${id}-${index}`}
             name={key}
             schema={itemSchema}
+            isRequired
             value={item}
             onChange={(next) => set(key, next ?? blank)}
           />

@@ -1,6 +1,7 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type MouseEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { isObject } from '../api/client.ts';
 import { json } from '../ui/format.ts';
+import { useUnsaved } from '../ui/unsaved.tsx';
 
 const ROWS_MIN = 3;
 const ROWS_MAX = 28;
@@ -23,6 +24,17 @@ function parse(text: string, objectOnly: boolean): { value?: unknown; problem: s
   }
 }
 
+/** Stops a click that would hide an editor, and so drop its text, before that text is JSON. */
+export function keepBrokenJson(event: MouseEvent): void {
+  const part = event.currentTarget.closest('details, .section');
+  if (
+    part?.querySelector<HTMLTextAreaElement>('.json-editor :invalid')?.reportValidity() === false
+  ) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}
+
 /** While its text is not JSON, the form around it cannot be sent. */
 export function JsonEditor(props: JsonEditorProps): ReactNode {
   const { id, label, value, onChange, objectOnly = false } = props;
@@ -31,6 +43,7 @@ export function JsonEditor(props: JsonEditorProps): ReactNode {
   const text = typed.meaning === json(value) ? typed.text : json(value);
   const { problem } = parse(text, objectOnly);
   useEffect(() => area.current?.setCustomValidity(problem), [problem]);
+  useUnsaved(problem !== '');
 
   function edit(next: string): void {
     const parsed = parse(next, objectOnly);

@@ -1,15 +1,12 @@
 import { X } from 'lucide-react';
-import { createContext, type ReactNode, useContext, useState } from 'react';
+import { type ReactNode, useContext, useState } from 'react';
 import { Suggestions } from '../ui/filters.tsx';
 import { type FieldProps, MASK } from './schema.ts';
+import { SuggestionContext } from './suggested.tsx';
 
-const LONG_TEXT = /^(command|content|message|task|text|tips|when|prompt|key|old_\w+|new_\w+)$/;
-const SECRET = /^(client_secret|token)$/;
+const LONG_TEXT = /^(command|content|message|task|text|tips|when|prompt|old_\w+|new_\w+)$/;
 
-/** Values to offer, by the name of the field. */
-export const SuggestionContext = createContext<ReadonlyMap<string, string[]>>(new Map());
-
-const show = (value: unknown): string =>
+export const show = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 
 export function ChoiceField({ id, schema, value, onChange }: FieldProps): ReactNode {
@@ -59,40 +56,72 @@ export function NumberField({ id, schema, value, onChange }: FieldProps): ReactN
   );
 }
 
-export function TextField({ id, name, schema, value, onChange }: FieldProps): ReactNode {
+/** A blank field is either left out or empty text, and says which. */
+export function TextField(props: FieldProps): ReactNode {
+  const { id, name, schema, isRequired, value, onChange } = props;
   const options = useContext(SuggestionContext).get(name);
   const text = show(value);
+  const mayBeEmpty = !schema.minLength && !schema.format;
+  const cleared = isRequired && mayBeEmpty ? '' : undefined;
   const shared = {
     id,
     value: text,
-    placeholder: show(schema.default),
+    placeholder: value === '' ? 'Empty text' : show(schema.default),
     spellCheck: false,
     autoComplete: 'off',
-    onChange: ({ target }: { target: { value: string } }) => onChange(target.value || undefined),
+    onChange: ({ target }: { target: { value: string } }) => onChange(target.value || cleared),
   };
-  if (SECRET.test(name)) {
-    return (
-      <SecretInput id={id} label={name} value={text} onChange={(it) => onChange(it || undefined)} />
-    );
-  }
-  if (LONG_TEXT.test(name) || text.includes('\n')) return <textarea {...shared} rows={2} />;
   return (
-    <>
-      <input {...shared} list={options && `${id}-options`} />
+    <div className="text-field">
+      {LONG_TEXT.test(name) || text.includes('\n') ? (
+        <textarea {...shared} rows={2} />
+      ) : (
+        <input {...shared} list={options && `${id}-options`} />
+      )}
       {options && <Suggestions id={`${id}-options`} options={options} />}
-    </>
+      {value === undefined && mayBeEmpty && !options && (
+        <button
+          type="button"
+          className="quiet"
+          aria-label={`Set ${name} to empty text`}
+          onClick={() => onChange('')}
+        >
+          Empty text
+        </button>
+      )}
+      {value === '' && !isRequired && (
+        <UnsetButton name={name} onClick={() => onChange(undefined)} />
+      )}
+    </div>
+  );
+}
+
+export function SecretField({ id, name, isRequired, value, onChange }: FieldProps): ReactNode {
+  return (
+    <SecretInput
+      id={id}
+      label={name}
+      isRequired={isRequired}
+      value={show(value)}
+      onChange={(it) => onChange(it || undefined)}
+    />
   );
 }
 
 interface SecretInputProps {
   id?: string;
   label: string;
+  isRequired?: boolean;
   value: string;
   onChange: (value: string) => void;
 }
 
-/** A stored secret can be replaced and never read. It may span lines, as a key file does. */
-export function SecretInput({ id, label, value, onChange }: SecretInputProps): ReactNode {
+/** The end of a line that was copied along with a token is no part of it, and cannot be seen. */
+const withoutStrayEnd = (text: string): string => /^(.*)\n+$/.exec(text)?.[1] ?? text;
+
+/** A stored secret can be replaced and never read. One that is pasted may span lines, as a key does. */
+export function SecretInput(props: SecretInputProps): ReactNode {
+  const { id, label, isRequired, value, onChange } = props;
   const [isReplacing, setReplacing] = useState(false);
   if (value === MASK && !isReplacing) {
     return (
@@ -110,12 +139,15 @@ export function SecretInput({ id, label, value, onChange }: SecretInputProps): R
       className="secret"
       aria-label={label}
       rows={1}
+      required={isRequired && !isReplacing}
       autoFocus={isReplacing}
       autoComplete="off"
       spellCheck={false}
       placeholder={isReplacing ? 'Left empty, it stays as it is' : ''}
       value={value === MASK ? '' : value}
-      onChange={({ target }) => onChange(target.value || (isReplacing ? MASK : ''))}
+      onChange={({ target }) =>
+        onChange(withoutStrayEnd(target.value) || (isReplacing ? MASK : ''))
+      }
     />
   );
 }
@@ -128,63 +160,10 @@ export function RemoveButton({ what, onClick }: { what: string; onClick: () => v
   );
 }
 
-interface AdderProps {
-  id?: string;
-  label?: string;
-  placeholder: string;
-  options?: string[];
-  onAdd: (text: string) => void;
-}
-
-/** Takes a word on Enter, or on leaving, so that none is lost by going straight to Save. */
-export function Adder({ id, label, placeholder, options, onAdd }: AdderProps): ReactNode {
-  const [text, setText] = useState('');
-  function add(): void {
-    if (text.trim()) onAdd(text.trim());
-    setText('');
-  }
+export function UnsetButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
   return (
-    <>
-      <input
-        id={id}
-        aria-label={label}
-        placeholder={placeholder}
-        list={options && `${id}-options`}
-        spellCheck={false}
-        autoComplete="off"
-        value={text}
-        onChange={({ target }) => setText(target.value)}
-        onBlur={add}
-        onKeyDown={(event) => {
-          if (event.key !== 'Enter' || event.ctrlKey || event.metaKey) return;
-          event.preventDefault();
-          add();
-        }}
-      />
-      {options && <Suggestions id={`${id}-options`} options={options} />}
-    </>
-  );
-}
-
-export function WordsField({ id, name, value, onChange }: FieldProps): ReactNode {
-  const options = useContext(SuggestionContext).get(name);
-  const items: unknown[] = Array.isArray(value) ? value : [];
-  const remove = (index: number): void =>
-    onChange(items.length > 1 ? items.toSpliced(index, 1) : undefined);
-  return (
-    <div className="words">
-      {items.map((item, index) => (
-        <span key={index} className="tag plain">
-          {show(item)}
-          <RemoveButton what={`${show(item)} from ${name}`} onClick={() => remove(index)} />
-        </span>
-      ))}
-      <Adder
-        id={id}
-        placeholder="Add…"
-        options={options}
-        onAdd={(it) => onChange([...items, it])}
-      />
-    </div>
+    <button type="button" className="quiet" aria-label={`Unset ${name}`} onClick={onClick}>
+      Unset
+    </button>
   );
 }

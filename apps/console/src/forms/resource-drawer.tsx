@@ -1,13 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { type JsonObject, request } from '../api/client.ts';
-import { useTenant, useWrite } from '../api/hooks.ts';
+import { useTenant } from '../api/hooks.ts';
 import { useAddress } from '../ui/address.ts';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
-import { type Stored, useDraft } from './draft.ts';
-import { Form, SchemaForm } from './schema-form.tsx';
-import { type Schema, useApiSchema, without } from './schema.ts';
+import { Loaded } from '../ui/states.tsx';
+import { useUnsaved } from '../ui/unsaved.tsx';
+import { type Stored, useDraft, useStored } from './draft.ts';
+import { SaveForm } from './save-form.tsx';
+import { SchemaForm } from './schema-form.tsx';
+import { useApiSchema, without } from './schema.ts';
 import { Suggested } from './suggested.tsx';
 
 /** A named part of a tenant's configuration. */
@@ -25,6 +26,10 @@ export interface ResourceKind {
   hidden?: string[];
   /** Keys that do not apply to this value. They are left out of the form while they are not set. */
   unused?: (value: JsonObject) => string[];
+  /** What goes with it when it is removed, if that is more than its secrets. */
+  loses?: string;
+  /** The group of tools that its grants choose from. */
+  toolGroup?: (name: string) => string;
   /** Shown under the form, about what has been typed so far. */
   preview?: (value: JsonObject) => ReactNode;
 }
@@ -38,77 +43,90 @@ interface ResourceDrawerProps {
 /** Creates, edits or removes the resource that the address names. */
 export function ResourceDrawer({ kind, about }: ResourceDrawerProps): ReactNode {
   const address = useAddress();
-  const tenant = useTenant();
   const name = address.get('open');
-  const schema = useApiSchema(kind.schema);
-  const stored = useQuery({
-    queryKey: [tenant, kind.route, name],
-    queryFn: () => request<Stored>(tenant, `GET ${kind.route}/{name}`, { name }),
-    enabled: name !== '',
-    gcTime: 0,
-  });
   if (!name && !address.get('new')) return null;
-  const formOf = (resource: Stored): ReactNode => (
-    <Loaded from={schema}>
-      {(it) => <ResourceForm key={name} kind={kind} name={name} schema={it} stored={resource} />}
-    </Loaded>
-  );
   return (
     <Drawer title={name || `New ${kind.noun}`}>
-      {name && stored.data && about?.(name)}
-      {name ? <Loaded from={stored}>{formOf}</Loaded> : formOf({ value: kind.blank ?? {} })}
+      {name ? (
+        <StoredResource key={name} kind={kind} name={name} about={about} />
+      ) : (
+        <ResourceForm kind={kind} name="" stored={{ value: kind.blank ?? {} }} />
+      )}
     </Drawer>
+  );
+}
+
+function StoredResource({ kind, name, about }: ResourceDrawerProps & { name: string }): ReactNode {
+  return (
+    <Loaded from={useStored(`${kind.route}/{name}`, { name })}>
+      {(stored) => (
+        <>
+          {stored ? (
+            about?.(name)
+          ) : (
+            <p className="notice plain">
+              There is no {kind.noun} {name}.
+            </p>
+          )}
+          <ResourceForm kind={kind} name={name} stored={stored ?? { value: kind.blank ?? {} }} />
+        </>
+      )}
+    </Loaded>
   );
 }
 
 interface ResourceFormProps {
   kind: ResourceKind;
+  /** Empty while it is still to be named. */
   name: string;
-  schema: Schema;
   stored: Stored;
 }
 
-function ResourceForm({ kind, name: storedName, schema, stored }: ResourceFormProps): ReactNode {
-  const { noun, route, nameKey = '', hidden = [] } = kind;
+function ResourceForm({ kind, name: givenName, stored }: ResourceFormProps): ReactNode {
+  const { noun, route, nameKey = '', hidden = [], loses } = kind;
   const tenant = useTenant();
   const close = useCloseDrawer();
+  const schema = useApiSchema(kind.schema);
   const draft = useDraft(stored);
-  const [name, setName] = useState(storedName);
+  const [name, setName] = useState(givenName);
+  useUnsaved(name !== givenName);
   const write = (method: string, body?: JsonObject): Promise<unknown> =>
-    request(tenant, `${method} ${route}/{name}`, { name, body, 'if-match': draft.version });
+    request(tenant, `${method} ${route}/{name}`, { name, body, ...draft.condition });
   const value = { ...draft.value, ...(nameKey && { [nameKey]: name }) };
   const unused = kind.unused?.(value).filter((key) => !Object.hasOwn(value, key)) ?? [];
-  const save = useWrite(() => write('PUT', value), `Saved ${name}.`);
-  const footer = (
-    <>
-      <Problem error={save.error} />
-      <button className="primary" disabled={save.isPending}>
-        {storedName ? 'Save' : 'Create'}
-      </button>
-      {storedName && (
-        <Action
-          label="Remove"
-          look="danger"
-          confirm={`The ${noun} ${name} and any secrets that it holds will be removed.`}
-          done={`Removed ${name}.`}
-          run={() => write('DELETE').then(close)}
-        />
-      )}
-    </>
+  const remove = stored.version && (
+    <Action
+      label="Remove"
+      look="danger"
+      confirm={`The ${noun} ${name} will be removed, with ${loses ?? 'any secrets that it holds'}.`}
+      done={`Removed ${name}.`}
+      run={() => write('DELETE').then(close)}
+    />
   );
   return (
-    <Form onSubmit={() => save.mutate(undefined, { onSuccess: close })} footer={footer}>
-      {!storedName && <NameField value={name} onChange={setName} />}
-      <Suggested>
-        <SchemaForm
-          label="Definition"
-          schema={without(schema, [nameKey, ...hidden, ...unused])}
-          value={draft.value}
-          onChange={draft.edit}
-        />
-      </Suggested>
+    <SaveForm
+      label={stored.version ? 'Save' : 'Create'}
+      save={() => write('PUT', value)}
+      done={`Saved ${name}.`}
+      onSaved={close}
+      draft={draft}
+      actions={remove}
+    >
+      {!givenName && <NameField value={name} onChange={setName} />}
+      <Loaded from={schema}>
+        {(it) => (
+          <Suggested group={kind.toolGroup?.(name)}>
+            <SchemaForm
+              label="Definition"
+              schema={without(it, [nameKey, ...hidden, ...unused])}
+              value={draft.value}
+              onChange={draft.edit}
+            />
+          </Suggested>
+        )}
+      </Loaded>
       {name && kind.preview?.(value)}
-    </Form>
+    </SaveForm>
   );
 }
 

@@ -1,8 +1,8 @@
-import { type ReactNode, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import type { JsonObject } from '../api/client.ts';
 import { useMay } from '../api/hooks.ts';
 import { Fields } from './fields.tsx';
-import { JsonEditor } from './json-editor.tsx';
+import { JsonEditor, keepBrokenJson } from './json-editor.tsx';
 import type { Schema } from './schema.ts';
 
 interface SchemaFormProps {
@@ -22,7 +22,7 @@ export function SchemaForm({ label, schema, value, onChange }: SchemaFormProps):
       <header>
         <h2>{label}</h2>
         {isTyped && (
-          <div className="segments">
+          <div className="segments" onClickCapture={keepBrokenJson}>
             <button type="button" aria-pressed={!wantsJson} onClick={() => setWantsJson(false)}>
               Form
             </button>
@@ -51,10 +51,21 @@ interface FormProps {
   onSubmit: () => void;
   /** Buttons, which stay in sight at the bottom. */
   footer: ReactNode;
+  /** Lets Enter send it. A longer form would go with the fields below still unread. */
+  isShort?: boolean;
   children: ReactNode;
 }
 
-export function Form({ onSubmit, footer, children }: FormProps): ReactNode {
+export function Form({ onSubmit, footer, isShort, children }: FormProps): ReactNode {
+  function takeEnter(event: KeyboardEvent<HTMLFormElement>): void {
+    const { key, ctrlKey, metaKey, target, currentTarget: form } = event;
+    if (key !== 'Enter' || event.nativeEvent.isComposing || !(target instanceof Element)) return;
+    if (target.closest('dialog') !== form.closest('dialog')) return;
+    const isChord = ctrlKey || metaKey;
+    if (!isChord && !target.matches('input, .secret')) return;
+    event.preventDefault();
+    if (isChord || isShort) form.querySelector<HTMLButtonElement>('footer .primary')?.click();
+  }
   return (
     <form
       className="stack"
@@ -62,13 +73,7 @@ export function Form({ onSubmit, footer, children }: FormProps): ReactNode {
         event.preventDefault();
         onSubmit();
       }}
-      onKeyDown={({ key, ctrlKey, metaKey, currentTarget: form }) => {
-        if (key !== 'Enter' || !(ctrlKey || metaKey)) return;
-        // Leaving a field hands over what is still being typed in it.
-        const submit = form.querySelector<HTMLButtonElement>('footer .primary');
-        submit?.focus();
-        setTimeout(() => submit?.click());
-      }}
+      onKeyDown={takeEnter}
     >
       {children}
       <footer>{useMay() ? footer : <p className="muted">A viewer cannot save changes.</p>}</footer>

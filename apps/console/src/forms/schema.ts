@@ -5,10 +5,12 @@ import { isObject, type JsonObject, request } from '../api/client.ts';
 export interface Schema {
   type?: unknown;
   description?: string;
+  format?: unknown;
   default?: unknown;
   enum?: unknown[];
   minimum?: number;
   maximum?: number;
+  minLength?: number;
   properties?: Record<string, Schema>;
   required?: string[];
   items?: Schema;
@@ -21,6 +23,7 @@ export interface FieldProps<Value = unknown> {
   id: string;
   name: string;
   schema: Schema;
+  isRequired?: boolean;
   value: Value | undefined;
   /** Undefined leaves the key out. */
   onChange: (value: Value | undefined) => void;
@@ -37,11 +40,13 @@ export function readSchema(source: unknown): Schema {
     typeof value === 'number' ? value : undefined;
   return {
     type: source.type,
+    format: source.format,
     default: source.default,
     description: typeof description === 'string' ? description : undefined,
     enum: Array.isArray(source.enum) ? source.enum : undefined,
     minimum: numberOr(source.minimum),
     maximum: numberOr(source.maximum),
+    minLength: numberOr(source.minLength),
     properties: isObject(properties)
       ? Object.fromEntries(Object.entries(properties).map(([key, it]) => [key, readSchema(it)]))
       : undefined,
@@ -55,6 +60,27 @@ export function readSchema(source: unknown): Schema {
 
 export const valuesOf = ({ additionalProperties }: Schema): Schema =>
   additionalProperties === true ? {} : additionalProperties || {};
+
+export const isSecret = (schema: Schema = {}): boolean => schema.format === 'password';
+
+/** A draft as it can be shown: a secret that was typed is marked as new, and cannot be read. */
+export function withSecretsHidden(value: unknown, stored: unknown, schema: Schema = {}): unknown {
+  const forms = [schema, ...(schema.anyOf ?? [])];
+  if (typeof value === 'string') {
+    return forms.some(isSecret) && value !== stored && !value.startsWith(MASK)
+      ? `${MASK} (new)`
+      : value;
+  }
+  if (Array.isArray(value))
+    return value.map((item) => withSecretsHidden(item, undefined, schema.items));
+  if (!isObject(value) || value.kind === 'value') return value;
+  const { properties } = forms.find((form) => form.properties) ?? {};
+  const hidden = Object.entries(value).map(([key, item]) => [
+    key,
+    withSecretsHidden(item, isObject(stored) && stored[key], properties?.[key] ?? valuesOf(schema)),
+  ]);
+  return Object.fromEntries(hidden);
+}
 
 /** Keeps the order of keys, and leaves one out when its value is undefined. */
 export function withKey(object: JsonObject, key: string, value: unknown): JsonObject {

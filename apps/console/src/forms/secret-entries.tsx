@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { isObject } from '../api/client.ts';
-import { Adder, RemoveButton, SecretInput } from './plain-fields.tsx';
+import { Adder } from './adder.tsx';
+import { RemoveButton, SecretInput } from './plain-fields.tsx';
 import { type FieldProps, MASK, type Schema, valuesOf, withKey } from './schema.ts';
 
 export const holdsSecrets = (schema: Schema): boolean =>
@@ -37,6 +38,7 @@ export function SecretEntries({ id, value: all, onChange }: FieldProps): ReactNo
             </select>
             {kind === 'sensitive' ? (
               <SecretInput
+                isRequired
                 label={name}
                 value={value}
                 onChange={(it) => set(name, { kind, value: it })}

@@ -18,6 +18,8 @@ const SERVER: ResourceKind = {
   route: '~/mcp-servers',
   schema: 'McpServerConfig',
   blank: { transport: 'streamable-http' },
+  loses: "its secrets and its users' own credentials",
+  toolGroup: (name) => `mcp:${name}`,
   unused: ({ transport }) => [
     ...(transport === 'stdio'
       ? ['url', 'headers', 'oauth', 'caller_token']

@@ -1,10 +1,11 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { JsonObject } from '../api/client.ts';
-import { useMay, useRead, useTenant, useWrite } from '../api/hooks.ts';
-import { type Stored, useDraft } from '../forms/draft.ts';
-import { Form, SchemaForm } from '../forms/schema-form.tsx';
-import { useApiSchema, without } from '../forms/schema.ts';
+import { useMay, useRead, useTenant } from '../api/hooks.ts';
+import { type Condition, type Stored, useDraft } from '../forms/draft.ts';
+import { SaveForm } from '../forms/save-form.tsx';
+import { SchemaForm } from '../forms/schema-form.tsx';
+import { useApiSchema, without, withSecretsHidden } from '../forms/schema.ts';
 import { Suggested } from '../forms/suggested.tsx';
 import { Diff } from '../ui/changes.tsx';
 import { Section } from '../ui/page.tsx';
@@ -21,7 +22,7 @@ interface PolicyEditorProps {
   /** Or else the only keys that it shows, under this `label`. */
   only?: string[];
   label?: string;
-  save: (value: JsonObject, version?: string) => Promise<unknown>;
+  save: (value: JsonObject, condition: Condition) => Promise<unknown>;
   /** Puts the edited value into the tenant's configuration. Without it there is no replay. */
   place?: (value: JsonObject, tenant: JsonObject) => JsonObject;
 }
@@ -37,26 +38,21 @@ export function PolicyEditor({
 }: PolicyEditorProps): ReactNode {
   const schema = useApiSchema(name);
   const draft = useDraft(stored);
-  const saving = useWrite(() => save(draft.value, draft.version), 'Saved.');
-  function discard(): void {
-    draft.discard();
-    saving.reset();
-  }
-  const footer = (
-    <>
-      <Problem error={saving.error} />
-      <button className="primary" disabled={saving.isPending}>
-        Save
-      </button>
-      <button type="button" disabled={!draft.isChanged} onClick={discard}>
-        Discard
-      </button>
-    </>
+  const discard = (
+    <button type="button" disabled={!draft.isChanged} onClick={draft.discard}>
+      Discard
+    </button>
   );
-  const submit = (): void => saving.mutate(undefined, { onSuccess: draft.discard });
   return (
     <div className="columns leading">
-      <Form onSubmit={submit} footer={footer}>
+      <SaveForm
+        label="Save"
+        save={() => save(draft.value, draft.condition)}
+        done="Saved."
+        onSaved={draft.discard}
+        draft={draft}
+        actions={discard}
+      >
         <Loaded from={schema}>
           {(it) => (
             <Suggested>
@@ -74,11 +70,15 @@ export function PolicyEditor({
             </Suggested>
           )}
         </Loaded>
-      </Form>
+      </SaveForm>
       <div className="stack pinned">
         <Section card title="Unsaved changes">
           {draft.isChanged ? (
-            <Diff brief before={stored.value} after={draft.value} />
+            <Diff
+              brief
+              before={draft.base}
+              after={withSecretsHidden(draft.value, draft.base, schema.data)}
+            />
           ) : (
             <p className="muted">None yet.</p>
           )}

@@ -25,8 +25,14 @@ const RULE: ResourceKind = {
   route: '~/rules',
   schema: 'RuleConfig',
   nameKey: 'name',
-  blank: { verdict: 'ask' },
-  preview: (rule) => <Replay value={rule} place={withRule} />,
+  preview: (rule) => (
+    <>
+      {!rule.tools && !rule.when && (
+        <p className="notice warning">With neither tools nor when, this rule matches every call.</p>
+      )}
+      <Replay value={rule} place={withRule} />
+    </>
+  ),
 };
 const HOOK: ResourceKind = {
   noun: 'hook',
@@ -105,7 +111,7 @@ function TenantPolicy(): ReactNode {
           stored={stored}
           schema="TenantConfig"
           hidden={ELSEWHERE}
-          save={(body, version) => send('PUT ~', { body, 'if-match': version })}
+          save={(body, condition) => send('PUT ~', { body, ...condition })}
           place={(tenant) => tenant}
         />
       )}

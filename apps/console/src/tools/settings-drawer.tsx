@@ -1,14 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import { ApiError, type JsonObject, request } from '../api/client.ts';
+import { type JsonObject, request } from '../api/client.ts';
 import type { EffectiveSettings } from '../api/generated/api.ts';
-import { useTenant, useWrite } from '../api/hooks.ts';
-import { type Stored, useDraft } from '../forms/draft.ts';
-import { Form, SchemaForm } from '../forms/schema-form.tsx';
+import { useTenant } from '../api/hooks.ts';
+import { type Stored, useDraft, useStored } from '../forms/draft.ts';
+import { SaveForm } from '../forms/save-form.tsx';
+import { SchemaForm } from '../forms/schema-form.tsx';
 import { readSchema } from '../forms/schema.ts';
 import { Tag } from '../ui/badges.tsx';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
-import { Loaded, Problem } from '../ui/states.tsx';
+import { Loaded } from '../ui/states.tsx';
 
 interface SettingsProps {
   tool: string;
@@ -25,16 +25,7 @@ const routeOf = (agent?: string): string => `${agent ? '~/agents/{agent}' : '~'}
 
 export function SettingsDrawer(props: SettingsProps): ReactNode {
   const { tool, about, agent, inForce } = props;
-  const tenant = useTenant();
-  const own = useQuery({
-    queryKey: [tenant, 'own settings', agent, tool],
-    queryFn: () =>
-      request<Stored>(tenant, `GET ${routeOf(agent)}`, { agent, tool }).catch((error: unknown) => {
-        if (error instanceof ApiError && error.code === 'not_found') return null;
-        throw error;
-      }),
-    gcTime: 0,
-  });
+  const own = useStored(routeOf(agent), { agent, tool });
   // An entry wins whole, so a new one starts from the inherited values that it would hide.
   const inherited = { value: inForce && inForce.tier !== 'default' ? inForce.value : {} };
   return (
@@ -60,38 +51,31 @@ function SettingsForm({
   const close = useCloseDrawer();
   const draft = useDraft(stored);
   const write = (method: string, body?: JsonObject): Promise<unknown> =>
-    request(tenant, `${method} ${routeOf(agent)}`, {
-      agent,
-      tool,
-      body,
-      'if-match': draft.version,
-    });
-  const save = useWrite(() => write('PUT', draft.value), `Saved the settings of ${tool}.`);
+    request(tenant, `${method} ${routeOf(agent)}`, { agent, tool, body, ...draft.condition });
   const level = agent ? 'agent' : 'tenant';
-  const footer = (
-    <>
-      <Problem error={save.error} />
-      <button className="primary" disabled={save.isPending}>
-        Save for this {level}
-      </button>
-      {stored.version && (
-        <Action
-          label="Reset to default"
-          done={`Reset ${tool}.`}
-          confirm={`This ${level}'s settings for ${tool} are removed, and the next tier's apply.`}
-          run={() => write('DELETE').then(close)}
-        />
-      )}
-    </>
+  const reset = stored.version && (
+    <Action
+      label="Reset to default"
+      done={`Reset ${tool}.`}
+      confirm={`This ${level}'s settings for ${tool} are removed, and the next tier's apply.`}
+      run={() => write('DELETE').then(close)}
+    />
   );
   return (
-    <Form onSubmit={() => save.mutate(undefined, { onSuccess: close })} footer={footer}>
+    <SaveForm
+      label={`Save for this ${level}`}
+      save={() => write('PUT', draft.value)}
+      done={`Saved the settings of ${tool}.`}
+      onSaved={close}
+      draft={draft}
+      actions={reset}
+    >
       <SchemaForm
         label="Settings"
         schema={readSchema(inForce?.schema)}
         value={draft.value}
         onChange={draft.edit}
       />
-    </Form>
+    </SaveForm>
   );
 }

@@ -21,6 +21,7 @@ const CLI: ResourceKind = {
   route: '~/secure-cli',
   schema: 'SecureCliConfig',
   nameKey: 'binary_name',
+  loses: "its secrets and its users' own credentials",
 };
 
 export function ToolsPage(): ReactNode {

@@ -1,14 +1,17 @@
 import { type ReactNode, useState } from 'react';
-import { type JsonObject, request } from '../api/client.ts';
+import { request } from '../api/client.ts';
 import type { UserCredentialInfo } from '../api/generated/api.ts';
-import { useList, useTenant, useWrite } from '../api/hooks.ts';
+import { useList, useMay, useTenant } from '../api/hooks.ts';
+import { useDraft } from '../forms/draft.ts';
 import { NameField } from '../forms/resource-drawer.tsx';
-import { Form, SchemaForm } from '../forms/schema-form.tsx';
+import { SaveForm } from '../forms/save-form.tsx';
+import { SchemaForm } from '../forms/schema-form.tsx';
 import { useApiSchema, without } from '../forms/schema.ts';
 import { Tags } from '../ui/badges.tsx';
 import { Action } from '../ui/dialogs.tsx';
 import { Loaded, Problem } from '../ui/states.tsx';
 import { LoadMore } from '../ui/table.tsx';
+import { Dialog } from '../ui/unsaved.tsx';
 
 interface OwnerProps {
   route: '~/secure-cli' | '~/mcp-servers';
@@ -18,13 +21,19 @@ interface OwnerProps {
 /** Who has a credential of their own for a CLI or a server. The values are write-only. */
 export function UserCredentials({ route, name }: OwnerProps): ReactNode {
   const tenant = useTenant();
-  const [isAdding, setAdding] = useState(false);
+  const may = useMay();
+  // The list as it was when the dialog opened, so that nothing newer is replaced unseen.
+  const [listed, setListed] = useState<UserCredentialInfo[]>();
   const isCli = route === '~/secure-cli';
-  const ofCli = useList('GET ~/secure-cli/{name}/credentials', { name }, { enabled: isCli });
+  const ofCli = useList(
+    'GET ~/secure-cli/{name}/credentials',
+    { name },
+    { enabled: isCli, whole: true },
+  );
   const ofServer = useList(
     'GET ~/mcp-servers/{server}/credentials',
     { server: name },
-    { enabled: !isCli },
+    { enabled: !isCli, whole: true },
   );
   const list = isCli ? ofCli : ofServer;
   return (
@@ -57,63 +66,73 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
           ))}
         </ul>
         <LoadMore list={list} />
-        {isAdding ? (
-          <CredentialForm
-            route={route}
-            name={name}
-            listed={list.data ?? []}
-            onDone={() => setAdding(false)}
-          />
-        ) : (
-          <button type="button" onClick={() => setAdding(true)}>
+        {may && (
+          <button type="button" disabled={!list.data} onClick={() => setListed(list.data)}>
             Set a user's credential
           </button>
+        )}
+        {listed && (
+          <CredentialDialog
+            route={route}
+            name={name}
+            listed={listed}
+            onClose={() => setListed(undefined)}
+          />
         )}
       </div>
     </details>
   );
 }
 
-interface CredentialFormProps extends OwnerProps {
+interface CredentialDialogProps extends OwnerProps {
   listed: UserCredentialInfo[];
-  onDone: () => void;
+  onClose: () => void;
 }
 
-function CredentialForm({ route, name, listed, onDone }: CredentialFormProps): ReactNode {
+/** A dialog of its own, since the drawer's Save does not send it. */
+function CredentialDialog({ route, name, listed, onClose }: CredentialDialogProps): ReactNode {
   const tenant = useTenant();
   const schema = useApiSchema('UserCredential');
   const [user, setUser] = useState('');
-  const [body, setBody] = useState<JsonObject>({});
+  const { value: body, edit, isChanged } = useDraft({ value: {} });
   const seen = listed.find(
     ({ user_id, host_scope }) => user_id === user && host_scope === (body.host_scope ?? ''),
   );
   const condition = seen ? { 'if-match': seen.version } : { 'if-none-match': '*' };
-  const save = useWrite(
-    () =>
-      request(tenant, `PUT ${route}/{name}/credentials/{user}`, { name, user, body, ...condition }),
-    `Saved the credential of ${user}.`,
-  );
+  const input = { name, user, body, ...condition };
   const hidden =
     route === '~/secure-cli' ? ['headers'] : ['credential_type', 'token', 'key', 'host_scope'];
-  const footer = (
-    <>
-      <Problem error={save.error} />
-      <button className="primary">Set the credential</button>
-    </>
-  );
   return (
-    <Form onSubmit={() => save.mutate(undefined, { onSuccess: onDone })} footer={footer}>
-      <NameField label="User id" value={user} onChange={setUser} />
-      <Loaded from={schema}>
-        {(it) => (
-          <SchemaForm
-            label="Credential"
-            schema={without(it, hidden)}
-            value={body}
-            onChange={setBody}
-          />
+    <Dialog title="A user's credential" isUnsaved={isChanged || user !== ''} onClose={onClose}>
+      <SaveForm
+        label={seen ? 'Replace the credential' : 'Set the credential'}
+        save={() => request(tenant, `PUT ${route}/{name}/credentials/{user}`, input)}
+        done={`Saved the credential of ${user}.`}
+        onSaved={onClose}
+        actions={
+          <button type="button" onClick={onClose}>
+            Go back
+          </button>
+        }
+      >
+        <NameField label="User id" value={user} onChange={setUser} />
+        {seen && (
+          <p className="notice warning">
+            {user} has a credential here ({seen.host_scope || seen.names.join(', ')}), all of which
+            this one replaces.
+          </p>
         )}
-      </Loaded>
-    </Form>
+        <Loaded from={schema}>
+          {(it) => (
+            <SchemaForm
+              label="Credential"
+              schema={without(it, hidden)}
+              value={body}
+              onChange={edit}
+            />
+          )}
+        </Loaded>
+      </SaveForm>
+    </Dialog>
   );
 }

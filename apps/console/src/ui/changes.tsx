@@ -33,13 +33,13 @@ export function Changes(props: { changes: ConfigChange[]; changes_omitted: numbe
   return (
     <div className="stack tight">
       {changes.map(({ path, action, before, after }) => (
-        <div key={path} className="section">
+        <section key={path} className="section">
           <header>
             <code>{path}</code>
             <Status state={action} />
           </header>
           {(before !== undefined || after !== undefined) && <Diff before={before} after={after} />}
-        </div>
+        </section>
       ))}
       {changes_omitted > 0 && (
         <p className="muted">And {plural(changes_omitted, 'other change')}.</p>

@@ -95,7 +95,7 @@ function BudgetEditor(): ReactNode {
           stored={stored}
           schema="TenantConfig"
           only={['budgets']}
-          save={(body, version) => send('PUT ~', { body, 'if-match': version })}
+          save={(body, condition) => send('PUT ~', { body, ...condition })}
         />
       )}
     </Loaded>

@@ -6,6 +6,7 @@ const deny = (...entries) => ({ tools: { deny: entries } });
 const agents = (all) => ({ agents: all });
 const fetching = (web_fetch) => ({ settings: { web_fetch } });
 const server = (...args) => ({ mcp_servers: { s: { transport: 'stdio', command: 'a', args } } });
+const keyFor = (...agent_ids) => ({ keys: { loop: { agent_ids } } });
 const [ask, refuse] = ['ask', 'deny'].map((verdict) => ({ name: verdict, verdict }));
 
 it.each([
@@ -48,6 +49,7 @@ it.each([
     fetching({ allowed_domains: ['a'] }),
     fetching({ allowed_domains: ['b'] }),
   ],
+  ["does not empty a key's agents", keyFor('a', 'b'), keyFor('b'), keyFor('a'), keyFor('b')],
   [
     'adds the first blocked domain to those that are stored',
     fetching({}),

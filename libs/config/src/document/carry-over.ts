@@ -4,8 +4,8 @@ import { assemble, childrenOf, treeOf, type Tree } from './tree.ts';
 
 /** A program's arguments mean something only as a whole and in order. */
 const SEQUENCE = 'args';
-/** With no item left, it would allow everything. */
-const OPEN_WHEN_EMPTY = 'allowed_domains';
+/** With no item left, these would allow everything. The schema refuses other empty allow lists. */
+export const OPEN_WHEN_EMPTY = ['allowed_domains', 'agent_ids', 'subcommands', 'providers'];
 /** The schema gives these no default, but one that is left out is no reason to lose its items. */
 const DENYING_LISTS = ['blocked_domains', 'deny_args', 'deny_verbose'];
 
@@ -55,8 +55,7 @@ function carry(sides: Sides, prune: boolean, key: string): unknown {
     if (after.has(name)) continue;
     const [blank, held] = [blankOf(child, name), current.get(name)];
     const left = blank && carry({ earlier: child, later: blank, stored: held }, true, name);
-    // An empty deny_args would switch off its preset's.
-    values.set(name, DENYING_LISTS.includes(name) && same(left, []) ? undefined : left);
+    values.set(name, needsAnItem(name) && same(left, []) ? undefined : left);
   }
   return assemble(later, values);
 }
@@ -70,10 +69,13 @@ function carryItems(key: string, ...trees: [Tree, Tree, Tree]): unknown[] {
     ...later.filter((item) => isIn(stored, item) || !isIn(earlier, item)),
     ...stored.filter((item) => !isIn(earlier, item) && !isIn(later, item)),
   ];
-  const needsOne = key === OPEN_WHEN_EMPTY || DENYING_LISTS.includes(key);
-  const countMin = needsOne ? 1 : (trees[1].node.minItems ?? 0);
+  const countMin = needsAnItem(key) ? 1 : (trees[1].node.minItems ?? 0);
   return items.length < countMin ? later : items;
 }
+
+/** An empty deny_args would switch off its preset's. */
+const needsAnItem = (key: string): boolean =>
+  OPEN_WHEN_EMPTY.includes(key) || DENYING_LISTS.includes(key);
 
 /** A section that is left out counts as an empty one. */
 function blankOf({ node }: Tree, key: string): Tree | undefined {

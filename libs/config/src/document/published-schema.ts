@@ -15,7 +15,9 @@ const OUR_MARKS = [
 
 /** The JSON Schema of one part of a file, in its stored spelling and without our own marks. */
 export function schemaAt(path: Path): JsonObject {
-  return rewrite(nodeAt(path) ?? {}, '#', (node) => node);
+  return rewrite(nodeAt(path) ?? {}, '#', (node) =>
+    node.secret || node.key_digest ? { ...node, format: 'password' } : node,
+  );
 }
 
 /** Also knows each tool's settings and the other spellings of keys, so that editors accept them. */

@@ -4,14 +4,15 @@ import { headerName, variableName } from './common.schema.ts';
 const TOKEN_LENGTH_MAX = 4_096;
 const NEEDED = { env: [], pat: ['token', 'host_scope'], ssh_key: ['key', 'host_scope'] } as const;
 
-const oneLine = z.string().regex(/^\P{Cc}*$/u, 'must not hold control characters');
+const hidden = z.string().meta({ format: 'password' });
+const oneLine = hidden.regex(/^\P{Cc}*$/u, 'must not hold control characters');
 
 /** One user's credential for a CLI or an MCP server. It is never part of a file or a snapshot. */
 export const userCredentialSchema = z
   .strictObject({
     credential_type: z.enum(['env', 'pat', 'ssh_key']).default('env'),
     token: oneLine.min(1).max(TOKEN_LENGTH_MAX).optional(),
-    key: z.string().includes('PRIVATE KEY-----', 'must be a private key in PEM form').optional(),
+    key: hidden.includes('PRIVATE KEY-----', 'must be a private key in PEM form').optional(),
     host_scope: z
       .string()
       .regex(
@@ -19,7 +20,7 @@ export const userCredentialSchema = z
         'must be one host, such as github.com or host:8443',
       )
       .optional(),
-    env: z.record(variableName, z.string()).default({}),
+    env: z.record(variableName, hidden).default({}),
     headers: z.record(headerName, oneLine).default({}),
   })
   .superRefine((credential, context) => {

@@ -209,6 +209,21 @@ export const historyPageShape: Shape<HistoryPage> = {
   ],
 };
 
+export interface RevisionRequest {
+  actor: Actor;
+  /** Left out: the key's own, or the platform for a master key. */
+  tenant: string;
+  revision: string;
+}
+export const revisionRequestShape: Shape<RevisionRequest> = {
+  name: 'RevisionRequest',
+  fields: [
+    ['actor', () => actorShape],
+    ['tenant', 'string'],
+    ['revision', 'string'],
+  ],
+};
+
 export interface RollbackRequest {
   actor: Actor;
   /** Left out: all that this key administers. */
@@ -801,6 +816,19 @@ export const Admin = {
     reply: historyPageShape,
     routes: [
       {"id":"Configuration_history","summary":"Who changed what, newest first.","method":"GET","path":"/v1/admin/history","keys":["admin","viewer","master"],"inputs":[{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: all that this key administers."},{"name":"page_token","in":"query","field":"page_token","type":"string"},{"name":"page_size","in":"query","field":"page_size","type":"uint"}]},
+    ],
+  }),
+  /** What one revision changed for one tenant, or for the platform. */
+  revision: operation({
+    subject: 'toolplane.internal.v1.admin.revision',
+    summary: "What one revision changed for one tenant, or for the platform.",
+    owner: "policy",
+    reach: 'internal',
+    nats: {},
+    request: revisionRequestShape,
+    reply: historyEntryShape,
+    routes: [
+      {"id":"Configuration_revision","summary":"What one revision changed for one tenant, or for the platform.","method":"GET","path":"/v1/admin/history/{revision}","keys":["admin","viewer","master"],"inputs":[{"name":"revision","in":"path","field":"revision","type":"string"},{"name":"tenant","in":"query","field":"tenant","type":"string","description":"Left out: the key's own, or the platform for a master key."}]},
     ],
   }),
   /** Returns to an earlier revision, as a new one. No key or secret comes back. */

@@ -4,10 +4,12 @@ import {
   Admin,
   type ApplyRequest,
   type ChangeReport,
+  type HistoryEntry,
   type HistoryPage,
   type PackedDocument,
   type PreviewReply,
   type PreviewRequest,
+  type RevisionRequest,
   type RollbackRequest,
   type ScopePageRequest,
   type ScopeRequest,
@@ -45,6 +47,11 @@ export class FilesController {
   @Handles(Admin.history)
   listHistory(request: ScopePageRequest): Promise<HistoryPage> {
     return this.history.list(request);
+  }
+
+  @Handles(Admin.revision)
+  revision(request: RevisionRequest): Promise<HistoryEntry> {
+    return this.history.get(request);
   }
 
   @Handles(Admin.rollback)

@@ -1,4 +1,4 @@
-import { mapSecrets, type Problem } from '#config';
+import { mapSecrets, namesAt, pathKey, type Problem, secretsOf, valueAt } from '#config';
 import {
   type Actor,
   type ChangeReport,
@@ -7,6 +7,7 @@ import {
   type HistoryPage,
   type JsonObject,
   REVISION_MAX,
+  type RevisionRequest,
   type RollbackRequest,
   type ScopePageRequest,
 } from '#contracts';
@@ -14,13 +15,17 @@ import type { Recorded, Sql } from '#event-store';
 import { chosenTenant, isMaster } from '../access/actor.ts';
 import { cursorOf, pageOf, sizeOf } from '../paging.ts';
 import { lastRemoval } from '../removals/removals.ts';
+import { CREDENTIAL_SECTIONS, credentialScopeOf } from '../secrets/credential-place.ts';
 import { type ConfigStore, type Stored } from './config-store.ts';
 import type { Editor } from './editor.ts';
+import { EMPTIED } from './emptied-lists.ts';
 import { reportOf } from './files.ts';
 import { secretFinder } from './review.ts';
 import { eventAt, REVISION, type Position } from './revisions.ts';
 import type { ScopeEvent } from './scope.decider.ts';
-import { partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
+import { nameOfScope, partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
+
+const GONE = 'which this rollback removes for good';
 
 export class History {
   constructor(
@@ -46,6 +51,19 @@ export class History {
     return pageOf(request, entries, (entry) => `${entry.revision} ${entry.tenant || PLATFORM}`);
   }
 
+  async get({ actor, tenant, revision }: RevisionRequest): Promise<HistoryEntry> {
+    const { database } = this.store;
+    const scope = chosenTenant(actor, tenant) ?? PLATFORM;
+    const [position] = await database.query<Position>(
+      `SELECT tenant, version FROM policy.events
+       WHERE tenant = $1 AND ${REVISION} = $2 AND ${REVISION} > $3 ORDER BY version LIMIT 1`,
+      [scope, /^\d{1,9}$/.test(revision) ? revision : 0, await hiddenUpTo(database, actor)],
+    );
+    if (!position)
+      throw new Fault('not_found', `There is no such revision of ${nameOfScope(scope)}.`);
+    return entryOf(scope, await eventAt(this.store, database, position));
+  }
+
   async rollback({ actor, revision, ...request }: RollbackRequest): Promise<ChangeReport> {
     const tenant = chosenTenant(actor, request.tenant) ?? null;
     return this.store.exclusively(async (tx) => {
@@ -68,17 +86,40 @@ export class History {
         scopes,
         dryRun: request.dry_run,
         ifRevision: request.if_revision,
+        // The list was empty at that revision, and nobody could write it otherwise now.
+        annotate: (problem) =>
+          problem.message === EMPTIED ? { ...problem, warning: true } : problem,
         propose: async (stored) => {
           let document = stored.document;
           for (const scope of scopes) {
             const earlier = await this.documentAt(tx, scope, revision);
             document = restore(document, scope, earlier, notes);
+            notes.push(...(await this.lostCredentials(tx, scope, stored, document)));
           }
           return withoutLostSecrets(document, stored, notes);
         },
       });
       return reportOf({ ...edited, warnings: [...notes, ...edited.warnings] });
     });
+  }
+
+  private async lostCredentials(
+    sql: Sql,
+    scope: string,
+    stored: Stored,
+    document: JsonObject,
+  ): Promise<Problem[]> {
+    const removed = CREDENTIAL_SECTIONS.map((section) => [...pathOfScope(scope), section])
+      .flatMap((section) => namesAt(stored.document, section).map((name) => [...section, name]))
+      .filter((path) => valueAt(document, path) === undefined);
+    const notes: Problem[] = [];
+    for (const path of removed) {
+      const range = { prefix: `${path.slice(-2).join('/')}/`, limit: 1 };
+      const held = await this.store.vault.read(sql, credentialScopeOf(scope), range);
+      const message = `has users' own credentials, ${GONE}`;
+      if (held.size > 0) notes.push({ path, message, warning: true });
+    }
+    return notes;
   }
 
   private async documentAt(
@@ -133,6 +174,11 @@ function restore(
 }
 
 function withoutLostSecrets(document: JsonObject, stored: Stored, notes: Problem[]): JsonObject {
+  const remaining = new Set(secretsOf(document).map(({ path }) => pathKey(path)));
+  for (const { path, visible } of secretsOf(stored.document)) {
+    if (visible || remaining.has(pathKey(path))) continue;
+    notes.push({ path, message: `is a secret, ${GONE}`, warning: true });
+  }
   const find = secretFinder(stored.document);
   return mapSecrets(document, (secret) => {
     const value = find(secret);

@@ -19,6 +19,7 @@ import { masterOnlyChanges } from '../access/master-scope.ts';
 import { CHECKS } from '../checks/checks.ts';
 import { readSettings } from '../checks/settings.ts';
 import type { Stored } from './config-store.ts';
+import { emptiedLists } from './emptied-lists.ts';
 import type { SandboxFlag } from './sandbox-flag.ts';
 import { asFile, partOf, pathOfScope, PLATFORM, withPart } from './scope.ts';
 
@@ -37,7 +38,7 @@ export interface Review {
 /** Pure. Throws for what may not be saved, and otherwise gives the document to store. */
 export function review(given: Review): { document: JsonObject; warnings: Problem[] } {
   const { scopes, stored, origins, builtinTools, annotate = (problem) => problem } = given;
-  const problems: Problem[] = [];
+  const problems = emptiedLists(stored.document, given.proposed).map(annotate);
   let document = tidy(keepMaskedSecrets(given.proposed, stored.document, problems));
   const refuseErrors = (found: Problem[]): void => {
     problems.push(...found.map(annotate));

@@ -9,6 +9,10 @@ export interface paths {
     /** Who changed what, newest first. */
     get: operations["Configuration_history"];
   };
+  "/v1/admin/history/{revision}": {
+    /** What one revision changed for one tenant, or for the platform. */
+    get: operations["Configuration_revision"];
+  };
   "/v1/admin/rollback": {
     /** Returns to an earlier revision, as a new one. No key or secret comes back. */
     post: operations["Configuration_rollback"];
@@ -582,8 +586,9 @@ export interface components {
        * @enum {string}
        */
       credential_type?: "env" | "pat" | "ssh_key";
+      /** Format: password */
       token?: string;
-      /** Format: includes */
+      /** Format: password */
       key?: string;
       host_scope?: string;
       /** @default {} */
@@ -948,6 +953,7 @@ export interface components {
             token_file?: string;
             /** @description Lets people sign in to the console and the command line. */
             client_id?: string;
+            /** Format: password */
             client_secret?: string;
             /** @description Left out: those of profile, email and groups that it has. */
             scopes?: string[];
@@ -1354,7 +1360,10 @@ export interface components {
       /** @default {} */
       keys?: {
         [key: string]: {
-          /** @description The key, or sha256: and its digest in hex. Only the digest is stored. */
+          /**
+           * Format: password
+           * @description The key, or sha256: and its digest in hex. Only the digest is stored.
+           */
           key: string;
           /**
            * @default agent
@@ -1397,6 +1406,7 @@ export interface components {
                * @enum {string}
                */
               kind?: "sensitive" | "value";
+              /** Format: password */
               value: string;
             });
           };
@@ -1677,6 +1687,7 @@ export interface components {
                * @enum {string}
                */
               kind?: "sensitive" | "value";
+              /** Format: password */
               value: string;
             });
           };
@@ -1711,6 +1722,7 @@ export interface components {
                * @enum {string}
                */
               kind?: "sensitive" | "value";
+              /** Format: password */
               value: string;
             });
           };
@@ -1740,6 +1752,7 @@ export interface components {
                    * @enum {string}
                    */
                   kind?: "sensitive" | "value";
+                  /** Format: password */
                   value: string;
                 });
               };
@@ -1771,6 +1784,7 @@ export interface components {
                * @enum {string}
                */
               kind?: "sensitive" | "value";
+              /** Format: password */
               value: string;
             });
           };
@@ -1800,6 +1814,7 @@ export interface components {
                * @enum {string}
                */
               kind?: "sensitive" | "value";
+              /** Format: password */
               value: string;
             });
           };
@@ -1822,6 +1837,7 @@ export interface components {
             /** Format: uri */
             token_url?: string;
             client_id?: string;
+            /** Format: password */
             client_secret?: string;
             scope?: string;
             /**
@@ -1964,6 +1980,7 @@ export interface components {
       revision: number;
       warnings: string[];
     };
+    /** Format: password */
     SecretConfig: string;
     SecretResource: {
       name: string;
@@ -2356,6 +2373,7 @@ export interface components {
            * @enum {string}
            */
           kind?: "sensitive" | "value";
+          /** Format: password */
           value: string;
         });
       };
@@ -2407,6 +2425,7 @@ export interface components {
            * @enum {string}
            */
           kind?: "sensitive" | "value";
+          /** Format: password */
           value: string;
         });
       };
@@ -2456,6 +2475,7 @@ export interface components {
            * @enum {string}
            */
           kind?: "sensitive" | "value";
+          /** Format: password */
           value: string;
         });
       };
@@ -2485,6 +2505,7 @@ export interface components {
                * @enum {string}
                */
               kind?: "sensitive" | "value";
+              /** Format: password */
               value: string;
             });
           };
@@ -2530,6 +2551,7 @@ export interface components {
            * @enum {string}
            */
           kind?: "sensitive" | "value";
+          /** Format: password */
           value: string;
         });
       };
@@ -2559,6 +2581,7 @@ export interface components {
            * @enum {string}
            */
           kind?: "sensitive" | "value";
+          /** Format: password */
           value: string;
         });
       };
@@ -2581,6 +2604,7 @@ export interface components {
         /** Format: uri */
         token_url?: string;
         client_id?: string;
+        /** Format: password */
         client_secret?: string;
         scope?: string;
         /**
@@ -2809,6 +2833,16 @@ export interface components {
     HistoryPage: {
       items: components["schemas"]["HistoryEntry"][];
       next_page_token: string;
+    };
+    HistoryEntry: {
+      revision: number;
+      tenant: string;
+      at: string;
+      actor: string;
+      key_id: string;
+      cause: string;
+      changes: components["schemas"]["ConfigChange"][];
+      changes_omitted: number;
     };
     ConfigurationRollbackBody: {
       /** @description Left out: all that this key administers. */
@@ -3472,16 +3506,6 @@ export interface components {
     SecretsPutBody: {
       value: string;
     };
-    HistoryEntry: {
-      revision: number;
-      tenant: string;
-      at: string;
-      actor: string;
-      key_id: string;
-      cause: string;
-      changes: components["schemas"]["ConfigChange"][];
-      changes_omitted: number;
-    };
     ConfigChange: {
       path: string;
       action: string;
@@ -3967,6 +3991,32 @@ export interface operations {
       200: {
         content: {
           "application/json": components["schemas"]["HistoryPage"];
+        };
+      };
+      /** @description Refused. */
+      default: {
+        content: {
+          "application/json": components["schemas"]["ErrorReply"];
+        };
+      };
+    };
+  };
+  /** What one revision changed for one tenant, or for the platform. */
+  Configuration_revision: {
+    parameters: {
+      query?: {
+        /** @description Left out: the key's own, or the platform for a master key. */
+        tenant?: string;
+      };
+      path: {
+        revision: string;
+      };
+    };
+    responses: {
+      /** @description Done. */
+      200: {
+        content: {
+          "application/json": components["schemas"]["HistoryEntry"];
         };
       };
       /** @description Refused. */
@@ -6213,6 +6263,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
     };
     requestBody: {
@@ -6293,6 +6345,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -6434,6 +6488,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tool: string;
@@ -6579,6 +6635,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -6727,6 +6785,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -6877,6 +6937,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7028,6 +7090,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7176,6 +7240,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7324,6 +7390,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7472,6 +7540,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7620,6 +7690,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7770,6 +7842,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -7923,6 +7997,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -8074,6 +8150,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;
@@ -8223,6 +8301,8 @@ export interface operations {
       header?: {
         /** @description The version that was read, or * for any. A PUT over a value needs it. */
         "if-match"?: string;
+        /** @description * only creates. */
+        "if-none-match"?: string;
       };
       path: {
         tenant: string;

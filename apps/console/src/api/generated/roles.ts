@@ -23,6 +23,7 @@ export const ROLES = {
   'GET /v1/admin/diagnosis': 'master',
   'GET /v1/admin/export': 'admin master viewer',
   'GET /v1/admin/history': 'admin master viewer',
+  'GET /v1/admin/history/{revision}': 'admin master viewer',
   'GET /v1/admin/platform': 'master',
   'GET /v1/admin/platform/settings': 'master',
   'GET /v1/admin/platform/settings/{tool}': 'master',

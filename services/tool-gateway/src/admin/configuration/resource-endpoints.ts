@@ -36,11 +36,9 @@ const PAGE = [inQuery('page_token', 'string'), inQuery('page_size', 'uint')];
 const IF_READ = {
   'if-match': 'The version that was read, or * for any. A PUT over a value needs it.',
 };
+const IF_ABSENT = { 'if-none-match': '* only creates.' };
 /** For a PUT that replaces unless it is told otherwise. */
-const IF_LISTED = {
-  'if-match': 'The version that was listed.',
-  'if-none-match': '* only creates.',
-};
+const IF_LISTED = { 'if-match': 'The version that was listed.', ...IF_ABSENT };
 
 function conditionsOf(match = '', noneMatch = ''): JsonObject {
   if (!['', '*'].includes(noneMatch)) {
@@ -63,7 +61,7 @@ function endpointsOf(resource: Resource): Record<Verb, Endpoint> {
   const change = (mode: string, { params, headers }: HttpRequest): JsonObject => ({
     path: itemPath(resource, params),
     mode,
-    ...conditionsOf(headers['if-match']),
+    ...conditionsOf(headers['if-match'], headers['if-none-match']),
   });
   const write = (mode: 'put' | 'patch', summary: string, bodySchema: JsonObject): Endpoint => ({
     ...one,
@@ -72,7 +70,7 @@ function endpointsOf(resource: Resource): Record<Verb, Endpoint> {
     method: mode === 'put' ? 'PUT' : 'PATCH',
     operation: Configuration.write,
     complete: (http) => ({ ...change(mode, http), value: http.body }),
-    headers: IF_READ,
+    headers: { ...IF_READ, ...(mode === 'put' && IF_ABSENT) },
     bodySchema,
     replySchema: schemas.written,
   });
