@@ -174,7 +174,7 @@ const describeOutcomes = (stage: Stage) =>
       });
     });
 
-    it('lists no grant that is switched off', async () => {
+    it('lists no grant that is switched off, and says who settled a request for one', async () => {
       const [on, off] = [{}, { enabled: false }];
       const server = {
         transport: 'streamable-http',
@@ -199,6 +199,13 @@ const describeOutcomes = (stage: Stage) =>
       await t.go(page, 'mcp');
       await sees(tags, 'user u1');
       expect(await tags.allInnerTexts()).toEqual(['Every agent but writer', 'user u1']);
+
+      const request = { server: 'docs', agent_id: 'lead' };
+      const { id } = (await t.loops.admin('POST', '/mcp/requests', request)).body;
+      await t.go(page, 'approvals/access');
+      const reject = () => t.loops.admin('POST', `/mcp/requests/${id}/reject`, {});
+      await confirmAfter(cardOf(page, 'docs'), 'Reject', reject);
+      await sees(messages(page), 'master had already rejected this request');
     });
   });
 

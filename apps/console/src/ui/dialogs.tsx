@@ -56,7 +56,10 @@ export function Action<Answer, Shown>({ needs, ...change }: ActionProps<Answer, 
   if (!useMay(needs)) return null;
   function begin(): void {
     if (confirm || preview) ask(change);
-    else write.mutate(undefined, { onError: ({ message }) => announce(message, 'bad') });
+    else
+      write.mutate(undefined, {
+        onError: ({ message }) => announce(`${label}: ${message}`, 'bad'),
+      });
   }
   return (
     <button type="button" className={look} disabled={write.isPending} onClick={begin}>

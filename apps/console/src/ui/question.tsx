@@ -62,7 +62,7 @@ function Question<Answer, Shown>(
     if (!isOvertaken(error)) return;
     if (preview) return void shown.refetch();
     onClose();
-    announce(error.message, 'bad');
+    announce(`${label}: ${error.message}`, 'bad');
   }
   const isShown = !preview || (shown.isSuccess && !shown.isFetching);
   return (

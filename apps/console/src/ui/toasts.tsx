@@ -48,7 +48,7 @@ export function Toasts(): ReactNode {
     };
   }, []);
   return createPortal(
-    <div ref={lift} className="toasts" popover="manual" role="status" aria-label="Messages">
+    <section ref={lift} className="toasts" popover="manual" role="status" aria-label="Messages">
       {shown.map((news) => (
         <div key={news.text} className={`toast ${news.tone}`}>
           <p role={news.tone === 'bad' ? 'alert' : undefined}>{news.text}</p>
@@ -64,7 +64,7 @@ export function Toasts(): ReactNode {
           )}
         </div>
       ))}
-    </div>,
+    </section>,
     useSyncExternalStore(watchDialogs, topLayer),
   );
 }
