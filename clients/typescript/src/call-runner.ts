@@ -10,7 +10,7 @@ import {
   Tools,
 } from './wire/index.ts';
 import type { CallOptions, Context, ToolCall } from './call.types.ts';
-import type { Requester, RequestOptions } from './requester.ts';
+import type { Attempts, Requester, RequestOptions } from './requester.ts';
 import { isTransient, pause, Retries } from './retry.ts';
 import { Silence } from './transports/silence-fault.ts';
 
@@ -21,6 +21,8 @@ const ENVELOPE_BYTES = 64;
 interface Slot {
   call: ToolCall & { call_id: string };
   result: CallResult;
+  /** It was seen under way, or went unanswered. No later refusal can then say that nothing ran. */
+  mayHaveRun: boolean;
 }
 
 /** Sees the calls of one `call` or `batch` through to their outcomes. */
@@ -40,13 +42,13 @@ export class CallRunner {
   async one(call: ToolCall): Promise<CallResult> {
     const slot = slotFor(call);
     await this.run([slot], () => this.sendOne(slot));
-    return slot.result;
+    return outcomeOf(slot);
   }
 
   async many(calls: readonly ToolCall[]): Promise<CallResult[]> {
     const slots = calls.map(slotFor);
     await this.run(slots, (open) => this.sendMany(open));
-    return slots.map(({ result }) => result);
+    return slots.map(outcomeOf);
   }
 
   private async run(slots: Slot[], send: (open: Slot[]) => Promise<void>): Promise<void> {
@@ -57,12 +59,18 @@ export class CallRunner {
       while (open.length > 0) {
         const sentAtMs = performance.now();
         await send(open);
+        for (const slot of open) slot.mayHaveRun ||= isUnderWay(slot);
         const unfinished = open.filter(({ result }) => result.state !== 'finished');
         if (unfinished.length === 0) {
           open = await this.worthRetrying(open);
           continue;
         }
         open = unfinished;
+        const shed = open.find(({ result }) => !result.state)?.result.error;
+        if (shed) {
+          if (await this.retries.next(shed.retry_after_ms)) continue;
+          throw new Fault('overloaded', shed.message, shed.retry_after_ms);
+        }
         const started = open.filter(({ result }) => result.state !== 'not_started');
         for (const { result } of started) onPending?.(result);
         const isHeld = started.some(({ result }) => result.state === 'awaiting_approval');
@@ -87,11 +95,11 @@ export class CallRunner {
     const { call_id } = slot.call;
     slot.result = isUnderWay(slot)
       ? await requester.request(Calls.get, { call_id, wait_ms }, sending)
-      : await requester.request(Tools.call, { ...slot.call, context, wait_ms }, sending);
+      : await requester.request(Tools.call, { ...slot.call, context, wait_ms }, this.starting([slot]));
   }
 
   private async sendMany(open: Slot[]): Promise<void> {
-    const { requester, context, sending, waitMs: wait_ms } = this;
+    const { requester, context, waitMs: wait_ms } = this;
     const slots = leadingThatFit(open, MESSAGE_BYTES_MAX - sizeOf(context) - ENVELOPE_BYTES);
     const [first] = slots;
     if (first && slots.length === 1) {
@@ -101,12 +109,23 @@ export class CallRunner {
       });
     }
     const calls = slots.map(({ call }) => call);
+    const sending = this.starting(slots);
     const { results } = await requester.request(Tools.batch, { calls, context, wait_ms }, sending);
     for (const [index, slot] of slots.entries()) {
       const result = results[index];
-      if (!result) throw new Silence(`the reply has no result for call ${index + 1}`);
+      if (!result) {
+        sending.onSilence();
+        throw new Silence(`the reply has no result for call ${index + 1}`);
+      }
       slot.result = result.truncated ? await this.fetchWhole(result) : result;
     }
+  }
+
+  private starting(slots: Slot[]): Attempts & { onSilence: () => void } {
+    const onSilence = (): void => {
+      for (const slot of slots) slot.mayHaveRun = true;
+    };
+    return { ...this.sending, onSilence };
   }
 
   private async fetchWhole(cut: CallResult): Promise<CallResult> {
@@ -122,9 +141,7 @@ export class CallRunner {
 
   /** Only failures at the end are tried again: an earlier one would run after its successors. */
   private async worthRetrying(slots: Slot[]): Promise<Slot[]> {
-    const lastSettled = slots.findLastIndex(
-      ({ result }) => result.replayed || !isTransient(result.error?.code),
-    );
+    const lastSettled = slots.findLastIndex((slot) => !isPutOff(slot));
     const trailing = slots.slice(lastSettled + 1);
     const [first] = trailing;
     return first && (await this.retries.next(first.result.error?.retry_after_ms)) ? trailing : [];
@@ -146,11 +163,14 @@ export class CallRunner {
 
 function slotFor({ tool, args, call_id }: ToolCall): Slot {
   const call = { tool, args, call_id: call_id || crypto.randomUUID() };
-  return { call, result: decode(callResultShape, { call_id: call.call_id, state: 'not_started' }) };
+  const result = decode(callResultShape, { call_id: call.call_id, state: 'not_started' });
+  return { call, result, mayHaveRun: false };
 }
 
 const isUnderWay = ({ result }: Slot): boolean =>
   ['running', 'awaiting_approval', 'awaiting_input'].includes(result.state);
+
+const isPutOff = ({ result }: Slot): boolean => !result.replayed && isTransient(result.error?.code);
 
 const sizeOf = (value: unknown): number => new TextEncoder().encode(stringifyJson(value)).length;
 
@@ -161,10 +181,14 @@ function leadingThatFit(slots: Slot[], bytesMax: number): Slot[] {
   return firstOver === -1 ? slots : slots.slice(0, Math.max(firstOver, 1));
 }
 
+const outcomeOf = (slot: Slot): CallResult =>
+  slot.mayHaveRun && isPutOff(slot)
+    ? failed(slot, new Fault('unavailable', slot.result.for_llm))
+    : slot.result;
+
 function failed(slot: Slot, fault: Fault): CallResult {
-  const mayHaveRun = fault instanceof Silence || isUnderWay(slot);
   const advice = 'The call may have run. Check its effects before you repeat it.';
-  const { failure } = mayHaveRun
+  const { failure } = slot.mayHaveRun
     ? new Fault('outcome_unknown', `${fault.message} ${advice}`)
     : fault;
   return decode(callResultShape, {

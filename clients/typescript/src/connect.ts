@@ -1,10 +1,10 @@
 import { Fault } from './wire/index.ts';
+import { Files } from './files/files.ts';
 import { headerValue, Requester } from './requester.ts';
 import { RETRY_DEFAULTS, type RetryPolicy } from './retry.ts';
 import { ToolplaneClient } from './toolplane-client.ts';
 import { HttpTransport } from './transports/http-transport.ts';
 import { type NatsLike, type NatsOptions, NatsTransport } from './transports/nats-transport.ts';
-import type { Transport } from './transports/transport.ts';
 
 /** Under the 30 s after which many proxies close a quiet request. */
 const WAIT_DEFAULT_MS = 20_000;
@@ -14,7 +14,7 @@ const TIMEOUT_DEFAULT_MS = 10_000;
 export interface ConnectOptions {
   /** A key or a token, which decides the tenant. A function is asked before each request. */
   key: string | (() => string | Promise<string>);
-  /** Where the HTTP API is. Give this or `nats`. */
+  /** Where the HTTP API is. Beside `nats`, it carries only files. */
   url?: string;
   /** An open connection, or the options to open one with. */
   nats?: NatsLike | NatsOptions;
@@ -45,12 +45,14 @@ export async function connect(options: ConnectOptions): Promise<ToolplaneClient>
     timeoutMs,
     retry: { ...RETRY_DEFAULTS, ...options.retry },
   };
-  return new ToolplaneClient(new Requester(await openTransport(options), settings));
+  const http = options.url ? httpAt(options.url) : undefined;
+  const transport = options.nats ? await NatsTransport.open(options.nats) : http;
+  if (!transport) throw new Fault('bad_request', 'Give either url (for HTTP) or nats.');
+  const requester = new Requester(transport, settings);
+  return new ToolplaneClient(requester, new Files(requester, http));
 }
 
-async function openTransport({ url, nats }: ConnectOptions): Promise<Transport> {
-  if (nats && !url) return NatsTransport.open(nats);
-  if (nats || !url) throw new Fault('bad_request', 'Give either url (for HTTP) or nats.');
+function httpAt(url: string): HttpTransport {
   if (!/^https?:\/\/[^@?#]+$/.test(url) || !URL.canParse(url)) {
     const hint = 'For NATS, give nats: { servers }.';
     throw new Fault('bad_request', `url must look like http://host:port. ${hint}`);

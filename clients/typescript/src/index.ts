@@ -21,10 +21,13 @@ export type {
   Operation,
   PromptFile,
   Restoration,
+  UploadedFile,
   WorkspaceCheckpoint,
 } from './wire/index.ts';
 export type { Answer, CallOptions, Context, ToolCall } from './call.types.ts';
 export { connect, type ConnectOptions } from './connect.ts';
+export type { FileContent } from './files/files.ts';
+export type { Image, View } from './files/view.ts';
 export * from './formats/anthropic-format.ts';
 export type { ModelCall } from './formats/model-call.ts';
 export * from './formats/openai-format.ts';

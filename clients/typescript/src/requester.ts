@@ -1,7 +1,5 @@
 import {
-  callErrorShape,
   decode,
-  ERROR_CODES,
   Fault,
   isFault,
   isJsonObject,
@@ -12,6 +10,7 @@ import {
 } from './wire/index.ts';
 import type { Traced } from './call.types.ts';
 import { isTransient, Retries, type RetryPolicy } from './retry.ts';
+import { throwIfRefused } from './transports/error-reply.ts';
 import { Silence } from './transports/silence-fault.ts';
 import type { Exchange, Transport } from './transports/transport.ts';
 
@@ -20,6 +19,11 @@ export interface RequestOptions extends Traced {
   retry?: boolean;
   /** How long to wait for a reply, on top of the body's `wait_ms`. */
   timeoutMs?: number;
+}
+
+export interface Attempts extends RequestOptions {
+  /** Hears of each attempt that may have been carried out unseen. */
+  onSilence?: () => void;
 }
 
 export interface RequesterSettings {
@@ -40,20 +44,46 @@ export class Requester {
 
   async request<Request, Reply>(
     operation: Operation<Request, Reply>,
-    body: Sparse<Request>,
-    options: RequestOptions = {},
+    message: Sparse<Request>,
+    options: Attempts = {},
   ): Promise<Reply> {
-    const exchange = this.prepare(operation.subject, body, options);
-    const retries = new Retries(this.settings.retry, options.signal);
+    const body = new TextEncoder().encode(stringifyJson(message));
+    if (body.length > MESSAGE_BYTES_MAX) {
+      throw new Fault(
+        'too_large',
+        `The request is ${body.length} bytes and the limit is ${MESSAGE_BYTES_MAX}. Send it in parts.`,
+      );
+    }
+    const waitMs = isJsonObject(message) ? Number(message.wait_ms ?? 0) : 0;
+    return this.attempt(options, async (exchange) => {
+      const timeoutMs = exchange.timeoutMs + waitMs;
+      const reply = await this.transport.send(operation.subject, { ...exchange, body, timeoutMs });
+      throwIfRefused(reply);
+      return decode(operation.reply, reply);
+    });
+  }
+
+  /** Gives `send` the headers and limits of each attempt. */
+  async attempt<Reply>(
+    options: Attempts,
+    send: (exchange: Exchange) => Promise<Reply>,
+  ): Promise<Reply> {
+    const { traceparent, signal, timeoutMs = this.settings.timeoutMs } = options;
+    const headers = { ...this.settings.headers };
+    if (traceparent) headers.traceparent = headerValue('traceparent', traceparent);
+    const retries = new Retries(this.settings.retry, signal);
     let silence: Silence | undefined;
     for (;;) {
-      exchange.headers.Authorization = await this.settings.authorization();
-      options.signal?.throwIfAborted();
+      headers.Authorization = await this.settings.authorization();
+      signal?.throwIfAborted();
       try {
-        return readReply(operation, await this.transport.send(exchange));
+        return await send({ headers, signal, timeoutMs });
       } catch (error) {
         if (!isFault(error)) throw error;
-        if (error instanceof Silence) silence = error;
+        if (error instanceof Silence) {
+          silence = error;
+          options.onSilence?.();
+        }
         const mayRetry = options.retry === true && isTransient(error.code);
         if (mayRetry && (await retries.next(error.retryAfterMs))) continue;
         // A later refusal to start says nothing about the attempt that went unanswered.
@@ -65,33 +95,10 @@ export class Requester {
   close(): Promise<void> {
     return this.transport.close();
   }
-
-  private prepare(subject: string, message: unknown, options: RequestOptions): Exchange {
-    const body = new TextEncoder().encode(stringifyJson(message));
-    if (body.length > MESSAGE_BYTES_MAX) {
-      throw new Fault(
-        'too_large',
-        `The request is ${body.length} bytes and the limit is ${MESSAGE_BYTES_MAX}. Send it in parts.`,
-      );
-    }
-    const { traceparent, signal, timeoutMs = this.settings.timeoutMs } = options;
-    const headers = { ...this.settings.headers };
-    if (traceparent) headers.traceparent = headerValue('traceparent', traceparent);
-    const waitMs = isJsonObject(message) ? Number(message.wait_ms ?? 0) : 0;
-    return { subject, body, headers, signal, timeoutMs: timeoutMs + waitMs };
-  }
 }
 
 /** The bound leaves room for a JWT that lists many groups. */
 export function headerValue(name: string, value: unknown): string {
   if (typeof value === 'string' && /^[!-~]{1,16384}$/.test(value)) return value;
   throw new Fault('bad_request', `${name} must be 1 to 16,384 visible ASCII characters.`);
-}
-
-function readReply<Reply>(operation: Operation<unknown, Reply>, reply: unknown): Reply {
-  const isBareError = isJsonObject(reply) && isJsonObject(reply.error) && !reply.state;
-  if (!isBareError) return decode(operation.reply, reply);
-  const { code, message, retry_after_ms } = decode(callErrorShape, reply.error);
-  const known = ERROR_CODES.find((candidate) => candidate === code);
-  throw new Fault(known ?? 'tool_failed', message, retry_after_ms);
 }

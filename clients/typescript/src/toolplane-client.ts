@@ -13,11 +13,14 @@ import {
   Sessions,
   type Sparse,
   Tools,
+  type UploadedFile,
   Workspace,
   type WorkspaceCheckpoint,
 } from './wire/index.ts';
 import { CallRunner } from './call-runner.ts';
 import type { Answer, CallOptions, Context, ToolCall, Traced } from './call.types.ts';
+import type { FileContent, Files } from './files/files.ts';
+import { type View, viewOf } from './files/view.ts';
 import type { Requester, RequestOptions } from './requester.ts';
 import type { WorkOptions } from './work/claiming.ts';
 import type { RunHandler } from './work/run-holder.ts';
@@ -33,14 +36,18 @@ import {
 const PAGE_COUNT_MAX = 1_000;
 
 export class ToolplaneClient {
-  constructor(private readonly requester: Requester) {}
+  constructor(
+    private readonly requester: Requester,
+    private readonly files: Files,
+  ) {}
 
-  /** Every tool that this caller may use, sorted by name. */
-  async listTools(context: Context, options: Traced = {}): Promise<ListedTool[]> {
+  /** Every tool that this caller may use, sorted by name. `strict` asks for OpenAI's strict form. */
+  async listTools(context: Context, options: Traced & { strict?: boolean } = {}): Promise<ListedTool[]> {
     const tools: ListedTool[] = [];
     let page_token = '';
     for (let count = 0; count < PAGE_COUNT_MAX; count += 1) {
-      const page = await this.repeatable(Tools.list, { context, page_token }, options);
+      const request = { context, page_token, strict: options.strict };
+      const page = await this.repeatable(Tools.list, request, options);
       tools.push(...page.tools);
       page_token = page.next_page_token;
       if (!page_token) return tools;
@@ -80,6 +87,22 @@ export class ToolplaneClient {
 
   cancelCall(callId: string, options: Traced = {}): Promise<CallResult> {
     return this.repeatable(Calls.cancel, { call_id: callId }, options);
+  }
+
+  /** Creates or replaces a file in this caller's workspace. */
+  upload(path: string, content: FileContent, context: Context, options: Traced = {}): Promise<UploadedFile> {
+    return this.files.upload(path, content, context, options);
+  }
+
+  download(path: string, context: Context, options: Traced = {}): Promise<Uint8Array<ArrayBuffer>> {
+    return this.files.download(path, context, options);
+  }
+
+  /** A result's text with its images, for a model that can see. */
+  async view(result: CallResult, context: Context, options: Traced = {}): Promise<View> {
+    const view = await viewOf(result, (path) => this.download(path, context, options));
+    options.signal?.throwIfAborted();
+    return view;
   }
 
   /** The files for the agent's prompt. */

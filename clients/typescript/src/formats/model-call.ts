@@ -1,5 +1,6 @@
 import { type CallResult, Fault } from '../wire/index.ts';
 import type { ToolCall } from '../call.types.ts';
+import type { View } from '../files/view.ts';
 
 /** Keeps a call id under 255 bytes, whatever the model's id is made of. */
 const MODEL_ID_LENGTH_MAX = 64;
@@ -24,10 +25,11 @@ export function withFreshIds(calls: { id: string; tool: string; args: unknown }[
 export function pairUp(
   calls: readonly ModelCall[],
   results: readonly CallResult[],
-): { id: string; result: CallResult }[] {
+  views: readonly View[],
+): { id: string; result: CallResult; view: View }[] {
   return calls.map(({ model_call_id: id }, index) => {
     const result = results[index];
-    if (result) return { id, result };
+    if (result) return { id, result, view: views[index] ?? { text: result.for_llm, images: [] } };
     throw new Fault('bad_request', `There are ${calls.length} calls but ${index} results.`);
   });
 }

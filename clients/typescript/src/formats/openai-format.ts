@@ -1,9 +1,10 @@
 import type { CallResult, JsonObject, ListedTool } from '../wire/index.ts';
+import { dataUrlOf, type View } from '../files/view.ts';
 import { type ModelCall, pairUp, withFreshIds } from './model-call.ts';
 
 export interface OpenAiTool {
   type: 'function';
-  function: { name: string; description: string; parameters: JsonObject };
+  function: { name: string; description: string; parameters: JsonObject; strict?: true };
 }
 
 export interface OpenAiToolCall {
@@ -17,11 +18,16 @@ export interface OpenAiToolMessage {
   content: string;
 }
 
+export interface OpenAiImageMessage {
+  role: 'user';
+  content: ({ type: 'text'; text: string } | { type: 'image_url'; image_url: { url: string } })[];
+}
+
 /** The `tools` of a chat completion request. */
 export const toOpenAiTools = (tools: readonly ListedTool[]): OpenAiTool[] =>
-  tools.map(({ name, description, parameters }) => ({
+  tools.map(({ name, description, parameters, strict }) => ({
     type: 'function',
-    function: { name, description, parameters },
+    function: { name, description, parameters, ...(strict && { strict }) },
   }));
 
 /** Arguments stay unparsed, so that broken JSON comes back as a result that the model can read. */
@@ -35,12 +41,20 @@ export const fromOpenAiToolCalls = (calls?: readonly OpenAiToolCall[] | null): M
   );
 
 /** The messages that follow the assistant's. */
-export const toOpenAiMessages = (
-  calls: readonly ModelCall[],
-  results: readonly CallResult[],
-): OpenAiToolMessage[] =>
-  pairUp(calls, results).map(({ id, result }) => ({
+export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly CallResult[]): OpenAiToolMessage[];
+/** A tool's message can hold no image, so the images of `views` follow in one of the user's. */
+export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly CallResult[], views: readonly View[]): (OpenAiToolMessage | OpenAiImageMessage)[];
+export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly CallResult[], views: readonly View[] = []): (OpenAiToolMessage | OpenAiImageMessage)[] {
+  const answers = pairUp(calls, results, views).map(({ id, view }): OpenAiToolMessage => ({
     role: 'tool',
     tool_call_id: id,
-    content: result.for_llm,
+    content: view.text,
   }));
+  const content = views
+    .flatMap(({ images }) => images)
+    .flatMap((image): OpenAiImageMessage['content'] => [
+      { type: 'text', text: `A tool, not the user, gave this image: ${JSON.stringify(image.path)}` },
+      { type: 'image_url', image_url: { url: dataUrlOf(image) } },
+    ]);
+  return content.length > 0 ? [...answers, { role: 'user', content }] : answers;
+}

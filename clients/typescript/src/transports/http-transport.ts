@@ -1,9 +1,17 @@
 import { Fault, isJsonObject, messageOf, parseMessage } from '../wire/index.ts';
+import { throwIfRefused } from './error-reply.ts';
 import { Silence } from './silence-fault.ts';
-import type { Exchange, Transport } from './transport.ts';
+import type { Exchange, Message, Transport } from './transport.ts';
 
 const SUBJECT_PREFIX = 'toolplane.';
 const NEVER_SENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN']);
+
+interface Answer {
+  url: string;
+  ok: boolean;
+  status: number;
+  bytes: Uint8Array<ArrayBuffer>;
+}
 
 export class HttpTransport implements Transport {
   private readonly baseUrl: string;
@@ -12,40 +20,60 @@ export class HttpTransport implements Transport {
     this.baseUrl = url.replace(/\/$/, '');
   }
 
-  async send(exchange: Exchange): Promise<unknown> {
-    const path = exchange.subject.slice(SUBJECT_PREFIX.length).replaceAll('.', '/');
-    const url = `${this.baseUrl}/${path}`;
-    const { status, text } = await post(url, exchange);
-    const reply = parseObject(text);
-    if (reply && (status < 300 || isJsonObject(reply.error))) return reply;
+  async send(subject: string, message: Message): Promise<unknown> {
+    const path = subject.slice(SUBJECT_PREFIX.length).replaceAll('.', '/');
+    const headers = { ...message.headers, 'Content-Type': 'application/json' };
+    return replyIn(await exchangeWith('POST', `${this.baseUrl}/${path}`, { ...message, headers }));
+  }
 
-    // What follows was written by a proxy, or by some other server.
-    if (status >= 500 || status === 408) throw new Silence(`${url} gave status ${status}`);
-    if (status === 429) throw new Fault('overloaded', `${url} gave status 429.`);
-    if (status === 413) throw new Fault('too_large', `${url} gave status 413.`);
-    throw new Fault('bad_request', `${url} gave status ${status} and no Toolplane reply.`);
+  async put(route: string, exchange: Exchange): Promise<unknown> {
+    const headers = { ...exchange.headers, 'Content-Type': 'application/octet-stream' };
+    return replyIn(await exchangeWith('PUT', this.baseUrl + route, { ...exchange, headers }));
+  }
+
+  async get(route: string, exchange: Exchange): Promise<Uint8Array<ArrayBuffer>> {
+    const answer = await exchangeWith('GET', this.baseUrl + route, exchange);
+    if (answer.status === 200) return answer.bytes;
+    throwIfRefused(replyIn(answer));
+    throw foreignFault(answer);
   }
 
   async close(): Promise<void> {}
 }
 
-async function post(
+function replyIn(answer: Answer): unknown {
+  const reply = parseObject(answer.bytes);
+  if (reply && (answer.ok || isJsonObject(reply.error))) return reply;
+  throw foreignFault(answer);
+}
+
+/** For what a proxy wrote, or some other server. */
+function foreignFault({ url, status }: Answer): Fault {
+  if (status >= 500 || status === 408) return new Silence(`${url} gave status ${status}`);
+  if (status === 429) return new Fault('overloaded', `${url} gave status 429.`);
+  if (status === 413) return new Fault('too_large', `${url} gave status 413.`);
+  return new Fault('bad_request', `${url} gave status ${status} and no Toolplane reply.`);
+}
+
+async function exchangeWith(
+  method: string,
   url: string,
   { body, headers, timeoutMs, signal }: Exchange,
-): Promise<{ status: number; text: string }> {
+): Promise<Answer> {
   const ending = new AbortController();
   const end = (): void => ending.abort(new Error(`no reply in ${timeoutMs} ms`));
   const timer = setTimeout(end, timeoutMs);
   signal?.addEventListener('abort', end);
   try {
     const response = await fetch(url, {
-      method: 'POST',
-      headers: { ...headers, 'Content-Type': 'application/json' },
+      method,
+      headers,
       body,
       redirect: 'manual',
       signal: ending.signal,
     });
-    return { status: response.status, text: await response.text() };
+    const { ok, status } = response;
+    return { url, ok, status, bytes: new Uint8Array(await response.arrayBuffer()) };
   } catch (error) {
     signal?.throwIfAborted();
     const { cause } = error as { cause?: { code?: string } };
@@ -59,9 +87,9 @@ async function post(
   }
 }
 
-function parseObject(text: string): Record<string, unknown> | undefined {
+function parseObject(bytes: Uint8Array): Record<string, unknown> | undefined {
   try {
-    const value: unknown = parseMessage(text);
+    const value: unknown = parseMessage(new TextDecoder().decode(bytes));
     return isJsonObject(value) ? value : undefined;
   } catch {
     return undefined;

@@ -1,6 +1,6 @@
 import { Fault, messageOf, parseJson } from '../wire/index.ts';
 import { Silence } from './silence-fault.ts';
-import type { Exchange, Transport } from './transport.ts';
+import type { Message, Transport } from './transport.ts';
 
 /** The part of a connection that is used. Those of `nats` 2 and `@nats-io/*` 3 both fit. */
 export interface NatsLike {
@@ -57,15 +57,15 @@ export class NatsTransport implements Transport {
     }
   }
 
-  async send(exchange: Exchange): Promise<unknown> {
+  async send(subject: string, message: Message): Promise<unknown> {
     if (this.connection.isClosed()) throw new Fault('cancelled', 'The NATS connection is closed.');
-    const options = { timeout: exchange.timeoutMs, headers: this.library.headers() };
-    for (const [name, value] of Object.entries(exchange.headers)) options.headers.set(name, value);
+    const options = { timeout: message.timeoutMs, headers: this.library.headers() };
+    for (const [name, value] of Object.entries(message.headers)) options.headers.set(name, value);
 
-    const replying = this.connection.request(exchange.subject, exchange.body, options);
-    const reply = await untilAborted(replying, exchange.signal).catch((error: unknown) => {
-      exchange.signal?.throwIfAborted();
-      throw faultOf(messageOf(error), exchange.subject);
+    const replying = this.connection.request(subject, message.body, options);
+    const reply = await untilAborted(replying, message.signal).catch((error: unknown) => {
+      message.signal?.throwIfAborted();
+      throw faultOf(messageOf(error), subject);
     });
     return parseJson(reply.data);
   }

@@ -1,0 +1,73 @@
+import { afterAll, afterEach, beforeAll, describe, it } from '@jest/globals';
+import { gatewayService } from '#services/tool-gateway';
+import { type Driver, DRIVERS, startDriver } from './drivers.ts';
+import { startFaultProxy } from './fault-proxy.ts';
+import { outliveGateway, type Scene, SCENARIOS } from './scenarios.suite.ts';
+import { SPARE_AGENTS, useStage } from './stage.ts';
+
+/* oxlint-disable jest/expect-expect -- the scenarios hold the assertions */
+
+const PATIENT = { attempts_max: 1_000, window_ms: 100_000, pause_ms: 10, pause_max_ms: 250 };
+const WAYS = Object.keys(DRIVERS).flatMap((name) => [
+  [name, 'HTTP'] as const,
+  [name, 'NATS'] as const,
+]);
+
+const stage = useStage();
+const drivers = new Map<string, Driver>();
+const spareAgents = [...SPARE_AGENTS];
+const endings: (() => unknown)[] = [];
+
+beforeAll(() => Object.keys(DRIVERS).forEach((name) => drivers.set(name, startDriver(name))));
+afterAll(() => Promise.all([...drivers.values()].map((driver) => driver.stop())));
+
+async function openScene(name: string, transport: string): Promise<Scene> {
+  const { ask } = drivers.get(name)!;
+  const { url: natsUrl, client: login } = stage.plane.servers.nats;
+  const proxy = await startFaultProxy({ httpUrl: () => stage.httpUrl, natsUrl });
+  endings.push(proxy.stop);
+  const context = stage.newContext();
+  const nats = { servers: proxy.natsUrl, user: login.user, pass: login.password };
+  const where = { url: proxy.httpUrl, ...(transport === 'NATS' && { nats }) };
+  return {
+    stage,
+    proxy,
+    context,
+    marks: (file) => stage.marks(context, file),
+    takeAgent: () => [(context.agent_id = spareAgents.pop()!)],
+    async connect(options) {
+      const connecting = ask('connect', { ...where, key: stage.key, retry: PATIENT, ...options });
+      await connecting;
+      endings.push(() => ask('close', {}, connecting.id));
+      return (method, params) => ask(method, { context, ...params }, connecting.id);
+    },
+  };
+}
+
+async function closeScenes() {
+  for (const end of endings.splice(0).reverse()) await end();
+}
+
+describe('scenarios', () => {
+  afterAll(closeScenes);
+  describe.each(Object.entries(SCENARIOS))('%s', (_title, play) => {
+    it.concurrent.each(WAYS)('%s over %s', async (name, transport) =>
+      play(await openScene(name, transport)),
+    );
+  });
+});
+
+describe('every client', () => {
+  afterEach(closeScenes);
+  it('outlives a gateway that is killed', async () => {
+    const { plane } = stage;
+    const doomed = await plane.spawn('tool-gateway', { TOOLPLANE_OWNER_LEASE_MS: '4000' });
+    stage.httpUrl = doomed.httpUrl;
+    await plane.gateway.stop();
+    const scenes = await Promise.all(WAYS.map(([name, transport]) => openScene(name, transport)));
+    await outliveGateway(scenes, async () => {
+      await doomed.kill();
+      stage.httpUrl = (await plane.start(gatewayService)).httpUrl!;
+    });
+  });
+});

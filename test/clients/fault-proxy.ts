@@ -1,0 +1,123 @@
+import { once } from 'node:events';
+import http from 'node:http';
+import net from 'node:net';
+import { buffer } from 'node:stream/consumers';
+
+/** What becomes of a request. With `none` it passes. */
+export type Mishap = 'lost request' | 'lost reply' | 'overloaded' | 'none';
+
+export const SHED = { code: 'overloaded', message: 'There is no room.', retry_after_ms: 5 };
+
+export interface Sent {
+  /** Such as `tools.call`, or `files`. */
+  operation: string;
+  body: any;
+  /** With names in lower case. */
+  headers: Record<string, unknown>;
+}
+
+export type FaultProxy = Awaited<ReturnType<typeof startFaultProxy>>;
+
+/** Stands between one client and the plane, on both transports. It notes each request. */
+export async function startFaultProxy(upstream: { httpUrl(): string; natsUrl: string }) {
+  const sent: Sent[] = [];
+  const planned = new Map<string, Mishap[]>();
+  const sockets = new Set<net.Socket>();
+  let isRefusing = false;
+
+  function judge(operation: string, headers: Sent['headers'], payload: Buffer): Mishap {
+    const body = operation === 'files' ? payload : JSON.parse(payload.toString());
+    sent.push({ operation, headers, body });
+    return planned.get(operation)?.shift() ?? 'none';
+  }
+
+  async function relayHttp(request: http.IncomingMessage, response: http.ServerResponse) {
+    const { method, headers, url = '' } = request;
+    const payload = await buffer(request);
+    const operation = url.startsWith('/v1/files/') ? 'files' : url.slice(4).replace('/', '.');
+    const mishap = judge(operation, headers, payload);
+    if (mishap === 'lost request') return void response.destroy();
+    if (mishap === 'overloaded') return void response.writeHead(503).end(shedReply);
+    const onward = http.request(upstream.httpUrl(), { method, headers, path: url, agent: false });
+    response.on('close', () => onward.on('error', () => undefined).destroy());
+    const [reply] = await once(onward.end(payload), 'response');
+    const body = await buffer(reply);
+    if (mishap === 'lost reply') response.destroy();
+    else response.writeHead(reply.statusCode, reply.headers).end(body);
+  }
+
+  /** What the server gets in place of a request. It hands a forged reply back like any other. */
+  function rewriteNats({ line, payload }: Frame): Buffer | string {
+    const whole = (head: string) => Buffer.concat([Buffer.from(`${head}\r\n`), payload]);
+    const [verb, subject = '', inbox = '', headerBytes] = line.split(/ +/);
+    if (verb !== 'HPUB') return whole(line);
+    const fields = payload.toString('utf8', 0, Number(headerBytes)).matchAll(/^(.+?): *(.*)/gm);
+    const headers = Object.fromEntries([...fields].map(([, key, it]) => [key!.toLowerCase(), it]));
+    const body = payload.subarray(Number(headerBytes));
+    const mishap = judge(subject.replace('toolplane.v1.', ''), headers, body);
+    if (isRefusing) return `HPUB ${inbox} 16 16\r\nNATS/1.0 503\r\n\r\n\r\n`;
+    if (mishap === 'lost request') return '';
+    if (mishap === 'overloaded') return `PUB ${inbox} ${shedReply.length}\r\n${shedReply}\r\n`;
+    return whole(mishap === 'lost reply' ? line.replace(inbox, '_INBOX.nobody') : line);
+  }
+
+  function relayNats(client: net.Socket) {
+    const port = Number(new URL(upstream.natsUrl).port);
+    const server = net.connect({ host: '127.0.0.1', port, noDelay: true });
+    const end = () => [client, server].forEach((socket) => socket.destroy());
+    for (const socket of [client, server]) socket.on('error', end).on('close', end);
+    server.pipe(client);
+    client.on(
+      'data',
+      inFrames((frame) => server.write(rewriteNats(frame))),
+    );
+  }
+
+  const web = http.createServer((request, response) => {
+    relayHttp(request, response).catch(() => response.destroy());
+  });
+  const bus = net.createServer({ noDelay: true }, relayNats);
+  const listen = async (server: net.Server, port = 0) => {
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+    return (server.address() as net.AddressInfo).port;
+  };
+  for (const server of [web, bus]) server.on('connection', (socket) => sockets.add(socket));
+  const [httpPort, natsPort] = [await listen(web), await listen(bus)];
+  const cut = () => sockets.forEach((socket) => socket.destroy());
+
+  return {
+    httpUrl: `http://127.0.0.1:${httpPort}`,
+    natsUrl: `nats://127.0.0.1:${natsPort}`,
+    sent: (operation: string) => sent.filter((request) => request.operation === operation),
+    /** What becomes of the next requests of an operation. */
+    plan: (operation: string, ...mishaps: Mishap[]) => void planned.set(operation, mishaps),
+    /** Closes the HTTP port, and leaves NATS subjects with no responder. */
+    refuse: () => void ((isRefusing = true), web.close().closeAllConnections()),
+    /** Breaks the connections that are open. */
+    cut,
+    stop: () => void (web.close(), bus.close(), cut()),
+  };
+}
+
+const shedReply = JSON.stringify({ error: SHED });
+
+interface Frame {
+  line: string;
+  /** With its closing line break. Empty unless the line publishes. */
+  payload: Buffer;
+}
+
+/** Splits what a NATS client writes into whole commands. */
+function inFrames(take: (frame: Frame) => void) {
+  let rest = Buffer.alloc(0);
+  return (data: Buffer) => {
+    rest = Buffer.concat([rest, data]);
+    for (let at = rest.indexOf('\r\n'); at !== -1; at = rest.indexOf('\r\n')) {
+      const line = rest.toString('utf8', 0, at);
+      const end = at + 2 + (/^H?PUB /.test(line) ? Number(line.split(' ').at(-1)) + 2 : 0);
+      if (rest.length < end) return;
+      take({ line, payload: rest.subarray(at + 2, end) });
+      rest = rest.subarray(end);
+    }
+  };
+}
