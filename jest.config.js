@@ -46,5 +46,7 @@ export default {
   workerIdleMemoryLimit: '1GB',
   // On a busy machine a worker that holds a gigabyte needs more than the default 500 ms to exit.
   workerGracefulExitTimeout: 4_000,
+  // Tests marked `concurrent` spend their time waiting.
+  maxConcurrency: 12,
   testTimeout: 120_000,
 };

@@ -1,9 +1,11 @@
 import { afterAll, afterEach, beforeAll, describe, it } from '@jest/globals';
 import { gatewayService } from '#services/tool-gateway';
+import { describeAdapters } from './adapters.suite.ts';
 import { type Driver, DRIVERS, startDriver } from './drivers.ts';
 import { startFaultProxy } from './fault-proxy.ts';
 import { outliveGateway, type Scene, SCENARIOS } from './scenarios.suite.ts';
 import { SPARE_AGENTS, useStage } from './stage.ts';
+import { describeTypeScriptPackage } from './typescript-package.suite.ts';
 
 /* oxlint-disable jest/expect-expect -- the scenarios hold the assertions */
 
@@ -50,12 +52,14 @@ async function closeScenes() {
 
 describe('scenarios', () => {
   afterAll(closeScenes);
-  describe.each(Object.entries(SCENARIOS))('%s', (_title, play) => {
-    it.concurrent.each(WAYS)('%s over %s', async (name, transport) =>
-      play(await openScene(name, transport)),
-    );
-  });
+  const plays = Object.keys(SCENARIOS).flatMap((title) => WAYS.map((way) => [...way, title]));
+  it.concurrent.each(plays)('%s over %s: %s', async (name, transport, title) =>
+    SCENARIOS[title]!(await openScene(name, transport)),
+  );
 });
+
+describe('adapters', () => describeAdapters(stage));
+describe('@toolplane/client', () => describeTypeScriptPackage(stage));
 
 describe('every client', () => {
   afterEach(closeScenes);

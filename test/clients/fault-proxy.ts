@@ -46,31 +46,36 @@ export async function startFaultProxy(upstream: { httpUrl(): string; natsUrl: st
     else response.writeHead(reply.statusCode, reply.headers).end(body);
   }
 
-  /** What the server gets in place of a request. It hands a forged reply back like any other. */
-  function rewriteNats({ line, payload }: Frame): Buffer | string {
-    const whole = (head: string) => Buffer.concat([Buffer.from(`${head}\r\n`), payload]);
-    const [verb, subject = '', inbox = '', headerBytes] = line.split(/ +/);
-    if (verb !== 'HPUB') return whole(line);
-    const fields = payload.toString('utf8', 0, Number(headerBytes)).matchAll(/^(.+?): *(.*)/gm);
-    const headers = Object.fromEntries([...fields].map(([, key, it]) => [key!.toLowerCase(), it]));
-    const body = payload.subarray(Number(headerBytes));
-    const mishap = judge(subject.replace('toolplane.v1.', ''), headers, body);
-    if (isRefusing) return `HPUB ${inbox} 16 16\r\nNATS/1.0 503\r\n\r\n\r\n`;
-    if (mishap === 'lost request') return '';
-    if (mishap === 'overloaded') return `PUB ${inbox} ${shedReply.length}\r\n${shedReply}\r\n`;
-    return whole(mishap === 'lost reply' ? line.replace(inbox, '_INBOX.nobody') : line);
-  }
-
   function relayNats(client: net.Socket) {
     const port = Number(new URL(upstream.natsUrl).port);
     const server = net.connect({ host: '127.0.0.1', port, noDelay: true });
     const end = () => [client, server].forEach((socket) => socket.destroy());
     for (const socket of [client, server]) socket.on('error', end).on('close', end);
-    server.pipe(client);
-    client.on(
-      'data',
-      inFrames((frame) => server.write(rewriteNats(frame))),
-    );
+    let subscription = '';
+
+    function relay({ line, payload }: Frame) {
+      const words = line.split(/ +/);
+      const [verb, subject = '', inbox = '', headerBytes] = words;
+      if (verb === 'SUB') subscription = words.at(-1)!;
+      if (verb !== 'HPUB') return write(server, { line, payload });
+
+      const fields = payload.toString('utf8', 0, Number(headerBytes)).matchAll(/^(.+?): *(.*)/gm);
+      const headers = Object.fromEntries(
+        [...fields].map(([, key, it]) => [key!.toLowerCase(), it]),
+      );
+      const body = payload.subarray(Number(headerBytes));
+      const mishap = judge(subject.replace('toolplane.v1.', ''), headers, body);
+      const to = `${inbox} ${subscription}`;
+      if (isRefusing) client.write(`HMSG ${to} 16 16\r\nNATS/1.0 503\r\n\r\n\r\n`);
+      else if (mishap === 'overloaded')
+        client.write(`MSG ${to} ${shedReply.length}\r\n${shedReply}\r\n`);
+      else if (mishap === 'lost reply')
+        write(server, { line: line.replace(inbox, '_INBOX.nobody'), payload });
+      else if (mishap === 'none') write(server, { line, payload });
+    }
+    onFrames(client, relay);
+    // Whole frames, so that a forged reply cannot land inside one.
+    onFrames(server, (frame) => write(client, frame));
   }
 
   const web = http.createServer((request, response) => {
@@ -103,21 +108,24 @@ const shedReply = JSON.stringify({ error: SHED });
 
 interface Frame {
   line: string;
-  /** With its closing line break. Empty unless the line publishes. */
+  /** With its closing line break. Empty unless the line announces one. */
   payload: Buffer;
 }
 
-/** Splits what a NATS client writes into whole commands. */
-function inFrames(take: (frame: Frame) => void) {
+const write = (socket: net.Socket, { line, payload }: Frame) =>
+  void socket.write(Buffer.concat([Buffer.from(`${line}\r\n`), payload]));
+
+/** Splits one direction of a NATS connection into whole commands. */
+function onFrames(socket: net.Socket, take: (frame: Frame) => void) {
   let rest = Buffer.alloc(0);
-  return (data: Buffer) => {
+  socket.on('data', (data: Buffer) => {
     rest = Buffer.concat([rest, data]);
     for (let at = rest.indexOf('\r\n'); at !== -1; at = rest.indexOf('\r\n')) {
       const line = rest.toString('utf8', 0, at);
-      const end = at + 2 + (/^H?PUB /.test(line) ? Number(line.split(' ').at(-1)) + 2 : 0);
+      const end = at + 2 + (/^H?(PUB|MSG) /.test(line) ? Number(line.split(' ').at(-1)) + 2 : 0);
       if (rest.length < end) return;
       take({ line, payload: rest.subarray(at + 2, end) });
       rest = rest.subarray(end);
     }
-  };
+  });
 }

@@ -316,7 +316,9 @@ export const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     await worker.abort();
     await hears(worker, 'lost');
     expect(scene.proxy.sent('runs.renew')[0]!.body.run_id).toBe(run_id);
-    expect(scene.proxy.sent('runs.finish').filter(({ body }) => body.run_id === run_id)).toEqual([]);
+    expect(scene.proxy.sent('runs.finish').filter(({ body }) => body.run_id === run_id)).toEqual(
+      [],
+    );
   },
 
   async 'runs: a turn waits for its session, and an abort or an error frees it'(scene) {
@@ -377,6 +379,8 @@ export async function outliveGateway(scenes: Scene[], replaceGateway: () => Prom
     expect([await held, await scene.marks('held/a')]).toMatchObject([DONE, '#']);
     const lost = await running;
     expect(lost).toMatchObject(failure('outcome_unknown'));
-    expect(await client('get_call', { call_id: lost.call_id })).toMatchObject({ error: lost.error });
+    expect(await client('get_call', { call_id: lost.call_id })).toMatchObject({
+      error: lost.error,
+    });
   }
 }

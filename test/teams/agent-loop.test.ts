@@ -16,7 +16,7 @@ async function setUp(script: Parameters<typeof startModel>[0], config = {}) {
   const loops = await stage.tenant(config);
   const key = stage.plane.keys[loops.tenant]!.api_key;
   const model = await startModel(script);
-  const client = await connect({ nats: stage.plane.nats, key });
+  const client = await connect({ nats: stage.plane.nats, url: stage.plane.gateway.httpUrl, key });
   stops.push(model.stop);
   function work() {
     const notes: string[] = [];
@@ -76,6 +76,32 @@ it('stops at max_iterations', async () => {
   await main.call('spawn', { task: 'Loop' });
   expect((await ended('failed')).error).toContain('max_iterations (3)');
   expect(model.seen.filter(({ prompt }) => !prompt.startsWith('['))).toHaveLength(3);
+});
+
+it("shows the model a tool's image, and goes on without it if the model cannot see", async () => {
+  const { main, model, client, work } = await setUp(({ prompt, results }) => {
+    if (Array.isArray(prompt)) return 400;
+    return results.length > 0 ? 'Sent' : [['send_file', { path: 'a.gif' }]];
+  });
+  await client.upload('a.gif', 'GIF89a', main.context);
+  await client.appendSession({
+    context: main.context,
+    messages: [{ role: 'user', content: 'Hi' }],
+  });
+  const other = { ...main.context, session_key: 'other' };
+  const args = { session_key: main.context.session_key, message: 'Send it' };
+  expect(await client.call({ tool: 'sessions_send', args }, other)).toMatchObject({
+    is_error: false,
+  });
+  work();
+  await eventually(() => expect(model.seen).toHaveLength(3));
+  expect(model.seen.slice(1).map(({ body }) => body.messages.at(-1))).toMatchObject([
+    {
+      role: 'user',
+      content: { 1: { image_url: { url: `data:image/gif;base64,${btoa('GIF89a')}` } } },
+    },
+    { role: 'tool' },
+  ]);
 });
 
 it('drops a run that is cancelled while the model thinks', async () => {

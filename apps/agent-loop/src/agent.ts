@@ -6,11 +6,13 @@ import {
   toOpenAiTools,
   type ToolplaneClient,
 } from '#client';
-import { complete, type Endpoint, type Message } from './model.ts';
+import { complete, type Endpoint, type Message, ModelFailure } from './model.ts';
 
 const SESSIONS_MAX = 1_000;
 const REMEMBERED_TURNS_MAX = 20;
 const RECORDED_CHARACTERS_MAX = 16_000;
+
+const isText = ({ content }: Message): boolean => !Array.isArray(content);
 
 /** The loop itself: ask the model, run its calls, and repeat until it answers. */
 export class Agent {
@@ -28,19 +30,26 @@ export class Agent {
     const endpoint = { ...this.endpoint, model: run.model ?? this.endpoint.model };
     const session = JSON.stringify([context.agent_id, context.user_id, context.session_key]);
     const earlier = [await this.systemPrompt(run, signal), ...(this.sessions.get(session) ?? [])];
-    const turn: Message[] = [{ role: 'user', content: run.message }];
+    let turn: Message[] = [{ role: 'user', content: run.message }];
     const usage = { input_tokens: 0, output_tokens: 0 };
 
     for (let iteration = 1; iteration <= max_iterations; iteration += 1) {
       const tools = toOpenAiTools(await this.plane.listTools(context, { signal, traceparent }));
-      const reply = await complete(endpoint, [...earlier, turn].flat(), tools, signal);
+      const ask = () => complete(endpoint, [...earlier, turn].flat(), tools, signal);
+      const reply = await ask().catch((error: unknown) => {
+        // No endpoint says whether its model can see, so that is learnt by trying.
+        if (!(error instanceof ModelFailure) || turn.every(isText)) throw error;
+        this.note(`Asking again without images. ${error.message}`);
+        turn = turn.filter(isText);
+        return ask();
+      });
       usage.input_tokens += reply.usage.prompt_tokens ?? 0;
       usage.output_tokens += reply.usage.completion_tokens ?? 0;
       turn.push(reply.message);
 
       const calls = fromOpenAiToolCalls(reply.message.tool_calls);
       if (calls.length === 0) {
-        this.remember(session, turn);
+        this.remember(session, turn.filter(isText));
         const answer = reply.message.content ?? '';
         await this.record(run, answer, { usage, model: endpoint.model });
         return answer;
@@ -58,7 +67,10 @@ export class Agent {
           if (approval) this.note(`Waiting for: toolplane approvals approve ${call_id}`);
         },
       });
-      turn.push(...toOpenAiMessages(calls, results));
+      const views = await Promise.all(
+        results.map((result) => this.plane.view(result, context, { signal, traceparent })),
+      );
+      turn.push(...toOpenAiMessages(calls, results, views));
     }
     throw new Error(`The model gave no answer within max_iterations (${max_iterations}).`);
   }

@@ -1,18 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type OpenAiTool, type OpenAiToolCall } from '#client';
+import { messageOf, type OpenAiImageMessage, type OpenAiTool, type OpenAiToolCall } from '#client';
 
 const ATTEMPTS_MAX = 3;
 const RETRY_PAUSE_MS = 500;
 const QUOTED_CHARACTERS_MAX = 500;
 
-export interface Message {
+export type Message = TextMessage | OpenAiImageMessage;
+
+interface TextMessage {
   role: 'system' | 'user' | 'assistant' | 'tool';
   content: string | null;
   tool_calls?: OpenAiToolCall[];
 }
 
 export interface Completion {
-  message: Message;
+  message: TextMessage;
   usage: { prompt_tokens?: number; completion_tokens?: number };
 }
 
@@ -26,6 +28,9 @@ export interface Endpoint {
 interface Reply extends Partial<Pick<Completion, 'usage'>> {
   choices?: Partial<Pick<Completion, 'message'>>[];
 }
+
+/** The endpoint would not take a request, or failed at it. */
+export class ModelFailure extends Error {}
 
 /** One chat completion, from any server that speaks OpenAI's format. */
 export async function complete(
@@ -55,7 +60,9 @@ export async function complete(
         0,
         QUOTED_CHARACTERS_MAX,
       );
-      throw new Error(`The model gave status ${response.status} and no completion: ${quoted}`);
+      throw new ModelFailure(
+        `The model gave status ${response.status} and no completion: ${quoted}`,
+      );
     }
     await sleep(RETRY_PAUSE_MS * 2 ** attempt, undefined, { signal });
   }

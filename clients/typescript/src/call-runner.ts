@@ -95,7 +95,11 @@ export class CallRunner {
     const { call_id } = slot.call;
     slot.result = isUnderWay(slot)
       ? await requester.request(Calls.get, { call_id, wait_ms }, sending)
-      : await requester.request(Tools.call, { ...slot.call, context, wait_ms }, this.starting([slot]));
+      : await requester.request(
+          Tools.call,
+          { ...slot.call, context, wait_ms },
+          this.starting([slot]),
+        );
   }
 
   private async sendMany(open: Slot[]): Promise<void> {

@@ -33,6 +33,22 @@ it('says that a call may have run when any attempt went unanswered', async () =>
   expect(plane.seen).toHaveLength(4);
 });
 
+it('keeps that doubt when a later attempt is answered, but only put off', async () => {
+  const client = await given(DROP, ...Array(9).fill(done('', error('unavailable'))));
+  expect((await client.call({ tool: 'edit' }, context)).error?.code).toBe('outcome_unknown');
+});
+
+it('sends a batch again when one of its calls is shed, but not for ever', async () => {
+  const shed = { results: [error('overloaded'), { state: 'not_started' }] };
+  const client = await given(
+    { results: [{ state: 'running' }, { state: 'not_started' }] },
+    ...Array(9).fill(shed),
+  );
+  const results = await client.batch(named('a', 'b'), context);
+  expect(results.map((result) => result.error?.code)).toEqual(['outcome_unknown', 'overloaded']);
+  expect(plane.seen).toHaveLength(5);
+});
+
 it('retries neither a refusal, a recorded outcome nor a request that is not marked safe', async () => {
   const recorded = done('', { ...error('unavailable'), replayed: true });
   const client = await given(error('denied'), recorded, error('unavailable'));

@@ -42,7 +42,10 @@ export class ToolplaneClient {
   ) {}
 
   /** Every tool that this caller may use, sorted by name. `strict` asks for OpenAI's strict form. */
-  async listTools(context: Context, options: Traced & { strict?: boolean } = {}): Promise<ListedTool[]> {
+  async listTools(
+    context: Context,
+    options: Traced & { strict?: boolean } = {},
+  ): Promise<ListedTool[]> {
     const tools: ListedTool[] = [];
     let page_token = '';
     for (let count = 0; count < PAGE_COUNT_MAX; count += 1) {
@@ -90,7 +93,12 @@ export class ToolplaneClient {
   }
 
   /** Creates or replaces a file in this caller's workspace. */
-  upload(path: string, content: FileContent, context: Context, options: Traced = {}): Promise<UploadedFile> {
+  upload(
+    path: string,
+    content: FileContent,
+    context: Context,
+    options: Traced = {},
+  ): Promise<UploadedFile> {
     return this.files.upload(path, content, context, options);
   }
 

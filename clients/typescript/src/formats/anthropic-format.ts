@@ -43,10 +43,21 @@ export const fromAnthropicContent = (content: readonly AnthropicBlock[]): ModelC
   );
 
 /** The one message that follows the assistant's. */
-export function toAnthropicMessage(calls: readonly ModelCall[], results: readonly CallResult[]): AnthropicResultMessage;
+export function toAnthropicMessage(
+  calls: readonly ModelCall[],
+  results: readonly CallResult[],
+): AnthropicResultMessage;
 /** The same, with the images of `views`. */
-export function toAnthropicMessage(calls: readonly ModelCall[], results: readonly CallResult[], views: readonly View[]): AnthropicResultMessage<string | AnthropicResultPart[]>;
-export function toAnthropicMessage(calls: readonly ModelCall[], results: readonly CallResult[], views: readonly View[] = []): AnthropicResultMessage<string | AnthropicResultPart[]> {
+export function toAnthropicMessage(
+  calls: readonly ModelCall[],
+  results: readonly CallResult[],
+  views: readonly View[],
+): AnthropicResultMessage<string | AnthropicResultPart[]>;
+export function toAnthropicMessage(
+  calls: readonly ModelCall[],
+  results: readonly CallResult[],
+  views: readonly View[] = [],
+): AnthropicResultMessage<string | AnthropicResultPart[]> {
   return {
     role: 'user',
     content: pairUp(calls, results, views).map(({ id, result, view }) => ({

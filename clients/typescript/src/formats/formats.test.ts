@@ -42,6 +42,32 @@ it('makes a round trip in the Anthropic format', () => {
   ]);
 });
 
+it('shows images where each format takes them, and passes strict on', () => {
+  const calls = fromOpenAiToolCalls([{ id: 'a' }, { id: 'b' }]);
+  const results = [failure, failure];
+  const images = [{ path: 'a.png', mime_type: 'image/png', data: 'AAAA' }];
+  const views = [
+    { text: 'Drawn.', images },
+    { text: 'Plain.', images: [] },
+  ];
+  expect(toOpenAiMessages(calls, results, views)).toMatchObject([
+    { role: 'tool', content: 'Drawn.' },
+    { role: 'tool', content: 'Plain.' },
+    {
+      role: 'user',
+      content: [{ type: 'text' }, { image_url: { url: 'data:image/png;base64,AAAA' } }],
+    },
+  ]);
+  expect(toAnthropicMessage(calls, results, views).content.map(({ content }) => content)).toEqual([
+    [
+      { type: 'text', text: 'Drawn.' },
+      { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'AAAA' } },
+    ],
+    'Plain.',
+  ]);
+  expect(toOpenAiTools([{ ...tool, strict: true }])[0]!.function.strict).toBe(true);
+});
+
 it('gives repeated, missing and long model ids distinct call ids that fit', () => {
   const reply = ['call_0', 'call_0', null, 'x'.repeat(900)].map((id) => ({ id }));
   const ids = [reply, reply].flatMap(fromOpenAiToolCalls).map(({ call_id }) => call_id);

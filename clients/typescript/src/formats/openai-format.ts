@@ -41,10 +41,21 @@ export const fromOpenAiToolCalls = (calls?: readonly OpenAiToolCall[] | null): M
   );
 
 /** The messages that follow the assistant's. */
-export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly CallResult[]): OpenAiToolMessage[];
+export function toOpenAiMessages(
+  calls: readonly ModelCall[],
+  results: readonly CallResult[],
+): OpenAiToolMessage[];
 /** A tool's message can hold no image, so the images of `views` follow in one of the user's. */
-export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly CallResult[], views: readonly View[]): (OpenAiToolMessage | OpenAiImageMessage)[];
-export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly CallResult[], views: readonly View[] = []): (OpenAiToolMessage | OpenAiImageMessage)[] {
+export function toOpenAiMessages(
+  calls: readonly ModelCall[],
+  results: readonly CallResult[],
+  views: readonly View[],
+): (OpenAiToolMessage | OpenAiImageMessage)[];
+export function toOpenAiMessages(
+  calls: readonly ModelCall[],
+  results: readonly CallResult[],
+  views: readonly View[] = [],
+): (OpenAiToolMessage | OpenAiImageMessage)[] {
   const answers = pairUp(calls, results, views).map(({ id, view }): OpenAiToolMessage => ({
     role: 'tool',
     tool_call_id: id,
@@ -53,7 +64,10 @@ export function toOpenAiMessages(calls: readonly ModelCall[], results: readonly 
   const content = views
     .flatMap(({ images }) => images)
     .flatMap((image): OpenAiImageMessage['content'] => [
-      { type: 'text', text: `A tool, not the user, gave this image: ${JSON.stringify(image.path)}` },
+      {
+        type: 'text',
+        text: `A tool, not the user, gave this image: ${JSON.stringify(image.path)}`,
+      },
       { type: 'image_url', image_url: { url: dataUrlOf(image) } },
     ]);
   return content.length > 0 ? [...answers, { role: 'user', content }] : answers;
