@@ -61,6 +61,16 @@ it("puts a neighbour, a follow-up and a running call's retry ahead of a flood", 
   expect(served.slice(32, 35)).toEqual(['beta', 'follow-up', 'retry']);
 });
 
+it.each([
+  [64, 32],
+  [65, 4],
+])('with %i waiting, lets in %i at a turn', async (waiting, turn) => {
+  const knocks = times(32 + waiting, () => knock(acme));
+  await new Promise(setImmediate);
+  expect(served).toHaveLength(32 + turn);
+  expect(await shedOf(knocks)).toBe(0);
+});
+
 it('sheds calls past a share only after 100 refusals in a second, and while it is used up', async () => {
   const now = jest.spyOn(performance, 'now').mockReturnValue(0);
   const refuse = () => expect(() => slots.work(narrow.snapshot)).toThrow('max_concurrent_calls');

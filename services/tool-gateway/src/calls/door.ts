@@ -8,6 +8,9 @@ import { RETRY_AFTER_MS, type Slots } from './slots.ts';
 
 /** How much of one line goes in before the thread turns to its sockets, and so to other tenants. */
 const PLACES_PER_TURN = 32;
+/** Short turns keep a flood's calls few while they keep the thread busy, and cost nothing if not. */
+const PLACES_PER_CROWDED_TURN = 4;
+const CROWDED_PLACES = 64;
 const LINE_PLACES_MIN = 1_024;
 const BYTES_PER_PLACE = 64 * 1024;
 const CALLS_PER_PLACE = 8;
@@ -36,9 +39,20 @@ class Line {
   readonly waiters: { knock: Knock; wake(cause?: Cause): void }[] = [];
   placesWaiting = 0;
   placesThisTurn = 0;
+  placesPerTurn = PLACES_PER_TURN;
   inside = 0;
 
   constructor(readonly key: string) {}
+
+  get hasTurn(): boolean {
+    return this.placesThisTurn < this.placesPerTurn;
+  }
+
+  beginTurn(): void {
+    const isCrowded = this.placesWaiting > CROWDED_PLACES;
+    this.placesPerTurn = isCrowded ? PLACES_PER_CROWDED_TURN : PLACES_PER_TURN;
+    this.placesThisTurn = 0;
+  }
 }
 
 const placesOf = ({ bytes, calls = 0 }: Knock): number =>
@@ -69,7 +83,7 @@ export class Door {
     const isRunningHere = arriving.callId && this.owner.find(tenant, arriving.callId);
     const knock = isRunningHere ? { ...arriving, calls: 0, followsUp: true } : arriving;
     const line = this.lineOf(knock.followsUp ? `${tenant}/follow-ups` : tenant);
-    const turn = line.placesThisTurn < PLACES_PER_TURN ? undefined : this.join(line, knock);
+    const turn = line.hasTurn ? undefined : this.join(line, knock);
     const cause = typeof turn === 'object' ? await turn : (turn ?? this.letIn(line, knock));
     if (cause) {
       this.forgetIfIdle(line);
@@ -122,8 +136,8 @@ export class Door {
     const lines = [...this.moving];
     this.moving.clear();
     for (const line of lines) {
-      line.placesThisTurn = 0;
-      while (line.placesThisTurn < PLACES_PER_TURN) {
+      line.beginTurn();
+      while (line.hasTurn) {
         const waiter = line.waiters.shift();
         if (!waiter) break;
         line.placesWaiting -= placesOf(waiter.knock);
