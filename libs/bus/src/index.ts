@@ -5,7 +5,7 @@ export { CalloutIssuer } from './callout-issuer.ts';
 export { type Envelope, failureOf, readRequest } from './envelope.ts';
 export { Handles, HandlesUnread, NatsTransport, PassFaults } from './nats.strategy.ts';
 export { servicePermissions } from './permissions.ts';
-export { Responder } from './responder.ts';
+export { type Handler as EnvelopeHandler, Responder } from './responder.ts';
 export {
   type Account,
   inSpareAccount,

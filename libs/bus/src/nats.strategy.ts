@@ -4,7 +4,7 @@ import { isObservable, lastValueFrom, type Observable, throwError } from 'rxjs';
 import { type Operation, OPERATIONS, subjectAt } from '#contracts';
 import type { Bus } from './bus.ts';
 import { readRequest } from './envelope.ts';
-import { Responder } from './responder.ts';
+import { type Handler, Responder } from './responder.ts';
 
 /** Longer than a tool host holds a request for news. */
 const LAST_REPLIES_MS_MAX = 2_000;
@@ -13,8 +13,8 @@ const LAST_REPLIES_MS_MAX = 2_000;
 export const Handles = (operation: Operation): MethodDecorator => MessagePattern(operation.subject);
 
 /**
- * Makes a controller's method answer several operations. Its `@Payload` is the `Envelope` and its
- * `@Ctx` the operation, so that it can authenticate the sender before the body is read.
+ * For operations whose sender is authenticated before the body is read. The method is called once
+ * for each, and gives the function that answers its envelopes, so no request passes through Nest.
  */
 export const HandlesUnread = (operations: Operation[]): MethodDecorator =>
   MessagePattern(
@@ -43,21 +43,8 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     this.lasting = new Responder(bus);
   }
 
-  listen(listening: () => void): void {
-    const here = { service: this.bus.name, replica: this.responder.id };
-    for (const operation of OPERATIONS) {
-      const handler = this.messageHandlers.get(operation.subject);
-      if (!handler) continue;
-      const unread = handler.extras?.unread === true;
-      const responder = operation.nats.address?.includes('replica') ? this.lasting : this.responder;
-      responder.answer(subjectAt(operation, here), async (envelope) => {
-        const request = unread ? envelope : readRequest(operation, envelope, Infinity);
-        const reply: unknown = await handler(request, operation);
-        return isObservable(reply) ? lastValueFrom(reply) : reply;
-      });
-    }
-    this.responder.announce();
-    listening();
+  listen(listening: (error?: unknown) => void): void {
+    this.subscribe().then(() => listening(), listening);
   }
 
   async close(): Promise<void> {
@@ -69,5 +56,21 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
 
   unwrap<Connection>(): Connection {
     return this.bus.connection as Connection;
+  }
+
+  private async subscribe(): Promise<void> {
+    const here = { service: this.bus.name, replica: this.responder.id };
+    for (const operation of OPERATIONS) {
+      const handler = this.messageHandlers.get(operation.subject);
+      if (!handler) continue;
+      const responder = operation.nats.address?.includes('replica') ? this.lasting : this.responder;
+      const read: Handler = async (envelope) => {
+        const reply: unknown = await handler(readRequest(operation, envelope, Infinity));
+        return isObservable(reply) ? lastValueFrom(reply) : reply;
+      };
+      const answer = handler.extras?.unread ? ((await handler(operation)) as Handler) : read;
+      responder.answer(subjectAt(operation, here), answer);
+    }
+    this.responder.announce();
   }
 }

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { headers, type Msg, type MsgHdrs, type Subscription } from '@nats-io/transport-node';
 import { InFlight, planeTime, within } from '#concurrency';
-import { type Failure, Fault, stringifyKept, VERSION } from '#contracts';
-import { ATTRIBUTE, inSpan, log, SpanKind } from '#telemetry';
+import { Fault, stringifyKept, VERSION } from '#contracts';
+import { ATTRIBUTE, inSpan, isTracing, log, SpanKind } from '#telemetry';
 import type { Bus } from './bus.ts';
 import { answerDiscovery, type EndpointStats } from './discovery.ts';
 import { DEADLINE_HEADER, type Envelope, failureOf, TIME_HEADER } from './envelope.ts';
@@ -11,7 +11,7 @@ import { isInbox } from './inbox.ts';
 const UNSUBSCRIBE_MS_MAX = 2_000;
 const REQUESTS_IN_FLIGHT_MAX = 50_000;
 
-type Handler = (envelope: Envelope) => Promise<unknown>;
+export type Handler = (envelope: Envelope) => Promise<unknown>;
 
 /** Answers requests in a queue group. Each that names an inbox gets a reply, if only an `error`. */
 export class Responder {
@@ -37,7 +37,7 @@ export class Responder {
       callback: (error, message) => {
         if (error) log.error({ error, subject }, 'NATS ended a subscription');
         else if (message.reply && !isInbox(message.reply)) stats.num_errors += 1;
-        else void this.serve(message, handler, stats);
+        else this.serve(message, handler, stats);
       },
     });
     this.endpoints.push(stats);
@@ -60,57 +60,70 @@ export class Responder {
     await within(timeoutMs, this.inFlight.idle());
   }
 
-  private async serve(message: Msg, handler: Handler, stats: EndpointStats): Promise<void> {
+  /** Keeps nothing of the message but its inbox, since thousands of requests may wait. */
+  private serve(message: Msg, handler: Handler, stats: EndpointStats): void {
+    const { reply: inbox } = message;
     const startedMs = performance.now();
+    let asksTime = false;
+    const conclude = (body: unknown, isFailure = false): void => {
+      const isSent = this.reply(inbox, body ?? {}, asksTime && !isFailure);
+      if (isFailure || !isSent) stats.num_errors += 1;
+      stats.num_requests += 1;
+      stats.processing_time += (performance.now() - startedMs) * 1e6;
+      this.inFlight.leave();
+    };
+    const fail = (error: unknown): void => conclude({ error: failureOf(error) }, true);
     this.inFlight.enter();
     try {
       const header = headerReader(message);
-      const body = (await this.handle(message, header, handler)) ?? {};
-      this.reply(message, body, header(TIME_HEADER) ? timeHeaders() : undefined);
+      asksTime = header(TIME_HEADER) !== '';
+      this.handle(message, header, handler).then(conclude, fail);
     } catch (error) {
-      stats.num_errors += 1;
-      this.replyWithError(message, failureOf(error));
+      fail(error);
     }
-    stats.num_requests += 1;
-    stats.processing_time += (performance.now() - startedMs) * 1e6;
-    this.inFlight.leave();
   }
 
   private handle(message: Msg, header: Envelope['header'], handler: Handler): Promise<unknown> {
     if (this.inFlight.size > REQUESTS_IN_FLIGHT_MAX) {
-      const held = `This replica already holds ${REQUESTS_IN_FLIGHT_MAX} requests.`;
-      throw new Fault('overloaded', `${held} Try again shortly.`, 1_000);
+      const held = `This replica already holds ${REQUESTS_IN_FLIGHT_MAX} requests, and has not read this one.`;
+      throw new Fault('overloaded', `${held} Send it again shortly.`, 1_000);
     }
     const deadline = header(DEADLINE_HEADER);
     if (deadline && planeTime.isKnown && Number(deadline) < planeTime.nowMs()) {
       throw new Fault('timeout', 'The request arrived after its deadline, and was not begun.');
     }
-    const options = {
-      kind: SpanKind.SERVER,
-      parent: { traceparent: header('traceparent'), tracestate: header('tracestate') },
-      attributes: { [ATTRIBUTE.messagingSystem]: 'nats', [ATTRIBUTE.subject]: message.subject },
-    };
+    const envelope = { body: message.data, header, inbox: message.reply };
+    if (!isTracing()) return handler(envelope);
+    const { subject } = message;
+    const parent = { traceparent: header('traceparent'), tracestate: header('tracestate') };
     // Internal chatter that no call caused, such as polling, would bury the traces that matter.
-    const traced = options.parent.traceparent || message.subject.startsWith('toolplane.v1.');
-    const work = (): Promise<unknown> =>
-      handler({ body: message.data, header, inbox: message.reply });
-    return traced ? inSpan(message.subject, options, work) : work();
+    if (!parent.traceparent && !subject.startsWith('toolplane.v1.')) return handler(envelope);
+    const attributes = { [ATTRIBUTE.messagingSystem]: 'nats', [ATTRIBUTE.subject]: subject };
+    return inSpan(subject, { kind: SpanKind.SERVER, parent, attributes }, () => handler(envelope));
   }
 
-  private reply(message: Msg, body: unknown, head?: MsgHdrs): void {
+  /** Returns false if the body could not be sent. The asker is then told why. */
+  private reply(inbox: string | undefined, body: unknown, tellsTime: boolean): boolean {
+    try {
+      this.send(inbox, body, tellsTime ? timeHeaders() : undefined);
+      return true;
+    } catch (cause) {
+      try {
+        this.send(inbox, { error: failureOf(cause) });
+      } catch (error) {
+        log.warn({ error }, 'An error reply could not be sent');
+      }
+      return false;
+    }
+  }
+
+  private send(inbox: string | undefined, body: unknown, head?: MsgHdrs): void {
+    const { connection, payloadBytesMax } = this.bus;
     const payload = Buffer.from(stringifyKept(body));
-    if (payload.length > this.bus.payloadBytesMax) {
+    if (payload.length > payloadBytesMax) {
       throw new Fault('too_large', `The reply is ${payload.length} bytes. Ask for less at once.`);
     }
-    if (!this.bus.connection.isClosed()) message.respond(payload, { headers: head });
-  }
-
-  private replyWithError(message: Msg, failure: Failure): void {
-    try {
-      this.reply(message, { error: failure });
-    } catch (error) {
-      log.warn({ error, subject: message.subject }, 'An error reply could not be sent');
-    }
+    if (inbox && !connection.isClosed()) connection.publish(inbox, payload, { headers: head });
   }
 }
 

@@ -123,8 +123,8 @@ export class ConfigCache {
   }
 
   /** Throws `not_found` for an unknown tenant. */
-  async snapshot(tenant: string, revisionMin = 0): Promise<Snapshot> {
-    if (this.revision < revisionMin) await this.confirm();
+  snapshot(tenant: string, revisionMin = 0): Promise<Snapshot> {
+    if (this.revision < revisionMin) return this.confirm().then(() => this.snapshot(tenant));
     return this.cached(this.snapshots, tenant, async () => {
       const reply = await this.ask(() => this.bus.request(Policy.getSnapshot, { tenant }));
       return { value: withDefaults(reply.snapshot as Snapshot), bytes: jsonBytes(reply) };
@@ -177,7 +177,17 @@ export class ConfigCache {
     return this.ask(() => this.bus.request(operation, request));
   }
 
-  private async cached<Value>(
+  /** Every request asks several times, so a hit makes no promise of its own. */
+  private cached<Value>(
+    cache: TenantCache<Promise<Value>>,
+    tenant: string,
+    fetch: () => Promise<{ value: Value; bytes: number }>,
+  ): Promise<Value> {
+    const isCurrent = this.isConfirmed && this.known.has(tenant);
+    return (isCurrent ? cache.get(tenant, ONLY) : undefined) ?? this.load(cache, tenant, fetch);
+  }
+
+  private async load<Value>(
     cache: TenantCache<Promise<Value>>,
     tenant: string,
     fetch: () => Promise<{ value: Value; bytes: number }>,

@@ -4,7 +4,7 @@ import type { CallContext } from '#contracts';
 import { locateWorkspace, mcpFolder, tenantFolder, userFolder } from '#workspace';
 
 export const SESSION_SUFFIX = '-session';
-const REMEMBERED_COUNT_MAX = 2_000;
+const REMEMBERED_COUNT_MAX = 10_000;
 
 export type Visitor = Pick<CallContext, 'agent_id' | 'user_id' | 'session_key'>;
 type Naming = Pick<Snapshot, 'tenant' | 'naming_key'>;
@@ -21,31 +21,26 @@ export type Owners = Record<McpServerConfig['scope'], string> & {
 export const tenantOwner = ({ tenant, naming_key }: Naming, server: string): string =>
   mcpFolder(naming_key, tenantFolder(naming_key, tenant), server);
 
-/** Each name is a keyed hash, and a workspace's are the same in all of its calls. */
-const remembered = new LRUCache<string, Omit<Owners, 'session'> & { folder: string }>({
-  max: REMEMBERED_COUNT_MAX,
-});
+/** Each name is a keyed hash, and a session's are the same in all of its calls. */
+const remembered = new LRUCache<string, Readonly<Owners>>({ max: REMEMBERED_COUNT_MAX });
 
 export function ownersOf(naming: Naming, server: string, visitor: Visitor): Owners {
   const { tenant, naming_key } = naming;
   const { agent_id, user_id, session_key } = visitor;
-  const key = JSON.stringify([naming_key, tenant, server, agent_id, user_id]);
-  let known = remembered.get(key);
-  if (!known) {
-    const folder = userFolder(naming_key, tenant, user_id);
-    known = {
-      folder,
-      tenant: tenantOwner(naming, server),
-      user: mcpFolder(naming_key, folder, server, agent_id),
-      workspace: agent_id
-        ? locateWorkspace(naming_key, { tenant, agentId: agent_id, userId: user_id }).folder
-        : undefined,
-    };
-    remembered.set(key, known);
-  }
-  const { folder, ...owners } = known;
-  const session = mcpFolder(naming_key, folder, server, agent_id, session_key) + SESSION_SUFFIX;
-  return { ...owners, session };
+  const key = JSON.stringify([naming_key, tenant, server, agent_id, user_id, session_key]);
+  const known = remembered.get(key);
+  if (known) return known;
+  const folder = userFolder(naming_key, tenant, user_id);
+  const owners = {
+    tenant: tenantOwner(naming, server),
+    user: mcpFolder(naming_key, folder, server, agent_id),
+    session: mcpFolder(naming_key, folder, server, agent_id, session_key) + SESSION_SUFFIX,
+    workspace: agent_id
+      ? locateWorkspace(naming_key, { tenant, agentId: agent_id, userId: user_id }).folder
+      : undefined,
+  };
+  remembered.set(key, owners);
+  return owners;
 }
 
 /** With no agent, so that listing disturbs no connection that the user's calls have. */

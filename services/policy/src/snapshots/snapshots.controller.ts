@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { type Envelope, Handles, HandlesUnread, readRequest } from '#bus';
+import { type EnvelopeHandler, Handles, HandlesUnread, readRequest } from '#bus';
 import {
   Policy,
   type Credentials,
@@ -67,10 +67,12 @@ export class SnapshotsController {
 
   /** The mcp-manager of the release before asks here too. No other service can read its inbox. */
   @HandlesUnread([Policy.getCredentials])
-  credentials(envelope: Envelope): Promise<Credentials> {
-    const isForMcp = envelope.inbox?.startsWith('_INBOX.mcp-manager.');
-    const sections = isForMcp ? ['mcp_servers'] : ['secure_cli', 'custom_tools'];
-    return this.snapshots.credentials(readRequest(Policy.getCredentials, envelope), sections);
+  credentials(): EnvelopeHandler {
+    return (envelope) => {
+      const isForMcp = envelope.inbox?.startsWith('_INBOX.mcp-manager.');
+      const sections = isForMcp ? ['mcp_servers'] : ['secure_cli', 'custom_tools'];
+      return this.snapshots.credentials(readRequest(Policy.getCredentials, envelope), sections);
+    };
   }
 
   @Handles(Policy.getMcpCredentials)

@@ -86,19 +86,19 @@ export class Authenticator {
   }
 
   /**
-   * Takes the value of an Authorization header, and the sender's address. `resources` are the
+   * Takes the value of an Authorization header, and the sender's address. `resources` gives the
    * audiences that a token may have here, besides its issuer's usual one.
    */
   async identify(
     authorization: string,
     source = UNKNOWN_SOURCE,
-    resources?: readonly string[],
+    resources?: () => readonly string[],
   ): Promise<Principal> {
     const key = bearerOf(authorization);
     try {
       const isToken = JWT_START.test(key);
       const principal = await (isToken
-        ? this.issuers.holderOf(key, resources)
+        ? this.issuers.holderOf(key, resources?.())
         : this.holderOf(key));
       this.requireUnexpired(principal);
       if (principal.subject === undefined && principal !== MASTER) this.keyUses.note(principal.id);
@@ -118,7 +118,7 @@ export class Authenticator {
   /** Admits an agent loop's request. */
   async admit(
     { header, source }: Pick<Envelope, 'header' | 'source'>,
-    resources?: readonly string[],
+    resources?: () => readonly string[],
   ): Promise<Access> {
     const principal = await this.identify(header('Authorization'), source, resources);
     if (principal.kind === 'approver') throw new Fault('denied', 'This key is for approvals only.');

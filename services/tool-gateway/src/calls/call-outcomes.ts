@@ -111,13 +111,9 @@ export class CallOutcomes {
   }
 
   /** The answer, or `running` if a database that stalls holds it up past the wait. */
-  async inTime(
-    attempt: Attempt,
-    { untilMs }: Waiting,
-    answer: Promise<CallResult>,
-  ): Promise<CallResult> {
+  inTime(attempt: Attempt, { untilMs }: Waiting, answer: Promise<CallResult>): Promise<CallResult> {
     const waitMs = Math.ceil(untilMs - performance.now());
-    return (await this.late.await(attempt, waitMs, answer)) ?? unconfirmedResult(attempt.callId);
+    return this.late.await(attempt, waitMs, answer);
   }
 
   async cancel({ call_id }: CallReference, access: Access): Promise<CallResult> {

@@ -51,16 +51,16 @@ export class CallPipeline {
   ) {}
 
   /** Throws only for a malformed request. Any other refusal is a result. */
-  async call(
+  call(
     request: CallRequest,
     access: Access,
     onProgress?: Waiting['onProgress'],
   ): Promise<CallResult> {
     const waiting = { untilMs: performance.now() + waitMsOf(request), onProgress };
     const attempt = attemptOf(request, request.context, access);
-    const answer = this.prepare(attempt).then(async ({ examined, isHooked }) =>
-      this.conclude(isHooked ? await this.askHooks(examined) : examined, waiting),
-    );
+    const answer = this.prepare(attempt)
+      .then(({ examined, isHooked }) => (isHooked ? this.askHooks(examined) : examined))
+      .then((examined) => this.conclude(examined, waiting));
     return this.outcomes.inTime(attempt, waiting, answer);
   }
 

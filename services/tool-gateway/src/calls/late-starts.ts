@@ -2,6 +2,7 @@ import { within } from '#concurrency';
 import type { CallContext, CallResult } from '#contracts';
 import { type Access, coversContext } from './access.ts';
 import type { Attempt } from './attempt.ts';
+import { unconfirmedResult } from './results.ts';
 
 /** Even a caller that will not wait should hear that its call was refused, or held. */
 const RECORD_PATIENCE_MS = 2_000;
@@ -24,25 +25,26 @@ export class LateStarts {
     { context: CallContext; answer: Promise<CallResult> }
   >();
 
-  /** Undefined when the answer does not come in time. The work goes on. */
-  async await(
-    { access, callId, caller }: Attempt,
-    waitMs: number,
-    answer: Promise<CallResult>,
-  ): Promise<CallResult | undefined> {
-    const result = await within(patienceFor(waitMs), answer);
-    if (result || this.starts.size >= LATE_STARTS_MAX) return result;
+  /** `running` when the answer does not come in time. The work goes on. */
+  await(attempt: Attempt, waitMs: number, answer: Promise<CallResult>): Promise<CallResult> {
+    return within(patienceFor(waitMs), answer).then(
+      (result) => result ?? this.keep(attempt, answer),
+    );
+  }
+
+  find({ tenant, principal }: Access, callId: string): Promise<CallResult> | undefined {
+    const start = this.starts.get(`${tenant}/${callId}`);
+    return start && coversContext(principal, start.context) ? start.answer : undefined;
+  }
+
+  private keep({ access, callId, caller }: Attempt, answer: Promise<CallResult>): CallResult {
+    if (this.starts.size >= LATE_STARTS_MAX) return unconfirmedResult(callId);
     const key = `${access.tenant}/${callId}`;
     const start = { context: caller.context, answer };
     this.starts.set(key, start);
     const forget = (): unknown => this.starts.get(key) === start && this.starts.delete(key);
     const forgetLater = (): unknown => setTimeout(forget, KEPT_MS).unref();
     answer.then(({ error, replayed }) => (error && !replayed ? forgetLater() : forget()), forget);
-    return undefined;
-  }
-
-  find({ tenant, principal }: Access, callId: string): Promise<CallResult> | undefined {
-    const start = this.starts.get(`${tenant}/${callId}`);
-    return start && coversContext(principal, start.context) ? start.answer : undefined;
+    return unconfirmedResult(callId);
   }
 }

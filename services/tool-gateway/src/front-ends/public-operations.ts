@@ -34,12 +34,6 @@ const FOLLOW_UPS = new Set<Operation>([
   Deliveries.ack,
 ]);
 
-interface Answer {
-  reply: unknown;
-  /** Set when the request was turned away rather than carried out. */
-  failure?: Failure;
-}
-
 /** Every public operation enters here, from NATS and from HTTP alike. */
 export class PublicOperations {
   private readonly found = new Map<Operation, Handler>();
@@ -50,7 +44,11 @@ export class PublicOperations {
     private readonly door: Door,
   ) {}
 
-  async answer(operation: Operation, envelope: Envelope): Promise<Answer> {
+  async answer(
+    operation: Operation,
+    envelope: Envelope,
+    onTurnedAway?: (failure: Failure) => void,
+  ): Promise<unknown> {
     const handler = this.handlerOf(operation);
     let request: unknown;
     try {
@@ -59,15 +57,19 @@ export class PublicOperations {
       request = readRequest(operation, envelope);
       if (access.principal.userId) request = asOwnUser(request as object, access.principal);
       const knock = knockOf(operation, request, access, envelope.body.length);
-      return await this.door.pass<Answer>(
+      return await this.door.pass(
         knock,
-        async (admitted) => ({ reply: await handler.handle(request, admitted, envelope) }),
-        (failure) => ({ reply: shedReply(knock, failure), failure }),
+        (admitted) => handler.handle(request, admitted, envelope),
+        (failure) => {
+          onTurnedAway?.(failure);
+          return shedReply(knock, failure);
+        },
       );
     } catch (error) {
       const failure = failureOf(error);
       countTurnedAway(1, { operation: operation.subject, [ATTRIBUTE.errorType]: failure.code });
-      return { reply: handler.refusal?.(failure, request) ?? { error: failure }, failure };
+      onTurnedAway?.(failure);
+      return handler.refusal?.(failure, request) ?? { error: failure };
     }
   }
 

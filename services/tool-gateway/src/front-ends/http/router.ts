@@ -59,10 +59,11 @@ export class Router {
       const parent = { traceparent: header('traceparent'), tracestate: header('tracestate') };
       const isAbandoned = (): boolean => !request.socket.writable;
       const body = request.body ?? Buffer.alloc(0);
+      const envelope = { body, header, isAbandoned, source: request.ip };
       const answer = await inSpan(`POST ${path}`, { kind: SpanKind.SERVER, parent }, () =>
-        this.operations.answer(operation, { body, header, isAbandoned, source: request.ip }),
+        this.operations.answer(operation, envelope, (failure) => void withStatus(reply, failure)),
       );
-      return (answer.failure ? withStatus(reply, answer.failure) : reply).send(answer.reply);
+      return reply.send(answer);
     });
   }
 

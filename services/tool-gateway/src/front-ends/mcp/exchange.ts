@@ -51,10 +51,11 @@ export interface McpRequest {
   send(this: void, message: { method: string; params?: JsonObject; id?: string }): Promise<void>;
 }
 
-type Intent = Pick<VisitorCall, 'name' | 'args' | 'isOwnName' | 'heldMs' | 'isTask'> & {
-  /** Carries on with this call in place of making one. */
-  callId?: string;
-};
+type Intent = Pick<VisitorCall, 'name' | 'args' | 'isOwnName'> &
+  Pick<Following, 'heldMs' | 'isTask'> & {
+    /** Carries on with this call in place of making one. */
+    callId?: string;
+  };
 
 export type Ending =
   | { question: InputRequiredResult }
@@ -147,7 +148,7 @@ export class Exchange {
     }
     const { meta, isModern } = request;
     return visitor.call({
-      ...following,
+      following,
       name: intent.name,
       isOwnName: intent.isOwnName,
       args: intent.args,

@@ -12,7 +12,7 @@ import {
   type ToolSpec,
 } from '#contracts';
 import { asToolOf, availability, serversOpenTo } from '#policy-engine';
-import { inSpan, SpanKind, ATTRIBUTE, type TraceCarrier } from '#telemetry';
+import { inSpan, isTracing, SpanKind, ATTRIBUTE, type TraceCarrier } from '#telemetry';
 import { workspaceOf } from '#tool-kit';
 import type { CallOutcomes } from '../../calls/call-outcomes.ts';
 import type { CallPipeline } from '../../calls/call-pipeline.ts';
@@ -132,6 +132,7 @@ export class GatewayVisitor implements Visitor {
       const message = `The MCP server "${server}" has no such tool, or has never been reached.`;
       return failedResult(call.callId, { code: 'unknown_tool', message }, access.secrets.scrubber);
     }
+    if (!isTracing()) return this.start(tool, call);
     const name = access.secrets.scrubber.text(tool).text;
     const options = {
       kind: SpanKind.SERVER,
@@ -216,7 +217,8 @@ export class GatewayVisitor implements Visitor {
 
   private async start(tool: string, call: VisitorCall): Promise<CallResult> {
     const { access, context, bytes } = this.admission;
-    const { args, callId: call_id, canAnswer, isNamed, isTask, onProgress } = call;
+    const { args, callId: call_id, canAnswer, isNamed, following } = call;
+    const { isTask, onProgress } = following;
     const client = { canAnswer, repeatsByContent: !isNamed };
     const request = {
       tool,
@@ -233,7 +235,7 @@ export class GatewayVisitor implements Visitor {
     this.recording = starting;
     const first = await starting;
     // There is no call to follow. The request ends here, and its text says what is not known.
-    return isShed(first) ? { ...first, state: 'finished' } : this.follow(first, call);
+    return isShed(first) ? { ...first, state: 'finished' } : this.follow(first, following);
   }
 
   /** Marked as a client's, so that reading an outcome does not count as having delivered it. */

@@ -115,7 +115,7 @@ export class McpEndpoint {
       sent(name) || (name === TENANT_HEADER ? (query.get('tenant') ?? '') : '');
     const access = await this.parts.authenticator.admit(
       { header, source: request.socket.remoteAddress },
-      mcpResourcesOf(request, this.settings),
+      () => mcpResourcesOf(request, this.settings),
     );
     const context = contextOf(query, access);
     const caller = await this.parts.callers.resolve(context, access);

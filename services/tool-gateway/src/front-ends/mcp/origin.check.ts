@@ -15,7 +15,7 @@ export function foreignness(
 ): string | undefined {
   const isLocal = LOOPBACK.test(socket.localAddress ?? '');
   const isAllowed = (url: string): boolean => {
-    const name = URL.canParse(url) ? new URL(url).hostname : '';
+    const name = hostnameOf(url);
     return allowedHosts.includes(name) || (isLocal && LOOPBACK.test(name));
   };
   const advice = `Add its name to ${ALLOWED_HOSTS_VARIABLE} if it is yours.`;
@@ -26,6 +26,15 @@ export function foreignness(
     return `The Origin of this request is not allowed. ${advice}`;
   }
   return undefined;
+}
+
+/** Nearly every request has the Host of the one before. */
+let latest = { url: '', hostname: '' };
+
+function hostnameOf(url: string): string {
+  if (url !== latest.url)
+    latest = { url, hostname: URL.canParse(url) ? new URL(url).hostname : '' };
+  return latest.hostname;
 }
 
 export const parseAllowedHosts = (list = ''): string[] =>

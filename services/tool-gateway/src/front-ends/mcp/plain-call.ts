@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import {
   classifyInboundRequest,
   INTERNAL_ERROR,
@@ -19,6 +20,7 @@ import type { Visit } from './visitor.ts';
 
 const MODERN_VERSION = '2026-07-28';
 const mirrorsHeadersBySchema = new WeakMap<JsonObject, boolean>();
+const closings = new WeakMap<Socket, AbortSignal>();
 
 interface PlainCall extends Pick<McpRequest, 'id' | 'meta' | 'isModern'> {
   handle(request: McpRequest, visit: Visit): Promise<JsonObject>;
@@ -45,11 +47,9 @@ export function asPlainCall(
   if (!isJsonContentType(header(request, 'content-type') ?? '')) return undefined;
 
   const version = header(request, 'mcp-protocol-version');
-  const { kind } = classifyInboundRequest({
-    httpMethod: 'POST',
-    protocolVersionHeader: version,
-    body,
-  });
+  const kind = isPlainlyLegacy(body, params, version)
+    ? 'legacy'
+    : classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: version, body }).kind;
   const isModern =
     kind === 'modern' &&
     version === MODERN_VERSION &&
@@ -62,6 +62,14 @@ export function asPlainCall(
     handleCall({ name, arguments: args, task }, mcpRequest, visit);
   return { id, isModern, meta, handle };
 }
+
+/** Spares the commonest request the SDK's three trial parses. */
+const isPlainlyLegacy = (body: JsonObject, params: JsonObject, version = ''): boolean =>
+  version < MODERN_VERSION &&
+  params._meta === undefined &&
+  body.jsonrpc === '2.0' &&
+  (typeof body.id === 'string' || Number.isSafeInteger(body.id)) &&
+  Object.keys(body).length === 4;
 
 function asOlderTask({ id, method, params }: JsonObject): PlainCall | undefined {
   if (typeof method !== 'string' || !OLDER_TASK_METHODS.includes(method)) return undefined;
@@ -80,17 +88,15 @@ export async function servePlainCall(
 ): Promise<void> {
   const { id, isModern, meta } = call;
   const reply = new ReplyStream(response);
-  const closed = new AbortController();
-  response.once('close', () => response.writableEnded || closed.abort());
+  const signal = closingOf(response.req.socket);
   try {
-    const { signal } = closed;
     const send = async (message: object): Promise<void> => reply.send(message);
     const result = await call.handle({ id, isModern, meta, signal, send }, visit);
     if (!isModern) return reply.end({ id, result });
     const _meta = { ...(result._meta as JsonObject), [SERVER_INFO_META_KEY]: SERVER_INFO };
     reply.end({ id, result: { resultType: 'complete', ...result, _meta } });
   } catch (error) {
-    if (closed.signal.aborted) return;
+    if (signal.aborted) return;
     if (error instanceof ProtocolError) {
       const { code, message, data } = error;
       const lacksCapability = code === Number(ProtocolErrorCode.MissingRequiredClientCapability);
@@ -100,6 +106,18 @@ export async function servePlainCall(
     reply.end({ id, error: { code: INTERNAL_ERROR, message } });
     if (!isFault(error)) throw error;
   }
+}
+
+/** One for each connection, since a signal is dear to make. */
+function closingOf(socket: Socket): AbortSignal {
+  if (socket.destroyed) return AbortSignal.abort();
+  let signal = closings.get(socket);
+  if (!signal) {
+    const closing = new AbortController();
+    socket.once('close', () => closing.abort());
+    closings.set(socket, (signal = closing.signal));
+  }
+  return signal;
 }
 
 export function header({ headers }: IncomingMessage, name: string): string | undefined {

@@ -1,4 +1,4 @@
-import { type CallContext, callContextShape, decode, Fault } from '#contracts';
+import { type CallContext, callContextShape, decode, Fault, type JsonObject } from '#contracts';
 import { type Access, contextFor } from '../../calls/access.ts';
 import { checkContext } from '../../calls/identifiers.ts';
 
@@ -15,11 +15,10 @@ export function contextOf(query: URLSearchParams, access: Access): CallContext {
       throw new Fault('bad_request', `The query string gives ${name} twice.`);
     }
   }
-  const context = decode(callContextShape, {
-    ...Object.fromEntries(query),
-    agent_id: query.get('agent_id') || impliedAgent(access),
-    allow: query.getAll('allow').flatMap((list) => list.split(',')),
-  });
+  const given: JsonObject = Object.fromEntries(query);
+  given.agent_id ||= impliedAgent(access);
+  given.allow = query.getAll('allow').flatMap((list) => list.split(','));
+  const context = decode(callContextShape, given);
   checkContext(context);
   return contextFor(access.principal, context);
 }

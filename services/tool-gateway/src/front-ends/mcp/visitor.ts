@@ -14,7 +14,8 @@ export interface Following {
   isTask?: boolean;
 }
 
-export interface VisitorCall extends Following {
+export interface VisitorCall {
+  following: Following;
   name: string;
   /** The name is Toolplane's, even where the client is shown one server's. */
   isOwnName?: boolean;
