@@ -1,0 +1,114 @@
+"""Tools, calls and results in the formats of OpenAI's and Anthropic's APIs.
+
+Replies may be the objects of their SDKs, or plain dictionaries. What is returned is typed `Any`,
+so that it fits the SDKs' own types without this package importing them.
+"""
+
+import re
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from toolplane._calls import ToolCall
+from toolplane._faults import Fault
+from toolplane.generated.messages import CallResult, ListedTool
+
+# Keeps a call id under 255 bytes, whatever the model's id is made of.
+MODEL_ID_LENGTH_MAX = 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelCall(ToolCall):
+    model_call_id: str
+    """The id that the model gave, under which it expects the result."""
+
+
+def to_openai_tools(tools: Iterable[ListedTool]) -> list[Any]:
+    """The `tools` of a chat completion request."""
+    return [
+        {
+            "type": "function",
+            "function": {
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.parameters,
+                **({"strict": True} if tool.strict else {}),
+            },
+        }
+        for tool in tools
+    ]
+
+
+def from_openai_tool_calls(calls: Iterable[object] | None) -> list[ModelCall]:
+    """Arguments stay unparsed, so that broken JSON comes back as a result for the model."""
+    return _with_fresh_ids(
+        (_get(call, "id"), _get(call, "function", "name"), _get(call, "function", "arguments"))
+        for call in calls or ()
+    )
+
+
+def to_openai_messages(calls: Sequence[ModelCall], results: Sequence[CallResult]) -> list[Any]:
+    """The messages that follow the assistant's."""
+    return [
+        {"role": "tool", "tool_call_id": model_id, "content": result.for_llm}
+        for model_id, result in _pair_up(calls, results)
+    ]
+
+
+def to_anthropic_tools(tools: Iterable[ListedTool]) -> list[Any]:
+    """The `tools` of a Messages request."""
+    return [
+        {
+            "name": tool.name,
+            "description": tool.description,
+            "input_schema": {**tool.parameters, "type": "object"},
+        }
+        for tool in tools
+    ]
+
+
+def from_anthropic_content(content: Iterable[object]) -> list[ModelCall]:
+    """The calls among the content blocks of an assistant's message."""
+    return _with_fresh_ids(
+        (_get(block, "id"), _get(block, "name"), _get(block, "input"))
+        for block in content
+        if _get(block, "type") == "tool_use"
+    )
+
+
+def to_anthropic_message(calls: Sequence[ModelCall], results: Sequence[CallResult]) -> Any:
+    """The one message that follows the assistant's."""
+    blocks = [
+        {
+            "type": "tool_result",
+            "tool_use_id": model_id,
+            "content": result.for_llm,
+            "is_error": result.is_error,
+        }
+        for model_id, result in _pair_up(calls, results)
+    ]
+    return {"role": "user", "content": blocks}
+
+
+def _get(value: Any, *path: str) -> Any:
+    for name in path:
+        value = value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+    return value
+
+
+def _with_fresh_ids(calls: Iterable[tuple[str | None, str | None, Any]]) -> list[ModelCall]:
+    """Models repeat ids from reply to reply, and some even within one, so neither is trusted."""
+    reply_id = uuid.uuid4()
+    converted = []
+    for index, (model_id, tool, args) in enumerate(calls):
+        plain_id = re.sub(r"[^\w-]", "", model_id or "", flags=re.ASCII)[:MODEL_ID_LENGTH_MAX]
+        call_id = f"{reply_id}:{index}:{plain_id}"
+        converted.append(ModelCall(tool or "", args or {}, call_id, model_call_id=model_id or ""))
+    return converted
+
+
+def _pair_up(calls: Sequence[ModelCall], results: Sequence[CallResult]) -> list[tuple[str, CallResult]]:
+    if len(results) != len(calls):
+        raise Fault("bad_request", f"There are {len(calls)} calls but {len(results)} results.")
+    return [(call.model_call_id, result) for call, result in zip(calls, results, strict=True)]
