@@ -3,11 +3,10 @@
 // protobuf-es reads the declarations, but its messages cannot carry ours: its `fromJson` refuses a
 // number as an id, which callers may send, and a bigint in a call's arguments. It would also cost
 // a call about 1.5 µs more (`npm run bench -- wire`).
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createFileRegistry, fromBinary, ScalarType } from '@bufbuild/protobuf';
-import { FileDescriptorSetSchema } from '@bufbuild/protobuf/wkt';
+import { ScalarType } from '@bufbuild/protobuf';
 import { declarationOf, optionOf } from './contracts/declaration.mjs';
+import { commentAt, files, registry, snake } from './contracts/descriptors.mjs';
 
 const PUBLIC_FOLDER = 'clients/typescript/src/wire/generated';
 const FOLDER = 'libs/contracts/src/generated';
@@ -20,7 +19,6 @@ const KNOWN_TYPES = {
   'google.protobuf.Struct': ['Record<string, unknown>', 'object'],
 };
 
-const snake = (name) => name.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
 const camel = (name) => name[0].toLowerCase() + name.slice(1);
 const shapeName = (message) => `${camel(message.name)}Shape`;
 
@@ -36,10 +34,6 @@ const isPublic = (file) => file.proto.package === 'toolplane.v1';
 const specifierOf = (file, importer) =>
   isPublic(file) && !(importer && isPublic(importer)) ? '#wire' : `./${moduleName(file)}`;
 
-function commentAt(file, ...path) {
-  const place = file.proto.sourceCodeInfo.location.find((at) => at.path.join() === path.join());
-  return (place?.leadingComments ?? '').trim().replace(/\s+/g, ' ');
-}
 const doc = (text, indent = '') => (text ? `${indent}/** ${text} */\n` : '');
 
 function describeField(field, use) {
@@ -137,16 +131,6 @@ function writeFolder(folder, modules) {
   fs.writeFileSync(`${folder}/index.ts`, exported.sort((a, b) => a.localeCompare(b)).join(''));
 }
 
-const image = execFileSync('node_modules/.bin/buf', [
-  'build',
-  '--as-file-descriptor-set',
-  '-o',
-  '-',
-]);
-const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, image));
-const files = [...registry.files].filter(
-  ({ name }) => name.startsWith('toolplane/') && name !== 'toolplane/v1/options',
-);
 const moduleOf = (file) => [moduleName(file), renderFile(file)];
 writeFolder(PUBLIC_FOLDER, files.filter(isPublic).map(moduleOf));
 writeFolder(FOLDER, [

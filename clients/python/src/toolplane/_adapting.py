@@ -62,7 +62,9 @@ class Caller:
         named = [*(self.context.get(name) or "" for name in names), *parts]
         return hashlib.sha256(json.dumps(named, sort_keys=True, default=str).encode()).hexdigest()
 
-    async def send(self, call: ToolCall, *, wait: bool, on_pending: OnPending | None = None) -> CallResult:
+    async def send(
+        self, call: ToolCall, *, wait: bool, on_pending: OnPending | None = None
+    ) -> CallResult:
         [result] = await self.plane.batch(
             [call],
             self.context,

@@ -28,7 +28,7 @@ def _blocking(
 class Toolplane:
     """The client for code that blocks, with the options and methods of `AsyncToolplane`.
 
-    Threads may share one. Callbacks run in the calling thread, and Ctrl-C cancels what it waits for.
+    Threads may share one. Callbacks run in the calling thread, and Ctrl-C cancels a call.
     """
 
     aio: AsyncToolplane
@@ -67,7 +67,11 @@ class Toolplane:
 
         Once a run is taken away, its handler's event is set and its requests raise `cancelled`.
         """
-        block_on(self.aio.work_runs(lambda run: run_handler(partial(handler, run), own_thread=True), **options))
+        block_on(
+            self.aio.work_runs(
+                lambda run: run_handler(partial(handler, run), own_thread=True), **options
+            )
+        )
 
     def take_turn(
         self,
@@ -82,7 +86,9 @@ class Toolplane:
         async def handle(run: LeasedRun) -> str:
             return await run_handler(partial(handler, run), own_thread=False)
 
-        return block_on(self.aio.take_turn(context, handle, lease_ms=lease_ms, traceparent=traceparent))
+        return block_on(
+            self.aio.take_turn(context, handle, lease_ms=lease_ms, traceparent=traceparent)
+        )
 
     def work_deliveries(
         self,

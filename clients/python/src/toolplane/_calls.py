@@ -3,7 +3,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, takewhile
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, cast
 
 from toolplane._faults import Fault, Silence, is_transient
 from toolplane._portal import MaybeAwaitable, call_back
@@ -12,6 +12,7 @@ from toolplane._retry import Retries, now_ms, pause
 from toolplane._wire import Operation, Reply, Request, encode, fault_of
 from toolplane.generated import MESSAGE_BYTES_MAX
 from toolplane.generated.messages import (
+    AnswerRequest,
     BatchedCall,
     BatchRequest,
     CallContext,
@@ -72,9 +73,6 @@ class _Slot:
     def take(self, result: CallResult) -> None:
         self.result = result
         self.may_have_run |= result.state in UNDER_WAY
-        # Only this refusal comes after a look for the id, which shows that nothing ran.
-        if result.state == "finished" and result.error and result.error.code == "overloaded":
-            self.may_have_run = False
 
     def fail(self, fault: Fault) -> None:
         if self.may_have_run:
@@ -88,7 +86,11 @@ class _Slot:
     @property
     def passing_refusal(self) -> Fault | None:
         error = self.result.error
-        return fault_of(error) if error and is_transient(error.code) and not self.result.replayed else None
+        return (
+            fault_of(error)
+            if error and is_transient(error.code) and not self.result.replayed
+            else None
+        )
 
 
 @dataclass
@@ -114,8 +116,9 @@ class CallRunner:
                     left = await _worth_retrying(left, retries)
                     continue
                 left = [slot for slot in left if slot.result.state != "finished"]
-                shed = next((s.passing_refusal for s in left if not s.result.state), None)
-                if shed and not await retries.next(shed.retry_after_ms):
+                if shed := next((s.passing_refusal for s in left if not s.result.state), None):
+                    if await retries.next(shed.retry_after_ms):
+                        continue
                     raise shed
                 if not await self._attend([s.result for s in left if s.result.state in UNDER_WAY]):
                     break
@@ -145,15 +148,16 @@ class CallRunner:
             if not self.on_input:
                 return False
             answer: Answer = await call_back(self.on_input, result.input, result.call_id)
-            body: Any = {**answer, "call_id": result.call_id, "input_id": result.input.input_id}
-            await self._request(Calls.answer, {**body, "wait_ms": 0})
+            meant = {"call_id": result.call_id, "input_id": result.input.input_id, "wait_ms": 0}
+            await self._request(Calls.answer, cast(AnswerRequest, {**answer, **meant}))
         return True
 
     async def _send(self, left: list[_Slot]) -> None:
         room = MESSAGE_BYTES_MAX - len(encode(self.context)) - ENVELOPE_BYTES
         slots = _leading_that_fit(left, room) if len(left) > 1 else []
         if len(slots) <= 1:
-            return await self._send_one(left[0])
+            await self._send_one(left[0])
+            return
         batch: BatchRequest = {
             "calls": [slot.call for slot in slots],
             "context": self.context,
@@ -181,7 +185,7 @@ class CallRunner:
 
     async def _fetch_whole(self, cut: CallResult) -> CallResult:
         try:
-            whole = await self._request(Calls.get, {"call_id": cut.call_id, "wait_ms": 0})
+            whole = await self._request(Calls.get, CallReference(call_id=cut.call_id, wait_ms=0))
         except Fault:
             return cut
         return replace(whole, replayed=cut.replayed)
@@ -189,7 +193,7 @@ class CallRunner:
     async def _cancel(self, slot: _Slot) -> None:
         await self.requester.request(
             Calls.cancel,
-            {"call_id": slot.id, "wait_ms": 0},
+            CallReference(call_id=slot.id, wait_ms=0),
             traceparent=self.traceparent,
             timeout_ms=CANCEL_TIMEOUT_MS,
         )
@@ -198,7 +202,11 @@ class CallRunner:
         self, operation: Operation[Request, Reply], body: Request, starts: Sequence[_Slot] = ()
     ) -> Reply:
         return await self.requester.request(
-            operation, body, traceparent=self.traceparent, retry=True, on_silence=lambda: _doubt(starts)
+            operation,
+            body,
+            traceparent=self.traceparent,
+            retry=True,
+            on_silence=lambda: _doubt(starts),
         )
 
 

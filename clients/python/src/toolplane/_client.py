@@ -135,7 +135,12 @@ class AsyncToolplane:
         return await self.request(Calls.cancel, request, retry=True, traceparent=traceparent)
 
     async def upload(
-        self, path: str, content: bytes | str, context: CallContext, *, traceparent: str | None = None
+        self,
+        path: str,
+        content: bytes | str,
+        context: CallContext,
+        *,
+        traceparent: str | None = None,
     ) -> UploadedFile:
         """Creates or replaces a file of this caller's workspace."""
         data = content.encode() if isinstance(content, str) else content
@@ -167,7 +172,9 @@ class AsyncToolplane:
         checkpoints: list[WorkspaceCheckpoint] = []
         request: CheckpointsRequest = {"context": context}
         while True:
-            page = await self.request(Workspace.checkpoints, request, retry=True, traceparent=traceparent)
+            page = await self.request(
+                Workspace.checkpoints, request, retry=True, traceparent=traceparent
+            )
             checkpoints += page.items
             if not page.next_page_token:
                 return checkpoints
@@ -189,7 +196,9 @@ class AsyncToolplane:
             "call_id": str(uuid.uuid4()),
         }
         while True:
-            restoration = await self.request(Workspace.restore, request, retry=True, traceparent=traceparent)
+            restoration = await self.request(
+                Workspace.restore, request, retry=True, traceparent=traceparent
+            )
             if restoration.state == "finished":
                 return restoration
 
@@ -200,7 +209,9 @@ class AsyncToolplane:
         retry = bool(request.get("append_id"))
         return await self.request(Sessions.append, request, retry=retry, traceparent=traceparent)
 
-    async def work_runs(self, handler: _work.RunHandler, **options: Unpack[_work.WorkOptions]) -> None:
+    async def work_runs(
+        self, handler: _work.RunHandler, **options: Unpack[_work.WorkOptions]
+    ) -> None:
         """Claims runs, keeps their leases, and reports what the handler returns or raises.
 
         The handler is cancelled when its run is, or when its lease is lost.
@@ -232,7 +243,7 @@ class AsyncToolplane:
     async def request(
         self,
         operation: Operation[Request, Reply],
-        body: Request,
+        body: Request | dict[str, Any],
         *,
         retry: bool = False,
         timeout_ms: float | None = None,
@@ -240,5 +251,5 @@ class AsyncToolplane:
     ) -> Reply:
         """Any public operation. `retry` says that sending it twice does no harm."""
         return await self._requester.request(
-            operation, body, retry=retry, timeout_ms=timeout_ms, traceparent=traceparent
+            operation, cast(Request, body), retry=retry, timeout_ms=timeout_ms, traceparent=traceparent
         )

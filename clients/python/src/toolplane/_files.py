@@ -12,12 +12,12 @@ from toolplane._wire import read_reply, refusal_in
 from toolplane.generated.messages import CallContext, CallResult, Media, UploadedFile
 
 IMAGE_COUNT_MAX = 8
-# In base64 this is the 5 MB that Anthropic takes.
+# In base64 this is 5 MB, the least that a provider allows.
 IMAGE_BYTES_MAX = 3_750_000
 FIRST_BYTES = {
-    "image/png": rb"\x89PNG",
+    "image/png": rb"\x89PNG\r\n",
     "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8",
+    "image/gif": rb"GIF8[79]a",
     "image/webp": rb"RIFF....WEBP",
 }
 
@@ -49,7 +49,7 @@ async def upload(
 
     async def send(headers: dict[str, str]) -> UploadedFile:
         headers["Content-Type"] = "application/octet-stream"
-        response = await http.transfer("PUT", address, content, headers, requester.file_idle_ms)
+        response = await http.transfer("PUT", address, content, headers)
         return read_reply(UploadedFile, reply_in(response))
 
     return await requester.attempt(send, traceparent, retry=True)
@@ -61,7 +61,7 @@ async def download(
     http, address = requester.http(), _address_of(path, context)
 
     async def send(headers: dict[str, str]) -> bytes:
-        response = await http.transfer("GET", address, None, headers, requester.file_idle_ms)
+        response = await http.transfer("GET", address, None, headers)
         if response.is_success:
             return response.content
         raise refusal_in(reply_in(response))
@@ -78,9 +78,11 @@ async def view(
             continue
         try:
             if len(images) == IMAGE_COUNT_MAX:
-                raise Fault("too_large", f"A result shows at most {IMAGE_COUNT_MAX} images.")
+                raise Fault("too_large", f"a result shows at most {IMAGE_COUNT_MAX}.")
             _check_size(media.size)
-            images.append(_image_of(media, await download(requester, media.path, context, traceparent)))
+            images.append(
+                _image_of(media, await download(requester, media.path, context, traceparent))
+            )
         except Fault as fault:
             lines.append(f"[The image {media.path} is not shown: {fault}]")
     return View("\n".join(lines), images)
@@ -88,7 +90,7 @@ async def view(
 
 def _check_size(size: float) -> None:
     if size > IMAGE_BYTES_MAX:
-        raise Fault("too_large", f"It is larger than {IMAGE_BYTES_MAX} bytes.")
+        raise Fault("too_large", f"it is over {IMAGE_BYTES_MAX} bytes.")
 
 
 def _image_of(media: Media, content: bytes) -> Image:
@@ -97,11 +99,12 @@ def _image_of(media: Media, content: bytes) -> Image:
     for mime_type, start in FIRST_BYTES.items():
         if re.match(start, content, re.DOTALL):
             return Image(media.path, mime_type, base64.b64encode(content).decode())
-    raise Fault("bad_request", "It is not an image.")
+    raise Fault("bad_request", "it is no PNG, JPEG, GIF or WebP.")
 
 
 def _address_of(path: str, context: CallContext) -> str:
     if ".." in path.split("/"):
-        raise Fault("bad_request", 'A path may not have ".." in it.')
+        # A URL would resolve these, and carry the key to another route.
+        raise Fault("bad_request", f'A path cannot hold "..": {path}')
     owner = {"agent_id": context.get("agent_id") or "", "user_id": context.get("user_id") or ""}
     return f"/v1/files/{quote(path)}?{urlencode(owner)}"

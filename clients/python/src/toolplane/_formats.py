@@ -4,6 +4,7 @@ Replies may be the objects of their SDKs, or plain dictionaries. What is returne
 so that it fits the SDKs' own types without this package importing them.
 """
 
+import json
 import re
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,10 +13,12 @@ from typing import Any
 
 from toolplane._calls import ToolCall
 from toolplane._faults import Fault
+from toolplane._files import View
 from toolplane.generated.messages import CallResult, ListedTool
 
 # Keeps a call id under 255 bytes, whatever the model's id is made of.
 MODEL_ID_LENGTH_MAX = 64
+IMAGE_CAPTION = "A tool, not the user, gave this image:"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,12 +51,30 @@ def from_openai_tool_calls(calls: Iterable[object] | None) -> list[ModelCall]:
     )
 
 
-def to_openai_messages(calls: Sequence[ModelCall], results: Sequence[CallResult]) -> list[Any]:
-    """The messages that follow the assistant's."""
-    return [
-        {"role": "tool", "tool_call_id": model_id, "content": result.for_llm}
-        for model_id, result in _pair_up(calls, results)
+def to_openai_messages(
+    calls: Sequence[ModelCall], results: Sequence[CallResult], views: Sequence[View] = ()
+) -> list[Any]:
+    """The messages that follow the assistant's.
+
+    A tool's message can hold no image, so the images of `views` follow in one of the user's.
+    """
+    answers = [
+        {"role": "tool", "tool_call_id": call.model_call_id, "content": view.text}
+        for call, _, view in _line_up(calls, results, views)
     ]
+    parts = [
+        part
+        for view in views
+        for image in view.images
+        for part in (
+            {
+                "type": "text",
+                "text": f"{IMAGE_CAPTION} {json.dumps(image.path, ensure_ascii=False)}",
+            },
+            {"type": "image_url", "image_url": {"url": image.url}},
+        )
+    ]
+    return [*answers, {"role": "user", "content": parts}] if parts else answers
 
 
 def to_anthropic_tools(tools: Iterable[ListedTool]) -> list[Any]:
@@ -77,18 +98,25 @@ def from_anthropic_content(content: Iterable[object]) -> list[ModelCall]:
     )
 
 
-def to_anthropic_message(calls: Sequence[ModelCall], results: Sequence[CallResult]) -> Any:
-    """The one message that follows the assistant's."""
+def to_anthropic_message(
+    calls: Sequence[ModelCall], results: Sequence[CallResult], views: Sequence[View] = ()
+) -> Any:
+    """The one message that follows the assistant's, with the images of `views`."""
     blocks = [
         {
             "type": "tool_result",
-            "tool_use_id": model_id,
-            "content": result.for_llm,
+            "tool_use_id": call.model_call_id,
+            "content": _anthropic_parts(view) if view.images else view.text,
             "is_error": result.is_error,
         }
-        for model_id, result in _pair_up(calls, results)
+        for call, result, view in _line_up(calls, results, views)
     ]
     return {"role": "user", "content": blocks}
+
+
+def _anthropic_parts(view: View) -> list[Any]:
+    sources = ({"type": "base64", "media_type": i.mime_type, "data": i.data} for i in view.images)
+    return [{"type": "text", "text": view.text}, *({"type": "image", "source": s} for s in sources)]
 
 
 def _get(value: Any, *path: str) -> Any:
@@ -108,7 +136,10 @@ def _with_fresh_ids(calls: Iterable[tuple[str | None, str | None, Any]]) -> list
     return converted
 
 
-def _pair_up(calls: Sequence[ModelCall], results: Sequence[CallResult]) -> list[tuple[str, CallResult]]:
+def _line_up(
+    calls: Sequence[ModelCall], results: Sequence[CallResult], views: Sequence[View]
+) -> Iterable[tuple[ModelCall, CallResult, View]]:
     if len(results) != len(calls):
         raise Fault("bad_request", f"There are {len(calls)} calls but {len(results)} results.")
-    return [(call.model_call_id, result) for call, result in zip(calls, results, strict=True)]
+    plain = (View(result.for_llm, []) for result in results[len(views) :])
+    return zip(calls, results, [*views, *plain], strict=True)

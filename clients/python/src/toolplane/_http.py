@@ -1,3 +1,4 @@
+import asyncio
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -6,6 +7,8 @@ import httpx
 
 from toolplane._faults import Fault, Silence, message_of
 from toolplane._wire import parse_object
+
+TRANSFER_SECONDS_MAX = 300
 
 
 def check_url(url: str) -> str:
@@ -35,18 +38,12 @@ class HttpTransport:
         return reply_in(response)
 
     async def transfer(
-        self,
-        method: str,
-        path: str,
-        content: bytes | None,
-        headers: dict[str, str],
-        idle_ms: float,
+        self, method: str, path: str, content: bytes | None, headers: dict[str, str]
     ) -> httpx.Response:
-        """A file may take any time, so only the time in which nothing moves is bounded."""
         with self._as_faults():
-            return await self._client.request(
-                method, self._url + path, content=content, headers=headers, timeout=idle_ms / 1000
-            )
+            async with asyncio.timeout(TRANSFER_SECONDS_MAX):
+                url = self._url + path
+                return await self._client.request(method, url, content=content, headers=headers)
 
     async def close(self) -> None:
         await self._client.aclose()

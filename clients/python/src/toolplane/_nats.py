@@ -36,7 +36,9 @@ class Nats:
 
 def _addresses_of(options: Nats) -> list[SplitResult]:
     servers = options.servers.split(",") if isinstance(options.servers, str) else options.servers
-    if not all(re.fullmatch(r"((nats|tls)://)?([\w.-]+|\[[\w:.]+])(:\d{1,5})?", s) for s in servers):
+    if not all(
+        re.fullmatch(r"((nats|tls)://)?([\w.-]+|\[[\w:.]+])(:\d{1,5})?", s) for s in servers
+    ):
         raise Fault("bad_request", "Each of servers must look like nats://host:port.")
     return [urlsplit(server if "://" in server else f"nats://{server}") for server in servers]
 
@@ -71,7 +73,9 @@ class NatsTransport:
                     return await _log_in(address, self._options, key)
             except (OSError, ValueError) as error:
                 cause = message_of(error)
-        is_refused = re.search("authorization violation|authentication (expired|revoked)", cause, re.I)
+        is_refused = re.search(
+            "authorization violation|authentication (expired|revoked)", cause, re.I
+        )
         message = f"Could not connect to NATS: {cause}."
         raise Fault("unauthenticated" if is_refused else "unavailable", message)
 
@@ -92,7 +96,9 @@ async def _log_in(address: SplitResult, options: Nats, key: str) -> "_Connection
             else {"auth_token": options.token or key}
         )
         features = {"verbose": False, "headers": True, "no_responders": True}
-        writer.write(b"CONNECT %b\r\nPING\r\n" % encode({"name": "toolplane-client", **features, **login}))
+        writer.write(
+            b"CONNECT %b\r\nPING\r\n" % encode({"name": "toolplane-client", **features, **login})
+        )
         while (line := await reader.readline()) != b"PONG\r\n":
             if not line or line.startswith(b"-ERR"):
                 raise ConnectionError(line[4:].decode().strip(" '\r\n") or "it hung up")
@@ -149,7 +155,9 @@ class _Connection:
         if self.is_open and not self._unanswered_ping:
             self._writer.write(b"PING\r\n")
             hang_up = self._writer.transport.abort
-            self._unanswered_ping = asyncio.get_running_loop().call_later(CONNECT_SECONDS_MAX, hang_up)
+            self._unanswered_ping = asyncio.get_running_loop().call_later(
+                CONNECT_SECONDS_MAX, hang_up
+            )
 
     async def _read(self, reader: asyncio.StreamReader) -> None:
         cause: object = "the NATS connection was closed"
@@ -170,7 +178,10 @@ class _Connection:
             case ["HMSG", inbox, *_, head_size, size]:
                 message = await reader.readexactly(int(size) + 2)
                 if message.startswith(b"NATS/1.0 503"):
-                    self._settle(inbox, Fault("unavailable", "Nothing answers on NATS. Is Toolplane running?"))
+                    self._settle(
+                        inbox,
+                        Fault("unavailable", "Nothing answers on NATS. Is Toolplane running?"),
+                    )
                 else:
                     self._settle(inbox, message[int(head_size) :])
             case ["PING"]:
@@ -181,7 +192,10 @@ class _Connection:
             case ["-ERR", "'Permissions", *_]:
                 for inbox, (subject, _) in self._waiting.items():
                     if f'"{subject}"' in line:
-                        self._settle(inbox, Fault("unauthenticated", f"This NATS user may not use {subject}."))
+                        self._settle(
+                            inbox,
+                            Fault("unauthenticated", f"This NATS user may not use {subject}."),
+                        )
 
     def _settle(self, inbox: str, reply: bytes | Fault) -> None:
         _, replied = self._waiting.get(inbox, ("", None))

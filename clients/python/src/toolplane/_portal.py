@@ -9,12 +9,12 @@ from concurrent.futures import Future
 from contextvars import ContextVar, copy_context
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from toolplane._faults import Fault
 
 Value = TypeVar("Value")
-MaybeAwaitable = Value | Awaitable[Value]
+MaybeAwaitable: TypeAlias = Value | Awaitable[Value]
 
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 _blocked_thread: ContextVar["SimpleQueue[_Job[Any] | None] | None"] = ContextVar("blocked_thread")
@@ -116,7 +116,7 @@ async def call_back(callback: Callable[..., MaybeAwaitable[Value]], *args: objec
 
 
 async def run_handler(handler: Callable[[threading.Event], Value], *, own_thread: bool) -> Value:
-    """Runs a handler that blocks. Cancelling sets its event, and ends the requests that it makes."""
+    """Runs a handler that blocks. Cancelling sets its event, and ends its requests."""
     cancelled = threading.Event()
     ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
     context = copy_context()

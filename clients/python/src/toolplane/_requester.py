@@ -100,13 +100,9 @@ class Requester:
                     raise silence from fault
                 raise
 
-    @property
-    def file_idle_ms(self) -> float:
-        return self.wait_ms + self.timeout_ms
-
     def http(self) -> HttpTransport:
         if not (url := self.url):
-            raise Fault("bad_request", "Files go over HTTP, so give url as well as nats.")
+            raise Fault("bad_request", "Files travel over HTTP. Give a url beside nats.")
         return self._opened(HttpTransport, lambda: HttpTransport(url, self.http_options))
 
     async def close(self) -> None:

@@ -13,6 +13,7 @@ from toolplane._retry import now_ms, pause
 from toolplane.generated.messages import (
     AckDeliveryRequest,
     BeginRunRequest,
+    CancelRunsRequest,
     ClaimDeliveryRequest,
     ClaimRunRequest,
     FinishRunRequest,
@@ -178,7 +179,7 @@ async def _cancel_turn(requester: Requester, beginning: Awaitable[LeasedRun | No
     with suppress(Fault):
         if run := await beginning:
             await requester.request(
-                Runs.cancel, {"run_id": run.run_id}, traceparent=run.traceparent, retry=True
+                Runs.cancel, CancelRunsRequest(run_id=run.run_id), traceparent=run.traceparent, retry=True
             )
 
 

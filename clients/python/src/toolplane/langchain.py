@@ -27,7 +27,9 @@ DECISIONS = ["approve", "reject"]
 
 
 @overload
-def load_tools(plane: Toolplane, context: CallContext, **options: Unpack[AdapterOptions]) -> list[BaseTool]: ...
+def load_tools(
+    plane: Toolplane, context: CallContext, **options: Unpack[AdapterOptions]
+) -> list[BaseTool]: ...
 @overload
 def load_tools(
     plane: AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
@@ -62,7 +64,10 @@ class _Tool(BaseTool):
         return (tool_input, tool_call_id), {}
 
     def _run(
-        self, args: dict[str, Any] | str, model_id: str | None, run_manager: CallbackManagerForToolRun
+        self,
+        args: dict[str, Any] | str,
+        model_id: str | None,
+        run_manager: CallbackManagerForToolRun,
     ) -> object:
         return block_on(self._arun(args, model_id, run_manager))
 
@@ -82,7 +87,9 @@ class _Tool(BaseTool):
             del self._answered[next(iter(self._answered))]
 
         text = f"{view.text}\n{remark}" if remark else view.text
-        images = [{"type": "image", "base64": i.data, "mime_type": i.mime_type} for i in view.images]
+        images = [
+            {"type": "image", "base64": i.data, "mime_type": i.mime_type} for i in view.images
+        ]
         content: Any = [{"type": "text", "text": text}, *images] if images else text
         if model_id is None:
             return content

@@ -32,7 +32,9 @@ _ids_by_object: dict[int, str] = {}
 
 
 @overload
-def load_tools(plane: Toolplane, context: CallContext, **options: Unpack[AdapterOptions]) -> list[Tool]: ...
+def load_tools(
+    plane: Toolplane, context: CallContext, **options: Unpack[AdapterOptions]
+) -> list[Tool]: ...
 @overload
 def load_tools(
     plane: AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
@@ -40,7 +42,7 @@ def load_tools(
 def load_tools(
     plane: Toolplane | AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> list[Tool] | Coroutine[Any, Any, list[Tool]]:
-    """The tools that this caller may use. A call that policy holds is an interruption of the run."""
+    """The tools that this caller may use. A call that policy holds interrupts the run."""
     options.setdefault("traceparent", lambda: current_traceparent() or _traceparent_of_run())
 
     async def load(client: AsyncToolplane) -> list[Tool]:
@@ -77,13 +79,17 @@ class _Bridge:
         tool.strict_json_schema = bool(listed.strict)
         return tool
 
-    async def _is_held(self, run: RunContextWrapper[Any], args: dict[str, Any], model_id: str) -> bool:
+    async def _is_held(
+        self, run: RunContextWrapper[Any], args: dict[str, Any], model_id: str
+    ) -> bool:
         caller = self._caller
         decision = run.is_tool_approved(self._name, model_id)
         if decision:
             return False
         try:
-            check = await caller.plane.check(self._name, args, context=caller.context, traceparent=caller.trace)
+            check = await caller.plane.check(
+                self._name, args, context=caller.context, traceparent=caller.trace
+            )
         except Fault:
             # The call itself will tell the model what is wrong.
             return False
@@ -139,7 +145,9 @@ class _Bridge:
         """Kept among the run's approvals, the one place that a tool reaches and `to_json` saves."""
         record = run._get_or_create_approval_entry(f"toolplane:{self._name}")
         saved = record.approved
-        notes: _Notes = json.loads(saved[0]) if isinstance(saved, list) and saved else {"sent": {}, "used": []}
+        notes: _Notes = (
+            json.loads(saved[0]) if isinstance(saved, list) and saved else {"sent": {}, "used": []}
+        )
         yield notes
         record.approved = [json.dumps(notes)] if any(notes.values()) else []
 
@@ -147,5 +155,7 @@ class _Bridge:
 def _traceparent_of_run() -> str | None:
     """The SDK's ids of spans are longer than W3C's. With its tracing off, it has none."""
     span = get_current_span()
-    ids = span and re.fullmatch(r"trace_([0-9a-f]{32}) span_([0-9a-f]{16}).*", f"{span.trace_id} {span.span_id}")
+    ids = span and re.fullmatch(
+        r"trace_([0-9a-f]{32}) span_([0-9a-f]{16}).*", f"{span.trace_id} {span.span_id}"
+    )
     return f"00-{ids[1]}-{ids[2]}-01" if ids else None
