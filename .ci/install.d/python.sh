@@ -13,6 +13,6 @@ provide() {
   echo "${packages[*]}" >"$prefix/packages.txt"
 }
 
-provide langchain python=3.11 langchain=1.2.13 langgraph=1.1.3 \
+provide langchain python=3.11 langchain=1.2.13 langgraph=1.1.3 langchain-openai=1.1.11 \
   ruff=0.16.9 mypy=2.3.0 hatchling=1.32.4 pip
 provide openai-agents python=3.12 openai-agents=0.10.5

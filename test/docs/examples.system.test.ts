@@ -6,7 +6,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { transformSync } from '@swc/core';
 import { PACKAGE_ROOT } from '#contracts';
-import { CLI, eventually } from '#testing';
+import { CLI, eventually, PYTHON } from '#testing';
 import { type Block, blocksIn, PAGES } from './pages.ts';
 
 const HERE = path.join(PACKAGE_ROOT, 'test/docs');
@@ -65,10 +65,19 @@ const inNode = (page: string, code: string) => [
   transformSync(code, { jsc: { parser: { syntax: 'typescript' }, target: 'es2023' } }).code,
 ];
 
+const inPython = (_page: string, code: string) => [
+  'env',
+  `TOOLPLANE_KEY=${connection.tenants.default.api_key}`,
+  `PYTHONPATH=${PYTHON.env.PYTHONPATH}`,
+  PYTHON.langchain,
+  '-c',
+  code,
+];
+
 const COMMAND_OF = {
   sh: inShell,
   ts: inNode,
-  python: (_page: string, code: string) => ['python3', '-c', code],
+  python: inPython,
 };
 
 /** Resolves to the output of a failure. A tool's failure counts, though its status is 200. */
@@ -107,5 +116,5 @@ it.each([
 
 it.each(blocksIn('python'))('$place is valid Python', ({ code }) => {
   const check = ['-c', 'import ast, sys; ast.parse(sys.stdin.read())'];
-  expect(spawnSync('python3', check, { input: code, encoding: 'utf8' }).stderr).toBe('');
+  expect(spawnSync(PYTHON.langchain, check, { input: code, encoding: 'utf8' }).stderr).toBe('');
 });

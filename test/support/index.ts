@@ -8,3 +8,4 @@ export { namedSleep } from './named-sleep.ts';
 export { startProgram } from './program.ts';
 export { NEWER_NATS } from './newer-nats.ts';
 export { onDatabase } from './on-database.ts';
+export { PYTHON } from './python.ts';

@@ -40,7 +40,8 @@ class Stage:
 
     def held(self) -> list[str]:
         items = self._admin("GET", "approvals?page_size=200")["items"]
-        return [item["call_id"] for item in items if item["user_id"] == self.context["user_id"]]
+        user = self.context["user_id"]
+        return [item["call"]["call_id"] for item in items if item["context"]["user_id"] == user]
 
     def rule(self, verdict: str, call_id: str) -> None:
         self._admin("POST", f"approvals/{call_id}/{verdict}", json={})
@@ -59,7 +60,9 @@ class Stage:
 
 @pytest.fixture(scope="session")
 def plane() -> Iterator[Toolplane]:
-    with Toolplane(os.environ["TOOLPLANE_URL"], key=os.environ["TOOLPLANE_KEY"], wait_ms=100) as client:
+    with Toolplane(
+        os.environ["TOOLPLANE_URL"], key=os.environ["TOOLPLANE_KEY"], wait_ms=100
+    ) as client:
         yield client
 
 

@@ -126,7 +126,9 @@ class Request:
         return {
             "close": plane.close,
             "call": lambda: plane.call(**given["call"], context=context, **calling),
-            "batch": lambda: plane.batch([ToolCall(**c) for c in given["calls"]], context, **calling),
+            "batch": lambda: plane.batch(
+                [ToolCall(**c) for c in given["calls"]], context, **calling
+            ),
             "list_tools": lambda: plane.list_tools(context),
             "check": lambda: plane.check(**given["call"], context=context),
             "get_call": lambda: plane.get_call(**pick("call_id", "wait_ms")),
@@ -136,7 +138,9 @@ class Request:
             "list_checkpoints": lambda: plane.list_checkpoints(context),
             "restore": lambda: plane.restore(given["before_call_id"], context),
             "append_session": lambda: plane.append_session(given["request"]),
-            "upload": lambda: plane.upload(given["path"], base64.b64decode(given["base64"]), context),
+            "upload": lambda: plane.upload(
+                given["path"], base64.b64decode(given["base64"]), context
+            ),
             "download": lambda: plane.download(given["path"], context),
             "images": lambda: plane.view(read_reply(CallResult, given["result"]), context),
             "work_runs": lambda: plane.work_runs(handle_run, **working),

@@ -39,9 +39,17 @@ def test_the_blocking_client_has_every_method() -> None:
 def test_ctrl_c_cancels_the_call(stage: Stage) -> None:
     call_id, running = stage.context["user_id"], threading.Event()
     main = threading.get_ident()
-    threading.Thread(target=lambda: running.wait() and signal.pthread_kill(main, signal.SIGINT)).start()
+    threading.Thread(
+        target=lambda: running.wait() and signal.pthread_kill(main, signal.SIGINT)
+    ).start()
     with pytest.raises(KeyboardInterrupt):
-        stage.plane.call(*stage.mark("held/a"), context=stage.context, call_id=call_id, wait_for_approval=True, on_pending=lambda _: running.set())
+        stage.plane.call(
+            *stage.mark("held/a"),
+            context=stage.context,
+            call_id=call_id,
+            wait_for_approval=True,
+            on_pending=lambda _: running.set(),
+        )
     assert stage.code_of(call_id) == "cancelled"
 
 
@@ -52,7 +60,9 @@ def test_callbacks_run_in_the_calling_thread_and_may_use_the_client(stage: Stage
         threads.add(threading.get_ident())
         stage.plane.cancel_call(result.call_id)
 
-    result = stage.plane.call(*stage.mark("held/a"), context=stage.context, wait_for_approval=True, on_pending=cancel)
+    result = stage.plane.call(
+        *stage.mark("held/a"), context=stage.context, wait_for_approval=True, on_pending=cancel
+    )
     assert (result.error.code, threads) == ("cancelled", {threading.get_ident()})
 
 
@@ -67,7 +77,9 @@ def test_a_cancelled_run_ends_the_requests_of_its_handler(stage: Stage) -> None:
         # Not the run's own context, so that the plane does not cancel the call by itself.
         context = {**stage.context, "session_key": "other"}
         try:
-            stage.plane.call(*LONG_WAIT, context=context, call_id=stage.context["user_id"], on_pending=cancel_run)
+            stage.plane.call(
+                *LONG_WAIT, context=context, call_id=stage.context["user_id"], on_pending=cancel_run
+            )
         finally:
             seen["cancelled"] = cancelled.is_set()
         return "Never."
@@ -121,7 +133,12 @@ def test_arguments_that_are_not_json_are_never_sent(stage: Stage, value: object)
 
 
 def test_half_a_character_reaches_the_plane(stage: Stage) -> None:
-    assert stage.plane.check("write_file", {"path": "held/a", "content": "\ud83d"}, context=stage.context).verdict == "ask"
+    assert (
+        stage.plane.check(
+            "write_file", {"path": "held/a", "content": "\ud83d"}, context=stage.context
+        ).verdict
+        == "ask"
+    )
 
 
 def test_nats_refuses_a_wrong_login_and_has_no_files(stage: Stage) -> None:
@@ -178,14 +195,22 @@ def test_openai_format_runs_a_repeated_id_each_time(stage: Stage) -> None:
 def test_both_formats_carry_images() -> None:
     blocks = [{"type": "text", "text": "Look."}, {"type": "tool_use", "id": "t1", "name": "draw"}]
     calls = toolplane.from_anthropic_content(blocks)
-    results, views = [CallResult(for_llm="a.png")], [View("Drawn.", [Image("a.png", "image/png", "AA")])]
+    results, views = (
+        [CallResult(for_llm="a.png")],
+        [View("Drawn.", [Image("a.png", "image/png", "AA")])],
+    )
     source = {"type": "base64", "media_type": "image/png", "data": "AA"}
     parts = [{"type": "text", "text": "Drawn."}, {"type": "image", "source": source}]
     assert toolplane.to_anthropic_message(calls, results, views) == {
         "role": "user",
-        "content": [{"type": "tool_result", "tool_use_id": "t1", "content": parts, "is_error": False}],
+        "content": [
+            {"type": "tool_result", "tool_use_id": "t1", "content": parts, "is_error": False}
+        ],
     }
     _, shown = toolplane.to_openai_messages(calls, results, views)
-    assert shown["content"][1] == {"type": "image_url", "image_url": {"url": "data:image/png;base64,AA"}}
+    assert shown["content"][1] == {
+        "type": "image_url",
+        "image_url": {"url": "data:image/png;base64,AA"},
+    }
     with pytest.raises(Fault, match="1 calls but 0 results"):
         toolplane.to_openai_messages(calls, [])

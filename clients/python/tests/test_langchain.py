@@ -14,7 +14,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, RetryPolicy
 
 from toolplane import CallResult
-from toolplane.langchain import load_tools
+from toolplane.langchain import langchain_tools
 
 Call = tuple[str, dict[str, Any]]
 PROMPT = {"messages": [("user", "Go.")]}
@@ -41,8 +41,10 @@ class ScriptedModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
 
-def agent_for(stage: Stage, *calls: Call, saver: InMemorySaver | None = None, **options: Any) -> Any:
-    tools = load_tools(stage.plane, stage.context, **options)
+def agent_for(
+    stage: Stage, *calls: Call, saver: InMemorySaver | None = None, **options: Any
+) -> Any:
+    tools = langchain_tools(stage.plane, stage.context, **options)
     return create_agent(ScriptedModel(calls=list(calls)), tools, checkpointer=saver)
 
 
@@ -75,7 +77,9 @@ def test_a_repeated_id_is_a_new_call(stage: Stage, saver: InMemorySaver | None) 
 
 
 def test_a_retried_node_runs_nothing_twice(stage: Stage) -> None:
-    [tool] = [tool for tool in load_tools(stage.plane, stage.context) if tool.name == "write_file"]
+    [tool] = [
+        tool for tool in langchain_tools(stage.plane, stage.context) if tool.name == "write_file"
+    ]
     attempts = []
 
     def node(_: MessagesState) -> None:
@@ -91,7 +95,7 @@ def test_a_retried_node_runs_nothing_twice(stage: Stage) -> None:
 
 def test_a_named_turn_runs_nothing_twice_outside_a_graph(stage: Stage) -> None:
     for turn_id in ("1", "1", "2"):
-        tools = load_tools(stage.plane, {**stage.context, "turn_id": turn_id})
+        tools = langchain_tools(stage.plane, {**stage.context, "turn_id": turn_id})
         next(tool for tool in tools if tool.name == "write_file").invoke(call_0(stage.mark()))
     assert stage.marks() == "##"
 

@@ -10,7 +10,7 @@ from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessa
 from opentelemetry import trace
 
 from toolplane import CallResult
-from toolplane.openai_agents import load_tools
+from toolplane.openai_agents import openai_agents_tools
 
 Call = tuple[str, dict[str, Any]]
 
@@ -29,9 +29,13 @@ class ScriptedModel(Model):
         self.outputs += [item["output"] for item in request["input"][-1:] if "output" in item]
         if self.calls:
             name, args = self.calls.pop(0)
-            item = ResponseFunctionToolCall(type="function_call", call_id="call_0", name=name, arguments=json.dumps(args))
+            item = ResponseFunctionToolCall(
+                type="function_call", call_id="call_0", name=name, arguments=json.dumps(args)
+            )
         else:
-            item = ResponseOutputMessage(type="message", id="m", role="assistant", status="completed", content=[])
+            item = ResponseOutputMessage(
+                type="message", id="m", role="assistant", status="completed", content=[]
+            )
         return ModelResponse([item], Usage(), None)
 
     def stream_response(self, **_: Any) -> Any:
@@ -39,7 +43,7 @@ class ScriptedModel(Model):
 
 
 def agent_for(stage: Stage, *calls: Call, **options: Any) -> Agent:
-    tools = load_tools(stage.plane, stage.context, **options)
+    tools = openai_agents_tools(stage.plane, stage.context, **options)
     return Agent("test", model=ScriptedModel(calls), tools=tools)
 
 
@@ -124,7 +128,7 @@ def test_cancelling_the_run_ends_the_call(stage: Stage) -> None:
     pending: asyncio.Queue[CallResult] = asyncio.Queue()
 
     async def cancel_when_running() -> str:
-        tools = await load_tools(stage.plane.aio, stage.context, on_pending=pending.put)
+        tools = await openai_agents_tools(stage.plane.aio, stage.context, on_pending=pending.put)
         agent = Agent("test", model=ScriptedModel((("wait", {"timeMs": 300_000}),)), tools=tools)
         task = asyncio.create_task(Runner.run(agent, "Go."))
         result = await pending.get()
@@ -144,10 +148,15 @@ def test_the_model_gets_images_and_the_person_gets_questions(stage: Stage) -> No
     assert '"name":"Ada"' in asked
 
 
-def test_the_trace_is_opentelemetrys_or_else_the_runs(stage: Stage, traceparents: list[str]) -> None:
+def test_the_trace_is_opentelemetrys_or_else_the_runs(
+    stage: Stage, traceparents: list[str]
+) -> None:
     span = trace.NonRecordingSpan(trace.SpanContext(1, 2, False, trace.TraceFlags(1)))
     with trace.use_span(span):
         run(agent_for(stage, stage.mark()))
     with agents.trace("test", trace_id=f"trace_{'a' * 32}"):
         run(agent_for(stage, stage.mark()))
-    assert (traceparents[0], traceparents[-1][:35]) == (f"00-{1:032x}-{2:016x}-01", f"00-{'a' * 32}")
+    assert (traceparents[0], traceparents[-1][:35]) == (
+        f"00-{1:032x}-{2:016x}-01",
+        f"00-{'a' * 32}",
+    )

@@ -1,14 +1,16 @@
 import asyncio
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, takewhile
 from typing import Any, Literal, TypedDict, cast
 
 from toolplane._faults import Fault, Silence, is_transient
 from toolplane._portal import MaybeAwaitable, call_back
 from toolplane._requester import Requester
-from toolplane._retry import Retries, now_ms, pause
+from toolplane._retry import Retries, clean_up, now_ms, pause
 from toolplane._wire import Operation, Reply, Request, encode, fault_of
 from toolplane.generated import MESSAGE_BYTES_MAX
 from toolplane.generated.messages import (
@@ -124,7 +126,7 @@ class CallRunner:
                     break
                 await pause(sent_at_ms + POLL_INTERVAL_MIN_MS - now_ms())
         except asyncio.CancelledError:
-            await asyncio.shield(asyncio.gather(*map(self._cancel, left), return_exceptions=True))
+            await clean_up(partial(self._cancel, left))
             raise
         except Fault as fault:
             for slot in left:
@@ -190,13 +192,12 @@ class CallRunner:
             return cut
         return replace(whole, replayed=cut.replayed)
 
-    async def _cancel(self, slot: _Slot) -> None:
-        await self.requester.request(
-            Calls.cancel,
-            CallReference(call_id=slot.id, wait_ms=0),
-            traceparent=self.traceparent,
-            timeout_ms=CANCEL_TIMEOUT_MS,
-        )
+    async def _cancel(self, slots: list[_Slot]) -> None:
+        references = (CallReference(call_id=slot.id, wait_ms=0) for slot in slots)
+        cancel = partial(self.requester.request, Calls.cancel, traceparent=self.traceparent)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(CANCEL_TIMEOUT_MS / 1000):
+                await asyncio.gather(*map(cancel, references), return_exceptions=True)
 
     async def _request(
         self, operation: Operation[Request, Reply], body: Request, starts: Sequence[_Slot] = ()

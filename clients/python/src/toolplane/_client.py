@@ -251,5 +251,9 @@ class AsyncToolplane:
     ) -> Reply:
         """Any public operation. `retry` says that sending it twice does no harm."""
         return await self._requester.request(
-            operation, cast(Request, body), retry=retry, timeout_ms=timeout_ms, traceparent=traceparent
+            operation,
+            cast(Request, body),
+            retry=retry,
+            timeout_ms=timeout_ms,
+            traceparent=traceparent,
         )

@@ -1,7 +1,10 @@
 import asyncio
 import random
 import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,3 +45,18 @@ def now_ms() -> float:
 
 async def pause(duration_ms: float) -> None:
     await asyncio.sleep(duration_ms / 1000)
+
+
+async def clean_up(work: Callable[[], Coroutine[Any, Any, object]]) -> None:
+    """Sees work through for a task that was cancelled, though it may be cancelled again.
+
+    The work gets a second try, since the end of `asyncio.run` cancels every task once more.
+    """
+    for _ in range(2):
+        task = asyncio.create_task(work())
+        while not task.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([task])
+        if not task.cancelled():
+            task.result()
+            return

@@ -4,12 +4,13 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Protocol, TypedDict, TypeVar
 
 from toolplane._faults import Fault, is_transient, message_of
 from toolplane._portal import call_back
 from toolplane._requester import Requester
-from toolplane._retry import now_ms, pause
+from toolplane._retry import clean_up, now_ms, pause
 from toolplane.generated.messages import (
     AckDeliveryRequest,
     BeginRunRequest,
@@ -80,7 +81,7 @@ async def take_turn(
             if run := await asyncio.shield(beginning):
                 return await _hold(requester, run, handler)
         except asyncio.CancelledError:
-            await asyncio.shield(_cancel_turn(requester, beginning))
+            await clean_up(partial(_cancel_turn, requester, beginning))
             raise
         await pause(BUSY_SESSION_PAUSE_MS)
     raise Fault("conflict", "This session has been busy for ten minutes. Cancel its run.")
@@ -179,7 +180,10 @@ async def _cancel_turn(requester: Requester, beginning: Awaitable[LeasedRun | No
     with suppress(Fault):
         if run := await beginning:
             await requester.request(
-                Runs.cancel, CancelRunsRequest(run_id=run.run_id), traceparent=run.traceparent, retry=True
+                Runs.cancel,
+                CancelRunsRequest(run_id=run.run_id),
+                traceparent=run.traceparent,
+                retry=True,
             )
 
 

@@ -20,21 +20,21 @@ from toolplane._portal import block_on
 from toolplane._wire import as_json
 from toolplane.generated.messages import CallContext, CallResult, ListedTool
 
-__all__ = ["load_tools"]
+__all__ = ["langchain_tools"]
 
 ANSWERED_COUNT_MAX = 10_000
 DECISIONS = ["approve", "reject"]
 
 
 @overload
-def load_tools(
+def langchain_tools(
     plane: Toolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> list[BaseTool]: ...
 @overload
-def load_tools(
+def langchain_tools(
     plane: AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> Coroutine[Any, Any, list[BaseTool]]: ...
-def load_tools(
+def langchain_tools(
     plane: Toolplane | AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> list[BaseTool] | Coroutine[Any, Any, list[BaseTool]]:
     """The tools that this caller may use. With either client they serve `invoke` and `ainvoke`.

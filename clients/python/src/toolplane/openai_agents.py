@@ -26,20 +26,20 @@ from toolplane._client import AsyncToolplane
 from toolplane._faults import Fault
 from toolplane.generated.messages import CallContext, ListedTool
 
-__all__ = ["load_tools"]
+__all__ = ["openai_agents_tools"]
 
 _ids_by_object: dict[int, str] = {}
 
 
 @overload
-def load_tools(
+def openai_agents_tools(
     plane: Toolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> list[Tool]: ...
 @overload
-def load_tools(
+def openai_agents_tools(
     plane: AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> Coroutine[Any, Any, list[Tool]]: ...
-def load_tools(
+def openai_agents_tools(
     plane: Toolplane | AsyncToolplane, context: CallContext, **options: Unpack[AdapterOptions]
 ) -> list[Tool] | Coroutine[Any, Any, list[Tool]]:
     """The tools that this caller may use. A call that policy holds interrupts the run."""
