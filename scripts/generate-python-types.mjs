@@ -29,7 +29,10 @@ function collect(messages, message) {
 
 function declare(field, isSent) {
   const { name, fieldKind, message, proto } = field;
-  const [item, empty] = knownType(field) ?? [message.name, `field(default_factory=${message.name})`];
+  const [item, empty] = knownType(field) ?? [
+    message.name,
+    `field(default_factory=${message.name})`,
+  ];
   const [type, fallback] = {
     list: [`list[${item}]`, 'field(default_factory=list)'],
     map: [`dict[str, ${item}]`, 'field(default_factory=dict)'],
@@ -75,7 +78,10 @@ const services = files
   .flatMap((file) => file.services);
 const methods = services.flatMap((service) => service.methods);
 const sent = methods.map(({ input }) => input).reduce(collect, new Set());
-const replies = [...methods.map(({ output }) => output), registry.getMessage('toolplane.v1.UploadedFile')];
+const replies = [
+  ...methods.map(({ output }) => output),
+  registry.getMessage('toolplane.v1.UploadedFile'),
+];
 const messages = replies.reduce(collect, new Set(sent));
 
 fs.mkdirSync(FOLDER, { recursive: true });

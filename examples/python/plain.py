@@ -4,7 +4,7 @@ import os
 
 from toolplane import Context, ToolCall, Toolplane
 
-context = Context(agent_id="coder", user_id="u1", session_key="chat-1")
+context = Context(agent_id="default", user_id="ada", session_key="example")
 
 with Toolplane(os.environ["TOOLPLANE_URL"], key=os.environ["TOOLPLANE_KEY"]) as plane:
     print(plane.call("datetime", context=context).for_llm)

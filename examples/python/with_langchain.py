@@ -8,7 +8,7 @@ from langchain_openai import ChatOpenAI
 from toolplane import Context, Toolplane
 from toolplane.langchain import langchain_tools
 
-context = Context(agent_id="coder", user_id="u1", session_key="chat-1")
+context = Context(agent_id="default", user_id="ada", session_key="example")
 model = ChatOpenAI(model="gpt-5", use_responses_api=True)
 
 with Toolplane(os.environ["TOOLPLANE_URL"], key=os.environ["TOOLPLANE_KEY"]) as plane:

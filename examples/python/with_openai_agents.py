@@ -8,7 +8,7 @@ from agents import Agent, Runner
 from toolplane import AsyncToolplane, Context
 from toolplane.openai_agents import openai_agents_tools
 
-context = Context(agent_id="coder", user_id="u1", session_key="chat-1")
+context = Context(agent_id="default", user_id="ada", session_key="example")
 plane = AsyncToolplane(os.environ["TOOLPLANE_URL"], key=os.environ["TOOLPLANE_KEY"])
 
 

@@ -47,7 +47,9 @@ export function describePython(stage: Stage) {
   ])(
     'passes %s',
     async (command, args, verdict) =>
-      expect(await run(PYTHON.langchain, ['-m', ...command.split(' '), ...args])).toContain(verdict),
+      expect(await run(PYTHON.langchain, ['-m', ...command.split(' '), ...args])).toContain(
+        verdict,
+      ),
     TEST_MS_MAX,
   );
 

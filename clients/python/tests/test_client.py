@@ -37,10 +37,10 @@ def test_the_blocking_client_has_every_method() -> None:
 
 
 def test_ctrl_c_cancels_the_call(stage: Stage) -> None:
-    call_id, running = stage.context["user_id"], threading.Event()
+    call_id, held = stage.context["user_id"], threading.Event()
     main = threading.get_ident()
     threading.Thread(
-        target=lambda: running.wait() and signal.pthread_kill(main, signal.SIGINT)
+        target=lambda: held.wait() and signal.pthread_kill(main, signal.SIGINT)
     ).start()
     with pytest.raises(KeyboardInterrupt):
         stage.plane.call(
@@ -48,7 +48,7 @@ def test_ctrl_c_cancels_the_call(stage: Stage) -> None:
             context=stage.context,
             call_id=call_id,
             wait_for_approval=True,
-            on_pending=lambda _: running.set(),
+            on_pending=lambda result: result.approval and held.set(),
         )
     assert stage.code_of(call_id) == "cancelled"
 
@@ -58,7 +58,8 @@ def test_callbacks_run_in_the_calling_thread_and_may_use_the_client(stage: Stage
 
     def cancel(result: CallResult) -> None:
         threads.add(threading.get_ident())
-        stage.plane.cancel_call(result.call_id)
+        if result.approval:
+            stage.plane.cancel_call(result.call_id)
 
     result = stage.plane.call(
         *stage.mark("held/a"), context=stage.context, wait_for_approval=True, on_pending=cancel

@@ -5,7 +5,8 @@ import inspect
 import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from queue import SimpleQueue
@@ -41,7 +42,7 @@ class _Job(Future[Value]):
 
     def abandon(self) -> None:
         """Ends a job that was left by something other than an Exception, such as Ctrl-C."""
-        if not self.done():
+        with suppress(InvalidStateError):
             self.set_exception(InterruptedError("It was interrupted."))
 
 

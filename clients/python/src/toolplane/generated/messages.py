@@ -102,6 +102,8 @@ class RestoreRequest(TypedDict, total=False):
     """Says what would change. Changes and records nothing."""
     call_id: str
     """The restore's own id, as for any call: sending it again gives the first outcome."""
+    if_plan: str | None
+    """A dry run's plan. The restore fails with conflict if it would now change anything else."""
 
 
 class ClaimRunRequest(TypedDict, total=False):
@@ -371,6 +373,8 @@ class Restoration:
     not_covered: list[UncoveredPath] = field(default_factory=list)
     """The first of the paths that were left as they are."""
     not_covered_count: int = 0
+    plan: str | None = None
+    """Of a dry run: stands for exactly these changes, in if_plan."""
 
 
 @dataclass(frozen=True, kw_only=True)
