@@ -102,6 +102,11 @@ await benchmark(async () => {
       `/calls?until=${new Date(SINCE_MS + HOUR_MS).toISOString()}`,
       'Load more',
     ],
+    'The latest sessions': ['/sessions', 'agent7'],
+    'A session that no recent call is in': [
+      '/sessions/timeline?agent_id=agent7&session_key=absent',
+      'look further back',
+    ],
     'The charts of a day': ['?range=24h', '% succeeded'],
   };
   for (const [name, [view, text]] of Object.entries(views)) {

@@ -48,7 +48,7 @@ export async function show(page: Page, path: string) {
   }, path);
 }
 
-export const sees = (where: Page | Locator, text: string) =>
+export const sees = (where: Page | Locator, text: string | RegExp) =>
   where.getByText(text).filter({ visible: true }).first().waitFor();
 export const press = (where: Page | Locator, name: string) =>
   where.getByRole('button', { name, exact: true }).click();

@@ -17,6 +17,7 @@ const READ_ONLY_TEXTS = {
   'tools/custom?open=count_words': 'wc -w',
   'tools/clis?open=gh': 'git.acme.example',
   keys: 'local admin',
+  'secrets?open=tools.web.brave.api_key': 'Nobody can read',
 };
 
 export const describeShell = (stage: Stage) =>
@@ -74,6 +75,51 @@ export const describeShell = (stage: Stage) =>
       await world.go(page, 'keys?new=1');
       expect(await page.getByRole('dialog').count()).toBe(0);
     }, 300_000);
+
+    it("offers a tenant's administrator nothing that needs a master key", async () => {
+      const page = await world.open('agents/lead/policy');
+      const choicesOf = (label: string) => field(page, label).locator('option').allTextContents();
+      await page.locator('summary', { hasText: /^sandbox/ }).click();
+      const sandbox = page.getByRole('group', { name: 'sandbox' });
+      await field(page, 'backend').waitFor();
+      const withheld = await sandbox
+        .locator('.property', { hasText: 'Only a master key can set this.' })
+        .locator('.mono')
+        .allTextContents();
+      const values = {
+        allowed_domains: ['a.example'],
+        read_paths: ['/srv'],
+        user: '1:1',
+        runtime_class: 'a',
+      };
+      expect(withheld.sort()).toEqual(Object.keys(values).sort());
+      expect(await choicesOf('backend')).toEqual(['Not set', 'landlock', 'docker', 'kubernetes']);
+      expect(await choicesOf('network_enabled')).toEqual(['Not set', 'false']);
+      for (const entry of Object.entries({ ...values, backend: 'host', network_enabled: true })) {
+        const body = { sandbox: Object.fromEntries([entry]) };
+        const refusal = await stage.plane.http('PATCH', '/v1/admin/tenants/acme/agents/lead', {
+          key: world.adminKey,
+          body,
+        });
+        expect(refusal.body.error.message).toContain('needs a master key');
+      }
+      await sandbox.getByText('read_paths').scrollIntoViewIfNeeded();
+      await expectGoodLooks(page, 'master-only');
+
+      await visitView(world, page, 'mcp?new=1', 'transport');
+      expect(await choicesOf('transport')).not.toContain('stdio');
+      await visitView(
+        world,
+        page,
+        'mcp?open=docs',
+        'Only a master key can add to it or change it.',
+      );
+      expect(await choicesOf('transport')).toContain('stdio');
+      await visitView(world, page, 'tools/clis?open=gh', 'binary_path');
+      expect(await field(page, 'binary_path').count()).toBe(0);
+      const links = await page.locator('aside nav a').allTextContents();
+      expect(links.filter((name) => /Tenants|Platform/.test(name))).toEqual([]);
+    });
 
     it("leads a key from another tenant's address to its own, with links that work", async () => {
       const { page } = await stage.visit(

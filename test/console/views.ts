@@ -60,7 +60,7 @@ const viewsOf = ({ ids }: World, sandbox: string): Record<string, string> => ({
   keys: 'Revoke',
   'keys?new=1': 'agent_ids',
   secrets: 'tools.web.brave.api_key',
-  'secrets?open=tools.web.brave.api_key': 'tools.web.brave',
+  'secrets?open=tools.web.brave.api_key': 'Replace',
   'secrets/providers': 'web_search',
   history: 'Revision',
   audit: 'The present head',

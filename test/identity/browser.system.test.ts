@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
-import { expectAccessible, launch, show, visit } from '../console/browser.ts';
+import { expectGoodLooks, launch, sees, visit } from '../console/browser.ts';
 import { type Stage, startStage } from './stage.ts';
 
 let stage: Stage;
@@ -16,8 +16,6 @@ afterAll(async () => {
 
 const button = (page: Page, name: string | RegExp) =>
   page.getByRole('button', { name, exact: true });
-const sees = (page: Page, text: string | RegExp) =>
-  page.getByText(text).filter({ visible: true }).first().waitFor();
 
 async function signIn(login: string, view: string) {
   const visited = await visit(browser, `${stage.url}/console/acme/${view}`);
@@ -49,33 +47,35 @@ it('signs a person in at the view that they came for, names them, and signs them
   await button(page, 'Sign out').click();
   await page.getByRole('link', { name: /^sign out of/ }).waitFor();
   await button(page, /^Continue with/).waitFor();
-  await expectAccessible(page);
+  await expectGoodLooks(page, 'sign-in', { whole: true });
   expect((await stage.whoami(key)).status).toBe(401);
   expect([complaints, requests.filter((url) => url.includes(key))]).toEqual([[], []]);
 });
 
-it('shows a viewer the tenant, with nothing that changes it', async () => {
+it("shows the master who gets which role, and a binding changed there reaches a viewer's sign-in", async () => {
   await hold('for-viewer');
-  const { page, complaints } = await signIn('vic', '');
-  const refused: string[] = [];
-  await sees(page, 'vic@example.com');
-  page.on('response', (reply) => reply.status() === 403 && refused.push(reply.url()));
-  const views = {
-    approvals: 'for-viewer',
-    calls: 'write_file',
-    'agents/coder': 'tools are available',
-    'policy?open=held': 'A viewer cannot save changes',
-    'tools/deny-groups': 'env_dump',
-    keys: 'local admin',
-    history: 'Revision',
-  };
-  for (const [view, text] of Object.entries(views)) {
-    await show(page, `/console/acme/${view}`);
-    await sees(page, text);
-    const changes = page.getByText(/^\s*(Approve|Reject|Save|Remove|Revoke|New \w+|Playground)$/);
-    expect([view, await changes.allTextContents()]).toEqual([view, []]);
-  }
-  expect([complaints, refused]).toEqual([[], []]);
+  const { page, complaints } = await signIn('vic', 'approvals');
+  await sees(page, 'for-viewer');
+  expect(await button(page, 'Approve').count()).toBe(0);
+
+  const master = await visit(
+    browser,
+    `${stage.url}/console/acme/platform/sign-in#key=${stage.plane.masterKey}`,
+  );
+  await sees(master.page, 'Offered at sign-in');
+  await sees(master.page, `${stage.url}/auth/callback`);
+  await expectGoodLooks(master.page, 'company-bindings');
+  const binding = master.page.getByRole('row', { name: '"viewer" in claims.groups' });
+  await master.page.getByLabel('role', { exact: true }).nth(2).selectOption('approver');
+  await button(master.page, 'Save').click();
+  await binding.getByText('approver').waitFor();
+  expect(await master.page.content()).not.toContain(stage.issuer.client_secret);
+
+  await button(page, 'Approve').waitFor();
+  await sees(page.locator('.account'), 'approver');
+  // Someone can still sign in, so the save kept the client's secret.
+  await sees((await signIn('ada', '')).page, 'ada@example.com');
+  expect([complaints, master.complaints]).toEqual([[], []]);
 });
 
 it('tells someone with no binding why they are not let in', async () => {

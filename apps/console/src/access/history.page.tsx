@@ -15,7 +15,7 @@ import { Facts } from '../ui/text.tsx';
 const keyOf = ({ revision, tenant }: HistoryEntry): string => `${revision}.${tenant}`;
 
 const COLUMNS: Column<HistoryEntry>[] = [
-  { title: 'Revision', look: 'narrow mono', cell: ({ revision }) => revision },
+  { title: 'Revision', look: 'mono', cell: ({ revision }) => revision },
   {
     title: 'Changed',
     look: 'mono muted fill always',

@@ -4,7 +4,7 @@ import { useActor, useList, useSend } from '../api/hooks.ts';
 import { useDraft } from '../forms/draft.ts';
 import { SaveForm } from '../forms/save-form.tsx';
 import { SchemaForm } from '../forms/schema-form.tsx';
-import { useApiSchema } from '../forms/schema.ts';
+import { useApiSchema } from '../forms/api-schema.ts';
 import { Suggested } from '../forms/suggested.tsx';
 import { useAddress } from '../ui/address.ts';
 import { Ago, Status, Tag, Tags } from '../ui/badges.tsx';

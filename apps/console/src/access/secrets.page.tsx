@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { listOf, useList, useRead, useSend } from '../api/hooks.ts';
+import { listOf, useList, useMay, useRead, useSend } from '../api/hooks.ts';
 import { type Stored, useDraft, useStored } from '../forms/draft.ts';
 import { SecretInput } from '../forms/plain-fields.tsx';
 import { NameField } from '../forms/resource-drawer.tsx';
@@ -92,6 +92,8 @@ function SecretForm({ name: givenName, stored }: { name: string; stored: Stored 
   useUnsaved(name !== givenName);
   const { value: typed } = draft.value;
   const value = typeof typed === 'string' && typed !== MASK ? typed : '';
+  if (!useMay())
+    return <p className="muted">Nobody can read its value, and a viewer cannot replace it.</p>;
   const remove = stored.version && (
     <Action
       label="Remove"

@@ -1,5 +1,5 @@
 import type { CallDetail, McpAccessRequest } from '../api/generated/api.ts';
-import { type List, useActor, useMay, useList } from '../api/hooks.ts';
+import { type List, useMay, useList } from '../api/hooks.ts';
 
 const REFRESH_MS = 4_000;
 const PAGE_SIZE = 25;
@@ -19,7 +19,7 @@ export function useWaiting(): Waiting {
   const calls = useList(
     'GET ~/approvals',
     { page_size: PAGE_SIZE },
-    { refreshMs: REFRESH_MS, enabled: useActor().kind !== 'agent' },
+    { refreshMs: REFRESH_MS, enabled: useMay('GET ~/approvals') },
   );
   const requests = useList(
     'GET ~/mcp/requests',

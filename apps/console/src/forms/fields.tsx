@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../api/client.ts';
 import { Adder } from './adder.tsx';
 import { JsonEditor, keepBrokenJson } from './json-editor.tsx';
 import { useListEditing, WordsField } from './lists.tsx';
+import { withoutMasterChoice } from './master-only.ts';
 import {
   ChoiceField,
   NumberField,
@@ -58,13 +59,29 @@ export function Fields({ schema, value, onChange }: FieldsProps): ReactNode {
 }
 
 function Field(props: Omit<FieldProps, 'id'>): ReactNode {
-  const { name, schema, isRequired, value } = props;
+  const { name, isRequired, value } = props;
   const id = useId();
+  const [first] = useState(value);
+  const schema = withoutMasterChoice(props.schema, first);
   const [isOpen, setOpen] = useState(value !== undefined || isRequired || OPEN_AT_FIRST.test(name));
   const Control = controlOf(schema);
-  const hint = schema.description && (
-    <p className="hint">{schema.description.replaceAll('`', '')}</p>
-  );
+  if (schema.needsMaster && first === undefined && value === undefined) {
+    return (
+      <div className="property">
+        <div>
+          <span className="mono muted">{name}</span>
+        </div>
+        <p className="hint">Only a master key can set this.</p>
+      </div>
+    );
+  }
+  const about = [
+    schema.description,
+    schema.needsMaster && 'Only a master key can add to it or change it.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const hint = about && <p className="hint">{about.replaceAll('`', '')}</p>;
   if (Control === ObjectField || Control === ListField || Control === MapField) {
     return (
       <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
@@ -87,7 +104,7 @@ function Field(props: Omit<FieldProps, 'id'>): ReactNode {
         {isRequired && <span className="hint"> required</span>}
       </div>
       <div>
-        <Control id={id} {...props} />
+        <Control id={id} {...props} schema={schema} />
         {hint}
       </div>
     </div>

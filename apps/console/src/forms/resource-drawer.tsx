@@ -8,7 +8,8 @@ import { useUnsaved } from '../ui/unsaved.tsx';
 import { type Stored, useDraft, useStored } from './draft.ts';
 import { SaveForm } from './save-form.tsx';
 import { SchemaForm } from './schema-form.tsx';
-import { useApiSchema, without } from './schema.ts';
+import { useApiSchema } from './api-schema.ts';
+import { without } from './schema.ts';
 import { Suggested } from './suggested.tsx';
 
 /** A named part of a tenant's configuration. */

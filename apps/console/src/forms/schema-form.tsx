@@ -1,6 +1,8 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
 import type { JsonObject } from '../api/client.ts';
 import { useMay } from '../api/hooks.ts';
+import { Section } from '../ui/page.tsx';
+import { Arguments } from '../ui/text.tsx';
 import { Fields } from './fields.tsx';
 import { JsonEditor, keepBrokenJson } from './json-editor.tsx';
 import type { Schema } from './schema.ts';
@@ -15,6 +17,7 @@ interface SchemaFormProps {
 
 export function SchemaForm({ label, schema, value, onChange }: SchemaFormProps): ReactNode {
   const [wantsJson, setWantsJson] = useState(false);
+  if (!useMay()) return <Values label={label} schema={schema} value={value} />;
   const isTyped = schema?.properties !== undefined;
   const isBare = isTyped && Object.keys(schema.properties ?? {}).length === 0;
   return (
@@ -44,6 +47,22 @@ export function SchemaForm({ label, schema, value, onChange }: SchemaFormProps):
         />
       )}
     </div>
+  );
+}
+
+/** What the form would show, for someone who cannot save it. */
+function Values({ label, schema, value }: Omit<SchemaFormProps, 'onChange'>): ReactNode {
+  const shown = Object.entries(value).filter(
+    ([key]) => !schema?.properties || key in schema.properties,
+  );
+  return (
+    <Section title={label}>
+      {shown.length > 0 ? (
+        <Arguments whole value={Object.fromEntries(shown)} />
+      ) : (
+        <p className="muted">Nothing is set here.</p>
+      )}
+    </Section>
   );
 }
 

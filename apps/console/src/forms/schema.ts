@@ -1,5 +1,4 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { isObject, type JsonObject, request } from '../api/client.ts';
+import { isObject, type JsonObject } from '../api/client.ts';
 
 /** The part of JSON Schema that forms understand. Anything else is edited as JSON. */
 export interface Schema {
@@ -17,6 +16,9 @@ export interface Schema {
   additionalProperties?: Schema | boolean;
   propertyNames?: Schema;
   anyOf?: Schema[];
+  /** For someone who is not the master: the key, or this one of its values, is not theirs to set. */
+  needsMaster?: boolean;
+  masterChoice?: unknown;
 }
 
 export interface FieldProps<Value = unknown> {
@@ -94,14 +96,4 @@ export const ownValue = (object: JsonObject, key: string): unknown =>
 export function without(schema: Schema, names: string[]): Schema {
   const kept = Object.entries(schema.properties ?? {}).filter(([name]) => !names.includes(name));
   return { ...schema, properties: Object.fromEntries(kept) };
-}
-
-/** A request body's schema, from the API's own description. */
-export function useApiSchema(name: string): UseQueryResult<Schema> {
-  return useQuery({
-    queryKey: ['openapi'],
-    queryFn: () => request<{ components: { schemas: JsonObject } }>('', 'GET /openapi.json'),
-    select: (document) => readSchema(document.components.schemas[name]),
-    staleTime: 'static',
-  });
 }

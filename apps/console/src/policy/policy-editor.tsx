@@ -5,7 +5,8 @@ import { useMay, useRead, useTenant } from '../api/hooks.ts';
 import { type Condition, type Stored, useDraft } from '../forms/draft.ts';
 import { SaveForm } from '../forms/save-form.tsx';
 import { SchemaForm } from '../forms/schema-form.tsx';
-import { useApiSchema, without, withSecretsHidden } from '../forms/schema.ts';
+import { useApiSchema } from '../forms/api-schema.ts';
+import { without, withSecretsHidden } from '../forms/schema.ts';
 import { Suggested } from '../forms/suggested.tsx';
 import { Diff } from '../ui/changes.tsx';
 import { Section } from '../ui/page.tsx';
@@ -71,20 +72,22 @@ export function PolicyEditor({
           )}
         </Loaded>
       </SaveForm>
-      <div className="stack pinned">
-        <Section card title="Unsaved changes">
-          {draft.isChanged ? (
-            <Diff
-              brief
-              before={draft.base}
-              after={withSecretsHidden(draft.value, draft.base, schema.data)}
-            />
-          ) : (
-            <p className="muted">None yet.</p>
-          )}
-        </Section>
-        {place && <Replay value={draft.value} place={place} />}
-      </div>
+      {useMay() && (
+        <div className="stack pinned">
+          <Section card title="Unsaved changes">
+            {draft.isChanged ? (
+              <Diff
+                brief
+                before={draft.base}
+                after={withSecretsHidden(draft.value, draft.base, schema.data)}
+              />
+            ) : (
+              <p className="muted">None yet.</p>
+            )}
+          </Section>
+          {place && <Replay value={draft.value} place={place} />}
+        </div>
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { createBrowserRouter, Navigate, Route, RouterProvider, Routes } from 'react-router';
-import { ActorContext, useActor, useList, useRead } from '../api/hooks.ts';
+import { ActorContext, SLOW_MS, useActor, useList, useRead } from '../api/hooks.ts';
 import { signOut } from '../api/company-sign-in.ts';
 import { useSession } from '../api/session.ts';
 import { TenantsPage } from '../access/tenants.page.tsx';
@@ -43,7 +43,12 @@ function Session(): ReactNode {
 }
 
 function SignedIn(): ReactNode {
-  const { data: actor, error, refetch } = useRead('GET /v1/admin/whoami', {});
+  // A person's role changes with their binding, and the buttons must follow.
+  const {
+    data: actor,
+    error,
+    refetch,
+  } = useRead('GET /v1/admin/whoami', {}, { refreshMs: SLOW_MS });
   if (actor) {
     return (
       <ActorContext value={actor}>

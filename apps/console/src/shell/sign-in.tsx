@@ -39,7 +39,8 @@ export function SignIn({
           </button>
         ))}
         <p className="muted">
-          Paste a key, or open the link that <code>toolplane console</code> prints.
+          {issuers.length > 0 ? 'Or paste' : 'Paste'} a key, or open the link that{' '}
+          <code>toolplane console</code> prints.
         </p>
         <label className="field">
           Key

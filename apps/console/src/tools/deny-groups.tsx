@@ -39,7 +39,6 @@ export function DenyGroups({ agent }: { agent?: string }): ReactNode {
   const columns: Column<DenyGroupState>[] = [
     {
       title: 'Denied',
-      look: 'narrow',
       cell: ({ group, denied }) => (
         <input
           type="checkbox"

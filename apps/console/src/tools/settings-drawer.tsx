@@ -5,7 +5,7 @@ import { useTenant } from '../api/hooks.ts';
 import { type Stored, useDraft, useStored } from '../forms/draft.ts';
 import { SaveForm } from '../forms/save-form.tsx';
 import { SchemaForm } from '../forms/schema-form.tsx';
-import { readSchema } from '../forms/schema.ts';
+import { useSchemaReader } from '../forms/api-schema.ts';
 import { Tag } from '../ui/badges.tsx';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';
 import { Loaded } from '../ui/states.tsx';
@@ -72,7 +72,7 @@ function SettingsForm({
     >
       <SchemaForm
         label="Settings"
-        schema={readSchema(inForce?.schema)}
+        schema={useSchemaReader('settings')(inForce?.schema)}
         value={draft.value}
         onChange={draft.edit}
       />
