@@ -109,7 +109,7 @@ export const describePages = (stage: Stage) => {
       await page.route('**/audit/verify?*', (route) => route.abort(), { times: 1 });
       await press(page, 'Verify');
       await sees(page.getByRole('alert'), 'does not answer');
-      expect(await page.getByText('as it was written').count()).toBe(1);
+      expect(await page.getByText(/Every sealed event|1 finding/).count()).toBe(0);
     });
 
     it('exports the whole journal, and erases one user from it', async () => {
