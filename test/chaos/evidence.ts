@@ -14,12 +14,13 @@ import type { Cluster } from './cluster.ts';
 import type { Loops } from './loops.ts';
 import type { Outside } from './outside.ts';
 import type { Scene } from './scenarios.ts';
+import { CUSTOMERS } from './tenants.ts';
 
 /** Only ends a run that has failed. */
 const SETTLE_MS_MAX = 300_000;
 const SETTLE_POLL_MS = 200;
 const DAY_MS = 24 * 3_600_000;
-const TENANTS = ['acme', 'thrifty', 'keeper', 'limited', 'narrow'];
+const TENANTS = [...CUSTOMERS, 'thrifty', 'keeper', 'limited', 'narrow'];
 const JOURNAL = { events: 'gateway.call_events', projections: ['call_ids', 'open_calls'] };
 
 export interface Event {

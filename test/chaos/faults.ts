@@ -6,7 +6,6 @@ import type { Member } from './member.ts';
 import type { Random } from './random.ts';
 import type { Scene } from './scenarios.ts';
 
-const AT_ONCE_MAX = 2;
 const GAP_MS = [300, 1_500] as const;
 /** The longest outlasts a gateway's lease and the silence after which a service counts as lost. */
 const DURATIONS_MS = [300, 1_000, 2_500, 6_000, 11_000];
@@ -92,7 +91,9 @@ function serverFaults({ servers, disks, database, followPostgres }: Cluster): Fa
       before: async (cutOff) => (await sleep(REPLICATING_MS), cutOff(), sleep(HANGING_MS)),
       meanwhile: () => (followPostgres(), sleep(ms)),
     });
-  // A full disk may end Postgres, and may turn JetStream off. An operator starts them again.
+  // A full disk may end Postgres, and may turn JetStream off. An operator starts them again,
+  // and kills a NATS that would hang as it stops.
+  const reviveNats = () => servers.restartNats({ crash: true });
   const revivePostgres = () =>
     eventually(
       async () => (await servers.revivePostgres(), database.query('SELECT')),
@@ -104,8 +105,7 @@ function serverFaults({ servers, disks, database, followPostgres }: Cluster): Fa
       restart: (ms) => servers.restartNats(meanwhile(ms)),
       crash: (ms) => servers.restartNats({ crash: true, ...meanwhile(ms) }),
       pause: (ms) => servers.whilePaused('nats', () => sleep(ms)),
-      'fill the disk of':
-        disks && ((ms) => disks.nats.whileFull(() => sleep(ms)).then(() => servers.restartNats())),
+      'fill the disk of': disks && ((ms) => disks.nats.whileFull(() => sleep(ms)).then(reviveNats)),
     }),
     ...on('Postgres', {
       restart: (ms) => servers.restartPostgres(meanwhile(ms)),
@@ -152,6 +152,7 @@ export const nameOf = ({ kind, target }: Fault) => `${kind} ${target}`;
 /** Faults overlap, though never on one target. `begin` is awaited before each, and may call it off. */
 export async function inflictAll(
   plan: ReturnType<typeof planFaults>,
+  overlap: number,
   begin: (fault: Fault & { ms: number }, index: number) => Promise<boolean>,
 ) {
   const active = new Map<string, Promise<unknown>>();
@@ -162,7 +163,7 @@ export async function inflictAll(
   for (const [index, fault] of plan.entries()) {
     const { target, gapMs, ms, inflict } = fault;
     await sleep(gapMs);
-    while (active.size >= AT_ONCE_MAX || isBusy(target)) await Promise.race(active.values());
+    while (active.size >= overlap || isBusy(target)) await Promise.race(active.values());
     if (failures.length > 0 || !(await begin(fault, index))) break;
     const failed = (error: unknown) =>
       failures.push(new Error(`${nameOf(fault)}: ${String(error)}`));

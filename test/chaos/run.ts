@@ -9,14 +9,16 @@ import type { Options } from './options.ts';
 import type { Outside } from './outside.ts';
 import { seeded } from './random.ts';
 import type { Records } from './records.ts';
+import { CUSTOMERS } from './tenants.ts';
 import { startTicking, Traffic } from './traffic.ts';
 
 const TOOLS_MS_MAX = 240_000;
 const POLL_MS = 100;
+const STOP_POLL_MS = 1_000;
 
 const untilToolsCame = (cluster: Cluster) =>
   eventually(async () => {
-    for (const tenant of ['acme', 'thrifty']) {
+    for (const tenant of [...CUSTOMERS, 'thrifty']) {
       const { tools } = await cluster.ask(tenant, 'tools.list', { context: { agent_id: 'main' } });
       if (!tools.some(({ name }) => name === 'mcp_bank__pay')) throw new Error('No MCP tool came.');
     }
@@ -44,18 +46,19 @@ export async function runChaos(
   loops.start(note);
 
   const plan = planFaults(scene, options.faults, seeded(options.seed, 'faults'));
-  const inflicting = inflictAll(plan, async (fault, index) => {
+  const inflicting = inflictAll(plan, options.overlap, async (fault, index) => {
     // So that the faults are spread over all of the calls.
-    const dueAt = (options.calls * index) / options.faults;
-    while (caller.calls.length < dueAt && !traffic.isOver) await sleep(POLL_MS);
-    if (records?.isToldToStop) traffic.stop();
+    traffic.callsDue = (options.calls * index) / options.faults;
+    while (caller.calls.length < traffic.callsDue && !traffic.isOver) await sleep(POLL_MS);
     if (traffic.isOver) return false;
     faults.push(nameOf(fault));
     const progress = `${caller.calls.length} calls, ${traffic.waiting} scenarios under way, ${troubles.length} troubles`;
     records?.say(`fault ${index + 1}: ${nameOf(fault)}, ${fault.ms} ms (${progress})`);
     return true;
   });
+  const watch = setInterval(() => records?.isToldToStop && traffic.stop(), STOP_POLL_MS).unref();
   await traffic.play(inflicting.catch((error: unknown) => (note(error), traffic.stop())));
+  clearInterval(watch);
   records?.say(`The traffic has ended, after ${caller.calls.length} calls.`);
   await stopTicking().catch(note);
   await untilQuiet(cluster).catch(note);

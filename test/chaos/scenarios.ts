@@ -2,7 +2,7 @@ import { keepProcess } from './background.ts';
 import { type Caller, isOk } from './caller.ts';
 import type { Cluster } from './cluster.ts';
 import type { Random } from './random.ts';
-import { TEAMMATES } from './tenants.ts';
+import { CUSTOMERS, TEAMMATES } from './tenants.ts';
 
 export interface Scene {
   cluster: Cluster;
@@ -22,16 +22,21 @@ export const appendTo = (name: string) => (mark: string) => ({
 /** Lines of one width never cross a block, so a full disk takes all of a mark or none. */
 const SHELL_APPEND = 'printf "%-31s\\n" MARK >> exec.marks && sleep 0.3';
 const echo = (mark: string) => ({ command: SHELL_APPEND.replace('MARK', mark) });
-/** A name that changes every so many calls, so that no workspace or limit lasts the whole run. */
-const passing = ({ caller }: Scene, name: string, calls: number) =>
-  `${name}-${Math.floor(caller.calls.length / calls)}`;
+const uses = new Map<string, number>();
+/** A name that changes after so many uses, so that no workspace or limit lasts the whole run. */
+function passing(name: string, usesMax: number) {
+  const used = uses.get(name) ?? 0;
+  uses.set(name, used + 1);
+  return `${name}-${Math.floor(used / usesMax)}`;
+}
 const someone = (scene: Scene) => ({
-  context: { user_id: passing(scene, `user${scene.random.between(1, 3)}`, 3_000) },
+  tenant: scene.random.pick(CUSTOMERS),
+  context: { user_id: passing(`user${scene.random.between(1, 2)}`, 1_500) },
 });
 const someMarks = ({ random }: Scene) => `${random.between(1, 3)}`;
-const spending = (scene: Scene, name: string) => ({
+const spending = (name: string, calls: number) => ({
   tenant: 'thrifty',
-  context: { user_id: passing(scene, name, 700) },
+  context: { user_id: passing(name, calls) },
 });
 const someSession = ({ random }: Scene) => ({ session_key: `chat-${random.between(1, 20)}` });
 
@@ -89,10 +94,11 @@ async function claimRace({ caller }: Scene) {
 /** What is done, and how often against the others. */
 export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown>][] = [
   [
-    140,
+    16,
     (scene) => {
       const args = () => ({ path: `${someMarks(scene)}.marks`, limit: 3 });
-      return scene.caller.call('read', 'read_file', args, { marks: false, ...someone(scene) });
+      const options = { marks: false, ...someone(scene) };
+      return times(8, () => scene.caller.call('read', 'read_file', args, options));
     },
   ],
   [
@@ -115,7 +121,15 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
   ],
   [6, (scene) => scene.caller.call('exec', 'exec', echo, someone(scene))],
   [1, (scene) => keepProcess(scene)],
-  [20, ({ caller }) => caller.call('MCP', 'mcp_bank__pay', (mark) => ({ mark }))],
+  [
+    10,
+    (scene) =>
+      times(4, () =>
+        scene.caller.call('MCP', 'mcp_bank__pay', (mark) => ({ mark }), {
+          tenant: scene.random.pick(CUSTOMERS),
+        }),
+      ),
+  ],
   [
     2,
     (scene) => scene.caller.call('image', 'create_image', (prompt) => ({ prompt }), someone(scene)),
@@ -128,7 +142,7 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
           'priced call',
           'mcp_bank__pay',
           (mark) => ({ mark }),
-          spending(scene, 'payer'),
+          spending('payer', 16),
         ),
       ),
   ],
@@ -140,7 +154,7 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
           'priced unit',
           'create_image',
           (prompt) => ({ prompt }),
-          spending(scene, 'painter'),
+          spending('painter', 6),
         ),
       ),
   ],
@@ -149,7 +163,7 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
   [
     12,
     (scene) => {
-      const context = { session_key: passing(scene, 'chat', 1_200) };
+      const context = { session_key: passing('chat', 36) };
       const options = { tenant: 'limited', context };
       return scene.caller.call('rate-limited', 'write_file', appendTo('limited'), options);
     },

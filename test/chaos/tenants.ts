@@ -3,6 +3,9 @@ export const LIMITS = { callsPerHour: 20, concurrentCalls: 2, subagents: 3 };
 
 export const PRICES = { pay: '0.01', image: '0.04', budget: '0.1' };
 
+/** A tenant changes few files at a time, so the plain traffic is spread over several. */
+export const CUSTOMERS = ['acme', 'bravo', 'cedar', 'delta'];
+
 export const TEAMMATES = ['ada', 'bo'];
 
 export function configFor(outsideUrl: string) {
@@ -18,6 +21,7 @@ export function configFor(outsideUrl: string) {
     mcp_servers: { bank },
     secrets: { 'providers.openai.api_key': ['made', 'up', 'key'].join('-') },
   };
+  const customer = { agents, tools: { rules: [held] }, ...outside };
   const budgets = [
     { amount: PRICES.budget, period: 'month', per: 'user' },
     { amount: 1_000_000, period: 'month', per: 'tenant' },
@@ -33,12 +37,12 @@ export function configFor(outsideUrl: string) {
       providers: { openai: { image: PRICES.image } },
     },
     tenants: {
+      ...Object.fromEntries(CUSTOMERS.map((name) => [name, customer])),
       acme: {
-        tools: { rules: [held] },
+        ...customer,
         agents: { ...agents, ada: {}, bo: {} },
         teams: { shop: { lead: 'main', members: TEAMMATES } },
         subagents: { max_concurrent: LIMITS.subagents },
-        ...outside,
       },
       thrifty: { agents, budgets, ...outside },
       keeper: { agents, sandbox: { backend: process.platform === 'linux' ? 'landlock' : 'host' } },

@@ -5,8 +5,9 @@ import type { Options } from './options.ts';
 import { seeded } from './random.ts';
 import { SCENARIOS, type Scene } from './scenarios.ts';
 
-/** Seconds' worth of scenarios. So a slow or broken plane slows the traffic, as it would real agents. */
-const UNDER_WAY_SECONDS = 4;
+const UNDER_WAY_DECKS = 0.5;
+/** Traffic that is this far ahead of the faults goes so many times more slowly. */
+const [LEAD_CALLS_MAX, SLOWING] = [3_000, 3];
 const TROUBLES_MAX = 20;
 const REFUSALS = ['concurrent subagents', 'budget of'];
 const TICK_MS = 50;
@@ -29,8 +30,12 @@ function uncovered({ caller }: Scene): string[] {
   return [...wanted];
 }
 
+type Scenario = (typeof SCENARIOS)[number];
+
 export class Traffic {
-  private readonly underWay = new Set<Promise<unknown>>();
+  /** How many calls the next fault waits for. */
+  callsDue = 0;
+  private readonly underWay = new Map<Promise<unknown>, Scenario>();
   private isStopped = false;
 
   constructor(
@@ -55,7 +60,7 @@ export class Traffic {
   async play(faults: Promise<unknown>) {
     const { scene, options } = this;
     const order = seeded(options.seed, 'order');
-    const deck = SCENARIOS.flatMap(([weight, play]) => Array<typeof play>(weight).fill(play));
+    const deck = SCENARIOS.flatMap((scenario) => Array<Scenario>(scenario[0]).fill(scenario));
     let isCalm = false;
     const over = faults.then(() => (isCalm = true));
     for (let enoughAtMs = Infinity; !this.isOver;) {
@@ -68,22 +73,28 @@ export class Traffic {
       this.troubles.push(`Never seen: ${missing.join()}`);
       break;
     }
-    await Promise.all([over, ...this.underWay]);
+    await Promise.all([over, ...this.underWay.keys()]);
   }
 
-  private async deal(deck: ((scene: Scene) => Promise<unknown>)[]) {
+  private async deal(deck: Scenario[]) {
     const { rate } = this.options;
     const perTick = Math.ceil((rate * TICK_MS) / 1_000);
     while (deck.length > 0 && !this.isOver) {
-      const room = rate * UNDER_WAY_SECONDS - this.underWay.size;
-      for (const play of deck.splice(0, Math.min(perTick, room))) {
-        const playing: Promise<unknown> = play(this.scene)
-          .then(renewPatience, (error: unknown) => this.troubles.push(String(error)))
-          .then(() => this.underWay.delete(playing));
-        this.underWay.add(playing);
-      }
-      await sleep((perTick * 1_000) / rate);
+      for (const scenario of deck.splice(0, perTick)) this.begin(scenario);
+      const isAhead = this.scene.caller.calls.length > this.callsDue + LEAD_CALLS_MAX;
+      await sleep(((isAhead ? SLOWING : 1) * perTick * 1_000) / rate);
     }
+  }
+
+  /** One that has its share under way is passed over, so a slow plane gets no ever longer queue. */
+  private begin(scenario: Scenario) {
+    const [weight, play] = scenario;
+    const own = [...this.underWay.values()].filter((other) => other === scenario);
+    if (own.length > Math.ceil(weight * UNDER_WAY_DECKS)) return;
+    const playing: Promise<unknown> = play(this.scene)
+      .then(renewPatience, (error: unknown) => this.troubles.push(String(error)))
+      .then(() => this.underWay.delete(playing));
+    this.underWay.set(playing, scenario);
   }
 }
 
