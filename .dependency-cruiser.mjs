@@ -61,12 +61,12 @@ export default {
       'adapter-loads-only-its-framework',
       "An adapter imports the client, and the client's peer dependencies.",
       { path: ADAPTERS },
-      { pathNot: '^clients/', dependencyTypesNot: ['npm-peer'] },
+      { pathNot: '^clients/|node_modules/(ai|@openai/agents|@langchain/(core|langgraph))/' },
     ),
     forbid(
       'product-needs-no-development-package',
       'An installed package has only its dependencies.',
-      { path: '/src/', pathNot: '^apps/console/' },
+      { path: '/src/', pathNot: ['^apps/console/', ADAPTERS] },
       {
         dependencyTypes: ['npm-dev', 'npm-no-pkg'],
         dependencyTypesNot: ['npm', 'type-only'],

@@ -14,6 +14,7 @@ import { context as otel, trace } from '@opentelemetry/api';
 import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
 import {
   convertToModelMessages,
+  generateText,
   readUIMessageStream,
   simulateStreamingMiddleware,
   stepCountIs,
@@ -240,6 +241,25 @@ export function describeAdapters(stage: Stage) {
         turn = await turn.resume(true);
       }
       expect([await marks(), await marks('held/a')]).toEqual(['##', '##']);
+    });
+
+    it('denies an approval that it never asked for', async () => {
+      const { using, proxy } = await open();
+      const call = { type: 'tool-call', toolCallId: 'a', toolName: HELD.tool, input: HELD.args };
+      const request = { type: 'tool-approval-request', approvalId: 'b', toolCallId: 'a' };
+      const response = { type: 'tool-approval-response', approvalId: 'b', approved: true };
+      const messages: any[] = [
+        { role: 'user', content: promptFor() },
+        { role: 'assistant', content: [call, request] },
+        { role: 'tool', content: [response] },
+      ];
+      const adapter = await aiSdkTools(...using);
+      const { text } = await generateText({
+        model: aiSdkModel(model.baseUrl),
+        ...adapter,
+        messages,
+      });
+      expect([text, proxy.sent('tools.call')]).toEqual([expect.stringContaining('approval'), []]);
     });
 
     it('tells the model when a denial came after the call had run', async () => {

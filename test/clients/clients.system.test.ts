@@ -58,8 +58,13 @@ describe('scenarios', () => {
   );
 });
 
-describe('adapters', () => describeAdapters(stage));
-describe('@toolplane/client', () => describeTypeScriptPackage(stage));
+describe('adapters', () => {
+  describeAdapters(stage);
+});
+
+describe('@toolplane/client', () => {
+  describeTypeScriptPackage(stage);
+});
 
 describe('every client', () => {
   afterEach(closeScenes);

@@ -97,10 +97,17 @@ export async function startFaultProxy(upstream: { httpUrl(): string; natsUrl: st
     /** What becomes of the next requests of an operation. */
     plan: (operation: string, ...mishaps: Mishap[]) => void planned.set(operation, mishaps),
     /** Closes the HTTP port, and leaves NATS subjects with no responder. */
-    refuse: () => void ((isRefusing = true), web.close().closeAllConnections()),
+    refuse: () => {
+      isRefusing = true;
+      web.close().closeAllConnections();
+    },
     /** Breaks the connections that are open. */
     cut,
-    stop: () => void (web.close(), bus.close(), cut()),
+    stop: () => {
+      web.close();
+      bus.close();
+      cut();
+    },
   };
 }
 

@@ -12,10 +12,10 @@ export interface Scene {
   stage: Stage;
   proxy: FaultProxy;
   context: { agent_id: string; user_id: string; session_key: string };
-  connect(options?: object): Promise<Client>;
+  connect: (options?: object) => Promise<Client>;
   /** Gives the scene an agent of its own. */
-  takeAgent(): string[];
-  marks(file?: string): Promise<string>;
+  takeAgent: () => string[];
+  marks: (file?: string) => Promise<string>;
 }
 
 const DONE = { state: 'finished', is_error: false };

@@ -8,7 +8,6 @@ import { stdioServer, untilListed } from '../mcp/support.ts';
 
 export const ASK_NAME = 'mcp_suite__test_input_required_result_elicitation';
 export const DRAW = 'mcp_suite__test_image_content';
-export const REPORT_PROGRESS = 'mcp_suite__test_tool_with_progress';
 /** What DRAW gives. */
 export const PNG = Buffer.from('89504e470d0a1a0a0000000d', 'hex').toString('base64');
 export const TRACE_ID = '4bf92f3577b34da6a3ce929d0e0e4736';
@@ -58,8 +57,9 @@ export function useStage() {
     const held = { name: 'held', tools: ['write_file'], when: 'args.path.startsWith("held/")' };
     const upstream = path.join(PACKAGE_ROOT, 'test/mcp/conformance-upstream.mjs');
     const acme = {
-      agents: Object.fromEntries(['coder', ...SPARE_AGENTS].map((name) => [name, {}])),
+      agents: Object.fromEntries(['coder', 'default', ...SPARE_AGENTS].map((name) => [name, {}])),
       tools: { deny: ['edit'], rules: [{ ...held, verdict: 'ask' }], max_concurrent_calls: 256 },
+      subagents: { max_concurrent: SPARE_AGENTS.length },
       mcp: { search_threshold: 200 },
       mcp_servers: { suite: stdioServer([upstream], { scope: 'tenant' }) },
     };

@@ -104,6 +104,8 @@ export function describeTypeScriptPackage(stage: Stage) {
     afterAll(() => model.stop());
 
     it.each(EXAMPLES)('%s runs', async (name) => {
+      const context = { agent_id: 'default', user_id: 'ada' };
+      await stage.ask('tools.call', { ...write, args: { ...write.args, content: '' }, context });
       const env = {
         TOOLPLANE_URL: stage.httpUrl,
         TOOLPLANE_KEY: stage.key,

@@ -40,7 +40,7 @@ export async function aiSdkTools(
 
 class Adapter {
   /** The calls of each step that were sent to be held, by the model's id. */
-  private readonly sent = new WeakMap<ModelMessage[], Map<string, ToolCall>>();
+  private readonly held = new WeakMap<ModelMessage[], Map<string, ToolCall>>();
 
   constructor(
     private readonly bridge: Bridge,
@@ -74,17 +74,25 @@ class Adapter {
   }
 
   private async pauses(request: ModelRequest, messages: ModelMessage[]): Promise<boolean> {
+    const resuming = isResuming(request, messages);
+    const call = await (resuming
+      ? this.resumed(request, messages)
+      : this.toHold(request, messages));
+    if (!call) return false;
+    const held = this.held.get(messages) ?? new Map<string, ToolCall>();
+    this.held.set(messages, held.set(request.id, call));
     // The SDK asks again on resuming, and denies the call unless the answer is still yes.
-    if (isResuming(request, messages)) return Boolean(await this.resumed(request, messages));
-    if (!(await this.bridge.wouldBeHeld(request))) return false;
+    return resuming || this.bridge.hold(call);
+  }
 
+  private async toHold(
+    request: ModelRequest,
+    messages: ModelMessage[],
+  ): Promise<ToolCall | undefined> {
+    if (!(await this.bridge.wouldBeHeld(request))) return undefined;
     const { slots, last, state } = await this.slotsOf(request, messages);
     // An equal call that is still held comes from an earlier try at this very step.
-    const call = slots[state === 'awaiting_approval' ? last : last + 1];
-    if (!call) return false;
-    const sent = this.sent.get(messages) ?? new Map<string, ToolCall>();
-    this.sent.set(messages, sent.set(request.id, call));
-    return this.bridge.hold(call);
+    return slots[state === 'awaiting_approval' ? last : last + 1];
   }
 
   private async *execute(
@@ -92,7 +100,8 @@ class Adapter {
     messages: ModelMessage[],
     signal?: AbortSignal,
   ): AsyncGenerator<ToolOutput> {
-    const call = await this.callFor(request, messages);
+    const call =
+      this.held.get(messages)?.get(request.id) ?? (await this.callFor(request, messages));
     let next = nextPending();
     const onPending = (result: CallResult): void => next.resolve(result);
     const running = this.bridge.run(call, { signal, onPending });
@@ -113,7 +122,7 @@ class Adapter {
       throw new Error('Toolplane no longer knows the call that was approved.');
     }
     const place = this.hasTurnId ? stepOf(messages) : this.bridge.placeOf(messages);
-    return this.sent.get(messages)?.get(request.id) ?? this.bridge.identify(request, place);
+    return this.bridge.identify(request, place);
   }
 
   private async resumed(request: ModelRequest, messages: ModelMessage[]) {

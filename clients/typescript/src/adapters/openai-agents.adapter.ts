@@ -27,7 +27,9 @@ export async function openAiAgentsTools(
 }
 
 class Adapter {
-  private readonly notes = new WeakMap<RunContext, HeldNotes>();
+  private readonly agents = new WeakMap<RunContext, Agent>();
+  /** For a run that resumes with a new context, which `isEnabled` is not shown first. */
+  private latestAgent: Agent | undefined;
   /** Lets an execution that is tried again find the call that the first one took over. */
   private readonly calls = new WeakMap<object, ToolCall>();
 
@@ -45,7 +47,8 @@ class Adapter {
       strict,
       // The SDK tells a tool nothing of a rejection, but it asks this before each turn.
       isEnabled: async (run, agent) => {
-        this.notes.set(run, new HeldNotes(run, agent));
+        this.agents.set(run, agent);
+        this.latestAgent = agent;
         await this.cancelRejected(run);
         return true;
       },
@@ -61,7 +64,7 @@ class Adapter {
   }
 
   private async pauses(request: ModelRequest, run: RunContext): Promise<boolean> {
-    const notes = this.notes.get(run);
+    const notes = this.notesOf(run);
     if (!notes || !(await this.bridge.wouldBeHeld(request))) return false;
     const key = await this.keyOf(request);
     const call = await this.bridge.identify(request, this.placeOf(run, {}));
@@ -79,7 +82,7 @@ class Adapter {
   ): Promise<string | (ToolOutputText | ToolOutputImage)[]> {
     await this.cancelRejected(run);
     const key = await this.keyOf(request);
-    const notes = this.notes.get(run);
+    const notes = this.notesOf(run);
     const fresh = await this.bridge.identify(request, this.placeOf(run, anchor));
     const call = this.calls.get(anchor) ?? {
       ...fresh,
@@ -101,13 +104,18 @@ class Adapter {
   }
 
   private async cancelRejected(run: RunContext): Promise<void> {
-    const notes = this.notes.get(run);
+    const notes = this.notesOf(run);
     for (const [key, callId] of notes?.all() ?? []) {
       const [toolName, modelId] = JSON.parse(key) as [string, string];
       if (run.isToolApproved({ toolName, callId: modelId }) !== false) continue;
       await this.bridge.cancel(callId);
       notes?.remove(key);
     }
+  }
+
+  private notesOf(run: RunContext): HeldNotes | undefined {
+    const agent = this.agents.get(run) ?? this.latestAgent;
+    return agent && new HeldNotes(run, agent);
   }
 
   private placeOf(run: RunContext, anchor: object): unknown {
