@@ -18,7 +18,7 @@ const RUNS = {
 
 /** Files outside a project that it reads, or is generated from. */
 const READS = {
-  'clients/python': ['proto/**/*'],
+  'clients/python': ['proto/**/*', 'scripts/generate-python-types.mjs', 'scripts/contracts/*'],
   'clients/typescript': CONTRACTS,
   'libs/contracts': CONTRACTS,
   scripts: ['*', '.*'],

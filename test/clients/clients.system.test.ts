@@ -3,6 +3,7 @@ import { gatewayService } from '#services/tool-gateway';
 import { describeAdapters } from './adapters.suite.ts';
 import { type Driver, DRIVERS, startDriver } from './drivers.ts';
 import { startFaultProxy } from './fault-proxy.ts';
+import { describePython } from './python.suite.ts';
 import { outliveGateway, type Scene, SCENARIOS } from './scenarios.suite.ts';
 import { SPARE_AGENTS, useStage } from './stage.ts';
 import { describeTypeScriptPackage } from './typescript-package.suite.ts';
@@ -64,6 +65,10 @@ describe('adapters', () => {
 
 describe('@toolplane/client', () => {
   describeTypeScriptPackage(stage);
+});
+
+describe('toolplane for Python', () => {
+  describePython(stage);
 });
 
 describe('every client', () => {

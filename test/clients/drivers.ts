@@ -2,6 +2,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { PACKAGE_ROOT, parseExactJson, stringifyJson } from '#contracts';
+import { PYTHON } from '#testing';
+
+const PYTHON_DRIVER = [PYTHON.langchain, 'clients/python/tests/driver.py'];
 
 /**
  * A driver is a small program around one client. It takes `{id, method, client, params}` as JSON
@@ -10,6 +13,8 @@ import { PACKAGE_ROOT, parseExactJson, stringifyJson } from '#contracts';
  */
 export const DRIVERS: Record<string, { command: string[]; env?: Record<string, string> }> = {
   TypeScript: { command: [process.execPath, 'test/clients/typescript-driver.mjs'] },
+  'Python, sync': { command: [...PYTHON_DRIVER, 'sync'], env: PYTHON.env },
+  'Python, async': { command: [...PYTHON_DRIVER, 'async'], env: PYTHON.env },
 };
 
 /** A request under way. It rejects with an error that has the client's `code`. */

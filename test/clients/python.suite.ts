@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { PACKAGE_ROOT, VERSION } from '#contracts';
 import { PYTHON } from '#testing';
 import { startResponsesModel } from './responses-model.ts';
-import type { Stage } from './stage.ts';
+import { DRAW, PNG, type Stage } from './stage.ts';
 
 const CLIENT = path.join(PACKAGE_ROOT, 'clients/python');
 const EXAMPLES = path.join(PACKAGE_ROOT, 'examples/python');
@@ -73,7 +73,7 @@ export function describePython(stage: Stage) {
     let site: string;
 
     beforeAll(async () => {
-      model = await startResponsesModel(() => [[write], [read]]);
+      model = await startResponsesModel(() => [[write], [read], [{ tool: DRAW }]]);
       const wheel = `${folder}/toolplane-${VERSION}-py3-none-any.whl[langchain]`;
       const python = (...args: string[]) => run(PYTHON.langchain, ['-m', ...args], CLIENT, {});
       await python('hatchling', 'build', '--target', 'wheel', '--directory', folder);
@@ -98,6 +98,9 @@ export function describePython(stage: Stage) {
           OPENAI_AGENTS_DISABLE_TRACING: '1',
         };
         expect(await run(python, [name], folder, env)).toContain('Hello, world');
+        const shown = model.seen.splice(0).at(-1)?.input.at(-1).output[1];
+        const image = { type: 'input_image', image_url: `data:image/png;base64,${PNG}` };
+        expect(shown).toEqual(name === 'plain.py' ? undefined : image);
       },
     );
   });

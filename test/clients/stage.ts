@@ -61,7 +61,12 @@ export function useStage() {
       tools: { deny: ['edit'], rules: [{ ...held, verdict: 'ask' }], max_concurrent_calls: 256 },
       subagents: { max_concurrent: SPARE_AGENTS.length },
       mcp: { search_threshold: 200 },
-      mcp_servers: { suite: stdioServer([upstream], { scope: 'tenant' }) },
+      mcp_servers: {
+        suite: stdioServer([upstream], {
+          scope: 'tenant',
+          agent_grants: { coder: {}, default: {} },
+        }),
+      },
     };
     const plane = await startPlane({
       config: { tenants: { acme, other: { agents: { coder: {} } } } },

@@ -67,6 +67,14 @@ def test_callbacks_run_in_the_calling_thread_and_may_use_the_client(stage: Stage
     assert (result.error.code, threads) == ("cancelled", {threading.get_ident()})
 
 
+def test_an_async_callback_that_would_block_its_own_loop_is_told(stage: Stage) -> None:
+    async def cancel(result: CallResult) -> None:
+        stage.plane.cancel_call(result.call_id)
+
+    with pytest.raises(RuntimeError, match="Await its aio"):
+        stage.plane.call(*stage.mark("held/a"), context=stage.context, on_pending=cancel)
+
+
 def test_a_cancelled_run_ends_the_requests_of_its_handler(stage: Stage) -> None:
     seen = {}
 

@@ -11,6 +11,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy
 
 from toolplane import CallResult
@@ -29,6 +30,7 @@ class ScriptedModel(BaseChatModel):
     """Answers each prompt with its calls, one in a reply and each as call_0."""
 
     calls: list[Call]
+    about: dict[str, str]
     _llm_type = "scripted"
 
     def bind_tools(self, tools: list[Any], **_: Any) -> "ScriptedModel":
@@ -38,14 +40,17 @@ class ScriptedModel(BaseChatModel):
     def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
         done = [message.type for message in reversed(messages)].index("human") // 2
         reply = AIMessage("Done.", tool_calls=[call_0(c) for c in self.calls[done : done + 1]])
+        reply.response_metadata = self.about
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
 
 def agent_for(
     stage: Stage, *calls: Call, saver: InMemorySaver | None = None, **options: Any
 ) -> Any:
-    tools = langchain_tools(stage.plane, stage.context, **options)
-    return create_agent(ScriptedModel(calls=list(calls)), tools, checkpointer=saver)
+    model = ScriptedModel(calls=list(calls), about=options.pop("about", {}))
+    return create_agent(
+        model, langchain_tools(stage.plane, stage.context, **options), checkpointer=saver
+    )
 
 
 def answers_in(state: dict[str, Any]) -> list[ToolMessage]:
@@ -93,6 +98,17 @@ def test_a_retried_node_runs_nothing_twice(stage: Stage) -> None:
     assert (attempts, stage.marks()) == ([[False, False], [True, True]], "##")
 
 
+def test_a_node_that_loops_gets_no_old_result(stage: Stage) -> None:
+    tools = ToolNode(langchain_tools(stage.plane, stage.context))
+
+    def node(_: MessagesState) -> None:
+        for _ in range(2):
+            tools.invoke([AIMessage("", tool_calls=[call_0(stage.mark())])])
+
+    StateGraph(MessagesState).add_node(node).add_edge(START, "node").compile().invoke(PROMPT)
+    assert stage.marks() == "##"
+
+
 def test_a_named_turn_runs_nothing_twice_outside_a_graph(stage: Stage) -> None:
     for turn_id in ("1", "1", "2"):
         tools = langchain_tools(stage.plane, {**stage.context, "turn_id": turn_id})
@@ -127,8 +143,23 @@ def test_only_a_rejection_cancels_the_held_call(stage: Stage) -> None:
     assert (stage.code_of(pause.value["call_id"]), stage.marks("held/a")) == ("cancelled", "")
 
 
-def test_with_no_checkpointer_a_held_call_is_waited_for(stage: Stage) -> None:
-    agent_for(stage, stage.mark("held/a"), on_pending=approving(stage, [])).invoke(PROMPT)
+def test_one_decision_serves_the_held_calls_of_a_node(stage: Stage) -> None:
+    node = ToolNode(langchain_tools(stage.plane, stage.context))
+    graph = StateGraph(MessagesState).add_node("tools", node).add_edge(START, "tools")
+    agent = graph.compile(InMemorySaver())
+    calls = [call_0(stage.mark(path)) for path in ("held/a", "held/b")]
+    agent.invoke({"messages": [AIMessage("", tool_calls=calls)]}, THREAD)
+    held = stage.held()
+    assert "__interrupt__" not in agent.invoke(decide("reject"), THREAD)
+    assert [stage.code_of(call_id) for call_id in held] == ["cancelled", "cancelled"]
+
+
+@pytest.mark.parametrize("options", [{}, {"saver": InMemorySaver(), "wait_for_approval": True}])
+def test_a_held_call_is_waited_for_if_it_may_not_pause(
+    stage: Stage, options: dict[str, Any]
+) -> None:
+    agent = agent_for(stage, stage.mark("held/a"), on_pending=approving(stage, []), **options)
+    agent.invoke(PROMPT, THREAD)
     assert stage.marks("held/a") == "#"
 
 
@@ -159,7 +190,9 @@ def test_the_model_gets_images_refusals_and_declined_questions(stage: Stage) -> 
     assert (refused.status, refused.artifact["error"]["code"]) == ("error", "invalid_arguments")
     assert "decline" in asked.text
     [plain] = answers_in(agent_for(stage, calls[0], images=False).invoke(PROMPT))
-    assert isinstance(plain.content, str)
+    chat_completions = {"model_provider": "openai", "finish_reason": "tool_calls"}
+    [blind] = answers_in(agent_for(stage, calls[0], about=chat_completions).invoke(PROMPT))
+    assert (type(plain.content), "Chat Completions" in blind.content) == (str, True)
 
 
 def test_the_trace_is_passed_on(stage: Stage, traceparents: list[str]) -> None:

@@ -24,6 +24,8 @@ class AdapterOptions(TypedDict, total=False):
     """Hears of each result that is not final yet, with its progress or its approval."""
     traceparent: str | Callable[[], str | None]
     """Left out: that of OpenTelemetry's current span, if there is one."""
+    wait_for_approval: bool
+    """Waits for an approver inside the tool, and never pauses the framework's run."""
 
 
 def _decline(question: Question, _call_id: str) -> Answer:
@@ -51,6 +53,7 @@ class Caller:
     on_input: OnInput = _decline
     on_pending: OnPending | None = None
     traceparent: str | Callable[[], str | None] = current_traceparent
+    wait_for_approval: bool = False
 
     @property
     def trace(self) -> str | None:
@@ -68,7 +71,7 @@ class Caller:
         [result] = await self.plane.batch(
             [call],
             self.context,
-            wait_for_approval=wait,
+            wait_for_approval=wait or self.wait_for_approval,
             on_input=self.on_input,
             on_pending=on_pending or self.on_pending,
             traceparent=self.trace,

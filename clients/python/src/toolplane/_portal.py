@@ -17,6 +17,8 @@ from toolplane._faults import Fault
 Value = TypeVar("Value")
 MaybeAwaitable: TypeAlias = Value | Awaitable[Value]
 
+LOOP_THREAD_NAME = "toolplane-loop"
+
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 _blocked_thread: ContextVar["SimpleQueue[_Job[Any] | None] | None"] = ContextVar("blocked_thread")
 _handler_ended: ContextVar[asyncio.Future[None]] = ContextVar("handler_ended")
@@ -51,7 +53,7 @@ def _background_loop() -> asyncio.AbstractEventLoop:
     if os.getpid() not in _loops:
         loop = asyncio.new_event_loop()
         if _loops.setdefault(os.getpid(), loop) is loop:
-            threading.Thread(target=loop.run_forever, name="toolplane", daemon=True).start()
+            threading.Thread(target=loop.run_forever, name=LOOP_THREAD_NAME, daemon=True).start()
         else:
             loop.close()
     return _loops[os.getpid()]
@@ -59,6 +61,9 @@ def _background_loop() -> asyncio.AbstractEventLoop:
 
 def block_on(work: Coroutine[Any, Any, Value]) -> Value:
     """Waits for the work, and runs its callbacks meanwhile. Ctrl-C cancels it."""
+    if threading.current_thread().name == LOOP_THREAD_NAME:
+        work.close()
+        raise RuntimeError("An async callback cannot use the client that blocks. Await its aio.")
     loop = _background_loop()
     jobs: SimpleQueue[_Job[Any] | None] = SimpleQueue()
     started: Future[asyncio.Task[Value]] = Future()

@@ -2,11 +2,12 @@
 
 import uuid
 from collections.abc import Coroutine
+from contextlib import suppress
 from itertools import count
 from typing import Any, Unpack, overload
 
 from langchain_core.callbacks import AsyncCallbackManagerForToolRun, CallbackManagerForToolRun
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.runnables import ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.config import get_stream_writer
@@ -16,6 +17,7 @@ from toolplane._adapting import AdapterOptions, Caller, in_style_of
 from toolplane._blocking import Toolplane
 from toolplane._calls import ToolCall
 from toolplane._client import AsyncToolplane
+from toolplane._files import View
 from toolplane._portal import block_on
 from toolplane._wire import as_json
 from toolplane.generated.messages import CallContext, CallResult, ListedTool
@@ -24,6 +26,7 @@ __all__ = ["langchain_tools"]
 
 ANSWERED_COUNT_MAX = 10_000
 DECISIONS = ["approve", "reject"]
+NOT_SHOWN = "[Its images are not shown: Chat Completions takes none from a tool.]"
 
 
 @overload
@@ -55,7 +58,7 @@ class _Tool(BaseTool):
         schema = {"properties": {}, **tool.parameters}
         super().__init__(name=tool.name, description=tool.description, args_schema=schema)
         self._caller = caller
-        self._answered: dict[tuple[uuid.UUID | None, str], None] = {}
+        self._answered: dict[tuple[object, str], None] = {}
 
     def _to_args_and_kwargs(
         self, tool_input: str | dict[str, Any], tool_call_id: str | None
@@ -78,15 +81,20 @@ class _Tool(BaseTool):
         run_manager: CallbackManagerForToolRun | AsyncCallbackManagerForToolRun,
     ) -> object:
         graph = ensure_config().get("configurable", {})
-        attempt = run_manager.parent_run_id
+        attempt = _attempt_at_node(graph) or run_manager.parent_run_id
         call_id = self._id_for(graph, attempt, model_id, args)
         result, remark = await self._see_through(call_id, args, graph)
-        view = await self._caller.view(result)
+        is_blind = bool(result.media) and _uses_chat_completions(graph)
+        view = View(result.for_llm, []) if is_blind else await self._caller.view(result)
         self._answered[attempt, call_id] = None
         if len(self._answered) > ANSWERED_COUNT_MAX:
             del self._answered[next(iter(self._answered))]
 
-        text = f"{view.text}\n{remark}" if remark else view.text
+        text = view.text
+        if is_blind and any(media.mime_type.startswith("image/") for media in result.media):
+            text += f"\n{NOT_SHOWN}"
+        if remark and result.is_error:
+            text += f"\nThe user said: {remark}"
         images = [
             {"type": "image", "base64": i.data, "mime_type": i.mime_type} for i in view.images
         ]
@@ -102,7 +110,7 @@ class _Tool(BaseTool):
         )
 
     def _id_for(
-        self, graph: dict[str, Any], attempt: uuid.UUID | None, model_id: str | None, args: object
+        self, graph: dict[str, Any], attempt: object, model_id: str | None, args: object
     ) -> str:
         """A graph's task has the same name when it is retried or resumed, and no other has it.
 
@@ -130,7 +138,7 @@ class _Tool(BaseTool):
         result = await caller.send(call, wait=not can_pause, on_pending=on_pending)
         if result.state != "awaiting_approval":
             return result, None
-        decision = _ask(call, result)
+        decision = _decision_on(call, result, graph["__pregel_scratchpad"].resume)
         if decision["type"] == "reject":
             cancelled = await caller.plane.cancel_call(call_id, traceparent=caller.trace)
             return cancelled, decision.get("message")
@@ -138,8 +146,29 @@ class _Tool(BaseTool):
         return await caller.send(call, wait=True, on_pending=on_pending), None
 
 
-def _ask(call: ToolCall, held: CallResult) -> dict[str, Any]:
-    """Pauses as LangChain's own middleware for approvals does, until it gets a decision."""
+def _attempt_at_node(graph: dict[str, Any]) -> object:
+    """A small object that is new each time a node is started. A retry has none of its own."""
+    scratchpad = graph.get("__pregel_scratchpad")
+    return (
+        scratchpad.interrupt_counter if scratchpad and not graph.get("__pregel_resuming") else None
+    )
+
+
+def _uses_chat_completions(graph: dict[str, Any]) -> bool:
+    """Goes by the model's last reply, in a graph that keeps `messages`."""
+    with suppress(KeyError):
+        for message in reversed(graph["__pregel_read"]("messages") or []):
+            if isinstance(message, AIMessage):
+                about = message.response_metadata
+                return about.get("model_provider") == "openai" and "finish_reason" in about
+    return False
+
+
+def _decision_on(call: ToolCall, held: CallResult, resumed_with: list[Any]) -> dict[str, Any]:
+    """Pauses as LangChain's own middleware for approvals does, until it gets a decision.
+
+    A node's interrupts are matched by order, which parallel calls lack. So one serves them all.
+    """
     reason = held.approval.reason if held.approval else ""
     request = {
         "action_requests": [{"name": call.tool, "args": call.args, "description": reason}],
@@ -147,7 +176,9 @@ def _ask(call: ToolCall, held: CallResult) -> dict[str, Any]:
         "call_id": held.call_id,
         "approval": as_json(held.approval),
     }
+    answer = resumed_with[-1] if resumed_with else None
     while True:
-        match interrupt(request):
+        match answer:
             case {"decisions": [{"type": kind} as decision]} if kind in DECISIONS:
                 return dict(decision)
+        answer = interrupt(request)

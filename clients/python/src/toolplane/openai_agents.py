@@ -84,7 +84,7 @@ class _Bridge:
     ) -> bool:
         caller = self._caller
         decision = run.is_tool_approved(self._name, model_id)
-        if decision:
+        if decision or caller.wait_for_approval:
             return False
         try:
             check = await caller.plane.check(
@@ -122,7 +122,11 @@ class _Bridge:
             sent = list(notes["sent"].items())
         for key, (model_id, call_id) in sent:
             if run.is_tool_approved(self._name, model_id) is False:
-                await self._caller.plane.cancel_call(call_id, traceparent=self._caller.trace)
+                try:
+                    await self._caller.plane.cancel_call(call_id, traceparent=self._caller.trace)
+                except Fault as fault:
+                    if fault.code != "not_found":
+                        raise
                 with self._notes(run) as notes:
                     notes["sent"].pop(key, None)
         return True
