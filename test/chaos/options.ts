@@ -2,8 +2,8 @@ import { parseArgs } from 'node:util';
 
 export type Options = typeof FULL;
 
-const FULL = { seed: 1, calls: 10_000, faults: 60, overlap: 2, rate: 30, replicas: 1 };
-const SHORT = { seed: 1, calls: 600, faults: 16, overlap: 2, rate: 25, replicas: 1 };
+const FULL = { seed: 1, calls: 10_000, faults: 60, overlap: 2, rate: 30, reads: 8, replicas: 1 };
+const SHORT = { seed: 1, calls: 600, faults: 16, overlap: 2, rate: 25, reads: 8, replicas: 1 };
 
 /** `npm run chaos` hands over its flags. As an ordinary system test, the run is a short one. */
 export function readOptions(flags = process.env.TOOLPLANE_CHAOS): Options & { isFull: boolean } {

@@ -35,7 +35,7 @@ export async function runChaos(
   records?: Records,
 ): Promise<Witnesses> {
   const caller = new Caller(cluster);
-  const scene = { cluster, caller, random: seeded(options.seed, 'traffic') };
+  const scene = { cluster, caller, reads: options.reads, random: seeded(options.seed, 'traffic') };
   const loops = new Loops({ ...scene, random: seeded(options.seed, 'loops') });
   const [faults, troubles]: [string[], string[]] = [[], []];
   const note = (error: unknown) => void troubles.push(String(error));

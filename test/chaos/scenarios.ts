@@ -8,6 +8,8 @@ export interface Scene {
   cluster: Cluster;
   caller: Caller;
   random: Random;
+  /** How many files an agent reads at once. */
+  reads: number;
 }
 
 const times = <Value>(count: number, work: (index: number) => Promise<Value>) =>
@@ -98,7 +100,7 @@ export const SCENARIOS: [weight: number, play: (scene: Scene) => Promise<unknown
     (scene) => {
       const args = () => ({ path: `${someMarks(scene)}.marks`, limit: 3 });
       const options = { marks: false, ...someone(scene) };
-      return times(8, () => scene.caller.call('read', 'read_file', args, options));
+      return times(scene.reads, () => scene.caller.call('read', 'read_file', args, options));
     },
   ],
   [

@@ -10,7 +10,6 @@ const UNDER_WAY_DECKS = 0.5;
 const [LEAD_CALLS_MAX, SLOWING] = [3_000, 3];
 const TROUBLES_MAX = 20;
 const REFUSALS = ['concurrent subagents', 'budget of'];
-const TICK_MS = 50;
 /** Only ends a run that has failed. */
 const COVERAGE_MS_MAX = 240_000;
 
@@ -76,14 +75,18 @@ export class Traffic {
     await Promise.all([over, ...this.underWay.keys()]);
   }
 
+  /** By the clock, so that late timers on a busy machine do not lower the rate. */
   private async deal(deck: Scenario[]) {
-    const { rate } = this.options;
-    const perTick = Math.ceil((rate * TICK_MS) / 1_000);
-    while (deck.length > 0 && !this.isOver) {
-      for (const scenario of deck.splice(0, perTick)) this.begin(scenario);
+    let dueAtMs = performance.now();
+    for (const scenario of deck) {
+      if (this.isOver) return;
+      this.begin(scenario);
       const isAhead = this.scene.caller.calls.length > this.callsDue + LEAD_CALLS_MAX;
-      await sleep(((isAhead ? SLOWING : 1) * perTick * 1_000) / rate);
+      dueAtMs += ((isAhead ? SLOWING : 1) * 1_000) / this.options.rate;
+      if (dueAtMs > performance.now()) await sleep(dueAtMs - performance.now());
     }
+    // However high the rate, the answers get their turn.
+    await sleep(0);
   }
 
   /** One that has its share under way is passed over, so a slow plane gets no ever longer queue. */
