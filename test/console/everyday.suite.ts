@@ -281,7 +281,7 @@ export const describeEveryday = (stage: Stage) =>
       const page = await world.open(view, view === 'platform' ? stage.plane.masterKey : undefined);
       await field(page, 'approval_ttl_hours').fill('7');
       await press(page, 'Save');
-      await sees(page, 'Saved.');
+      await sees(page, 'None yet.');
       expect(await read()).toEqual({
         ...before,
         tools: { ...before.tools, approval_ttl_hours: 7 },

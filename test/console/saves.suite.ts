@@ -174,7 +174,7 @@ export const describeSaves = (stage: Stage) =>
       // Left out, it would take the hosts of the level above.
       await press(page, 'Remove a.test from allowed_domains');
       await press(page, 'Save');
-      await sees(page, 'Saved.');
+      await sees(page, 'None yet.');
       expect((await stored('/agents/coder')).value).toEqual({
         tools: { allow: ['edit'] },
         sandbox: { allowed_domains: [] },
@@ -246,14 +246,14 @@ export const describeSaves = (stage: Stage) =>
         await field(page, 'deny').fill(tool);
       }
       await press(bo, 'Save');
-      await sees(bo, 'Saved.');
+      await sees(bo, 'None yet.');
       await press(ada, 'Save');
       await sees(ada.getByRole('alert'), 'take the place of their description');
       await expectAccessible(ada);
       await press(ada, LAY_OVER);
       expect((await stored('/agents/coder')).value.description).toBe('Bo');
       await press(ada, 'Save');
-      await sees(ada, 'Saved.');
+      await sees(ada, 'None yet.');
       expect((await stored('/agents/coder')).value).toEqual({
         description: 'Ada',
         tools: { deny: ['exec', 'glob', 'edit'] },

@@ -78,7 +78,7 @@ function NewKey(): ReactNode {
     <Drawer title="New key">
       {key ? (
         <>
-          <p className="notice warning" role="status">
+          <p className="notice warning" role="status" data-once>
             Copy it now. It cannot be shown again.
           </p>
           <Code whole value={key} label="the key" />

@@ -39,7 +39,10 @@ export function SaveForm<Answer>(props: SaveFormProps<Answer>): ReactNode {
   const submit = (): void => write.mutate(undefined, { onSuccess: (answer) => onSaved(answer) });
   return (
     <Form onSubmit={submit} footer={footer} isShort={isShort}>
-      <OpenListContext value={OPEN_LISTS}>{children}</OpenListContext>
+      {/* What was typed while a save is on its way would be neither sent nor kept. */}
+      <div className="stack" inert={write.isPending}>
+        <OpenListContext value={OPEN_LISTS}>{children}</OpenListContext>
+      </div>
     </Form>
   );
 }

@@ -39,7 +39,8 @@ export function Modal({ label, look, onClose, children }: ModalProps): ReactNode
         onClose();
       }}
       onMouseDown={({ target, currentTarget }) => {
-        if (target === currentTarget && !currentTarget.querySelector('form')) onClose();
+        // A stray click must close neither a form nor what cannot be shown again.
+        if (target === currentTarget && !currentTarget.querySelector('form, [data-once]')) onClose();
       }}
     >
       <div>{children}</div>
