@@ -254,7 +254,7 @@ describe('a name that is used again', () => {
     ];
     expect(await Promise.all(statuses)).toEqual([401, 401, 403, 200]);
     expect(await master.post(`tenants/reused/mcp/requests/${asked.id}/approve`)).toMatchObject(
-      refusal(409, 'rejected already'),
+      refusal(409, 'already rejected'),
     );
   });
 });

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { listOf, useList, useMay, useRead, useSend } from '../api/hooks.ts';
+import { MASK } from '../api/values.ts';
 import { type Stored, useDraft, useStored } from '../forms/draft.ts';
 import { SecretInput } from '../forms/plain-fields.tsx';
 import { NameField } from '../forms/resource-drawer.tsx';
 import { SaveForm } from '../forms/save-form.tsx';
-import { MASK } from '../forms/schema.ts';
 import { useAddress } from '../ui/address.ts';
 import { Status } from '../ui/badges.tsx';
 import { Action, Drawer, useCloseDrawer } from '../ui/dialogs.tsx';

@@ -3,15 +3,13 @@
 import { keepDigits, showsCalls } from './exact-numbers.ts';
 import type { CallError } from './generated/api.ts';
 import { currentKey, dropKey } from './session.ts';
+import type { JsonObject } from './values.ts';
 
 const REQUEST_MS_MAX = 90_000;
 const UNREACHABLE = 'unreachable';
 
 export type { Input, Reply, Route } from './routes.ts';
-export type JsonObject = Record<string, unknown>;
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+export { isObject, type JsonObject } from './values.ts';
 
 export class ApiError extends Error {
   constructor(

@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { type ComponentType, type ReactNode, useContext, useId, useState } from 'react';
 import { isObject, type JsonObject } from '../api/client.ts';
+import { ownValue } from '../api/values.ts';
 import { Adder } from './adder.tsx';
 import { JsonEditor, keepBrokenJson } from './json-editor.tsx';
 import { useListEditing, WordsField } from './lists.tsx';
@@ -13,7 +14,7 @@ import {
   SwitchField,
   TextField,
 } from './plain-fields.tsx';
-import { type FieldProps, isSecret, ownValue, type Schema, valuesOf, withKey } from './schema.ts';
+import { type FieldProps, isSecret, type Schema, valuesOf, withKey } from './schema.ts';
 import { holdsSecrets, SecretEntries } from './secret-entries.tsx';
 import { SuggestionContext } from './suggested.tsx';
 

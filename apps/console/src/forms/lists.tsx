@@ -1,9 +1,10 @@
 import { createContext, type ReactNode, useContext, useState } from 'react';
+import { MASK } from '../api/values.ts';
 import { Warning } from '../ui/modal.tsx';
 import { Adder } from './adder.tsx';
 import { same } from './overlay.ts';
 import { RemoveButton, show, UnsetButton } from './plain-fields.tsx';
-import { type FieldProps, isSecret, MASK, type Schema } from './schema.ts';
+import { type FieldProps, isSecret, type Schema } from './schema.ts';
 import { SuggestionContext } from './suggested.tsx';
 
 /** The lists that limit something only while they have entries, and what they cover without. */

@@ -1,5 +1,4 @@
-import { isObject, type JsonObject } from '../api/client.ts';
-import { MASK, ownValue } from './schema.ts';
+import { isObject, type JsonObject, MASK, ownValue } from '../api/values.ts';
 
 /** What tells the items of a list apart. */
 const NAMING_KEYS = ['name', 'binary_name', 'id', 'agent_id', 'issuer'];

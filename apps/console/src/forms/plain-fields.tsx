@@ -1,7 +1,8 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useContext, useState } from 'react';
+import { MASK } from '../api/values.ts';
 import { Suggestions } from '../ui/filters.tsx';
-import { type FieldProps, MASK } from './schema.ts';
+import { type FieldProps } from './schema.ts';
 import { SuggestionContext } from './suggested.tsx';
 
 const LONG_TEXT = /^(command|content|message|task|text|tips|when|prompt|old_\w+|new_\w+)$/;
@@ -61,7 +62,7 @@ export function TextField(props: FieldProps): ReactNode {
   const { id, name, schema, isRequired, value, onChange } = props;
   const options = useContext(SuggestionContext).get(name);
   const text = show(value);
-  const mayBeEmpty = !schema.minLength && !schema.format;
+  const mayBeEmpty = !schema.minLength && !schema.format && !schema.pattern;
   const cleared = isRequired && mayBeEmpty ? '' : undefined;
   const shared = {
     id,

@@ -1,10 +1,12 @@
 import { isObject, type JsonObject } from '../api/client.ts';
+import { MASK } from '../api/values.ts';
 
 /** The part of JSON Schema that forms understand. Anything else is edited as JSON. */
 export interface Schema {
   type?: unknown;
   description?: string;
   format?: unknown;
+  pattern?: unknown;
   default?: unknown;
   enum?: unknown[];
   minimum?: number;
@@ -31,9 +33,6 @@ export interface FieldProps<Value = unknown> {
   onChange: (value: Value | undefined) => void;
 }
 
-/** What reads show for a secret. Saving it keeps the stored value. */
-export const MASK = '********';
-
 /** An MCP server's schemas are anyone's, so each part is read only if it has the right shape. */
 export function readSchema(source: unknown): Schema {
   if (!isObject(source)) return {};
@@ -43,6 +42,7 @@ export function readSchema(source: unknown): Schema {
   return {
     type: source.type,
     format: source.format,
+    pattern: source.pattern,
     default: source.default,
     description: typeof description === 'string' ? description : undefined,
     enum: Array.isArray(source.enum) ? source.enum : undefined,
@@ -89,9 +89,6 @@ export function withKey(object: JsonObject, key: string, value: unknown): JsonOb
   const entries = Object.entries({ ...object, [key]: value });
   return Object.fromEntries(entries.filter(([, each]) => each !== undefined));
 }
-
-export const ownValue = (object: JsonObject, key: string): unknown =>
-  Object.hasOwn(object, key) ? object[key] : undefined;
 
 export function without(schema: Schema, names: string[]): Schema {
   const kept = Object.entries(schema.properties ?? {}).filter(([name]) => !names.includes(name));

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { isObject } from '../api/client.ts';
+import { MASK } from '../api/values.ts';
 import { Adder } from './adder.tsx';
 import { RemoveButton, SecretInput } from './plain-fields.tsx';
-import { type FieldProps, MASK, type Schema, valuesOf, withKey } from './schema.ts';
+import { type FieldProps, type Schema, valuesOf, withKey } from './schema.ts';
 
 export const holdsSecrets = (schema: Schema): boolean =>
   valuesOf(schema).anyOf?.some((it) => it.properties?.kind?.enum?.includes('sensitive')) ?? false;

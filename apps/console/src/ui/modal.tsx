@@ -40,7 +40,8 @@ export function Modal({ label, look, onClose, children }: ModalProps): ReactNode
       }}
       onMouseDown={({ target, currentTarget }) => {
         // A stray click must close neither a form nor what cannot be shown again.
-        if (target === currentTarget && !currentTarget.querySelector('form, [data-once]')) onClose();
+        if (target === currentTarget && !currentTarget.querySelector('form, [data-once]'))
+          onClose();
       }}
     >
       <div>{children}</div>
