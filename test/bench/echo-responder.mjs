@@ -1,10 +1,8 @@
 // The least that a service can do with a JSON request: read it, and write it back.
-import { connect } from '@nats-io/transport-node';
+import { LeanNats } from './lean-nats.mjs';
 
-const { url, user, password } = JSON.parse(process.env.ECHO_NATS);
-const nats = await connect({ servers: url, user, pass: password, noAsyncTraces: true });
-nats.subscribe('echo', {
-  callback: (_error, message) => message.respond(Buffer.from(JSON.stringify(message.json()))),
-});
-await nats.flush();
+const nats = await LeanNats.connect(JSON.parse(process.env.ECHO_NATS));
+await nats.subscribe('echo', ({ reply, body }) =>
+  nats.publish(reply, JSON.stringify(JSON.parse(body))),
+);
 process.send('ready');

@@ -84,7 +84,7 @@ await benchmark(async () => {
     figure: rate(rates.large),
     reference: `an empty system's ${rate(rates.empty)}`,
     result: `${(rates.large / rates.empty).toFixed(2)} of it`,
-    target: '0.80',
-    isMet: rates.large >= 0.8 * rates.empty,
+    target: '0.85',
+    isMet: rates.large >= 0.85 * rates.empty,
   });
 });
