@@ -13,9 +13,9 @@ const INSERT_SQL = `
   SELECT tenant, sequence::bigint, first_ms::bigint, last_ms::bigint, entries, mac
   FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[])
     AS seal(tenant, sequence, first_ms, last_ms, entries, mac, after)
-  WHERE after = '' OR after = (SELECT mac FROM gateway.audit_seals AS head
-    WHERE head.tenant = seal.tenant AND head.sequence = seal.sequence::bigint - 1)
-  ON CONFLICT DO NOTHING RETURNING tenant`;
+  WHERE after = coalesce((SELECT mac FROM gateway.audit_seals AS head
+    WHERE head.tenant = seal.tenant ORDER BY sequence DESC LIMIT 1), '')
+  RETURNING tenant`;
 const COLUMNS = ['tenant', 'sequence', 'first_ms', 'last_ms', 'entries', 'mac', 'after'] as const;
 
 /** Adds a seal to each tenant's chain in each round of sealing, at which replicas take turns. */
