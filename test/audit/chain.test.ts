@@ -131,7 +131,7 @@ describe('an export', () => {
         .split('\n')
         .map((line) => JSON.parse(line)),
     ).toMatchObject([
-      { ...common, version: 1, verdict: 'allow' },
+      { ...common, version: 1, verdict: 'allow', payload: { steps: [{ step: 'verdict' }] } },
       { ...common, version: 2, outcome: 'ok' },
     ]);
   });

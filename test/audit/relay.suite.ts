@@ -4,13 +4,13 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import { Bus } from '#bus';
 import { ConfigCache } from '#config-cache';
 import { type CloudEvent, Database } from '#event-store';
-import { CallRelay, JournalQuota, JournalWriter, newRecordId, Sealer } from '#journal';
+import { CallRelay, JournalQuota, JournalWriter, newRecordId, recordIdAt, Sealer } from '#journal';
 import { ServiceSettings } from '#service';
 import { eventually, type Plane } from '#testing';
 import { adminOf } from '../admin/admin.ts';
 import { sealed } from './audit.ts';
 
-export const RELAY_TENANTS = ['lanes', 'handed', 'patient', 'leaver'];
+export const RELAY_TENANTS = ['lanes', 'handed', 'slow', 'patient', 'leaver'];
 
 const STREAM = 'TOOLPLANE_CALL';
 const NO_LIMITS = { session: 'any', perSession: 0, perTenant: 0 };
@@ -117,6 +117,16 @@ export function describeRelay(planeOf: () => Plane) {
         verified: 48 * 3,
         findings: 0,
       });
+    });
+
+    it('verify a seal that spans a minute, as that of a long call does', async () => {
+      const ids = [recordIdAt(Date.now() - 60_000) + inLane(1).slice(13), inLane(1)];
+      const { open, close } = replica('slow');
+      await Promise.all(ids.map(open));
+      await Promise.all(ids.map(close));
+      expect((await sealed(planeOf(), 'slow')).counts).toMatchObject({ verified: 4, findings: 0 });
+      const sql = "SELECT FROM gateway.audit_seals WHERE tenant = 'slow' AND last_ms - first_ms > 5e4";
+      expect(await planeOf().database.query(sql)).not.toEqual([]);
     });
 
     it("give all of one process's records one lane", async () => {

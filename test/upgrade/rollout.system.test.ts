@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { Database } from '#event-store';
 import { CLI, eventually, type Servers, startServers } from '#testing';
 import { EVERYTHING } from '../../services/mcp-manager/src/testing/upstreams.ts';
 import { BUILD_MS_MAX } from '../deploy/testing/images.ts';
@@ -62,8 +63,11 @@ async function serve(program: string, name: string) {
   return service;
 }
 
-function send(method: string, route: string, body: object, headers = {}): Promise<Response> {
-  return fetch(gatewayUrl + route, {
+const urlOf = (gateway: { output(): string }): string =>
+  /"http_url":"([^"]+)"/.exec(gateway.output())![1]!;
+
+function send(method: string, route: string, body?: object, headers = {}): Promise<Response> {
+  return fetch(new URL(route, gatewayUrl), {
     method,
     headers: { 'content-type': 'application/json', ...headers },
     body: JSON.stringify(body),
@@ -96,7 +100,7 @@ beforeAll(async () => {
     serve(released, 'mcp-manager'),
     serve(released, 'team-board'),
   ]);
-  gatewayUrl = /"http_url":"([^"]+)"/.exec(gateway.output())![1]!;
+  gatewayUrl = urlOf(gateway);
 }, BUILD_MS_MAX);
 
 afterAll(() => cleanup.run());
@@ -118,6 +122,40 @@ it(
     expect(task).toContain('task_id');
     const echo = () => call('globex', 'mcp_all__echo', { message: 'hello' });
     expect(await eventually(echo)).toContain('hello');
+  },
+  WAIT_MS_MAX,
+);
+
+it(
+  "keeps one journal and one audit chain with the release's gateway",
+  async () => {
+    const urls = [gatewayUrl, urlOf(await serve(released, 'tool-gateway'))];
+    const headers = { ...asMaster, 'toolplane-tenant': 'acme' };
+    const ask = async (method: string, url: string, body?: object): Promise<any> =>
+      (await send(method, url, body, headers)).json();
+    const context = { agent_id: 'lead', user_id: 'u1' };
+    await Promise.all(
+      Array.from({ length: 40 }, async (_, index) => {
+        const [first, second] = index % 2 ? urls : urls.toReversed();
+        const request = { call_id: `c${index}`, tool: 'datetime', args: {}, context };
+        const result = await ask('POST', `${first}/v1/tools/call`, request);
+        expect(result).toMatchObject({ state: 'finished', is_error: false });
+        const again = await ask('POST', `${second}/v1/tools/call`, request);
+        expect(again).toEqual({ ...result, replayed: true });
+      }),
+    );
+
+    const settings = { url: servers.databaseUrl, poolSize: 1, preparedStatements: false };
+    const database = await Database.open(settings);
+    cleanup.add(() => database.close());
+    await eventually(async () =>
+      expect(await database.query('TABLE gateway.call_events_outbox')).toEqual([]),
+    );
+    const events = await database.query("SELECT FROM gateway.call_events WHERE tenant = 'acme'");
+    for (const url of urls) {
+      const { counts } = await ask('GET', `${url}/v1/admin/tenants/acme/audit/verify`);
+      expect(counts).toMatchObject({ verified: events.length, unsealed: 0, findings: 0 });
+    }
   },
   WAIT_MS_MAX,
 );
