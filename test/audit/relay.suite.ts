@@ -52,6 +52,12 @@ export function describeRelay(planeOf: () => Plane) {
       expect((await published(tenant)).toSorted(byRecord)).toEqual(expected);
     });
 
+  const reconnected = () =>
+    eventually(async () => {
+      const { nats, bus, gateway } = planeOf();
+      await Promise.all([nats.rtt(), bus.connection.rtt(), gateway.get(ConfigCache).confirm()]);
+    });
+
   /** The journal of one more gateway, whose relay has not started. */
   function replica(tenant: string) {
     const { gateway } = planeOf();
@@ -125,7 +131,8 @@ export function describeRelay(planeOf: () => Plane) {
       await Promise.all(ids.map(open));
       await Promise.all(ids.map(close));
       expect((await sealed(planeOf(), 'slow')).counts).toMatchObject({ verified: 4, findings: 0 });
-      const sql = "SELECT FROM gateway.audit_seals WHERE tenant = 'slow' AND last_ms - first_ms > 5e4";
+      const sql =
+        "SELECT FROM gateway.audit_seals WHERE tenant = 'slow' AND last_ms - first_ms > 5e4";
       expect(await planeOf().database.query(sql)).not.toEqual([]);
     });
 
@@ -142,7 +149,8 @@ export function describeRelay(planeOf: () => Plane) {
     await expectAllInOrder('leaver');
 
     await plane.servers.withoutJetStream(async () => {
-      await eventually(() => expect(published('leaver')).rejects.toThrow(/not enabled/i));
+      await reconnected();
+      await expect(published('leaver')).rejects.toThrow(/not enabled/i);
       await Promise.all(['patient', 'leaver'].map((name) => plane.as(name, 'a').call('datetime')));
       expect((await sealed(plane, 'patient')).counts).toMatchObject({ verified: 2, findings: 0 });
 
@@ -156,6 +164,7 @@ export function describeRelay(planeOf: () => Plane) {
       expect((await sealed(plane, 'leaver')).counts).toMatchObject({ verified: 2, findings: 0 });
     });
 
+    await reconnected();
     // The name's first tenant has left nothing there, and its second has lost nothing.
     await expectAllInOrder('leaver');
     await expectAllInOrder('patient');

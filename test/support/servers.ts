@@ -4,6 +4,8 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { type LocalNats, type LocalPostgres, startNats, startPostgres } from '#local-servers';
+import { resolveProgram } from '../../libs/local-servers/src/programs/program-resolver.ts';
+import { startProgram } from './program.ts';
 import { startStandby } from './standby.ts';
 
 interface Restart {
@@ -36,8 +38,8 @@ export interface Servers {
   failOverPostgres(steps: Failover): Promise<void>;
   /** Freezes a server while the work lasts. Its connections stay open. */
   whilePaused<Value>(server: 'nats' | 'postgres', work: () => Promise<Value>): Promise<Value>;
-  /** NATS goes on carrying requests while the work lasts, and its streams keep what they hold. */
-  withoutJetStream<Value>(work: () => Promise<Value>): Promise<Value>;
+  /** Restarts NATS without JetStream while the work lasts. The streams keep what they hold. */
+  withoutJetStream(work: () => Promise<void>): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -78,13 +80,7 @@ export async function startServers(
     superuserUrl: postgres.superuserUrl,
     nats: { url: nats.url, port: nats.port, service: nats.service, client: nats.client },
     folder,
-    async restartNats({ wipe = false, meanwhile, crash } = {}) {
-      await end(await startingNats, crash && 'SIGKILL');
-      if (wipe) await fs.rm(path.join(natsOptions.folder, 'nats'), { recursive: true });
-      await meanwhile?.();
-      startingNats = startNats({ ...natsOptions, port: nats.port });
-      await startingNats;
-    },
+    restartNats,
     async restartPostgres({ meanwhile, crash } = {}) {
       await end(await startingPostgres, crash && 'SIGQUIT');
       await meanwhile?.();
@@ -126,20 +122,20 @@ export async function startServers(
         signal('CONT');
       }
     },
-    async withoutJetStream(work) {
-      const file = path.join(natsOptions.folder, 'nats', 'nats.conf');
-      const config = await fs.readFile(file, 'utf8');
-      const reload = async (text: string) => {
-        await fs.writeFile(file, text);
-        process.kill((await startingNats).pid, 'SIGHUP');
-      };
-      await reload(config.replace('"jetstream": "enabled"', '"jetstream": "disabled"'));
-      try {
-        return await work();
-      } finally {
-        await reload(config);
-      }
-    },
+    // Not by a reload, after which NATS 2.9 may answer nothing at all.
+    withoutJetStream: (work) =>
+      restartNats({
+        async meanwhile() {
+          const config = JSON.parse(await fs.readFile(path.join(folder, 'nats/nats.conf'), 'utf8'));
+          delete config.jetstream;
+          delete config.accounts.SERVICES.jetstream;
+          const file = path.join(folder, 'without-jetstream.conf');
+          await fs.writeFile(file, JSON.stringify(config, null, 2));
+          const { path: program, env } = await resolveProgram('nats', {});
+          const bare = await startProgram([program, '--config', file], 'Server is ready', { env });
+          await work().finally(() => bare.stop());
+        },
+      }),
     stop,
   };
   return servers;
