@@ -127,9 +127,9 @@ export function describeRelay(planeOf: () => Plane) {
 
     it('verify a seal that spans a minute, as that of a long call does', async () => {
       const ids = [recordIdAt(Date.now() - 60_000) + inLane(1).slice(13), inLane(1)];
-      const { open, close } = replica('slow');
-      await Promise.all(ids.map(open));
-      await Promise.all(ids.map(close));
+      const journal = replica('slow');
+      await Promise.all(ids.map((id) => journal.open(id)));
+      await Promise.all(ids.map((id) => journal.close(id)));
       expect((await sealed(planeOf(), 'slow')).counts).toMatchObject({ verified: 4, findings: 0 });
       const sql =
         "SELECT FROM gateway.audit_seals WHERE tenant = 'slow' AND last_ms - first_ms > 5e4";
