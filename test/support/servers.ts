@@ -80,7 +80,13 @@ export async function startServers(
     superuserUrl: postgres.superuserUrl,
     nats: { url: nats.url, port: nats.port, service: nats.service, client: nats.client },
     folder,
-    restartNats,
+    async restartNats({ wipe = false, meanwhile, crash } = {}) {
+      await end(await startingNats, crash && 'SIGKILL');
+      if (wipe) await fs.rm(path.join(natsOptions.folder, 'nats'), { recursive: true });
+      await meanwhile?.();
+      startingNats = startNats({ ...natsOptions, port: nats.port });
+      await startingNats;
+    },
     async restartPostgres({ meanwhile, crash } = {}) {
       await end(await startingPostgres, crash && 'SIGQUIT');
       await meanwhile?.();
@@ -124,9 +130,11 @@ export async function startServers(
     },
     // Not by a reload, after which NATS 2.9 may answer nothing at all.
     withoutJetStream: (work) =>
-      restartNats({
+      servers.restartNats({
         async meanwhile() {
-          const config = JSON.parse(await fs.readFile(path.join(folder, 'nats/nats.conf'), 'utf8'));
+          const config = JSON.parse(
+            await fs.readFile(path.join(natsOptions.folder, 'nats/nats.conf'), 'utf8'),
+          );
           delete config.jetstream;
           delete config.accounts.SERVICES.jetstream;
           const file = path.join(folder, 'without-jetstream.conf');
