@@ -65,7 +65,9 @@ export function useWorld(stage: Stage, name: string): World {
     Object.assign(world, await furnish(stage, name, path.join(folder, 'tools.json')));
   });
   beforeEach(() => world.loops.renew(world.turn));
-  afterAll(() => void (folder && fs.rmSync(folder, { recursive: true })));
+  afterAll(() => {
+    if (folder) fs.rmSync(folder, { recursive: true });
+  });
   return world;
 }
 
