@@ -222,7 +222,11 @@ export const describeEveryday = (stage: Stage) =>
       await press(page, 'Retry');
       await sees(page, 'Handed out again.');
       expect((await task()).status).not.toBe('failed');
-      await confirm(page, 'Assign', 'coder\n');
+      await press(page, 'Assign');
+      const question = page.getByRole('dialog', { name: 'Assign', exact: true });
+      await field(question, 'Member').selectOption('coder');
+      await press(question, 'Assign');
+      await question.waitFor({ state: 'detached' });
       expect((await task()).owner).toBe('coder');
       await confirm(page, 'Cancel the task', 'Not needed');
       expect(await task()).toMatchObject({ status: 'cancelled', reason: 'Not needed' });
@@ -269,7 +273,7 @@ export const describeEveryday = (stage: Stage) =>
       });
       await world.go(page, 'calls?open=too-late');
       await confirm(page, 'Cancel the call');
-      await sees(page, 'nothing was cancelled');
+      await sees(page, 'The call had already ended: ok.');
     });
 
     it.each([
