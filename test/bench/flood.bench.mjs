@@ -1,5 +1,7 @@
 // One tenant's latency while another piles up calls that wait, up to its limit and beyond.
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import { benchmark, EVERYTHING_ON, smallRead, startLocalPlane } from './local-plane.mjs';
 import { ms, percentile, report, timeMs } from './measure.mjs';
 
@@ -18,23 +20,12 @@ async function p99Ms(call) {
   return percentile(await Promise.all(times), 0.99);
 }
 
-/** Returns how many calls ended in each way. */
-async function flood(call) {
-  const calls = [];
-  const ends = { ok: 0, overloaded: 0 };
-  const send = () =>
-    call('wait', { timeMs: WAIT_MS }).then(
-      () => (ends.ok += 1),
-      (error) => {
-        if (error.code !== 'overloaded') throw error;
-        ends.overloaded += 1;
-      },
-    );
-  for (const startMs = Date.now(); Date.now() - startMs < PHASE_MS; await sleep(2)) {
-    while (calls.length < ((Date.now() - startMs) / 1000) * FLOOD_PER_SECOND) calls.push(send());
-  }
-  await Promise.all(calls);
-  return ends;
+/** Its first message says that the flood begins, and its second how the calls ended. */
+function startFlood({ nats_url: url, tenants: { noisy } }) {
+  const login = { url, user: noisy.nats_user, password: noisy.nats_password };
+  const flood = { floodMs: PHASE_MS, perSecond: FLOOD_PER_SECOND, waitMs: WAIT_MS };
+  const workerData = { login, key: noisy.api_key, ...flood };
+  return new Worker(new URL('flood.worker.mjs', import.meta.url), { workerData });
 }
 
 await benchmark(async () => {
@@ -44,10 +35,12 @@ await benchmark(async () => {
   for (let count = 0; count < 2_000; count += 1) await read();
 
   const usual = await p99Ms(read);
-  const flooding = flood(plane.callAs('noisy'));
+  const noisy = startFlood(plane.connection);
+  await once(noisy, 'message');
+  const flooding = once(noisy, 'message');
   const arriving = await p99Ms(read);
   const waiting = await p99Ms(read);
-  const { ok, overloaded } = await flooding;
+  const [{ ok, overloaded }] = await flooding;
 
   const judge = (moment, flooded) =>
     report(`Another tenant's p99, while ${moment}`, {

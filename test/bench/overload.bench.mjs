@@ -7,6 +7,7 @@ const IN_FLIGHT = 64;
 const MEASURE_MS = 2_000;
 const BURST_MS = 3_000;
 const TICK_MS = 5;
+const NEIGHBOUR_PER_SECOND = 20;
 const ALLOWANCE_MS = 50;
 
 /** Throws if any call is refused, as none of a closed loop may be. */
@@ -32,10 +33,12 @@ async function burst(plane, call, perSecond, neighbour) {
     times[error?.code ?? 'ok'].push(performance.now() - sentMs);
   };
   const startedMs = performance.now();
-  for (let sent = 0, elapsedMs = 0; elapsedMs < BURST_MS; await sleep(TICK_MS)) {
+  for (let sent = 0, asked = 0, elapsedMs = 0; elapsedMs < BURST_MS; await sleep(TICK_MS)) {
     elapsedMs = Math.min(performance.now() - startedMs, BURST_MS);
     note(times.ping, plane.ping);
-    note(times.neighbour, neighbour);
+    for (; asked < (elapsedMs * NEIGHBOUR_PER_SECOND) / 1_000; asked += 1) {
+      note(times.neighbour, neighbour);
+    }
     for (; sent < (elapsedMs * perSecond) / 1_000; sent += 1) pending.push(send());
   }
   await Promise.all(pending);
