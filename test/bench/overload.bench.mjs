@@ -51,10 +51,7 @@ await benchmark(async () => {
   const neighbour = await smallRead(plane.call);
   const call = plane.callAs('noisy');
 
-  for (const [tool, args] of [
-    ['list_files', {}],
-    ['exec', { command: 'true' }],
-  ]) {
+  for (const [tool, args] of Object.entries({ list_files: {}, exec: { command: 'true' } })) {
     await capacityFor(() => call(tool, args));
     const capacity = await capacityFor(() => call(tool, args));
     const times = await burst(plane, () => call.send(tool, args), 10 * capacity, neighbour);

@@ -4,6 +4,7 @@ import { rebuildCallProjections, Retention } from '#journal';
 import { secureCliExecService } from '#services/secure-cli-exec';
 import { gatewayService } from '#services/tool-gateway';
 import { eventually, type Plane, startPlane, TestClock } from '#testing';
+import { Slots } from '../../services/tool-gateway/src/calls/slots.ts';
 import { startLossyProxy } from '../support/lossy-proxy.ts';
 
 const DAY_MS = 86_400_000;
@@ -217,6 +218,22 @@ describe("a tenant's share", () => {
     });
     expect(body.call_ids.sort()).toEqual(['busy', 'idle']);
     await eventually(async () => expect((await narrow.call('datetime')).is_error).toBe(false));
+  });
+
+  it('of look-ups, once used up, sheds a call that it cannot tell from a retry', async () => {
+    const slots = plane.gateway.get(Slots);
+    const wrong = { tool: 'no_such_tool', call_id: 'unchecked' };
+    const releases = Array.from({ length: 1_024 }, () => slots.lookUp('acme'));
+    const [batch, neighbour] = await Promise.all([
+      coder.ask('tools.batch', { calls: [wrong, append('behind', 'behind')] }),
+      plane.as('narrow', 'coder').ask('tools.call', wrong),
+    ]).finally(() => releases.forEach((free) => free()));
+    expect(batch.results).toMatchObject([
+      { state: '', error: { code: 'overloaded' }, for_llm: expect.stringMatching('may have run') },
+      { state: 'not_started' },
+    ]);
+    expect(neighbour.error.code).toBe('unknown_tool');
+    expect((await coder.ask('tools.call', wrong)).error.code).toBe('unknown_tool');
   });
 
   it('sheds a flood on every front end, and never says of a retry that nothing ran', async () => {

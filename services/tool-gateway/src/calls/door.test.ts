@@ -108,9 +108,9 @@ it('checks the key again for a request that has waited', async () => {
 it('bounds the requests that a tenant keeps open', async () => {
   const never = new Promise(() => undefined);
   const stay = () =>
-    new Promise((entered) =>
-      door.pass({ access: acme, bytes: 1 }, () => (entered('in'), never), entered),
-    );
+    new Promise((entered) => {
+      void door.pass({ access: acme, bytes: 1 }, () => (entered('in'), never), entered);
+    });
   for (let round = 0; round < 16; round += 1) {
     expect(new Set(await Promise.all(times(1_024, stay)))).toEqual(new Set(['in']));
   }
