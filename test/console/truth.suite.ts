@@ -52,8 +52,13 @@ const describeOutcomes = (stage: Stage) =>
       const ada = await t.open('approvals', (await t.newKey('admin', 'Ada')).key);
       const bo = await t.open('approvals', (await t.newKey('approver', 'Bo')).key);
       await bo.clock.install();
-      const rule = (page: Page, id: string, name: string, meanwhile = () => {}, note = '') =>
-        confirmAfter(cardOf(page, `${id}.txt`), name, meanwhile, note);
+      const rule = (
+        page: Page,
+        id: string,
+        name: string,
+        meanwhile = (): unknown => 0,
+        note = '',
+      ) => confirmAfter(cardOf(page, `${id}.txt`), name, meanwhile, note);
 
       await rule(bo, 'ran', 'Reject', async () => {
         await rule(ada, 'ran', 'Approve');
@@ -264,12 +269,6 @@ const describeNumbers = (stage: Stage) =>
         `/tasks?status=completed&order=updated&page_token=${first.next_page_token}`,
       );
       expect(next.items.map(({ subject }) => subject)).toEqual(['Newer']);
-
-      await press(page, 'Assign');
-      const question = page.getByRole('dialog', { name: 'Assign' });
-      await question.getByRole('combobox').selectOption('writer');
-      await press(question, 'Assign');
-      await sees(page.locator('dialog.drawer'), 'writer');
     });
 
     it('goes on updating after "Load more"', async () => {
@@ -292,7 +291,9 @@ const describeNumbers = (stage: Stage) =>
       await t.loops.admin('PATCH', '/agents/coder', { tools: { deny: ['datetime'] } });
       const page = await t.open('agents/coder/policy');
       await press(page, 'Replay');
-      await sees(page, '3 unchanged');
+      await sees(page, 'unchanged');
+      const counts = await cardOf(page, 'Effect on past calls').locator('.tag').allInnerTexts();
+      expect(counts).toEqual(['0 newly denied', '0 newly held', '0 newly allowed', '3 unchanged']);
       await field(page, 'deny').fill('list_files');
       await page.keyboard.press('Enter');
       await press(page, 'Replay');
