@@ -8,6 +8,10 @@ const WAIT_MS = 3_000;
 
 export type TrialCall = Input<'POST /v1/tools/call'>['body'];
 
+/** A request that was shed or cut off says nothing of an earlier one with its id. */
+const isSettled = ({ replayed, error }: CallResult): boolean =>
+  replayed || !['overloaded', 'unavailable'].includes(error?.code ?? '');
+
 /** A call keeps its id until it is answered, so that sending it again cannot run it twice. */
 export function useTrialCall(): UseMutationResult<CallResult, Error, TrialCall> {
   const send = useSend();
@@ -19,7 +23,7 @@ export function useTrialCall(): UseMutationResult<CallResult, Error, TrialCall> 
     const result = await send('POST /v1/tools/call', {
       body: { ...call, call_id, wait_ms: WAIT_MS },
     });
-    unanswered.delete(key);
+    if (isSettled(result)) unanswered.delete(key);
     return result;
   });
 }
