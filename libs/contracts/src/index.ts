@@ -3,6 +3,7 @@ export * from './attachment.ts';
 export * from './csv.ts';
 export * from './forged-marks.ts';
 export * from './generated/index.ts';
+export * from './group-by.ts';
 export * from './limits.ts';
 export * from './line-rewriter.ts';
 export * from './manifest.ts';

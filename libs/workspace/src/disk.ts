@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
+import { ignoring } from './faults.ts';
+
 /** The calls that reading a small file takes, and those that come with every command. */
 export interface Disk {
   open(path: string | Buffer, flags: number): number | Promise<number>;
@@ -91,3 +93,10 @@ export const PATH_ONLY = process.platform === 'linux' ? 0o10000000 : 0;
 /** A path that keeps meaning this open folder, whatever is renamed or linked in its place. */
 export const anchorOf = (descriptor: number, path: string): string =>
   HAS_DESCRIPTOR_PATHS ? `/proc/self/fd/${descriptor}` : path;
+
+/** None, where there is no such folder. */
+export const namesIn = async (folder: string): Promise<string[]> =>
+  (await fs.promises.readdir(folder).catch(ignoring('ENOENT', 'ENOTDIR'))) ?? [];
+
+/** A walk holds paths as Latin-1, byte for byte, because a name need not be valid UTF-8. */
+export const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');

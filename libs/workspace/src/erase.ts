@@ -1,6 +1,6 @@
 import { chmod, open, opendir, rmdir, unlink } from 'node:fs/promises';
 
-import { anchorOf, OPEN_FOLDER, volumeAt } from './disk.ts';
+import { anchorOf, bytesOf, OPEN_FOLDER, volumeAt } from './disk.ts';
 import { codeOf, ignoring } from './faults.ts';
 import { tenantFolder, userFolder } from './location.ts';
 
@@ -27,9 +27,6 @@ export async function eraseTenantFiles(
 export async function removeTree(path: string): Promise<void> {
   await removeEntry(Buffer.from(path).toString('latin1'));
 }
-
-// Paths are held as Latin-1, byte for byte, because a name need not be valid UTF-8.
-const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
 
 async function removeEntry(path: string): Promise<void> {
   for (let pass = 1; ; pass += 1) {

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { lstat, readdir, utimes } from 'node:fs/promises';
+import { lstat, utimes } from 'node:fs/promises';
 import { posix } from 'node:path';
 
 import { planeTime } from '#concurrency';
 import { Fault } from '#contracts';
 
-import { volumeAt } from './disk.ts';
+import { namesIn, volumeAt } from './disk.ts';
 import { removeTree } from './erase.ts';
 import { ignoring, oversize } from './faults.ts';
 import { missingFrom } from './near-names.ts';
@@ -88,9 +88,6 @@ export interface CopyStore {
   /** Leaves a copy that was made, or wanted again, at that time or later. */
   remove(id: string, beforeMs: number): Promise<void>;
 }
-
-const namesIn = async (folder: string): Promise<string[]> =>
-  (await readdir(folder).catch(ignoring('ENOENT', 'ENOTDIR'))) ?? [];
 
 /** Every folder of kept copies that a tenant has. */
 export async function* copyStoresOf(

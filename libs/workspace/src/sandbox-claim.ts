@@ -1,16 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, open, readdir, readFile, rename, rm, unlink, writeFile } from 'node:fs/promises';
+import { mkdir, open, readFile, rename, rm, unlink, writeFile } from 'node:fs/promises';
 
-import { volumeAt } from './disk.ts';
+import { namesIn, volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
 
 const SUFFIX = '.sandbox';
 /** A full disk must not stop the command that would free it. */
 const NO_ROOM = ['ENOSPC', 'EDQUOT'];
 const ATTEMPTS_MAX = 5;
-
-const namesIn = async (folder: string): Promise<string[]> =>
-  (await readdir(folder).catch(ignoring('ENOENT', 'ENOTDIR'))) ?? [];
 
 /**
  * Says which replica has a workspace's sandbox: a folder beside the workspace, with one file that is

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 
-import { anchorOf, directDisk, OPEN_FOLDER, PATH_ONLY, volumeAt } from './disk.ts';
+import { anchorOf, bytesOf, directDisk, OPEN_FOLDER, PATH_ONLY, volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
 
 /** What a file or a folder counts as at least, so that empty ones are not free. */
@@ -24,9 +24,6 @@ export interface Usage {
 }
 
 export const storedBytesOf = ({ blocks }: fs.Stats): number => blocks * BLOCK_BYTES;
-
-// Paths are held as Latin-1, byte for byte, because a name need not be valid UTF-8.
-const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
 
 function* namesIn(path: string): Generator<fs.Dirent> {
   const folder = fs.opendirSync(bytesOf(path), LISTING);

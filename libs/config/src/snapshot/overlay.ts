@@ -1,4 +1,4 @@
-import type { JsonObject } from '#contracts';
+import { Fault, type JsonObject } from '#contracts';
 import type { AgentConfig } from '../schema/agent.schema.ts';
 import {
   LIMIT_DEFAULTS,
@@ -33,6 +33,11 @@ export function own<Value>(
 
 export const agentOf = (snapshot: Snapshot, agentId: string): AgentConfig | undefined =>
   own(snapshot.config.agents, agentId);
+
+export function requireKnownAgent(snapshot: Snapshot, agentId: string): void {
+  if (agentOf(snapshot, agentId)) return;
+  throw new Fault('unknown_agent', `The tenant ${snapshot.tenant} has no agent "${agentId}".`);
+}
 
 /** An agent is in at most one team. */
 export function teamOf(

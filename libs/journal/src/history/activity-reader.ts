@@ -1,5 +1,5 @@
 import type { Clock } from '#concurrency';
-import type { Activity, ActivityPoint, ToolActivity } from '#contracts';
+import { type Activity, type ActivityPoint, groupBy, type ToolActivity } from '#contracts';
 import type { Database } from '#event-store';
 import { recordIdAt } from '../record-id.ts';
 import { OUTCOME_GROUPS, UNTIMED_OUTCOMES } from './outcomes.ts';
@@ -75,16 +75,6 @@ export class ActivityReader {
       tools: busiestTools(rows),
     };
   }
-}
-
-function groupBy<Key>(rows: Row[], keyOf: (row: Row) => Key): Map<Key, Row[]> {
-  const groups = new Map<Key, Row[]>();
-  for (const row of rows) {
-    const group = groups.get(keyOf(row)) ?? [];
-    group.push(row);
-    groups.set(keyOf(row), group);
-  }
-  return groups;
 }
 
 function countsOf(rows: Row[]): Counts {

@@ -1,4 +1,4 @@
-import { agentOf, type Snapshot } from '#config';
+import { requireKnownAgent, type Snapshot } from '#config';
 import {
   Fault,
   type ProvidersReport,
@@ -15,9 +15,7 @@ export async function reportProviders(
   snapshot: Snapshot,
   { agent_id, test, only }: ProvidersRequest,
 ): Promise<ProvidersReport> {
-  if (agent_id !== '' && !agentOf(snapshot, agent_id)) {
-    throw new Fault('unknown_agent', `The tenant ${snapshot.tenant} has no agent ${agent_id}.`);
-  }
+  if (agent_id !== '') requireKnownAgent(snapshot, agent_id);
   const tenancy = await runner.tenancy(snapshot);
   const plan = planProviders(tenancy, agent_id);
   const names = new Set(plan.map(({ provider }) => provider));

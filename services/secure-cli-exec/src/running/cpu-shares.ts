@@ -1,3 +1,5 @@
+import { groupBy } from '#contracts';
+
 /** What a claimant that is not held back may grow to by the next look, as a multiple of its use. */
 const HEADROOM = 2;
 /** Of a processor. Less than this keeps nobody waiting. */
@@ -28,12 +30,6 @@ export interface CpuUser {
   used: number;
 }
 
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
-
 const usedBy = (users: CpuUser[]): number => users.reduce((sum, { used }) => sum + used, 0);
 
 /** How many processors each command may keep busy: divided by tenant, then sandbox, then command. */
@@ -48,13 +44,13 @@ export function paces<User extends CpuUser>(capacity: number, users: User[]): Ma
 
   share(
     capacity,
-    groupBy(users, ({ tenant }) => tenant),
+    [...groupBy(users, ({ tenant }) => tenant).values()],
     (ofTenant, tenantCpus) => {
       // A tenant that has the replica to itself is left to the kernel.
       const cpus = tenantCpus === capacity ? Infinity : tenantCpus;
       share(
         cpus,
-        groupBy(ofTenant, ({ sandbox }) => sandbox),
+        [...groupBy(ofTenant, ({ sandbox }) => sandbox).values()],
         (ofSandbox, sandboxCpus) => {
           const limit = Math.min(sandboxCpus, ...ofSandbox.map(({ cpusMax }) => cpusMax));
           share(

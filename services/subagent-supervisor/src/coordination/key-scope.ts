@@ -1,4 +1,4 @@
-import { agentOf, type Snapshot } from '#config';
+import { agentOf, requireKnownAgent, type Snapshot } from '#config';
 import { Fault, type KeyScope } from '#contracts';
 
 export const covers = ({ agent_ids }: KeyScope, agentId: string): boolean =>
@@ -11,9 +11,7 @@ function requireAgent(snapshot: Snapshot, scope: KeyScope, agentId: string): voi
   if (!covers(scope, agentId)) {
     throw new Fault('denied', `This key is limited to the agents ${scope.agent_ids.join(', ')}.`);
   }
-  if (!agentOf(snapshot, agentId)) {
-    throw new Fault('unknown_agent', `The tenant ${scope.tenant} has no agent "${agentId}".`);
-  }
+  requireKnownAgent(snapshot, agentId);
 }
 
 export function requireEnabledAgent(snapshot: Snapshot, scope: KeyScope, agentId: string): void {

@@ -37,7 +37,8 @@ export function explain(
   };
 }
 
-export function requireKnownAgent(snapshot: Snapshot, agentId: string): void {
+/** For administrators, who may be told the other agents' names. */
+export function requireAgentOrSuggest(snapshot: Snapshot, agentId: string): void {
   if (agentOf(snapshot, agentId)) return;
   const hint = suggest(agentId, Object.keys(snapshot.config.agents));
   throw new Fault('unknown_agent', `There is no agent ${JSON.stringify(agentId)}. ${hint}`);

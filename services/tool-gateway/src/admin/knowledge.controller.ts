@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { own, type Snapshot } from '#config';
+import { own, requireKnownAgent, type Snapshot } from '#config';
 import { ConfigCache } from '#config-cache';
 import {
   Fault,
@@ -34,7 +34,6 @@ import {
 import { checkId } from '../calls/identifiers.ts';
 import { Serves } from '../front-ends/serves.decorator.ts';
 import { asBadRequest } from '../hosted/files/file-transfers.ts';
-import { requireKnownAgent } from '../hosted/knowledge/reader.ts';
 import { TenantSkills } from '../hosted/knowledge/tenant-skills.ts';
 
 const PAGE_SIZE = 100;

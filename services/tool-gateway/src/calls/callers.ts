@@ -1,5 +1,5 @@
-import { agentOf } from '#config';
-import { type CallContext, type Caller, Fault } from '#contracts';
+import { requireKnownAgent } from '#config';
+import type { CallContext, Caller } from '#contracts';
 import { type Access, contextFor, MASTER, requireAgent } from './access.ts';
 import { callerOfRun, namesRun } from './runs/run-caller.ts';
 import type { RunIdentities } from './runs/run-identities.ts';
@@ -11,12 +11,7 @@ export class Callers {
   resolve(claimed: CallContext, access: Access): Caller | Promise<Caller> {
     const context = contextFor(access.principal, claimed);
     requireAgent(access.principal, context.agent_id);
-    if (!agentOf(access.snapshot, context.agent_id)) {
-      throw new Fault(
-        'unknown_agent',
-        `The tenant ${access.tenant} has no agent "${context.agent_id}".`,
-      );
-    }
+    requireKnownAgent(access.snapshot, context.agent_id);
     const { id } = access.principal;
     const key_id = id === MASTER.id ? undefined : id;
     const caller = { tenant: access.tenant, context, key_id };

@@ -28,7 +28,7 @@ import { actorOf } from '../../front-ends/http/requests.ts';
 import { PolicyClient } from '../../front-ends/policy-client.ts';
 import { Serves } from '../../front-ends/serves.decorator.ts';
 import { BridgedWarnings } from '../bridged-warnings.ts';
-import { chooseTools, explain, requireKnownAgent } from '../explain.ts';
+import { chooseTools, explain, requireAgentOrSuggest } from '../explain.ts';
 import { Simulator } from '../simulation/simulator.ts';
 
 @Controller()
@@ -87,7 +87,7 @@ export class ConfigurationController {
     const { packed, revision } = await this.policy.ask(Admin.origins, { actor, tenant });
     const origins = await unpack<Origins>(packed);
     const snapshot = await this.config.snapshot(tenant, revision);
-    requireKnownAgent(snapshot, context.agent_id);
+    requireAgentOrSuggest(snapshot, context.agent_id);
     const caller = { tenant, context: decode(callContextShape, context) };
     const tools = chooseTools(await this.catalogue.all(snapshot, caller), tool);
     return { revision, items: tools.map((each) => explain(each, caller, snapshot, origins)) };

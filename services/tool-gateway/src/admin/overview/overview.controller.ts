@@ -22,7 +22,7 @@ import { ServiceSettings, surveyServices } from '#service';
 import { Catalogue } from '../../calls/catalogue/catalogue.ts';
 import { Serves } from '../../front-ends/serves.decorator.ts';
 import { BridgedWarnings } from '../bridged-warnings.ts';
-import { requireKnownAgent } from '../explain.ts';
+import { requireAgentOrSuggest } from '../explain.ts';
 import { denyGroupsInForce } from './deny-groups.ts';
 import { rollCall } from './roll-call.ts';
 
@@ -63,7 +63,7 @@ export class OverviewController {
   @Serves(Overview.denyGroups)
   async denyGroups({ tenant, agent_id }: DenyGroupsInput): Promise<DenyGroupStates> {
     const snapshot = await this.config.snapshot(tenant);
-    if (agent_id) requireKnownAgent(snapshot, agent_id);
+    if (agent_id) requireAgentOrSuggest(snapshot, agent_id);
     return { items: denyGroupsInForce(snapshot, agent_id) };
   }
 

@@ -1,14 +1,9 @@
-import { agentOf, type Snapshot } from '#config';
+import { agentOf, requireKnownAgent } from '#config';
 import { Fault } from '#contracts';
 import type { Reader } from '#knowledge-tools';
 
 import { checkId, requireId } from '../../calls/identifiers.ts';
 import { type Access, requireAgent } from '../../calls/access.ts';
-
-export function requireKnownAgent(snapshot: Snapshot, agentId: string): void {
-  if (agentOf(snapshot, agentId)) return;
-  throw new Fault('unknown_agent', `The tenant ${snapshot.tenant} has no agent "${agentId}".`);
-}
 
 /** Checks that a key may reach this agent's files. Administrators still may when it is disabled. */
 export function readerFor({ principal, snapshot }: Access, context: Reader['context']): Reader {

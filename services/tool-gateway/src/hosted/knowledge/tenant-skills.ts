@@ -1,4 +1,4 @@
-import type { Snapshot } from '#config';
+import { requireKnownAgent, type Snapshot } from '#config';
 import {
   Fault,
   type RemovedKnowledge,
@@ -10,7 +10,6 @@ import {
 } from '#contracts';
 import { type Knowledge, packageSkill, type Skill, skillFiles } from '#knowledge-tools';
 
-import { requireKnownAgent } from './reader.ts';
 
 const administratorsOf = (tenant: string) => ({ tenant, agent: '', user: '' });
 
