@@ -42,25 +42,21 @@ export function paces<User extends CpuUser>(capacity: number, users: User[]): Ma
   ): void =>
     divide(cpus, groups.map(usedBy)).forEach((part, index) => use(groups[index] ?? [], part));
 
-  share(
-    capacity,
-    [...groupBy(users, ({ tenant }) => tenant).values()],
-    (ofTenant, tenantCpus) => {
-      // A tenant that has the replica to itself is left to the kernel.
-      const cpus = tenantCpus === capacity ? Infinity : tenantCpus;
-      share(
-        cpus,
-        [...groupBy(ofTenant, ({ sandbox }) => sandbox).values()],
-        (ofSandbox, sandboxCpus) => {
-          const limit = Math.min(sandboxCpus, ...ofSandbox.map(({ cpusMax }) => cpusMax));
-          share(
-            limit,
-            ofSandbox.map((user) => [user]),
-            ([user], part) => user && result.set(user, part),
-          );
-        },
-      );
-    },
-  );
+  share(capacity, [...groupBy(users, ({ tenant }) => tenant).values()], (ofTenant, tenantCpus) => {
+    // A tenant that has the replica to itself is left to the kernel.
+    const cpus = tenantCpus === capacity ? Infinity : tenantCpus;
+    share(
+      cpus,
+      [...groupBy(ofTenant, ({ sandbox }) => sandbox).values()],
+      (ofSandbox, sandboxCpus) => {
+        const limit = Math.min(sandboxCpus, ...ofSandbox.map(({ cpusMax }) => cpusMax));
+        share(
+          limit,
+          ofSandbox.map((user) => [user]),
+          ([user], part) => user && result.set(user, part),
+        );
+      },
+    );
+  });
   return result;
 }

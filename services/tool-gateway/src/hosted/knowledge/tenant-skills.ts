@@ -10,7 +10,6 @@ import {
 } from '#contracts';
 import { type Knowledge, packageSkill, type Skill, skillFiles } from '#knowledge-tools';
 
-
 const administratorsOf = (tenant: string) => ({ tenant, agent: '', user: '' });
 
 const noSuchSkill = (slug: string): Fault => new Fault('not_found', `There is no skill ${slug}.`);

@@ -1,1 +1,0 @@
-globalThis.key = process.env.TOOLPLANE_KEY;
