@@ -10,6 +10,7 @@ import type { CallRecord, JournalReader } from '#journal';
 import type { Access } from './access.ts';
 import type { Hooks } from './hooks.ts';
 import { type Attempt, attemptOf, type Examined, refusedBy } from './attempt.ts';
+import { measureShed } from './call-metrics.ts';
 import { type CallOutcomes, WAIT_MS_MAX, type Waiting } from './call-outcomes.ts';
 import type { CallOwner } from './call-owner.ts';
 import type { CallStarter } from './call-starter.ts';
@@ -161,7 +162,10 @@ export class CallPipeline {
 
 /** The answer when the journal could not say, or be asked, what became of the call's id. */
 function unsettled({ callId, named, access }: Attempt, failure: Failure): CallResult {
-  if (failure.code === 'overloaded') return shedResult(callId, failure);
+  if (failure.code === 'overloaded') {
+    measureShed(access.tenant, 'queue');
+    return shedResult(callId, failure);
+  }
   const isInDoubt = named && failure.code === 'unavailable';
   return failedResult(callId, isInDoubt ? withDoubt(failure) : failure, access.secrets.scrubber);
 }
