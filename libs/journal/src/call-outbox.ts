@@ -53,6 +53,7 @@ const WAITING_LANES_SQL = `
   WHERE (SELECT at FROM ${TABLE}_outbox WHERE ${IS_SEALED} AND lane = number ORDER BY id LIMIT 1)
     <= now() - $1 * interval '1 ms'`;
 
+/** It locks no commit without the tenant's events, which the sealer would have to wait for. */
 const WITHDRAW_SQL = `
   WITH page AS (
     SELECT id FROM ${TABLE}_outbox WHERE id > $2 AND id <= $3
@@ -64,7 +65,9 @@ const WITHDRAW_SQL = `
       FROM unnest(stream_ids, versions) WITH ORDINALITY AS mark(stream_id, version, place)
       WHERE $1 <> (
         SELECT tenant FROM ${TABLE} WHERE stream_id = mark.stream_id AND version = mark.version))
-    WHERE id IN (TABLE page))
+    WHERE id IN (TABLE page) AND EXISTS (
+      SELECT FROM unnest(stream_ids) AS mark
+      WHERE $1 = (SELECT tenant FROM ${TABLE} WHERE stream_id = mark LIMIT 1)))
   SELECT max(id) AS id FROM page`;
 
 /**
