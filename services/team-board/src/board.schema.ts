@@ -55,16 +55,24 @@ const noteCopies: Migration = {
     CREATE INDEX ON board.tasks USING gin (copies);`,
 };
 
+/** The trigger fills the rows that are there, and those that the release before writes in a rollout. */
 const noteActivity: Migration = {
   name: 'NoteTaskActivity',
   at: '2026-12-31T20:00:00Z',
   sql: `
-    ALTER TABLE board.tasks ADD COLUMN active_at_ms bigint NOT NULL DEFAULT 0;
-    UPDATE board.tasks AS task SET active_at_ms = coalesce((
-      SELECT (data::json->'stamp'->>'at_ms')::numeric FROM board.events
-      WHERE stream_id = 'task/' || task.tenant || '/' || task.id
-        AND type NOT IN ('task.lead_told', 'task.run_started', 'task.run_closed')
-      ORDER BY version DESC LIMIT 1), 0);
+    ALTER TABLE board.tasks ADD COLUMN active_at_ms bigint;
+    CREATE FUNCTION board.note_activity() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+      NEW.active_at_ms := coalesce((
+        SELECT (data::json->'stamp'->>'at_ms')::numeric FROM board.events
+        WHERE stream_id = 'task/' || NEW.tenant || '/' || NEW.id
+          AND type NOT IN ('task.lead_told', 'task.run_started', 'task.run_closed')
+        ORDER BY version DESC LIMIT 1), 0);
+      RETURN NEW;
+    END $$;
+    CREATE TRIGGER note_activity BEFORE INSERT OR UPDATE ON board.tasks
+      FOR EACH ROW WHEN (NEW.active_at_ms IS NULL) EXECUTE FUNCTION board.note_activity();
+    UPDATE board.tasks SET active_at_ms = NULL;
+    ALTER TABLE board.tasks ALTER active_at_ms SET NOT NULL;
     CREATE INDEX ON board.tasks (tenant, active_at_ms, position);`,
 };
 
