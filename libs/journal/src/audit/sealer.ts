@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { ConfigCache } from '#config-cache';
-import { isFault } from '#contracts';
+import { groupBy, isFault } from '#contracts';
 import { type Cipher, type EventRow, textArray, type Transaction } from '#event-store';
 import { readHeads } from './chain-store.ts';
 import { GENESIS, type Link, type Seal, sealOf } from './seal.ts';
@@ -27,12 +27,7 @@ export class Sealer {
   constructor(private readonly config: ConfigCache) {}
 
   async seal(tx: Transaction, rows: EventRow[]): Promise<void> {
-    const waiting = new Map<string, EventRow[]>();
-    for (const row of rows) {
-      const own = waiting.get(row.tenant);
-      if (own) own.push(row);
-      else waiting.set(row.tenant, [row]);
-    }
+    const waiting = groupBy(rows, ({ tenant }) => tenant);
     await this.append(tx, waiting);
     // Those that are left had a head that was out of date.
     await this.append(tx, waiting);
