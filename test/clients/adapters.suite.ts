@@ -112,6 +112,15 @@ export function describeAdapters(stage: Stage) {
       expect((await take(blind.setting, promptFor({ tool: DRAW }))).answer).not.toContain(PNG);
     });
 
+    it('sends Chat Completions no base64 as text, and says that an image is missing', async () => {
+      const { answer } = await take(
+        { ...(await open()).setting, isChat: true },
+        promptFor({ tool: DRAW }),
+      );
+      expect(JSON.parse(answer!)).toEqual([expect.stringContaining('takes none from a tool')]);
+      expect(answer).not.toContain(PNG);
+    });
+
     it('never runs a call whose number was rounded', async () => {
       const { setting, proxy } = await open();
       await take(setting, promptFor({ tool: DRAW, args: '{"id":9007199254740993}' }));
@@ -148,10 +157,22 @@ export function describeAdapters(stage: Stage) {
     it('cancels the held calls that it rejects', async () => {
       const { setting, pending, expectCancelled } = await open();
       const { resume } = await take(setting, promptFor([HELD, mark('held/b')]));
-      expect((await resume!(false)).answer).toBeDefined();
+      const told = expect.stringContaining('It never ran.\nThe user rejected this call.');
+      expect(JSON.parse((await resume!(false)).answer!)).toEqual([told, told]);
       const ids = new Set(pending.map(({ call_id }) => call_id));
       expect(ids.size).toBe(2);
       for (const id of ids) await expectCancelled(id);
+    });
+
+    it('tells the model when a rejection came after the call had run', async () => {
+      const { setting, heldId, marks } = await open();
+      const { resume } = await take(setting, promptFor(HELD));
+      await stage.rule('approve', heldId());
+      const { for_llm } = await setting.using[0].getCall(heldId(), { waitMs: 60_000 });
+      expect(JSON.parse((await resume!(false)).answer!)).toEqual([
+        expect.stringContaining(for_llm),
+      ]);
+      expect(await marks('held/a')).toBe('#');
     });
 
     it('waits inside the tool when told to', async () => {
@@ -243,7 +264,7 @@ export function describeAdapters(stage: Stage) {
       expect([await marks(), await marks('held/a')]).toEqual(['##', '##']);
     });
 
-    it('denies an approval that it never asked for', async () => {
+    it('runs nothing for an approval that it never asked for', async () => {
       const { using, proxy } = await open();
       const call = { type: 'tool-call', toolCallId: 'a', toolName: HELD.tool, input: HELD.args };
       const request = { type: 'tool-approval-request', approvalId: 'b', toolCallId: 'a' };
@@ -259,15 +280,33 @@ export function describeAdapters(stage: Stage) {
         ...adapter,
         messages,
       });
-      expect([text, proxy.sent('tools.call')]).toEqual([expect.stringContaining('approval'), []]);
+      expect([text, proxy.sent('tools.call')]).toEqual([
+        expect.stringContaining('no held call'),
+        [],
+      ]);
     });
 
-    it('tells the model when a denial came after the call had run', async () => {
-      const { setting, heldId } = await open();
-      const { resume } = await FRAMEWORKS['the AI SDK']!(setting, promptFor(HELD));
-      await stage.rule('approve', heldId());
-      await setting.using[0].getCall(heldId(), { waitMs: 60_000 });
-      expect((await resume!(false)).answer).toContain('held/a');
+    it("does not let a chat UI's old denial say that nothing ran", async () => {
+      const adapter = await aiSdkTools(...(await open()).using);
+      const [approval, input] = [{ id: 'b', approved: false }, HELD.args];
+      const denied = {
+        type: 'tool-write_file',
+        toolCallId: 'a',
+        state: 'output-denied',
+        input,
+        approval,
+      };
+      const history: any[] = [
+        { role: 'assistant', parts: [denied] },
+        { role: 'user', parts: [{ type: 'text', text: promptFor() }] },
+      ];
+      const messages = await convertToModelMessages(history, adapter);
+      const { request } = await generateText({
+        model: aiSdkModel(model.baseUrl),
+        ...adapter,
+        messages,
+      });
+      expect(JSON.stringify(request.body)).toContain('It ran only if an approver had come first');
     });
 
     it('runs a repeated execution once: here always, and elsewhere under a turn_id', async () => {
@@ -303,6 +342,18 @@ export function describeAdapters(stage: Stage) {
         model.seen.at(-1).tools.map((it) => [it.name, it.strict]),
       );
       expect(strictness).toMatchObject({ write_file: true, [DRAW]: false });
+    });
+
+    it.each(['in memory', 'under a new context'])('settles a rejection %s', async (where) => {
+      const { using, heldId, expectCancelled } = await open();
+      const [runner, agent] = [agentsRunner(model.baseUrl), await agentFor(using)];
+      let { state } = await runner.run(agent, promptFor(HELD));
+      if (where !== 'in memory') {
+        state = await RunState.fromStringWithContext(agent, state.toString(), new RunContext({}));
+      }
+      state.reject(state.getInterruptions()[0]!, { message: 'Not today.' });
+      expect((await runner.run(agent, state)).finalOutput).toMatch(/It never ran.*Not today/);
+      await expectCancelled(heldId());
     });
 
     it('keeps its held call through a new context, no decision and alwaysApprove', async () => {
@@ -383,7 +434,7 @@ export function describeAdapters(stage: Stage) {
 
     it.each([
       ['anthropic', [{ type: 'text' }, { image_url: { url: `data:image/png;base64,${PNG}` } }]],
-      ['openai', expect.stringContaining('not shown: Chat Completions')],
+      ['ollama', expect.stringContaining('not shown')],
     ])('gives an image as the chat API of %s can take it', async (model_provider, content) => {
       const graph = graphOf(new ToolNode(await langChainTools(...(await open()).using)));
       const tool_calls = [toolCall({ tool: DRAW, args: {} })];

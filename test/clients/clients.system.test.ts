@@ -11,6 +11,8 @@ import { describeTypeScriptPackage } from './typescript-package.suite.ts';
 /* oxlint-disable jest/expect-expect -- the scenarios hold the assertions */
 
 const PATIENT = { attempts_max: 1_000, window_ms: 100_000, pause_ms: 10, pause_max_ms: 250 };
+/** A gateway judges another lost only after a whole lease of its own, so both get this one. */
+const SHORT_LEASE = { TOOLPLANE_OWNER_LEASE_MS: '4000' };
 const WAYS = Object.keys(DRIVERS).flatMap((name) => [
   [name, 'HTTP'] as const,
   [name, 'NATS'] as const,
@@ -67,21 +69,19 @@ describe('@toolplane/client', () => {
   describeTypeScriptPackage(stage);
 });
 
-describe('toolplane for Python', () => {
-  describePython(stage);
-});
+describePython(stage);
 
 describe('every client', () => {
   afterEach(closeScenes);
   it('outlives a gateway that is killed', async () => {
     const { plane } = stage;
-    const doomed = await plane.spawn('tool-gateway', { TOOLPLANE_OWNER_LEASE_MS: '4000' });
+    const doomed = await plane.spawn('tool-gateway', SHORT_LEASE);
     stage.httpUrl = doomed.httpUrl;
     await plane.gateway.stop();
     const scenes = await Promise.all(WAYS.map(([name, transport]) => openScene(name, transport)));
     await outliveGateway(scenes, async () => {
       await doomed.kill();
-      stage.httpUrl = (await plane.start(gatewayService)).httpUrl!;
+      stage.httpUrl = (await plane.start(gatewayService, SHORT_LEASE)).httpUrl!;
     });
   });
 });

@@ -12,6 +12,8 @@ export interface Setting {
   /** The arguments of an adapter. */
   using: Parameters<typeof aiSdkTools>;
   baseURL: string;
+  /** Chat Completions, in place of the Responses API. */
+  isChat?: boolean;
   signal?: AbortSignal;
 }
 
@@ -24,17 +26,18 @@ export interface Turn {
 const apiKey = 'none';
 const copyOf = (value: unknown) => JSON.parse(JSON.stringify(value));
 
-export const aiSdkModel = (baseURL: string) => createOpenAI({ baseURL, apiKey })('gpt-5');
+export const aiSdkModel = (baseURL: string, isChat = false) =>
+  createOpenAI({ baseURL, apiKey })[isChat ? 'chat' : 'responses']('gpt-5');
 
-export const langChainModel = (baseURL: string) =>
-  new ChatOpenAI({ model: 'gpt-5', apiKey, useResponsesApi: true, configuration: { baseURL } });
+export const langChainModel = (baseURL: string, isChat = false) =>
+  new ChatOpenAI({ model: 'gpt-5', apiKey, useResponsesApi: !isChat, configuration: { baseURL } });
 
-export const agentsRunner = (baseURL: string) =>
-  new Runner({ modelProvider: new OpenAIProvider({ baseURL, apiKey }) });
+export const agentsRunner = (baseURL: string, isChat = false) =>
+  new Runner({ modelProvider: new OpenAIProvider({ baseURL, apiKey, useResponses: !isChat }) });
 
 async function aiSdk(setting: Setting, messages: any[]): Promise<Turn> {
   const { text, content, response } = await generateText({
-    model: aiSdkModel(setting.baseURL),
+    model: aiSdkModel(setting.baseURL, setting.isChat),
     ...(await aiSdkTools(...setting.using)),
     messages,
     stopWhen: stepCountIs(9),
@@ -56,7 +59,11 @@ async function openAiAgents(setting: Setting, inputFor: (agent: Agent) => any): 
   const tools = await openAiAgentsTools(...setting.using);
   const agent = new Agent({ name: 'coder', model: 'gpt-5', tools });
   const { signal } = setting;
-  const result = await agentsRunner(setting.baseURL).run(agent, await inputFor(agent), { signal });
+  const result = await agentsRunner(setting.baseURL, setting.isChat).run(
+    agent,
+    await inputFor(agent),
+    { signal },
+  );
   if (result.interruptions.length === 0) return { answer: result.finalOutput };
   const saved = result.state.toString();
   return {
@@ -71,7 +78,11 @@ async function openAiAgents(setting: Setting, inputFor: (agent: Agent) => any): 
 
 async function langChain(setting: Setting, input: any, checkpointer: MemorySaver): Promise<Turn> {
   const tools = await langChainTools(...setting.using);
-  const agent = createAgent({ model: langChainModel(setting.baseURL), tools, checkpointer });
+  const agent = createAgent({
+    model: langChainModel(setting.baseURL, setting.isChat),
+    tools,
+    checkpointer,
+  });
   const config = { configurable: { thread_id: 'thread' }, signal: setting.signal };
   const { messages, __interrupt__: asked } = await agent.invoke(input, config);
   if (!asked?.length) return { answer: messages.at(-1)!.text };

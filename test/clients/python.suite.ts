@@ -6,6 +6,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { PACKAGE_ROOT, VERSION } from '#contracts';
 import { PYTHON } from '#testing';
+import { resolveProgram } from '../../libs/local-servers/src/programs/program-resolver.ts';
 import { startResponsesModel } from './responses-model.ts';
 import { DRAW, PNG, type Stage } from './stage.ts';
 
@@ -14,10 +15,30 @@ const EXAMPLES = path.join(PACKAGE_ROOT, 'examples/python');
 const RUN_MS_MAX = 280_000;
 const TEST_MS_MAX = RUN_MS_MAX + 20_000;
 
+const EVERYTHING = ['--config', 'pyproject.toml', CLIENT, EXAMPLES];
+const FOR_OPENAI = ['--python-executable', PYTHON.openaiAgents, '--python-version', '3.12'];
+const PASSED = /^\d+ passed in/m;
+
+type Check = [python: string, command: string, args: string[], verdict: string | RegExp];
+
+const CHECKS: Check[] = [
+  [PYTHON.langchain, 'ruff check', EVERYTHING, 'All checks passed'],
+  [PYTHON.langchain, 'ruff format --check', EVERYTHING, 'already formatted'],
+  [PYTHON.langchain, 'mypy src --exclude openai_agents', [], 'Success'],
+  [PYTHON.langchain, 'mypy src/toolplane/openai_agents.py', FOR_OPENAI, 'Success'],
+  [PYTHON.langchain, 'pytest -q --ignore tests/test_openai_agents.py', [], PASSED],
+  [PYTHON.openaiAgents, 'pytest -q tests/test_openai_agents.py', [], PASSED],
+];
+
+/** Call it outside any `describe`, so that its checks start with the file. */
 export function describePython(stage: Stage) {
+  const ending = new AbortController();
   let folder: string;
   beforeAll(() => void (folder = fs.mkdtempSync(path.join(os.tmpdir(), 'toolplane-python-'))));
-  afterAll(() => fs.rmSync(folder, { recursive: true, force: true }));
+  afterAll(() => {
+    ending.abort();
+    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  });
 
   /** Resolves to the output. Nothing else is inherited, so no key or tracing of a framework is. */
   function run(python: string, args: string[], cwd = CLIENT, more: object = PYTHON.env) {
@@ -30,43 +51,46 @@ export function describePython(stage: Stage) {
       ...more,
     };
     return new Promise<string>((resolve, reject) => {
-      execFile(python, args, { cwd, env, timeout: RUN_MS_MAX }, (error, output) =>
-        error ? reject(new Error(`${error.message}\n${output}`)) : resolve(output),
+      execFile(
+        python,
+        args,
+        { cwd, env, timeout: RUN_MS_MAX, signal: ending.signal },
+        (error, output) =>
+          error ? reject(new Error(`${error.message}\n${output}`)) : resolve(output),
       );
     });
   }
 
-  const everything = ['--config', 'pyproject.toml', CLIENT, EXAMPLES];
-  const forOpenAi = ['--python-executable', PYTHON.openaiAgents, '--python-version', '3.12'];
+  async function check([python, command, args]: Check) {
+    const { path: program } = await resolveProgram('nats', {});
+    const env = {
+      ...PYTHON.env,
+      PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1',
+      TOOLPLANE_NATS_PROGRAM: program,
+    };
+    return run(python, ['-m', ...command.split(' '), ...args], CLIENT, env);
+  }
 
-  it.each([
-    ['ruff check', everything, 'All checks passed'],
-    ['ruff format --check', everything, 'already formatted'],
-    ['mypy src --exclude openai_agents', [], 'Success'],
-    ['mypy src/toolplane/openai_agents.py', forOpenAi, 'Success'],
-  ])(
-    'passes %s',
-    async (command, args, verdict) =>
-      expect(await run(PYTHON.langchain, ['-m', ...command.split(' '), ...args])).toContain(
-        verdict,
-      ),
-    TEST_MS_MAX,
-  );
+  // One after another, on the core that the tests before these leave idle.
+  const outputs = new Map<string, Promise<string>>();
+  beforeAll(() => {
+    let last = Promise.resolve('');
+    for (const each of CHECKS) {
+      const output = last.then(() => check(each));
+      outputs.set(each[1], output);
+      last = output.catch(String);
+    }
+  });
 
-  it.each([
-    ['--ignore tests/test_openai_agents.py', PYTHON.langchain],
-    ['tests/test_openai_agents.py', PYTHON.openaiAgents],
-  ])(
-    'passes pytest %s',
-    async (files, python) => {
-      const env = { ...PYTHON.env, PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' };
-      const output = await run(python, ['-m', 'pytest', '-q', ...files.split(' ')], CLIENT, env);
-      expect(output).toMatch(/^\d+ passed in/m);
-    },
-    TEST_MS_MAX,
-  );
+  describe('toolplane for Python', () => {
+    it.each(CHECKS.map(([, command, , verdict]) => [command, verdict] as const))(
+      'passes %s',
+      async (command, verdict) => expect(await outputs.get(command)).toMatch(verdict),
+      TEST_MS_MAX,
+    );
+  });
 
-  describe('its wheel, installed outside the checkout', () => {
+  describe('the wheel for Python, installed outside the checkout', () => {
     const write = { tool: 'write_file', args: { path: 'hello.txt', content: 'Hello, world' } };
     const read = { tool: 'read_file', args: { path: 'hello.txt' } };
     let model: Awaited<ReturnType<typeof startResponsesModel>>;

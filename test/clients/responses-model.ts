@@ -10,7 +10,7 @@ export interface Step {
 }
 
 /**
- * Serves OpenAI's Responses API. For a prompt, `script` gives the calls of each reply; after them
+ * Serves OpenAI's Responses and Chat Completions. For a prompt, `script` gives the calls of each reply; after them
  * it answers with the tools' outputs. Like some real models, it numbers its calls from 0 each turn.
  */
 export async function startResponsesModel(script: (prompt: string) => Step[][]) {
@@ -28,12 +28,28 @@ export async function startResponsesModel(script: (prompt: string) => Step[][]) 
     const parts = [{ type: 'output_text', text, annotations: [] }];
     return [{ type: 'message', id: 'msg', role: 'assistant', status: 'completed', content: parts }];
   }
+  function completionFor({ messages }): object {
+    const input = messages.map((it) =>
+      it.role === 'tool' ? { type: 'function_call_output', output: it.content } : it,
+    );
+    const items: any[] = outputFor({ input });
+    const tool_calls = items.map(({ call_id: id, name, arguments: text }) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: text },
+    }));
+    const content = items[0].content?.[0].text;
+    const message = { role: 'assistant', ...(content ? { content } : { tool_calls }) };
+    const choices = [{ index: 0, message, finish_reason: content ? 'stop' : 'tool_calls' }];
+    return { id: `chatcmpl-${seen.length}`, object: 'chat.completion', model: 'gpt-5', choices };
+  }
   const server = createServer((request, response) => {
     void json(request).then((body: any) => {
       seen.push(body);
       const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
       const head = { id: `resp_${seen.length}`, object: 'response', created_at: 0, model: 'gpt-5' };
       response.setHeader('content-type', 'application/json');
+      if (body.messages) return void response.end(JSON.stringify(completionFor(body)));
       response.end(
         JSON.stringify({ ...head, status: 'completed', output: outputFor(body), usage }),
       );

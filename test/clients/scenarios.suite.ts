@@ -100,6 +100,18 @@ export const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     expect([proxy.sent('tools.call').length, await marks()]).toEqual([3, '']);
   },
 
+  async 'retries: giving up never says that a call which was sent before did not run'(scene) {
+    const { connect, proxy, context } = scene;
+    const client = await connect(THRICE);
+    const calls = [1, 2].map((index) => ({ ...mark(), call_id: `${context.user_id}-${index}` }));
+    expect(await client('batch', { calls })).toMatchObject([DONE, DONE]);
+    for (const it of ['tools.call', 'tools.batch']) proxy.plan(it, ...Array(3).fill('overloaded'));
+    const shed = [await client('call', { call: calls[0] }), ...(await client('batch', { calls }))];
+    expect(shed).toMatchObject(Array(3).fill(failure('outcome_unknown')));
+    proxy.refuse();
+    expect((await client('call', { call: calls[0] })).for_llm).toContain('it may have run');
+  },
+
   async 'retries: a refused connection is unavailable, since nothing was sent'(scene) {
     const client = await scene.connect(THRICE);
     scene.proxy.refuse();
@@ -374,7 +386,7 @@ export async function outliveGateway(scenes: Scene[], replaceGateway: () => Prom
     }),
   );
   await replaceGateway();
-  for (const { scene, client, running, held, heldId } of plays) {
+  const endings = plays.map(async ({ scene, client, running, held, heldId }) => {
     await scene.stage.rule('approve', heldId);
     expect([await held, await scene.marks('held/a')]).toMatchObject([DONE, '#']);
     const lost = await running;
@@ -382,5 +394,6 @@ export async function outliveGateway(scenes: Scene[], replaceGateway: () => Prom
     expect(await client('get_call', { call_id: lost.call_id })).toMatchObject({
       error: lost.error,
     });
-  }
+  });
+  await Promise.all(endings);
 }

@@ -98,15 +98,20 @@ def test_a_retried_node_runs_nothing_twice(stage: Stage) -> None:
     assert (attempts, stage.marks()) == ([[False, False], [True, True]], "##")
 
 
-def test_a_node_that_loops_gets_no_old_result(stage: Stage) -> None:
+def test_a_node_that_loops_gets_no_old_result_even_when_retried(stage: Stage) -> None:
     tools = ToolNode(langchain_tools(stage.plane, stage.context))
+    rounds = [3, 1]
 
     def node(_: MessagesState) -> None:
-        for _ in range(2):
+        for _ in range(rounds.pop()):
             tools.invoke([AIMessage("", tool_calls=[call_0(stage.mark())])])
+        if rounds:
+            raise ConnectionError
 
-    StateGraph(MessagesState).add_node(node).add_edge(START, "node").compile().invoke(PROMPT)
-    assert stage.marks() == "##"
+    retry = RetryPolicy(initial_interval=0, jitter=False)
+    graph = StateGraph(MessagesState).add_node(node, retry_policy=retry).add_edge(START, "node")
+    graph.compile().invoke(PROMPT)
+    assert stage.marks() == "###"
 
 
 def test_a_named_turn_runs_nothing_twice_outside_a_graph(stage: Stage) -> None:
@@ -116,13 +121,15 @@ def test_a_named_turn_runs_nothing_twice_outside_a_graph(stage: Stage) -> None:
     assert stage.marks() == "##"
 
 
-def test_a_held_call_pauses_and_another_agent_resumes_it(stage: Stage) -> None:
+@pytest.mark.parametrize("kind", ["approve", "reject"])
+def test_another_agent_resumes_a_held_call_and_is_told_that_it_ran(stage: Stage, kind: str) -> None:
     call, saver = stage.mark("held/a"), InMemorySaver()
     [pause] = agent_for(stage, call, saver=saver).invoke(PROMPT, THREAD)["__interrupt__"]
     assert pause.value["action_requests"][0]["args"] == call[1]
     assert stage.held() == [pause.value["call_id"]]
     stage.rule("approve", pause.value["call_id"])
-    [answer] = answers_in(agent_for(stage, call, saver=saver).invoke(decide("approve"), THREAD))
+    assert stage.code_of(pause.value["call_id"]) is None
+    [answer] = answers_in(agent_for(stage, call, saver=saver).invoke(decide(kind), THREAD))
     assert (answer.status, stage.marks("held/a")) == ("success", "#")
 
 
@@ -191,8 +198,10 @@ def test_the_model_gets_images_refusals_and_declined_questions(stage: Stage) -> 
     assert "decline" in asked.text
     [plain] = answers_in(agent_for(stage, calls[0], images=False).invoke(PROMPT))
     chat_completions = {"model_provider": "openai", "finish_reason": "tool_calls"}
-    [blind] = answers_in(agent_for(stage, calls[0], about=chat_completions).invoke(PROMPT))
-    assert (type(plain.content), "Chat Completions" in blind.content) == (str, True)
+    assert isinstance(plain.content, str)
+    for about in (chat_completions, {"model_provider": "ollama"}):
+        [blind] = answers_in(agent_for(stage, calls[0], about=about).invoke(PROMPT))
+        assert blind.content.endswith("takes none from a tool.]")
 
 
 def test_the_trace_is_passed_on(stage: Stage, traceparents: list[str]) -> None:

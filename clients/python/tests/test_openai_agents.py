@@ -120,8 +120,28 @@ def test_approving_in_the_run_still_waits_for_the_approver_each_time(stage: Stag
 def test_a_rejection_cancels_the_held_call(stage: Stage) -> None:
     saved = run(agent_for(stage, stage.mark("held/a"))).to_state().to_string()
     [call_id] = stage.held()
-    resume(agent_for(stage, stage.mark("held/a")), saved, approve=False)
+    agent = agent_for(stage, stage.mark("held/a"))
+    resume(agent, saved, approve=False)
     assert (stage.code_of(call_id), stage.held(), stage.marks("held/a")) == ("cancelled", [], "")
+    assert agent.model.outputs[0].endswith("It never ran.\nThe user rejected this call.")
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_rejection_that_comes_late_does_not_hide_that_it_ran(
+    stage: Stage, is_saved: bool
+) -> None:
+    agent = agent_for(stage, stage.mark("held/a"))
+    state = run(agent).to_state()
+    [call_id] = stage.held()
+    stage.rule("approve", call_id)
+    ran = stage.plane.get_call(call_id, wait_ms=60_000).for_llm
+    if is_saved:
+        resume(agent := agent_for(stage), state.to_string(), approve=False)
+    else:
+        state.reject(*state.get_interruptions())
+        run(agent, state)
+    assert agent.model.outputs == [f"{ran}\nThe user rejected this call only after it had ended."]
+    assert stage.marks("held/a") == "#"
 
 
 def test_cancelling_the_run_ends_the_call(stage: Stage) -> None:
@@ -145,6 +165,7 @@ def test_the_model_gets_images_and_the_person_gets_questions(stage: Stage) -> No
     run(agent)
     drawn, asked = agent.model.outputs
     assert drawn[1] == {"type": "input_image", "image_url": f"data:image/png;base64,{stage.png}"}
+    assert "unless your API takes none" in drawn[0]["text"]
     assert '"name":"Ada"' in asked
 
 

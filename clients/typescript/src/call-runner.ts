@@ -23,6 +23,8 @@ interface Slot {
   result: CallResult;
   /** It was seen under way, or went unanswered. No later refusal can then say that nothing ran. */
   mayHaveRun: boolean;
+  /** The caller chose the id, and so may have sent it before. */
+  isIdGiven: boolean;
 }
 
 /** Sees the calls of one `call` or `batch` through to their outcomes. */
@@ -168,7 +170,7 @@ export class CallRunner {
 function slotFor({ tool, args, call_id }: ToolCall): Slot {
   const call = { tool, args, call_id: call_id || crypto.randomUUID() };
   const result = decode(callResultShape, { call_id: call.call_id, state: 'not_started' });
-  return { call, result, mayHaveRun: false };
+  return { call, result, mayHaveRun: false, isIdGiven: Boolean(call_id) };
 }
 
 const isUnderWay = ({ result }: Slot): boolean =>
@@ -190,11 +192,20 @@ const outcomeOf = (slot: Slot): CallResult =>
     ? failed(slot, new Fault('unavailable', slot.result.for_llm))
     : slot.result;
 
-function failed(slot: Slot, fault: Fault): CallResult {
-  const advice = 'The call may have run. Check its effects before you repeat it.';
-  const { failure } = slot.mayHaveRun
-    ? new Fault('outcome_unknown', `${fault.message} ${advice}`)
+/** In a finished result `overloaded` says that nothing ran, which a shed request cannot know. */
+function withDoubt({ mayHaveRun, isIdGiven }: Slot, fault: Fault): Fault {
+  const { code, message, retryAfterMs } = fault;
+  if (mayHaveRun || (isIdGiven && code === 'overloaded')) {
+    const advice = 'The call may have run. Check its effects before you repeat it.';
+    return new Fault('outcome_unknown', `${message} ${advice}`);
+  }
+  return isIdGiven && code === 'unavailable'
+    ? new Fault(code, `${message} If the call was sent before, it may have run.`, retryAfterMs)
     : fault;
+}
+
+function failed(slot: Slot, fault: Fault): CallResult {
+  const { failure } = withDoubt(slot, fault);
   return decode(callResultShape, {
     call_id: slot.call.call_id,
     state: 'finished',

@@ -45,7 +45,7 @@ it('sends a batch again when one of its calls is shed, but not for ever', async 
     ...Array(9).fill(shed),
   );
   const results = await client.batch(named('a', 'b'), context);
-  expect(results.map((result) => result.error?.code)).toEqual(['outcome_unknown', 'overloaded']);
+  expect(results.map((result) => result.error?.code)).toEqual(Array(2).fill('outcome_unknown'));
   expect(plane.seen).toHaveLength(5);
 });
 

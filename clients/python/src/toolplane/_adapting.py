@@ -4,15 +4,18 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from toolplane._blocking import Toolplane
 from toolplane._calls import Answer, OnInput, OnPending, ToolCall
 from toolplane._client import AsyncToolplane
+from toolplane._faults import Fault
 from toolplane._files import View
 from toolplane._portal import Value, block_on
 from toolplane.generated.messages import CallContext, CallResult, Question
+
+FORGOTTEN = "Toolplane knows no held call for this approval. If there was one, it may have run."
 
 
 class AdapterOptions(TypedDict, total=False):
@@ -77,6 +80,20 @@ class Caller:
             traceparent=self.trace,
         )
         return result
+
+    async def reject(self, call_id: str, remark: str | None = None) -> CallResult:
+        """An approver may have come first, so only the plane can tell the model whether it ran."""
+        try:
+            result = await self.plane.cancel_call(call_id, traceparent=self.trace)
+            is_late = not result.error or result.error.code != "cancelled"
+        except Fault as fault:
+            if fault.code != "not_found":
+                raise
+            result = CallResult(call_id=call_id, state="finished", is_error=True, for_llm=FORGOTTEN)
+            is_late = False
+        note = f"The user rejected this call{' only after it had ended' if is_late else ''}."
+        said = f" They said: {remark}" if remark else ""
+        return replace(result, for_llm=f"{result.for_llm}\n{note}{said}")
 
     async def view(self, result: CallResult) -> View:
         if not self.images:

@@ -71,15 +71,20 @@ class _Slot:
         self.call: BatchedCall = {"tool": call.tool, "args": call.args, "call_id": self.id}
         self.result = CallResult(call_id=self.id, state="not_started")
         self.may_have_run = False
+        self.is_id_given = bool(call.call_id)
 
     def take(self, result: CallResult) -> None:
         self.result = result
         self.may_have_run |= result.state in UNDER_WAY
 
     def fail(self, fault: Fault) -> None:
-        if self.may_have_run:
+        """In a finished result `overloaded` says that nothing ran, which shedding cannot know."""
+        if self.may_have_run or (self.is_id_given and fault.code == "overloaded"):
             advice = "The call may have run. Check its effects before you repeat it."
             fault = Fault("outcome_unknown", f"{fault} {advice}")
+        elif self.is_id_given and fault.code == "unavailable":
+            doubt = "If the call was sent before, it may have run."
+            fault = Fault(fault.code, f"{fault} {doubt}", fault.retry_after_ms)
         error = CallError(code=fault.code, message=str(fault), retry_after_ms=fault.retry_after_ms)
         self.result = CallResult(
             call_id=self.id, state="finished", for_llm=error.message, is_error=True, error=error

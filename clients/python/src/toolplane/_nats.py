@@ -16,6 +16,7 @@ from toolplane._wire import encode, parse_object
 
 PORT_DEFAULT = 4222
 CONNECT_SECONDS_MAX = 4
+REFUSAL = "(authorization|permissions) violation|authentication (expired|revoked)"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class NatsTransport:
         self._connecting = asyncio.Lock()
 
     async def send(self, subject: str, body: bytes, headers: dict[str, str]) -> dict[str, Any]:
+        if not re.fullmatch(r"[\w-]+(\.[\w-]+)*", subject, re.ASCII):
+            raise Fault("bad_request", f"{subject!r} is not a subject.")
         async with self._connecting:
             if not (self._connection and self._connection.is_open):
                 key = headers["Authorization"].removeprefix("Bearer ")
@@ -73,9 +76,10 @@ class NatsTransport:
                     return await _log_in(address, self._options, key)
             except (OSError, ValueError) as error:
                 cause = message_of(error)
-        is_refused = re.search(
-            "authorization violation|authentication (expired|revoked)", cause, re.I
-        )
+        is_refused = bool(re.search(REFUSAL, cause, re.I))
+        # A key's login is also refused while no gateway runs, which a client must outlast.
+        if self._connection and not self._options.user:
+            is_refused = False
         message = f"Could not connect to NATS: {cause}."
         raise Fault("unauthenticated" if is_refused else "unavailable", message)
 
@@ -96,13 +100,18 @@ async def _log_in(address: SplitResult, options: Nats, key: str) -> "_Connection
             else {"auth_token": options.token or key}
         )
         features = {"verbose": False, "headers": True, "no_responders": True}
-        writer.write(
-            b"CONNECT %b\r\nPING\r\n" % encode({"name": "toolplane-client", **features, **login})
-        )
+        hello = encode({"name": "toolplane-client", **features, **login})
+        inbox = f"_INBOX.{uuid.uuid4().hex}"
+        # Before the PING, so that a login which could hear no reply sends no request.
+        writer.write(b"CONNECT %b\r\nSUB %b.* 1\r\nPING\r\n" % (hello, inbox.encode()))
         while (line := await reader.readline()) != b"PONG\r\n":
             if not line or line.startswith(b"-ERR"):
                 raise ConnectionError(line[4:].decode().strip(" '\r\n") or "it hung up")
-        return _Connection(reader, writer, server["max_payload"])
+            if line == b"PING\r\n":
+                writer.write(b"PONG\r\n")
+            elif line.startswith(b"INFO {"):
+                server |= json.loads(line.removeprefix(b"INFO"))
+        return _Connection(reader, writer, inbox, server["max_payload"])
     except BaseException:
         writer.transport.abort()
         raise
@@ -110,15 +119,18 @@ async def _log_in(address: SplitResult, options: Nats, key: str) -> "_Connection
 
 class _Connection:
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, payload_bytes_max: int
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        inbox: str,
+        payload_bytes_max: int,
     ) -> None:
         self._writer = writer
         self._payload_bytes_max = payload_bytes_max
-        self._inbox = f"_INBOX.{uuid.uuid4().hex}"
+        self._inbox = inbox
         self._waiting: dict[str, tuple[str, asyncio.Future[bytes | Fault]]] = {}
         self._unanswered_ping: asyncio.TimerHandle | None = None
         self._reading = asyncio.create_task(self._read(reader))
-        writer.write(f"SUB {self._inbox}.* 1\r\n".encode())
 
     @property
     def is_open(self) -> bool:
@@ -184,6 +196,10 @@ class _Connection:
                     )
                 else:
                     self._settle(inbox, message[int(head_size) :])
+            case ["INFO", *_]:
+                # The limit of the account comes only after the login.
+                news = json.loads(line.removeprefix("INFO"))
+                self._payload_bytes_max = news.get("max_payload", self._payload_bytes_max)
             case ["PING"]:
                 self._writer.write(b"PONG\r\n")
             case ["PONG"] if self._unanswered_ping:
@@ -196,6 +212,8 @@ class _Connection:
                             inbox,
                             Fault("unauthenticated", f"This NATS user may not use {subject}."),
                         )
+            case ["-ERR", *words]:
+                raise ConnectionError(" ".join(words).strip("'"))
 
     def _settle(self, inbox: str, reply: bytes | Fault) -> None:
         _, replied = self._waiting.get(inbox, ("", None))

@@ -1,5 +1,6 @@
 """An agent's tools for LangChain and LangGraph."""
 
+import re
 import uuid
 from collections.abc import Coroutine
 from contextlib import suppress
@@ -26,7 +27,7 @@ __all__ = ["langchain_tools"]
 
 ANSWERED_COUNT_MAX = 10_000
 DECISIONS = ["approve", "reject"]
-NOT_SHOWN = "[Its images are not shown: Chat Completions takes none from a tool.]"
+NOT_SHOWN = "[Its images are not shown: this model's API takes none from a tool.]"
 
 
 @overload
@@ -83,18 +84,18 @@ class _Tool(BaseTool):
         graph = ensure_config().get("configurable", {})
         attempt = _attempt_at_node(graph) or run_manager.parent_run_id
         call_id = self._id_for(graph, attempt, model_id, args)
-        result, remark = await self._see_through(call_id, args, graph)
-        is_blind = bool(result.media) and _uses_chat_completions(graph)
+        result = await self._see_through(call_id, args, graph)
+        is_blind = bool(result.media) and not _takes_images(graph)
         view = View(result.for_llm, []) if is_blind else await self._caller.view(result)
-        self._answered[attempt, call_id] = None
+        # Whoever tries again after an unknown outcome must ask about the same call.
+        if not (result.error and result.error.code == "outcome_unknown"):
+            self._answered[attempt, call_id] = None
         if len(self._answered) > ANSWERED_COUNT_MAX:
             del self._answered[next(iter(self._answered))]
 
         text = view.text
         if is_blind and any(media.mime_type.startswith("image/") for media in result.media):
             text += f"\n{NOT_SHOWN}"
-        if remark and result.is_error:
-            text += f"\nThe user said: {remark}"
         images = [
             {"type": "image", "base64": i.data, "mime_type": i.mime_type} for i in view.images
         ]
@@ -125,8 +126,7 @@ class _Tool(BaseTool):
 
     async def _see_through(
         self, call_id: str, args: dict[str, Any] | str, graph: dict[str, Any]
-    ) -> tuple[CallResult, str | None]:
-        """Gives the outcome, and what a person said in rejecting the call."""
+    ) -> CallResult:
         caller, call = self._caller, ToolCall(self.name, args, call_id)
 
         def on_pending(result: CallResult) -> object:
@@ -137,31 +137,35 @@ class _Tool(BaseTool):
         can_pause = graph.get("__pregel_checkpointer") is not None
         result = await caller.send(call, wait=not can_pause, on_pending=on_pending)
         if result.state != "awaiting_approval":
-            return result, None
+            return result
         decision = _decision_on(call, result, graph["__pregel_scratchpad"].resume)
         if decision["type"] == "reject":
-            cancelled = await caller.plane.cancel_call(call_id, traceparent=caller.trace)
-            return cancelled, decision.get("message")
+            return await caller.reject(call_id, decision.get("message"))
         # To approve here only means to go on. The call still waits for Toolplane's approver.
-        return await caller.send(call, wait=True, on_pending=on_pending), None
+        return await caller.send(call, wait=True, on_pending=on_pending)
 
 
 def _attempt_at_node(graph: dict[str, Any]) -> object:
-    """A small object that is new each time a node is started. A retry has none of its own."""
+    """A small object that is new each time a node is started, resumed or retried."""
     scratchpad = graph.get("__pregel_scratchpad")
-    return (
-        scratchpad.interrupt_counter if scratchpad and not graph.get("__pregel_resuming") else None
+    return scratchpad and (
+        scratchpad.interrupt_counter,
+        graph["__pregel_runtime"].execution_info.node_attempt,
     )
 
 
-def _uses_chat_completions(graph: dict[str, Any]) -> bool:
+def _takes_images(graph: dict[str, Any]) -> bool:
     """Goes by the model's last reply, in a graph that keeps `messages`."""
     with suppress(KeyError):
         for message in reversed(graph["__pregel_read"]("messages") or []):
             if isinstance(message, AIMessage):
                 about = message.response_metadata
-                return about.get("model_provider") == "openai" and "finish_reason" in about
-    return False
+                provider = about.get("model_provider")
+                if provider == "openai":
+                    # Only Chat Completions gives one.
+                    return "finish_reason" not in about
+                return not provider or bool(re.search("anthropic|bedrock|google", provider))
+    return True
 
 
 def _decision_on(call: ToolCall, held: CallResult, resumed_with: list[Any]) -> dict[str, Any]:

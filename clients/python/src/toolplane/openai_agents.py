@@ -6,6 +6,7 @@ import uuid
 import weakref
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import count
 from typing import Any, TypedDict, Unpack, overload
 
@@ -24,9 +25,12 @@ from toolplane._blocking import Toolplane
 from toolplane._calls import ToolCall
 from toolplane._client import AsyncToolplane
 from toolplane._faults import Fault
-from toolplane.generated.messages import CallContext, ListedTool
+from toolplane.generated.messages import CallContext, CallResult, ListedTool
 
 __all__ = ["openai_agents_tools"]
+
+# The SDK drops them in silence for Chat Completions, and a tool is not told which API is in use.
+IMAGES_FOLLOW = "[Its images follow, unless your API takes none from a tool.]"
 
 _ids_by_object: dict[int, str] = {}
 
@@ -73,7 +77,7 @@ class _Bridge:
             strict_json_schema=False,
             on_invoke_tool=self._invoke,
             needs_approval=self._is_held,
-            is_enabled=self._cancel_rejected,
+            is_enabled=_route_rejections,
         )
         # Set afterwards, since the SDK would rewrite a schema that is in strict form already.
         tool.strict_json_schema = bool(listed.strict)
@@ -84,7 +88,7 @@ class _Bridge:
     ) -> bool:
         caller = self._caller
         decision = run.is_tool_approved(self._name, model_id)
-        if decision or caller.wait_for_approval:
+        if decision or caller.wait_for_approval or _rejects_held(run, self._name, model_id):
             return False
         try:
             check = await caller.plane.check(
@@ -96,7 +100,7 @@ class _Bridge:
         if check.verdict != "ask" or decision is False:
             return check.verdict == "ask"
         call_id = self._take_id(run, model_id, args)
-        with self._notes(run) as notes:
+        with _notes(run, self._name) as notes:
             notes["sent"][caller.id_for(model_id, args)] = (model_id, call_id)
         result = await caller.send(ToolCall(self._name, args, call_id), wait=False)
         return result.state == "awaiting_approval"
@@ -106,35 +110,36 @@ class _Bridge:
         args: Any = arguments
         with suppress(ValueError):
             args = json.loads(arguments or "{}")
+        if _rejects_held(run, self._name, run.tool_call_id):
+            return await self._output_of(await self._reject(run, args))
         # The SDK's object for a call is the same when a run is resumed twice from memory.
         holder = run.tool_call or run
         if id(holder) not in _ids_by_object:
             _ids_by_object[id(holder)] = self._take_id(run, run.tool_call_id, args)
             weakref.finalize(holder, _ids_by_object.pop, id(holder))
         call = ToolCall(self._name, args, _ids_by_object[id(holder)])
-        view = await self._caller.view(await self._caller.send(call, wait=True))
-        images = [ToolOutputImage(image_url=image.url) for image in view.images]
-        return [ToolOutputText(text=view.text), *images] if images else view.text
+        return await self._output_of(await self._caller.send(call, wait=True))
 
-    async def _cancel_rejected(self, run: RunContextWrapper[Any], _agent: object) -> bool:
-        """The SDK tells no tool of a rejection, but on resuming it asks each if it is enabled."""
-        with self._notes(run) as notes:
-            sent = list(notes["sent"].items())
-        for key, (model_id, call_id) in sent:
-            if run.is_tool_approved(self._name, model_id) is False:
-                try:
-                    await self._caller.plane.cancel_call(call_id, traceparent=self._caller.trace)
-                except Fault as fault:
-                    if fault.code != "not_found":
-                        raise
-                with self._notes(run) as notes:
-                    notes["sent"].pop(key, None)
-        return True
+    async def _reject(self, run: ToolContext[Any], args: object) -> CallResult:
+        """The note goes last, so that a run which fails here can be resumed again."""
+        key = self._caller.id_for(run.tool_call_id, args)
+        with _notes(run, self._name) as notes:
+            _, call_id = notes["sent"].get(key, ("", key))
+        result = await self._caller.reject(call_id)
+        with _notes(run, self._name) as notes:
+            notes["sent"].pop(key, None)
+        return result
+
+    async def _output_of(self, result: CallResult) -> object:
+        view = await self._caller.view(result)
+        images = [ToolOutputImage(image_url=image.url) for image in view.images]
+        text = ToolOutputText(text=f"{view.text}\n{IMAGES_FOLLOW}")
+        return [text, *images] if images else view.text
 
     def _take_id(self, run: RunContextWrapper[Any], model_id: str, args: object) -> str:
         """That of the call that was sent ahead, or else one that this run has not used."""
         caller = self._caller
-        with self._notes(run) as notes:
+        with _notes(run, self._name) as notes:
             if sent := notes["sent"].pop(caller.id_for(model_id, args), None):
                 return sent[1]
             if not caller.context.get("turn_id"):
@@ -144,16 +149,39 @@ class _Bridge:
             notes["used"].append(next(each for each in ids if each not in notes["used"]))
             return notes["used"][-1]
 
-    @contextmanager
-    def _notes(self, run: RunContextWrapper[Any]) -> Iterator[_Notes]:
-        """Kept among the run's approvals, the one place that a tool reaches and `to_json` saves."""
-        record = run._get_or_create_approval_entry(f"toolplane:{self._name}")
-        saved = record.approved
-        notes: _Notes = (
-            json.loads(saved[0]) if isinstance(saved, list) and saved else {"sent": {}, "used": []}
-        )
-        yield notes
-        record.approved = [json.dumps(notes)] if any(notes.values()) else []
+
+@contextmanager
+def _notes(run: RunContextWrapper[Any], tool: str) -> Iterator[_Notes]:
+    """Kept among the run's approvals, the one place that a tool reaches and `to_json` saves."""
+    record = run._get_or_create_approval_entry(f"toolplane:{tool}")
+    saved = record.approved
+    notes: _Notes = (
+        json.loads(saved[0]) if isinstance(saved, list) and saved else {"sent": {}, "used": []}
+    )
+    yield notes
+    record.approved = [json.dumps(notes)] if any(notes.values()) else []
+
+
+def _route_rejections(run: RunContextWrapper[Any], _agent: object) -> bool:
+    """The SDK answers a rejection itself, though an approver may have run the call.
+
+    No hook comes before that, so the rejection of a held call is let through to its tool, which
+    cancels it and gives the true outcome. Every run, new or restored, asks if a tool is enabled.
+    """
+    vars(run)["get_approval_status"] = partial(_status_of, run)
+    return True
+
+
+def _status_of(run: RunContextWrapper[Any], tool: str, model_id: str, **more: Any) -> bool | None:
+    status = type(run).get_approval_status(run, tool, model_id, **more)
+    return _rejects_held(run, tool, model_id) or status
+
+
+def _rejects_held(run: RunContextWrapper[Any], tool: str, model_id: str) -> bool:
+    if run.is_tool_approved(tool, model_id) is not False:
+        return False
+    with _notes(run, tool) as notes:
+        return any(sent[0] == model_id for sent in notes["sent"].values())
 
 
 def _traceparent_of_run() -> str | None:

@@ -1,5 +1,6 @@
 import {
   jsonSchema,
+  type LanguageModel,
   type ModelMessage,
   type Tool,
   type ToolCallPart,
@@ -9,10 +10,18 @@ import type { Context, ToolCall } from '../call.types.ts';
 import type { View } from '../files/view.ts';
 import type { ToolplaneClient } from '../toolplane-client.ts';
 import type { CallResult, ListedTool } from '../wire/index.ts';
-import { type AdapterOptions, Bridge, type ModelRequest } from './bridge.ts';
+import {
+  type AdapterOptions,
+  Bridge,
+  FORGOTTEN,
+  type ModelRequest,
+  NOT_SHOWN,
+  REJECTED,
+} from './bridge.ts';
 
 /** How many equal calls, made to equal prompts, can be told apart by a process that resumes one. */
 const SLOT_COUNT = 16;
+const EARLIER_DENIAL = `${REJECTED}. It ran only if an approver had come first.`;
 
 /** A preliminary output is one whose `state` is not `finished`. */
 export type ToolOutput = View &
@@ -20,8 +29,8 @@ export type ToolOutput = View &
 
 export interface AiSdkTools {
   tools: Record<string, Tool<unknown, ToolOutput>>;
-  /** Cancels the held calls that were denied. A `prepareStep` of your own must await this one. */
-  prepareStep: (step: { messages: ModelMessage[] }) => Promise<undefined>;
+  /** Settles denied calls, and fits images to the model. One of your own must await this one. */
+  prepareStep: (step: { messages: ModelMessage[]; model: LanguageModel }) => Promise<undefined>;
 }
 
 /** Spread this into `generateText`, `streamText` or a `ToolLoopAgent`. */
@@ -32,9 +41,14 @@ export async function aiSdkTools(
 ): Promise<AiSdkTools> {
   const adapter = new Adapter(new Bridge(plane, context, options), Boolean(context.turn_id));
   const listed = await plane.listTools(context, options);
+  const tools = Object.fromEntries(listed.map((tool) => [tool.name, adapter.toolFor(tool)]));
+  const isOurs = (tool: string): boolean => Object.hasOwn(tools, tool);
   return {
-    tools: Object.fromEntries(listed.map((tool) => [tool.name, adapter.toolFor(tool)])),
-    prepareStep: ({ messages }) => adapter.cancelDenied(messages),
+    tools,
+    async prepareStep({ messages, model }) {
+      await adapter.settleDenied(messages, isOurs);
+      if (!takesImages(model)) leaveImagesOut(messages, isOurs);
+    },
   };
 }
 
@@ -59,17 +73,23 @@ class Adapter {
     };
   }
 
-  /** The SDK tells a tool nothing of a denial. */
-  async cancelDenied(messages: ModelMessage[]): Promise<undefined> {
-    for (const { call, approved } of decisionsIn(messages)) {
-      if (approved) continue;
-      const request = { id: call.toolCallId, tool: call.toolName, args: call.input };
-      const held = await this.resumed(request, messages);
-      const outcome = held && (await this.bridge.cancel(held.call_id));
-      const told = resultIn(messages, request.id);
-      if (!outcome || !told || outcome.error?.code === 'cancelled') continue;
-      // An approver ruled first, so it would be false to say that nothing ran.
-      told.output = forModel(outputOf(outcome, await this.bridge.view(outcome)));
+  /** The SDK tells a tool nothing of a denial, and tells the model that nothing ran. */
+  async settleDenied(messages: ModelMessage[], isOurs: (tool: string) => boolean): Promise<void> {
+    for (const exchange of exchangesIn(messages)) {
+      for (const { call, approved, reason } of decisionsIn(exchange)) {
+        const told = resultIn(exchange, call.toolCallId);
+        if (approved || !told || !isOurs(call.toolName)) continue;
+        if (JSON.stringify(told.output).includes(REJECTED)) continue;
+        if (exchange.at(-1) === messages.at(-1) && messages.at(-1)?.role === 'tool') {
+          const request = { id: call.toolCallId, tool: call.toolName, args: call.input };
+          const held = await this.resumed(request, messages);
+          const outcome = await this.bridge.reject(held?.call_id, reason);
+          told.output = forModel(outputOf(outcome, await this.bridge.view(outcome)));
+        } else {
+          // A chat UI keeps only the denial, and by now an equal call may have taken its place.
+          told.output = { type: 'error-text', value: `${EARLIER_DENIAL} ${reason ?? ''}`.trim() };
+        }
+      }
     }
   }
 
@@ -78,7 +98,7 @@ class Adapter {
     const call = await (resuming
       ? this.resumed(request, messages)
       : this.toHold(request, messages));
-    if (!call) return false;
+    if (!call) return resuming;
     const held = this.held.get(messages) ?? new Map<string, ToolCall>();
     this.held.set(messages, held.set(request.id, call));
     // The SDK asks again on resuming, and denies the call unless the answer is still yes.
@@ -119,7 +139,7 @@ class Adapter {
     if (isResuming(request, messages)) {
       const held = await this.resumed(request, messages);
       if (held) return held;
-      throw new Error('Toolplane no longer knows the call that was approved.');
+      throw new Error(FORGOTTEN);
     }
     const place = this.hasTurnId ? stepOf(messages) : this.bridge.placeOf(messages);
     return this.bridge.identify(request, place);
@@ -178,7 +198,19 @@ function stepOf(messages: ModelMessage[]): unknown {
 const latestParts = (messages: ModelMessage[]): Part[] =>
   partsOf(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant')));
 
-function decisionsIn(messages: ModelMessage[]): { call: ToolCallPart; approved: boolean }[] {
+/** Each reply of the model, with what followed it before the next. */
+function exchangesIn(messages: ModelMessage[]): ModelMessage[][] {
+  const starts = messages.flatMap(({ role }, index) => (role === 'assistant' ? [index] : []));
+  return starts.map((start, index) => messages.slice(start, starts[index + 1]));
+}
+
+interface Decision {
+  call: ToolCallPart;
+  approved: boolean;
+  reason?: string;
+}
+
+function decisionsIn(messages: ModelMessage[]): Decision[] {
   const parts = latestParts(messages);
   const responses = parts.filter((part) => part.type === 'tool-approval-response');
   const calls = parts.filter((part) => part.type === 'tool-call');
@@ -187,7 +219,7 @@ function decisionsIn(messages: ModelMessage[]): { call: ToolCallPart; approved: 
     .flatMap(({ approvalId, toolCallId }) => {
       const response = responses.find((part) => part.approvalId === approvalId);
       const call = calls.find((part) => part.toolCallId === toolCallId);
-      return call && response ? [{ call, approved: response.approved }] : [];
+      return call && response ? [{ ...response, call }] : [];
     });
 }
 
@@ -215,4 +247,25 @@ function forModel({ text, images, is_error }: ToolOutput): ToolResultPart['outpu
     mediaType: mime_type,
   }));
   return { type: 'content', value: [{ type: 'text', text }, ...shown] };
+}
+
+/** The providers for Chat Completions and its likes would send an image as text, in base64. */
+const takesImages = (model: LanguageModel): boolean =>
+  typeof model === 'string' || !/^(?!google).*\.chat$/.test(model.provider);
+
+/** The list is this step's own, and its messages are the history's, which keeps its images. */
+function leaveImagesOut(messages: ModelMessage[], isOurs: (tool: string) => boolean): void {
+  for (const [index, message] of messages.entries()) {
+    if (message.role !== 'tool') continue;
+    const content = message.content.map((part) => {
+      if (part.type !== 'tool-result' || part.output.type !== 'content') return part;
+      if (!isOurs(part.toolName)) return part;
+      const texts = part.output.value.flatMap((item) => (item.type === 'text' ? [item.text] : []));
+      return {
+        ...part,
+        output: { type: 'text' as const, value: [...texts, NOT_SHOWN].join('\n') },
+      };
+    });
+    messages[index] = { ...message, content };
+  }
 }

@@ -14,6 +14,11 @@ import { activeTraceparent } from './active-trace.ts';
 const ROUNDED =
   'Nothing ran: a number past 2^53 loses digits on its way here. Send it again as a string.';
 
+export const NOT_SHOWN = "[Its images are not shown: this model's API takes none from a tool.]";
+export const REJECTED = 'The user rejected this call';
+export const FORGOTTEN =
+  'Toolplane knows no held call for this approval. If there was one, it may have run.';
+
 export interface AdapterOptions extends CallOptions {
   /** Waits for an approver inside the tool, and never pauses the framework's run. */
   waitForApproval?: boolean;
@@ -80,24 +85,24 @@ export class Bridge {
   async run(call: ToolCall, execution: Execution): Promise<CallResult> {
     if (!holdsLargeNumber(call.args))
       return this.plane.call(call, this.context, this.optionsFor(execution));
-    const error = { code: 'invalid_arguments', message: ROUNDED };
-    const { call_id } = call;
-    return decode(callResultShape, {
-      call_id,
-      state: 'finished',
-      is_error: true,
-      for_llm: ROUNDED,
-      error,
-    });
+    return failure(call.call_id, 'invalid_arguments', ROUNDED);
   }
 
   find(callId: string): Promise<CallResult | undefined> {
     return unlessMissing(this.plane.getCall(callId, this.optionsFor()));
   }
 
-  /** Gives the call's outcome, which is not `cancelled` if an approver came first. */
-  cancel(callId: string): Promise<CallResult | undefined> {
-    return unlessMissing(this.plane.cancelCall(callId, this.optionsFor()));
+  /** An approver may have come first, so only the plane can tell the model whether it ran. */
+  async reject(callId: string | undefined, remark?: string): Promise<CallResult> {
+    const result =
+      callId && (await unlessMissing(this.plane.cancelCall(callId, this.optionsFor())));
+    const outcome = result || failure(callId, 'outcome_unknown', FORGOTTEN);
+    const isLate = result && result.error?.code !== 'cancelled';
+    const note = `${REJECTED}${isLate ? ' only after it had ended' : ''}.`;
+    return {
+      ...outcome,
+      for_llm: `${outcome.for_llm}\n${note}${remark ? ` They said: ${remark}` : ''}`,
+    };
   }
 
   async view(result: CallResult, execution: Execution = {}): Promise<View> {
@@ -120,6 +125,15 @@ export class Bridge {
     };
   }
 }
+
+const failure = (call_id: string | undefined, code: string, message: string): CallResult =>
+  decode(callResultShape, {
+    call_id,
+    state: 'finished',
+    is_error: true,
+    for_llm: message,
+    error: { code, message },
+  });
 
 const unlessMissing = (asking: Promise<CallResult>): Promise<CallResult | undefined> =>
   asking.catch((error: unknown) => {

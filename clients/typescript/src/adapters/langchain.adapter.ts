@@ -5,9 +5,9 @@ import type { Context } from '../call.types.ts';
 import { dataUrlOf, type View } from '../files/view.ts';
 import type { ToolplaneClient } from '../toolplane-client.ts';
 import type { Approval, CallResult, ListedTool } from '../wire/index.ts';
-import { type AdapterOptions, Bridge, type ModelRequest } from './bridge.ts';
+import { type AdapterOptions, Bridge, type ModelRequest, NOT_SHOWN } from './bridge.ts';
 
-const NOT_SHOWN = '[Its images are not shown: Chat Completions takes none from a tool.]';
+const TAKES_IMAGES = /anthropic|bedrock|google/;
 
 /** An interrupt's value: that of LangChain's own human-in-the-loop middleware, and the held call. */
 export interface HeldCall {
@@ -63,9 +63,9 @@ class Adapter {
       // A node's interrupts are matched by order, which parallel calls lack. So it has only one.
       task.decision ??= decisionOn(request, result);
       const { type, message } = task.decision;
-      if (type !== 'approve') await this.bridge.cancel(call.call_id);
-      result = await this.bridge.run(call, execution);
-      if (message && result.is_error) result.for_llm += `\nThe user said: ${message}`;
+      result = await (type === 'approve'
+        ? this.bridge.run(call, execution)
+        : this.bridge.reject(call.call_id, message));
     }
 
     const content = contentOf(await this.bridge.view(result, execution), config);
@@ -121,14 +121,14 @@ function decisionOn({ tool: name, args }: Omit<ModelRequest, 'id'>, held: CallRe
   return decisionOn({ tool: name, args }, held);
 }
 
-/** LangChain's OpenAI models pass a tool's blocks on untranslated, or as text, base64 and all. */
+/** Other models refuse a tool's blocks, or pass them on untranslated or as text, base64 and all. */
 function contentOf({ text, images }: View, config: ToolRunnableConfig): ToolMessage['content'] {
   if (images.length === 0) return text;
   const urls = images.map(dataUrlOf);
   const { state } = config as { state?: { messages?: unknown[] } };
   const reply = state?.messages?.findLast((message) => AIMessage.isInstance(message));
   const { model_provider, object } = reply?.response_metadata ?? {};
-  if (model_provider !== 'openai') {
+  if (!model_provider || TAKES_IMAGES.test(model_provider)) {
     return [
       { type: 'text', text },
       ...urls.map((url) => ({ type: 'image_url', image_url: { url } })),

@@ -2,7 +2,7 @@ import {
   type Agent,
   type FunctionTool,
   getCurrentSpan,
-  type RunContext,
+  RunContext,
   RunToolApprovalItem,
   type ToolOutputImage,
   type ToolOutputText,
@@ -15,12 +15,31 @@ import { type AdapterOptions, Bridge, type ModelRequest } from './bridge.ts';
 
 type AgentTool = FunctionTool<unknown, FunctionTool['parameters']>;
 
+/** The SDK drops them in silence for Chat Completions, and a tool is not told which API is in use. */
+const IMAGES_FOLLOW = '[Its images follow, unless your API takes none from a tool.]';
+
+// oxlint-disable-next-line typescript/unbound-method -- it is only used through `call`
+const decisionOf = RunContext.prototype.isToolApproved;
+
+/**
+ * The SDK answers a rejection itself, with "not approved", though an approver may have run the
+ * call. No hook comes before that, so the rejection of a held call is let through to its tool,
+ * which cancels it and gives the true outcome. Every other call keeps its decision.
+ */
+function routeRejections(): void {
+  RunContext.prototype.isToolApproved = function (this: RunContext, asked) {
+    const decision = decisionOf.call(this, asked);
+    return decision === false && HeldNotes.hasCall(this, asked.callId) ? true : decision;
+  };
+}
+
 /** The `tools` of an `Agent`. */
 export async function openAiAgentsTools(
   plane: ToolplaneClient,
   context: Context,
   options: AdapterOptions = {},
 ): Promise<AgentTool[]> {
+  routeRejections();
   const adapter = new Adapter(new Bridge(plane, context, options), Boolean(context.turn_id));
   const listed = await plane.listTools(context, { ...options, strict: true });
   return listed.map((tool) => adapter.toolFor(tool));
@@ -45,11 +64,9 @@ class Adapter {
       description,
       parameters: parameters as AgentTool['parameters'],
       strict,
-      // The SDK tells a tool nothing of a rejection, but it asks this before each turn.
       isEnabled: async (run, agent) => {
         this.agents.set(run, agent);
         this.latestAgent = agent;
-        await this.cancelRejected(run);
         return true;
       },
       needsApproval: (run, args, id = '') => this.pauses({ id, tool, args }, run),
@@ -80,7 +97,6 @@ class Adapter {
     anchor: object,
     signal?: AbortSignal,
   ): Promise<string | (ToolOutputText | ToolOutputImage)[]> {
-    await this.cancelRejected(run);
     const key = await this.keyOf(request);
     const notes = this.notesOf(run);
     const fresh = await this.bridge.identify(request, this.placeOf(run, anchor));
@@ -91,40 +107,36 @@ class Adapter {
     this.calls.set(anchor, call);
 
     const execution = { signal, traceparent: traceparentOfRun() };
-    const { text, images } = await this.bridge.view(
-      await this.bridge.run(call, execution),
-      execution,
-    );
+    const { tool: toolName, id: callId } = request;
+    const result = await (decisionOf.call(run, { toolName, callId }) === false
+      ? this.bridge.reject(call.call_id, run.getRejectionMessage(toolName, callId))
+      : this.bridge.run(call, execution));
+    const { text, images } = await this.bridge.view(result, execution);
     notes?.remove(key);
     if (images.length === 0) return text;
     return [
-      { type: 'text', text },
+      { type: 'text', text: `${text}\n${IMAGES_FOLLOW}` },
       ...images.map((image) => ({ type: 'image' as const, image: dataUrlOf(image) })),
     ];
   }
 
-  private async cancelRejected(run: RunContext): Promise<void> {
-    const notes = this.notesOf(run);
-    for (const [key, callId] of notes?.all() ?? []) {
-      const [toolName, modelId] = JSON.parse(key) as [string, string];
-      if (run.isToolApproved({ toolName, callId: modelId }) !== false) continue;
-      await this.bridge.cancel(callId);
-      notes?.remove(key);
-    }
+  private agentOf(run: RunContext): Agent | undefined {
+    return this.agents.get(run) ?? this.latestAgent;
   }
 
   private notesOf(run: RunContext): HeldNotes | undefined {
-    const agent = this.agents.get(run) ?? this.latestAgent;
+    const agent = this.agentOf(run);
     return agent && new HeldNotes(run, agent);
   }
 
   private placeOf(run: RunContext, anchor: object): unknown {
-    return this.hasTurnId ? run.usage.requests : this.bridge.placeOf(anchor);
+    if (!this.hasTurnId) return this.bridge.placeOf(anchor);
+    return [this.agentOf(run)?.name ?? '', run.usage.requests];
   }
 
   private async keyOf(request: ModelRequest): Promise<string> {
     const { call_id: digest } = await this.bridge.identify(request, null);
-    return JSON.stringify([request.tool, request.id, digest]);
+    return JSON.stringify([request.id, digest]);
   }
 }
 
@@ -141,8 +153,18 @@ class HeldNotes {
     private readonly agent: Agent,
   ) {}
 
+  static hasCall(run: RunContext, modelId: string): boolean {
+    return [...HeldNotes.in(run).keys()].some(
+      (key) => (JSON.parse(key) as string[])[0] === modelId,
+    );
+  }
+
+  private static in(run: RunContext): Map<string, string> {
+    return new Map(Object.entries(run.toJSON().approvals[HeldNotes.TOOL]?.messages ?? {}));
+  }
+
   all(): Map<string, string> {
-    return new Map(Object.entries(this.run.toJSON().approvals[HeldNotes.TOOL]?.messages ?? {}));
+    return HeldNotes.in(this.run);
   }
 
   add(key: string, callId: string): void {

@@ -50,7 +50,9 @@ export class NatsTransport implements Transport {
     if (isConnection(nats)) return new NatsTransport(library, nats, false);
     try {
       const defaults = { name: 'toolplane-client', maxReconnectAttempts: -1, noAsyncTraces: true };
-      return new NatsTransport(library, await library.connect({ ...defaults, ...nats }), true);
+      // A key's login is refused for as long as no gateway runs.
+      const options = { ...defaults, ignoreAuthErrorAbort: Boolean(nats.token), ...nats };
+      return new NatsTransport(library, await library.connect(options), true);
     } catch (error) {
       const code = /authoriz|authentic/i.test(messageOf(error)) ? 'unauthenticated' : 'unavailable';
       throw new Fault(code, `Could not connect to NATS: ${messageOf(error)}.`);
