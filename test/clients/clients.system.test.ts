@@ -10,7 +10,11 @@ import { describeTypeScriptPackage } from './typescript-package.suite.ts';
 
 /* oxlint-disable jest/expect-expect -- the scenarios hold the assertions */
 
-const PATIENT = { attempts_max: 1_000, window_ms: 100_000, pause_ms: 10, pause_max_ms: 250 };
+/** A slow machine is no silence. A scenario that loses replies sets a timeout of its own. */
+const PATIENT = {
+  timeout_ms: 100_000,
+  retry: { attempts_max: 1_000, window_ms: 100_000, pause_ms: 10, pause_max_ms: 250 },
+};
 /** A gateway judges another lost only after a whole lease of its own, so both get this one. */
 const SHORT_LEASE = { TOOLPLANE_OWNER_LEASE_MS: '4000' };
 const WAYS = Object.keys(DRIVERS).flatMap((name) => [
@@ -41,7 +45,7 @@ async function openScene(name: string, transport: string): Promise<Scene> {
     marks: (file) => stage.marks(context, file),
     takeAgent: () => [(context.agent_id = spareAgents.pop()!)],
     async connect(options) {
-      const connecting = ask('connect', { ...where, key: stage.key, retry: PATIENT, ...options });
+      const connecting = ask('connect', { ...where, key: stage.key, ...PATIENT, ...options });
       await connecting;
       endings.push(() => ask('close', {}, connecting.id));
       return (method, params) => ask(method, { context, ...params }, connecting.id);

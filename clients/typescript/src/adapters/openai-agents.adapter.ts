@@ -2,7 +2,7 @@ import {
   type Agent,
   type FunctionTool,
   getCurrentSpan,
-  RunContext,
+  type RunContext,
   RunToolApprovalItem,
   type ToolOutputImage,
   type ToolOutputText,
@@ -18,17 +18,22 @@ type AgentTool = FunctionTool<unknown, FunctionTool['parameters']>;
 /** The SDK drops them in silence for Chat Completions, and a tool is not told which API is in use. */
 const IMAGES_FOLLOW = '[Its images follow, unless your API takes none from a tool.]';
 
-// oxlint-disable-next-line typescript/unbound-method -- it is only used through `call`
-const decisionOf = RunContext.prototype.isToolApproved;
+const UNROUTED = Symbol.for('toolplane.isToolApproved');
+type Routed = RunContext & { [UNROUTED]?: RunContext['isToolApproved'] };
 
 /**
  * The SDK answers a rejection itself, with "not approved", though an approver may have run the
  * call. No hook comes before that, so the rejection of a held call is let through to its tool,
  * which cancels it and gives the true outcome. Every other call keeps its decision.
  */
-function routeRejections(): void {
-  RunContext.prototype.isToolApproved = function (this: RunContext, asked) {
-    const decision = decisionOf.call(this, asked);
+function routeRejections(run: RunContext): void {
+  // The run's own class, since a program may load the SDK's other build.
+  const shared = Object.getPrototypeOf(run) as Routed;
+  if (shared[UNROUTED]) return;
+  // oxlint-disable-next-line typescript/unbound-method -- it stays a method of the same class
+  shared[UNROUTED] = shared.isToolApproved;
+  shared.isToolApproved = function (this: Routed, asked) {
+    const decision = this[UNROUTED]?.(asked);
     return decision === false && HeldNotes.hasCall(this, asked.callId) ? true : decision;
   };
 }
@@ -39,7 +44,6 @@ export async function openAiAgentsTools(
   context: Context,
   options: AdapterOptions = {},
 ): Promise<AgentTool[]> {
-  routeRejections();
   const adapter = new Adapter(new Bridge(plane, context, options), Boolean(context.turn_id));
   const listed = await plane.listTools(context, { ...options, strict: true });
   return listed.map((tool) => adapter.toolFor(tool));
@@ -67,6 +71,7 @@ class Adapter {
       isEnabled: async (run, agent) => {
         this.agents.set(run, agent);
         this.latestAgent = agent;
+        routeRejections(run);
         return true;
       },
       needsApproval: (run, args, id = '') => this.pauses({ id, tool, args }, run),
@@ -93,7 +98,7 @@ class Adapter {
 
   private async invoke(
     request: ModelRequest,
-    run: RunContext,
+    run: Routed,
     anchor: object,
     signal?: AbortSignal,
   ): Promise<string | (ToolOutputText | ToolOutputImage)[]> {
@@ -108,7 +113,7 @@ class Adapter {
 
     const execution = { signal, traceparent: traceparentOfRun() };
     const { tool: toolName, id: callId } = request;
-    const result = await (decisionOf.call(run, { toolName, callId }) === false
+    const result = await (run[UNROUTED]?.({ toolName, callId }) === false
       ? this.bridge.reject(call.call_id, run.getRejectionMessage(toolName, callId))
       : this.bridge.run(call, execution));
     const { text, images } = await this.bridge.view(result, execution);
