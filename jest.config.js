@@ -16,8 +16,8 @@ const swc = {
 /** Tests named `*.system.test.ts` need Docker, Kubernetes or a browser, and run apart. */
 const system = process.env.TOOLPLANE_TESTS === 'system';
 
-/** A worker's tests start servers of their own, so half the cores keep the machine busy. */
-const workers = Math.min(8, Math.max(2, Math.floor(os.availableParallelism() / 2)));
+/** A worker's tests start servers of their own, and wait much: fewer than three leave two cores idle. */
+const workers = Math.min(8, Math.max(3, Math.floor(os.availableParallelism() / 2)));
 
 /** Fastify's adapter loads this with `require`, which Node 20 allows and jest on it does not. */
 const REQUIRED_ES_MODULE = '/middie/node_modules/path-to-regexp/.*\\.js$';
