@@ -21,12 +21,34 @@ export const launch = (): Promise<Browser> =>
     args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
   });
 
+/** Runs in each page, and lets `poll` reach the timers by which its views refresh. */
+function exposePolls() {
+  const polls = new Map<unknown, () => void>();
+  const [start, stop] = [window.setInterval.bind(window), window.clearInterval.bind(window)];
+  Object.assign(window, {
+    poll: () => Array.from(polls.values(), (each) => setTimeout(each)),
+    setInterval(each: () => void, ms: number) {
+      const id = start(each, ms);
+      polls.set(id, each);
+      return id;
+    },
+    clearInterval(id: number) {
+      polls.delete(id);
+      stop(id);
+    },
+  });
+}
+
+/** Saves the wait for a page's next refresh. A view that does not refresh by itself stays as it is. */
+export const poll = (page: Page) => page.evaluate('void poll()');
+
 export type Visit = Awaited<ReturnType<typeof visit>>;
 
 /** A browser profile of its own, which notes every request, crash and breach of the page's policy. */
 export async function visit(browser: Browser, url: string, options: BrowserContextOptions = {}) {
   const context = await browser.newContext({ viewport: WIDE, reducedMotion: 'reduce', ...options });
   context.setDefaultTimeout(WAIT_MS_MAX);
+  await context.addInitScript(exposePolls);
   const requests: string[] = [];
   const complaints: string[] = [];
   context.on('request', (request) => requests.push(request.url()));

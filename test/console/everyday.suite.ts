@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { eventually } from '#testing';
 import { untilListed } from '../mcp/support.ts';
-import { confirm, expectAccessible, field, press, sees, show } from './browser.ts';
+import { confirm, expectAccessible, field, poll, press, sees, show } from './browser.ts';
 import type { Stage } from './stage.ts';
 import { MARKUP, TOKEN, useWorld } from './world.ts';
 
@@ -64,6 +64,7 @@ export const describeEveryday = (stage: Stage) =>
       await press(page, 'Run');
       await sees(page, 'awaiting approval');
       await confirm(await world.open('approvals'), 'Reject', 'Not during the freeze');
+      await poll(page);
       await sees(page, 'Not during the freeze');
       expect((await world.stored('/approvals')).items).toEqual([]);
     });

@@ -1,4 +1,7 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { describe, expect, it } from '@jest/globals';
 import type { Locator, Page } from 'playwright-core';
 import { eventually } from '#testing';
@@ -15,6 +18,17 @@ const cellsOf = (table: Locator) =>
     .locator('tbody tr')
     .evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
 const questionOf = (page: Page, name: string) => page.getByRole('dialog', { name, exact: true });
+
+/** Makes the next export begin well, and then lose its connection. */
+async function breakNextExport(page: Page) {
+  const server = http.createServer((_request, reply) => {
+    reply.write('half,a,line', () => reply.socket!.end());
+    server.close();
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  await page.route('**/audit/export?*', (route) => route.continue({ url }), { times: 1 });
+}
 
 export const describePages = (stage: Stage) => {
   describe('the page of usage', () => {
@@ -121,7 +135,13 @@ export const describePages = (stage: Stage) => {
         expect(file.suggestedFilename()).toBe(`${tenant.name}-journal.csv`);
         return fs.readFileSync(await file.path(), 'utf8');
       }
+      const files: string[] = [];
+      page.on('download', (file) => files.push(file.suggestedFilename()));
+      await breakNextExport(page);
+      await press(page, 'Export');
+      await sees(page.getByRole('alert'), "Toolplane's answer broke off. No file was saved.");
       expect(await exported()).toBe(await tenant.stored('/audit/export?format=csv'));
+      expect(files).toHaveLength(1);
 
       await tenant.go(page, 'audit/erasure');
       await field(page, 'User id').fill('adda');

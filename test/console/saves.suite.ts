@@ -209,6 +209,27 @@ export const describeSaves = (stage: Stage) =>
       expect(sent).toEqual([{ env: { GH_TOKEN: token } }]);
       const { items } = await stored('/secure-cli/gh/credentials');
       expect(items).toMatchObject([{ user_id: 'u1', names: ['GH_TOKEN'] }]);
+
+      await press(page, "Set a user's credential");
+      await field(form, 'User id').fill('u2');
+      await press(form, 'JSON');
+      await field(form, 'Credential as JSON').fill(JSON.stringify({ env: { MY_KEY: token } }));
+      await loops.admin('PUT', '/secure-cli/gh/credentials/u2', { env: { HIS_KEY: newSecret() } });
+      await page.keyboard.press('Control+Enter');
+      await press(form, LAY_OVER);
+      await sees(form, 'u2 has a credential here (HIS_KEY)');
+      await press(form, 'Replace the credential');
+      await sees(page, 'Saved the credential of u2.');
+
+      const forHost = { credential_type: 'pat', host_scope: 'git.example', token: newSecret() };
+      await loops.admin('PUT', '/secure-cli/gh/credentials/u2', forHost);
+      await press(page.getByRole('listitem').filter({ hasText: 'MY_KEY' }), 'Remove');
+      await press(dialog(page, 'Remove'), 'Remove');
+      await sees(page, 'Removed.');
+      const left = (await stored('/secure-cli/gh/credentials')).items;
+      expect(left.filter((it) => it.user_id === 'u2')).toMatchObject([
+        { host_scope: 'git.example' },
+      ]);
     });
 
     it('sends no rule on Enter, and takes a half-typed entry along on a click', async () => {
@@ -269,7 +290,7 @@ export const describeSaves = (stage: Stage) =>
       expect((await stored('/teams/docs')).value).toEqual({ lead: 'coder', members: ['writer'] });
     });
 
-    it('asks before Escape, a tab, Back or a reload throws a draft away', async () => {
+    it('asks before Escape, a tab, Back, a reload or signing out throws a draft away', async () => {
       const { open } = await stage.tenant();
       const page = await open('policy');
       const warning = dialog(page, 'Discard your changes?');
@@ -291,6 +312,8 @@ export const describeSaves = (stage: Stage) =>
       await field(page, 'scrub_values').fill(secret);
       await page.getByRole('link', { name: 'Hooks' }).click();
       await press(warning, 'Keep editing');
+      await press(page, 'Sign out');
+      await press(warning, 'Keep editing');
       await sees(page, '******** (new)');
       expect(await page.content()).not.toContain(secret);
       const asked = page.waitForEvent('dialog');
@@ -300,6 +323,11 @@ export const describeSaves = (stage: Stage) =>
       await press(page, 'Discard');
       await page.getByRole('link', { name: 'Hooks' }).click();
       await sees(page, 'No hooks yet');
+      await page.getByRole('link', { name: 'Lists and limits' }).click();
+      await field(page, 'description').fill('Mine');
+      await press(page, 'Sign out');
+      await press(warning, 'Discard');
+      await sees(page, 'Sign in to Toolplane');
     });
 
     it('keeps a question and its note when its row goes', async () => {

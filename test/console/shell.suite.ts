@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import type { Page } from 'playwright-core';
-import { confirm, expectAccessible, expectGoodLooks, field, press, sees } from './browser.ts';
+import { confirm, expectAccessible, expectGoodLooks, field, poll, press, sees } from './browser.ts';
 import type { Stage } from './stage.ts';
 import { allViews, visitView } from './views.ts';
 import { useWorld } from './world.ts';
@@ -149,6 +149,7 @@ export const describeShell = (stage: Stage) =>
       await confirm(page, 'Enable the tenant');
       await page.getByText('is disabled.').waitFor({ state: 'detached' });
       await disable();
+      await poll(page);
       await sees(page, 'Only a master key can enable it again.');
       expect(await page.getByRole('button', { name: 'Enable the tenant' }).count()).toBe(0);
     });
@@ -199,6 +200,8 @@ export const describeShell = (stage: Stage) =>
         page.getByRole('navigation', { name: 'Pages' }).getByRole('link').allInnerTexts();
       expect(await pagesOf(approver)).toEqual([expect.stringContaining('Approvals')]);
       await world.loops.admin('DELETE', `/keys/${info.id}`);
+      await stage.plane.settle();
+      await poll(approver);
       await sees(approver, 'Sign in to Toolplane');
 
       const agent = await world.open('', (await world.newKey('agent')).key);

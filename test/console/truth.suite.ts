@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import type { Locator, Page } from 'playwright-core';
 import { eventually } from '#testing';
 import { times } from '../runs/stage.ts';
-import { expectAccessible, field, NARROW, press, sees } from './browser.ts';
+import { expectAccessible, field, NARROW, poll, press, sees } from './browser.ts';
 import type { Stage, Tenant } from './stage.ts';
 
 const HOLDS_WRITES = { tools: { rules: [{ name: 'ask', tools: ['write_file'], verdict: 'ask' }] } };
@@ -85,16 +85,22 @@ const describeOutcomes = (stage: Stage) =>
 
     it('does not claim to have cancelled a run, a task or a call that had ended', async () => {
       const t = await stage.tenant(TEAM);
-      const { run } = await t.loops.ask('runs.begin', {
-        context: t.coder.context,
-        lease_ms: 300_000,
-      });
+      const begin = () =>
+        t.loops.ask('runs.begin', { context: t.coder.context, lease_ms: 300_000 });
+      const { run } = await begin();
       const page = await t.open(`runs?open=${run.run_id}`);
       const drawer = page.locator('dialog.drawer');
       await confirmAfter(drawer, 'Cancel the run', () => t.loops.finish(run));
       await sees(messages(page), 'The run had already ended: completed. You cancelled nothing.');
       await expectAccessible(page);
       await press(messages(page), 'Dismiss');
+
+      const { run: next } = await begin();
+      const { key } = await t.newKey('admin', 'Ada');
+      const route = `/v1/admin/tenants/${t.name}/runs/${next.run_id}/cancel`;
+      await t.go(page, `runs?open=${next.run_id}`);
+      await confirmAfter(drawer, 'Cancel the run', () => stage.plane.http('POST', route, { key }));
+      await sees(messages(page), 'The run had already ended: cancelled, by Ada.');
 
       const task_id = await tasks(t, 'lead', { action: 'create', subject: 'Parse' });
       await t.go(page, `board?open=${task_id}`);
@@ -140,10 +146,15 @@ const describeOutcomes = (stage: Stage) =>
       await page.route('**/v1/tools/call', loseReply, { times: 1 });
       await run.click();
       await sees(page, 'may or may not have been done');
+      const error = { code: 'overloaded', message: 'Too busy just now.' };
+      const shed = (route) => route.fulfill({ status: 503, json: { error } });
+      await page.route('**/v1/tools/call', shed, { times: 1 });
+      await run.click();
+      await sees(page, error.message);
       await run.click();
       await sees(page, 'Result as coder');
       expect(sent.filter((route) => route.startsWith('/v1/tools/'))).toEqual(
-        Array(3).fill('/v1/tools/call'),
+        Array(4).fill('/v1/tools/call'),
       );
       expect(
         (await t.loops.as('coder', { user_id: '' }).call('read_file', { path: 'log' })).for_llm,
@@ -169,8 +180,10 @@ const describeOutcomes = (stage: Stage) =>
       await page.clock.install();
       await sees(header, 'Live');
       await page.route('**/calls?*', (route) => route.abort());
+      await page.clock.fastForward(2_000);
       await sees(header, 'Not updating');
       await page.unrouteAll();
+      await page.clock.fastForward(2_000);
       await sees(header, 'Live');
       await page.route('**/calls?*', () => {});
       await eventually(async () => {
@@ -251,6 +264,7 @@ const describeNumbers = (stage: Stage) =>
       expect(await lanes()).toEqual(['Waiting 53', 'In progress 1', 'Needs attention 1', 'Done 1']);
 
       await work('complete', older);
+      await poll(page);
       await sees(page.getByRole('dialog').getByRole('link'), 'completed');
       await eventually(async () =>
         expect(await lanes()).toEqual([
@@ -280,6 +294,7 @@ const describeNumbers = (stage: Stage) =>
       await sees(page, 'oldest.txt');
       await hold(t.coder, 'newest');
       await t.loops.admin('POST', '/approvals/oldest/reject', {});
+      await poll(page);
       await sees(page, 'newest.txt');
       await cardOf(page, 'oldest.txt').waitFor({ state: 'detached' });
       expect(await cardOf(page, '.txt').count()).toBe(26);

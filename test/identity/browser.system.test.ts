@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import type { Browser, Page } from 'playwright-core';
-import { expectGoodLooks, launch, sees, visit } from '../console/browser.ts';
+import { expectGoodLooks, launch, poll, sees, visit } from '../console/browser.ts';
 import { type Stage, startStage } from './stage.ts';
 
 let stage: Stage;
@@ -71,6 +71,8 @@ it("shows the master who gets which role, and a binding changed there reaches a 
   await binding.getByText('approver').waitFor();
   expect(await master.page.content()).not.toContain(stage.issuer.client_secret);
 
+  await stage.plane.settle();
+  await poll(page);
   await button(page, 'Approve').waitFor();
   await sees(page.locator('.account'), 'approver');
   // Someone can still sign in, so the save kept the client's secret.

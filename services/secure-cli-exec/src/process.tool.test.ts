@@ -319,6 +319,33 @@ describe('a sandbox', () => {
     expect((await me.exec('cat file')).for_llm).toBe('kept\n');
   });
 
+  it('is listed and stopped on whichever replica, and one that hangs is not taken for gone', async () => {
+    const route = '/v1/admin/tenants/beta/sandboxes';
+    const listed = async () => (await plane.http('GET', route)).body;
+    const replicas = async () => new Set((await listed()).items.map((it) => it.replica)).size;
+    await plane.services['secure-cli-exec']!.stop();
+    const other = await plane.spawn('secure-cli-exec');
+    const far = agent('coder', 'beta');
+    const server = await sleeping(far);
+    await plane.start(secureCliExecService);
+    await eventually(async () => {
+      await agent('coder', 'beta').exec('true');
+      expect(await replicas()).toBe(2);
+    });
+
+    other.child.kill('SIGSTOP');
+    const { warnings } = await listed().finally(() => other.child.kill('SIGCONT'));
+    expect(warnings).toEqual([expect.stringContaining('did not answer')]);
+    const { id } = (await listed()).items.find((it) => it.user_id === far.user_id);
+    const stop = async () => (await plane.http('POST', `${route}/${id}/stop`, { body: {} })).body;
+    expect(await stop()).toEqual({ stopped: true });
+    await eventually(() => expect(server.count()).toBe(0));
+
+    await other.kill();
+    await eventually(async () => expect((await listed()).warnings).toEqual([]));
+    expect(await stop()).toEqual({ stopped: false });
+  });
+
   it('ends with its tenant', async () => {
     const server = await sleeping(agent('coder', 'beta'));
     await plane.http('DELETE', '/v1/admin/tenants/beta');

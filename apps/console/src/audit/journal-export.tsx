@@ -25,7 +25,11 @@ export function JournalExport(): ReactNode {
   const name = `${tenant}-journal.${format}`;
   const exporting = useWrite(
     async () => {
-      const file = await download(tenant, 'GET ~/audit/export', { format, since, until });
+      const file = await download(tenant, 'GET ~/audit/export', { format, since, until }).catch(
+        ({ message }: Error) => {
+          throw new Error(`${message} No file was saved.`);
+        },
+      );
       if (file.size > 0) offer(file, name);
       return file.size;
     },
@@ -37,10 +41,10 @@ export function JournalExport(): ReactNode {
   return (
     <Section card title="Export">
       <p className="muted">
-        A line for each event, with its scrubbed arguments and result. Leave the times empty for all
-        that is kept.
+        A line for each event, with its scrubbed arguments and result. The times are local. Leave
+        them empty for all that is kept.
       </p>
-      <div className="row">
+      <div className="stack tight">
         <TimeFilter name="since" label="From" />
         <TimeFilter name="until" label="To" />
       </div>

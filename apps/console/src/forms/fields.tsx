@@ -18,7 +18,7 @@ import { type FieldProps, isSecret, type Schema, valuesOf, withKey } from './sch
 import { holdsSecrets, SecretEntries } from './secret-entries.tsx';
 import { SuggestionContext } from './suggested.tsx';
 
-const OPEN_AT_FIRST = /^(tools|grants|agent_grants)$/;
+const OPEN_AT_FIRST = /^(tools|grants|agent_grants|identity|issuers)$/;
 
 const objectForm = (schema: Schema = {}): Schema | undefined =>
   [schema, ...(schema.anyOf ?? [])].find((option) => option.properties);

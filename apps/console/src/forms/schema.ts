@@ -1,5 +1,4 @@
-import { isObject, type JsonObject } from '../api/client.ts';
-import { MASK } from '../api/values.ts';
+import { isObject, type JsonObject, MASK } from '../api/values.ts';
 
 /** The part of JSON Schema that forms understand. Anything else is edited as JSON. */
 export interface Schema {

@@ -5,6 +5,7 @@ import { useActor, useTenant, useTenantNames } from '../api/hooks.ts';
 import { signOut } from '../api/company-sign-in.ts';
 import { useWaiting } from '../approvals/waiting.ts';
 import { homeOf, useLinks } from '../ui/address.ts';
+import { useGuarded } from '../ui/unsaved.tsx';
 import logo from './logo.svg';
 import { applyTheme, storedTheme, THEMES } from './theme.ts';
 import { useViews } from './views.ts';
@@ -24,6 +25,7 @@ export function Sidebar(props: { onSearch: () => void; onLeave: () => void }): R
   const link = useLinks();
   const { name, kind, key_id } = useActor();
   const { tally } = useWaiting();
+  const signingOut = useGuarded(signOut);
   return (
     <div className="sidebar">
       <Brand />
@@ -53,11 +55,12 @@ export function Sidebar(props: { onSearch: () => void; onLeave: () => void }): R
           className="icon"
           aria-label="Sign out"
           title="Sign out"
-          onClick={signOut}
+          onClick={signingOut.begin}
         >
           <LogOut />
         </button>
       </div>
+      {signingOut.warning}
     </div>
   );
 }

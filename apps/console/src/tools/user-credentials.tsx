@@ -23,8 +23,7 @@ interface OwnerProps {
 export function UserCredentials({ route, name }: OwnerProps): ReactNode {
   const tenant = useTenant();
   const may = useMay();
-  // The list as it was when the dialog opened, so that nothing newer is replaced unseen.
-  const [listed, setListed] = useState<UserCredentialInfo[]>();
+  const [isSetting, setSetting] = useState(false);
   const isCli = route === '~/secure-cli';
   const ofCli = useList(
     'GET ~/secure-cli/{name}/credentials',
@@ -53,14 +52,14 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
                 label="Remove"
                 look="danger"
                 done="Removed."
-                confirm={`This removes ${host_scope ? `the credential for ${host_scope}` : 'all credentials'} that ${user} has for ${name}.`}
+                confirm={`This removes the credential (${host_scope || names.join(', ')}) that ${user} has for ${name}.`}
                 run={() =>
-                  request(tenant, `DELETE ${route}/{name}/credentials/{user}`, {
-                    name,
-                    user,
-                    host_scope,
-                    'if-match': version,
-                  })
+                  // An empty `host_scope` must be sent: without one, all of the user's are meant.
+                  request(
+                    tenant,
+                    `DELETE ${route}/{name}/credentials/{user}?${new URLSearchParams({ host_scope })}`,
+                    { name, user, 'if-match': version },
+                  )
                 }
               />
             </li>
@@ -68,16 +67,16 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
         </ul>
         <LoadMore list={list} />
         {may && (
-          <button type="button" disabled={!list.data} onClick={() => setListed(list.data)}>
+          <button type="button" disabled={!list.data} onClick={() => setSetting(true)}>
             Set a user's credential
           </button>
         )}
-        {listed && (
+        {isSetting && list.data && (
           <CredentialDialog
             route={route}
             name={name}
-            listed={listed}
-            onClose={() => setListed(undefined)}
+            stored={list.data}
+            onClose={() => setSetting(false)}
           />
         )}
       </div>
@@ -86,19 +85,27 @@ export function UserCredentials({ route, name }: OwnerProps): ReactNode {
 }
 
 interface CredentialDialogProps extends OwnerProps {
-  listed: UserCredentialInfo[];
+  stored: UserCredentialInfo[];
   onClose: () => void;
 }
 
 /** A dialog of its own, since the drawer's Save does not send it. */
-function CredentialDialog({ route, name, listed, onClose }: CredentialDialogProps): ReactNode {
+function CredentialDialog({ route, name, stored, onClose }: CredentialDialogProps): ReactNode {
   const tenant = useTenant();
   const schema = useApiSchema('UserCredential');
   const [user, setUser] = useState('');
-  const { value: body, edit, isChanged } = useDraft({ value: {} });
-  const seen = listed.find(
-    ({ user_id, host_scope }) => user_id === user && host_scope === (body.host_scope ?? ''),
+  // The list as it was when the dialog opened, so that nothing newer is replaced unseen.
+  const [listed, setListed] = useState(stored);
+  const draft = useDraft({ value: {} });
+  const { value: body, edit, isChanged } = draft;
+  const host = typeof body.host_scope === 'string' ? body.host_scope.toLowerCase() : '';
+  const [seen, newest] = [listed, stored].map((all) =>
+    all.find(({ user_id, host_scope }) => user_id === user && host_scope.toLowerCase() === host),
   );
+  const conflict =
+    seen?.version === newest?.version
+      ? undefined
+      : { theirs: newest && draft.base, clashes: [], resolve: () => setListed(stored) };
   const condition = seen ? { 'if-match': seen.version } : { 'if-none-match': '*' };
   const input = { name, user, body, ...condition };
   const hidden =
@@ -110,6 +117,7 @@ function CredentialDialog({ route, name, listed, onClose }: CredentialDialogProp
         save={() => request(tenant, `PUT ${route}/{name}/credentials/{user}`, input)}
         done={`Saved the credential of ${user}.`}
         onSaved={onClose}
+        draft={{ ...draft, conflict, discard: onClose }}
         actions={
           <button type="button" onClick={onClose}>
             Go back

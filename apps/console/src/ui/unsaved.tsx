@@ -25,6 +25,19 @@ function DiscardWarning({ onAnswer }: { onAnswer: (isYes: boolean) => void }): R
   );
 }
 
+/** For a way out that is no navigation. `warning` is to be rendered. */
+export function useGuarded(leave: () => void): { begin: () => void; warning: ReactNode } {
+  const [isAsking, setAsking] = useState(false);
+  function answer(isYes: boolean): void {
+    setAsking(false);
+    if (isYes) leave();
+  }
+  return {
+    begin: () => (unsaved.size > 0 ? setAsking(true) : leave()),
+    warning: isAsking && <DiscardWarning onAnswer={answer} />,
+  };
+}
+
 function holdTab(event: Event): void {
   if (unsaved.size > 0) event.preventDefault();
 }

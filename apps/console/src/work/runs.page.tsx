@@ -93,13 +93,16 @@ function RunDrawer({ id }: { id: string }): ReactNode {
   async function cancel(): Promise<News> {
     const { run_ids } = await send('POST ~/runs/{id}/cancel', { id });
     if (run_ids.includes(id)) return { tone: 'good', text: 'Cancelled.' };
-    const { state, cause } = await send('GET ~/runs/{id}', { id });
+    const { state, cause, cancelled_by: by } = await send('GET ~/runs/{id}', { id });
     const ending = ['finished', state].includes(cause) ? state : `${state} (${words(cause)})`;
     const others =
       run_ids.length > 0
         ? `Cancelled ${plural(run_ids.length, 'run')} under it.`
         : 'You cancelled nothing.';
-    return { tone: 'warning', text: `The run had already ended: ${ending}. ${others}` };
+    return {
+      tone: 'warning',
+      text: `The run had already ended: ${ending}${by ? `, by ${by}` : ''}. ${others}`,
+    };
   }
   return (
     <Drawer title={run.data?.label || 'Run'} aside={run.data && <Status state={run.data.state} />}>
@@ -118,6 +121,7 @@ function RunDrawer({ id }: { id: string }): ReactNode {
                 Attempt: it.attempt,
                 Queued: clockTime(it.queued_at),
                 Ended: it.ended_at && `${clockTime(it.ended_at)} (${words(it.cause)})`,
+                'Cancelled by': it.cancelled_by,
               }}
             />
             {!it.ended_at && (

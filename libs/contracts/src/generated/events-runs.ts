@@ -121,6 +121,8 @@ export interface RunEnded {
   at_ms: number;
   /** The record id of the tool call that cancelled it, if one did. */
   stopped_by: string;
+  /** The name of the administrator who cancelled it, if one did. */
+  cancelled_by?: string;
 }
 export const runEndedShape: Shape<RunEnded> = {
   name: 'RunEnded',
@@ -132,6 +134,7 @@ export const runEndedShape: Shape<RunEnded> = {
     ['reference', 'string'],
     ['at_ms', 'number'],
     ['stopped_by', 'string'],
+    ['cancelled_by', 'string', 'optional'],
   ],
 };
 

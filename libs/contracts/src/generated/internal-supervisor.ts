@@ -65,12 +65,15 @@ export const startRunRequestShape: Shape<StartRunRequest> = {
 export interface RunReference {
   tenant: string;
   run_id: string;
+  /** The name of the administrator who asks, if one does. */
+  actor: string;
 }
 export const runReferenceShape: Shape<RunReference> = {
   name: 'RunReference',
   fields: [
     ['tenant', 'string'],
     ['run_id', 'string'],
+    ['actor', 'string'],
   ],
 };
 
@@ -96,6 +99,8 @@ export interface RunRecord {
   queued_at: string;
   ended_at: string;
   archived: boolean;
+  /** The name of the administrator who cancelled it, if one did. */
+  cancelled_by?: string;
 }
 export const runRecordShape: Shape<RunRecord> = {
   name: 'RunRecord',
@@ -119,6 +124,7 @@ export const runRecordShape: Shape<RunRecord> = {
     ['queued_at', 'string'],
     ['ended_at', 'string'],
     ['archived', 'bool'],
+    ['cancelled_by', 'string', 'optional'],
   ],
 };
 

@@ -142,6 +142,7 @@ export function recordOf(run: Run, charactersMax = Infinity): RunRecord {
     queued_at: new Date(order.at_ms).toISOString(),
     ended_at: ending ? new Date(ending.at_ms).toISOString() : '',
     archived: run.archived,
+    cancelled_by: ending?.cancelled_by,
   };
 }
 

@@ -48,9 +48,9 @@ export class RunIntake {
     return recordOf(await this.runs.transact(tenant, (tx) => this.runs.start(tx, tenant, order)));
   }
 
-  async stop({ tenant, run_id }: RunReference): Promise<CancelledRuns> {
+  async stop({ tenant, run_id, actor }: RunReference): Promise<CancelledRuns> {
     const ended = await this.runs.transact(tenant, (tx) =>
-      this.runs.cancel(tx, tenant, run_id, 'cancelled'),
+      this.runs.cancel(tx, tenant, run_id, 'cancelled', { cancelled_by: actor || undefined }),
     );
     return { run_ids: ended };
   }

@@ -6,7 +6,7 @@ import { LeasedQueue, OPEN_PER_TENANT_MAX } from '../coordination/leased-queue.t
 import { isOpen, type RunChange, runDecider } from './run.decider.ts';
 import { briefOf, metadataOf } from './run-order.ts';
 import { reportOf } from './run-report.ts';
-import type { CancelCause, Run, RunEvent, RunOrder, RunState } from './run.types.ts';
+import type { CancelCause, Canceller, Run, RunEvent, RunOrder, RunState } from './run.types.ts';
 
 const countEnded = counter('toolplane.runs.ended', 'Runs that have ended, by kind and state.');
 
@@ -46,11 +46,11 @@ export class RunQueue extends LeasedQueue<RunState, RunChange, RunEvent> {
     tenant: string,
     id: string,
     cause: CancelCause,
-    stoppedBy?: string,
+    by?: Canceller,
   ): Promise<string[]> {
     await this.lock(tx, tenant);
     const run = await this.get(tx, tenant, id);
-    await this.apply(tx, run, { type: 'cancel', cause, stoppedBy });
+    await this.apply(tx, run, { type: 'cancel', cause, by });
     return [...(isOpen(run) ? [id] : []), ...(await this.cancelDescendants(tx, run))];
   }
 

@@ -1,6 +1,14 @@
 import { type Media, ok, refuse, type Result, type RunQueued } from '#contracts';
 import type { Decider } from '#event-store';
-import type { Brief, CancelCause, Ending, Outcome, RunEvent, RunState } from './run.types.ts';
+import type {
+  Brief,
+  CancelCause,
+  Canceller,
+  Ending,
+  Outcome,
+  RunEvent,
+  RunState,
+} from './run.types.ts';
 
 export const RUN_FILES_MAX = 50;
 /** A run that kills each worker at once looks like one whose claims had no caller. */
@@ -17,7 +25,7 @@ export type RunChange =
   | { type: 'give_back'; attempt: number }
   | { type: 'finish'; attempt: number; outcome: Outcome }
   | { type: 'note_files'; files: Media[] }
-  | { type: 'cancel'; cause: CancelCause; stoppedBy?: string }
+  | { type: 'cancel'; cause: CancelCause; by?: Canceller }
   | { type: 'lapse' };
 
 type RunCommand = RunChange & { nowMs: number };
@@ -79,7 +87,7 @@ function decide(command: RunCommand, run: RunState | undefined): Decision {
       return ok(noteFiles(run, command.files));
     case 'cancel': {
       const how = { state: 'cancelled', cause: command.cause } as const;
-      return ok(isOpen(run) ? [ended(run, { ...how, stopped_by: command.stoppedBy }, nowMs)] : []);
+      return ok(isOpen(run) ? [ended(run, { ...how, ...command.by }, nowMs)] : []);
     }
     case 'lapse':
       return ok(nowMs < dueAtMs(run) ? [] : [lapse(run, nowMs)]);
@@ -125,11 +133,11 @@ function lapse(run: RunState, nowMs: number): RunEvent {
 
 function ended(
   { order: { kind, agent_id, reference } }: RunState,
-  { state, cause, stopped_by = '' }: Pick<Ending, 'state' | 'cause'> & { stopped_by?: string },
+  how: Pick<Ending, 'state' | 'cause'> & Canceller,
   nowMs: number,
   payload?: Outcome,
 ): RunEvent {
-  const data = { state, cause, kind, agent_id, reference, stopped_by, at_ms: nowMs };
+  const data = { stopped_by: '', ...how, kind, agent_id, reference, at_ms: nowMs };
   return { type: 'ended', data, ...(payload && { payload }) };
 }
 

@@ -69,6 +69,8 @@ export interface Outcome {
 
 export type Ending = RunEnded & { state: RunStateName; cause: Cause };
 
+export type Canceller = Partial<Pick<RunEnded, 'stopped_by' | 'cancelled_by'>>;
+
 export type RunEvent =
   | { type: 'queued'; data: RunQueued; payload?: Brief }
   | { type: 'claimed'; data: RunClaimed }

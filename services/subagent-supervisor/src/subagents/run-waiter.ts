@@ -40,7 +40,9 @@ export class RunWaiter {
   /** Waits for a run that lives only for this call, and that ends with it. */
   async outcomeOf(call: Call, { tenant, id, order }: Run): Promise<Run> {
     const stop = (cause: 'cancelled' | 'no_loop'): Promise<unknown> =>
-      this.runs.transact(tenant, (tx) => this.runs.cancel(tx, tenant, id, cause, call.recordId));
+      this.runs.transact(tenant, (tx) =>
+        this.runs.cancel(tx, tenant, id, cause, { stopped_by: call.recordId }),
+      );
     try {
       if ((await this.watch(call, [id], order.at_ms, Infinity)) === 'no_loop')
         await stop('no_loop');

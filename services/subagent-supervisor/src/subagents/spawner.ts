@@ -70,7 +70,8 @@ export class Spawner {
       const stopped = children.filter(({ stopped_by }) => stopped_by === recordId);
       if (stopped.length > 0) return stopped.map(({ id }) => id);
       const chosen = (await this.select(caller, which, tx)).filter(({ is_open }) => is_open);
-      for (const { id } of chosen) await this.runs.cancel(tx, tenant, id, 'cancelled', recordId);
+      for (const { id } of chosen)
+        await this.runs.cancel(tx, tenant, id, 'cancelled', { stopped_by: recordId });
       return chosen.map(({ id }) => id);
     });
   }
@@ -84,7 +85,7 @@ export class Spawner {
         throw new Fault('tool_failed', 'Only a running subagent can be steered. Spawn a new one.');
       }
       const { brief } = await this.runs.get(tx, caller.tenant, child.id);
-      await this.runs.cancel(tx, caller.tenant, child.id, 'steered', recordId);
+      await this.runs.cancel(tx, caller.tenant, child.id, 'steered', { stopped_by: recordId });
       const earlier = cut(brief?.message ?? '', STEERED_TASK_CHARACTERS_MAX);
       const task = `${message}\n\nThis takes precedence over your earlier instructions:\n${earlier}`;
       return this.start(tx, call, { task, label: brief?.label, model: brief?.model });

@@ -28,6 +28,9 @@ const INCOMPLETE =
 
 @Controller()
 export class SandboxesController {
+  /** A busy one can miss a roll call, so each is remembered until it has gone. */
+  private readonly replicas = new Set<string>();
+
   constructor(
     private readonly bus: Bus,
     private readonly database: Database,
@@ -37,24 +40,18 @@ export class SandboxesController {
   @Serves(LiveSandboxes.list)
   async list(search: SandboxSearch): Promise<SandboxList> {
     await this.config.snapshot(search.tenant);
-    const replicas = await replicasOf(this.bus, Sandboxes.list.owner);
-    if (replicas.length === 0)
+    for (const { id } of await replicasOf(this.bus, Sandboxes.list.owner)) this.replicas.add(id);
+    const answers = await Promise.all([...this.replicas].map((to) => this.listOf(to, search)));
+    const lists = answers.filter((answer) => typeof answer === 'object');
+    if (lists.length === 0)
       throw new Fault('unavailable', 'No replica of secure-cli-exec answers.');
-    const answers = await Promise.allSettled(
-      replicas.map(({ id: to }) =>
-        this.bus.request(Sandboxes.list, search, { to, timeoutMs: LIST_MS_MAX }),
-      ),
-    );
-    const lists = answers.flatMap((answer) =>
-      answer.status === 'fulfilled' ? [answer.value] : [],
-    );
     return {
       items: await this.withCommands(
         search.tenant,
         firstSandboxes(lists.flatMap(({ items }) => items)),
       ),
       count: lists.reduce((sum, { count }) => sum + count, 0),
-      warnings: lists.length < replicas.length ? [INCOMPLETE] : [],
+      warnings: answers.includes('silent') ? [INCOMPLETE] : [],
     };
   }
 
@@ -72,10 +69,24 @@ export class SandboxesController {
     return this.bus
       .request(Sandboxes.stop, reference, { to, timeoutMs: STOP_MS_MAX })
       .catch((error: unknown) => {
-        // Nobody listens, so the replica has gone, and its sandboxes with it.
-        if (isFault(error, 'unavailable') && this.bus.isConnected) return { stopped: false };
+        if (this.hasGone(error)) return { stopped: false };
         throw error;
       });
+  }
+
+  private listOf(to: string, search: SandboxSearch): Promise<SandboxList | 'silent' | 'gone'> {
+    return this.bus
+      .request(Sandboxes.list, search, { to, timeoutMs: LIST_MS_MAX })
+      .catch((error: unknown) => {
+        if (!this.hasGone(error)) return 'silent';
+        this.replicas.delete(to);
+        return 'gone';
+      });
+  }
+
+  /** Nobody listens, so the replica has gone, and its sandboxes with it. */
+  private hasGone(error: unknown): boolean {
+    return isFault(error, 'unavailable') && this.bus.isConnected;
   }
 
   /** The journal has each command scrubbed, which the replica that runs it has not. */

@@ -3479,6 +3479,7 @@ export interface components {
       queued_at: string;
       ended_at: string;
       archived: boolean;
+      cancelled_by?: string;
     };
     RunRecords: {
       items: components["schemas"]["RunRecord"][];
