@@ -259,21 +259,17 @@ const describeNumbers = (stage: Stage) =>
       const waiting = await create('Waits', { blocked_by: [older] });
       await times(52, (index) => create(`Filler ${index}`));
       const page = await t.open(`board?open=${waiting}`);
-      const lanes = () => page.locator('.board h2').allInnerTexts();
+      const expectLanes = (...lanes: string[]) =>
+        eventually(async () =>
+          expect(await page.locator('.board h2').allInnerTexts()).toEqual(lanes),
+        );
       await sees(page.getByRole('dialog'), 'in progress');
-      expect(await lanes()).toEqual(['Waiting 53', 'In progress 1', 'Needs attention 1', 'Done 1']);
+      await expectLanes('Waiting 53', 'In progress 1', 'Needs attention 1', 'Done 1');
 
       await work('complete', older);
       await poll(page);
       await sees(page.getByRole('dialog').getByRole('link'), 'completed');
-      await eventually(async () =>
-        expect(await lanes()).toEqual([
-          'Waiting 53',
-          'In progress 0',
-          'Needs attention 1',
-          'Done 2',
-        ]),
-      );
+      await expectLanes('Waiting 53', 'In progress 0', 'Needs attention 1', 'Done 2');
       expect(await page.locator('[aria-label=Done] strong').allInnerTexts()).toEqual([
         'Older',
         'Newer',
