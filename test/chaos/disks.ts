@@ -7,6 +7,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { eventually } from '#testing';
 
+export const CAN_MOUNT = process.platform === 'linux' && process.getuid!() === 0;
+
 /** In memory, of which only what is written is taken. */
 const SIZE = '4g';
 const FILLER_BYTES = 8 * 2 ** 20;
@@ -64,7 +66,7 @@ async function mountDisk(stops: (() => unknown)[]) {
 
 /** File systems of the run's own, which it may fill. Only root on Linux can make them. */
 export async function mountDisks(stops: (() => unknown)[]) {
-  if (process.platform !== 'linux' || process.getuid!() !== 0) return undefined;
+  if (!CAN_MOUNT) return undefined;
   return {
     workspaces: await mountDisk(stops),
     nats: await mountDisk(stops),
