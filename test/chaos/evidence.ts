@@ -121,7 +121,8 @@ export async function gather(
     const get = () => cluster.ask(call.tenant, 'calls.get', { call_id: call.id });
     return { ...call, outcome: await persist(`calls.get ${call.id}`, get, isSettled) };
   });
-  const [runs, tasks] = await Promise.all([listAll(cluster, 'runs'), listAll(cluster, 'tasks')]);
+  const runs = (await Promise.all(CUSTOMERS.map((it) => listAll(cluster, it, 'runs')))).flat();
+  const tasks = await listAll(cluster, 'acme', 'tasks');
   const marks = [
     ...(await marksInFiles(cluster.env.TOOLPLANE_WORKSPACE_ROOT)),
     ...outside.marks,
@@ -172,11 +173,11 @@ async function countEvents({ database }: Cluster) {
     .count;
 }
 
-async function listAll(cluster: Cluster, what: string) {
+async function listAll(cluster: Cluster, tenant: string, what: string) {
   const items: any[] = [];
   for (let token: string | undefined = ''; token !== undefined;) {
     const route = `${what}?page_size=100${token && `&page_token=${token}`}`;
-    const page: any = await persist(route, () => cluster.admin('acme', route));
+    const page: any = await persist(route, () => cluster.admin(tenant, route));
     items.push(...page.items);
     token = page.next_page_token || undefined;
   }
