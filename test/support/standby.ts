@@ -74,7 +74,7 @@ export async function startStandby(primary: LocalPostgres, primaryFolder: string
   return {
     server,
     /** From now on the primary's commits hang, and the standby never hears of them. */
-    cutOff: line.stop,
+    cutOff: () => line.stop(),
     promote: async () => {
       if (!(await ask(server, `SELECT pg_promote(true, ${CATCH_UP_MS_MAX / 1_000})`)))
         throw new Error('The standby was not promoted.');
