@@ -163,9 +163,9 @@ export class Undo {
   }
 
   private async requireIdle(workspace: Workspace): Promise<void> {
-    // Asking takes away the marks of replicas that have gone.
+    // Asking takes away the marks of replicas that have gone. One that is slow to answer keeps its own.
     for (const command of await workspace.commandsNear('.'))
-      await findWriterThrough(this.bus)(command, '.');
+      await findWriterThrough(this.bus)(command, '.').catch(() => undefined);
     if ((await workspace.commandsNear('.')).length === 0) return;
     const advice = 'Wait for it, cancel its call, or stop it with the process tool.';
     throw new Fault(
