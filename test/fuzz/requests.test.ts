@@ -9,7 +9,7 @@ import { awkwardText, awkwardValue, nearlyFitting } from './values.ts';
 
 // No service here starts a process or calls out, so nothing that is generated leaves the plane.
 const ABSENT_TOOLS = /^(exec|web_|create_|tts|read_(?!file)|list_group_members)/;
-const ABSENT_ROUTES = /provider-status|mcp\/(servers|sign-ins)|rekey|erasures/;
+const ABSENT_ROUTES = /provider-status|mcp\/(servers|sign-ins)|rekey|erasures|sandboxes/;
 
 const tenant = {
   agents: { lead: { skill_evolve: true }, coder: {} },
