@@ -92,6 +92,14 @@ it('asks no provider for media that a full workspace could not keep', async () =
   expect((await call('create_image', { prompt: 'a fox' })).is_error).toBe(false);
 });
 
+it('says that a provider has done its work when the file cannot be saved', async () => {
+  const { call } = artist({ user_id: 'blocked' });
+  await call('write_file', { path: 'generated', content: 'in the way' });
+  fake.on(IMAGES, { json: { data: [{ b64_json: PNG.toString('base64') }] } });
+  const { error } = await call('create_image', { prompt: 'a fox' });
+  expect(error.message).toMatch(/made by openai, which may charge for it, but it was not saved/);
+});
+
 it('removes a generated image when its call is undone', async () => {
   const { call, ask } = artist({ user_id: 'regretful' });
   fake.on(IMAGES, { json: { data: [{ b64_json: PNG.toString('base64') }] } });

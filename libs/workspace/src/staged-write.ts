@@ -40,11 +40,16 @@ export class StagedFile {
 
   static async create(folder: string): Promise<StagedFile> {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    for (const other of await readdir(folder)) {
-      if (await isAbandoned(`${folder}/${other}`)) await rm(`${folder}/${other}`, { force: true });
-    }
+    const others = await readdir(folder);
     const path = `${folder}/${randomUUID()}`;
-    return new StagedFile(path, await open(path, 'wx'));
+    const staged = new StagedFile(path, await open(path, 'wx'));
+    try {
+      if (others.length > 0) await removeAbandoned(folder, others, await staged.handle.stat());
+      return staged;
+    } catch (error) {
+      await staged.discard();
+      throw error;
+    }
   }
 
   /** Ours gets its name first, so that of any two writers the later sees the earlier. */
@@ -106,8 +111,11 @@ export async function takeDrafts(folder: string, lockKey: string, own?: string):
   }
 }
 
-/** A writer that was killed leaves its file behind. */
-async function isAbandoned(path: string): Promise<boolean> {
-  const stats = await lstat(path).catch(ignoring('ENOENT'));
-  return stats !== undefined && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS;
+/** A writer that was killed leaves its file behind. A `fresh` one tells the volume's own time. */
+async function removeAbandoned(folder: string, names: string[], fresh: Stats): Promise<void> {
+  for (const path of names.map((name) => `${folder}/${name}`)) {
+    const stats = await lstat(path).catch(ignoring('ENOENT'));
+    if (stats && fresh.mtimeMs - stats.mtimeMs > ABANDONED_AFTER_MS)
+      await rm(path, { force: true });
+  }
 }

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 
-import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
+import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 
 import { eraseUserFiles, locateWorkspace, normalisePath, Workspace } from './index.ts';
@@ -36,6 +36,27 @@ it('has room for a writer that comes before the volume has a folder', async () =
   const spend = await first.spenderFor('a.txt', { isReplacing: true });
   await spend(1, () => fs.promises.writeFile(`${first.root}/a.txt`, 'x'));
   expect(await read('a.txt', first)).toBe('x');
+});
+
+it("removes an abandoned draft by the volume's clock, and none that is being written", async () => {
+  const drafts = () =>
+    fs
+      .readdirSync(volume, { recursive: true, withFileTypes: true })
+      .map((entry) => `${entry.parentPath}/${entry.name}`)
+      .filter((path) => fs.statSync(path).isFile() && fs.readFileSync(path, 'utf8') === 'draft');
+  const writeBeside = (other: () => Promise<unknown>) =>
+    workspace.write('slow.txt', 'draft', { around: (publish) => other().then(publish) });
+
+  const fastClock = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 86_400_000);
+  await writeBeside(() => workspace.write('quick.txt', 'x')).finally(() => fastClock.mockRestore());
+  expect(await read('slow.txt')).toBe('draft');
+
+  fs.rmSync(`${workspace.root}/slow.txt`);
+  const abandoned = writeBeside(() => {
+    fs.utimesSync(drafts()[0]!, 1, 1);
+    return workspace.write('quick.txt', 'y');
+  });
+  await expect(abandoned).rejects.toMatchObject({ code: 'conflict' });
 });
 
 it('opens a workspace that a command has closed to its owner', async () => {

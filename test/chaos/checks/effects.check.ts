@@ -3,9 +3,10 @@ import { isInDoubt, type Reply } from '../caller.ts';
 import type { Evidence } from '../evidence.ts';
 import { groupBy, repeated, streamsOf } from './tally.ts';
 
-/** A command that a full disk has ended says that it was running. */
+/** A failure that a full disk has caused half way says what was done. */
 const mayHaveActed = ({ code, message = '' }: Partial<NonNullable<Reply['error']>>) =>
-  isInDoubt(code) || (code === 'quota_exceeded' && /command was cut short/.test(message));
+  isInDoubt(code) ||
+  (code === 'quota_exceeded' && /command was cut short|was made by/.test(message));
 
 export function* noEffectTwice({ marks, loops, events, runs }: Evidence) {
   for (const mark of repeated(marks)) yield `${mark} took effect more than once`;

@@ -56,9 +56,14 @@ export function* noLimitExceeded({ calls, events }: Evidence) {
   yield* over(
     1,
     'running runs',
-    runs.flatMap((stream) =>
-      leasesOf(stream).map((span) => ({ key: `session ${stream[0]!.data.session}`, span })),
-    ),
+    runs.flatMap((stream) => {
+      // One key is another session under each agent and user.
+      const { session, agent_id, owner } = stream[0]!.data;
+      return leasesOf(stream).map((span) => ({
+        key: `session ${session} ${agent_id} ${owner}`,
+        span,
+      }));
+    }),
   );
 
   const won = calls.filter(({ scenario, outcome }) => scenario === 'claim' && isOk(outcome));

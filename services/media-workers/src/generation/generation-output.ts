@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ok, type Result } from '#contracts';
+import { isFault, ok, refuse, type Result } from '#contracts';
 import type { ToolContext, ToolOutput } from '#tool-kit';
 import { type Answer, withNotes } from '../chain/chain-runner.ts';
 import type { SpooledFile } from '../files/spool.ts';
@@ -30,6 +30,10 @@ export async function saveGenerated(
       media: [{ path, mime_type: file.mimeType, size }],
       deliver: true,
     });
+  } catch (error) {
+    if (!isFault(error)) throw error;
+    const paid = `The file was made by ${provider}, which may charge for it, but it was not saved.`;
+    return refuse(error.code, `${paid} ${error.message}`);
   } finally {
     await file.close();
   }
