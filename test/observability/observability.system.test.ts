@@ -109,6 +109,13 @@ async function loseOutcomes() {
   }
 }
 
+/** Sends more at once than the door lets wait. */
+async function floodTheDoor() {
+  const check = () => scene.coder.ask('tools.check', { tool: 'datetime' });
+  const replies = await Promise.all(Array.from({ length: 2_000 }, check));
+  expect(replies.some(({ error }) => error?.code === 'overloaded')).toBe(true);
+}
+
 it('finds data for every query of every dashboard, and every series that an alert reads', async () => {
   const { traffic } = scene;
   expect((await traffic()).join(' ')).toBe(
@@ -120,6 +127,7 @@ it('finds data for every query of every dashboard, and every series that an aler
     expect(await prometheus.query('mcp_client_operation_duration_count')).toHaveLength(1);
   });
   await traffic();
+  await eventually(floodTheDoor);
   await loseOutcomes();
 
   const dashboards = fs.readdirSync(path.join(FOLDER, 'grafana/dashboards'));
