@@ -115,6 +115,26 @@ describe('a script', () => {
     expect((await run('await Promise.allSettled([tools.broken()])')).unheeded).toBeUndefined();
   });
 
+  it.each(['[1]', 'new Set([1])', 'new Map([[1, 1]])'])(
+    'has the failures of async callbacks told, in %s.forEach',
+    async (items) => {
+      const each = (body) => `${items}.forEach(async (n) => { ${body} });`;
+      const code = [
+        each('await tools.a(); throw new RangeError("at " + n)'),
+        each('await tools.broken()'),
+        each('await tools.a()'),
+        'await tools.a(); await tools.a(); return 7',
+      ];
+      expect(await run(code.join('\n'))).toMatchObject({
+        value: '7',
+        unheeded: [
+          'broken (s/1) failed with denied: No.',
+          'a callback of forEach threw RangeError: at 1',
+        ],
+      });
+    },
+  );
+
   it('keeps only so much of what it logs', async () => {
     const { logs } = await run('for (let n = 0; n < 1e4; n++) console.log("line", { n })');
     expect(logs[0]).toBe('line {"n":0}');

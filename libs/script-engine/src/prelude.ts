@@ -7,6 +7,7 @@ export const PRELUDE = `(send) => {
   const { parse, stringify } = JSON;
   const waiting = [];
   const failures = [];
+  const dropped = new Set();
   let mark;
   let hasReturned = false;
 
@@ -46,6 +47,18 @@ export const PRELUDE = `(send) => {
         ? (args) => call(tool, args)
         : undefined,
   });
+
+  // It throws away the promises of an async callback, and the engine tells of no unheard rejection.
+  for (const { prototype } of [Array, Map, Set]) {
+    const { forEach } = prototype;
+    prototype.forEach = function (visit, self) {
+      if (typeof visit !== 'function') return forEach.call(this, visit);
+      forEach.call(this, (...item) => {
+        const result = visit.apply(self, item);
+        if (result?.constructor === Promise) result.catch((error) => dropped.add(error));
+      });
+    };
+  }
 
   const log = (...values) => void tell('log', values.map(show).join(' '));
   globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
@@ -87,8 +100,9 @@ export const PRELUDE = `(send) => {
     },
     end() {
       for (const { error, promise, isLate } of failures) {
-        if (isLate || !promise().isHeeded) tell('unheeded', describe(error));
+        if (dropped.delete(error) || isLate || !promise().isHeeded) tell('unheeded', describe(error));
       }
+      for (const error of dropped) tell('unheeded', 'a callback of forEach threw ' + show(error));
     },
   };
 }`;

@@ -37,7 +37,7 @@ export interface Ending {
   /** The text of what it returned. */
   value?: string;
   error?: ScriptError;
-  /** The failures of calls that the script did not wait for. */
+  /** The failures of calls and callbacks that the script did not wait for. */
   unheeded?: string[];
 }
 
