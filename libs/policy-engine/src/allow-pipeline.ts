@@ -46,12 +46,14 @@ const NARROWING: {
 
 /** Narrows, denies, then restores. Appends what acted to `steps`; returns the removal that stands. */
 export function runAllowPipeline(
-  levels: Level[],
+  levels: readonly Level[],
   context: CallContext,
   tool: ToolSpec,
   steps: DecisionStep[],
 ): DecisionStep | undefined {
-  const scopes = levels.flatMap((level) => scopesOf(level, context));
+  // `flatMap` would take as long as all the rest.
+  const scopes: Scope[] = [];
+  for (const level of levels) scopes.push(...scopesOf(level, context));
   const removal = narrow(scopes, tool, steps) ?? listed(scopes, 'deny', tool, steps);
   return removal && !listed(scopes, 'also_allow', tool, steps) ? removal : undefined;
 }

@@ -48,7 +48,7 @@ function byLists(context: CallContext, tool: ToolSpec, snapshot: Snapshot): Avai
   return final ? { removal: final, steps: [...steps, final] } : { removal, steps };
 }
 
-function forbidden(levels: Level[], tool: ToolSpec): DecisionStep | undefined {
+function forbidden(levels: readonly Level[], tool: ToolSpec): DecisionStep | undefined {
   for (const { name, policy, source } of levels) {
     const entry = removingEntryFor(policy.forbid, tool);
     if (entry === undefined) continue;

@@ -12,6 +12,8 @@ const withPassword = (url: string, password: string): string =>
 
 /** A service's environment, read and checked. A variable is demanded only by those who use it. */
 export class ServiceSettings {
+  private volume?: string;
+
   constructor(readonly env: Environment) {}
 
   get nats(): BusSettings {
@@ -46,7 +48,7 @@ export class ServiceSettings {
   }
 
   get workspaceRoot(): string {
-    return resolve(this.required('TOOLPLANE_WORKSPACE_ROOT'));
+    return (this.volume ??= resolve(this.required('TOOLPLANE_WORKSPACE_ROOT')));
   }
 
   /** What no sandboxed program may read. */

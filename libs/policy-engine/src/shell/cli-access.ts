@@ -1,16 +1,15 @@
-import { agentOf, type SecureCliConfig, type Snapshot, type ToolPolicy } from '#config';
+import type { SecureCliConfig, Snapshot, ToolPolicy } from '#config';
 import type { ToolSpec } from '#contracts';
 import { deniedArguments, presetFor, workspaceCodeFor, type Judgement } from '#shell-guard';
+import { levelsOf } from '../levels.ts';
 
 type Terms = Pick<SecureCliConfig, 'deny_args' | 'deny_verbose' | 'tips'>;
 
 export const enabledClis = ({ config }: Snapshot): SecureCliConfig[] =>
   config.secure_cli.filter(({ enabled }) => enabled);
 
-export function policiesAround(snapshot: Snapshot, agentId: string): ToolPolicy[] {
-  const levels = [snapshot.platform, snapshot.config, agentOf(snapshot, agentId)];
-  return levels.flatMap((level) => level?.tools ?? []);
-}
+export const policiesAround = (snapshot: Snapshot, agentId: string): ToolPolicy[] =>
+  levelsOf(snapshot, agentId).map(({ policy }) => policy);
 
 /** The terms on which an agent may use a CLI, if it may. A grant's own replace the CLI's. */
 function termsFor(cli: SecureCliConfig, agentId: string): Terms | undefined {
