@@ -23,7 +23,8 @@ export const IS_SEALED = 'refill';
 const lockOf = (name: string): string => `hashtextextended(${name}, 0)`;
 
 /** The outbox is empty one moment and large the next, so plans must not depend on statistics. */
-const SETTINGS = `set_config('enable_seqscan', 'off', true), set_config('lock_timeout', '1s', true)`;
+const SETTINGS = `set_config('enable_seqscan', 'off', true), set_config('lock_timeout', '1s', true),
+  set_config('plan_cache_mode', 'force_generic_plan', true)`;
 /** The release before takes this lock for itself, and then seals and publishes every lane. */
 const MAY_WORK = `pg_try_advisory_xact_lock_shared(${lockOf(`'relay ${TABLE}'`)})`;
 

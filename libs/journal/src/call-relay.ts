@@ -7,7 +7,7 @@ import { CallOutbox } from './call-outbox.ts';
 
 const POLL_MS = 1_000;
 /** Lets commits gather, since a round costs as much as several calls. */
-const GATHER_MS = 60;
+const GATHER_MS = 80;
 
 /**
  * Seals the journal's events into their tenant's audit chain, and then publishes them. The two have
