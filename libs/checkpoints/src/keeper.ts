@@ -179,14 +179,17 @@ export class Keeper {
     isLarge = false,
   ): Promise<Difference[] | undefined> {
     const { store } = visit;
-    const endedBefore = await visit.nextNumber();
-    await store.amend(checkpoint, { endedBefore });
-    if (change.signal?.aborted || (isLarge && !(await hasCommands(store.workspace))))
-      return undefined;
-    const { tree: after } = await scanInTime(visit, change);
-    const found = await between(store.objects, checkpoint.before ?? after, after);
-    await store.amend(checkpoint, { after, changes: changesOf(found) });
-    return found;
+    const learned: Partial<Checkpoint> = { endedBefore: await visit.nextNumber() };
+    try {
+      if (change.signal?.aborted || (isLarge && !(await hasCommands(store.workspace))))
+        return undefined;
+      const { tree: after } = await scanInTime(visit, change);
+      const found = await between(store.objects, checkpoint.before ?? after, after);
+      Object.assign(learned, { after, changes: changesOf(found) });
+      return found;
+    } finally {
+      await store.amend(checkpoint, learned);
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import type { FileChanges } from '#contracts';
-import { CHECKPOINTS_SUFFIX, ENTRY_BYTES, ignoring, Workspace } from '#workspace';
+import { CHECKPOINTS_SUFFIX, ENTRY_BYTES, ignoring, volumeAt, Workspace } from '#workspace';
 
 import type { Entry } from './entry.ts';
 import { type Io, ioOf } from './io.ts';
@@ -169,7 +169,8 @@ export class Store {
   }
 
   async has(name: string): Promise<boolean> {
-    return (await this.io.lstat(`${this.folder}/${name}`).catch(ignoring('ENOENT'))) !== undefined;
+    const { disk } = volumeAt(this.workspace.volumeRoot);
+    return (await disk.find(`${this.folder}/${name}`)) !== undefined;
   }
 
   async replace(name: string, text: string): Promise<void> {

@@ -11,6 +11,8 @@ export interface Disk {
   read(descriptor: number, into: Buffer, position: number): number | Promise<number>;
   close(descriptor: number): void | Promise<void>;
   names(folder: string): Promise<string[]>;
+  /** Undefined where nothing is, since an error costs more than the call. */
+  find(path: string | Buffer): Promise<fs.Stats | undefined>;
   target(link: string): Promise<string>;
   makeFolders(path: string): Promise<unknown>;
   makeEmpty(file: string): Promise<void>;
@@ -24,6 +26,7 @@ export const directDisk: Disk = {
   read: (descriptor, into, position) => fs.readSync(descriptor, into, 0, into.length, position),
   close: (descriptor) => fs.closeSync(descriptor),
   names: async (folder) => fs.readdirSync(folder),
+  find: async (path) => fs.lstatSync(path, { throwIfNoEntry: false }),
   target: async (link) => fs.readlinkSync(link),
   makeFolders: async (path) => fs.mkdirSync(path, { recursive: true }),
   makeEmpty: async (file) => fs.writeFileSync(file, ''),
@@ -39,6 +42,7 @@ export const pooledDisk: Disk = {
     (await read(descriptor, into, 0, into.length, position)).bytesRead,
   close: promisify(fs.close),
   names: (folder) => fs.promises.readdir(folder),
+  find: (path) => fs.promises.lstat(path).catch(ignoring('ENOENT')),
   target: (link) => fs.promises.readlink(link),
   makeFolders: (path) => fs.promises.mkdir(path, { recursive: true }),
   makeEmpty: (file) => fs.promises.writeFile(file, ''),

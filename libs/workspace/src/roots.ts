@@ -7,6 +7,7 @@ import { below, SKILLS_FOLDER, TEAM_FOLDER } from './path.ts';
 import type { Roots } from './walk.ts';
 
 const OWNER_MAY_ALL = 0o700;
+const NO_LINK = ignoring('ENOENT', 'EINVAL');
 
 export async function makeRoots({ root, teamRoot }: Roots): Promise<void> {
   await mkdir(root, { recursive: true });
@@ -37,7 +38,8 @@ async function makeLinks(roots: Roots, volume: string): Promise<void> {
 
 /** Also removes a link that an earlier team left. An agent's own entry of that name stays. */
 async function link(path: string, target: string | undefined, volume: string): Promise<void> {
-  const current = await volumeAt(volume).disk.target(path).catch(ignoring('ENOENT', 'EINVAL'));
+  const { disk } = volumeAt(volume);
+  const current = (await disk.find(path)) && (await disk.target(path).catch(NO_LINK));
   if (current === target) return;
   const isOurs = current !== undefined && below(volume, current);
   if (isOurs) await unlink(path).catch(ignoring('ENOENT'));

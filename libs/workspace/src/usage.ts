@@ -25,10 +25,12 @@ export interface Usage {
 
 export const storedBytesOf = ({ blocks }: fs.Stats): number => blocks * BLOCK_BYTES;
 
-function* namesIn(path: string): Generator<fs.Dirent> {
+/** A small folder is read at once, which is cheaper. A large one would hold the thread. */
+function* namesIn(path: string, folderBytes: number): Generator<string> {
+  if (folderBytes <= ENTRY_BYTES) return yield* fs.readdirSync(bytesOf(path), 'latin1');
   const folder = fs.opendirSync(bytesOf(path), LISTING);
   try {
-    for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry;
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry.name;
   } finally {
     folder.closeSync();
   }
@@ -44,11 +46,9 @@ export async function measure(
   const usage: Usage = { bytes: 0, entries: 0 };
   let turnEndMs = performance.now() + TURN_MS;
   const linked = new Set<number>();
-  const lstat = async (path: Buffer): Promise<fs.Stats | undefined> =>
-    disk === directDisk ? fs.lstatSync(path, { throwIfNoEntry: false }) : fs.promises.lstat(path);
 
   async function add(path: string, depth: number): Promise<void> {
-    const stats = await lstat(bytesOf(path)).catch(CHANGED_MEANWHILE);
+    const stats = await disk.find(bytesOf(path)).catch(CHANGED_MEANWHILE);
     if (!stats) return;
     visit?.(stats);
     const size = linked.has(stats.ino) ? 0 : storedBytesOf(stats);
@@ -61,10 +61,10 @@ export async function measure(
     }
     if (!stats.isDirectory()) return;
     if (depth === DEPTH_MAX) usage.isTooDeep = true;
-    else await addContents(path, stats.mode, depth).catch(CHANGED_MEANWHILE);
+    else await addContents(path, stats, depth).catch(CHANGED_MEANWHILE);
   }
 
-  async function addContents(path: string, mode: number, depth: number): Promise<void> {
+  async function addContents(path: string, { mode, size }: fs.Stats, depth: number): Promise<void> {
     const descriptor = await disk.open(bytesOf(path), OPEN_UNREAD);
     const anchor = anchorOf(descriptor, path);
     // A command can close a folder to its owner, and must not hide files by that.
@@ -73,9 +73,13 @@ export async function measure(
       fs.promises.chmod(bytesOf(anchor), to).catch(ignoring('EPERM', 'EROFS', 'ENOENT'));
     try {
       if (isClosed) await setMode(mode | OWNER_MAY_LIST);
-      const names =
-        disk === directDisk ? namesIn(anchor) : await fs.promises.opendir(bytesOf(anchor), LISTING);
-      for await (const { name } of names) await add(`${anchor}/${name}`, depth + 1);
+      if (disk === directDisk) {
+        for (const name of namesIn(anchor, size)) await add(`${anchor}/${name}`, depth + 1);
+        return;
+      }
+      for await (const { name } of await fs.promises.opendir(bytesOf(anchor), LISTING)) {
+        await add(`${anchor}/${name}`, depth + 1);
+      }
     } finally {
       if (isClosed) await setMode(mode);
       await disk.close(descriptor);

@@ -15,6 +15,8 @@ const CONTACTS_MAX = 64;
 const NAMES_MAX = 4_096;
 const ADDRESSES_IN_REPLY_MAX = 8;
 const OWN_LOOPBACK = new Set(['127.0.0.1', '::1', '0.0.0.0', '::']);
+/** One for all, since every command has a pass and an error is dear to make. */
+const ENDED = new Fault('cancelled', 'The command has ended.');
 const LOCALHOST = /(^|\.)localhost$/;
 
 /** What one command may reach beyond its sandbox. */
@@ -79,7 +81,7 @@ export class Pass {
 
   /** Its connections end with it. */
   end(): void {
-    this.life.abort();
+    this.life.abort(ENDED);
   }
 
   /** Past the bound, hosts are noted together as `*`, so that no kind of outcome goes unseen. */

@@ -1,4 +1,3 @@
-import { tmpdir } from 'node:os';
 import type { SandboxConfig } from '#config';
 import { type Failure, messageOf } from '#contracts';
 import type { Allowance, Holdings } from '#sandbox';
@@ -12,7 +11,7 @@ import {
   type Usage,
   type Workspace,
 } from '#workspace';
-import type { TemporaryFolder } from './temporary-folder.ts';
+import { TEMPORARY_VOLUME, type TemporaryFolder } from './temporary-folder.ts';
 
 const MIB = 1024 ** 2;
 /** So that others' writing does not keep a command that is near a limit standing still. */
@@ -161,7 +160,7 @@ export class CommandAllowance implements Allowance {
   }
 
   private async temporaryLeft(): Promise<Usage> {
-    const { room } = await spaceAt(tmpdir());
+    const { room } = await spaceAt(TEMPORARY_VOLUME);
     const roomBytes = Math.min(room.bytes, this.company.temporaryBytesLeft());
     const { tenant } = this.company.unlistedWith(this);
     const { entries } = this.temporary.usage;

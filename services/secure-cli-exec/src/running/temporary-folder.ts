@@ -1,6 +1,8 @@
 import { tmpdir } from 'node:os';
 import { measure, type Usage } from '#workspace';
 
+export const TEMPORARY_VOLUME: string = tmpdir();
+
 /** Measuring by the clock takes at most one part in this many of the service's time. */
 const REST_FACTOR = 20;
 /** A folder with fewer is measured whenever that is asked. */
@@ -24,7 +26,7 @@ export class TemporaryFolder {
   async measure(): Promise<void> {
     if (!this.path) return;
     const startedMs = performance.now();
-    this.usage = await measure(tmpdir(), [this.path], { opensClosed: !this.hasSecrets });
+    this.usage = await measure(TEMPORARY_VOLUME, [this.path], { opensClosed: !this.hasSecrets });
     this.restsUntilMs = performance.now() + (performance.now() - startedMs) * REST_FACTOR;
   }
 
