@@ -121,3 +121,6 @@ long repeat_with_path(const struct seccomp_notif *call, const char *path);
 
 /* process-files.c */
 long open_process_file(const struct seccomp_notif *call, const char *path, int flags);
+
+/* terminals.c */
+long open_terminal_end(const struct seccomp_notif *call, const char *path, int flags);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "broker.h"
@@ -11,6 +12,10 @@
 #define USUAL_PATH_MAX 256
 
 ssize_t read_memory(pid_t pid, uint64_t address, void *buffer, size_t size) {
+  struct iovec ours = {buffer, size}, theirs = {(void *)address, size};
+  if (process_vm_readv(pid, &ours, 1, &theirs, 1, 0) == (ssize_t)size) return size;
+
+  /* Slower, but it reads up to a mapping's end, and every container runtime allows it. */
   char path[PROC_PATH_MAX];
   snprintf(path, sizeof path, "/proc/%d/mem", pid);
   int fd = open(path, O_RDONLY);

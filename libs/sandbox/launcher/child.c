@@ -97,7 +97,7 @@ static struct streams open_pipes(bool has_input) {
 }
 
 static struct streams open_terminal(bool has_input) {
-  int ours = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+  int ours = make_terminal(O_RDWR | O_NOCTTY | O_CLOEXEC);
   if (ours < 0 || unlockpt(ours) != 0) fail("open a terminal");
   int theirs = ioctl(ours, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
   if (theirs < 0 || ioctl(ours, TIOCSWINSZ, &(struct winsize)TERMINAL_SIZE) != 0)

@@ -195,3 +195,6 @@ int supervise(struct child *child, const struct options *options);
 
 /* scratch.c */
 void remove_scratch(const char *path);
+
+/* terminals.c */
+int make_terminal(int flags);

@@ -1,11 +1,13 @@
 /* Closes what Landlock leaves open. */
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/fs.h>
 #include <linux/sockios.h>
 #include <netinet/tcp.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -24,6 +26,7 @@
 #define FS_IOC_ZERO_RANGE 0x40305839
 #define SOCKET_TYPE_MASK 0xf
 #define INSTRUCTION_COUNT_MAX 1024
+#define CALLS_PER_RANGE 32
 #define WAIT_KILLABLE_RECV (1 << 5)
 
 static const struct sock_filter NATIVE_ONLY[] = {
@@ -99,6 +102,7 @@ static const struct sock_filter ALWAYS[] = {
     ON_ARGUMENT(unshare, 0, HAS_ANY(CLONE_NEWUSER), REFUSE(EPERM)),
     ON(setns, REFUSE(EPERM)), ON(bpf, REFUSE(EPERM)), ON(syslog, REFUSE(EPERM)),
     ON(perf_event_open, REFUSE(EPERM)), ON(userfaultfd, REFUSE(EPERM)),
+    ON_ARGUMENT(ioctl, 1, IS(TIOCSETD), REFUSE(EPERM)),
 
     ON_ARGUMENT(socketpair, 0, IS_NOT(AF_UNIX), REFUSE(EACCES)),
 };
@@ -221,16 +225,43 @@ static void append_confinement(struct sock_fprog *program, const struct options 
   else APPEND(program, UNBROKERED);
 }
 
+/* Those for the calls from `first` up to `end`, in their order. A rule's second word is its test. */
+static void append_range(struct sock_fprog *program, const struct sock_fprog *rules, unsigned first,
+                         unsigned end) {
+  for (size_t at = 0, length; at < rules->len; at += length) {
+    struct sock_filter test = rules->filter[at + 1];
+    length = 2 + test.jf;
+    bool names_one_call = BPF_OP(test.code) == BPF_JEQ;
+    if (test.k < end && (test.k >= first || !names_one_call))
+      append(program, rules->filter + at, length);
+  }
+  APPEND(program, OTHERWISE);
+}
+
+/* To install a filter, the kernel runs it for every call that there is. So each meets only a few rules. */
+static void append_by_range(struct sock_fprog *program, const struct sock_fprog *rules) {
+  unsigned first = 0;
+  for (; first < FIRST_UNREVIEWED_CALL; first += CALLS_PER_RANGE) {
+    struct sock_filter skip[] = {
+        LOAD(nr), IF(BPF_JGE, first + CALLS_PER_RANGE, 1), BPF_STMT(BPF_JMP | BPF_JA, 0)};
+    APPEND(program, skip);
+    size_t start = program->len;
+    append_range(program, rules, first, first + CALLS_PER_RANGE);
+    program->filter[start - 1].k = program->len - start;
+  }
+  append_range(program, rules, first, UINT_MAX);
+}
+
 static int install(const struct options *options, bool brokered) {
-  struct sock_filter instructions[INSTRUCTION_COUNT_MAX];
-  struct sock_fprog program = {.filter = instructions};
-  APPEND(&program, NATIVE_ONLY);
+  struct sock_filter listed[INSTRUCTION_COUNT_MAX], sorted[INSTRUCTION_COUNT_MAX];
+  struct sock_fprog rules = {.filter = listed}, program = {.filter = sorted};
   bool has_network = brokered && (options->gate || !options->unconfined);
-  if (has_network) APPEND(&program, READS_AND_WRITES);
-  if (options->sealed) APPEND(&program, SEALED);
-  if (!options->unconfined) append_confinement(&program, options, brokered);
-  if (has_network) APPEND(&program, NETWORK);
-  APPEND(&program, OTHERWISE);
+  if (has_network) APPEND(&rules, READS_AND_WRITES);
+  if (options->sealed) APPEND(&rules, SEALED);
+  if (!options->unconfined) append_confinement(&rules, options, brokered);
+  if (has_network) APPEND(&rules, NETWORK);
+  APPEND(&program, NATIVE_ONLY);
+  append_by_range(&program, &rules);
   if (!brokered) return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program);
 
   /* From Linux 5.19, no signal interrupts a call that the broker has begun to make. */

@@ -37,6 +37,31 @@ it('loses no output or exit code to a write that comes just after the end', asyn
   await eventually(() => expect(command.out).toBe('ready\ndone\n'));
 });
 
+it("keeps a command from another's terminal, and from the service's", async () => {
+  const other = bench.start('tty; cat', { terminal: true, home: undefined });
+  await eventually(() => expect(other.out).toMatch(/^\/dev\/pts\/\d+\r\n$/));
+  const name = other.out.trim();
+  const tries = [name, '/dev/tty'].map((path) => `(echo x > ${path}) 2>&1 | sed 's/.*: //'`);
+  const { out } = await bench.run(tries.join(';'));
+  expect(out).toBe('Permission denied\nNo such device or address\n');
+  other.stop();
+  await other.exited;
+});
+
+it('gives a command 16 terminals at once, those that it has hung up included', async () => {
+  // It unlocks each, and asks for its number.
+  const program = `sub make {
+      open my $master, '+<', '/dev/ptmx' or return;
+      ioctl $master, 0x40045431, my $zero = pack 'i', 0;
+      ioctl $master, 0x80045430, my $number = pack 'i', 0;
+      open my $end, '+<', '/dev/pts/' . unpack 'i', $number or die $!;
+      return $end }
+    if ($ARGV[0]) { while (my $end = make()) { push @held, $end } print scalar @held }
+    else { make() or die $! for 1..100; print 'all' }`;
+  expect((await bench.run('', perl(program, 'hold'))).out).toBe('16');
+  expect((await bench.run('', perl(program))).out).toBe('all');
+});
+
 describe.each([
   ['this kernel', undefined],
   ['the third Landlock', 3],

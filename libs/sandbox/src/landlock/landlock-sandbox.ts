@@ -73,7 +73,7 @@ export class LandlockSandbox implements Sandbox {
         listPaths.filter((path) => this.readPaths.mayList(path)),
       ),
       ...repeatFlag('--write', [home.tmp, home.shm, ...withAccess('rw')]),
-      ...repeatFlag('--device', [...DEVICES, ...(command.terminal ? ['/dev/tty'] : [])]),
+      ...repeatFlag('--device', DEVICES),
       `--memory-mb-max=${command.memoryMbMax ?? 0}`,
       `--processes-max=${command.processCountMax ?? 0}`,
     ];

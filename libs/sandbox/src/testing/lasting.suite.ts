@@ -38,6 +38,20 @@ export function itLasts(bench: Workbench) {
     expect((await shell.exited).exitCode).toBe(130);
   });
 
+  it("lets a command open its terminal by any of that terminal's names", async () => {
+    const script = 'for name in /dev/stdout /dev/stderr /dev/fd/1 $(tty); do echo x > $name; done';
+    const shell = bench.start(script, { terminal: true });
+    expect((await shell.exited).exitCode).toBe(0);
+    await eventually(() => expect(shell.out).toBe('x\r\n'.repeat(4)));
+  });
+
+  it('lets a command make a terminal for a program', async () => {
+    const { out } = await bench.run(
+      `script -qc 'echo a > /dev/tty; echo b > /dev/stderr' /dev/null`,
+    );
+    expect(out).toBe('a\r\nb\r\n');
+  });
+
   it('keeps a daemon if asked to, whatever other commands end', async () => {
     const sleep = namedSleep();
     const daemon = bench.start(`(setsid env -i ${sleep.command} &)`, { keepsChildren: true });
