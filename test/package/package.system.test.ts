@@ -5,14 +5,20 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
+import { connect } from '#client';
 import { PACKAGE_ROOT } from '#contracts';
-import { startProgram } from '#testing';
+import { eventually, startProgram } from '#testing';
 
 const INSTALL_MS_MAX = 600_000;
 const NODE_24 = path.join(
   process.env.TOOLPLANE_CONFORMANCE_DIR ?? '/opt/toolplane-conformance',
   'node/bin/node',
 );
+const SERVER = path.join(
+  PACKAGE_ROOT,
+  'node_modules/@modelcontextprotocol/server-everything/dist/index.js',
+);
+const UP = ['node_modules/.bin/toolplane', 'up', '--http-port', '0', '--nats-port', '0'];
 const COMPILER = path.join(PACKAGE_ROOT, 'node_modules/typescript-native/bin/tsc');
 
 const CALLER = `
@@ -89,11 +95,32 @@ it('runs on Node 24, and takes a call from a program compiled against its types'
   const types = ['--types', 'node', '--typeRoots', path.join(PACKAGE_ROOT, 'node_modules/@types')];
   await run(project, NODE_24, COMPILER, '--strict', '--module', 'nodenext', ...types, 'caller.ts');
 
-  const words = ['node_modules/.bin/toolplane', 'up', '--http-port', '0', '--nats-port', '0'];
-  const up = await startProgram([NODE_24, ...words], 'Try this', { cwd: project });
+  const up = await startProgram([NODE_24, ...UP], 'Try this', { cwd: project });
   try {
     const { answer, page } = JSON.parse(await run(project, NODE_24, 'caller.js'));
     expect([answer, page]).toEqual(['42', expect.stringMatching(/<script .*src="\/assets\//)]);
+  } finally {
+    expect(await up.stop('SIGINT')).toBe(0);
+  }
+});
+
+it("lets commands and MCP servers start conda's Node.js, which has its own libraries", async () => {
+  const everything = { transport: 'stdio', command: NODE_24, args: [SERVER, 'stdio'] };
+  const mcp_servers = { everything: { ...everything, agent_grants: { coder: {} } } };
+  const config = { tenants: { acme: { agents: { coder: {} }, mcp_servers } } };
+  fs.writeFileSync(path.join(project, 'conda.json'), JSON.stringify(config));
+  const flags = ['--data', 'conda', '--config', 'conda.json'];
+  const up = await startProgram([NODE_24, ...UP, ...flags], 'Try this', { cwd: project });
+  try {
+    const connection = fs.readFileSync(path.join(project, 'conda/connection.json'), 'utf8');
+    const { http_url, tenants } = JSON.parse(connection);
+    const plane = await connect({ url: http_url, key: tenants.acme.api_key });
+    const call = async (tool, args) =>
+      (await plane.call({ tool, args }, { agent_id: 'coder' })).for_llm;
+    expect(await call('exec', { command: `${NODE_24} -p '6 * 7'` })).toBe('42\n');
+    await eventually(async () =>
+      expect(await call('mcp_everything__echo', { message: 'hello' })).toContain('Echo: hello'),
+    );
   } finally {
     expect(await up.stop('SIGINT')).toBe(0);
   }

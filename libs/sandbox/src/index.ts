@@ -7,6 +7,7 @@ export { HostSandbox } from './host/host-sandbox.ts';
 export { KubernetesSandbox } from './kubernetes/kubernetes-sandbox.ts';
 export { type PodCluster, podClusterOf } from './kubernetes/pod-cluster.ts';
 export { LandlockSandbox } from './landlock/landlock-sandbox.ts';
+export { condaSslPaths } from './landlock/system-paths.ts';
 export { LOCAL_PATH } from './launcher/local-process.ts';
 export { sweepScratch } from './launcher/scratch.ts';
 export type { CapturedOutput } from './output-capture.ts';

@@ -1,5 +1,6 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isWithin } from '../paths.ts';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -21,7 +22,8 @@ export const MACHINE_FACTS = words(`
   /proc/sys/kernel/osrelease /proc/sys/kernel/random/uuid /proc/sys/vm/overcommit_memory
   /sys/devices/system/cpu /sys/kernel/mm/transparent_hugepage`);
 
-export const DEVICES = ['/dev/null', '/dev/zero', '/dev/full', '/dev/random', '/dev/urandom'];
+/** A command has a session of its own, so `/dev/tty` is never the service's. */
+export const DEVICES = words('/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty');
 
 function isWorldReadable(path: string): boolean {
   try {
@@ -31,9 +33,22 @@ function isWorldReadable(path: string): boolean {
   }
 }
 
+/** A conda environment has its own certificates, and settings without which Node.js will not start. */
+export const condaSslPaths = (prefix: string): string[] =>
+  existsSync(join(prefix, 'conda-meta'))
+    ? ['openssl.cnf', 'cert.pem', 'certs'].map((name) => join(prefix, 'ssl', name))
+    : [];
+
+/** A Node.js from conda also has libraries of its own. */
 function nodePaths(): string[] {
-  const modules = join(dirname(process.execPath), '../lib/node_modules');
-  return [process.execPath, join(modules, 'npm'), join(modules, 'corepack')];
+  const prefix = dirname(dirname(process.execPath));
+  const libraries = readFileSync('/proc/self/maps', 'utf8').match(/\/.*\.so[.\d]*$/gm) ?? [];
+  return [
+    process.execPath,
+    ...['npm', 'corepack'].map((name) => join(prefix, 'lib/node_modules', name)),
+    ...condaSslPaths(prefix),
+    ...libraries.filter((path) => !PROGRAMS.some((folder) => isWithin(path, folder))),
+  ];
 }
 
 /** What every command may read. */

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { realPath } from '#sandbox';
+import { condaSslPaths, realPath } from '#sandbox';
 import type { Variables } from '../upstream/stdio-environment.ts';
 
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh)$/;
@@ -95,8 +95,7 @@ function surroundingsOf(file: string): string[] {
   const modules = above.map((each) => join(each, 'node_modules'));
   if (file.includes('/node_modules/')) return modules;
   if (basename(folder) === 'shims') return MANAGER_PARTS.map((part) => join(folder, '..', part));
-  const environment =
-    basename(folder) === 'bin' ? ENVIRONMENT_PARTS.map((part) => join(folder, '..', part)) : [];
+  const environment = basename(folder) === 'bin' ? partsOfEnvironment(dirname(folder)) : [];
   if (!SCRIPT.test(file)) return environment;
 
   const project = above.find(
@@ -104,6 +103,11 @@ function surroundingsOf(file: string): string[] {
   );
   return [...modules, ...environment, ...(project ? entriesOf(project) : scriptsBeside(folder))];
 }
+
+const partsOfEnvironment = (prefix: string): string[] => [
+  ...ENVIRONMENT_PARTS.map((part) => join(prefix, part)),
+  ...condaSslPaths(prefix),
+];
 
 /** Nothing says where a script with no manifest ends, so it gets code and no data. */
 const scriptsBeside = (folder: string): string[] =>
