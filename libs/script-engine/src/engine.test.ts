@@ -93,6 +93,8 @@ describe('a script', () => {
     expect((await run('return 1')).value).toBe('1');
   });
 
+  // The engine looks at the time on every 10,000th jump, the prelude's included. A jump back to the
+  // loop's top would name line 1, so a change to the prelude can move this.
   it('is told where its time ran out', async () =>
     expect((await run('let a;\nfor (;;) a = [a?.length]', { cpuMs: 1_000 })).error?.line).toBe(2));
 
@@ -134,6 +136,21 @@ describe('a script', () => {
       });
     },
   );
+
+  it('is not told of a failure that it caught after forEach', async () => {
+    const code = `const all = []; [1].forEach((n, at) => all[at] = tools.broken().then(String));
+      await Promise.allSettled(all)`;
+    expect((await run(code)).unheeded).toBeUndefined();
+  });
+
+  it('has a thrown value told that is no JSON', async () => {
+    const throwing = 'const loop = {}; loop.loop = loop; throw loop';
+    expect((await run(throwing)).error?.message).toBe('a value that cannot be shown');
+    expect(await run(`[1].forEach(async () => { ${throwing} }); return 5`)).toMatchObject({
+      value: '5',
+      unheeded: ['a callback of forEach threw a value that cannot be shown'],
+    });
+  });
 
   it('keeps only so much of what it logs', async () => {
     const { logs } = await run('for (let n = 0; n < 1e4; n++) console.log("line", { n })');

@@ -49,23 +49,30 @@ export const PRELUDE = `(send) => {
   });
 
   // It throws away the promises of an async callback, and the engine tells of no unheard rejection.
+  const AsyncFunction = (async () => {}).constructor;
+  const watching = (visit) => function (...item) {
+    visit.apply(this, item).catch((error) => dropped.add(error));
+  };
   for (const { prototype } of [Array, Map, Set]) {
-    const { forEach } = prototype;
-    prototype.forEach = function (visit, self) {
-      if (typeof visit !== 'function') return forEach.call(this, visit);
-      forEach.call(this, (...item) => {
-        const result = visit.apply(self, item);
-        if (result?.constructor === Promise) result.catch((error) => dropped.add(error));
-      });
+    const { forEach: native } = prototype;
+    prototype.forEach = function forEach(visit, self = undefined) {
+      native.call(this, visit instanceof AsyncFunction ? watching(visit) : visit, self);
     };
   }
 
   const log = (...values) => void tell('log', values.map(show).join(' '));
   globalThis.console = { log, info: log, warn: log, error: log, debug: log, table: log, dir: log };
 
+  const showThrown = (error) => {
+    try {
+      return show(error);
+    } catch {
+      return 'a value that cannot be shown';
+    }
+  };
   const fail = (error) => {
     if (error instanceof ToolError) return tell('throw', describe(error), error.stack);
-    tell('throw', show(error), error instanceof Error ? error.stack : '');
+    tell('throw', showThrown(error), error instanceof Error ? error.stack : '');
   };
   const describe = ({ tool, call_id, code, message }) =>
     tool + ' (' + call_id + ') failed with ' + code + ': ' + message;
@@ -102,7 +109,7 @@ export const PRELUDE = `(send) => {
       for (const { error, promise, isLate } of failures) {
         if (dropped.delete(error) || isLate || !promise().isHeeded) tell('unheeded', describe(error));
       }
-      for (const error of dropped) tell('unheeded', 'a callback of forEach threw ' + show(error));
+      for (const error of dropped) tell('unheeded', 'a callback of forEach threw ' + showThrown(error));
     },
   };
 }`;
