@@ -123,4 +123,5 @@ long repeat_with_path(const struct seccomp_notif *call, const char *path);
 long open_process_file(const struct seccomp_notif *call, const char *path, int flags);
 
 /* terminals.c */
+bool is_own_terminal(int fd);
 long open_terminal_end(const struct seccomp_notif *call, const char *path, int flags);

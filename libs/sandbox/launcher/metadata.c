@@ -71,7 +71,7 @@ long change_metadata(const struct seccomp_notif *call, const struct options *opt
 
   char handle[PROC_PATH_MAX];
   long answer = -EPERM;
-  if (lies_within(fd, &options->writable))
+  if (lies_within(fd, &options->writable) || is_own_terminal(fd))
     answer = result_of(apply(call->pid, &change, handle_of(fd, handle)));
   close(fd);
   return answer;

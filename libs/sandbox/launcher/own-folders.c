@@ -202,9 +202,10 @@ static long answer_elsewhere(const struct seccomp_notif *call, const struct requ
   if (request->kind == OPEN && request->flags & O_DIRECTORY)
     for (char **folder = options->listable.items; *folder; folder++)
       if (strcmp(path, *folder) == 0) return open_listing(call, path, request->flags);
-  if (request->kind == OPEN && strncmp(path, "/dev/", strlen("/dev/")) == 0)
-    return open_terminal_end(call, path, request->flags);
-  if (request->kind == OPEN) return open_process_file(call, path, request->flags);
+  if (request->kind == OPEN) {
+    long answer = open_terminal_end(call, path, request->flags);
+    return answer == LET_THROUGH ? open_process_file(call, path, request->flags) : answer;
+  }
   if (request->kind == MKDIR || call->data.nr == SYS_chdir) return answer_step(call, path, options);
   bool moves_in = request->kind >= LINK && read_path(call->pid, request->value, path) &&
                   own_folder_of(path, &rest, options);

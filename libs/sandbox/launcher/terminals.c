@@ -14,6 +14,7 @@
 
 /* The machine has a few thousand, for all tenants. */
 #define TERMINAL_COUNT_MAX 16
+#define SKIPPED_COUNT_MAX 32
 
 static struct terminal {
   char name[PROC_PATH_MAX];
@@ -36,7 +37,8 @@ static struct terminal *find_room(void) {
   return unused;
 }
 
-int make_terminal(int flags) {
+/* The kernel gives the lowest free name, so with no room the later ones are asked for in turn. */
+static int make_after(int skipped_count, int flags) {
   struct terminal made, *room;
   int master_fd = open("/dev/ptmx", flags);
   if (master_fd < 0) return -1;
@@ -44,10 +46,13 @@ int make_terminal(int flags) {
                   (made.fd = open(made.name, O_PATH | O_CLOEXEC)) >= 0;
   if (is_found && (room = find_room())) return *room = made, master_fd;
   if (is_found) close(made.fd);
+  int later_fd = skipped_count < SKIPPED_COUNT_MAX ? make_after(skipped_count + 1, flags) : -1;
   close(master_fd);
-  errno = ENOSPC;
-  return -1;
+  if (later_fd < 0) errno = ENOSPC;
+  return later_fd;
 }
+
+int make_terminal(int flags) { return make_after(0, flags); }
 
 static const struct terminal *named(const char *path) {
   for (struct terminal *each = terminals; each < terminals + TERMINAL_COUNT_MAX; each++)
@@ -60,12 +65,19 @@ static const struct terminal *behind(pid_t pid, const char *path) {
   static const char *const STREAMS[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
   char entry[PROC_PATH_MAX], target[PATH_MAX];
   int fd = -1, length = 0;
-  if (sscanf(path, "/dev/fd/%d%n", &fd, &length) == 1 && path[length]) return NULL;
+  bool is_numbered = sscanf(path, "/dev/fd/%d%n", &fd, &length) == 1 ||
+                     sscanf(path, "/proc/self/fd/%d%n", &fd, &length) == 1;
+  if (is_numbered && path[length]) return NULL;
   for (size_t index = 0; index < COUNT_OF(STREAMS); index++)
     if (strcmp(path, STREAMS[index]) == 0) fd = index;
   if (fd < 0) return named(path);
   snprintf(entry, sizeof entry, "fd/%d", fd);
   return read_entry_link(pid, entry, target) ? named(target) : NULL;
+}
+
+bool is_own_terminal(int fd) {
+  char handle[PROC_PATH_MAX], path[PATH_MAX];
+  return read_link(handle_of(fd, handle), path) && named(path);
 }
 
 long open_terminal_end(const struct seccomp_notif *call, const char *path, int flags) {

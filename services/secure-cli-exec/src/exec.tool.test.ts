@@ -125,6 +125,11 @@ describe('exec', () => {
     expect(error).toMatchObject({ code: 'timeout', message: expect.stringContaining('after 1 s') });
   });
 
+  it('says how to give input to a command that timed out on a terminal', async () => {
+    const { error } = await exec('read -r line', 'hasty', { terminal: true });
+    expect(error).toMatchObject({ code: 'timeout', message: expect.stringContaining('input') });
+  });
+
   it.each([
     [0, 60],
     ['5', 60],

@@ -83,7 +83,8 @@ export const execTool = defineTool({
       granted < secondsMax
         ? `Set timeout_seconds for up to ${secondsMax} s. `
         : `That is the most that ${setting} allows. `;
-    const timeoutAdvice = `${limit}For longer work, set background.`;
+    const input = terminal ? ' If it waited for input, do that too, and write with process.' : '';
+    const timeoutAdvice = `${limit}For longer work, set background.${input}`;
     return commands.runShell({ ...request, timeoutMs, timeoutAdvice }, context);
   },
 });

@@ -42,24 +42,37 @@ it("keeps a command from another's terminal, and from the service's", async () =
   await eventually(() => expect(other.out).toMatch(/^\/dev\/pts\/\d+\r\n$/));
   const name = other.out.trim();
   const tries = [name, '/dev/tty'].map((path) => `(echo x > ${path}) 2>&1 | sed 's/.*: //'`);
-  const { out } = await bench.run(tries.join(';'));
-  expect(out).toBe('Permission denied\nNo such device or address\n');
+  const { out } = await bench.run(`${tries.join(';')}; chmod 666 ${name} || echo kept`);
+  expect(out).toBe('Permission denied\nNo such device or address\nkept\n');
   other.stop();
   await other.exited;
 });
 
-it('gives a command 16 terminals at once, those that it has hung up included', async () => {
-  // It unlocks each, and asks for its number.
-  const program = `sub make {
-      open my $master, '+<', '/dev/ptmx' or return;
-      ioctl $master, 0x40045431, my $zero = pack 'i', 0;
-      ioctl $master, 0x80045430, my $number = pack 'i', 0;
-      open my $end, '+<', '/dev/pts/' . unpack 'i', $number or die $!;
-      return $end }
-    if ($ARGV[0]) { while (my $end = make()) { push @held, $end } print scalar @held }
-    else { make() or die $! for 1..100; print 'all' }`;
-  expect((await bench.run('', perl(program, 'hold'))).out).toBe('16');
-  expect((await bench.run('', perl(program))).out).toBe('all');
+describe("a command's share of terminals", () => {
+  // It unlocks one, asks for its number, and hangs it up.
+  const MAKE = `$| = 1; sub make {
+    open my $master, '+<', '/dev/ptmx' or return;
+    ioctl $master, 0x40045431, my $zero = pack 'i', 0;
+    ioctl $master, 0x80045430, my $number = pack 'i', 0;
+    open my $end, '+<', '/dev/pts/' . unpack 'i', $number or die $!;
+    return $end }`;
+  const FILL = `${MAKE} while (my $end = make()) { push @held, $end } print scalar @held;`;
+
+  it('is 16, those that it has hung up included', async () => {
+    expect((await bench.run('', perl(FILL))).out).toBe('16');
+  });
+
+  it('comes back when it closes them, whatever others have closed meanwhile', async () => {
+    const other = bench.start('tty; cat', { terminal: true, home: undefined });
+    await eventually(() => expect(other.out).toContain('/dev/pts/'));
+    const program = `${FILL} <STDIN>; @held = (); make() or die $! for 1..100; print ' all'`;
+    const command = bench.start('', perl(program));
+    await eventually(() => expect(command.out).toBe('16'));
+    other.stop();
+    await other.exited;
+    command.stdin.end();
+    await eventually(() => expect(command.out).toBe('16 all'));
+  });
 });
 
 describe.each([

@@ -39,10 +39,11 @@ export function itLasts(bench: Workbench) {
   });
 
   it("lets a command open its terminal by any of that terminal's names", async () => {
-    const script = 'for name in /dev/stdout /dev/stderr /dev/fd/1 $(tty); do echo x > $name; done';
+    const names = '/dev/stdout /dev/stderr /dev/fd/1 /proc/self/fd/2 $(tty)';
+    const script = `for name in ${names}; do echo x > $name; done; chmod 600 $(tty)`;
     const shell = bench.start(script, { terminal: true });
     expect((await shell.exited).exitCode).toBe(0);
-    await eventually(() => expect(shell.out).toBe('x\r\n'.repeat(4)));
+    await eventually(() => expect(shell.out).toBe('x\r\n'.repeat(5)));
   });
 
   it('lets a command make a terminal for a program', async () => {
