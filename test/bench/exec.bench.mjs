@@ -24,7 +24,8 @@ function proportionalKb(service) {
 }
 
 await benchmark(async () => {
-  const tenants = { ...EVERYTHING_ON.tenants, noisy: EVERYTHING_ON.tenants.bench };
+  const { bench } = EVERYTHING_ON.tenants;
+  const tenants = { bench, noisy: bench, unkept: { ...bench, undo: { enabled: false } } };
   const { call, callAs, pid } = await startLocalPlane({ ...EVERYTHING_ON, tenants });
   const sandbox = new LandlockSandbox();
   const argv = sandbox.shell('true');
@@ -34,11 +35,14 @@ await benchmark(async () => {
   const options = { env: {}, stdio: ['ignore', 'pipe', 'pipe'] };
   let users = 0;
   const inNewSandbox = () => call('exec', { command: 'true' }, `user-${(users += 1)}`);
-  const { bare, sandboxed, warm, cold } = await medianMs(
+  const callUnkept = callAs('unkept');
+  const { bare, sandboxed, warm, unkept, idle, cold } = await medianMs(
     {
       bare: () => once(spawn(argv[0], argv.slice(1), options), 'close'),
       sandboxed: () => sandbox.run({ argv, workspace, home, ...LIMITS }),
       warm: () => call('exec', { command: 'true' }),
+      unkept: () => callUnkept('exec', { command: 'true' }),
+      idle: () => call('process', { action: 'list' }),
       cold: inNewSandbox,
     },
     ROUNDS,
@@ -53,6 +57,8 @@ await benchmark(async () => {
     });
   compare('`true` in the Landlock sandbox', sandboxed, 5);
   compare('`exec` of `true` in a warm sandbox, over NATS and journalled', warm, 6);
+  console.log(`  With no checkpoint it takes ${ms(unkept)}.`);
+  console.log(`  A call to the same service that starts no process takes ${ms(idle)}.`);
   report('The same in a new sandbox and workspace', {
     figure: ms(cold),
     reference: `${ms(warm)} in a warm one`,
