@@ -138,6 +138,11 @@ describe('ordinary work passes', () => {
   ])('%j', (line) => expect(judge(line)).toEqual({ verdict: 'allow', reason: '', groups: [] }));
 });
 
+it('names the path that it objects to, of several', () => {
+  const line = 'for name in /dev/stdout /etc/hosts; do echo x > $name; done';
+  expect(judge(line).reason).toContain('dangerous_paths (/etc/hosts)');
+});
+
 it('lets a refusal win over a request for approval', () => {
   expect(judge('npm install && sudo ls').groups).toEqual(['privilege_escalation']);
 });

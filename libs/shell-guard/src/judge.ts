@@ -40,10 +40,18 @@ export function findingsIn(commands: readonly Command[], settings: GuardSettings
     .flatMap((rule) => judged.filter(rule.matches).map((command) => ({ rule, command })));
 }
 
+/** Of several, the one that the rule objects to. */
+function pathOf({ rule, command }: Finding): string | undefined {
+  const isToBlame = (path: string): boolean =>
+    rule.matches({ ...command, paths: [path], writes: command.writes.filter((it) => it === path) });
+  return command.paths.find(isToBlame) ?? command.paths[0];
+}
+
 /** Names the program, variable or path, and never an argument, which could be a secret. */
-function describe({ rule, command }: Finding): string {
-  const { detail, program, assigns, paths, code } = command;
-  const subject = detail ?? (program || (assigns[0]?.name ?? paths[0] ?? code?.language));
+function describe(finding: Finding): string {
+  const { rule, command } = finding;
+  const { detail, program, assigns, code } = command;
+  const subject = detail ?? (program || (assigns[0]?.name ?? pathOf(finding) ?? code?.language));
   const shown = subject
     ? ` (${headOf(forDisplay(subject).replace(/\s+/g, ' '), SUBJECT_LENGTH_MAX)})`
     : '';
