@@ -1,6 +1,6 @@
 // Usage: npm run bench -- grep
-// `grep` through `toolplane up`, against ripgrep on the same 20,000 files.
-import { spawnSync } from 'node:child_process';
+// `grep` through `toolplane up`, against ripgrep on the same 20,000 files. It needs `rg`.
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { benchmark, EVERYTHING_ON, startLocalPlane } from './local-plane.mjs';
@@ -51,7 +51,7 @@ await benchmark(async () => {
     for (let round = 0; round < ROUNDS; round += 1) {
       ours.push(await timed(async () => (await call('grep', { pattern })).for_llm));
       theirs.push(
-        await timed(() => String(spawnSync('rg', ['-n', pattern, '.'], { cwd: root }).stdout)),
+        await timed(() => String(execFileSync('rg', ['-n', pattern, '.'], { cwd: root }))),
       );
     }
     const [grep, ripgrep] = [median(ours), median(theirs)];
