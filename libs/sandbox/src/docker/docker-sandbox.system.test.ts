@@ -32,7 +32,7 @@ const outputOf = async (sandbox: DockerSandbox, script: string, more = {}) =>
   (await sandbox.run(bench.command(script, more))).stdout.head;
 
 beforeAll(async () => {
-  daemon = await startDockerEngine();
+  daemon = await startDockerEngine(['/usr/bin/script']);
   engine = new DockerEngine(daemon.socketPath);
 });
 afterAll(() => daemon.stop());
