@@ -47,12 +47,17 @@ it('fails no call, and repeats none, while every service is replaced', async () 
 
   // A bare NATS client, which tries nothing twice.
   const [done, failures] = [new Map<string, number>(), [] as string[]];
+  const call = async (tool, args) => {
+    const { state, error } = await coder.call(tool, args);
+    if (error || state !== 'finished') failures.push(`${tool}: ${error?.message ?? state}`);
+    done.set(tool, (done.get(tool) ?? 0) + 1);
+  };
+  // First calls load modules. All at once, they would starve the seven services of this process.
+  for (const [tool, args] of callsOfEachService()) await call(tool, args);
   let isLoading = true;
   const loading = callsOfEachService().map(async ([tool, args]) => {
     while (isLoading) {
-      const { state, error } = await coder.call(tool, args);
-      if (error || state !== 'finished') failures.push(`${tool}: ${error?.message ?? state}`);
-      done.set(tool, (done.get(tool) ?? 0) + 1);
+      await call(tool, args);
       await sleep(PACE_MS);
     }
   });

@@ -10,12 +10,21 @@ import {
   TenantCache,
 } from '#concurrency';
 import { makeSnapshot, type PlatformConfig, type Snapshot } from '#config';
-import { type Credentials, Fault, isFault, messageOf, Policy, type ServiceName } from '#contracts';
+import {
+  type Credentials,
+  Fault,
+  isFault,
+  messageOf,
+  Policy,
+  type ServiceName,
+  type SignInSecrets,
+} from '#contracts';
 import { Cipher } from '#event-store';
 import { Scrubber } from '#scrubber';
 
 const POLL_MS = 750;
 const REQUEST_TIMEOUT_MS = 3_000;
+const ATTEMPTS_MAX = 2;
 const UNCONFIRMED_MS_MAX = 60_000;
 const CONFIRMATIONS_WAITING_MAX = 10_000;
 /** A tenant has one entry in each cache. */
@@ -177,6 +186,10 @@ export class ConfigCache {
     return this.ask(() => this.bus.request(operation, request));
   }
 
+  signInSecrets(): Promise<SignInSecrets> {
+    return this.ask(() => this.bus.request(Policy.getSignInSecrets, {}));
+  }
+
   /** Every request asks several times, so a hit makes no promise of its own. */
   private cached<Value>(
     cache: TenantCache<Promise<Value>>,
@@ -250,9 +263,14 @@ export class ConfigCache {
     for (const listener of this.listeners) listener(tenants);
   }
 
+  /** Every request only reads, so one that a dying or stalled replica took can be sent again. */
   private async ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
+    let attempts = 0;
     try {
-      return await request();
+      return await retryUntil(
+        request,
+        (error) => !isFault(error, 'timeout') || (attempts += 1) >= ATTEMPTS_MAX,
+      );
     } catch (error) {
       if (!isFault(error) || isFault(error, 'not_found', 'internal') || isFinal(error)) throw error;
       const cause = messageOf(error);

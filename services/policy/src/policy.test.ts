@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { Bus } from '#bus';
 import { Clock } from '#concurrency';
 import { hashKey, MASK, pack } from '#config';
@@ -10,6 +10,7 @@ import { dropStoredHostFlag, policyService, prepareInstallation } from '#service
 import { startServers } from '#testing';
 import { Vault } from './secrets/vault.ts';
 import { ConfigStore } from './configuration/config-store.ts';
+import { Snapshots } from './snapshots/snapshots.ts';
 
 const [OLD_KEY, NEW_KEY] = ['a'.repeat(32), 'b'.repeat(32)];
 const actor = { kind: 'master', name: 'master' };
@@ -122,6 +123,16 @@ describe('secrets', () => {
       await expect(bus.request(operation, { ...reference, resource })).rejects.toThrow(
         "another service's",
       );
+    }
+  });
+
+  it('stay sealed when only a data key is asked for, which only a tenant has', async () => {
+    const read = jest.spyOn(Vault.prototype, 'read');
+    await bus.request(Policy.getDataKey, { tenant: 'acme' });
+    expect(read).not.toHaveBeenCalled();
+    read.mockRestore();
+    for (const tenant of ['nobody', '_platform']) {
+      await expect(bus.request(Policy.getDataKey, { tenant })).rejects.toThrow('no tenant');
     }
   });
 
@@ -296,6 +307,24 @@ describe('snapshots', () => {
     await write(['tenants', 'default'], 'delete');
     await expect(snapshot('default')).rejects.toMatchObject({ code: 'not_found' });
     expect(await cache.tenants()).toEqual(['acme']);
+  });
+});
+
+describe('a request that a replica takes and never answers', () => {
+  const never = () => new Promise<never>(() => undefined);
+
+  it('is sent once more', async () => {
+    const revisions = jest.spyOn(Snapshots.prototype, 'revisions').mockImplementationOnce(never);
+    const fresh = new ConfigCache(bus, new Clock());
+    expect(await fresh.tenants().finally(() => revisions.mockRestore())).toContain('acme');
+  });
+
+  it('is then given up', async () => {
+    const revisions = jest.spyOn(Snapshots.prototype, 'revisions').mockImplementation(never);
+    const error = await cache.confirm().catch((fault) => fault);
+    const askedCount = revisions.mock.calls.length;
+    revisions.mockRestore();
+    expect([error.code, askedCount]).toEqual(['unavailable', 2]);
   });
 });
 

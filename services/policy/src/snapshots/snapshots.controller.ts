@@ -46,8 +46,7 @@ export class SnapshotsController {
 
   @Handles(Policy.getDataKey)
   async dataKey({ tenant }: TenantReference): Promise<SecretsReply> {
-    const { data_key } = await this.snapshots.secrets(tenant);
-    return { values: {}, scrub_values: [], data_key };
+    return { values: {}, scrub_values: [], data_key: await this.snapshots.dataKey(tenant) };
   }
 
   @Handles(Policy.findStoredSecrets)

@@ -88,6 +88,12 @@ export class Snapshots {
     };
   }
 
+  async dataKey(tenant: string): Promise<string> {
+    const isKnown = await this.store.database.repository(ScopeRow).existsBy({ scope: tenant });
+    if (!isKnown || tenant === PLATFORM) throw noSuchTenant(tenant);
+    return this.store.vault.dataKeyOf(tenant);
+  }
+
   /** Those of one section of the tenant's document. */
   async secretsIn(tenant: string, section: 'mcp_servers' | 'secrets'): Promise<SecretsReply> {
     const all = await this.secrets(tenant);

@@ -53,7 +53,7 @@ import { Sweeper } from './sweeper.ts';
 import { Metering } from './usage/metering.ts';
 
 const providers = [
-  provide(Issuers, [ConfigCache, Bus, Clock]),
+  provide(Issuers, [ConfigCache, Clock]),
   provide(SignIns, [Database, ConfigCache, Issuers, Clock]),
   provide(KeyUses, [Bus, Clock]),
   provide(Authenticator, [ConfigCache, ServiceSettings, Issuers, SignIns, KeyUses, Clock]),

@@ -38,7 +38,7 @@ const providers = [
   provide(KeyLogins, [ServiceSettings, ConfigCache, Authenticator, SpareAccounts]),
   provide(PolicyClient, [Bus, ConfigCache]),
   provide(Forwarder, [Bus, ConfigCache, PolicyClient]),
-  provide(SignInRoutes, [ConfigCache, ServiceSettings, Issuers, SignIns, Bus, Clock]),
+  provide(SignInRoutes, [ConfigCache, ServiceSettings, Issuers, SignIns, Clock]),
   provide(Router, [Authenticator, Handlers, PublicOperations, Forwarder]),
   provide(
     McpEndpoint,

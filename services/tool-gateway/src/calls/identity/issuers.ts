@@ -1,9 +1,8 @@
 import { decodeJwt } from 'jose';
-import type { Bus } from '#bus';
 import { cacheBytes, type Clock } from '#concurrency';
 import type { IssuerConfig, PlatformConfig } from '#config';
 import type { ConfigCache } from '#config-cache';
-import { Fault, headOf, Policy } from '#contracts';
+import { Fault, headOf } from '#contracts';
 import { Cipher } from '#event-store';
 import type { Principal } from '../access.ts';
 import { Issuer } from './issuer.ts';
@@ -37,13 +36,12 @@ export class Issuers {
 
   constructor(
     private readonly config: ConfigCache,
-    private readonly bus: Bus,
     private readonly clock: Clock,
   ) {}
 
   /** Seals sign-ins, and digests subjects. It is the installation's, and never changes. */
   async cipher(): Promise<Cipher> {
-    this.knownCipher ??= new Cipher([(await this.bus.request(Policy.getSignInSecrets, {})).key]);
+    this.knownCipher ??= new Cipher([(await this.config.signInSecrets()).key]);
     return this.knownCipher;
   }
 

@@ -1,8 +1,8 @@
 import * as oidc from 'openid-client';
-import type { Bus } from '#bus';
 import type { Clock } from '#concurrency';
 import type { IssuerConfig } from '#config';
-import { Fault, isFault, messageOf, Policy } from '#contracts';
+import type { ConfigCache } from '#config-cache';
+import { Fault, isFault, messageOf } from '#contracts';
 import { fetchFor } from '../../calls/identity/issuer-fetch.ts';
 import type { Claims, Issuer } from '../../calls/identity/issuer.ts';
 import type { Issuers } from '../../calls/identity/issuers.ts';
@@ -32,7 +32,7 @@ export class CodeFlow {
 
   constructor(
     private readonly issuers: Issuers,
-    private readonly bus: Bus,
+    private readonly config: ConfigCache,
     private readonly clock: Clock,
   ) {}
 
@@ -124,7 +124,7 @@ export class CodeFlow {
   private async discover(config: IssuerConfig): Promise<oidc.Configuration> {
     const { issuer, client_id } = config;
     if (!client_id) throw new Fault('bad_request', `${issuer} has no client_id to sign in with.`);
-    const { client_secrets } = await this.bus.request(Policy.getSignInSecrets, {});
+    const { client_secrets } = await this.config.signInSecrets();
     const fetch = fetchFor(config);
     return oidc
       .discovery(new URL(issuer), client_id, undefined, proofOf(client_secrets[issuer]), {

@@ -1,5 +1,4 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import type { Bus } from '#bus';
 import type { Clock } from '#concurrency';
 import type { ConfigCache } from '#config-cache';
 import { Fault, type Input, type SignedIn, type SignInIssuers } from '#contracts';
@@ -45,7 +44,6 @@ export class SignInRoutes {
     private readonly settings: ServiceSettings,
     private readonly issuers: Issuers,
     private readonly signIns: SignIns,
-    private readonly bus: Bus,
     private readonly clock: Clock,
   ) {}
 
@@ -92,7 +90,7 @@ export class SignInRoutes {
   /** The library is loaded when the first person comes. */
   private flow(): Promise<CodeFlow> {
     return (this.loadedFlow ??= import('./code-flow.ts').then(
-      ({ CodeFlow }) => new CodeFlow(this.issuers, this.bus, this.clock),
+      ({ CodeFlow }) => new CodeFlow(this.issuers, this.config, this.clock),
     ));
   }
 }
