@@ -6,6 +6,7 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, expect, it, jest } from '@jest/globals';
 import { connect as connectToNats } from 'nats';
 import { connect } from '#client';
@@ -74,6 +75,23 @@ it('starts, shows a call to paste, recovers from kill -9 with the same keys, and
     false,
   ]);
   expect(cli('tools').stderr).toMatch(/not running/);
+});
+
+it('meters a background process up to the Ctrl-C that ends it', async () => {
+  const first = await up();
+  expect(cli('call', 'exec', '{"command": "sleep 600", "background": true}').status).toBe(0);
+  const startedMs = performance.now();
+  // It reports after one second, and then not before three.
+  await sleep(1_500);
+  const seconds = (performance.now() - startedMs) / 1_000;
+  await first.stop('SIGINT');
+
+  const second = await up();
+  await eventually(() => {
+    const { items } = JSON.parse(cli('usage', '--group-by', 'tool', '--format', 'json').stdout);
+    expect(items.find(({ key }) => key === 'exec').wall_seconds).toBeGreaterThan(seconds);
+  });
+  await second.stop('SIGINT');
 });
 
 it('keeps each tenant in a NATS account of its own, as tenants come and go', async () => {

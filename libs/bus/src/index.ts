@@ -3,7 +3,13 @@ export { Bus, type BusSettings } from './bus.ts';
 export { type Admission, Callout, type ClientConnection, type LoginAttempt } from './callout.ts';
 export { CalloutIssuer } from './callout-issuer.ts';
 export { type Envelope, failureOf, readRequest } from './envelope.ts';
-export { Handles, HandlesUnread, NatsTransport, PassFaults } from './nats.strategy.ts';
+export {
+  Handles,
+  HandlesUnread,
+  HandlesWhileDraining,
+  NatsTransport,
+  PassFaults,
+} from './nats.strategy.ts';
 export { servicePermissions } from './permissions.ts';
 export { type Handler as EnvelopeHandler, Responder } from './responder.ts';
 export {

@@ -12,6 +12,10 @@ const LAST_REPLIES_MS_MAX = 2_000;
 /** Makes a controller's method answer an operation. It is given the decoded request. */
 export const Handles = (operation: Operation): MethodDecorator => MessagePattern(operation.subject);
 
+/** For news of work that is ending, which a replica takes for as long as it can. */
+export const HandlesWhileDraining = (operation: Operation): MethodDecorator =>
+  MessagePattern(operation.subject, { lasting: true });
+
 /**
  * For operations whose sender is authenticated before the body is read. The method is called once
  * for each, and gives the function that answers its envelopes, so no request passes through Nest.
@@ -63,7 +67,8 @@ export class NatsTransport extends Server implements CustomTransportStrategy {
     for (const operation of OPERATIONS) {
       const handler = this.messageHandlers.get(operation.subject);
       if (!handler) continue;
-      const responder = operation.nats.address?.includes('replica') ? this.lasting : this.responder;
+      const isLasting = handler.extras?.lasting || operation.nats.address?.includes('replica');
+      const responder = isLasting ? this.lasting : this.responder;
       const read: Handler = async (envelope) => {
         const reply: unknown = await handler(readRequest(operation, envelope, Infinity));
         return isObservable(reply) ? lastValueFrom(reply) : reply;

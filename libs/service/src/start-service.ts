@@ -24,7 +24,9 @@ export interface StartOptions {
 export interface RunningService {
   httpUrl?: string;
   get<Instance>(token: Token<Instance>): Instance;
-  /** Takes no more work, finishes what is under way within the drain time, and lets go of all. */
+  /** Takes no more work, and finishes what is under way within the drain time. */
+  drain(): Promise<void>;
+  /** Drains, and lets go of all. */
   stop(): Promise<void>;
 }
 
@@ -72,7 +74,7 @@ export async function startService(
     ];
     await bus.connection.flush();
 
-    const drainAndRelease = async (): Promise<void> => {
+    const finishWork = async (): Promise<void> => {
       http.announceStop();
       if (drainDelayMs > 0) await pause(drainDelayMs);
       await infrastructure.responder.withdraw();
@@ -81,10 +83,11 @@ export async function startService(
         http.drain(drainMs + REPLY_GRACE_MS),
         ...workers.map(async (worker) => worker.drain?.(drainMs)),
       ]);
-      await release();
     };
+    let draining: Promise<void> | undefined;
     let stopping: Promise<void> | undefined;
-    return { httpUrl, get, stop: () => (stopping ??= drainAndRelease()) };
+    const drain = (): Promise<void> => (draining ??= finishWork());
+    return { httpUrl, get, drain, stop: () => (stopping ??= drain().then(release)) };
   } catch (error) {
     await release();
     throw error;

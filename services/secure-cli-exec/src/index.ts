@@ -9,6 +9,7 @@ export { SandboxInspector } from './running/sandbox-inspector.ts';
 export const secureCliExecService: ServiceDefinition = {
   name: 'secure-cli-exec',
   module: ExecModule,
-  workers: [SandboxInspector, LastingSandboxes, ToolHost],
+  // They stop last first, so the host can send on what the sandboxes' processes used.
+  workers: [SandboxInspector, ToolHost, LastingSandboxes],
   diagnostician: SandboxInspector,
 };

@@ -68,6 +68,9 @@ async function start(
     onStop(() => service.stop());
   }
   const gateway = services.get('tool-gateway') as RunningService;
+  const exec = services.get('secure-cli-exec') as RunningService;
+  // Background processes end once calls have, and while the gateway can record what they used.
+  onStop(() => gateway.drain().then(() => exec.stop()));
   const [bus, config] = [gateway.get(Bus), gateway.get(ConfigCache)];
   if (await dropStoredHostFlag(bus)) {
     console.error('An earlier start had stored its --sandbox host. That is undone.');
@@ -89,7 +92,7 @@ async function start(
   // A call would stay in the journal, which is harmless only in a tenant made for trying out.
   const sample = isFirstTry ? 'call' : 'check';
   await printBanner(folder, connection, config, options.sample ? sample : undefined);
-  const findings = (await services.get('secure-cli-exec')?.get(SandboxInspector).inspect()) ?? [];
+  const findings = await exec.get(SandboxInspector).inspect();
   for (const { message } of findings.filter(({ isUnusable }) => isUnusable)) {
     console.error(`${message} You can choose another with --sandbox.`);
   }

@@ -15,11 +15,13 @@ const FOLLOW_MS = 2_000;
 const RESULT_KEPT_MS = 30_000;
 const ABORT_GRACE_MS = 5_000;
 const COLLECTION_MS = 100;
+const LAST_READINGS_MS_MAX = 2_000;
 
 /** Runs a service's tools for the gateway. */
 export class ToolHost {
   private readonly executions = new Map<string, Execution>();
   private readonly running = new InFlight();
+  private readonly reporting = new InFlight();
   private isDraining = false;
 
   constructor(
@@ -43,6 +45,7 @@ export class ToolHost {
 
   async stop(): Promise<void> {
     if (this.executions.size > 0) await pause(COLLECTION_MS);
+    await within(LAST_READINGS_MS_MAX, this.reporting.idle());
   }
 
   async run(message: InvocationMessage): Promise<ExecutionState> {
@@ -75,9 +78,11 @@ export class ToolHost {
   }
 
   private begin(message: InvocationMessage): Execution {
-    const execution = new Execution((readings) =>
-      sendReadings(this.bus, lateReadingsOf(message.record_id, message, readings)),
-    );
+    const execution = new Execution((readings) => {
+      this.reporting.enter();
+      const late = lateReadingsOf(message.record_id, message, readings);
+      return sendReadings(this.bus, late).finally(() => this.reporting.leave());
+    });
     this.executions.set(message.record_id, execution);
     this.running.enter();
     const timer = setTimeout(

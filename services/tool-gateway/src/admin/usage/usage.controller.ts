@@ -1,5 +1,5 @@
 import { Controller } from '@nestjs/common';
-import { Handles } from '#bus';
+import { HandlesWhileDraining } from '#bus';
 import { Clock } from '#concurrency';
 import { ConfigCache } from '#config-cache';
 import {
@@ -58,7 +58,7 @@ export class UsageController {
     };
   }
 
-  @Handles(MeteringOperations.record)
+  @HandlesWhileDraining(MeteringOperations.record)
   async record(late: LateReadings): Promise<ReadingsReceipt> {
     await this.metering.record(late);
     return { stop_cause: await this.metering.causeToStop(late) };
