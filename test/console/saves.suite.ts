@@ -290,6 +290,22 @@ export const describeSaves = (stage: Stage) =>
       expect((await stored('/teams/docs')).value).toEqual({ lead: 'coder', members: ['writer'] });
     });
 
+    it('keeps a draft of which only an entry is being typed, when a refresh finds it removed', async () => {
+      const [agents, teams] = [{ coder: {}, writer: {} }, { docs: { lead: 'coder' } }];
+      const { loops, open, stored } = await stage.tenant({ agents, teams });
+      const page = await open('board/teams?open=docs');
+      await field(page, 'members').fill('writer');
+      await loops.admin('DELETE', '/teams/docs');
+      await refresh(page, '/teams/docs');
+      await sees(page, 'There is no team docs.');
+      expect(await field(page, 'lead').inputValue()).toBe('coder');
+      await press(page, 'Save');
+      await press(page, 'Keep my draft, to create it again');
+      await press(page, 'Create');
+      await closed(page);
+      expect((await stored('/teams/docs')).value).toEqual({ lead: 'coder', members: ['writer'] });
+    });
+
     it('asks before Escape, a tab, Back, a reload or signing out throws a draft away', async () => {
       const { open } = await stage.tenant();
       const page = await open('policy');

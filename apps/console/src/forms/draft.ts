@@ -30,6 +30,8 @@ export interface Draft {
   condition: Condition;
   isChanged: boolean;
   conflict?: Conflict;
+  /** For typing that is not in `value` yet, such as a list's next entry. */
+  begin: () => void;
   edit: (value: JsonObject) => void;
   discard: () => void;
 }
@@ -62,6 +64,7 @@ export function useDraft(stored: Stored, { isBlind = false } = {}): Draft {
     condition: base.version ? { 'if-match': base.version } : { 'if-none-match': '*' },
     isChanged,
     conflict: base.version === stored.version ? undefined : conflictOf(),
+    begin: () => hold((current) => current ?? fresh),
     edit: (next) => hold({ base, value: next }),
     discard: () => hold(isBlind ? fresh : undefined),
   };

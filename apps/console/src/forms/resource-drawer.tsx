@@ -106,7 +106,7 @@ function ResourceForm({ kind, name: givenName, stored }: ResourceFormProps): Rea
   );
   return (
     <SaveForm
-      label={stored.version ? 'Save' : 'Create'}
+      label={draft.condition['if-match'] ? 'Save' : 'Create'}
       save={() => write('PUT', value)}
       done={`Saved ${name}.`}
       onSaved={close}

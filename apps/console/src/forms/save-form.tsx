@@ -40,7 +40,7 @@ export function SaveForm<Answer>(props: SaveFormProps<Answer>): ReactNode {
   return (
     <Form onSubmit={submit} footer={footer} isShort={isShort}>
       {/* What was typed while a save is on its way would be neither sent nor kept. */}
-      <div className="stack" inert={write.isPending}>
+      <div className="stack" inert={write.isPending} onInput={draft?.begin}>
         <OpenListContext value={OPEN_LISTS}>{children}</OpenListContext>
       </div>
     </Form>
