@@ -137,6 +137,22 @@ describe('a script', () => {
     },
   );
 
+  it.each([
+    'const work = async () => { await tools.broken() }; [1].forEach((n) => work(n))',
+    'new Set([1]).forEach(() => tools.broken().then(String))',
+  ])('is told of the failure in a promise that forEach was given back: %s', async (code) => {
+    const { value, unheeded } = await run(`${code}; await tools.broken().catch(String); return 5`);
+    expect([value, unheeded]).toEqual(['5', [expect.stringContaining('broken')]]);
+  });
+
+  it.each(['try { await kept } catch {}', 'await kept.catch(String)'])(
+    'is not told of one that it kept and caught: %s',
+    async (catching) => {
+      const code = `let kept; [1].forEach(() => kept = tools.broken().then(String)); ${catching}`;
+      expect((await run(code)).unheeded).toBeUndefined();
+    },
+  );
+
   it('is not told of a failure that it caught after forEach', async () => {
     const code = `const all = []; [1].forEach((n, at) => all[at] = tools.broken().then(String));
       await Promise.allSettled(all)`;

@@ -7,7 +7,7 @@ export const PRELUDE = `(send) => {
   const { parse, stringify } = JSON;
   const waiting = [];
   const failures = [];
-  const dropped = new Set();
+  const rejections = new Set();
   let mark;
   let hasReturned = false;
 
@@ -48,15 +48,21 @@ export const PRELUDE = `(send) => {
         : undefined,
   });
 
-  // It throws away the promises of an async callback, and the engine tells of no unheard rejection.
-  const AsyncFunction = (async () => {}).constructor;
-  const watching = (visit) => function (...item) {
-    visit.apply(this, item).catch((error) => dropped.add(error));
+  // It throws away the promises of its callback, and the engine tells of no unheard rejection.
+  const watch = (promise) => {
+    const rejection = {};
+    promise.catch((error) => rejections.add(Object.assign(rejection, { error })));
+    // Both await and then read this.
+    Reflect.defineProperty(promise, 'constructor', { get: () => (rejection.isHeeded = true, Promise) });
+  };
+  const watching = (visit) => function (item, key, all) {
+    const result = visit.call(this, item, key, all);
+    if (result instanceof Promise && !(result instanceof Call)) watch(result);
   };
   for (const { prototype } of [Array, Map, Set]) {
     const { forEach: native } = prototype;
     prototype.forEach = function forEach(visit, self = undefined) {
-      native.call(this, visit instanceof AsyncFunction ? watching(visit) : visit, self);
+      native.call(this, typeof visit === 'function' ? watching(visit) : visit, self);
     };
   }
 
@@ -106,6 +112,7 @@ export const PRELUDE = `(send) => {
       reject(Object.assign(error, failure));
     },
     end() {
+      const dropped = new Set([...rejections].filter((it) => !it.isHeeded).map((it) => it.error));
       for (const { error, promise, isLate } of failures) {
         if (dropped.delete(error) || isLate || !promise().isHeeded) tell('unheeded', describe(error));
       }
