@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -17,6 +18,7 @@ import {
 } from '#service';
 import { policyService, prepareInstallation } from '#services/policy';
 import { gatewayService } from '#services/tool-gateway';
+import { eventually } from './eventually.ts';
 import { type Servers, startServers } from './servers.ts';
 import { CLI, spawnServiceProcess } from './service-process.ts';
 
@@ -24,6 +26,7 @@ export { CLI };
 
 const MASTER = { kind: 'master', tenant: '', key_id: 'master', name: 'master' };
 const REPLY_MS_MAX = 90_000;
+const PING_MS_MAX = 500;
 
 interface PlaneOptions {
   /** As in a configuration file. */
@@ -85,13 +88,6 @@ export async function startPlane(options: PlaneOptions = {}) {
     return service;
   }
 
-  /** Starts a service as a process of its own, from the last build, for a test to kill. */
-  async function spawnService(name: string, extraEnv = {}) {
-    const { ready, ...service } = spawnServiceProcess(name, { ...env, ...extraEnv });
-    stops.push(service.kill);
-    return { ...service, httpUrl: await ready };
-  }
-
   /** Resolves once every service in this process has caught up with the configuration. */
   async function settle() {
     const followers = [...running].filter(([, name]) => name !== 'policy');
@@ -120,6 +116,22 @@ export async function startPlane(options: PlaneOptions = {}) {
       reconnectTimeWait: 100,
     });
     stops.push(() => nats.close());
+
+    /** Starts a service as a process of its own, from the last build, for a test to kill. */
+    async function spawnService(name: string, extraEnv = {}) {
+      const { ready, ...service } = spawnServiceProcess(name, { ...env, ...extraEnv });
+      stops.push(service.kill);
+      const httpUrl = await ready;
+      const [, replica] = /"replica":"(\w+)"/.exec(service.output())!;
+      const ping = () => bus.exchange(`$SRV.PING.${name}.${replica}`, '', PING_MS_MAX);
+      await eventually(ping);
+      /** Until NATS has noticed the death, it gives requests to the dead, and they get no reply. */
+      const kill = async (signal?: NodeJS.Signals) => {
+        await service.kill(signal);
+        await eventually(() => assert.rejects(ping, /No running service answers/));
+      };
+      return { ...service, httpUrl, kill };
+    }
 
     async function request(
       subject: string,

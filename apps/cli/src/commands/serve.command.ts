@@ -5,10 +5,12 @@ async function serve(name: keyof typeof SERVICES): Promise<void> {
   const { observeProcess, stopRequested } = await import('../support/process-life.ts');
   const { ServiceSettings, startService } = await import('#service');
   const { log } = await import('#telemetry');
+  const { Responder } = await import('#bus');
   const telemetry = await observeProcess(name);
   const service = await startService(await SERVICES[name](), new ServiceSettings(process.env));
   const stopping = stopRequested();
-  log.info({ service: name, http_url: service.httpUrl }, 'Ready');
+  const replica = service.get(Responder).id;
+  log.info({ service: name, replica, http_url: service.httpUrl }, 'Ready');
   await stopping;
   log.info({ service: name }, 'Draining');
   await service.stop();
