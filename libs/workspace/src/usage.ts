@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 
-import { anchorOf, bytesOf, directDisk, OPEN_FOLDER, PATH_ONLY, volumeAt } from './disk.ts';
+import { bytesOf, directDisk, OPEN_FOLDER, PATH_ONLY, volumeAt } from './disk.ts';
 import { ignoring } from './faults.ts';
+import { asItIs, type Reach, WalkedFolder } from './walked-folder.ts';
 
 /** What a file or a folder counts as at least, so that empty ones are not free. */
 export const ENTRY_BYTES = 4096;
@@ -11,7 +12,6 @@ export const DEPTH_MAX = 512;
 const LISTING = { encoding: 'latin1', bufferSize: 256 } as const;
 /** How long a walk keeps the thread before calls get their turn. */
 const TURN_MS = 2;
-const OWNER_MAY_LIST = 0o500;
 const OPEN_UNREAD = OPEN_FOLDER | PATH_ONLY;
 const CHANGED_MEANWHILE = ignoring('ENOENT', 'ENOTDIR', 'ELOOP', 'ESTALE', 'EACCES', 'EPERM');
 
@@ -26,9 +26,12 @@ export interface Usage {
 export const storedBytesOf = ({ blocks }: fs.Stats): number => blocks * BLOCK_BYTES;
 
 /** A small folder is read at once, which is cheaper. A large one would hold the thread. */
-function* namesIn(path: string, folderBytes: number): Generator<string> {
-  if (folderBytes <= ENTRY_BYTES) return yield* fs.readdirSync(bytesOf(path), 'latin1');
-  const folder = fs.opendirSync(bytesOf(path), LISTING);
+const namesIn = (path: Buffer, folderBytes: number): Iterable<string> =>
+  folderBytes <= ENTRY_BYTES
+    ? fs.readdirSync(path, 'latin1')
+    : oneByOne(fs.opendirSync(path, LISTING));
+
+function* oneByOne(folder: fs.Dir): Generator<string> {
   try {
     for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry.name;
   } finally {
@@ -47,8 +50,8 @@ export async function measure(
   let turnEndMs = performance.now() + TURN_MS;
   const linked = new Set<number>();
 
-  async function add(path: string, depth: number): Promise<void> {
-    const stats = await disk.find(bytesOf(path)).catch(CHANGED_MEANWHILE);
+  async function add(path: string, depth: number, inParent: Reach): Promise<void> {
+    const stats = await inParent(() => disk.find(bytesOf(path))).catch(CHANGED_MEANWHILE);
     if (!stats) return;
     visit?.(stats);
     const size = linked.has(stats.ino) ? 0 : storedBytesOf(stats);
@@ -61,31 +64,34 @@ export async function measure(
     }
     if (!stats.isDirectory()) return;
     if (depth === DEPTH_MAX) usage.isTooDeep = true;
-    else await addContents(path, stats, depth).catch(CHANGED_MEANWHILE);
+    else await addContents(path, stats.size, depth, inParent).catch(CHANGED_MEANWHILE);
   }
 
-  async function addContents(path: string, { mode, size }: fs.Stats, depth: number): Promise<void> {
-    const descriptor = await disk.open(bytesOf(path), OPEN_UNREAD);
-    const anchor = anchorOf(descriptor, path);
-    // A command can close a folder to its owner, and must not hide files by that.
-    const isClosed = opensClosed && (mode & OWNER_MAY_LIST) !== OWNER_MAY_LIST;
-    const setMode = (to: number): Promise<void> =>
-      fs.promises.chmod(bytesOf(anchor), to).catch(ignoring('EPERM', 'EROFS', 'ENOENT'));
+  async function addContents(
+    path: string,
+    size: number,
+    depth: number,
+    inParent: Reach,
+  ): Promise<void> {
+    const descriptor = await inParent(() => disk.open(bytesOf(path), OPEN_UNREAD));
+    const folder = new WalkedFolder(disk, descriptor, path);
+    const inside = opensClosed ? folder.opening : asItIs;
+    const anchor = bytesOf(folder.anchor);
+    const addNamed = (name: string): Promise<void> =>
+      add(`${folder.anchor}/${name}`, depth + 1, inside);
     try {
-      if (isClosed) await setMode(mode | OWNER_MAY_LIST);
       if (disk === directDisk) {
-        for (const name of namesIn(anchor, size)) await add(`${anchor}/${name}`, depth + 1);
+        for (const name of await inside(() => namesIn(anchor, size))) await addNamed(name);
         return;
       }
-      for await (const { name } of await fs.promises.opendir(bytesOf(anchor), LISTING)) {
-        await add(`${anchor}/${name}`, depth + 1);
+      for await (const { name } of await inside(() => fs.promises.opendir(anchor, LISTING))) {
+        await addNamed(name);
       }
     } finally {
-      if (isClosed) await setMode(mode);
-      await disk.close(descriptor);
+      await folder.leave();
     }
   }
 
-  for (const folder of folders) await add(Buffer.from(folder).toString('latin1'), 0);
+  for (const folder of folders) await add(Buffer.from(folder).toString('latin1'), 0, asItIs);
   return usage;
 }

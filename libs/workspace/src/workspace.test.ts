@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import fc from 'fast-check';
 
-import { eraseUserFiles, locateWorkspace, normalisePath, Workspace } from './index.ts';
+import { eraseUserFiles, locateWorkspace, measure, normalisePath, Workspace } from './index.ts';
 
 let volume: string;
 let workspace: Workspace;
@@ -59,21 +59,36 @@ it("removes an abandoned draft by the volume's clock, and none that is being wri
   await expect(abandoned).rejects.toMatchObject({ code: 'conflict' });
 });
 
-it('opens a workspace that a command has closed to its owner', async () => {
+describe('a folder that a command has closed to its owner', () => {
   // Permissions do not bind root.
   const user = process.geteuid();
-  if (user === 0) {
+  beforeEach(() => {
+    if (user !== 0) return;
     execFileSync('chown', ['-R', '65534', volume]);
     process.seteuid(65_534);
-  }
-  try {
+  });
+  afterEach(() => {
+    process.seteuid(user);
+    execFileSync('chmod', ['-R', 'u+rwx', volume]);
+  });
+
+  it('is opened, if it is the workspace', async () => {
     fs.chmodSync(workspace.root, 0o644);
     await expect(read('notes/a.txt')).rejects.toMatchObject(refusal(/permissions/));
     await workspace.ensure();
     expect(await read('notes/a.txt')).toBe('inside');
-  } finally {
-    process.seteuid(user);
-  }
+  });
+
+  it.each([0o000, 0o300, 0o600])('is counted whole by walks at once, at mode %i', async (mode) => {
+    const notes = `${workspace.root}/notes`;
+    for (let count = 0; count < 200; count += 1) fs.mkdirSync(`${notes}/${count}`.padEnd(150, '_'));
+    const walk = () => measure(volume, [workspace.root]);
+    const whole = await walk();
+    fs.chmodSync(notes, mode);
+    for (let round = 0; round < 20; round += 1)
+      expect(await Promise.all([walk(), walk(), walk()])).toEqual([whole, whole, whole]);
+    expect(fs.statSync(notes).mode & 0o777).toBe(mode);
+  });
 });
 
 describe('paths', () => {
