@@ -71,6 +71,16 @@ export class DiskQuota {
     return this.decide(accounts, wanted, unlisted, (room) => room);
   }
 
+  /** Walks what is near a limit, since a command's growth is unseen if another freed as much. */
+  async recount(): Promise<void> {
+    const space = await spaceAt(this.volumeRoot);
+    const accounts = this.accounts(this.roots.root, this.roots.teamRoot);
+    const near = accounts.filter(
+      (account) => account.meter.isQuick && !this.isAmple(account, space),
+    );
+    await Promise.all(near.map(({ meter }) => meter.measure()));
+  }
+
   /** For one file under `area`, which frees `replacedBytes` when it is published. */
   spender(area: string, replacedBytes = 0): Spend {
     const accounts = this.accounts(area);
@@ -102,11 +112,7 @@ export class DiskQuota {
     use: (room: Room) => Value,
   ): Promise<Value> {
     await Promise.all(
-      accounts.map((account) =>
-        account.meter.keepFresh((space) =>
-          fits(AMPLE, this.roomOf(account, account.meter.usage(space), 0, space).left),
-        ),
-      ),
+      accounts.map((account) => account.meter.keepFresh((space) => this.isAmple(account, space))),
     );
     const measured = new Set<Account>();
     for (;;) {
@@ -129,6 +135,10 @@ export class DiskQuota {
       await Promise.all(unsure.map(({ meter }) => meter.measure()));
       for (const account of unsure) measured.add(account);
     }
+  }
+
+  private isAmple(account: Account, space: Space): boolean {
+    return fits(AMPLE, this.roomOf(account, account.meter.usage(space), 0, space).left);
   }
 
   private roomOf(account: Account, usage: Usage, unlistedBytes: number, space: Space): Room {

@@ -7,6 +7,8 @@ const FRESH_MS_MIN = 100;
 const FRESH_PER_COST = 50;
 /** Nobody waits for a slower one unless the answer depends on it. */
 const WAITED_COST_MS_MAX = 20;
+/** A walk of so few is slow only on a busy machine. */
+const WAITED_ENTRIES_MAX = 100;
 /** By then the call that asked has usually been answered. */
 const DEFERRED_MS = 100;
 
@@ -48,6 +50,13 @@ export class Meter {
     return meter;
   }
 
+  /** Whether a walk is worth waiting for. The first always is. */
+  get isQuick(): boolean {
+    const { reading } = this;
+    if (!reading) return true;
+    return reading.costMs <= WAITED_COST_MS_MAX || reading.usage.entries <= WAITED_ENTRIES_MAX;
+  }
+
   /**
    * Space that another frees meanwhile hides growth, so a reading does not last. Far from a limit the
    * walk is put off, since checkpoints give even a small workspace hundreds of entries.
@@ -66,7 +75,7 @@ export class Meter {
       return;
     }
     const walking = this.walking ?? this.measure();
-    if (!reading || reading.costMs <= WAITED_COST_MS_MAX) await walking;
+    if (this.isQuick) await walking;
     else walking.catch(() => (this.reading = undefined));
   }
 

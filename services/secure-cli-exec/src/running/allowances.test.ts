@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeEach, expect, it } from '@jest/globals';
@@ -21,23 +21,42 @@ beforeEach(() => {
 afterEach(() => Promise.all(endings.splice(0).map((end) => end())));
 afterAll(() => rmSync(volume, { recursive: true }));
 
-/** The allowance of a running command, to which the test reports as a launcher would. */
-async function start(tenant: string, memoryMb = 1): Promise<CommandAllowance> {
-  const snapshot = makeSnapshot({ tenant, config: { agents: { coder: {} } } });
+/** Runs `work` in the place of a command. */
+async function runAs(tenant: string, work: (allowance: CommandAllowance) => unknown, quotas = {}) {
+  const snapshot = makeSnapshot({ tenant, config: { agents: { coder: {} }, quotas } });
   const workspace = workspaceOf(volume, snapshot, 'coder', 'user');
   await workspace.ensure();
   const context = { snapshot, workspace, caller: { context: { agent_id: 'coder' } } } as never;
-  return new Promise((started, refused) => {
-    const run = ({ allowance }) =>
-      new Promise((exit) => {
-        endings.push(() => (exit({ exitCode: 0, stderr: SILENT }), running));
+  const run = async ({ allowance }) => (await work(allowance), { exitCode: 0, stderr: SILENT });
+  const sandbox = allowances.around({ run } as never, sandboxFor(snapshot, 'coder'), context);
+  return sandbox.run({} as never);
+}
+
+/** The allowance of a running command, to which the test reports as a launcher would. */
+const start = (tenant: string, memoryMb = 1) =>
+  new Promise<CommandAllowance>((started, refused) => {
+    const work = (allowance: CommandAllowance) =>
+      new Promise<void>((exit) => {
+        endings.push(() => (exit(), running));
         allowance.note({ memoryBytes: memoryMb * MIB });
         started(allowance);
       });
-    const sandbox = allowances.around({ run } as never, sandboxFor(snapshot, 'coder'), context);
-    const running = sandbox.run({} as never).catch(refused);
+    const running = runAs(tenant, work).catch(refused);
   });
-}
+
+it.each(['workspace_disk_mb', 'disk_mb'])(
+  'sees a short command pass %s while a neighbour frees as much of the disk',
+  async (key) => {
+    const neighbours = join(volume, 'neighbours');
+    writeFileSync(neighbours, Buffer.alloc(8 * MIB));
+    const fill = ({ workspace }: CommandAllowance) => {
+      rmSync(neighbours);
+      writeFileSync(join(workspace.root, 'big'), Buffer.alloc(5 * MIB));
+    };
+    const { revocation } = await runAs(key.replaceAll('_', '-'), fill, { [key]: 4 });
+    expect(revocation?.message).toContain(`quotas.${key}`);
+  },
+);
 
 it('starts nothing more for the largest tenant once the replica is nearly full', async () => {
   await start('acme', 500);

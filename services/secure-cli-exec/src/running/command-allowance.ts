@@ -109,10 +109,13 @@ export class CommandAllowance implements Allowance {
 
   /** As `renew`, when no credit has run out. */
   async review(): Promise<void> {
-    await this.judge(this.temporary.measureSoon(), 0);
+    await this.judge(
+      Promise.all([this.temporary.measureSoon(), this.workspace.quota.recount()]),
+      0,
+    );
   }
 
-  private async judge(measured: Promise<void>, wantedBytes: number): Promise<Usage | undefined> {
+  private async judge(measured: Promise<unknown>, wantedBytes: number): Promise<Usage | undefined> {
     try {
       this.hasRun = false;
       await measured;
