@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { ConfigCache } from '#config-cache';
 import { secureCliExecService } from '#services/secure-cli-exec';
@@ -67,10 +68,14 @@ describe('the disk', () => {
     expect(await offender.exec('head -c 1G /dev/zero > big')).toMatchObject(
       overQuota('workspace_disk_mb'),
     );
+    const root = await offender.root();
+    expect(bytesIn(root)).toBeLessThan(4.1 * MIB);
+    // It was ended so near the limit that dropping its checkpoints may leave a few blocks free.
+    writeFileSync(`${root}/big`, Buffer.alloc(4 * MIB));
     expect(await offender.exec('head -c 1G /dev/zero > again')).toMatchObject(
       overQuota('workspace_disk_mb'),
     );
-    expect(bytesIn(await offender.root())).toBeLessThan(4.1 * MIB);
+    expect(bytesIn(root)).toBeLessThan(4.1 * MIB);
     expect(await offender.write('more', 'x')).toMatchObject(overQuota('workspace_disk_mb'));
     expect(await offender.write('note', 'x', true)).toMatchObject(overQuota('workspace_disk_mb'));
     expect((await offender.upload('empty', 0)).status).toBe(507);
